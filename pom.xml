@@ -23,6 +23,7 @@
     <module>hdfs-writer</module>
     <module>ddlscan-templates</module>
     <module>hive-ddl</module>
+    <module>warehouse</module>
     <module>workflows</module>
     <module>sandbox</module>
     <module>sandbox/oozie</module>
@@ -91,6 +92,11 @@
       </dependency>
       <dependency>
         <groupId>io.combline</groupId>
+        <artifactId>combline-warehouse</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.combline</groupId>
         <artifactId>combline-workflows</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -139,6 +145,18 @@
         <groupId>org.mariadb.jdbc</groupId>
         <artifactId>mariadb-java-client</artifactId>
         <version>3.5.11</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+      </dependency>
+      <!-- The compiler needs the annotations that PostgreSQL's driver carries. -->
+      <dependency>
+        <groupId>org.checkerframework</groupId>
+        <artifactId>checker-qual</artifactId>
+        <version>3.55.1</version>
+        <scope>provided</scope>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -35,6 +35,10 @@
     </dependency>
     <dependency>
       <groupId>io.combline</groupId>
+      <artifactId>combline-warehouse</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.combline</groupId>
       <artifactId>combline-workflows</artifactId>
     </dependency>
     <dependency>

@@ -24,14 +24,10 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.15</version>
     </dependency>
-    <!-- The compiler needs the annotations that the driver's classes carry. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>

@@ -19,7 +19,9 @@ final class CheckCommand extends Subcommand {
   public Integer call() {
     Deployment deployment = config.open(main());
     Prerequisites outcome =
-        Prerequisites.test(deployment, deployment.sourceNames()).rehearsed(deployment);
+        Prerequisites.test(deployment, deployment.sourceNames())
+            .rehearsed(deployment)
+            .withTargets(deployment);
     for (Prerequisites.Subject subject : outcome.all()) {
       console().say(subject.name());
       subject.findings().forEach(this::print);

@@ -52,7 +52,7 @@ final class ClusterAccess {
     resources.onClose(this::closeSandbox);
     return new Config.Cluster(
         started.hdfsUri() + "/combline",
-        new HiveSettings(started.hiveUrl(), null, null),
+        Optional.of(new HiveSettings(started.hiveUrl(), null, null)),
         Optional.empty());
   }
 
@@ -74,11 +74,11 @@ final class ClusterAccess {
 
   /** The sandbox may belong to a command that ends before this one. */
   void keepSandboxUp() {
-    HiveSettings hive = settings().hive();
+    Optional<HiveSettings> hive = settings().hive();
     if (sandbox == null) {
       return;
     }
-    LOG.info("Query the views with `combline sql`, or at {}", hive);
+    LOG.info("Query the views with `combline sql`, or at {}", hive.orElseThrow());
     Daemon.start(
         "sandbox-keeper",
         () -> {

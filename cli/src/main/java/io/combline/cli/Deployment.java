@@ -1,13 +1,16 @@
 package io.combline.cli;
 
 import io.combline.cli.config.Config;
+import io.combline.core.ComblineException;
 import io.combline.core.Source;
 import io.combline.core.SourceState;
+import io.combline.core.Target;
 import io.combline.extractor.Sources;
 import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.Storage;
 import io.combline.hive.HiveSettings;
+import io.combline.warehouse.Warehouse;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Status;
@@ -58,7 +61,13 @@ final class Deployment {
   }
 
   HiveSettings hive() {
-    return cluster.settings().hive();
+    return cluster
+        .settings()
+        .hive()
+        .orElseThrow(
+            () ->
+                ComblineException.user(
+                    "This command needs Hive, and the config has `hive: none`.\nQuery the targets with their own clients."));
   }
 
   Storage storage() {
@@ -67,7 +76,9 @@ final class Deployment {
 
   /** Starts no sandbox where there never was one. */
   Status status(String name) {
-    return cluster.exists() ? Status.read(name, storage().source(name)) : Status.none(name);
+    return cluster.exists()
+        ? Status.read(name, storage().source(name), config.targetNames())
+        : Status.none(name);
   }
 
   /** Likewise. Empty before the first commit. */
@@ -116,7 +127,10 @@ final class Deployment {
         config.rules(name).privateColumns(),
         config.rules(name).history(),
         storage().source(name),
-        hive(),
+        cluster.settings().hive(),
+        config.targets().stream()
+            .<Target>map(target -> new Warehouse(target, name, storage().source(name)))
+            .toList(),
         config.policy(),
         main.console().progress(),
         new Tally());

@@ -5,7 +5,8 @@ import io.combline.core.ComblineException.Fault;
 import io.combline.core.Finding;
 import io.combline.core.Source;
 import io.combline.core.SourceState;
-import io.combline.hive.HiveTarget;
+import io.combline.hive.HiveViews;
+import io.combline.warehouse.Warehouse;
 import io.combline.workflows.Policy;
 import io.combline.workflows.Rehearsal;
 import io.combline.workflows.Shards;
@@ -43,7 +44,9 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
     List<CompletableFuture<Subject>> shared = new ArrayList<>();
     if (deployment.config().cluster().isPresent()) {
       shared.add(test(STORAGE, () -> List.of(deployment.storage().check())));
-      shared.add(test("Hive", () -> HiveTarget.check(deployment.hive())));
+      if (deployment.config().hasHive()) {
+        shared.add(test("Hive", () -> HiveViews.check(deployment.hive())));
+      }
     }
     Prerequisites sources = testSources(deployment, sourceNames);
     for (Shards shards : deployment.config().shards()) {
@@ -78,9 +81,21 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
     return new Prerequisites(join(tests), List.of());
   }
 
+  /** For {@code check} alone: other commands go on without a target that fails. */
+  Prerequisites withTargets(Deployment deployment) {
+    List<Subject> targets =
+        join(
+            deployment.config().targets().stream()
+                .map(target -> test(target.name(), () -> Warehouse.check(target)))
+                .toList());
+    return new Prerequisites(sources, Stream.concat(shared.stream(), targets.stream()).toList());
+  }
+
   /** With a trial merge, if all else is well. It is the one test that writes. */
   Prerequisites rehearsed(Deployment deployment) {
-    if (exitCode() != 0 || deployment.config().cluster().isEmpty()) {
+    if (exitCode() != 0
+        || deployment.config().cluster().isEmpty()
+        || !deployment.config().hasHive()) {
       return this;
     }
     Policy.Merging policy = deployment.config().policy().merging();

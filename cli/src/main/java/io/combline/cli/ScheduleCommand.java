@@ -36,7 +36,7 @@ final class ScheduleCommand extends Subcommand {
   private static final Config.Cluster EXAMPLE =
       new Config.Cluster(
           "hdfs://namenode:8020/combline",
-          new HiveSettings("jdbc:hive2://hs2:10000", null, null),
+          Optional.of(new HiveSettings("jdbc:hive2://hs2:10000", null, null)),
           Optional.empty());
 
   enum Action {
@@ -120,7 +120,7 @@ final class ScheduleCommand extends Subcommand {
     Map<String, Application> applications =
         render(
             deployment,
-            cluster.hive(),
+            cluster.hive().orElseGet(deployment::hive),
             name ->
                 complete
                     ? cluster.storage().replaceFirst("/*$", "/") + name

@@ -22,11 +22,13 @@ import picocli.CommandLine.Option;
     header = "Show each source's position and lag, and each table's state.",
     description =
         "A table is copying, current, snapshot or stale. It needs only the storage, so it also works while"
-            + " the source or Hive is down. Exits with 1 if a table is stale.")
+            + " the source or Hive is down. Exits with 1 if a table is stale or a target fails.")
 final class StatusCommand extends Subcommand {
   @Mixin ConfigOption config = new ConfigOption();
 
-  @Option(names = "--json", description = "Print one JSON object, with `sources` and `tables`.")
+  @Option(
+      names = "--json",
+      description = "Print one JSON object, with `sources`, `tables` and `targets`.")
   boolean json;
 
   @Option(
@@ -64,8 +66,18 @@ final class StatusCommand extends Subcommand {
     }
     boolean stale =
         statuses.stream()
-            .flatMap(status -> status.tables().stream())
-            .anyMatch(row -> row.state() == Table.State.STALE);
+                .flatMap(status -> status.tables().stream())
+                .anyMatch(row -> row.state() == Table.State.STALE)
+            || statuses.stream()
+                .anyMatch(
+                    status ->
+                        status.targets().entrySet().stream()
+                            .anyMatch(
+                                target ->
+                                    target.getValue().error() != null
+                                        || !status
+                                            .behindIn(target.getKey(), row -> true)
+                                            .isEmpty()));
     return stale ? Fault.CHECK.exitCode() : 0;
   }
 

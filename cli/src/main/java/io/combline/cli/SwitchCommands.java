@@ -61,7 +61,7 @@ abstract class SwitchCommands extends Subcommand {
       name = "remove",
       header = "Drop one source's views and delete its files.",
       description =
-          "On PostgreSQL it also drops Combline's slot and publication. The source's own tables are not touched. Then take it out of the config.")
+          "On PostgreSQL it also drops Combline's slot and publication. The source's own tables, and those in the targets, are not touched. Then take it out of the config.")
   static final class Remove extends SwitchCommands {
     @Option(names = "--yes", description = "Do it. Without this, it only says what it would do.")
     boolean yes;
@@ -79,7 +79,7 @@ abstract class SwitchCommands extends Subcommand {
         console()
             .say(chosen.name() + ": " + new Schedule(chosen.name(), chosen.folder(), oozie).stop());
       }
-      chosen.remove(deployment.hive());
+      chosen.remove(deployment.cluster().settings().hive());
       if (!deployment.sourceNames().contains(chosen.name())) {
         return ("%s is removed. If it was a PostgreSQL source, its slot still holds back the log:"
                 + " put it in the config and remove it again.")

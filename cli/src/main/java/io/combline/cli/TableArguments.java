@@ -22,12 +22,10 @@ final class TableArguments {
     }
 
     Stream<String> spellings() {
-      return Stream.of(
-          fullName(),
-          row.name().toString(),
-          row.name().table(),
-          row.hiveTable(),
-          row.hiveTable().replace("`", ""));
+      return Stream.concat(
+          Stream.of(fullName(), row.name().toString(), row.name().table()),
+          Stream.ofNullable(row.hiveTable())
+              .flatMap(view -> Stream.of(view, view.replace("`", ""))));
     }
   }
 

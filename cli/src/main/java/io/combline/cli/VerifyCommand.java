@@ -15,9 +15,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "verify",
-    header = "Compare each view with its source table, row for row.",
+    header = "Compare each view, and each target's table, with its source, row for row.",
     description =
-        "Syncs first, then reads both sides in full. The source may take writes meanwhile."
+        "Syncs first, then reads every side in full. The source may take writes meanwhile."
             + " Prints the keys and columns that differ, and then exits with 1.")
 final class VerifyCommand extends TablesCommand {
 
@@ -42,11 +42,17 @@ final class VerifyCommand extends TablesCommand {
     List<Verdict> differing = unequal.stream().filter(one -> one.obstacle() == null).toList();
     if (repair && !differing.isEmpty()) {
       for (Verdict verdict : differing) {
-        console().say(source + ": repairing " + verdict.name());
+        console()
+            .say(
+                source
+                    + ": repairing "
+                    + verdict.name()
+                    + verdict.target().map(name -> " in " + name).orElse(""));
         verifier.repair(verdict);
       }
       unequal.removeAll(differing);
-      unequal.addAll(compare(source, verifier, differing.stream().map(Verdict::name).toList()));
+      unequal.addAll(
+          compare(source, verifier, differing.stream().map(Verdict::name).distinct().toList()));
     } else if (!differing.isEmpty()) {
       console().err().println("`combline verify --repair` copies these rows again.");
     }

@@ -3,6 +3,7 @@ package io.combline.cli;
 import io.combline.cli.config.Amounts;
 import io.combline.core.ComblineException;
 import io.combline.core.TableName;
+import io.combline.hdfs.TargetMark;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Status;
 import java.time.Duration;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "wait",
-    header = "Return when the views have every transaction committed before a time.",
+    header = "Return when the views and targets have every transaction committed before a time.",
     description = "It only watches: `run` or `sync` does the work. Exits with 1 at the timeout.",
     footer = "%nExample:%n  combline wait --until 2026-03-01T00:00:00Z --timeout 1h && report.sh")
 final class WaitCommand extends Subcommand {
@@ -74,6 +75,20 @@ final class WaitCommand extends Subcommand {
             .toList();
     if (rows.size() < Math.max(1, names.size())) {
       return List.of(status.source() + " lacks a table");
+    }
+    for (Map.Entry<String, TargetMark> target : status.targets().entrySet()) {
+      TargetMark mark = target.getValue();
+      boolean hasAll =
+          rows.stream()
+              .allMatch(
+                  row ->
+                      mark.delivery()
+                          .table(row.id())
+                          .filter(there -> there.state() == row.state())
+                          .isPresent());
+      if (!hasAll || Instant.ofEpochMilli(mark.completeThroughMillis()).isBefore(goal)) {
+        return List.of(status.source() + " is behind in " + target.getKey());
+      }
     }
     return rows.stream()
         .filter(row -> Instant.ofEpochMilli(row.completeThroughMillis()).isBefore(goal))

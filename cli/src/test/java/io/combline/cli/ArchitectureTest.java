@@ -15,13 +15,22 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final Map<String, List<String>> MAY_USE =
       Map.of(
-          "core", List.of(),
-          "extractor", List.of("core"),
-          "hdfs", List.of("core"),
-          "hive", List.of("core"),
-          "workflows", List.of("core", "hdfs", "hive"),
-          "sandbox", List.of(),
-          "cli", List.of("core", "extractor", "hdfs", "hive", "workflows", "sandbox"));
+          "core",
+          List.of(),
+          "extractor",
+          List.of("core"),
+          "hdfs",
+          List.of("core"),
+          "hive",
+          List.of("core"),
+          "warehouse",
+          List.of("core", "hdfs", "hive"),
+          "workflows",
+          List.of("core", "hdfs", "hive"),
+          "sandbox",
+          List.of(),
+          "cli",
+          List.of("core", "extractor", "hdfs", "hive", "warehouse", "workflows", "sandbox"));
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

@@ -3,6 +3,7 @@ package io.combline.cli;
 import io.combline.sandbox.Database;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 
 /**
  * Money that moves between two tables. A ledger without a key notes each move, so a change that is
@@ -41,9 +42,9 @@ final class Bank {
   }
 
   /** Gives the total, and what is in savings, which only grows. */
-  static String sumQuery(Project project) {
+  static String sumQuery(UnaryOperator<String> copyOf) {
     return ("SELECT sum(balance), sum(saved) FROM (SELECT balance, 0 AS saved FROM %s"
             + " UNION ALL SELECT balance, balance FROM %s) money")
-        .formatted(project.view("checking"), project.view("savings"));
+        .formatted(copyOf.apply("checking"), copyOf.apply("savings"));
   }
 }

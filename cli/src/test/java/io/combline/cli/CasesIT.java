@@ -24,8 +24,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The extractor's cases, all the way into Hive. Each table costs Hive a merge and two reads, so the
- * usual run takes a case for each shape of view, and the long one all of them on every server.
+ * The extractor's cases, all the way into Hive and the targets. Each table costs Hive a merge and
+ * two reads, so the usual run takes a case for each shape of view, and the long one all of them on
+ * every server. The targets take them all.
  */
 class CasesIT {
   private static final Set<String> SAMPLE =
@@ -78,6 +79,28 @@ class CasesIT {
   }
 
   @Test
+  void eachCaseInTheTargets() throws IOException {
+    replayIntoTargets(CasesIT::isFirstChoice);
+  }
+
+  @Tag("long")
+  @Test
+  void eachCaseFromItsOtherServerInTheTargets() throws IOException {
+    replayIntoTargets((one, server) -> !isFirstChoice(one, server));
+  }
+
+  private void replayIntoTargets(BiPredicate<Case, Database> chosen) throws IOException {
+    Project project = Project.withoutHive(folder);
+    Mart.both().forEach(project::target);
+    stream(project, servers(), chosen);
+    for (Mart mart : Mart.both()) {
+      project.assertEqualsSources(mart);
+      assertThat(mart.status(project)).allMatch(source -> source.get("conflicts").asLong() == 0);
+    }
+    assertThat(project.run("verify")).contains(" in pg is equal", " in maria is equal");
+  }
+
+  @Test
   void aSampleOnHive3() throws IOException {
     replay(
         new Project(folder, TestServers.hive3().url()), servers(), CasesIT::isInSample, () -> {});
@@ -112,7 +135,12 @@ class CasesIT {
 
   private void replay(List<Database> servers, BiPredicate<Case, Database> chosen)
       throws IOException {
-    replay(new Project(folder), servers, chosen, () -> {});
+    Project project = new Project(folder);
+    replay(project, servers, chosen, () -> {});
+    // A new target reads the files that Hive has merged.
+    Mart late = Mart.greenplum();
+    project.target(late).run("sync");
+    project.assertEqualsSources(late);
   }
 
   /**
@@ -123,6 +151,21 @@ class CasesIT {
       List<Database> servers,
       BiPredicate<Case, Database> chosen,
       Executable further)
+      throws IOException {
+    stream(project, servers, chosen);
+    assertAll(
+        project::assertViewsEqualSources,
+        further,
+        () -> project.run("merge"),
+        () ->
+            assertThat(project.status().findValues("unmerged"))
+                .allMatch(lines -> lines.asLong() == 0),
+        project::assertViewsEqualSources,
+        further);
+  }
+
+  /** Runs each case's two halves, with a sync after each. */
+  private void stream(Project project, List<Database> servers, BiPredicate<Case, Database> chosen)
       throws IOException {
     Map<Schema, Case> cases = new LinkedHashMap<>();
     for (Database server : servers) {
@@ -150,16 +193,6 @@ class CasesIT {
       run(one.getKey(), one.getValue().stream());
     }
     project.run("sync");
-
-    assertAll(
-        project::assertViewsEqualSources,
-        further,
-        () -> project.run("merge"),
-        () ->
-            assertThat(project.status().findValues("unmerged"))
-                .allMatch(lines -> lines.asLong() == 0),
-        project::assertViewsEqualSources,
-        further);
   }
 
   private void run(Schema schema, String script) throws IOException {

@@ -30,7 +30,7 @@ class ConsistencyIT {
     Project project = new Project(folder).set("block", "{interval: 1s}");
     project.source(bank);
     project.run("sync");
-    String query = Bank.sumQuery(project);
+    String query = Bank.sumQuery(project::view);
     List<List<String>> sums = new CopyOnWriteArrayList<>();
 
     try (Running run = project.start("run");

@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -114,7 +115,10 @@ class CrashIT {
                       PrivateColumns.NONE,
                       config.rules(name).history(),
                       new Storage(fuse.guard(Hdfs.fileSystem()), project.storage()).source(name),
-                      new HiveSettings("jdbc:hive2://127.0.0.1:" + hive.port() + "/", null, null),
+                      Optional.of(
+                          new HiveSettings(
+                              "jdbc:hive2://127.0.0.1:" + hive.port() + "/", null, null)),
+                      List.of(),
                       config.policy(),
                       Progress.NONE,
                       new Tally()))) {

@@ -9,13 +9,14 @@ import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The extractor's random schemas, changes and DDL, all the way into Hive. */
+/** The extractor's random schemas, changes and DDL, all the way into Hive and the targets. */
 @Tag("long")
 class GeneratedIT {
   private static final long SEED = Long.getLong("combline.seed", 1);
@@ -30,18 +31,35 @@ class GeneratedIT {
   @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("servers")
   void viewsEqualTheirSourceAfterEachRound(Database server) throws Exception {
-    run(server, SEED, Integer.getInteger("combline.rounds", 2));
+    run(
+        new Project(folder),
+        server,
+        Integer.getInteger("combline.rounds", 2),
+        Project::assertViewsEqualSources);
   }
 
-  private void run(Database server, long seed, int rounds) throws Exception {
+  @ParameterizedTest(autoCloseArguments = false)
+  @MethodSource("servers")
+  void targetsEqualTheirSourceAfterEachRound(Database server) throws Exception {
+    run(
+        Project.withoutHive(folder),
+        server,
+        Integer.getInteger("combline.rounds", 12),
+        project ->
+            assertThat(project.status().findValues("conflicts"))
+                .allMatch(count -> count.asLong() == 0));
+  }
+
+  private void run(Project project, Database server, int rounds, Consumer<Project> check)
+      throws Exception {
     Schema schema = Schema.create(server, "random");
-    Project project = new Project(folder);
     project.source(schema);
+    Mart.both().forEach(project::target);
     try (Connection connection = schema.connect()) {
       Generator workload =
           server.isPostgres()
-              ? new PostgresWorkload(connection, seed)
-              : new Workload(connection, seed);
+              ? new PostgresWorkload(connection, SEED)
+              : new Workload(connection, SEED);
       while (schema.tables().isEmpty()) {
         workload.step();
       }
@@ -51,7 +69,8 @@ class GeneratedIT {
           workload.step();
         }
         project.run("sync");
-        project.assertViewsEqualSources();
+        check.accept(project);
+        Mart.both().forEach(project::assertEqualsSources);
         if (round % 2 == 1) {
           project.run("merge");
         }

@@ -30,7 +30,7 @@ final class Oracle {
   record Pair(Schema schema, String table, String view) {}
 
   /** A view's columns, without those of raw text. */
-  private record Shape(Pair pair, List<String> names, List<String> types, List<String> raw) {}
+  record Shape(Pair pair, List<String> names, List<String> types, List<String> raw) {}
 
   private Oracle() {}
 
@@ -67,17 +67,23 @@ final class Oracle {
     int width = declared.size();
     assertThat(names).as("the columns of %s", pair).hasSizeGreaterThanOrEqualTo(width);
     assertThat(names.subList(width, names.size())).allMatch(name -> name.endsWith(RAW));
-    for (int i = 0; i < width; i++) {
-      String name = declared.get(i).get(0).toLowerCase(Locale.ROOT);
-      if (name.matches("[a-z]+(_[a-z0-9]+)*")) {
-        assertThat(names.get(i)).as("a column of %s", pair).startsWith(name);
-      }
-    }
+    assertNamed(pair, declared, names);
     return new Shape(
         pair,
         names.subList(0, width),
         described.stream().map(row -> row.get(1).strip().replaceAll("\\(.*", "")).toList(),
         names.subList(width, names.size()));
+  }
+
+  static void assertNamed(Pair pair, List<List<String>> declared, List<String> names) {
+    for (int i = 0; i < declared.size(); i++) {
+      String name = declared.get(i).get(0).toLowerCase(Locale.ROOT);
+      if (name.matches("[a-z]+(_[a-z0-9]+)*")) {
+        assertThat(names.get(i))
+            .as("a column of %s", pair)
+            .startsWith(name.substring(0, Math.min(name.length(), 50)));
+      }
+    }
   }
 
   private static String select(int tag, Shape shape) {
@@ -101,7 +107,7 @@ final class Oracle {
   }
 
   private static List<String> differences(Shape shape, List<String> lines) {
-    Map<List<Object>, Integer> surplus = new HashMap<>();
+    List<List<String>> rows = new ArrayList<>();
     for (String line : lines) {
       List<String> row = new ArrayList<>();
       for (String hex : line.split(",", -1)) {
@@ -110,15 +116,21 @@ final class Oracle {
                 ? null
                 : new String(HexFormat.of().parseHex(hex), StandardCharsets.UTF_8));
       }
-      surplus.merge(values(shape, row, false), 1, Integer::sum);
+      rows.add(row);
     }
+    return differencesOfRows(shape, rows);
+  }
+
+  static List<String> differencesOfRows(Shape shape, List<List<String>> rows) {
+    Map<List<Object>, Integer> surplus = new HashMap<>();
+    rows.forEach(row -> surplus.merge(values(shape, row, false), 1, Integer::sum));
     for (List<String> row : shape.pair().schema().rows(shape.pair().table())) {
       surplus.merge(values(shape, row, true), -1, Integer::sum);
     }
     return surplus.entrySet().stream()
         .filter(entry -> entry.getValue() != 0)
         .limit(SHOWN_ROWS)
-        .map(entry -> "%+d in the view: %.500s".formatted(entry.getValue(), entry.getKey()))
+        .map(entry -> "%+d in the copy: %.500s".formatted(entry.getValue(), entry.getKey()))
         .toList();
   }
 

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.cli.config.ConfigTemplate;
 import io.combline.core.SourceState;
 import io.combline.core.TableName;
@@ -34,6 +35,7 @@ final class Project {
   private final Map<String, Map<String, String>> sources = new LinkedHashMap<>();
   private final Map<String, List<Schema>> schemas = new LinkedHashMap<>();
   private final Map<String, String> settings = new LinkedHashMap<>();
+  private final Map<String, String> targets = new LinkedHashMap<>();
   final Map<String, String> environment = new HashMap<>();
 
   private final String hiveUrl;
@@ -57,6 +59,12 @@ final class Project {
     this.hiveUrl = hiveUrl;
     set("storage", storage());
     set("hive", "{url: \"" + hiveUrl + "\"}");
+  }
+
+  /** With its storage on the local disk, so that it needs no cluster. */
+  static Project withoutHive(Path folder) {
+    return new Project(folder, "", "file:", folder.resolve("storage").toString())
+        .set("hive", "none");
   }
 
   static String uniqueName(String prefix) {
@@ -87,6 +95,39 @@ final class Project {
             .map(schema -> ConfigTemplate.quoted(schema.name() + ".*"))
             .collect(Collectors.joining(", ", "[", "]")));
     return name;
+  }
+
+  /** Adds or changes a target, with further keys such as {@code interval: 1s}. */
+  Project target(Mart mart, String... keys) {
+    targets.put(
+        mart.name(),
+        mart.name()
+            + ": {"
+            + mart.keys()
+            + (keys.length == 0 ? "" : ", " + String.join(", ", keys))
+            + "}");
+    return set("targets", "{" + String.join(", ", targets.values()) + "}");
+  }
+
+  /** Every table of the sources is in the target with just its rows, and there is no other. */
+  void assertEqualsSources(Mart mart) {
+    List<Oracle.Pair> pairs =
+        pairs(
+            mart.status(this).stream()
+                .flatMap(
+                    source ->
+                        source
+                            .get("tables")
+                            .valueStream()
+                            .map(
+                                row ->
+                                    ((ObjectNode) row)
+                                        .<JsonNode>set("source", source.get("source"))))
+                .toList(),
+            "target_table");
+    mart.assertEqual(pairs);
+    assertThat(schemas.keySet().stream().flatMap(source -> mart.tables(source).stream()))
+        .containsExactlyInAnyOrderElementsOf(pairs.stream().map(Oracle.Pair::view).toList());
   }
 
   /** Sets a top-level key to some YAML, or removes it for null. */
@@ -203,17 +244,20 @@ final class Project {
 
   /** Every table of the sources with its view, which is current. */
   List<Oracle.Pair> pairs() {
-    JsonNode status = status();
+    return pairs(status().get("tables"), "hive_table");
+  }
+
+  private List<Oracle.Pair> pairs(Iterable<JsonNode> tables, String nameKey) {
     List<Oracle.Pair> pairs = new ArrayList<>();
     schemas.forEach(
         (source, selected) -> {
           Map<TableName, String> views = new TreeMap<>();
-          for (JsonNode row : status.get("tables")) {
+          for (JsonNode row : tables) {
             if (row.get("source").asText().equals(source)) {
               assertThat(row.get("state").asText()).as(row.toString()).isIn("current", "snapshot");
               views.put(
                   new TableName(row.get("schema").asText(), row.get("table").asText()),
-                  row.get("hive_table").asText());
+                  row.get(nameKey).asText());
             }
           }
           for (Schema schema : selected) {

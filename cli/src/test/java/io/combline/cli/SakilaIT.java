@@ -17,6 +17,7 @@ class SakilaIT {
     Schema sakila = load();
     Project project = new Project(folder);
     String source = project.source(sakila);
+    Mart.both().forEach(project::target);
 
     try (Load load = Load.of(sakila, SakilaIT::trade)) {
       project.run("sync");
@@ -34,6 +35,7 @@ class SakilaIT {
             String.join(",", sakila.query("SELECT count(*), sum(amount) FROM payment").get(0)));
     assertThat(beeline.waitFor()).isZero();
 
+    Mart.both().forEach(project::assertEqualsSources);
     project.assertFollowedAndMerged(source);
   }
 

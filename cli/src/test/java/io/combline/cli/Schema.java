@@ -12,6 +12,10 @@ import java.util.stream.Stream;
 
 /** A schema of a test's own on a source server, read with none of Combline's code. */
 record Schema(Database server, String name) {
+  interface Opener {
+    Connection open() throws SQLException;
+  }
+
   static Schema create(Database server, String prefix, String... statements) {
     Schema schema = new Schema(server, Project.uniqueName(prefix + "_"));
     new Schema(server, "").execute("CREATE SCHEMA " + schema.name());
@@ -38,7 +42,11 @@ record Schema(Database server, String name) {
 
   /** Runs the statements in one connection. */
   void execute(String... statements) {
-    try (Connection connection = connect();
+    execute(this::connect, statements);
+  }
+
+  static void execute(Opener opener, String... statements) {
+    try (Connection connection = opener.open();
         Statement statement = connection.createStatement()) {
       for (String sql : statements) {
         statement.execute(sql);
@@ -57,7 +65,11 @@ record Schema(Database server, String name) {
 
   /** The rows as text, with times in UTC. */
   List<List<String>> query(String sql) {
-    try (Connection connection = connect();
+    return query(this::connect, server, sql);
+  }
+
+  static List<List<String>> query(Opener opener, Database server, String sql) {
+    try (Connection connection = opener.open();
         Statement statement = connection.createStatement()) {
       statement.execute(
           server.isPostgres() ? PostgresTables.USUAL_STYLES : "SET time_zone = '+00:00'");

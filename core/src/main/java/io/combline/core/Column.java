@@ -1,7 +1,5 @@
 package io.combline.core;
 
-import java.time.LocalDate;
-import java.time.format.DateTimeParseException;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +24,6 @@ public record Column(
     @Nullable String fill,
     Map<String, String> attributes) {
   private static final String HASH_KEY = "hashKey";
-  private static final int DATE_LENGTH = "yyyy-MM-dd".length();
 
   public Column {
     attributes = Map.copyOf(attributes);
@@ -72,16 +69,7 @@ public record Column(
     if (fill == null || !type.mayNeedRaw()) {
       return false;
     }
-    return type.withNaN() ? fill.equals("NaN") : !startsWithValidDate(fill);
-  }
-
-  private static boolean startsWithValidDate(String text) {
-    try {
-      return text.length() >= DATE_LENGTH
-          && LocalDate.parse(text.substring(0, DATE_LENGTH)).getYear() >= 1;
-    } catch (DateTimeParseException e) {
-      return false;
-    }
+    return type.withNaN() ? fill.equals("NaN") : !TimeText.isValid(fill);
   }
 
   /** The column's name in staging and base tables, which no rename touches. */

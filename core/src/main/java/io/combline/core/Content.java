@@ -41,6 +41,10 @@ public record Content(
     return newest().schema();
   }
 
+  public Version version(int number) {
+    return versions.stream().filter(found -> found.number() == number).findFirst().orElseThrow();
+  }
+
   public boolean has(int version) {
     return versions.stream().anyMatch(found -> found.number() == version);
   }
@@ -99,6 +103,12 @@ public record Content(
         plan.throughSegment(),
         Math.max(validFrom, plan.throughSeqno()),
         rawColumns);
+  }
+
+  /** What is left once the parts, and the segments so far, are let go of without a merge. */
+  public Content drained(long commit) {
+    return new Content(
+        origin, List.of(newest()), List.of(), List.of(), commit, validFrom, rawColumns);
   }
 
   /** With this segment in place of the one that has its id and version, if any. */

@@ -13,6 +13,7 @@ import java.util.TreeMap;
  * @param seqno of the last transaction that changed a followed table
  * @param tables by id, the table of transactions included
  * @param histories by id
+ * @param withoutHive whether nothing merges its tables, so that files go once the targets have them
  */
 public record SourceState(
     String identity,
@@ -22,7 +23,8 @@ public record SourceState(
     long lastTableId,
     Map<Long, Table> tables,
     List<Retired> retired,
-    Map<Long, History> histories) {
+    Map<Long, History> histories,
+    boolean withoutHive) {
   /** The id of the table that has each transaction's seqno, commit time and GTID. */
   public static final long TRANSACTIONS = 0;
 
@@ -32,21 +34,14 @@ public record SourceState(
     histories = Collections.unmodifiableMap(new TreeMap<>(histories));
   }
 
-  /** A state with no history. */
-  public SourceState(
-      String identity,
-      long commit,
-      long seqno,
-      Position position,
-      long lastTableId,
-      Map<Long, Table> tables,
-      List<Retired> retired) {
-    this(identity, commit, seqno, position, lastTableId, tables, retired, Map.of());
-  }
-
   /** The tables that stand for a table of the source. */
   public List<Table> sourceTables() {
     return tables.values().stream().filter(table -> table.id() != TRANSACTIONS).toList();
+  }
+
+  /** Whether some of a content's rows are no longer in storage. */
+  public boolean lacksRowsOf(Content content) {
+    return withoutHive && content.mergedSegment() > 0;
   }
 
   public Optional<Table> table(long id) {

@@ -1,34 +1,25 @@
 package io.combline.core;
 
-import java.util.List;
-
 /**
- * Where one source's committed state is published. Every failure is a {@link ComblineException}.
+ * A SQL warehouse that takes one source's committed changes from storage. It holds no connection
+ * between calls, and every failure is a {@link ComblineException}.
  */
-public interface Target extends AutoCloseable {
-  /**
-   * Makes readers see this state, all tables in one step, and returns once they do. States come in
-   * order, from one thread, but some may be left out, and one that failed may come again.
-   */
-  void publish(SourceState state);
-
-  /** Like {@link #publish}, but first compares what is really there with what it should be. */
-  void mend(SourceState state);
+public interface Target {
+  TargetSettings settings();
 
   /**
-   * Whether a {@link #mend} would find nothing to do. It only reads, and may run beside a publish,
-   * which may cause a false alarm.
+   * Brings its tables up to a committed state, in one batch. A table that fails is left as it was,
+   * and says why. For one thread at a time.
+   *
+   * @param insist whether to try the tables that have failed before, however recently
    */
-  boolean looksIntact();
+  Delivery deliver(SourceState state, boolean insist);
 
   /**
-   * Tells readers each table's state, and the time that the published state is complete through.
+   * Gives a table's rows as inserts. If it has other columns there, the failure is no outside one.
    */
-  void announce(SourceState published, long completeThroughMillis);
+  void read(Table table, RowSink sink);
 
-  /** Forgets folders that no reader uses. May run beside a publish, and may fail. */
-  void drop(List<Folder> folders);
-
-  @Override
-  void close();
+  /** From any thread: makes a batch in progress fail. */
+  void cancel();
 }

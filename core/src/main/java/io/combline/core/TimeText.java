@@ -1,6 +1,8 @@
 package io.combline.core;
 
 import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.time.LocalDate;
 
 /** Spells dates and times as they are stored. Equal values have equal text, in the same order. */
 public final class TimeText {
@@ -16,6 +18,27 @@ public final class TimeText {
     }
     String full = (time + "000000").substring(0, SECOND_LENGTH + 7);
     return full.endsWith(".000000") ? full.substring(0, SECOND_LENGTH) : full;
+  }
+
+  /**
+   * Whether stored text is a date or time of the years 1 to 9999, and not the source's own for
+   * another.
+   */
+  public static boolean isValid(String text) {
+    if (text.length() < DATE_LENGTH || text.charAt(4) != '-' || text.endsWith("BC")) {
+      return false;
+    }
+    try {
+      int year = Integer.parseInt(text, 0, 4, 10);
+      return LocalDate.of(
+                  year,
+                  Integer.parseInt(text, 5, 7, 10),
+                  Integer.parseInt(text, 8, DATE_LENGTH, 10))
+              .getYear()
+          >= 1;
+    } catch (NumberFormatException | DateTimeException e) {
+      return false;
+    }
   }
 
   /** Starts with the last value. */

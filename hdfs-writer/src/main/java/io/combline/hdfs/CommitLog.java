@@ -3,14 +3,12 @@ package io.combline.hdfs;
 import io.combline.core.SourceState;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
 
 /** A source's committed states. Anyone may read them. */
 public final class CommitLog {
   /** Commits 1, 101, 201 and so on hold the whole state. */
   private static final int CHECKPOINT_EVERY = 100;
-
-  private static final Pattern NAME = Pattern.compile("\\d{1,18}\\.json");
 
   private final SourceFolder folder;
 
@@ -68,8 +66,13 @@ public final class CommitLog {
     return commit - (commit - 1) % CHECKPOINT_EVERY;
   }
 
+  /** Empty if there is no such commit yet, or any more. */
+  public Optional<Long> writtenAtMillis(long commit) {
+    return folder.status(path(commit)).map(FileStatus::getModificationTime);
+  }
+
   /** Zero before the first commit. */
-  long last() {
+  public long last() {
     List<Long> numbers = numbers();
     return numbers.isEmpty() ? 0 : numbers.get(numbers.size() - 1);
   }
@@ -87,10 +90,6 @@ public final class CommitLog {
   }
 
   private List<Long> numbers() {
-    return folder.names("commits").stream()
-        .filter(NAME.asMatchPredicate())
-        .map(name -> Long.parseLong(name.substring(0, name.indexOf('.'))))
-        .sorted()
-        .toList();
+    return folder.numbered("commits");
   }
 }

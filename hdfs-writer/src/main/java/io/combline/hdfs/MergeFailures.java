@@ -34,13 +34,10 @@ public final class MergeFailures {
   /** By table id. */
   public Map<Long, Failure> all() {
     Map<Long, Failure> failures = new HashMap<>();
-    for (String name : folder.names(FOLDER)) {
-      if (name.matches("\\d{1,18}\\.json")) {
-        long tableId = Long.parseLong(name.substring(0, name.indexOf('.')));
-        folder
-            .read(FOLDER + name)
-            .ifPresent(bytes -> failures.put(tableId, Json.read(bytes, Failure.class)));
-      }
+    for (long tableId : folder.numbered(FOLDER)) {
+      folder
+          .read(path(tableId))
+          .ifPresent(bytes -> failures.put(tableId, Json.read(bytes, Failure.class)));
     }
     return failures;
   }

@@ -1,6 +1,7 @@
 package io.combline.hdfs;
 
 import io.combline.core.Column;
+import io.combline.core.ColumnType;
 import io.combline.core.Content;
 import io.combline.core.Folder;
 import io.combline.core.Part;
@@ -8,8 +9,6 @@ import io.combline.core.SortKey;
 import io.combline.core.TableSchema;
 import io.combline.core.Version;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,16 +16,11 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.impl.ColumnReadStoreImpl;
-import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.Type;
 
 /** Finds the keys in base files, ours or Hive's, and spells them for {@link SortKey}. */
 final class ParquetKeys {
@@ -96,40 +90,20 @@ final class ParquetKeys {
       long stride,
       BiConsumer<List<String>, Long> keys)
       throws IOException {
-    MessageType stored = file.getFileMetaData().getSchema();
-    List<Type> fields =
-        columns.stream().map(column -> stored.getType(column.storedName())).toList();
-    MessageType wanted = new MessageType(stored.getName(), fields);
-    file.setRequestedSchema(wanted);
-    for (PageReadStore group = file.readNextRowGroup();
-        group != null;
-        group = file.readNextRowGroup()) {
-      ColumnReadStoreImpl store =
-          new ColumnReadStoreImpl(
-              group,
-              new DummyRecordConverter(wanted).getRootConverter(),
-              wanted,
-              file.getFileMetaData().getCreatedBy());
-      List<ColumnReader> readers =
-          wanted.getColumns().stream().map(store::getColumnReader).toList();
-      for (long left = group.getRowCount(); left > 0; left -= stride) {
-        long rows = Math.min(stride, left);
-        List<String> key = new ArrayList<>();
-        for (ColumnReader reader : readers) {
-          key.add(text(columns.get(key.size()), current(reader)));
-          pass(reader, rows);
-        }
-        keys.accept(key, rows);
-      }
-    }
-  }
-
-  private static Object current(ColumnReader reader) {
-    return switch (reader.getDescriptor().getPrimitiveType().getPrimitiveTypeName()) {
-      case INT32 -> reader.getInteger();
-      case INT64 -> reader.getLong();
-      default -> reader.getBinary();
-    };
+    ParquetRows.forEachGroup(
+        file,
+        columns.stream().map(Column::storedName).toList(),
+        (readers, count) -> {
+          for (long left = count; left > 0; left -= stride) {
+            long rows = Math.min(stride, left);
+            List<String> key = new ArrayList<>();
+            for (ColumnReader reader : readers) {
+              key.add(text(columns.get(key.size()), ParquetRows.current(reader)));
+              pass(reader, rows);
+            }
+            keys.accept(key, rows);
+          }
+        });
   }
 
   private static void pass(ColumnReader reader, long rows) {
@@ -140,13 +114,8 @@ final class ParquetKeys {
   }
 
   private static String text(Column column, Object value) {
-    return switch (column.type().kind()) {
-      case DECIMAL ->
-          new BigDecimal(new BigInteger(((Binary) value).getBytes()), column.type().scale())
-              .toPlainString();
-      case DATE, TIMESTAMP, STRING -> ((Binary) value).toStringUsingUTF8();
-      case BINARY -> StoredKeys.hex(((Binary) value).getBytes());
-      default -> value.toString();
-    };
+    return column.type().kind() == ColumnType.Kind.BINARY
+        ? StoredKeys.hex(((Binary) value).getBytes())
+        : ParquetRows.text(column.type(), value);
   }
 }

@@ -12,6 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -19,11 +20,11 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
-import org.apache.hadoop.security.UserGroupInformation;
 
 /** File operations on paths relative to one source's folder. Failures are outside failures. */
 public final class SourceFolder {
   private static final int BUFFER_BYTES = 1 << 16;
+  private static final Pattern NUMBERED = Pattern.compile("\\d{1,18}\\.json");
 
   /** Produces a file's bytes. */
   interface Body {
@@ -104,6 +105,15 @@ public final class SourceFolder {
 
   List<String> names(String folder) {
     return list(folder).stream().map(entry -> entry.getPath().getName()).toList();
+  }
+
+  /** The numbers of the files {@code <n>.json} in a folder, in order. */
+  List<Long> numbered(String folder) {
+    return names(folder).stream()
+        .filter(NUMBERED.asMatchPredicate())
+        .map(name -> Long.parseLong(name.substring(0, name.indexOf('.'))))
+        .sorted()
+        .toList();
   }
 
   Optional<FileStatus> status(String name) {
@@ -193,8 +203,7 @@ public final class SourceFolder {
         "write",
         file.getPath().toUri().getPath(),
         path -> {
-          if (old.getOtherAction() != FsAction.NONE
-              && file.getOwner().equals(UserGroupInformation.getCurrentUser().getShortUserName())) {
+          if (old.getOtherAction() != FsAction.NONE && file.getOwner().equals(Kerberos.user())) {
             fileSystem.setPermission(
                 path, new FsPermission(old.getUserAction(), old.getGroupAction(), FsAction.NONE));
           }

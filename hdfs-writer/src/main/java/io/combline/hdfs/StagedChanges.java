@@ -35,7 +35,8 @@ public final class StagedChanges {
             file,
             path -> {
               try (InputStream in = folder.fileSystem().open(path)) {
-                StagingReader.read(in, version.schema(), sink);
+                StagingReader.read(
+                    in, version.schema(), row -> StagingReader.push(row, version.schema(), sink));
               }
               return true;
             })

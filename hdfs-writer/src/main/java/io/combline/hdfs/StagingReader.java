@@ -1,6 +1,5 @@
 package io.combline.hdfs;
 
-import io.combline.core.Column;
 import io.combline.core.RowSink;
 import io.combline.core.TableSchema;
 import io.combline.core.TextValues;
@@ -11,9 +10,10 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a sink the lines that a {@link StagingFile} wrote. */
+/** Reads the lines that a {@link StagingFile} wrote. */
 final class StagingReader {
   static final int LEADING_FIELDS = 3;
 
@@ -23,60 +23,90 @@ final class StagingReader {
     return new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8));
   }
 
-  static void read(InputStream in, TableSchema table, RowSink sink) throws IOException {
+  static long read(InputStream in, TableSchema table, Consumer<StoredRow> rows) throws IOException {
+    int width = table.columns().size();
+    int[] rawPlaces = table.rawCandidates().stream().mapToInt(table.columns()::indexOf).toArray();
     BufferedReader lines = lines(in);
+    long count = 0;
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
       List<@Nullable String> fields = split(line, Integer.MAX_VALUE);
-      begin(String.valueOf(fields.get(0)), sink);
-      int field = LEADING_FIELDS;
-      int rawField = LEADING_FIELDS + table.columns().size();
-      for (Column column : table.columns()) {
-        String value = fields.get(field++);
-        boolean hasRaw = column.type().mayNeedRaw() && rawField < fields.size();
-        String raw = hasRaw ? fields.get(rawField++) : null;
-        if (raw == null) {
-          TextValues.push(column.type(), value, sink);
-        } else {
-          sink.raw(raw);
+      @Nullable String[] values = new String[width];
+      for (int i = 0; i < width; i++) {
+        values[i] = fields.get(LEADING_FIELDS + i);
+      }
+      for (int i = 0; LEADING_FIELDS + width + i < fields.size(); i++) {
+        String raw = fields.get(LEADING_FIELDS + width + i);
+        if (raw != null) {
+          values[rawPlaces[i]] = raw;
         }
       }
-      sink.endRow();
+      String op = String.valueOf(fields.get(0));
+      rows.accept(
+          new StoredRow(
+              op.charAt(0), Long.parseLong(String.valueOf(fields.get(1))), mask(op), values));
+      count++;
     }
+    return count;
   }
 
-  private static void begin(String operation, RowSink sink) {
-    switch (operation) {
-      case "I" -> sink.beginInsert();
-      case "D" -> sink.beginDelete();
-      default -> {
-        boolean[] set = new boolean[operation.length() - 1];
-        for (int i = 0; i < set.length; i++) {
-          set[i] = operation.charAt(i + 1) == '1';
-        }
-        sink.beginUpdate(set);
-      }
+  private static boolean[] mask(String op) {
+    boolean[] set = op.length() == 1 ? StoredRow.WHOLE : new boolean[op.length() - 1];
+    for (int i = 0; i < set.length; i++) {
+      set[i] = op.charAt(i + 1) == '1';
     }
+    return set;
+  }
+
+  static void push(StoredRow row, TableSchema table, RowSink sink) {
+    switch (row.op()) {
+      case 'I' -> sink.beginInsert();
+      case 'D' -> sink.beginDelete();
+      default -> sink.beginUpdate(row.set());
+    }
+    for (int i = 0; i < row.values().length; i++) {
+      TextValues.push(table.columns().get(i).type(), row.values()[i], sink);
+    }
+    sink.endRow();
   }
 
   /** The first fields of a line, unescaped. */
   static List<@Nullable String> split(String line, int most) {
     List<@Nullable String> fields = new ArrayList<>();
-    StringBuilder text = new StringBuilder();
-    boolean isNull = false;
-    for (int at = 0; at <= line.length() && fields.size() < most; at++) {
-      char next = at < line.length() ? line.charAt(at) : (char) LineBuffer.SEPARATOR;
-      if (next == LineBuffer.SEPARATOR) {
-        fields.add(isNull ? null : text.toString());
-        text.setLength(0);
-        isNull = false;
-      } else if (next == '\\') {
-        char escaped = line.charAt(++at);
-        isNull = escaped == 'N';
-        text.append(escaped == 'n' ? '\n' : escaped == 'r' ? '\r' : escaped);
+    int escape = line.indexOf('\\');
+    for (int from = 0; from <= line.length() && fields.size() < most; ) {
+      int end = endOfField(line, from);
+      if (escape < 0 || escape > end) {
+        fields.add(line.substring(from, end));
+      } else if (line.startsWith("\\N", from)) {
+        fields.add(null);
+        escape = line.indexOf('\\', end);
       } else {
-        text.append(next);
+        StringBuilder text = new StringBuilder();
+        end = unescape(line, from, text);
+        fields.add(text.toString());
+        escape = line.indexOf('\\', end);
       }
+      from = end + 1;
     }
     return fields;
+  }
+
+  private static int endOfField(String line, int from) {
+    int end = line.indexOf(LineBuffer.SEPARATOR, from);
+    return end < 0 ? line.length() : end;
+  }
+
+  /** Gives the field's end. */
+  private static int unescape(String line, int from, StringBuilder text) {
+    int at = from;
+    for (; at < line.length() && line.charAt(at) != LineBuffer.SEPARATOR; at++) {
+      char next = line.charAt(at);
+      if (next == '\\') {
+        char escaped = line.charAt(++at);
+        next = escaped == 'n' ? '\n' : escaped == 'r' ? '\r' : escaped;
+      }
+      text.append(next);
+    }
+    return at;
   }
 }

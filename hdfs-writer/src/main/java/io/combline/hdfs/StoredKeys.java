@@ -100,11 +100,7 @@ public final class StoredKeys {
   }
 
   private TableSchema schema(int version) {
-    return content.versions().stream()
-        .filter(found -> found.number() == version)
-        .findFirst()
-        .orElseThrow()
-        .schema();
+    return content.version(version).schema();
   }
 
   static String hex(byte[] bytes) {

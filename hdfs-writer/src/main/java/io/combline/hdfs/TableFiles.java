@@ -1,5 +1,6 @@
 package io.combline.hdfs;
 
+import io.combline.core.ComblineException;
 import io.combline.core.Folder;
 import io.combline.core.Part;
 import io.combline.core.TableSchema;
@@ -98,6 +99,8 @@ public final class TableFiles {
         ParquetFileReader.open(
             input, HadoopReadOptions.builder(folder.fileSystem().getConf()).build())) {
       use.accept(reader);
+    } catch (ComblineException e) {
+      throw e;
     } catch (IOException | RuntimeException e) {
       // Parquet reports a damaged file with plain runtime exceptions.
       throw SourceFolder.failure("read", file.getPath(), e);

@@ -53,7 +53,15 @@ class CommitWriterTest {
             1,
             null);
     return new SourceState(
-        "id", commit, commit, new Position("at " + commit), 1, Map.of(1L, table), List.of());
+        "id",
+        commit,
+        commit,
+        new Position("at " + commit),
+        1,
+        Map.of(1L, table),
+        List.of(),
+        Map.of(),
+        false);
   }
 
   private static Map<Folder, StagingFile> file(String value) {

@@ -157,7 +157,10 @@ class StagingFileTest {
     StagingFile again = block.file(2, version);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     file.writeTo(bytes);
-    StagingReader.read(new ByteArrayInputStream(bytes.toByteArray()), version.schema(), again);
+    StagingReader.read(
+        new ByteArrayInputStream(bytes.toByteArray()),
+        version.schema(),
+        row -> StagingReader.push(row, version.schema(), again));
     assertThat(text(again)).isEqualTo(text(file));
   }
 

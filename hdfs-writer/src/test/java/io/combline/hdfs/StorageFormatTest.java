@@ -108,7 +108,8 @@ class StorageFormatTest {
                   1,
                   Map.of(1L, table),
                   List.of(new Retired(Folder.part(1, 1, 9), 2, 1700000001000L)),
-                  Map.of(2L, history)));
+                  Map.of(2L, history),
+                  false));
     }
   }
 }

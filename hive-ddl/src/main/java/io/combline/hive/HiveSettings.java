@@ -16,7 +16,6 @@ public record HiveSettings(String url, @Nullable String user, @Nullable String p
 
   /** A message of the driver or the server, which may quote the URL, without passwords. */
   String redact(String message) {
-    String hidden = Secrets.hideInUrl(message.replace(url, toString()), ';');
-    return password == null || password.isEmpty() ? hidden : hidden.replace(password, "***");
+    return Secrets.hideIn(message, url, ';', password);
   }
 }

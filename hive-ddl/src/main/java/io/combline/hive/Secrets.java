@@ -1,6 +1,7 @@
 package io.combline.hive;
 
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Takes passwords out of JDBC URLs. */
 public final class Secrets {
@@ -10,6 +11,13 @@ public final class Secrets {
   private static final Pattern USER_INFO = Pattern.compile("(//[^/:@;?\\[]*:)(?!\\d+[/;?,])[^@]*@");
 
   private Secrets() {}
+
+  /** A message of a driver or a server, which may quote the URL, without passwords. */
+  public static String hideIn(
+      String message, String url, char separator, @Nullable String password) {
+    String hidden = hideInUrl(message.replace(url, hideInUrl(url, separator)), separator);
+    return password == null || password.isEmpty() ? hidden : hidden.replace(password, MASK);
+  }
 
   /** Masks {@code user:password@} and every secret option, each up to the URL's separator. */
   public static String hideInUrl(String url, char separator) {

@@ -42,7 +42,8 @@ class States {
     commit++;
     history.put(
         commit,
-        new SourceState(identity, commit, seqno, new Position(""), lastId, tables, List.of()));
+        new SourceState(
+            identity, commit, seqno, new Position(""), lastId, tables, List.of(), Map.of(), false));
     return history.get(commit);
   }
 

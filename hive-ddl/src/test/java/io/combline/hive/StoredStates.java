@@ -17,7 +17,7 @@ import org.apache.hadoop.fs.Path;
 /** States with their files in HDFS, and a target that publishes them. */
 final class StoredStates extends States implements AutoCloseable {
   final URI location;
-  HiveTarget target;
+  HiveViews target;
 
   StoredStates() {
     this(TestHive.uniqueName(), "a folder");
@@ -30,8 +30,8 @@ final class StoredStates extends States implements AutoCloseable {
     target = newTarget();
   }
 
-  HiveTarget newTarget() {
-    return new HiveTarget(TestHive.settings(), source, location, this::at);
+  HiveViews newTarget() {
+    return new HiveViews(TestHive.settings(), source, location, this::at);
   }
 
   void restartTarget() {

@@ -45,6 +45,7 @@ public final class TestServers {
   private static Database mysql;
   private static Database oldPostgres;
   private static Database newPostgres;
+  private static List<Database> warehouses;
 
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> CLEAN_UP.forEach(Runnable::run)));
@@ -127,6 +128,18 @@ public final class TestServers {
       CLEAN_UP.push(newPostgres::close);
     }
     return newPostgres;
+  }
+
+  /** A PostgreSQL and a MariaDB that are no test's source. */
+  public static synchronized List<Database> warehouses() {
+    if (warehouses == null) {
+      warehouses =
+          List.of(
+              Database.postgres(newFolder("postgres"), POSTGRES_STYLES),
+              Database.mariaDb(newFolder("mariadb"), DATABASE_ZONE, "--skip-log-bin"));
+      warehouses.forEach(server -> CLEAN_UP.push(server::close));
+    }
+    return warehouses;
   }
 
   /** PostgreSQL 14 and 18. Only outside CI may 18 be left out. */

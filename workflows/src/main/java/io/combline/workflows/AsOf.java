@@ -7,7 +7,7 @@ import io.combline.core.History;
 import io.combline.core.Look;
 import io.combline.core.SourceState;
 import io.combline.hive.HiveNames;
-import io.combline.hive.HiveTarget;
+import io.combline.hive.HiveViews;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,18 +36,14 @@ public record AsOf(Pipeline pipeline, String schema) {
   /** At the last transaction before the first that committed after a time. */
   public Result atTime(Instant time, String database) throws InterruptedException {
     if (time.isAfter(Instant.now())) {
-      throw ComblineException.user(
-          "Cannot show "
-              + this
-              + " as of "
-              + time
-              + ": that is in the future.\nTimes are in UTC unless they have an offset.");
+      throw refusal(
+          time.toString(), "that is in the future", "Times are in UTC unless they have an offset.");
     }
     if (pipeline.status().completeThroughMillis() < time.toEpochMilli()) {
       catchUp();
     }
     SourceState state = published();
-    try (HiveTarget hive = hive()) {
+    try (HiveViews hive = hive()) {
       return show(state, hive.seqnoAt(time, state.seqno()), time.toString(), database);
     }
   }
@@ -121,7 +117,7 @@ public record AsOf(Pipeline pipeline, String schema) {
     if (histories.stream().anyMatch(history -> history.purgedSeqno() > seqno)) {
       warnings.add("A later purge has erased the rows, columns and tables that were gone by then.");
     }
-    try (HiveTarget hive = hive()) {
+    try (HiveViews hive = hive()) {
       hive.showAsOf(database, seqno, shown);
     }
     return new Result(seqno, shown.size(), warnings);
@@ -160,10 +156,10 @@ public record AsOf(Pipeline pipeline, String schema) {
         "Cannot show %s as of %s: %s.\n%s".formatted(this, asked, cause, fix));
   }
 
-  private HiveTarget hive() {
+  private HiveViews hive() {
     Setup setup = pipeline.setup();
-    return new HiveTarget(
-        setup.hive(), setup.name(), setup.folder().location(), commit -> Optional.empty());
+    return new HiveViews(
+        setup.requireHive(), setup.name(), setup.folder().location(), commit -> Optional.empty());
   }
 
   @Override

@@ -4,16 +4,18 @@ import io.combline.core.ComblineException;
 import io.combline.core.Folder;
 import io.combline.core.Retired;
 import io.combline.core.SourceState;
-import io.combline.core.Target;
+import io.combline.core.Views;
 import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.CommitWriter;
 import io.combline.hdfs.Mailbox;
 import io.combline.hdfs.MergeScripts;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.TableFiles;
+import io.combline.hdfs.TargetMark;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,17 +28,19 @@ final class CleanUp {
   private final Draft draft;
   private final SourceFolder folder;
   private final TableFiles files;
-  private final Target target;
+  private final Views views;
   private final Commits commits;
+  private final Couriers couriers;
   private final long firstOwnPart;
   private boolean inherited;
 
-  CleanUp(Workbench bench, Target target, Commits commits) {
+  CleanUp(Workbench bench, Views views, Commits commits, Couriers couriers) {
+    this.couriers = couriers;
     this.bench = bench;
     this.draft = bench.draft();
     this.folder = bench.setup().folder();
     this.files = new TableFiles(folder);
-    this.target = target;
+    this.views = views;
     this.commits = commits;
     this.firstOwnPart = bench.lastPartId().get();
   }
@@ -45,23 +49,29 @@ final class CleanUp {
     try {
       if (!inherited) {
         retireLeftovers();
+        TargetMark.deleteAllBut(folder, bench.setup().targetNames());
         inherited = true;
       }
-      deleteRetired(
-          System.currentTimeMillis() - bench.setup().policy().merging().grace().toMillis());
+      long horizon =
+          System.currentTimeMillis() - bench.setup().policy().merging().grace().toMillis();
+      Couriers.Needs needs = couriers.needs();
+      deleteRetired(entry -> entry.unreadSinceMillis() <= horizon && !needs.keeps().test(entry));
       CommitWriter.deleteAttemptsThrough(folder, commits.committed());
-      new CommitLog(folder).expireBefore(commits.oldestNeededCommit());
+      new CommitLog(folder)
+          .expireBefore(Math.min(commits.oldestNeededCommit(), needs.oldestCommit()));
       new Mailbox(folder).expire(Duration.ofDays(1));
     } catch (ComblineException e) {
       LOG.warn("{}: clean-up is put off. {}", bench.setup().name(), e.getMessage());
     }
   }
 
-  /** Deletes all that no view reads, without a grace period. Throws if it cannot. */
+  /**
+   * Deletes all that no view reads, whatever the grace period and the targets. Throws if it cannot.
+   */
   synchronized void eraseNow() throws InterruptedException {
     retireLeftovers();
     commits.awaitPublished();
-    deleteRetired(Long.MAX_VALUE);
+    deleteRetired(entry -> true);
     CommitWriter.deleteAttemptsThrough(folder, commits.committed());
   }
 
@@ -92,16 +102,16 @@ final class CleanUp {
             });
   }
 
-  private void deleteRetired(long horizon) throws InterruptedException {
+  private void deleteRetired(Predicate<Retired> chosen) throws InterruptedException {
     List<Folder> expired =
         bench.loop().call(draft::retired).stream()
-            .filter(entry -> entry.unreadSinceMillis() != 0 && entry.unreadSinceMillis() <= horizon)
+            .filter(entry -> entry.unreadSinceMillis() != 0 && chosen.test(entry))
             .map(Retired::folder)
             .toList();
     if (expired.isEmpty()) {
       return;
     }
-    target.drop(expired);
+    views.drop(expired);
     expired.forEach(files::delete);
     SourceState state = bench.loop().call(draft::snapshot);
     for (long id : expired.stream().map(Folder::tableId).collect(Collectors.toSet())) {

@@ -1,7 +1,7 @@
 package io.combline.workflows;
 
 import io.combline.core.SourceState;
-import io.combline.core.Target;
+import io.combline.core.Views;
 import io.combline.hdfs.Block;
 import io.combline.hdfs.CommitWriter;
 import io.combline.hdfs.PublishedMark;
@@ -9,6 +9,9 @@ import java.util.Optional;
 
 /** Decides when the draft is sealed, and takes each commit on to storage and to Hive. */
 final class Commits {
+  /** A state in storage, which has every transaction before that time. */
+  record Committed(SourceState state, long completeThroughMillis) {}
+
   /** A block stops growing here, even in a backlog. */
   private static final long FULL_BYTES = 64L << 20;
 
@@ -25,20 +28,24 @@ final class Commits {
   private final Retry publishing;
   private final Committer committer;
   private final Publisher publisher;
+  private Committed lastSealed;
+  private volatile Committed latest;
   private long wantedCommit;
   private long openedAt;
   private boolean open;
   private long seenPublished;
 
-  Commits(Workbench bench, Capture capture, CommitWriter writer, Target target) {
+  Commits(Workbench bench, Capture capture, CommitWriter writer, Views views) {
     this.draft = bench.draft();
     this.loop = bench.loop();
     this.policy = bench.setup().policy().blocks();
     this.capture = capture;
     this.committing = bench.setup().retry("committing");
     this.publishing = bench.setup().retry("publishing to Hive");
-    this.publisher = new Publisher(target, bench, publishing);
+    this.publisher = new Publisher(views, bench, publishing);
     this.committer = new Committer(bench, writer, committing, publisher::offer);
+    this.lastSealed = new Committed(draft.sealed(), draft.completeThroughMillis());
+    this.latest = lastSealed;
     // The first commit holds nothing new. It fences the last owner.
     this.wantedCommit = draft.nextCommit();
   }
@@ -54,6 +61,10 @@ final class Commits {
 
   SourceState committedState() {
     return committer.committedState();
+  }
+
+  Committed latest() {
+    return latest;
   }
 
   long publishedCommit() {
@@ -89,7 +100,15 @@ final class Commits {
     PublishedMark goal = loop.call(() -> new PublishedMark(flush(), draft.completeThroughMillis()));
     publisher.hurry(goal);
     loop.await(() -> publisher.reached(goal), this::throwIfHopeless);
-    loop.run(this::noticePublished);
+    loop.run(
+        () -> {
+          noticePublished();
+          noticeCommitted();
+          latest =
+              new Committed(
+                  latest.state(),
+                  Math.max(latest.completeThroughMillis(), goal.completeThroughMillis()));
+        });
   }
 
   void throwIfHopeless() {
@@ -105,6 +124,7 @@ final class Commits {
 
   void advance() {
     noticePublished();
+    noticeCommitted();
     capture.settle();
     if (!open && changed()) {
       open = true;
@@ -116,11 +136,24 @@ final class Commits {
       }
       Draft.Sealed sealed = draft.seal(capture.position(), System.currentTimeMillis());
       open = false;
-      publisher.completeThrough(sealed.state().commit(), draft.completeThroughMillis());
+      noteComplete();
       committer.submit(sealed);
     } else if (draft.block().lines() == 0 && !draft.edited()) {
-      publisher.completeThrough(draft.sealed().commit(), draft.completeThroughMillis());
+      noteComplete();
     }
+  }
+
+  /** For when the draft has nothing that the last seal lacks. */
+  private void noteComplete() {
+    lastSealed = new Committed(draft.sealed(), draft.completeThroughMillis());
+    publisher.completeThrough(draft.sealed().commit(), draft.completeThroughMillis());
+  }
+
+  private void noticeCommitted() {
+    SourceState state = committedState();
+    long millis =
+        lastSealed.state().commit() == state.commit() ? lastSealed.completeThroughMillis() : 0;
+    latest = new Committed(state, Math.max(latest.completeThroughMillis(), millis));
   }
 
   private void noticePublished() {

@@ -42,9 +42,9 @@ final class Committer {
           } finally {
             sealed.block().close();
           }
-          next.accept(sealed.state());
           tally.committed(committed, sealed.state(), sealed.files().values());
           committed = sealed.state();
+          next.accept(sealed.state());
           loop.wake();
         });
   }

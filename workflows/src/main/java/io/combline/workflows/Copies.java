@@ -110,6 +110,21 @@ final class Copies {
     edits.abandon(table, "a new copy was asked for");
   }
 
+  /**
+   * As {@link #request}, if its rows have left storage. One that would have to wait goes on
+   * instead.
+   */
+  void suggest(Table table, String reason) {
+    Content served = table.served();
+    if (served != null
+        && table.current()
+        && table.copy() == null
+        && draft.sealed().lacksRowsOf(served)
+        && !tooLarge(table)) {
+      edits.abandon(table, reason);
+    }
+  }
+
   /** Whether a sync has nothing more to wait for. */
   boolean settled() {
     return draft.sourceTables().stream().noneMatch(table -> table.copy() != null)
@@ -176,14 +191,18 @@ final class Copies {
     return triesInSync.getOrDefault(table.id(), 0) < TRIES_PER_SYNC;
   }
 
-  /** Also keeps the table's reason saying whether it waits because of its size. */
-  private boolean affordable(Table table) {
+  private boolean tooLarge(Table table) {
     if (!sizes.containsKey(table.name()) || System.nanoTime() - sizesAt > SIZES_KEPT_NANOS) {
       refreshSizes();
       sizes.putIfAbsent(table.name(), size(table));
       rules.keepOnly(draft.tables().stream().map(Table::id).collect(Collectors.toSet()));
     }
-    boolean tooLarge = rules.tooLarge(table, size(table).bytes());
+    return rules.tooLarge(table, size(table).bytes());
+  }
+
+  /** Also keeps the table's reason saying whether it waits because of its size. */
+  private boolean affordable(Table table) {
+    boolean tooLarge = tooLarge(table);
     String reason = table.reason();
     if (tooLarge && table.current()) {
       edits.abandon(table, "its next snapshot is due" + TOO_LARGE);

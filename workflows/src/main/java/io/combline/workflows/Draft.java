@@ -301,6 +301,7 @@ final class Draft {
         lastTableId,
         tables,
         retired(),
-        histories);
+        histories,
+        sealed.withoutHive());
   }
 }

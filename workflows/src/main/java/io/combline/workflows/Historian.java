@@ -10,7 +10,7 @@ import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.core.TableSchema;
 import io.combline.hdfs.TableFiles;
-import io.combline.hive.HiveTarget;
+import io.combline.hive.HiveViews;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,12 +40,12 @@ final class Historian {
   private final Workbench bench;
   private final Setup setup;
   private final Draft draft;
-  private final HiveTarget hive;
+  private final HiveViews hive;
   private final Commits commits;
   private final MergeSteps steps;
   private final Map<Long, Long> restingUntilMillis = new HashMap<>();
 
-  Historian(Workbench bench, HiveTarget hive, Commits commits, MergeSteps steps) {
+  Historian(Workbench bench, HiveViews hive, Commits commits, MergeSteps steps) {
     this.bench = bench;
     this.setup = bench.setup();
     this.draft = bench.draft();

@@ -11,7 +11,7 @@ import io.combline.core.Table;
 import io.combline.hdfs.StoredKeys;
 import io.combline.hdfs.TableFiles;
 import io.combline.hive.HiveSession;
-import io.combline.hive.HiveTarget;
+import io.combline.hive.HiveViews;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -33,13 +33,13 @@ final class MergeSteps {
   private final Workbench bench;
   private final Setup setup;
   private final Draft draft;
-  private final HiveTarget hive;
+  private final HiveViews hive;
   private final Commits commits;
   private final TableFiles files;
   private final ExecutorService pool;
   private final Set<HiveSession> sessions = ConcurrentHashMap.newKeySet();
 
-  MergeSteps(Workbench bench, HiveTarget hive, Commits commits) {
+  MergeSteps(Workbench bench, HiveViews hive, Commits commits) {
     this.bench = bench;
     this.setup = bench.setup();
     this.draft = bench.draft();
@@ -174,7 +174,7 @@ final class MergeSteps {
 
   /** Runs a script in a session of its own, which {@link #cancel} ends. */
   void execute(String script) {
-    try (HiveSession session = HiveSession.open(setup.hive())) {
+    try (HiveSession session = HiveSession.open(setup.requireHive())) {
       sessions.add(session);
       try {
         session.runScript(setup.policy().merging().inQueue(script));

@@ -2,14 +2,14 @@ package io.combline.workflows;
 
 import io.combline.core.ComblineException;
 import io.combline.core.SourceState;
+import io.combline.core.Views;
 import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.CommitWriter;
 import io.combline.hdfs.Mailbox;
 import io.combline.hdfs.OwnerFile;
 import io.combline.hdfs.PauseFile;
-import io.combline.hive.HiveTarget;
+import io.combline.hive.HiveViews;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -34,12 +34,12 @@ final class Owner {
   private final boolean endless;
   private final Loop loop;
   private final Draft draft;
-  private final HiveTarget hive;
+  private final Views views;
   private final Capture capture;
   private final Commits commits;
   private final Replication replication;
-  private final Merges merges;
-  private final Historian historian;
+  private final Couriers couriers;
+  private final Upkeep upkeep;
   private final CleanUp cleanUp;
   private final Repair repair;
   private final ExecutorService requests;
@@ -56,27 +56,48 @@ final class Owner {
     this.endless = endless;
     CommitWriter writer = new CommitWriter(setup.folder());
     this.draft = new Draft(writer.recover().orElseGet(() -> firstState(setup)));
+    requireSameKind(setup, draft.sealed());
     Workbench bench = Workbench.of(setup, draft);
     this.loop = bench.loop();
-    this.hive =
-        new HiveTarget(
-            setup.hive(),
-            setup.name(),
-            setup.folder().location(),
-            new CommitLog(setup.folder())::at);
+    Optional<HiveViews> hive =
+        setup
+            .hive()
+            .map(
+                settings ->
+                    new HiveViews(
+                        settings,
+                        setup.name(),
+                        setup.folder().location(),
+                        new CommitLog(setup.folder())::at));
+    this.views = hive.isPresent() ? hive.get() : NoViews.INSTANCE;
     this.capture = new Capture(setup, draft, bench.edits());
-    this.commits = new Commits(bench, capture, writer, hive);
+    this.commits = new Commits(bench, capture, writer, views);
     this.replication = new Replication(bench, capture, commits, endless);
-    MergeSteps steps = new MergeSteps(bench, hive, commits);
-    this.merges = new Merges(bench, steps, commits);
-    this.historian = new Historian(bench, hive, commits, steps);
-    this.cleanUp = new CleanUp(bench, hive, commits);
+    this.couriers = new Couriers(bench, commits, replication);
+    this.upkeep =
+        hive.isPresent()
+            ? new HiveUpkeep(bench, hive.get(), commits)
+            : new Drain(bench, commits, couriers);
+    this.cleanUp = new CleanUp(bench, views, commits, couriers);
     this.repair = new Repair(bench, capture, replication);
     this.requests = loop.pool("request", 0);
   }
 
   private static SourceState firstState(Setup setup) {
-    return TransactionsTable.firstState(setup.name(), setup.source().visible(Optional.empty()));
+    return TransactionsTable.firstState(
+        setup.name(), setup.source().visible(Optional.empty()), setup.hive().isEmpty());
+  }
+
+  /** Views must never read files that were let go of. */
+  private static void requireSameKind(Setup setup, SourceState state) {
+    if (state.withoutHive() != setup.hive().isEmpty()) {
+      throw ComblineException.user(
+          "%s was started %s Hive, and cannot go on %s it.\nWith its old config, run `combline remove %1$s --yes` and `combline resume %1$s`. The targets keep their tables until they are loaded again."
+              .formatted(
+                  setup.name(),
+                  state.withoutHive() ? "without" : "with",
+                  state.withoutHive() ? "with" : "without"));
+    }
   }
 
   void start() {
@@ -91,7 +112,7 @@ final class Owner {
   }
 
   Optional<Status> status() {
-    return commits.status();
+    return commits.status().map(status -> status.withTargets(couriers.marks()));
   }
 
   Optional<SourceState> published() {
@@ -136,11 +157,12 @@ final class Owner {
         commits.throwIfHopeless();
       }
     }
+    commits.advance();
     fenced.complete(true);
     loop.start("mail", this::serveMail);
     if (endless) {
-      loop.start("merge-timer", () -> everySecond(merges::tick));
-      loop.start("history-timer", () -> everySecond(this::tendHistories));
+      upkeep.timers().forEach((name, job) -> loop.start(name, () -> everySecond(job)));
+      couriers.startTimers();
       loop.start("clean-up", this::sweepRegularly);
     }
     while (!stopping) {
@@ -159,10 +181,11 @@ final class Owner {
 
   private void release() throws InterruptedException {
     replication.close();
-    merges.cancel();
+    upkeep.cancel();
+    couriers.cancel();
     loop.close();
     draft.block().close();
-    hive.close();
+    views.close();
     setup.tally().recoveredAll();
     try {
       ownerFile.release();
@@ -179,7 +202,7 @@ final class Owner {
     Thread.sleep(RELOAD_PATIENCE.toMillis());
     return Answer.failed(
         ComblineException.user(
-            "The process that follows %s has other tables or renames in its config.\nUse the same config, or see its log for why it has not taken up an edit."
+            "The process that follows %s has other tables, renames or targets in its config.\nUse the same config, or see its log for why it has not taken up an edit."
                 .formatted(setup.name())));
   }
 
@@ -197,29 +220,18 @@ final class Owner {
   private List<String> perform(Request request) throws InterruptedException {
     switch (request.kind()) {
       case SYNC -> {
-        replication.sync(request.tableIds());
-        merges.exchange();
-        if (!endless && setup.policy().merging().scheduler() == Policy.Scheduler.OOZIE) {
-          tendHistories();
-        }
+        sync(request.tableIds());
+        upkeep.afterSync(endless);
       }
       case CATCH_UP -> replication.catchUp();
-      case RECOPY -> replication.sync(request.tableIds());
+      case RECOPY -> sync(request.tableIds());
       case REPAIR -> repair.rows(request.tableIds().get(0), request.keys());
       case MERGE, MERGE_DUE -> {
-        commits.awaitPublished();
-        boolean all = request.kind() == Request.Kind.MERGE;
-        List<String> lines = merge(request, all);
-        lines.addAll(
-            all
-                ? historian.compactAndTrim(one -> request.covers(one.tableId()))
-                : historian.tend());
-        return lines;
+        return upkeep.merge(request);
       }
       case PURGE -> {
-        replication.sync(List.of());
-        List<String> lines = merge(request, true);
-        lines.addAll(historian.purge(one -> request.covers(one.tableId())));
+        sync(List.of());
+        List<String> lines = upkeep.purge(request);
         cleanUp.eraseNow();
         return lines;
       }
@@ -227,17 +239,12 @@ final class Owner {
     return List.of();
   }
 
-  private List<String> merge(Request request, boolean evenIfNotDue) throws InterruptedException {
-    return new ArrayList<>(
-        merges.merge(
-            table ->
-                request.covers(table.id())
-                    && (merges.due(table)
-                        || (evenIfNotDue && table.id() != SourceState.TRANSACTIONS))));
-  }
-
-  private void tendHistories() throws InterruptedException {
-    historian.tend().forEach(line -> LOG.info("{}: {}", setup.name(), line));
+  private void sync(List<Long> recopied) throws InterruptedException {
+    replication.sync(recopied);
+    if (couriers.deliverNow()) {
+      replication.sync(List.of());
+      couriers.deliverNow();
+    }
   }
 
   private void beat() throws InterruptedException {

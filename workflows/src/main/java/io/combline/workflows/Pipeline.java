@@ -48,7 +48,9 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public Status status() {
-    return own().flatMap(Owner::status).orElseGet(() -> Status.read(setup.name(), setup.folder()));
+    return own()
+        .flatMap(Owner::status)
+        .orElseGet(() -> Status.read(setup.name(), setup.folder(), setup.targetNames()));
   }
 
   /** For a source that could not be checked: waits until it answers, and throws if it is unfit. */

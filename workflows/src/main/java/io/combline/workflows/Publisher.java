@@ -3,7 +3,7 @@ package io.combline.workflows;
 import io.combline.core.ComblineException;
 import io.combline.core.NamesTakenException;
 import io.combline.core.SourceState;
-import io.combline.core.Target;
+import io.combline.core.Views;
 import io.combline.hdfs.PublishedMark;
 import io.combline.hdfs.SourceFolder;
 import java.time.Duration;
@@ -19,9 +19,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the target at the newest committed state, on a thread of its own. */
+/** Keeps the views at the newest committed state, on a thread of its own. */
 final class Publisher {
-  /** The target cannot fence a deposed owner's last statement, so it is compared this often. */
+  /** Hive cannot fence a deposed owner's last statement, so it is compared this often. */
   private static final Duration AUDIT_EVERY = Duration.ofSeconds(45);
 
   /** Readers are told the time at most this often, unless a command waits for it. */
@@ -31,7 +31,7 @@ final class Publisher {
   private record Announcement(long seqno, List<?> states, long millis) {}
 
   private final String name;
-  private final Target target;
+  private final Views views;
   private final SourceFolder folder;
   private final Naming naming;
   private final Loop loop;
@@ -55,11 +55,11 @@ final class Publisher {
   private final AtomicBoolean mendWanted = new AtomicBoolean(true);
   private final AtomicBoolean announcementWanted = new AtomicBoolean();
 
-  Publisher(Target target, Workbench bench, Retry retry) {
+  Publisher(Views views, Workbench bench, Retry retry) {
     Setup setup = bench.setup();
     this.naming = bench.edits().naming();
     this.name = setup.name();
-    this.target = target;
+    this.views = views;
     this.folder = setup.folder();
     this.loop = bench.loop();
     this.retry = retry;
@@ -119,7 +119,7 @@ final class Publisher {
     return Optional.ofNullable(published);
   }
 
-  /** The oldest commit that the target may still ask for. */
+  /** The oldest commit that publishing may still ask for. */
   long oldestNeededCommit() {
     return previousCommit;
   }
@@ -150,7 +150,7 @@ final class Publisher {
 
   private boolean looksIntact() {
     try {
-      return target.looksIntact();
+      return views.looksIntact();
     } catch (ComblineException e) {
       // The mend meets the same failure, and reports it.
       return false;
@@ -180,10 +180,10 @@ final class Publisher {
 
     boolean fresh = before == null || before.commit() != state.commit();
     if (mendWanted.get()) {
-      target.mend(state);
+      views.mend(state);
       mendWanted.set(false);
     } else if (fresh) {
-      target.publish(state);
+      views.publish(state);
     }
     published = state;
     publishedAt = fresh ? System.nanoTime() : publishedAt;
@@ -219,7 +219,7 @@ final class Publisher {
     boolean moved =
         state.seqno() != last.seqno() && millis - last.millis() >= ANNOUNCE_EVERY_MILLIS;
     if (regardless || awaited || moved || !states.equals(last.states())) {
-      target.announce(state, millis);
+      views.announce(state, millis);
       announced = new Announcement(state.seqno(), states, millis);
     }
   }

@@ -16,7 +16,7 @@ import io.combline.hdfs.TableFiles;
 import io.combline.hive.HiveRemoval;
 import io.combline.hive.HiveSession;
 import io.combline.hive.HiveSettings;
-import io.combline.hive.HiveTarget;
+import io.combline.hive.HiveViews;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -66,8 +66,8 @@ public final class Rehearsal {
         new MergePlan(
             SourceState.TRANSACTIONS, content, state.commit(), state.seqno(), 1, List.of());
     try (HiveRemoval removal = HiveRemoval.prepare(settings, source, folder.location());
-        HiveTarget hive =
-            new HiveTarget(settings, source, folder.location(), commit -> Optional.empty());
+        HiveViews hive =
+            new HiveViews(settings, source, folder.location(), commit -> Optional.empty());
         HiveSession session = HiveSession.open(settings)) {
       try {
         hive.mend(state);
@@ -86,7 +86,7 @@ public final class Rehearsal {
 
   private static SourceState commitOneRow(String source, SourceFolder folder) {
     Position nowhere = new Position("");
-    Draft draft = new Draft(TransactionsTable.firstState(source, nowhere));
+    Draft draft = new Draft(TransactionsTable.firstState(source, nowhere, false));
     RowSink rows = draft.block().file(SourceState.TRANSACTIONS, TransactionsTable.VERSION);
     new TransactionsTable().write(rows, 1, 0, new byte[0], 0);
     draft.block().endTransaction();

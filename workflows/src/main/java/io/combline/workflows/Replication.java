@@ -64,6 +64,22 @@ final class Replication {
     reachNow(copies::settled);
   }
 
+  /** For other threads: has tables copied again, as far as their size allows it unasked. */
+  void copyAgain(List<Long> tableIds, String reason) throws InterruptedException {
+    for (long id : tableIds) {
+      bench
+          .loop()
+          .run(
+              () ->
+                  retry.attempt(
+                      () ->
+                          bench
+                              .draft()
+                              .table(id)
+                              .ifPresent(table -> copies.suggest(table, reason))));
+    }
+  }
+
   /** As {@link #sync}, but waits for no copy. */
   void catchUp() throws InterruptedException {
     reachNow(() -> true);

@@ -79,8 +79,14 @@ final class Retry {
     return result.get();
   }
 
-  private void rest() throws InterruptedException {
+  void rest() throws InterruptedException {
     Thread.sleep(remainingPause().toMillis() + 1);
+  }
+
+  /** For when someone waits: ends the pause, and makes the next ones short. */
+  synchronized void startAfresh() {
+    nextTry = System.nanoTime();
+    pause = FIRST_PAUSE.dividedBy(2);
   }
 
   /** For when the job that failed is no longer wanted. */

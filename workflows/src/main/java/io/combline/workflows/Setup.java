@@ -2,14 +2,19 @@ package io.combline.workflows;
 
 import io.combline.core.Renames;
 import io.combline.core.Source;
+import io.combline.core.Target;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hive.HiveSettings;
 import io.combline.workflows.privacy.PrivateColumns;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Everything that the jobs of one source work with.
  *
- * @param selection differs between configs that choose other tables, columns, names or histories
+ * @param selection differs between configs that choose other tables, columns, names, histories or
+ *     targets
+ * @param hive empty if only the targets are fed
  */
 public record Setup(
     String name,
@@ -19,10 +24,19 @@ public record Setup(
     PrivateColumns privateColumns,
     HistoryRules history,
     SourceFolder folder,
-    HiveSettings hive,
+    Optional<HiveSettings> hive,
+    List<Target> targets,
     Policy policy,
     Progress progress,
     Tally tally) {
+  HiveSettings requireHive() {
+    return hive.orElseThrow();
+  }
+
+  List<String> targetNames() {
+    return targets.stream().map(target -> target.settings().name()).toList();
+  }
+
   /**
    * @param job such as "reading the source"
    */

@@ -1,6 +1,7 @@
 package io.combline.workflows;
 
 import io.combline.core.ComblineException;
+import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.OwnerFile;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.SourceFolder;
@@ -30,10 +31,19 @@ public record Switch(String name, SourceFolder folder) {
   }
 
   /** Drops the source's views and deletes its files. After a failure it can be done again. */
-  public void remove(HiveSettings hive) throws InterruptedException {
-    try (HiveRemoval removal = HiveRemoval.prepare(hive, name, folder.location())) {
+  public void remove(Optional<HiveSettings> hive) throws InterruptedException {
+    if (hive.isPresent()) {
+      try (HiveRemoval removal = HiveRemoval.prepare(hive.get(), name, folder.location())) {
+        stopOwner(PauseFile.Reason.REMOVED);
+        removal.run();
+      }
+    } else if (new CommitLog(folder).latest().filter(state -> !state.withoutHive()).isPresent()) {
+      throw ComblineException.user(
+          "Cannot remove "
+              + name
+              + " without Hive, which has its views.\nPut `hive` back into the config until it is removed.");
+    } else {
       stopOwner(PauseFile.Reason.REMOVED);
-      removal.run();
     }
     new PauseFile(folder).deleteAllElse();
   }

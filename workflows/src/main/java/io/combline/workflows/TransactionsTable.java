@@ -47,7 +47,7 @@ final class TransactionsTable {
   }
 
   /** The state before a source's first commit. */
-  static SourceState firstState(String source, Position position) {
+  static SourceState firstState(String source, Position position, boolean withoutHive) {
     return new SourceState(
         UUID.randomUUID().toString(),
         0,
@@ -55,7 +55,9 @@ final class TransactionsTable {
         position,
         SourceState.TRANSACTIONS,
         Map.of(SourceState.TRANSACTIONS, empty(source)),
-        List.of());
+        List.of(),
+        Map.of(),
+        withoutHive);
   }
 
   private static Table empty(String source) {

@@ -21,6 +21,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** Orders of events that real servers cannot be made to give on demand. */
@@ -38,7 +39,7 @@ class CaptureTest {
                 case "openLog" -> answering(ChangeLog.class, (log, call, unused) -> null);
                 default -> true;
               });
-  private final Draft draft = new Draft(TransactionsTable.firstState("main", ON_A));
+  private final Draft draft = new Draft(TransactionsTable.firstState("main", ON_A, false));
 
   private static <T> T answering(Class<T> type, InvocationHandler answers) {
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, answers));
@@ -53,7 +54,8 @@ class CaptureTest {
         PrivateColumns.NONE,
         HistoryRules.NONE,
         null,
-        null,
+        Optional.empty(),
+        List.of(),
         null,
         Progress.NONE,
         new Tally());

@@ -2,6 +2,7 @@ package io.combline.cli.config;
 
 import io.combline.core.Renames;
 import io.combline.core.SourceSettings;
+import io.combline.core.TargetSettings;
 import io.combline.hdfs.Kerberos;
 import io.combline.hive.HiveSettings;
 import io.combline.workflows.HistoryRules;
@@ -27,14 +28,20 @@ public record Config(
     List<SourceSettings> sources,
     Map<String, Rules> rules,
     List<Shards> shards,
+    List<TargetSettings> targets,
     Optional<Cluster> cluster,
     Policy policy,
     Monitoring monitoring) {
   /** What becomes of one source's tables. */
   public record Rules(Renames renames, PrivateColumns privateColumns, HistoryRules history) {}
 
-  /** Where the copies live. */
-  public record Cluster(String storage, HiveSettings hive, Optional<Kerberos.Keytab> keytab) {}
+  /**
+   * Where the copies live.
+   *
+   * @param hive empty for {@code hive: none}
+   */
+  public record Cluster(
+      String storage, Optional<HiveSettings> hive, Optional<Kerberos.Keytab> keytab) {}
 
   /**
    * @param port empty for the usual one, or any if that is taken
@@ -52,6 +59,14 @@ public record Config(
 
   public List<String> sourceNames() {
     return sources.stream().map(SourceSettings::name).toList();
+  }
+
+  public List<String> targetNames() {
+    return targets.stream().map(TargetSettings::name).toList();
+  }
+
+  public boolean hasHive() {
+    return cluster.filter(own -> own.hive().isEmpty()).isEmpty();
   }
 
   public SourceSettings source(String name) {
@@ -76,7 +91,8 @@ public record Config(
             new TreeMap<>(renames.schemas()),
             new TreeMap<>(renames.tables()),
             rules(source).privateColumns(),
-            rules(source).history())
+            rules(source).history(),
+            targetNames())
         .toString();
   }
 
@@ -88,7 +104,13 @@ public record Config(
   private List<?> essence(String name) {
     SourceSettings source = source(name);
     return List.of(
-        source.url(), source.user(), source.password(), source.driver(), selection(name), policy);
+        source.url(),
+        source.user(),
+        source.password(),
+        source.driver(),
+        selection(name),
+        targets,
+        policy);
   }
 
   public Path sandboxFolder() {

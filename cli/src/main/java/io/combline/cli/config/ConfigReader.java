@@ -31,6 +31,7 @@ final class ConfigReader {
                 "shards",
                 "storage",
                 "hive",
+                "targets",
                 "kerberos",
                 "history",
                 "block",
@@ -51,14 +52,45 @@ final class ConfigReader {
               ColumnsReader.read(source),
               HistoryReader.read(root, name, names)));
     }
-    return new Config(
-        file,
-        sources,
-        rules,
-        NamingReader.shards(root.section("shards"), names),
-        cluster(root, file),
-        policy(root),
-        monitoring(root.section("monitor").allow("enabled", "host", "port", "max_lag")));
+    Config config =
+        new Config(
+            file,
+            sources,
+            rules,
+            NamingReader.shards(root.section("shards"), names),
+            TargetsReader.read(root.section("targets"), file),
+            cluster(root, file),
+            policy(root),
+            monitoring(root.section("monitor").allow("enabled", "host", "port", "max_lag")));
+    if (!config.hasHive()) {
+      requireNoNeedOfHive(root, config);
+    }
+    return config;
+  }
+
+  private static void requireNoNeedOfHive(Section root, Config config) {
+    if (config.targets().isEmpty()) {
+      throw root.errorAt(
+          "hive",
+          "with `hive: none` and no targets, nobody would get the tables.",
+          "Add one under `targets`.");
+    }
+    Map<String, Boolean> used =
+        Map.of(
+            "history",
+                config.rules().values().stream()
+                    .anyMatch(rules -> !rules.history().tables().isEmpty()),
+            "shards", !config.shards().isEmpty(),
+            "oozie",
+                config.policy().merging().scheduler() == Policy.Scheduler.OOZIE
+                    || root.has("oozie"));
+    used.forEach(
+        (key, inUse) -> {
+          if (inUse) {
+            throw root.errorAt(
+                key, key + " needs Hive, and hive is none.", "Remove it, or name a Hive.");
+          }
+        });
   }
 
   private static Config.Monitoring monitoring(Section monitor) {
@@ -132,6 +164,17 @@ final class ConfigReader {
       }
       return Optional.empty();
     }
+    Optional<Kerberos.Keytab> keytab =
+        root.has("kerberos")
+            ? Optional.of(keytab(root.section("kerberos"), file))
+            : Optional.empty();
+    if (!root.isSection("hive")
+        && root.text("hive").filter(text -> text.strip().equalsIgnoreCase("none")).isPresent()) {
+      String local = "file:" + Config.sandboxFolder(file).resolve("storage");
+      return Optional.of(
+          new Config.Cluster(
+              root.text("storage").map(String::strip).orElse(local), Optional.empty(), keytab));
+    }
     Section hive = root.section("hive").allow("url", "user", "password");
     if (root.has("storage") != root.has("hive")) {
       throw root.errorAt(
@@ -139,18 +182,17 @@ final class ConfigReader {
           "storage and hive go together, and "
               + (root.has("hive") ? "storage" : "hive")
               + " is missing.",
-          "Give both to use your cluster, or neither to use a local sandbox.");
+          "Give both to use your cluster, or neither to use a local sandbox. `hive: none` feeds only the targets.");
     }
     return Optional.of(
         new Config.Cluster(
             root.required("storage", "hdfs://namenode:8020/combline").strip(),
-            new HiveSettings(
-                hive.required("url", "jdbc:hive2://hs2:10000").strip(),
-                hive.text("user").orElse(null),
-                hive.text("password").orElse(null)),
-            root.has("kerberos")
-                ? Optional.of(keytab(root.section("kerberos"), file))
-                : Optional.empty()));
+            Optional.of(
+                new HiveSettings(
+                    hive.required("url", "jdbc:hive2://hs2:10000").strip(),
+                    hive.text("user").orElse(null),
+                    hive.text("password").orElse(null))),
+            keytab));
   }
 
   private static Kerberos.Keytab keytab(Section kerberos, Path file) {

@@ -22,14 +22,31 @@ public final class Health {
       problems.add(status.source() + " is " + Times.brief(status.lag().get()) + " behind");
     }
     for (Status.Row row : status.tables()) {
-      boolean overdue =
-          Status.age(row.completeThroughMillis())
-              .filter(age -> age.compareTo(maxLag) <= 0)
-              .isEmpty();
-      if (overdue && row.stale()) {
+      if (isOverdue(row.completeThroughMillis(), maxLag) && row.stale()) {
         problems.add("%s: %s is stale: %s".formatted(status.source(), row.name(), row.reason()));
       }
     }
+    status
+        .targets()
+        .forEach(
+            (name, mark) -> {
+              // It is meant to be one interval behind.
+              Duration allowed = maxLag.plusMillis(mark.intervalMillis());
+              if (isOverdue(mark.completeThroughMillis(), allowed)) {
+                problems.add(
+                    status.source()
+                        + Status.age(mark.completeThroughMillis())
+                            .map(lag -> " is " + Times.brief(lag) + " behind in ")
+                            .orElse(" has applied nothing yet to ")
+                        + name);
+              }
+              problems.addAll(
+                  status.behindIn(name, row -> isOverdue(row.behindSinceMillis(), allowed)));
+            });
     return problems;
+  }
+
+  private static boolean isOverdue(long millis, Duration maxLag) {
+    return Status.age(millis).filter(age -> age.compareTo(maxLag) <= 0).isEmpty();
   }
 }

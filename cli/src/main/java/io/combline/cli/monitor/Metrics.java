@@ -1,8 +1,11 @@
 package io.combline.cli.monitor;
 
+import io.combline.core.Delivery;
 import io.combline.core.Table;
+import io.combline.hdfs.TargetMark;
 import io.combline.workflows.Status;
 import io.combline.workflows.Tally;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Tags;
@@ -59,12 +62,36 @@ final class Metrics {
           table,
           Status.age(row.completeThroughMillis()));
     }
+    status.targets().forEach((name, mark) -> add(tags.and("target", name), mark));
     count("transactions", "Transactions committed", source, Tally.Count.TRANSACTIONS);
     count("staged.lines", "Change lines committed", source, Tally.Count.STAGED_LINES);
     count("staged.bytes", "Bytes of staging files committed", source, Tally.Count.STAGED_BYTES);
     count("blocks", "Blocks committed", source, Tally.Count.BLOCKS);
     count("copied.rows", "Rows copied into the base", source, Tally.Count.COPIED_ROWS);
     count("merges", "Merges committed", source, Tally.Count.MERGES);
+  }
+
+  private void add(Tags tags, TargetMark mark) {
+    Delivery delivery = mark.delivery();
+    seconds(
+        "target.lag",
+        "Since the target was last known to be complete",
+        tags,
+        Status.age(mark.completeThroughMillis()));
+    gauge("target.seqno", "Of the last transaction in the target", tags, delivery.seqno());
+    for (Table.State state : Table.State.values()) {
+      long count = delivery.tables().values().stream().filter(row -> row.state() == state).count();
+      gauge(
+          "target.tables",
+          "The target's tables in each state",
+          tags.and("state", state.toString()),
+          count);
+    }
+    Counter.builder("combline.target.conflicts")
+        .description("Changes that did not find their row as the source had it")
+        .tags(tags)
+        .register(registry)
+        .increment((double) delivery.conflicts());
   }
 
   private void seconds(String name, String help, Tags tags, Optional<Duration> time) {

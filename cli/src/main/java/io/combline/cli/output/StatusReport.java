@@ -24,6 +24,8 @@ public final class StatusReport {
     ObjectNode report = JsonNodeFactory.instance.objectNode();
     ArrayNode sources = report.putArray("sources");
     ArrayNode tables = report.putArray("tables");
+    ArrayNode targets = report.putArray("targets");
+    statuses.forEach(status -> TargetReport.json(status, targets));
     for (Status status : statuses) {
       sources
           .addObject()
@@ -89,7 +91,7 @@ public final class StatusReport {
             List.of(
                 status.source(),
                 row.name().toString(),
-                row.hiveTable(),
+                Objects.requireNonNullElse(row.hiveTable(), "-"),
                 row.state().toString(),
                 Long.toString(row.unmerged()),
                 Objects.requireNonNullElse(row.reason(), "")));
@@ -97,6 +99,7 @@ public final class StatusReport {
     }
     tables.finish();
     statuses.forEach(status -> printMergeErrors(status, out));
+    TargetReport.print(statuses, out);
   }
 
   private static void printMergeErrors(Status status, PrintWriter out) {

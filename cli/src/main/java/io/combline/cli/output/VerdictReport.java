@@ -13,7 +13,8 @@ public final class VerdictReport {
   private VerdictReport() {}
 
   public static List<String> lines(String source, Verdict verdict) {
-    String table = source + ": " + verdict.name();
+    String table =
+        source + ": " + verdict.name() + verdict.target().map(name -> " in " + name).orElse("");
     String counts =
         "%,d rows compared".formatted(verdict.rows())
             + (verdict.changing() == 0
@@ -46,15 +47,15 @@ public final class VerdictReport {
   }
 
   private static String describe(Verdict.Difference difference) {
-    if (difference.inView() == 0) {
+    if (difference.inCopy() == 0) {
       return "missing from the copy";
     }
     if (difference.inSource() == 0) {
       return "not in the source";
     }
-    if (difference.inSource() != difference.inView()) {
+    if (difference.inSource() != difference.inCopy()) {
       return "%,d in the source, %,d in the copy"
-          .formatted(difference.inSource(), difference.inView());
+          .formatted(difference.inSource(), difference.inCopy());
     }
     return "differs in " + String.join(", ", difference.columns());
   }

@@ -60,8 +60,8 @@ class ConfigTest {
     assertThat(source.password()).isEqualTo("a$1\\: #${X}");
     assertThat(source.filter().selects(new TableName("shop", "orders"))).isTrue();
     assertThat(source.filter().selects(new TableName("shop", "tmp_1"))).isFalse();
-    assertThat(config.cluster().get().hive().user()).isEqualTo("etl");
-    assertThat(config.cluster().get().hive().password()).isEqualTo("${x}");
+    assertThat(config.cluster().get().hive().get().user()).isEqualTo("etl");
+    assertThat(config.cluster().get().hive().get().password()).isEqualTo("${x}");
     assertThat(config.policy())
         .isEqualTo(
             new Policy(

@@ -7,6 +7,7 @@ import java.util.regex.Pattern;
 
 /** Reads a column type's text. Templates know this class as {@code $enum}. */
 public final class DeclaredType {
+  private static final Pattern LENGTH = Pattern.compile("\\((\\d+)\\)");
   private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
 
   private DeclaredType() {}
@@ -44,7 +45,13 @@ public final class DeclaredType {
   /** The most characters or bytes in a value; zero for numbers, times and types without a limit. */
   static long length(String type) {
     return switch (name(type)) {
-      case "char", "varchar", "binary", "varbinary" -> Long.parseLong(type.replaceAll("\\D", ""));
+      case "char", "varchar", "binary", "varbinary" ->
+          LENGTH
+              .matcher(type)
+              .results()
+              .mapToLong(found -> Long.parseLong(found.group(1)))
+              .findFirst()
+              .orElse(0);
       case "tinytext", "tinyblob" -> 0xFFL;
       case "text", "blob" -> 0xFFFFL;
       case "mediumtext", "mediumblob" -> 0xFF_FFFFL;

@@ -34,8 +34,11 @@ public final class Scan {
           "ddl-mysql-hive-view.vm",
           "ddl-mysql-hive-merge.vm",
           "ddl-mysql-hive-metadata.vm",
+          "ddl-mysql-greenplum.vm",
+          "ddl-mysql-postgresql.vm",
           "ddl-mysql-redshift.vm",
           "ddl-mysql-redshift-staging.vm",
+          "ddl-mysql-singlestore.vm",
           "ddl-mysql-vertica.vm",
           "ddl-mysql-vertica-staging.vm");
 

@@ -1,14 +1,23 @@
 package io.combline.hive.ddlscan;
 
 import io.combline.core.Column;
+import io.combline.core.ColumnType;
 import java.util.Locale;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A column as templates see it. */
 public final class ScanColumn {
+  private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\(\\d+,\\d+\\)");
+
+  /** 65 digits, a sign and a point. */
+  private static final int LONGEST_DECIMAL = 67;
+
   private final Column source;
   private String name;
 
-  ScanColumn(Column source, String name) {
+  public ScanColumn(Column source, String name) {
     this.source = source;
     this.name = name;
   }
@@ -49,6 +58,27 @@ public final class ScanColumn {
   /** The type that the pipeline gives the column. */
   public String getHiveType() {
     return source.type().toString();
+  }
+
+  /** As {@link #getHiveType}, but warehouses hold MySQL's widest decimals as numbers. */
+  public String getWarehouseType() {
+    Matcher decimal = DECIMAL.matcher(getTypeDescription());
+    return source.type().kind() == ColumnType.Kind.STRING && decimal.lookingAt()
+        ? decimal.group()
+        : getHiveType();
+  }
+
+  /** The most bytes in a STRING's UTF-8, or in a BINARY; zero if there is no limit. */
+  public long getMaxBytes() {
+    if (source.type().kind() == ColumnType.Kind.BINARY) {
+      return getLength();
+    }
+    return switch (DeclaredType.name(source.sourceType())) {
+      case "time" -> "-838:59:59.000000".length();
+      case "decimal" -> LONGEST_DECIMAL;
+      case "uuid" -> new UUID(0, 0).toString().length();
+      default -> 4 * getLength();
+    };
   }
 
   public String getComment() {

@@ -32,14 +32,14 @@ public final class ScanTools {
     return text.replaceAll("[\\p{Cntrl}\\v]", " ").replace("*/", "* /").replace("/*", "/ *");
   }
 
-  /** A name in standard SQL. */
-  public String quoted(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
+  /** A name between the dialect's quotation marks. */
+  public String quoted(String name, String mark) {
+    return mark + name.replace(mark, mark + mark) + mark;
   }
 
   /** A table's name in a warehouse that ignores letter case, which no other table may have. */
-  public String claim(ScanTable table, String schema, String name) {
-    String qualified = quoted(schema) + "." + quoted(name);
+  public String claim(ScanTable table, String schema, String name, String mark) {
+    String qualified = quoted(schema, mark) + "." + quoted(name, mark);
     ScanTable other = claimed.put(qualified.toLowerCase(Locale.ROOT), table);
     if (other != null) {
       throw ComblineException.user(

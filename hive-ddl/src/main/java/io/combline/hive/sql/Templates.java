@@ -32,7 +32,10 @@ public final class Templates {
       settings.put("resource.loader.class.class", ClasspathResourceLoader.class.getName());
       settings.put("resource.loader.class.cache", "true");
       settings.put("resource.loader.class.modification_check_interval", "0");
-      settings.put("velocimacro.library.path", FOLDER + MACROS);
+      settings.put(
+          "velocimacro.library.path",
+          String.join(
+              ",", FOLDER + MACROS, FOLDER + "warehouse-macros.vm", FOLDER + "batch-macros.vm"));
       settings.put("runtime.strict_mode.enable", "true");
       settings.put("velocimacro.max_depth", "60");
       VelocityEngine engine = new VelocityEngine(settings);
@@ -43,11 +46,16 @@ public final class Templates {
 
   private Templates() {}
 
+  /** One of the pipeline's statements for Hive. */
   public static String render(String template, Map<String, ?> variables) {
+    return renderFile(path(template), variables);
+  }
+
+  public static String renderFile(String file, Map<String, ?> variables) {
     VelocityContext context = new VelocityContext(new HashMap<>(variables));
     context.put("hiveql", HiveQl.class);
     StringWriter text = new StringWriter();
-    bundled(path(template)).merge(context, text);
+    bundled(file).merge(context, text);
     return text.toString().strip();
   }
 

@@ -179,7 +179,8 @@ class ScanTest {
             );
             """);
     assertThat(Scans.bundled("ddl-mysql-vertica.vm", Map.of(), ORDERS))
-        .endsWith("PRIMARY KEY (\"id\", \"code\")\n);\n");
+        .endsWith(
+            "PRIMARY KEY (\"id\", \"code\")\n) ORDER BY \"id\", \"code\" SEGMENTED BY HASH(\"id\", \"code\") ALL NODES;\n");
     assertThatThrownBy(
             () -> Scans.bundled("ddl-mysql-vertica.vm", Map.of(), LOG, Schemas.of("Log", "a INT")))
         .hasMessageContaining("both shop.log and shop.Log");

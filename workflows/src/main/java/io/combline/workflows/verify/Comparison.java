@@ -1,24 +1,26 @@
 package io.combline.workflows.verify;
 
 import io.combline.core.Column;
+import io.combline.core.Spill;
 import io.combline.core.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Matches one table's prints by key. A key that the log names is no evidence either way. */
-final class Comparison implements PrintFile.Group {
+final class Comparison implements Spill.Group<Print> {
   /** More differences than this are only counted, and a repair copies the whole table. */
   private static final int KEPT_DIFFERENCES = 100_000;
 
   private static final class Sightings {
     private @Nullable Print source;
-    private @Nullable Print view;
+    private @Nullable Print copy;
     private long inSource;
-    private long inView;
+    private long inCopy;
     private boolean inLog;
   }
 
@@ -41,9 +43,9 @@ final class Comparison implements PrintFile.Group {
         seen.source = print;
         seen.inSource++;
       }
-      case VIEW -> {
-        seen.view = print;
-        seen.inView++;
+      case COPY -> {
+        seen.copy = print;
+        seen.inCopy++;
       }
       case LOG -> seen.inLog = true;
     }
@@ -61,16 +63,16 @@ final class Comparison implements PrintFile.Group {
       return;
     }
     Print source = seen.source;
-    Print view = seen.view;
+    Print copy = seen.copy;
     List<String> columns = List.of();
-    if (source != null && view != null && seen.inSource == seen.inView) {
-      if (source.hash() == view.hash()) {
+    if (source != null && copy != null && seen.inSource == seen.inCopy) {
+      if (source.hash() == copy.hash()) {
         rows += seen.inSource;
         return;
       }
       columns =
           IntStream.range(0, source.columns().length)
-              .filter(i -> source.columns()[i] != view.columns()[i])
+              .filter(i -> source.columns()[i] != copy.columns()[i])
               .mapToObj(i -> table.columns().get(i).name())
               .toList();
     }
@@ -81,15 +83,16 @@ final class Comparison implements PrintFile.Group {
     }
     rows += seen.inSource;
     if (differing++ < KEPT_DIFFERENCES) {
-      differences.add(new Verdict.Difference(key, seen.inSource, seen.inView, columns));
+      differences.add(new Verdict.Difference(key, seen.inSource, seen.inCopy, columns));
     }
   }
 
-  Verdict verdict(long tableId) {
+  Verdict verdict(long tableId, Optional<String> target) {
     List<String> keyColumns = table.keyColumns().stream().map(Column::name).toList();
     return new Verdict(
         tableId,
         table.name(),
+        target,
         keyColumns,
         rows,
         changing,

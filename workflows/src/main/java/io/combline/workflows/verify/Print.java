@@ -1,11 +1,12 @@
 package io.combline.workflows.verify;
 
+import io.combline.core.Spill;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * What is kept of a row for the comparison.
@@ -18,19 +19,35 @@ record Print(Side side, List<String> key, long hash, int[] columns) {
   /** Where a row was seen. */
   enum Side {
     SOURCE,
-    VIEW,
+    COPY,
     LOG
   }
 
   private static final Side[] SIDES = Side.values();
 
-  void write(DataOutputStream out) throws IOException {
+  static final Spill.Format<Print> FORMAT =
+      new Spill.Format<>() {
+        @Override
+        public void write(Print print, DataOutputStream out) throws IOException {
+          print.write(out);
+        }
+
+        @Override
+        public Print read(DataInputStream in) throws IOException {
+          return Print.read(in);
+        }
+
+        @Override
+        public int keyHash(Print print) {
+          return print.key().hashCode();
+        }
+      };
+
+  private void write(DataOutputStream out) throws IOException {
     out.writeByte(side.ordinal());
     out.writeByte(key.size());
     for (String value : key) {
-      byte[] bytes = value.getBytes(StandardCharsets.UTF_8);
-      out.writeInt(bytes.length);
-      out.write(bytes);
+      Spill.writeText(value, out);
     }
     out.writeLong(hash);
     out.writeShort(columns.length);
@@ -39,11 +56,11 @@ record Print(Side side, List<String> key, long hash, int[] columns) {
     }
   }
 
-  static Print read(DataInputStream in) throws IOException {
+  private static Print read(DataInputStream in) throws IOException {
     Side side = SIDES[in.readByte()];
     List<String> key = new ArrayList<>();
     for (int values = in.readUnsignedByte(); values > 0; values--) {
-      key.add(new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8));
+      key.add(Objects.requireNonNull(Spill.readText(in)));
     }
     long hash = in.readLong();
     int[] columns = new int[in.readUnsignedShort()];

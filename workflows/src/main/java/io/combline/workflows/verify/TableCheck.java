@@ -1,7 +1,5 @@
 package io.combline.workflows.verify;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
 import io.combline.core.KeyRange;
 import io.combline.core.Position;
@@ -9,59 +7,84 @@ import io.combline.core.RowSink;
 import io.combline.core.Snapshot;
 import io.combline.core.Source;
 import io.combline.core.SourceState;
+import io.combline.core.Spill;
 import io.combline.core.Table;
 import io.combline.core.TableReader;
 import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
 import io.combline.core.Version;
 import io.combline.hdfs.StagedChanges;
-import io.combline.hive.HiveNames;
-import io.combline.hive.HiveRows;
-import io.combline.hive.HiveSession;
 import io.combline.workflows.Setup;
 import io.combline.workflows.privacy.PrivateColumns;
-import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gathers one table's prints: from the source, from its view as any client reads it, and the log.
- */
+/** Gathers one table's prints: from the source, from each replica, and from the log. */
 final class TableCheck implements AutoCloseable {
   private final Table table;
   private final TableSchema schema;
-  private final Alias alias;
+
   private final Runnable afterRow;
-  private final PrintFile prints = new PrintFile();
+
+  /** A file for each replica, with the source's and the log's prints in every one. */
+  private final Map<Replica, Spill<Print>> prints = new LinkedHashMap<>();
+
+  private final Map<Replica, String> replicaObstacles = new HashMap<>();
   private volatile @Nullable String obstacle;
 
-  TableCheck(Table table, Runnable afterRow) {
+  TableCheck(Table table, List<Replica> replicas, Runnable afterRow) {
     this.table = table;
     this.schema = Objects.requireNonNull(table.served()).schema();
-    this.alias = Objects.requireNonNull(table.alias());
+    replicas.forEach(replica -> prints.put(replica, new Spill<>(Print.FORMAT)));
     this.afterRow = afterRow;
   }
 
   /** A side that cannot be read as it was copied is an obstacle, and stops no other table. */
-  void readBothSides(Setup setup, Position notBefore, HiveSession hive) {
+  void readAllSides(Setup setup, Position notBefore) {
+    obstacleTo(() -> readSource(setup.source(), setup.privateColumns(), notBefore))
+        .ifPresent(cause -> obstacle = cause);
+    if (obstacle == null) {
+      prints.forEach(
+          (replica, file) ->
+              replica
+                  .obstacle()
+                  .apply(table)
+                  .or(
+                      () ->
+                          obstacleTo(
+                              () ->
+                                  replica.reader().accept(table, sink(Print.Side.COPY, file::add))))
+                  .ifPresent(cause -> replicaObstacles.put(replica, cause)));
+    }
+  }
+
+  private static Optional<String> obstacleTo(Runnable read) {
     try {
-      readSource(setup.source(), setup.privateColumns(), notBefore);
-      readView(hive);
+      read.run();
+      return Optional.empty();
     } catch (ComblineException e) {
       if (e.fault() == ComblineException.Fault.OUTSIDE) {
         throw e;
       }
-      obstacle = e.getMessage();
+      return Optional.of(e.getMessage());
     }
+  }
+
+  private void addToAll(Print print) {
+    prints.values().forEach(file -> file.add(print));
   }
 
   /**
    * @param changes empty if their commit is gone
    */
   void readChanges(Optional<StagedChanges> changes) {
-    RowSink sink = new Printer(schema, Print.Side.LOG, prints::add);
+    RowSink sink = new Printer(schema, Print.Side.LOG, this::addToAll);
     if (changes.filter(found -> found.read(table.id(), version(table), sink)).isEmpty()) {
       obstacle = "its latest changes were cleaned up too soon; raise merge.grace";
     }
@@ -71,18 +94,18 @@ final class TableCheck implements AutoCloseable {
     return Objects.requireNonNull(table.served()).newest();
   }
 
-  private RowSink sink(Print.Side side) {
+  private RowSink sink(Print.Side side, Consumer<Print> into) {
     return new Printer(
         schema,
         side,
         print -> {
-          prints.add(print);
+          into.accept(print);
           afterRow.run();
         });
   }
 
   private void readSource(Source source, PrivateColumns rules, Position notBefore) {
-    RowSink sink = sink(Print.Side.SOURCE);
+    RowSink sink = sink(Print.Side.SOURCE, this::addToAll);
     if (schema.key().isEmpty()) {
       try (Snapshot snapshot =
           source.snapshot(schema.name(), notBefore).orElseThrow(() -> changed("the source"))) {
@@ -106,58 +129,36 @@ final class TableCheck implements AutoCloseable {
     return table.columns().stream().map(column -> List.of(column.name(), column.type())).toList();
   }
 
-  private void readView(HiveSession hive) {
-    hive.execute(
-        "SELECT * FROM " + HiveNames.qualified(alias), results -> readRows(new HiveRows(results)));
-  }
-
-  private void readRows(HiveRows rows) throws SQLException {
-    List<Column> columns = schema.columns();
-    List<String> names = columns.stream().map(one -> alias.columns().get(one.name())).toList();
-    if (rows.names().size() < names.size()
-        || !rows.names().subList(0, names.size()).equals(names)) {
-      throw changed("Hive");
-    }
-    int[] raw = names.stream().mapToInt(name -> rows.names().lastIndexOf(name + "__raw")).toArray();
-    RowSink sink = sink(Print.Side.VIEW);
-    while (rows.next()) {
-      sink.beginInsert();
-      for (int i = 0; i < columns.size(); i++) {
-        String rawText = raw[i] < names.size() ? null : rows.text(raw[i]);
-        if (rawText != null) {
-          sink.raw(rawText);
-        } else {
-          push(columns.get(i), rows, i, sink);
-        }
-      }
-      sink.endRow();
-    }
-  }
-
-  private void push(Column column, HiveRows rows, int index, RowSink sink) {
-    try {
-      TextValues.push(column.type(), rows.text(index), sink);
-    } catch (IllegalArgumentException | ArithmeticException e) {
-      throw changed("Hive");
-    }
-  }
-
-  private static ComblineException changed(String where) {
+  static ComblineException changed(String where) {
     return ComblineException.check("its columns in " + where + " are not those that were copied");
   }
 
   /**
    * @param after a state that has every change that the reads have seen
    */
-  Verdict verdict(SourceState after) {
+  List<Verdict> verdicts(SourceState after) {
     String reason = after.table(table.id()).map(this::disturbance).orElse(obstacle);
     if (reason != null || after.table(table.id()).isEmpty()) {
-      return Verdict.impossible(
-          table.id(), table.name(), Objects.requireNonNullElse(reason, "it was dropped"));
+      return List.of(
+          Verdict.impossible(
+              table.id(),
+              table.name(),
+              Optional.empty(),
+              Objects.requireNonNullElse(reason, "it was dropped")));
+    }
+    List<Verdict> verdicts = new ArrayList<>();
+    prints.forEach((replica, file) -> verdicts.add(verdict(replica, file)));
+    return verdicts;
+  }
+
+  private Verdict verdict(Replica replica, Spill<Print> file) {
+    String reason = replicaObstacles.get(replica);
+    if (reason != null) {
+      return Verdict.impossible(table.id(), table.name(), replica.target(), reason);
     }
     Comparison comparison = new Comparison(schema);
-    prints.forEachGroup(comparison);
-    return comparison.verdict(table.id());
+    file.forEachGroup(comparison);
+    return comparison.verdict(table.id(), replica.target());
   }
 
   private @Nullable String disturbance(Table after) {
@@ -173,6 +174,6 @@ final class TableCheck implements AutoCloseable {
 
   @Override
   public void close() {
-    prints.close();
+    prints.values().forEach(Spill::close);
   }
 }

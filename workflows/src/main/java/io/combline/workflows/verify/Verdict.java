@@ -2,11 +2,13 @@ package io.combline.workflows.verify;
 
 import io.combline.core.TableName;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one table compares with its source.
+ * How one copy of a table compares with its source.
  *
+ * @param target where the copy is; empty for Hive, or for all if the table cannot be compared
  * @param rows how many rows of the source were compared
  * @param changing how many keys were left out, because the source changed them meanwhile
  * @param differing how many keys differ
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Verdict(
     long tableId,
     TableName name,
+    Optional<String> target,
     List<String> keyColumns,
     long rows,
     long changing,
@@ -27,10 +30,11 @@ public record Verdict(
    *
    * @param columns those whose values differ, if both sides have the row once
    */
-  public record Difference(List<String> key, long inSource, long inView, List<String> columns) {}
+  public record Difference(List<String> key, long inSource, long inCopy, List<String> columns) {}
 
-  static Verdict impossible(long tableId, TableName name, String obstacle) {
-    return new Verdict(tableId, name, List.of(), 0, 0, 0, List.of(), obstacle);
+  static Verdict impossible(
+      long tableId, TableName name, Optional<String> target, String obstacle) {
+    return new Verdict(tableId, name, target, List.of(), 0, 0, 0, List.of(), obstacle);
   }
 
   public boolean equal() {

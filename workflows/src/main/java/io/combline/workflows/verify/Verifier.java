@@ -1,11 +1,14 @@
 package io.combline.workflows.verify;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.combline.core.Content;
 import io.combline.core.Part;
 import io.combline.core.Source;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.core.TableName;
+import io.combline.hdfs.TargetMark;
 import io.combline.hive.HiveSession;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Request;
@@ -17,12 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
- * The views stand at or past a published position. A key that has not been staged since then is the
- * same in every later read of either side, so only such keys are compared, and none of them can
+ * The views and the targets stand at or past some commit. A key that has not been staged since then
+ * is the same in every later read of any side, so only such keys are compared, and none of them can
  * raise a false alarm.
  */
 public final class Verifier {
@@ -59,7 +63,7 @@ public final class Verifier {
       Deque<TableName> queue = new ArrayDeque<>(left.isEmpty() ? visible(state).keySet() : left);
       rowsRead = 0;
       rowsExpected =
-          2
+          (1L + setup.hive().stream().count() + setup.targets().size())
               * queue.stream()
                   .map(visible(state)::get)
                   .filter(Objects::nonNull)
@@ -71,18 +75,22 @@ public final class Verifier {
         Consumer<TableName> missing =
             name -> {
               if (!names.isEmpty()) {
-                verdicts.accept(Verdict.impossible(-1, name, "it was dropped or renamed"));
+                verdicts.accept(
+                    Verdict.impossible(-1, name, Optional.empty(), "it was dropped or renamed"));
               }
             };
         state = compare(state, nextBatch(state, queue, missing), batch);
         setup.progress().end(job());
-        for (Verdict verdict : batch) {
-          if (verdict.obstacle() != null && round < TRIES) {
-            left.add(verdict.name());
-          } else {
-            verdicts.accept(verdict);
-          }
+        Set<TableName> again =
+            batch.stream()
+                .filter(one -> one.obstacle() != null)
+                .map(Verdict::name)
+                .collect(toSet());
+        if (round == TRIES) {
+          again.clear();
         }
+        left.addAll(again);
+        batch.stream().filter(one -> !again.contains(one.name())).forEach(verdicts);
       }
     }
   }
@@ -151,25 +159,45 @@ public final class Verifier {
   /** Adds the tables' verdicts to a list, and gives the state after them. */
   private SourceState compare(SourceState state, List<Table> tables, List<Verdict> verdicts)
       throws InterruptedException {
+    Map<String, TargetMark> marks = pipeline.status().targets();
+    List<Replica> replicas = new ArrayList<>();
     List<TableCheck> checks = new ArrayList<>();
-    for (Table table : tables) {
-      if (table.current()) {
-        checks.add(new TableCheck(table, this::countRow));
-      } else {
-        String reason = Objects.requireNonNullElse(table.reason(), "it is being copied");
-        verdicts.add(Verdict.impossible(table.id(), table.name(), "it is stale: " + reason));
+    Optional<HiveSession> hive = setup.hive().map(HiveSession::open);
+    try {
+      hive.map(Replica::of).ifPresent(replicas::add);
+      setup
+          .targets()
+          .forEach(
+              target ->
+                  replicas.add(
+                      Replica.of(
+                          target, Objects.requireNonNull(marks.get(target.settings().name())))));
+      for (Table table : tables) {
+        if (table.current()) {
+          checks.add(new TableCheck(table, replicas, this::countRow));
+        } else {
+          String reason = Objects.requireNonNullElse(table.reason(), "it is being copied");
+          verdicts.add(
+              Verdict.impossible(
+                  table.id(), table.name(), Optional.empty(), "it is stale: " + reason));
+        }
       }
-    }
-    try (ChangeWatch watch = ChangeWatch.start(setup.folder(), state.commit(), checks);
-        HiveSession hive = HiveSession.open(setup.hive())) {
-      source.visible(Optional.of(state.position()));
-      checks.forEach(check -> check.readBothSides(setup, state.position(), hive));
-      SourceState after = after(Request.Kind.CATCH_UP);
-      watch.readThrough(after.commit());
-      checks.forEach(check -> verdicts.add(check.verdict(after)));
-      return after;
+      long oldest =
+          marks.values().stream()
+              .filter(mark -> mark.error() == null)
+              .map(mark -> mark.delivery().commit())
+              .reduce(state.commit(), Math::min);
+      try (ChangeWatch watch = ChangeWatch.start(setup.folder(), oldest, checks)) {
+        source.visible(Optional.of(state.position()));
+        checks.forEach(check -> check.readAllSides(setup, state.position()));
+        SourceState after = after(Request.Kind.CATCH_UP);
+        watch.readThrough(after.commit());
+        checks.forEach(check -> verdicts.addAll(check.verdicts(after)));
+        return after;
+      }
     } finally {
       checks.forEach(TableCheck::close);
+      hive.ifPresent(HiveSession::close);
     }
   }
 

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Making Hive match the committed state, whatever it holds. */
-class HiveTargetIT {
+class HiveViewsIT {
   private final StoredStates source = new StoredStates();
   private final String database = source.source + "_shop";
   private final long table = source.create(Schemas.of("items", "*id INT"));
@@ -86,7 +86,7 @@ class HiveTargetIT {
     SourceState first = source.commit();
     source.write(table, "I|1");
     source.publish();
-    try (HiveTarget deposed = source.newTarget()) {
+    try (HiveViews deposed = source.newTarget()) {
       deposed.publish(first);
       deposed.mend(first);
     }
@@ -180,13 +180,13 @@ class HiveTargetIT {
 
   @Test
   void checkFindsSettingsThatBreakTheViews() {
-    assertThat(HiveTarget.check(TestHive.settings()))
+    assertThat(HiveViews.check(TestHive.settings()))
         .extracting(Finding::level)
         .containsExactly(Finding.Level.OK);
     String strict =
         TestHive.settings().url()
             + "?hive.strict.checks.cartesian.product=true;tez.counters.max=120";
-    assertThat(HiveTarget.check(new HiveSettings(strict, null, null)))
+    assertThat(HiveViews.check(new HiveSettings(strict, null, null)))
         .extracting(Finding::fix)
         .contains("Set hive.strict.checks.cartesian.product=false in hive-site.xml")
         .contains("Set tez.counters.max=10000 in hive-site.xml and tez-site.xml");

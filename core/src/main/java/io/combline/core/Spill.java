@@ -1,6 +1,5 @@
-package io.combline.workflows.verify;
+package io.combline.core;
 
-import io.combline.core.ComblineException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -8,16 +7,30 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Any number of prints in a temporary file, given back in groups that fit in memory. */
-final class PrintFile implements AutoCloseable {
-  /** Takes all the prints of some keys. */
-  interface Group extends Consumer<Print> {
+/**
+ * Any number of records in a temporary file, given back in groups that fit in memory. Records with
+ * equal keys are in one group, in the order that they came.
+ */
+public final class Spill<T> implements AutoCloseable {
+  /** How a record is kept. */
+  public interface Format<T> {
+    void write(T record, DataOutputStream out) throws IOException;
+
+    T read(DataInputStream in) throws IOException;
+
+    int keyHash(T record);
+  }
+
+  /** Takes all the records of some keys. */
+  public interface Group<T> extends Consumer<T> {
     void end();
   }
 
@@ -28,15 +41,17 @@ final class PrintFile implements AutoCloseable {
   /** Only equal keys stay together this long, and they take no memory. */
   private static final int MAX_DEPTH = 4;
 
+  private final Format<T> format;
   private final FileChannel file;
   private final DataOutputStream out;
   private long count;
 
-  PrintFile() {
+  public Spill(Format<T> format) {
+    this.format = format;
     try {
       file =
           FileChannel.open(
-              Files.createTempFile("combline-verify", null),
+              Files.createTempFile("combline-spill", null),
               StandardOpenOption.READ,
               StandardOpenOption.WRITE,
               StandardOpenOption.DELETE_ON_CLOSE);
@@ -48,16 +63,36 @@ final class PrintFile implements AutoCloseable {
             new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
   }
 
-  synchronized void add(Print print) {
+  public static void writeText(@Nullable String text, DataOutputStream out) throws IOException {
+    if (text == null) {
+      out.writeInt(-1);
+      return;
+    }
+    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  public static @Nullable String readText(DataInputStream in) throws IOException {
+    int length = in.readInt();
+    if (length < 0) {
+      return null;
+    }
+    byte[] bytes = new byte[length];
+    in.readFully(bytes);
+    return new String(bytes, StandardCharsets.UTF_8);
+  }
+
+  public synchronized void add(T record) {
     try {
-      print.write(out);
+      format.write(record, out);
       count++;
     } catch (IOException e) {
       throw failure(e);
     }
   }
 
-  void forEachGroup(Group group) {
+  public void forEachGroup(Group<T> group) {
     try {
       split(group, 0);
     } catch (IOException e) {
@@ -65,45 +100,45 @@ final class PrintFile implements AutoCloseable {
     }
   }
 
-  private void split(Group group, int depth) throws IOException {
+  private void split(Group<T> group, int depth) throws IOException {
     out.flush();
     if (file.size() <= GROUP_BYTES || depth == MAX_DEPTH) {
       forEach(group);
       group.end();
       return;
     }
-    List<PrintFile> pieces = new ArrayList<>();
+    List<Spill<T>> pieces = new ArrayList<>();
     try {
       while (pieces.size() < WAYS) {
-        pieces.add(new PrintFile());
+        pieces.add(new Spill<>(format));
       }
-      forEach(print -> pieces.get(way(print, depth)).add(print));
+      forEach(record -> pieces.get(way(record, depth)).add(record));
       file.truncate(0);
-      for (PrintFile piece : pieces) {
+      for (Spill<T> piece : pieces) {
         piece.split(group, depth + 1);
       }
     } finally {
-      pieces.forEach(PrintFile::close);
+      pieces.forEach(Spill::close);
     }
   }
 
-  private static int way(Print print, int depth) {
-    long mixed = print.key().hashCode() * 0x9E3779B97F4A7C15L;
+  private int way(T record, int depth) {
+    long mixed = format.keyHash(record) * 0x9E3779B97F4A7C15L;
     return (int) (mixed >>> (Long.SIZE - 6 * (depth + 1))) & (WAYS - 1);
   }
 
-  private void forEach(Consumer<Print> action) throws IOException {
+  private void forEach(Consumer<T> action) throws IOException {
     file.position(0);
     DataInputStream in =
         new DataInputStream(new BufferedInputStream(Channels.newInputStream(file), BUFFER_BYTES));
     for (long i = 0; i < count; i++) {
-      action.accept(Print.read(in));
+      action.accept(format.read(in));
     }
   }
 
   private static ComblineException failure(IOException e) {
     return ComblineException.outside(
-        "Cannot keep row hashes in %s: %s\nFree some space, or set -Djava.io.tmpdir in COMBLINE_OPTS."
+        "Cannot spill to %s: %s\nFree some space, or set -Djava.io.tmpdir in COMBLINE_OPTS."
             .formatted(System.getProperty("java.io.tmpdir"), e.getMessage()),
         e);
   }

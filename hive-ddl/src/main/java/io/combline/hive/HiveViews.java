@@ -13,7 +13,7 @@ import io.combline.core.History;
 import io.combline.core.MergePlan;
 import io.combline.core.NamesTakenException;
 import io.combline.core.SourceState;
-import io.combline.core.Target;
+import io.combline.core.Views;
 import io.combline.hive.StoredTable.Role;
 import java.net.URI;
 import java.time.Instant;
@@ -31,8 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes Hive match one source's committed state. It connects when it first has to. */
-public final class HiveTarget implements Target {
-  private static final Logger LOG = LoggerFactory.getLogger(HiveTarget.class);
+public final class HiveViews implements Views {
+  private static final Logger LOG = LoggerFactory.getLogger(HiveViews.class);
 
   /** Listing a table's partitions costs two statements, so each look takes the next few tables. */
   private static final int TABLES_PER_MEND = 8;
@@ -65,7 +65,7 @@ public final class HiveTarget implements Target {
    * @param location the source's folder
    * @param history the state at a commit, for as long as that is kept
    */
-  public HiveTarget(
+  public HiveViews(
       HiveSettings settings,
       String source,
       URI location,

@@ -1,0 +1,49 @@
+package io.combline.cli.config;
+
+import io.combline.core.TargetSettings;
+import io.combline.warehouse.Dialect;
+import io.combline.warehouse.Warehouse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** Reads the config's {@code targets}. */
+final class TargetsReader {
+  private TargetsReader() {}
+
+  static List<TargetSettings> read(Section targets, Path file) {
+    return targets.keys().stream().map(name -> target(targets, name, file)).toList();
+  }
+
+  private static TargetSettings target(Section targets, String name, Path file) {
+    if (!name.matches(NamingReader.DATABASE_NAME)) {
+      throw targets.errorAt(
+          name,
+          "'" + name + "' cannot name a target, since it names a folder.",
+          NamingReader.DATABASE_NAME_RULE);
+    }
+    Section target =
+        targets
+            .section(name)
+            .allow("url", "dialect", "user", "password", "driver", "interval", "keep");
+    target.required("dialect", "postgresql");
+    TargetSettings settings =
+        new TargetSettings(
+            name,
+            target.required("url", "jdbc:postgresql://dwh:5432/dwh").strip(),
+            target.parsed("dialect", Dialect::named).orElseThrow().toString(),
+            target.required("user", "etl"),
+            target.text("password").orElse(""),
+            target.list("driver", file.toAbsolutePath()::resolveSibling),
+            target.parsed("interval", Amounts::positiveDuration).orElse(Duration.ofMinutes(1)),
+            target.parsed("keep", Amounts::positiveDuration).orElse(Duration.ofDays(3)));
+    if (settings.keep().compareTo(settings.interval()) <= 0) {
+      throw target.errorAt(
+          "interval",
+          "the changes for " + name + " would be gone before its next batch.",
+          "Make keep longer than interval.");
+    }
+    Warehouse.validate(settings);
+    return settings;
+  }
+}

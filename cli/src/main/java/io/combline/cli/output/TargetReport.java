@@ -1,0 +1,83 @@
+package io.combline.cli.output;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.combline.core.Delivery;
+import io.combline.core.Table;
+import io.combline.workflows.Status;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What {@code status} says of the targets. */
+final class TargetReport {
+  private TargetReport() {}
+
+  static void json(Status status, ArrayNode targets) {
+    status
+        .targets()
+        .forEach(
+            (name, mark) -> {
+              ArrayNode tables =
+                  targets
+                      .addObject()
+                      .put("source", status.source())
+                      .put("target", name)
+                      .put("seqno", mark.delivery().seqno())
+                      .put(
+                          "lag",
+                          Status.age(mark.completeThroughMillis())
+                              .map(lag -> lag.toMillis() / 1000.0)
+                              .orElse(null))
+                      .put("conflicts", mark.delivery().conflicts())
+                      .put("error", mark.error())
+                      .putArray("tables");
+              for (Status.Row table : status.tables()) {
+                Optional<Delivery.Row> row = mark.delivery().table(table.id());
+                tables
+                    .addObject()
+                    .put("schema", table.name().schema())
+                    .put("table", table.name().table())
+                    .put("target_table", row.map(Delivery.Row::name).orElse(null))
+                    .put(
+                        "state",
+                        row.map(Delivery.Row::state).orElse(Table.State.COPYING).toString())
+                    .put("reason", row.map(Delivery.Row::reason).orElse(null));
+              }
+            });
+  }
+
+  static void print(List<Status> statuses, PrintWriter out) {
+    if (statuses.stream().allMatch(status -> status.targets().isEmpty())) {
+      return;
+    }
+    out.println();
+    TextTable targets =
+        new TextTable(out, List.of("SOURCE", "TARGET", "SEQNO", "LAG", "CONFLICTS"), i -> i >= 2);
+    List<String> problems = new ArrayList<>();
+    for (Status status : statuses) {
+      status
+          .targets()
+          .forEach(
+              (name, mark) -> {
+                targets.add(
+                    List.of(
+                        status.source(),
+                        name,
+                        Long.toString(mark.delivery().seqno()),
+                        Status.age(mark.completeThroughMillis()).map(Times::brief).orElse("-"),
+                        Long.toString(mark.delivery().conflicts())));
+                if (mark.error() != null) {
+                  problems.add(
+                      "%s: the last batch for %s failed. %s"
+                          .formatted(status.source(), name, mark.error()));
+                }
+                status.behindIn(name, row -> true).stream()
+                    .map(TextTable::visible)
+                    .forEach(problems::add);
+              });
+    }
+    targets.finish();
+    problems.forEach(out::println);
+  }
+}

@@ -1,0 +1,414 @@
+package io.combline.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.combline.core.Table;
+import io.combline.sandbox.Database;
+import io.combline.sandbox.TestServers;
+import java.net.URL;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class TargetsIT {
+  @TempDir Path folder;
+  private Schema shop;
+  private Project project;
+  private String source;
+
+  private void create(Project chosen, Database server, String... statements) {
+    shop = Schema.create(server, "shop", statements);
+    project = chosen;
+    source = project.source(shop);
+  }
+
+  private void start(Mart mart, String... statements) {
+    create(Project.withoutHive(folder).target(mart), TestServers.mariaDb(), statements);
+    project.run("sync");
+  }
+
+  private String copy(String table) {
+    return source + "_" + shop.name() + "." + table;
+  }
+
+  private void assertSyncs(Mart mart) {
+    project.run("sync");
+    project.assertEqualsSources(mart);
+  }
+
+  private List<Integer> copiesMade() {
+    return project.state(source).sourceTables().stream().map(Table::lastVersion).toList();
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void conflictsAreRecordedAndCountedAndVerifyMendsTheRest(Mart mart) throws Exception {
+    start(
+        mart,
+        "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)",
+        "CREATE TABLE bag (a INT)",
+        "INSERT INTO t VALUES (1, 1, 1), (2, 2, 2), (3, 3, 3), (4, 4, 4), (6, 6, 6)",
+        "INSERT INTO bag VALUES (1), (1), (NULL)");
+    mart.execute(
+        "DELETE FROM " + copy("t") + " WHERE id <= 3",
+        "INSERT INTO " + copy("t") + " VALUES (5, 0, 0)",
+        "DELETE FROM " + copy("bag") + " WHERE a IS NULL");
+    shop.execute(
+        "DELETE FROM t WHERE id = 1",
+        "UPDATE t SET a = 0 WHERE id IN (2, 6)",
+        "INSERT INTO t VALUES (5, 5, 5)",
+        "DELETE FROM bag ORDER BY a LIMIT 2",
+        "SET binlog_row_image = MINIMAL",
+        "UPDATE t SET a = NULL WHERE id IN (3, 4)");
+    project.run("sync");
+
+    assertThat(
+            mart
+                .query(
+                    "SELECT concat(table_name, ' ', operation, ' ', row_key) FROM "
+                        + copy("combline_conflicts"))
+                .stream()
+                .map(row -> row.get(0)))
+        .containsExactlyInAnyOrder(
+            "t delete 1", "t update 2", "t update 3", "t insert 5", "bag delete NULL");
+    assertThat(project.attempt("verify").expect(1).out())
+        .contains(
+            "t in %s DIFFERS in 1 rows".formatted(mart.name()),
+            "id=3: missing from the copy",
+            "bag in %s is equal".formatted(mart.name()));
+    try (Spawned run = project.spawn("256m", "run")) {
+      run.awaitLog("following the source");
+      URL metrics =
+          new URL(run.log().replaceFirst("(?s).*status page is at (\\S+).*", "$1") + "metrics");
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () ->
+                  assertThat(IOUtils.toString(metrics, StandardCharsets.UTF_8))
+                      .contains(
+                          "combline_target_conflicts_total{source=\"%s\",target=\"%s\"} 5.0"
+                              .formatted(source, mart.name()),
+                          "combline_healthy 1.0"));
+      project.run("verify", "--repair");
+      run.signal("TERM");
+      run.awaitEnd().expect(0);
+    }
+    project.assertEqualsSources(mart);
+  }
+
+  @Test
+  void aValueThatDoesNotFitStopsOnlyItsTableUntilTheSourceChangesIt() {
+    Mart postgres = Mart.postgres();
+    Mart singleStore = Mart.singleStore();
+    project = Project.withoutHive(folder).target(postgres).target(singleStore);
+    create(
+        project,
+        TestServers.mariaDb(),
+        "CREATE TABLE t (id VARBINARY(3000) PRIMARY KEY, note TEXT)",
+        "CREATE TABLE other (id INT PRIMARY KEY, note TEXT)",
+        "INSERT INTO t VALUES ('a', 'short')");
+    project.run("sync");
+    singleStore.execute("ALTER TABLE " + copy("t") + " MODIFY note VARCHAR(5)");
+    shop.execute(
+        "INSERT INTO t VALUES (CONCAT(RANDOM_BYTES(1000), RANDOM_BYTES(1000), RANDOM_BYTES(1000)), 'too long'), ('b', 'fits')",
+        "INSERT INTO other VALUES (1, CONCAT('a', CHAR(0), 'b'))");
+
+    assertThat(project.attempt("sync").expect(1).out())
+        .contains(
+            "t is stale in pg: The target says: index row size",
+            "t is stale in maria: The target says: Data too long");
+    assertThat(project.attempt("status").expect(1).out()).contains("t is stale in pg");
+    for (Mart mart : Mart.both()) {
+      assertThat(mart.query("SELECT note FROM " + copy("t"))).containsExactly(List.of("short"));
+      assertThat(
+              mart.value(
+                  "SELECT state FROM " + copy("combline_tables") + " WHERE table_name = 't'"))
+          .isEqualTo("stale");
+    }
+    assertThat(postgres.query("SELECT note, encode(note__raw, 'hex') FROM " + copy("other")))
+        .containsExactly(Arrays.asList(null, "610062"));
+    assertThat(singleStore.value("SELECT HEX(note) FROM " + copy("other"))).isEqualTo("610062");
+
+    shop.execute("DELETE FROM t WHERE note = 'too long'");
+    Mart.both().forEach(this::assertSyncs);
+    assertThat(copiesMade()).containsOnly(1);
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void oddValuesMayBeKeysAndDuplicates(Mart mart) {
+    create(
+        Project.withoutHive(folder).target(mart),
+        TestServers.oldPostgres(),
+        "CREATE TABLE bag (x float8, y float4, z text, flag bool)",
+        "ALTER TABLE bag REPLICA IDENTITY FULL",
+        "CREATE TABLE days (day date, name text, n int, PRIMARY KEY (day, name))",
+        "CREATE TABLE combline_position (id int PRIMARY KEY)",
+        "INSERT INTO bag VALUES (0, 0.1, 'a', true), (0, 0.1, 'a ', true), (0, 0.1, 'a', true), (0, 0.1, 'A', true), (NULL, NULL, NULL, NULL)",
+        "INSERT INTO days VALUES ('2020-01-01', 'a', 1), ('2020-01-01', 'a ', 2), ('2020-01-01', 'A', 3)");
+    assertSyncs(mart);
+    shop.execute(
+        "INSERT INTO bag SELECT x, y, '', false FROM unnest('{-0, 0, NaN, NaN, Infinity}'::float8[]) x, unnest('{3.4028235e38, 1e-45}'::float4[]) y",
+        "DELETE FROM bag WHERE ctid = '(0,1)' OR z IS NULL",
+        "UPDATE days SET n = 9 WHERE name = 'a'");
+    assertSyncs(mart);
+    shop.execute(
+        "DELETE FROM bag WHERE x::text = '-0' OR ctid IN (SELECT min(ctid) FROM bag WHERE x = 'NaN')",
+        "INSERT INTO days VALUES ('infinity', 'a', 1), ('-infinity', 'a', 2)");
+    assertSyncs(mart);
+    shop.execute("UPDATE days SET n = 5 WHERE day = 'infinity' OR name = 'a '");
+    assertSyncs(mart);
+    project.run("verify");
+    assertThat(mart.status(project).get(0).get("conflicts").asLong()).isZero();
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void schemaChangesFollowWithoutANewCopy(Mart mart) {
+    start(
+        mart,
+        "CREATE TABLE a (id INT PRIMARY KEY, x INT, y FLOAT, xmin DATE)",
+        "CREATE TABLE b (n INT)",
+        "INSERT INTO a VALUES (1, 1, 0.1, '2020-01-01'), (2, 2, 2, NULL)",
+        "INSERT INTO b VALUES (1), (1)");
+    String before = mart.fileOf(copy("a"));
+    for (String change :
+        List.of(
+            "ALTER TABLE a ADD note VARCHAR(30) DEFAULT 'it''s; \\\\ ? {fn x} $t;', ADD bytes VARBINARY(4) DEFAULT x'005c27', RENAME COLUMN x TO z",
+            "ALTER TABLE a MODIFY y DOUBLE, MODIFY z VARCHAR(20), MODIFY xmin DATETIME",
+            "ALTER TABLE a RENAME COLUMN z TO note, RENAME COLUMN note TO z",
+            "ALTER TABLE b ADD price DECIMAL(5,2) DEFAULT 1.5 FIRST",
+            "RENAME TABLE a TO c, b TO a, c TO b",
+            "RENAME TABLE a TO c, b TO a, c TO b")) {
+      // Retires the files, so that only a new copy could load a table.
+      project.run("merge");
+      shop.execute(change);
+      String bag = shop.columns("a").size() < 3 ? "a" : "b";
+      shop.execute(
+          "INSERT INTO %s SELECT * FROM %1$s".formatted(bag), "DELETE FROM " + bag + " LIMIT 1");
+      assertSyncs(mart);
+      if (change.contains("ADD note")) {
+        assertThat(mart.fileOf(copy("a"))).as("altered in place").isEqualTo(before);
+      }
+    }
+    assertThat(project.state(source).sourceTables())
+        .allMatch(table -> table.served().origin() == 1);
+    shop.execute("DROP TABLE b", "TRUNCATE a", "INSERT INTO a (id) VALUES (7)");
+    assertSyncs(mart);
+  }
+
+  @Test
+  void usersViewsOutlastACopyAndOtherTablesAreLeftAlone() {
+    Mart mart = Mart.postgres();
+    start(
+        mart,
+        "CREATE TABLE t (id INT PRIMARY KEY)",
+        "CREATE TABLE plain (id INT PRIMARY KEY)",
+        "INSERT INTO t VALUES (1)");
+    String plain = mart.fileOf(copy("plain"));
+    mart.execute(
+        "CREATE VIEW " + copy("report") + " AS SELECT id FROM " + copy("t"),
+        "CREATE TABLE " + copy("mine") + " AS SELECT 42 AS n");
+    shop.execute("INSERT INTO t VALUES (2)", "ALTER TABLE t ADD first INT FIRST");
+    project.run("sync");
+    project.run("recopy", "t", "plain");
+    assertThat(mart.value("SELECT sum(id) FROM " + copy("report"))).isEqualTo("3");
+    assertThat(mart.fileOf(copy("plain"))).as("swapped").isNotEqualTo(plain);
+
+    shop.execute(
+        "CREATE TABLE mine (id INT PRIMARY KEY)", "DROP TABLE t", "INSERT INTO plain VALUES (1)");
+    assertThat(project.attempt("sync").expect(1).out())
+        .contains("mine is stale in pg", "that is not ours");
+    assertThat(mart.value("SELECT n FROM " + copy("mine"))).isEqualTo("42");
+    assertThat(mart.value("SELECT count(*) FROM " + copy("plain"))).isEqualTo("1");
+    assertThat(
+            mart.value("SELECT reason FROM " + copy("combline_tables") + " WHERE table_name = 't'"))
+        .contains("cannot be dropped");
+
+    mart.execute(
+        "DROP VIEW " + copy("report"), "DROP TABLE " + copy("mine") + ", " + copy("plain"));
+    assertSyncs(mart);
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void aSnapshotIsSwappedWhole(Mart mart) throws Exception {
+    create(
+        Project.withoutHive(folder).target(mart),
+        TestServers.mariaDb(),
+        "CREATE TABLE sale (n INT)",
+        "INSERT INTO sale VALUES (1), (2)");
+    project
+        .set(
+            "snapshots",
+            "{sales: {source: %s, query: 'SELECT n FROM %s.sale'}}".formatted(source, shop.name()))
+        .run("sync");
+    Set<String> seen = ConcurrentHashMap.newKeySet();
+    try (Load reader =
+        new Load(
+            Duration.ZERO,
+            () -> seen.add(mart.value("SELECT sum(n) FROM " + source + "_snapshots.sales")))) {
+      for (String sum : List.of("3", "30", "300")) {
+        project.run("sync");
+        await().until(() -> seen.contains(sum));
+        shop.execute("UPDATE sale SET n = 10 * n");
+      }
+    }
+    assertThat(seen).containsOnly("3", "30", "300");
+  }
+
+  @Test
+  void anAbsentTargetHoldsUpNothingAndCatchesUpFromMergedLines() throws Exception {
+    Mart mart = Mart.postgres();
+    try (Relay relay = new Relay(mart.server().port())) {
+      create(
+          new Project(folder).set("merge", "{grace: 0s}").target(mart.through(relay)),
+          TestServers.mariaDb(),
+          "CREATE TABLE t (id INT PRIMARY KEY)",
+          "INSERT INTO t VALUES (1)");
+      project.run("sync");
+      String loaded = mart.fileOf(copy("t"));
+      relay.down();
+      shop.execute("INSERT INTO t VALUES (2)");
+      assertThat(project.attempt("sync").expect(3).err())
+          .contains("pg is behind", "Cannot connect");
+      project.run("merge");
+      assertThat(project.attempt("verify").expect(1).out())
+          .contains("t is equal (2 rows", "t in pg cannot be compared: Cannot connect");
+      assertThat(Hdfs.files(project.storageFolder() + "/" + source + "/tables/1"))
+          .anyMatch(file -> file.endsWith(".csv"));
+
+      relay.up();
+      assertSyncs(mart);
+      assertThat(mart.fileOf(copy("t"))).as("not loaded again").isEqualTo(loaded);
+      assertThat(Hdfs.files(project.storageFolder() + "/" + source + "/tables/1"))
+          .noneMatch(file -> file.endsWith(".csv"));
+    }
+  }
+
+  @Test
+  void withoutHiveATargetPastItsBoundIsCopiedAgainFromTheSource() throws Exception {
+    Mart late = Mart.postgres();
+    Mart prompt = Mart.singleStore();
+    try (Relay relay = new Relay(late.server().port())) {
+      create(
+          Project.withoutHive(folder)
+              .set("merge", "{grace: 0s}")
+              .target(late.through(relay), "interval: 1ms", "keep: 2ms")
+              .target(prompt),
+          TestServers.mariaDb(),
+          "CREATE TABLE t (id INT PRIMARY KEY)",
+          "INSERT INTO t VALUES (1)");
+      project.run("sync");
+      relay.down();
+      shop.execute("INSERT INTO t VALUES (2)");
+      project.attempt("sync").expect(3);
+      project.assertEqualsSources(prompt);
+      project.run("merge"); project.attempt("sync").expect(3); try (Stream<Path> files = Files.walk(Path.of(project.storageFolder(), source, "tables"))) {
+        assertThat(files.filter(Files::isRegularFile)).isEmpty();
+      }
+
+      relay.up();
+      shop.execute("INSERT INTO t VALUES (3)");
+      assertThat(project.set("recopy", "{max_size: 1}").attempt("sync").expect(1).out())
+          .contains("stale in pg", "combline recopy");
+      project.assertEqualsSources(prompt);
+      project.set("recopy", null);
+      Mart.both().forEach(this::assertSyncs);
+      assertThat(copiesMade()).containsExactly(2);
+    }
+    assertThat(project.attempt("sql", "-e", "SELECT 1").expect(2).err()).contains("needs Hive");
+    project.set("hive", "{url: '" + TestServers.cluster().hiveUrl() + "'}");
+    assertThat(project.attempt("sync").expect(2).err()).contains("was started without Hive");
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void aNewStorageReplacesTheTablesButAnotherOneIsRefused(Mart mart) {
+    start(
+        mart,
+        "CREATE TABLE t (id INT PRIMARY KEY)",
+        "CREATE TABLE gone (id INT)",
+        "INSERT INTO t VALUES (1)");
+    project.run("remove", source, "--yes");
+    assertThat(mart.value("SELECT id FROM " + copy("t"))).isEqualTo("1");
+    shop.execute("DROP TABLE gone", "UPDATE t SET id = 2");
+    project.run("resume", source);
+    assertSyncs(mart);
+
+    shop.execute("DELETE FROM t");
+    assertThat(project.set("storage", project.storage() + "2").attempt("sync").expect(3).err())
+        .contains("is fed by a source");
+    assertThat(mart.value("SELECT id FROM " + copy("t"))).isEqualTo("2");
+  }
+
+  @Test
+  void checkNamesWhatIsMissingAndNoPasswordShows() throws Exception {
+    String user = Project.uniqueName("etl");
+    Mart postgres = Mart.postgres();
+    postgres.execute("CREATE USER " + user);
+    create(
+        Project.withoutHive(folder), TestServers.mariaDb(), "CREATE TABLE t (id INT PRIMARY KEY)");
+    project.set(
+        "targets",
+        "{gp: {url: '%spostgres', dialect: Greenplum, user: %s}}"
+            .formatted(postgres.server().jdbcUrl(), user));
+    assertThat(project.attempt("check").expect(1).out())
+        .contains(
+            "only greenplum has are left out", "GRANT CREATE ON DATABASE postgres TO " + user);
+
+    project.set(
+        "targets",
+        "{s2: {url: '%s?password=s3cret&connectTimeout=s3cret', dialect: singlestore, user: nobody, password: s3cret}}"
+            .formatted(Mart.singleStore().server().jdbcUrl()));
+    Outcome outcome = project.attempt("sync", "--verbose").expect(3);
+    assertThat(outcome.err() + project.status())
+        .contains("Cannot connect to the target s2")
+        .doesNotContain("s3cret");
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void ddlscanDeclaresTheTablesThatThePipelineMakes(Mart mart) {
+    start(
+        mart,
+        "CREATE TABLE t (id INT PRIMARY KEY, a TINYINT, b DECIMAL(60,2), c FLOAT, d DATETIME, e JSON, f BLOB)");
+    String ddl =
+        new Running(
+                List.of(
+                    "ddlscan",
+                    "-conf",
+                    project.config().toString(),
+                    "-db",
+                    shop.name(),
+                    "-template",
+                    "ddl-mysql-" + mart.dialect() + ".vm"),
+                "",
+                Map.of())
+            .await()
+            .expect(0)
+            .out();
+    String own = ", SORT KEY (`id`)";
+    assertThat(ddl)
+        .contains(mart.server().isPostgres() ? "PRIMARY KEY (\"id\")" : "SHARD KEY (`id`)" + own);
+    mart.execute(ddl.replace("SHARD KEY", "KEY").replace(own, "").strip().split(";\n"));
+    String columns =
+        "SELECT column_name, data_type, numeric_precision FROM information_schema.columns WHERE table_name = 't' AND table_schema = '%s' ORDER BY ordinal_position";
+    assertThat(mart.query(columns.formatted(shop.name())))
+        .hasSize(7)
+        .isEqualTo(mart.query(columns.formatted(source + "_" + shop.name())));
+  }
+}

@@ -1,0 +1,71 @@
+package io.combline.core;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one source stands in a {@link Target}, after its last batch.
+ *
+ * @param commit of that batch; before the first, the commit at which the target was configured
+ * @param conflicts how many there have been in all
+ * @param tables by id
+ */
+public record Delivery(long commit, long seqno, long conflicts, Map<Long, Row> tables) {
+  /** What a table that is behind waits for. */
+  public enum Wait {
+    NOTHING,
+    /** Other tables' loads took up the batch. */
+    NEXT_BATCH,
+    /** Storage no longer has its rows. */
+    NEW_COPY
+  }
+
+  /**
+   * One table.
+   *
+   * @param name ready to put after FROM
+   * @param version the newest of the content that it has; zero if it has none
+   * @param commit it needs whatever came after this one
+   * @param behindSinceMillis zero unless the target cannot take it, or it waits for a new copy
+   */
+  public record Row(
+      String name,
+      Table.State state,
+      @Nullable String reason,
+      int version,
+      long commit,
+      long behindSinceMillis,
+      Wait waitsFor) {}
+
+  public Delivery {
+    tables = Collections.unmodifiableMap(new TreeMap<>(tables));
+  }
+
+  public static Delivery none(long commit) {
+    return new Delivery(commit, 0, 0, Map.of());
+  }
+
+  public Optional<Row> table(long id) {
+    return Optional.ofNullable(tables.get(id));
+  }
+
+  /** A table needs whatever came after this commit. */
+  public long commitOf(long tableId) {
+    return table(tableId).map(Row::commit).orElse(commit);
+  }
+
+  /** Whether it has loaded a table's content, and taken up its last change of columns. */
+  public boolean has(long tableId, Content content) {
+    return table(tableId).filter(row -> row.version() == content.newest().number()).isPresent();
+  }
+
+  public List<Long> waitingFor(Wait what) {
+    return tables.keySet().stream()
+        .filter(id -> table(id).orElseThrow().waitsFor() == what)
+        .toList();
+  }
+}

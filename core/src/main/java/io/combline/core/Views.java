@@ -1,0 +1,35 @@
+package io.combline.core;
+
+import java.util.List;
+
+/**
+ * One source's views in Hive, where its committed state is published. Every failure is a {@link
+ * ComblineException}.
+ */
+public interface Views extends AutoCloseable {
+  /**
+   * Makes readers see this state, all tables in one step, and returns once they do. States come in
+   * order, from one thread, but some may be left out, and one that failed may come again.
+   */
+  void publish(SourceState state);
+
+  /** Like {@link #publish}, but first compares what is really there with what it should be. */
+  void mend(SourceState state);
+
+  /**
+   * Whether a {@link #mend} would find nothing to do. It only reads, and may run beside a publish,
+   * which may cause a false alarm.
+   */
+  boolean looksIntact();
+
+  /**
+   * Tells readers each table's state, and the time that the published state is complete through.
+   */
+  void announce(SourceState published, long completeThroughMillis);
+
+  /** Forgets folders that no reader uses. May run beside a publish, and may fail. */
+  void drop(List<Folder> folders);
+
+  @Override
+  void close();
+}

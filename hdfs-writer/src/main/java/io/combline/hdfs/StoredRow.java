@@ -1,0 +1,16 @@
+package io.combline.hdfs;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A staged line or a base row. Its values are unescaped staging text, with a value that Hive cannot
+ * hold in its own column's place, and null for NULL.
+ *
+ * @param op {@code I}, {@code D} or {@code U}
+ * @param seqno zero in the base
+ * @param set for a partial row, which values it sets; else empty
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record StoredRow(char op, long seqno, boolean[] set, @Nullable String[] values) {
+  static final boolean[] WHOLE = {};
+}

@@ -1,0 +1,60 @@
+package io.combline.hdfs;
+
+import io.combline.core.Delivery;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a target was last seen to be, for status and clean-up, in {@code
+ * targets/<name>/<n>.json}. The target itself has the position that counts.
+ *
+ * @param completeThroughMillis its current tables have every transaction before this time; zero
+ *     before the first batch
+ * @param intervalMillis how long it is meant to wait between batches
+ * @param error why the last batch failed; null if it did not
+ */
+public record TargetMark(
+    Delivery delivery, long completeThroughMillis, long intervalMillis, @Nullable String error) {
+  private static final String FOLDER = "targets/";
+  private static final int TRIES = 3;
+
+  /** Of a target that has had no batch. */
+  public static TargetMark none(long commit) {
+    return new TargetMark(Delivery.none(commit), 0, 0, null);
+  }
+
+  public static Optional<TargetMark> read(SourceFolder folder, String target) {
+    // The owner may replace the file between the listing and the read.
+    for (int tries = 0; tries < TRIES; tries++) {
+      Optional<byte[]> bytes =
+          folder.numbered(FOLDER + target).stream()
+              .max(Long::compare)
+              .flatMap(number -> folder.read(path(target, number)));
+      if (bytes.isPresent()) {
+        return Optional.of(Json.read(bytes.get(), TargetMark.class));
+      }
+    }
+    return Optional.empty();
+  }
+
+  public void write(SourceFolder folder, String target) {
+    List<Long> older = folder.numbered(FOLDER + target);
+    folder.create(path(target, 1 + older.stream().max(Long::compare).orElse(0L)), Json.write(this));
+    older.forEach(number -> folder.delete(path(target, number)));
+  }
+
+  public static void deleteAllBut(SourceFolder folder, List<String> targets) {
+    folder.names(FOLDER).stream()
+        .filter(name -> !targets.contains(name))
+        .forEach(name -> folder.delete(FOLDER + name));
+  }
+
+  public TargetMark failed(String cause) {
+    return new TargetMark(delivery, completeThroughMillis, intervalMillis, cause);
+  }
+
+  private static String path(String target, long number) {
+    return FOLDER + target + "/" + number + ".json";
+  }
+}

@@ -1,0 +1,164 @@
+package io.combline.warehouse;
+
+import io.combline.core.ColumnType;
+import io.combline.core.ComblineException;
+import io.combline.core.TimeText;
+import io.combline.hive.Digests;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How a warehouse spells names and values. Templates know it as {@code $sql}. */
+public enum Dialect {
+  POSTGRESQL,
+  GREENPLUM,
+  VERTICA,
+  SINGLESTORE,
+  /** Never configured: it is what {@code singlestore} becomes on a MariaDB server. */
+  MARIADB;
+
+  /** PostgreSQL's limit, and the lowest. */
+  private static final int MAX_NAME_BYTES = 63;
+
+  private static final int HASH_LENGTH = 6;
+
+  /** Columns that some warehouse has in every table. */
+  private static final Set<String> SYSTEM_COLUMNS =
+      Set.of("cmax", "cmin", "ctid", "epoch", "gp_segment_id", "oid", "tableoid", "xmax", "xmin");
+
+  /** As the config spells it. */
+  public static Dialect named(String name) {
+    return Stream.of(POSTGRESQL, GREENPLUM, VERTICA, SINGLESTORE)
+        .filter(dialect -> dialect.toString().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                ComblineException.user(
+                    "'"
+                        + name
+                        + "' is not a dialect.\nWrite postgresql, greenplum, vertica or singlestore."));
+  }
+
+  /** The dialect of the server that can stand in for the warehouse. */
+  Dialect standIn() {
+    return postgres() ? POSTGRESQL : mysql() ? MARIADB : this;
+  }
+
+  /** Only in these can a table be dropped or renamed within a transaction. */
+  public boolean postgres() {
+    return this == POSTGRESQL || this == GREENPLUM;
+  }
+
+  public boolean mysql() {
+    return this == SINGLESTORE || this == MARIADB;
+  }
+
+  public boolean gzip() {
+    return this == VERTICA || this == SINGLESTORE;
+  }
+
+  /** A schema's or table's name, given its name in Hive. */
+  static String tableName(String inHive) {
+    return fitted(inHive, Ledger.reserves(inHive));
+  }
+
+  String columnName(String inHive) {
+    boolean system =
+        SYSTEM_COLUMNS.contains(inHive) && (inHive.equals("epoch") ? this == VERTICA : postgres());
+    return fitted(inHive, system);
+  }
+
+  private static String fitted(String name, boolean reserved) {
+    if (!reserved && bytes(name) <= MAX_NAME_BYTES) {
+      return name;
+    }
+    // A name that only starts like one of ours must not go on doing so.
+    String stem = name.startsWith(Ledger.WORK_PREFIX) ? "_" + name : name;
+    while (bytes(stem) >= MAX_NAME_BYTES - HASH_LENGTH) {
+      stem = stem.substring(0, stem.length() - 1);
+    }
+    return stem + "_" + Digests.of(name).substring(0, HASH_LENGTH);
+  }
+
+  private static int bytes(String text) {
+    return text.getBytes(StandardCharsets.UTF_8).length;
+  }
+
+  public String quote(String name) {
+    String mark = mysql() ? "`" : "\"";
+    return mark + name.replace(mark, mark + mark) + mark;
+  }
+
+  public List<String> quoted(List<Field> fields) {
+    return fields.stream().map(field -> quote(field.name())).toList();
+  }
+
+  String qualified(String schema, String table) {
+    return quote(schema) + "." + quote(table);
+  }
+
+  public String literal(String text) {
+    return (mysql() ? "'" : "E'") + text.replace("\\", "\\\\").replace("'", "''") + "'";
+  }
+
+  /** The constant for a result of {@link #value}. */
+  String literal(Field field, @Nullable String value) {
+    if (value == null) {
+      return "NULL";
+    }
+    if (field.binary() && !postgres()) {
+      return (mysql() ? "x'%s'" : "HEX_TO_BINARY('%s')").formatted(value);
+    }
+    return literal(value);
+  }
+
+  /** Whether a column takes this stored text. What it does not goes into its raw column. */
+  boolean holds(ColumnType type, String text) {
+    return switch (type.kind()) {
+      case DATE, TIMESTAMP ->
+          TimeText.isValid(text) && (this != SINGLESTORE || text.charAt(0) != '0');
+      case DECIMAL -> !text.equals("NaN");
+      case FLOAT, DOUBLE ->
+          postgres() || !(text.equals("NaN") || text.endsWith("Infinity") || text.equals("-0.0"));
+      case BIGINT -> this != VERTICA || !text.equals("-9223372036854775808");
+      case STRING -> !postgres() || text.indexOf('\0') < 0;
+      case BOOLEAN, TINYINT, SMALLINT, INT, BINARY -> true;
+    };
+  }
+
+  /** What a field gets of its column's stored text, unescaped; null for NULL. */
+  @Nullable String value(Field field, @Nullable String text) {
+    if (text == null) {
+      return null;
+    }
+    boolean held = holds(field.type(), text);
+    if (field.raw()) {
+      return held ? null : field.binary() ? hex(text.getBytes(StandardCharsets.UTF_8)) : text;
+    }
+    if (!held) {
+      // It is zero to every sum and filter, and only its sign needs the raw column.
+      return text.equals("-0.0") ? "0" : null;
+    }
+    return switch (field.type().kind()) {
+      case BOOLEAN -> Boolean.parseBoolean(text) ? "1" : "0";
+      // All its digits, since most warehouses parse a double first.
+      case FLOAT -> Double.toString(Float.parseFloat(text));
+      case BINARY -> hex(Base64.getDecoder().decode(text));
+      default -> text;
+    };
+  }
+
+  private String hex(byte[] bytes) {
+    return (postgres() ? "\\x" : mysql() ? "" : "0x") + HexFormat.of().formatHex(bytes);
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,264 @@
+package io.combline.warehouse;
+
+import io.combline.core.ComblineException;
+import io.combline.core.ComblineException.Fault;
+import io.combline.hive.sql.Templates;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection to a warehouse, always in a transaction. Statements come from templates. A failure
+ * that trying again may cure is an outside one; any other is a check's, and concerns one table.
+ */
+final class Session implements AutoCloseable {
+  /** Connection, transaction state, login, rollback, resources, lock, operator and system. */
+  private static final Pattern PASSING_STATES =
+      Pattern.compile("(08|25|28|40|53|55|57|58|70|V1).*");
+
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+
+  /** MariaDB's note that a statement is unsafe for its own log. */
+  private static final int UNSAFE_FOR_LOG = 1592;
+
+  private static final int FETCH_ROWS = 500;
+
+  /** Takes a result's current row. */
+  interface RowReader {
+    void accept(ResultSet row) throws SQLException;
+  }
+
+  private interface Work<T> {
+    T run() throws SQLException, IOException;
+  }
+
+  private final Connector connector;
+  private final Connection connection;
+  private final Dialect dialect;
+
+  private Session(Connector connector, Connection connection, Dialect dialect) {
+    this.connector = connector;
+    this.connection = connection;
+    this.dialect = dialect;
+  }
+
+  static Session open(Connector connector) {
+    Connection connection = connector.connect();
+    Session first = new Session(connector, connection, connector.dialect());
+    try {
+      Session session =
+          first.isTrue("identify")
+              ? first
+              : new Session(connector, connection, first.dialect.standIn());
+      session.execute("session", Map.of());
+      session.run(
+          () -> {
+            connection.setAutoCommit(false);
+            return true;
+          });
+      return session;
+    } catch (RuntimeException e) {
+      first.close();
+      throw e;
+    }
+  }
+
+  Dialect dialect() {
+    return dialect;
+  }
+
+  static String render(Dialect dialect, String template, Map<String, ?> variables) {
+    Map<String, Object> all = new HashMap<>(variables);
+    all.putAll(Map.of("sql", dialect, "dialect", dialect.toString(), "t", "t"));
+    return Templates.renderFile("warehouse/" + template + ".vm", all);
+  }
+
+  /**
+   * Runs a template, and gives the number of rows that it changed. One that ends in a semicolon has
+   * several statements, and no text of the user's.
+   */
+  long execute(String template, Map<String, ?> variables, @Nullable Object... parameters) {
+    String text = render(dialect, template, variables);
+    long rows = 0;
+    for (String sql : text.endsWith(";") ? List.of(text.split(";")) : List.of(text)) {
+      rows += sql.isBlank() ? 0 : run(() -> update(sql, parameters));
+    }
+    return rows;
+  }
+
+  private long update(String sql, @Nullable Object[] parameters) throws SQLException {
+    if (parameters.length > 0) {
+      try (PreparedStatement statement = prepare(sql, parameters)) {
+        return statement.executeUpdate();
+      }
+    }
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      return statement.executeUpdate(sql);
+    }
+  }
+
+  private PreparedStatement prepare(String sql, @Nullable Object[] parameters) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    for (int i = 0; i < parameters.length; i++) {
+      if (parameters[i] == null) {
+        statement.setNull(i + 1, Types.VARCHAR);
+      } else {
+        statement.setObject(i + 1, parameters[i]);
+      }
+    }
+    return statement;
+  }
+
+  /** A template that renders nothing has no rows. */
+  void query(String template, Map<String, ?> variables, RowReader reader, Object... parameters) {
+    String sql = render(dialect, template, variables);
+    if (sql.isEmpty()) {
+      return;
+    }
+    run(
+        () -> {
+          try (PreparedStatement statement = prepare(sql, parameters)) {
+            statement.setFetchSize(FETCH_ROWS);
+            ResultSet rows = statement.executeQuery();
+            while (rows.next()) {
+              reader.accept(rows);
+            }
+          }
+          return true;
+        });
+  }
+
+  boolean isTrue(String template, Object... parameters) {
+    List<Boolean> answers = new ArrayList<>();
+    query(template, Map.of(), row -> answers.add(row.getBoolean(1)), parameters);
+    return answers.contains(true);
+  }
+
+  /** Runs a statement that reads a stream from the client, and gives how many rows it took. */
+  long load(String sql, InputStream rows) {
+    return run(
+        () -> {
+          try {
+            return dialect.postgres()
+                ? connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, rows)
+                : dialect.mysql() ? loadData(sql, rows) : copyToVertica(sql, rows);
+          } catch (ReflectiveOperationException e) {
+            throw e.getCause() instanceof SQLException cause
+                ? cause
+                : new SQLException("Its driver cannot load: " + e, e);
+          }
+        });
+  }
+
+  /** By name, since SingleStore's own driver has the same method in another class. */
+  private long loadData(String sql, InputStream rows)
+      throws SQLException, ReflectiveOperationException {
+    try (Statement statement = connection.createStatement()) {
+      statement
+          .getClass()
+          .getMethod("setLocalInfileInputStream", InputStream.class)
+          .invoke(statement, rows);
+      long count = statement.executeUpdate(sql);
+      // A local load only warns of a value that it has cut short or replaced.
+      for (SQLWarning warning = statement.getWarnings();
+          warning != null;
+          warning = warning.getNextWarning()) {
+        if (warning.getErrorCode() != UNSAFE_FOR_LOG) {
+          throw new SQLException(warning.getMessage(), "22000");
+        }
+      }
+      return count;
+    }
+  }
+
+  private long copyToVertica(String sql, InputStream rows) throws ReflectiveOperationException {
+    ClassLoader jars = connection.getClass().getClassLoader();
+    Class<?> type = jars.loadClass("com.vertica.jdbc.VerticaCopyStream");
+    Object copy =
+        type.getConstructor(jars.loadClass("com.vertica.jdbc.VerticaConnection"), String.class)
+            .newInstance(connection, sql);
+    type.getMethod("start").invoke(copy);
+    type.getMethod("addStream", InputStream.class).invoke(copy, rows);
+    type.getMethod("execute").invoke(copy);
+    return (Long) type.getMethod("finish").invoke(copy);
+  }
+
+  /** Does one table's step. If that fails for good, it rolls back and gives the cause. */
+  Optional<String> refusal(Runnable step) {
+    try {
+      step.run();
+      return Optional.empty();
+    } catch (ComblineException e) {
+      if (e.fault() == Fault.OUTSIDE) {
+        throw e;
+      }
+      rollback();
+      return Optional.of(e.summary());
+    }
+  }
+
+  void commit() {
+    run(
+        () -> {
+          connection.commit();
+          return true;
+        });
+  }
+
+  private void rollback() {
+    run(
+        () -> {
+          connection.rollback();
+          return true;
+        });
+  }
+
+  private <T> T run(Work<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw ComblineException.outside("Lost the connection to the target: " + e.getMessage(), e);
+    } catch (SQLException e) {
+      boolean passing =
+          PASSING_STATES.matcher(String.valueOf(e.getSQLState())).matches()
+              || (dialect.mysql() && e.getErrorCode() == LOCK_WAIT_TIMEOUT);
+      throw new ComblineException(
+          passing ? Fault.OUTSIDE : Fault.CHECK, "The target says: " + connector.describe(e), null);
+    }
+  }
+
+  /** It rolls back, and drops the temporary tables. */
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      abort();
+    }
+  }
+
+  /** From any thread: makes the statement in progress fail. */
+  void abort() {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Session.class).debug("The server will notice that it is gone", e);
+    }
+  }
+}

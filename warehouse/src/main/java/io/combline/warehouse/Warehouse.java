@@ -1,0 +1,88 @@
+package io.combline.warehouse;
+
+import io.combline.core.Delivery;
+import io.combline.core.Finding;
+import io.combline.core.RowSink;
+import io.combline.core.SourceState;
+import io.combline.core.Table;
+import io.combline.core.Target;
+import io.combline.core.TargetSettings;
+import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.StoredRows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A PostgreSQL, Greenplum, Vertica or SingleStore server, as the target of one source. */
+public final class Warehouse implements Target {
+  private final TargetSettings settings;
+  private final Connector connector;
+  private final String source;
+  private final SourceFolder folder;
+  private final Pace pace = new Pace();
+  private volatile @Nullable Session delivering;
+
+  /** Opens no connection yet. */
+  public Warehouse(TargetSettings settings, String source, SourceFolder folder) {
+    this.settings = settings;
+    this.connector = new Connector(settings);
+    this.source = source;
+    this.folder = folder;
+  }
+
+  /** Throws if the dialect, the URL and the driver do not go together. Needs no connection. */
+  public static void validate(TargetSettings settings) {
+    new Connector(settings).dialect();
+  }
+
+  /** Tests each prerequisite, and writes nothing. Throws if it cannot log in. */
+  public static List<Finding> check(TargetSettings settings) {
+    Connector connector = new Connector(settings);
+    try (Session session = Session.open(connector)) {
+      List<Finding> findings = new ArrayList<>();
+      findings.add(
+          Finding.ok(
+              session.dialect() == connector.dialect()
+                  ? "Logged in to " + session.dialect() + "."
+                  : "Logged in to %s, so the clauses that only %s has are left out."
+                      .formatted(session.dialect(), connector.dialect())));
+      session.query(
+          "obstacles",
+          Map.of(),
+          row -> findings.add(Finding.failed(row.getString(1), row.getString(2))));
+      return findings;
+    }
+  }
+
+  @Override
+  public TargetSettings settings() {
+    return settings;
+  }
+
+  @Override
+  public Delivery deliver(SourceState state, boolean insist) {
+    pace.startBatch(insist);
+    try (Session session = Session.open(connector)) {
+      delivering = session;
+      return new Batch(session, source, folder, state, new StoredRows(folder, state), pace).run();
+    } finally {
+      delivering = null;
+    }
+  }
+
+  @Override
+  public void read(Table table, RowSink sink) {
+    try (Session session = Session.open(connector)) {
+      TableScan.read(session, source, table, sink);
+    }
+  }
+
+  @Override
+  public void cancel() {
+    Session session = delivering;
+    if (session != null) {
+      session.abort();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Applies committed changes to SQL warehouses, in set-based batches. */
+@NullMarked
+package io.combline.warehouse;
+
+import org.jspecify.annotations.NullMarked;

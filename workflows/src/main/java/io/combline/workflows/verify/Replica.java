@@ -1,0 +1,49 @@
+package io.combline.workflows.verify;
+
+import io.combline.core.Delivery;
+import io.combline.core.RowSink;
+import io.combline.core.Table;
+import io.combline.core.Target;
+import io.combline.hdfs.TargetMark;
+import io.combline.hive.HiveSession;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/**
+ * A place that has copies of the tables: Hive, or a target.
+ *
+ * @param target its name; empty for Hive
+ * @param obstacle why it cannot be compared for a table as it was synced, if it cannot
+ * @param reader gives a table's rows; if it has other columns there, the failure is no outside one
+ */
+record Replica(
+    Optional<String> target,
+    Function<Table, Optional<String>> obstacle,
+    BiConsumer<Table, RowSink> reader) {
+  static Replica of(HiveSession hive) {
+    return new Replica(
+        Optional.empty(),
+        table -> Optional.empty(),
+        (table, sink) -> ViewScan.read(hive, table, sink));
+  }
+
+  static Replica of(Target target, TargetMark mark) {
+    return new Replica(
+        Optional.of(target.settings().name()), table -> obstacle(mark, table), target::read);
+  }
+
+  private static Optional<String> obstacle(TargetMark mark, Table table) {
+    Optional<Delivery.Row> row = mark.delivery().table(table.id());
+    if (mark.error() != null) {
+      return mark.error().lines().findFirst();
+    }
+    if (row.filter(found -> found.state() == table.state()).isEmpty()
+        || !mark.delivery().has(table.id(), Objects.requireNonNull(table.served()))) {
+      return Optional.of(
+          "it is behind there: " + row.map(Delivery.Row::reason).orElse("it is being loaded"));
+    }
+    return Optional.empty();
+  }
+}
