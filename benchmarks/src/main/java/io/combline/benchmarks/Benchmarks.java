@@ -37,6 +37,11 @@ public final class Benchmarks implements Callable<Integer> {
       ALL.put("copy-" + dialect.key(), (rig, report) -> Copy.run(rig, dialect, report));
     }
     ALL.put("merge", Merge::run);
+    for (Dialect target : Dialect.values()) {
+      String name = "apply-" + target.either("mariadb", "postgres");
+      ALL.put(name + "-mix", (rig, report) -> new Apply(rig, target, false).run(report));
+      ALL.put(name + "-spread", (rig, report) -> new Apply(rig, target, true).run(report));
+    }
     ALL.put("keys", Keys::run);
     ALL.put("latency", Latency::run);
     ALL.put("growth", Growth::run);
@@ -46,7 +51,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Parameters(
       paramLabel = "NAME",
       description =
-          "drain, copy, merge, keys, latency, growth or week, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
+          "drain, copy, merge, apply, keys, latency, growth or week, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
   List<String> names = new ArrayList<>();
 
   @Option(

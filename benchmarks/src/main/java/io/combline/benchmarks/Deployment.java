@@ -64,7 +64,7 @@ final class Deployment {
     return source(0) + "_" + schemas.get(0) + ".t";
   }
 
-  private String storage() throws IOException {
+  String storage() throws IOException {
     return rig.hdfs().getUri() + "/benchmarks/" + name;
   }
 

@@ -6,7 +6,7 @@ import io.combline.sandbox.Database;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 
-/** A source server, and the tables that the benchmarks make in it. */
+/** A database server, and the tables that the benchmarks make in it. */
 record Origin(Dialect dialect, Database server) {
   private static final int BATCH = 100_000;
 
@@ -62,18 +62,41 @@ record Origin(Dialect dialect, Database server) {
       recreate(schema);
       String table = schema + ".loading";
       sql().execute(shape.create(dialect, table));
-      for (long done = 0; done < rows; done += BATCH) {
-        sql()
-            .execute(
-                dialect.either("SET sql_log_bin = 0", "SELECT 1"),
-                shape.insert(dialect, table, Long.toString(done), Math.min(BATCH, rows - done)));
-      }
+      fill(shape, table, rows);
       sql()
           .execute(
               dialect.either("ANALYZE TABLE ", "VACUUM ANALYZE ") + table,
               "ALTER TABLE " + table + " RENAME TO " + dialect.either(schema + ".t", "t"));
     }
     return schema;
+  }
+
+  /** Without logging the rows. */
+  void fill(Shape shape, String table, long rows) throws SQLException {
+    for (long done = 0; done < rows; done += BATCH) {
+      sql()
+          .execute(
+              dialect.either("SET sql_log_bin = 0", "SELECT 1"),
+              shape.insert(dialect, table, Long.toString(done), Math.min(BATCH, rows - done)));
+    }
+  }
+
+  /** On MySQL: updates rows all over a table, ten a transaction, and none twice. */
+  void logSpreadUpdates(String table, long changes, long rows) throws SQLException {
+    repeat(
+        changes / 10,
+        "UPDATE %s JOIN helper.numbers ON i <= 10 AND id = 1 + (r * 10 + i) * 7919 %% %d SET k = k + 1, c = reverse(c); COMMIT;"
+            .formatted(table, rows));
+  }
+
+  /** On MySQL: runs statements with each {@code r} from zero. */
+  private void repeat(long rounds, String round) throws SQLException {
+    sql()
+        .execute(
+            "DROP PROCEDURE IF EXISTS helper.work",
+            "CREATE PROCEDURE helper.work() BEGIN DECLARE r BIGINT DEFAULT 0; WHILE r < %d DO %s SET r = r + 1; END WHILE; END"
+                .formatted(rounds, round),
+            "CALL helper.work()");
   }
 
   /** Makes the tables t0, t1 and so on, each with a few rows. */
@@ -108,12 +131,7 @@ record Origin(Dialect dialect, Database server) {
             .collect(joining(" "));
     long rounds = changes / 50;
     if (dialect == Dialect.MYSQL) {
-      sql()
-          .execute(
-              "DROP PROCEDURE IF EXISTS helper.work",
-              "CREATE PROCEDURE helper.work() BEGIN DECLARE r BIGINT DEFAULT 0; WHILE r < %d DO %s SET r = r + 1; END WHILE; END"
-                  .formatted(rounds, round),
-              "CALL helper.work()");
+      repeat(rounds, round);
     } else {
       sql()
           .execute(

@@ -104,6 +104,26 @@ final class Rig implements AutoCloseable {
     return origin;
   }
 
+  /** MariaDB or PostgreSQL, which flushes each commit to disk, as a real one does. */
+  Database warehouse(Dialect dialect) throws IOException {
+    Path data = dir.resolve("warehouse");
+    FileUtils.deleteDirectory(data.toFile());
+    return dialect == Dialect.MYSQL
+        ? Database.mariaDb(
+            data,
+            "--skip-log-bin",
+            "--innodb-flush-log-at-trx-commit=1",
+            "--innodb-buffer-pool-size=2G",
+            "--innodb-log-file-size=1G")
+        : Database.postgres(
+            servers.resolve("postgresql-18"),
+            data,
+            "--fsync=on",
+            "--wal_level=replica",
+            "--shared_buffers=2GB",
+            "--max_wal_size=4GB");
+  }
+
   /** Runs a peer in a JVM of its own. Its last line is the seconds since its first row. */
   Times peer(Class<?> program, Object... args) throws IOException, InterruptedException {
     List<String> command =

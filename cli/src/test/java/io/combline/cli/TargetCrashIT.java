@@ -101,6 +101,7 @@ class TargetCrashIT {
           List.of(
               "DO 1",
               "ALTER TABLE savings ADD note INT DEFAULT 7",
+              "ALTER TABLE savings ADD more INT",
               "ALTER TABLE savings MODIFY note BIGINT",
               "RENAME TABLE ledger TO old, old TO ledger",
               "ALTER TABLE checking ADD made DOUBLE DEFAULT (RAND())")) {

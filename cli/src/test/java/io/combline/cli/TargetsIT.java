@@ -317,7 +317,9 @@ class TargetsIT {
       shop.execute("INSERT INTO t VALUES (2)");
       project.attempt("sync").expect(3);
       project.assertEqualsSources(prompt);
-      project.run("merge"); project.attempt("sync").expect(3); try (Stream<Path> files = Files.walk(Path.of(project.storageFolder(), source, "tables"))) {
+      project.run("merge");
+      project.attempt("sync").expect(3);
+      try (Stream<Path> files = Files.walk(Path.of(project.storageFolder(), source, "tables"))) {
         assertThat(files.filter(Files::isRegularFile)).isEmpty();
       }
 

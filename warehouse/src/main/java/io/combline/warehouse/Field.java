@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
  * @param raw whether it has the values that its column's own field cannot hold
  * @param type the source column's, also for a raw field
  */
-public record Field(int columnId, boolean raw, String name, ColumnType type, String sqlType) {
+public record Field(
+    int columnId, boolean raw, boolean inKey, String name, ColumnType type, String sqlType) {
   private static final Pattern BOUND = Pattern.compile("VAR(?:CHAR|BINARY)\\((\\d+)\\)");
 
   /** Its name in a stage, which no rename touches. */

@@ -66,8 +66,7 @@ final class Reshape {
     // A raw key is NULL, which a primary key refuses. Users' views matter more than the order.
     boolean alters =
         sameTypes
-            && added.stream()
-                .noneMatch(field -> field.raw() && shape.schema().key().contains(field.columnId()))
+            && added.stream().noneMatch(field -> field.raw() && field.inKey())
             && (inOrder(altered) || place.isReliedOn(entry.name(), entry.name()));
     Optional<String> second = alters ? Optional.empty() : Optional.of(intoSecondTable());
     place.beforeDdl(entry.name());
@@ -90,8 +89,10 @@ final class Reshape {
   }
 
   /** What the warehouse knows of some fields. */
-  static List<List<String>> outline(List<Field> fields) {
-    return fields.stream().map(field -> List.of(field.name(), field.sqlType())).toList();
+  static List<List<?>> outline(List<Field> fields) {
+    return fields.stream()
+        .<List<?>>map(field -> List.of(field.name(), field.sqlType(), field.inKey()))
+        .toList();
   }
 
   private void alter(String table, List<Field> added) {

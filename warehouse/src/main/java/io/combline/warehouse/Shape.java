@@ -35,6 +35,7 @@ public record Shape(TableSchema schema, List<Field> fields) {
           new Field(
               column.id(),
               false,
+              inKey,
               dialect.columnName(name),
               column.type(),
               sqlType(dialect, declared, column.type(), inKey)));
@@ -44,6 +45,7 @@ public record Shape(TableSchema schema, List<Field> fields) {
             new Field(
                 column.id(),
                 true,
+                inKey,
                 dialect.columnName(name + HiveNames.RAW_SUFFIX),
                 column.type(),
                 sqlType(dialect, "varchar(64)", ColumnType.of(kind), false)));
@@ -73,7 +75,7 @@ public record Shape(TableSchema schema, List<Field> fields) {
     return schema.key().isEmpty()
         ? fields
         : Stream.concat(
-                key().stream(), fields.stream().filter(field -> field.raw() && inKey(field)))
+                key().stream(), fields.stream().filter(field -> field.raw() && field.inKey()))
             .toList();
   }
 
@@ -88,11 +90,7 @@ public record Shape(TableSchema schema, List<Field> fields) {
   }
 
   public List<Field> outsideKey() {
-    return fields.stream().filter(field -> !inKey(field)).toList();
-  }
-
-  private boolean inKey(Field field) {
-    return schema.key().contains(field.columnId());
+    return fields.stream().filter(field -> !field.inKey()).toList();
   }
 
   /** Of its column's digit in a mask, from 1. */

@@ -260,8 +260,8 @@ final class TableJob {
   private void willSwap(String filled, Shape shape) {
     second = filled;
     List<Field> present = underItsName().map(Entry::fields).orElse(List.of());
-    List<List<String>> have = Reshape.outline(present);
-    List<List<String>> want = Reshape.outline(shape.fields());
+    List<List<?>> have = Reshape.outline(present);
+    List<List<?>> want = Reshape.outline(shape.fields());
     movesRows =
         session.dialect().postgres()
             ? Set.copyOf(have).equals(Set.copyOf(want)) && place.isReliedOn(name, filled)

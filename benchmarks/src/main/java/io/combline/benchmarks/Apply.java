@@ -1,0 +1,111 @@
+package io.combline.benchmarks;
+
+import io.combline.benchmarks.peer.RowByRow;
+import io.combline.core.SourceState;
+import io.combline.core.TargetSettings;
+import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.Storage;
+import io.combline.hdfs.StoredRow;
+import io.combline.hdfs.StoredRows;
+import io.combline.sandbox.Database;
+import io.combline.warehouse.Warehouse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Applies committed changes to a target in one batch, beside one statement for each. */
+record Apply(Rig rig, Dialect target, boolean spread) {
+  private static final String TABLE = "apply.t";
+
+  void run(Report report) throws Exception {
+    long changes = rig.effort().scaled(200_000);
+    Origin origin = rig.origin(Dialect.MYSQL);
+    origin.recreate("apply");
+    origin.sql().execute(Shape.SYSBENCH.create(Dialect.MYSQL, TABLE));
+    if (spread) {
+      origin.fill(Shape.SYSBENCH, TABLE, 5 * changes);
+    }
+    Deployment deployment = new Deployment(rig, origin, "apply");
+    deployment.run("sync");
+    SourceState before = deployment.state(0);
+    if (spread) {
+      origin.logSpreadUpdates(TABLE, changes, 5 * changes);
+    } else {
+      origin.logBacklog(Shape.SYSBENCH, TABLE, changes);
+    }
+    deployment.run("sync");
+    try (Storage storage = Storage.open(deployment.storage());
+        Database server = rig.warehouse(target)) {
+      race(
+          new Origin(target, server),
+          deployment,
+          storage.source(deployment.source(0)),
+          before,
+          Fingerprint.of(origin, TABLE),
+          report);
+    }
+    deployment.delete();
+  }
+
+  private void race(
+      Origin mart,
+      Deployment deployment,
+      SourceFolder folder,
+      SourceState before,
+      Fingerprint expected,
+      Report report)
+      throws Exception {
+    SourceState after = deployment.state(0);
+    Warehouse warehouse =
+        new Warehouse(
+            new TargetSettings(
+                "mart",
+                mart.url(),
+                target.either("singlestore", "postgresql"),
+                mart.server().user(),
+                "",
+                List.of(),
+                Duration.ZERO,
+                Duration.ZERO),
+            deployment.source(0),
+            folder);
+    List<StoredRow> lines = new ArrayList<>();
+    new StoredRows(folder, after).stagedAfter(before.commit(), 1, deployment.content(), lines::add);
+    Map<String, Callable<?>> sides = new LinkedHashMap<>();
+    sides.put("Combline", () -> warehouse.deliver(after, true));
+    sides.put(
+        "a statement and a commit each",
+        () -> RowByRow.apply(mart.sql().connect(), deployment.view(), lines, true));
+    sides.put(
+        "a statement each, and a commit for ten",
+        () -> RowByRow.apply(mart.sql().connect(), deployment.view(), lines, false));
+    String work =
+        "Apply to %s, %s"
+            .formatted(
+                target.either("MariaDB", "PostgreSQL"),
+                spread ? "updates of distinct rows" : "the drain's mix");
+    for (int run = 0; run < rig.effort().runs(); run++) {
+      List<Double> seconds = new ArrayList<>();
+      for (Map.Entry<String, Callable<?>> side : sides.entrySet()) {
+        mart.recreate(deployment.view().replace(".t", ""));
+        warehouse.deliver(before, true);
+        mart.sql().execute(target.either("FLUSH TABLES", "CHECKPOINT"));
+        long began = System.nanoTime();
+        side.getValue().call();
+        seconds.add(Rig.secondsSince(began));
+        Fingerprint.of(mart, deployment.view()).require(expected, side.getKey());
+        if (seconds.size() > 1) {
+          report.time(
+              work,
+              seconds.get(0),
+              side.getKey(),
+              seconds.get(seconds.size() - 1),
+              seconds.size() == 2 ? 20 : 0);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.combline.benchmarks.peer;
+
+import io.combline.hdfs.StoredRow;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * Applies a sysbench-like table's changes with a prepared statement for each, as a row applier
+ * does.
+ */
+public final class RowByRow {
+  private RowByRow() {}
+
+  /**
+   * Closes the connection, and gives the number of statements.
+   *
+   * @param autoCommit false to commit where the source did
+   */
+  public static int apply(
+      Connection connection, String table, List<StoredRow> lines, boolean autoCommit)
+      throws SQLException {
+    int statements = 0;
+    try (connection;
+        PreparedStatement insert =
+            connection.prepareStatement(
+                "INSERT INTO " + table + " (k, c, pad, id) VALUES (?, ?, ?, ?)");
+        PreparedStatement update =
+            connection.prepareStatement(
+                "UPDATE " + table + " SET k = ?, c = ?, pad = ? WHERE id = ?");
+        PreparedStatement delete =
+            connection.prepareStatement("DELETE FROM " + table + " WHERE id = ?")) {
+      connection.setAutoCommit(autoCommit);
+      for (int next = 0; next < lines.size(); statements++) {
+        StoredRow line = lines.get(next++);
+        if (line.op() == 'I') {
+          write(insert, line);
+        } else if (next < lines.size()
+            && lines.get(next).op() == 'I'
+            && number(lines.get(next), 0) == number(line, 0)) {
+          write(update, lines.get(next++));
+        } else {
+          delete.setInt(1, number(line, 0));
+          delete.executeUpdate();
+        }
+        if (!autoCommit && (next == lines.size() || lines.get(next).seqno() != line.seqno())) {
+          connection.commit();
+        }
+      }
+    }
+    return statements;
+  }
+
+  private static void write(PreparedStatement statement, StoredRow row) throws SQLException {
+    statement.setInt(1, number(row, 1));
+    statement.setString(2, row.values()[2]);
+    statement.setString(3, row.values()[3]);
+    statement.setInt(4, number(row, 0));
+    statement.executeUpdate();
+  }
+
+  private static int number(StoredRow row, int column) {
+    return Integer.parseInt(String.valueOf(row.values()[column]));
+  }
+}
