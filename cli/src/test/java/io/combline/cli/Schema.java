@@ -149,6 +149,8 @@ record Schema(Database server, String name) {
           "geometrycollection",
           "geomcollection" ->
           "HEX(" + column + ")";
+      // MySQL's CONVERT TO may leave labels that it cannot cast.
+      case "enum", "set" -> column;
       default -> "CAST(" + column + " AS CHAR CHARACTER SET utf8mb4)";
     };
   }

@@ -86,8 +86,9 @@ final class RowReader {
 
   private static Getter getter(Column column) {
     SqlType type = SqlType.of(column);
-    // The driver gives no bytes for JSON, and labels that are bytes need not be UTF-8.
+    // The driver gives no bytes for JSON, and neither bytes nor labels need be UTF-8.
     if (type.family() == SqlType.Family.JSON
+        || !type.labels().isEmpty()
         || (type.hasCharset() && ColumnTraits.of(column).charset().equals(CharacterSets.BINARY))) {
       return (row, index, sink) -> TextValues.push(column.type(), row.getString(index), sink);
     }

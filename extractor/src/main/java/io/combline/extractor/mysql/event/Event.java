@@ -67,10 +67,10 @@ public final class Event {
   }
 
   /**
-   * Whether its rows were too large to keep, so that only its table's number and flags are there.
+   * Whether it was too large to keep, so that of rows only the table's number and flags are there.
    */
   public boolean isOversized() {
-    return type.hasRows() && statedSize() > Server.MAX_ROW_BYTES;
+    return (type.hasRows() || type == EventType.ANNOTATION) && statedSize() > Server.MAX_ROW_BYTES;
   }
 
   /** Of its bytes, whether or not the log has checksums. */

@@ -26,8 +26,10 @@ public enum EventType {
   PAYLOAD(40),
   /** Stop, earlier GTIDs, checkpoints and the start of encryption. */
   FILE_NOTE(3, 35, 161, 163, 164),
+  /** MariaDB's note of the statement whose rows follow. */
+  ANNOTATION(160),
   /** A statement's variables, loaded file or text, and group replication's bookkeeping. */
-  CONTEXT(5, 9, 11, 13, 14, 17, 28, 29, 36, 37, 160),
+  CONTEXT(5, 9, 11, 13, 14, 17, 28, 29, 36, 37),
   UNKNOWN;
 
   private static final EventType[] BY_CODE = new EventType[256];

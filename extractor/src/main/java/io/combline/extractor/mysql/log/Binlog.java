@@ -67,7 +67,7 @@ final class Binlog implements ChangeLog {
     boolean mariaDb = reader.serverVersion().contains("MariaDB");
     Changes changes =
         new Changes(
-            new MappedTable.Context(tables, cascades, charsets, mariaDb),
+            new MappedTable.Context(tables, cascades, charsets, mariaDb, new Annotation()),
             new Statements(tables, cascades, charsets, lookups));
     transactions = new Transactions(reader, changes, new XaTransactions(link, changes, tables));
   }

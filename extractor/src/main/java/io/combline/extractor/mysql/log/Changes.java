@@ -42,6 +42,7 @@ final class Changes {
   }
 
   void begin() {
+    context.statement().clear();
     savepoints.clear();
     permanent.clear();
     // A table gets a new number each time the server opens it anew.
@@ -56,6 +57,7 @@ final class Changes {
       case TABLE_MAP -> map(event.body());
       case WRITE_ROWS, UPDATE_ROWS, PARTIAL_UPDATE_ROWS, DELETE_ROWS -> rows(event);
       case QUERY, COMPRESSED_QUERY, LOAD_QUERY -> apply(new Query(event), serverVersion);
+      case ANNOTATION -> context.statement().read(event.body());
       case CONTEXT, HEARTBEAT -> {}
       default -> throw unexpected(event);
     }

@@ -31,12 +31,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A table as one TABLE_MAP event describes it, and what is done with its row events. */
 final class MappedTable {
+  private static final int STATEMENT_END = 0x01;
   private static final int NO_FOREIGN_KEY_CHECKS = 0x02;
   private static final int PARTIAL_JSON = 1;
   private static final byte[] NOTHING = {};
 
   /** What all tables of one reader share. */
-  record Context(FollowedTables tables, Cascades cascades, Charsets charsets, boolean mariaDb) {}
+  record Context(
+      FollowedTables tables,
+      Cascades cascades,
+      Charsets charsets,
+      boolean mariaDb,
+      Annotation statement) {}
 
   private final Context context;
   private final FollowedTables tables;
@@ -87,7 +93,8 @@ final class MappedTable {
     if (generation != tables.generation()) {
       plan();
     }
-    boolean cascades = (body.u16() & NO_FOREIGN_KEY_CHECKS) == 0;
+    int flags = body.u16();
+    boolean cascades = (flags & NO_FOREIGN_KEY_CHECKS) == 0;
     EventType type = event.type();
     boolean isUpdate = type == EventType.UPDATE_ROWS || type == EventType.PARTIAL_UPDATE_ROWS;
     boolean watch = cascades && isUpdate && !watched.isEmpty();
@@ -96,6 +103,9 @@ final class MappedTable {
     }
     if (cascades && watchesDeletes && type == EventType.DELETE_ROWS) {
       context.cascades().deleted(name);
+    }
+    if ((flags & STATEMENT_END) != 0) {
+      context.statement().clear();
     }
   }
 
@@ -192,6 +202,10 @@ final class MappedTable {
     }
     RowWriter out = writer;
     RowSink sink = out == null ? DiscardingRowSink.INSTANCE : tables.sink().rows(name);
+    Annotation.Effect effect =
+        type == EventType.UPDATE_ROWS && out != null && context.mariaDb() && !after.isComplete()
+            ? context.statement().effectOn(name.table())
+            : Annotation.Effect.UPDATES;
     patches.clear();
     while (rows.hasMore()) {
       if (type == EventType.WRITE_ROWS) {
@@ -209,7 +223,13 @@ final class MappedTable {
         if (changed != null) {
           noteChanges(before, after, changed);
         }
-        if (out != null) {
+        if (out != null && effect == Annotation.Effect.REPLACES) {
+          out.delete(before, sink);
+          out.insert(after, sink);
+        } else if (out != null) {
+          if (effect == Annotation.Effect.UNKNOWN) {
+            out.requireNoReplace(after);
+          }
           out.update(before, after, patches, sink);
         }
       }

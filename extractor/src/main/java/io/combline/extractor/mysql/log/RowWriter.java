@@ -166,6 +166,15 @@ final class RowWriter {
     sink.endRow();
   }
 
+  /** A REPLACE sets the key that it collides on, which an update seldom does. */
+  void requireNoReplace(RowImage after) {
+    for (int i = 0; i < set.length; i++) {
+      require(
+          !identifying[i] || !after.has(i),
+          "a partial row may be a REPLACE, which MariaDB logs without its defaults");
+    }
+  }
+
   private boolean completeTogether(RowImage before, RowImage after) {
     boolean complete = true;
     for (int i = 0; i < set.length; i++) {

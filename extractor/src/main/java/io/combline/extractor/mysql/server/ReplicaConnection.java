@@ -45,11 +45,13 @@ public final class ReplicaConnection implements AutoCloseable {
   private static final long HEARTBEAT_NANOS = 200_000_000;
   private static final byte DUMP_COMMAND = 0x12;
   private static final int STOP_AT_END = 1;
+  private static final int SEND_ANNOTATIONS = 2;
   private static final int FIRST_READER_ID = 1 << 30;
 
   private final Socket plain = new Socket();
   private final PacketChannel channel;
   private Socket socket = plain;
+  private boolean mariaDb;
 
   /** A server ends the older of two readers with one id. Real replicas' ids tend to be lower. */
   private final int readerId =
@@ -83,6 +85,7 @@ public final class ReplicaConnection implements AutoCloseable {
   private void logIn(Configuration settings)
       throws IOException, SQLException, GeneralSecurityException {
     GreetingPacket greeting = new GreetingPacket(answer());
+    mariaDb = greeting.getServerVersion().contains("MariaDB");
     if (settings.sslMode() != SslMode.DISABLE) {
       if ((greeting.getServerCapabilities() & ClientCapabilities.SSL) == 0) {
         throw new IOException("the server offers no TLS");
@@ -135,7 +138,8 @@ public final class ReplicaConnection implements AutoCloseable {
   public InputStream fromPlace(String file, long offset, boolean stopAtEnd) throws IOException {
     byte[] name = file.getBytes(UTF_8);
     ByteBuffer request = ByteBuffer.allocate(11 + name.length).order(ByteOrder.LITTLE_ENDIAN);
-    request.put(DUMP_COMMAND).putInt((int) offset).putShort((short) (stopAtEnd ? STOP_AT_END : 0));
+    int flags = (stopAtEnd ? STOP_AT_END : 0) | (mariaDb ? SEND_ANNOTATIONS : 0);
+    request.put(DUMP_COMMAND).putInt((int) offset).putShort((short) flags);
     return request(new ByteArrayCommand(request.putInt(readerId).put(name).array()));
   }
 
