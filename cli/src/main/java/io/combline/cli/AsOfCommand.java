@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.combline.cli.config.Amounts;
 import io.combline.core.ComblineException;
 import io.combline.hive.HiveNames;
-import io.combline.workflows.AsOf;
+import io.combline.workflows.history.AsOf;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

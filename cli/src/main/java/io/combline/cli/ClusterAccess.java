@@ -3,7 +3,7 @@ package io.combline.cli;
 import io.combline.cli.config.Config;
 import io.combline.hdfs.Kerberos;
 import io.combline.hdfs.Storage;
-import io.combline.hive.HiveSettings;
+import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Cluster;
 import java.nio.file.Files;
 import java.util.Optional;

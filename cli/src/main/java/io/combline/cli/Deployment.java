@@ -9,7 +9,7 @@ import io.combline.extractor.Sources;
 import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.Storage;
-import io.combline.hive.HiveSettings;
+import io.combline.hive.session.HiveSettings;
 import io.combline.warehouse.Warehouse;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Setup;

@@ -3,7 +3,7 @@ package io.combline.cli;
 import io.combline.cli.config.Config;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.hive.HiveSettings;
+import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Cluster;
 import io.combline.workflows.oozie.Application;
 import io.combline.workflows.oozie.OozieSettings;

@@ -2,9 +2,9 @@ package io.combline.cli;
 
 import io.combline.cli.output.ResultFormat;
 import io.combline.core.ComblineException;
-import io.combline.hive.HiveRows;
-import io.combline.hive.HiveScript;
-import io.combline.hive.HiveSession;
+import io.combline.hive.session.HiveRows;
+import io.combline.hive.session.HiveScript;
+import io.combline.hive.session.HiveSession;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

@@ -77,16 +77,9 @@ final class WaitCommand extends Subcommand {
       return List.of(status.source() + " lacks a table");
     }
     for (Map.Entry<String, TargetMark> target : status.targets().entrySet()) {
-      TargetMark mark = target.getValue();
-      boolean hasAll =
-          rows.stream()
-              .allMatch(
-                  row ->
-                      mark.delivery()
-                          .table(row.id())
-                          .filter(there -> there.state() == row.state())
-                          .isPresent());
-      if (!hasAll || Instant.ofEpochMilli(mark.completeThroughMillis()).isBefore(goal)) {
+      if (rows.stream()
+          .anyMatch(
+              row -> target.getValue().completeThroughMillis(row.id()) < goal.toEpochMilli())) {
         return List.of(status.source() + " is behind in " + target.getKey());
       }
     }

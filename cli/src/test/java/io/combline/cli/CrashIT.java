@@ -10,7 +10,7 @@ import io.combline.core.Source;
 import io.combline.core.Table;
 import io.combline.extractor.Sources;
 import io.combline.hdfs.Storage;
-import io.combline.hive.HiveSettings;
+import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import io.combline.workflows.Pipeline;
@@ -18,7 +18,6 @@ import io.combline.workflows.Progress;
 import io.combline.workflows.Request;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Tally;
-import io.combline.workflows.privacy.PrivateColumns;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -112,7 +111,7 @@ class CrashIT {
                       source,
                       "",
                       Renames.NONE,
-                      PrivateColumns.NONE,
+                      config.rules(name).privateColumns(),
                       config.rules(name).history(),
                       new Storage(fuse.guard(Hdfs.fileSystem()), project.storage()).source(name),
                       Optional.of(

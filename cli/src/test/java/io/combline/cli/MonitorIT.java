@@ -83,6 +83,7 @@ class MonitorIT {
     project.set(
         "hive", "{url: '%s', password: '${SECRET}'}".formatted(TestServers.cluster().hiveUrl()));
     project.set("recopy", "{max_size: 1}").set("monitor", "{max_lag: 10s}");
+    project.target(Mart.postgres(), "interval: 1s", "password: '${SECRET}'");
     project.environment.put("SECRET", PASSWORD);
 
     try (Spawned run = project.spawn("256m", "run", "--verbose")) {
@@ -105,6 +106,7 @@ class MonitorIT {
                           "combline_tables{source=\"" + source + "\",state=\"current\"} 2.0",
                           "combline_log_retention_left_seconds" + tag + "863",
                           "combline_lag_seconds" + tag,
+                          "combline_target_lag_seconds{source=\"" + source + "\",target=\"pg\"}",
                           "combline_healthy 1.0"));
       assertThat(get(url + "health").statusCode()).isEqualTo(200);
 
@@ -113,7 +115,8 @@ class MonitorIT {
       assertThat(get(url + "health").statusCode()).isEqualTo(503);
       String page = render(url);
       assertThat(page)
-          .contains(">unhealthy</span>", "badge stale", "badge current", "&lt;b&gt;odd")
+          .contains(
+              ">unhealthy</span>", "badge stale", "badge current", "&lt;b&gt;odd", "<td>pg</td>")
           .containsPattern("<polyline[^>]* points=\"[\\d.]+,[\\d.]+ [\\d.]+,");
 
       run.signal("TERM");

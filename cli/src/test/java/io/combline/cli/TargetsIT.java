@@ -6,17 +6,23 @@ import static org.awaitility.Awaitility.await;
 import io.combline.core.Table;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
+import java.io.File;
+import java.io.IOException;
 import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,6 +79,7 @@ class TargetsIT {
         "DELETE FROM bag ORDER BY a LIMIT 2",
         "SET binlog_row_image = MINIMAL",
         "UPDATE t SET a = NULL WHERE id IN (3, 4)");
+    Instant began = Instant.now();
     project.run("sync");
 
     assertThat(
@@ -103,6 +110,7 @@ class TargetsIT {
                               .formatted(source, mart.name()),
                           "combline_healthy 1.0"));
       project.run("verify", "--repair");
+      project.run("wait", "--until", began.toString(), "--timeout", "1m");
       run.signal("TERM");
       run.awaitEnd().expect(0);
     }
@@ -157,12 +165,14 @@ class TargetsIT {
         "ALTER TABLE bag REPLICA IDENTITY FULL",
         "CREATE TABLE days (day date, name text, n int, PRIMARY KEY (day, name))",
         "CREATE TABLE combline_position (id int PRIMARY KEY)",
+        "CREATE TABLE s (id int PRIMARY KEY)",
         "INSERT INTO bag VALUES (0, 0.1, 'a', true), (0, 0.1, 'a ', true), (0, 0.1, 'a', true), (0, 0.1, 'A', true), (NULL, NULL, NULL, NULL)",
         "INSERT INTO days VALUES ('2020-01-01', 'a', 1), ('2020-01-01', 'a ', 2), ('2020-01-01', 'A', 3)");
     assertSyncs(mart);
     shop.execute(
         "INSERT INTO bag SELECT x, y, '', false FROM unnest('{-0, 0, NaN, NaN, Infinity}'::float8[]) x, unnest('{3.4028235e38, 1e-45}'::float4[]) y",
         "DELETE FROM bag WHERE ctid = '(0,1)' OR z IS NULL",
+        "INSERT INTO s VALUES (1)",
         "UPDATE days SET n = 9 WHERE name = 'a'");
     assertSyncs(mart);
     shop.execute(
@@ -211,7 +221,7 @@ class TargetsIT {
   }
 
   @Test
-  void usersViewsOutlastACopyAndOtherTablesAreLeftAlone() {
+  void usersViewsAndGrantsOutlastACopyAndOtherTablesAreLeftAlone() {
     Mart mart = Mart.postgres();
     start(
         mart,
@@ -221,12 +231,16 @@ class TargetsIT {
     String plain = mart.fileOf(copy("plain"));
     mart.execute(
         "CREATE VIEW " + copy("report") + " AS SELECT id FROM " + copy("t"),
+        "GRANT SELECT ON " + copy("plain") + " TO PUBLIC",
         "CREATE TABLE " + copy("mine") + " AS SELECT 42 AS n");
     shop.execute("INSERT INTO t VALUES (2)", "ALTER TABLE t ADD first INT FIRST");
     project.run("sync");
     project.run("recopy", "t", "plain");
     assertThat(mart.value("SELECT sum(id) FROM " + copy("report"))).isEqualTo("3");
     assertThat(mart.fileOf(copy("plain"))).as("swapped").isNotEqualTo(plain);
+    assertThat(
+            mart.value("SELECT relacl FROM pg_class WHERE oid = '" + copy("plain") + "'::regclass"))
+        .contains(",=r/");
 
     shop.execute(
         "CREATE TABLE mine (id INT PRIMARY KEY)", "DROP TABLE t", "INSERT INTO plain VALUES (1)");
@@ -355,6 +369,86 @@ class TargetsIT {
     assertThat(project.set("storage", project.storage() + "2").attempt("sync").expect(3).err())
         .contains("is fed by a source");
     assertThat(mart.value("SELECT id FROM " + copy("t"))).isEqualTo("2");
+  }
+
+  @Test
+  void aRestoredStorageIsLoadedAgainEvenIfItHasOvertakenTheTarget() throws IOException {
+    Mart mart = Mart.postgres();
+    start(mart, "CREATE TABLE bag (n INT)");
+    File storage = new File(project.storageFolder());
+    File backup = folder.resolve("backup").toFile();
+    FileUtils.copyDirectory(storage, backup);
+    for (int n = 0; n < 3; n++) {
+      shop.execute("INSERT INTO bag VALUES (" + n + ")");
+      project.run("sync");
+    }
+    FileUtils.deleteDirectory(storage);
+    FileUtils.moveDirectory(backup, storage);
+    shop.execute("INSERT INTO bag VALUES (9)");
+    project.set(
+        "targets",
+        "{pg: {url: 'jdbc:postgresql://127.0.0.1:%d/missing', dialect: postgresql, user: postgres}}"
+            .formatted(mart.port()));
+    long applied =
+        Long.parseLong(mart.value("SELECT last_commit FROM " + copy("combline_position")));
+    while (project.state(source).commit() < applied) {
+      project.attempt("sync").expect(3);
+    }
+    project.target(mart);
+    assertSyncs(mart);
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void aLongReaderHoldsUpOnlyTheTableThatMustBeAltered(Mart mart) throws SQLException {
+    start(mart, "CREATE TABLE t (id INT PRIMARY KEY)", "CREATE TABLE other (id INT PRIMARY KEY)");
+    shop.execute("INSERT INTO t VALUES (1)");
+    project.run("sync");
+    project.run("merge");
+    try (Connection reader = mart.connect()) {
+      reader.setAutoCommit(false);
+      reader.createStatement().executeQuery("SELECT * FROM " + copy("t"));
+      shop.execute("ALTER TABLE t ADD n INT", "INSERT INTO other VALUES (1)");
+      assertThat(project.attempt("sync").expect(1).out()).contains("t is stale in", "timeout");
+      assertThat(mart.value("SELECT count(*) FROM " + copy("other"))).isEqualTo("1");
+    }
+    assertSyncs(mart);
+    assertThat(project.state(source).sourceTables())
+        .allMatch(table -> table.served().origin() == 1);
+  }
+
+  @Test
+  void aTableThatMovesToAnotherSchemaStaysUntilItIsLoadedThere() {
+    Mart mart = Mart.postgres();
+    start(mart, "CREATE TABLE t (id INT PRIMARY KEY)");
+    shop.execute("INSERT INTO t VALUES (1)");
+    project.run("sync");
+    project.run("merge");
+    project
+        .set(source, "rename", "{" + shop.name() + ": store}")
+        .set("recopy", "{max_size: 1}")
+        .attempt("sync")
+        .expect(1);
+    assertThat(mart.value("SELECT id FROM " + copy("t"))).isEqualTo("1");
+    project.run("recopy", "t");
+    project.assertEqualsSources(mart);
+  }
+
+  @Test
+  void aPrivateColumnLeavesTheTableAndItsConflicts() {
+    Mart mart = Mart.singleStore();
+    start(
+        mart,
+        "CREATE TABLE bag (n INT, secret TEXT)",
+        "INSERT INTO bag VALUES (1, 'hidden'), (2, 'hidden')");
+    mart.execute("DELETE FROM " + copy("bag") + " WHERE n = 1");
+    shop.execute("DELETE FROM bag WHERE n = 1");
+    project.run("sync");
+    assertThat(mart.value("SELECT row_key FROM " + copy("combline_conflicts")))
+        .isEqualTo("1, hidden");
+    project.set(source, "columns", "{" + shop.name() + ".bag: {exclude: [secret]}}").run("sync");
+    assertThat(mart.query("SELECT * FROM " + copy("bag"))).containsExactly(List.of("2"));
+    assertThat(mart.value("SELECT row_key FROM " + copy("combline_conflicts"))).isNull();
   }
 
   @Test

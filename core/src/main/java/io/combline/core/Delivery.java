@@ -30,6 +30,7 @@ public record Delivery(long commit, long seqno, long conflicts, Map<Long, Row> t
    * @param name ready to put after FROM
    * @param version the newest of the content that it has; zero if it has none
    * @param commit it needs whatever came after this one
+   * @param frozenAtMillis as in {@link Table}
    * @param behindSinceMillis zero unless the target cannot take it, or it waits for a new copy
    */
   public record Row(
@@ -38,6 +39,7 @@ public record Delivery(long commit, long seqno, long conflicts, Map<Long, Row> t
       @Nullable String reason,
       int version,
       long commit,
+      long frozenAtMillis,
       long behindSinceMillis,
       Wait waitsFor) {}
 

@@ -66,6 +66,11 @@ public final class CommitLog {
     return commit - (commit - 1) % CHECKPOINT_EVERY;
   }
 
+  /** Tells a commit from one of the same number in a restored storage. Empty if it is not kept. */
+  public Optional<String> attemptOf(long commit) {
+    return manifest(commit).map(Manifest::attempt);
+  }
+
   /** Empty if there is no such commit yet, or any more. */
   public Optional<Long> writtenAtMillis(long commit) {
     return folder.status(path(commit)).map(FileStatus::getModificationTime);

@@ -14,11 +14,6 @@ public final class OozieFolder {
     this.folder = folder;
   }
 
-  /** Whom the file system takes us for. */
-  public String user() {
-    return Kerberos.user();
-  }
-
   public List<String> editions() {
     return folder.names(NAME);
   }

@@ -1,6 +1,7 @@
 package io.combline.hdfs;
 
 import io.combline.core.Delivery;
+import io.combline.core.Table;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,16 @@ public record TargetMark(
     folder.names(FOLDER).stream()
         .filter(name -> !targets.contains(name))
         .forEach(name -> folder.delete(FOLDER + name));
+  }
+
+  /** The time before which a table has every transaction; zero if unknown. */
+  public long completeThroughMillis(long tableId) {
+    return delivery
+        .table(tableId)
+        .map(
+            row ->
+                row.state() == Table.State.CURRENT ? completeThroughMillis : row.frozenAtMillis())
+        .orElse(0L);
   }
 
   public TargetMark failed(String cause) {

@@ -2,6 +2,7 @@ package io.combline.hive;
 
 import io.combline.core.ComblineException;
 import io.combline.core.History;
+import io.combline.hive.session.Sessions;
 import io.combline.hive.sql.HiveQl;
 import java.util.List;
 import java.util.Map;

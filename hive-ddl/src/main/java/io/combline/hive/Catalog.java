@@ -3,6 +3,7 @@ package io.combline.hive;
 import static java.util.stream.Collectors.toSet;
 
 import io.combline.core.ComblineException;
+import io.combline.hive.session.Sessions;
 import io.combline.hive.sql.HiveQl;
 import java.util.HashMap;
 import java.util.List;

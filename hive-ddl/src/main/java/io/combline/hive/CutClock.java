@@ -1,5 +1,6 @@
 package io.combline.hive;
 
+import io.combline.hive.session.HiveErrors;
 import java.time.Duration;
 import java.util.Map;
 import java.util.NavigableMap;

@@ -2,6 +2,10 @@ package io.combline.hive;
 
 import io.combline.core.ComblineException;
 import io.combline.core.Finding;
+import io.combline.hive.session.HiveErrors;
+import io.combline.hive.session.HiveScript;
+import io.combline.hive.session.HiveSession;
+import io.combline.hive.session.HiveSettings;
 import io.combline.hive.sql.Templates;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.combline.hive;
 
+import io.combline.hive.session.HiveSettings;
+import io.combline.hive.session.Sessions;
 import java.net.URI;
 import java.util.HashSet;
 import java.util.List;

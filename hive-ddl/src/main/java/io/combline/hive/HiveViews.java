@@ -15,6 +15,8 @@ import io.combline.core.NamesTakenException;
 import io.combline.core.SourceState;
 import io.combline.core.Views;
 import io.combline.hive.StoredTable.Role;
+import io.combline.hive.session.HiveSettings;
+import io.combline.hive.session.Sessions;
 import java.net.URI;
 import java.time.Instant;
 import java.util.HashSet;

@@ -1,5 +1,6 @@
 package io.combline.hive;
 
+import io.combline.hive.session.Sessions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -4,6 +4,8 @@ import io.combline.core.Alias;
 import io.combline.core.Column;
 import io.combline.core.Content;
 import io.combline.core.TableSchema;
+import io.combline.hive.session.HiveSettings;
+import io.combline.hive.session.Sessions;
 import io.combline.hive.sql.Branch;
 import io.combline.hive.sql.HiveQl;
 import io.combline.hive.sql.Templates;

@@ -8,6 +8,7 @@ import io.combline.core.ComblineException.Fault;
 import io.combline.core.Finding;
 import io.combline.core.Folder;
 import io.combline.core.SourceState;
+import io.combline.hive.session.HiveSettings;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -8,6 +8,7 @@ import io.combline.core.Column;
 import io.combline.core.ColumnType;
 import io.combline.core.MergePlan;
 import io.combline.core.TableName;
+import io.combline.hive.session.HiveSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

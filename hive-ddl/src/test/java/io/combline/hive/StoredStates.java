@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.core.Folder;
 import io.combline.core.MergePlan;
 import io.combline.core.Segment;
+import io.combline.hive.session.HiveSession;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.net.URI;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.core.SourceState;
+import io.combline.hive.session.HiveSession;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,6 +3,9 @@ package io.combline.hive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import io.combline.hive.session.HiveRows;
+import io.combline.hive.session.HiveSession;
+import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.TestServers;
 import java.io.File;
 import java.io.IOException;

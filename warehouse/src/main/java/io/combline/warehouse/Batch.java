@@ -4,6 +4,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.Delivery;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
+import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.StoredRows;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -19,14 +19,31 @@ import java.util.TreeMap;
 /**
  * Takes a target from wherever it stands to one committed state. Stages and second tables are
  * loaded first; then one transaction changes every table and the position.
+ *
+ * @param jobs those of all schemas
  */
 record Batch(
     Session session,
     String source,
     SourceFolder folder,
     SourceState state,
+    String attempt,
     StoredRows rows,
-    Pace pace) {
+    Pace pace,
+    List<TableJob> jobs) {
+
+  static Batch of(
+      Session session, String source, SourceFolder folder, SourceState state, Pace pace) {
+    return new Batch(
+        session,
+        source,
+        folder,
+        state,
+        new CommitLog(folder).attemptOf(state.commit()).orElse(""),
+        new StoredRows(folder, state),
+        pace,
+        new ArrayList<>());
+  }
 
   Delivery run() {
     List<Destination> places = destinations();
@@ -60,17 +77,16 @@ record Batch(
     places.forEach(Destination::finish);
   }
 
-  static String schemaOf(Table table) {
-    return Dialect.tableName(Objects.requireNonNull(table.alias()).database());
-  }
-
   /** The schemas that have tables of the source, or have had some. */
   private List<Destination> destinations() {
     Map<String, Set<String>> present = present();
     Map<String, List<Table>> wanted = new TreeMap<>();
     for (Table table : state.sourceTables()) {
       if (table.alias() != null) {
-        wanted.computeIfAbsent(schemaOf(table), name -> new ArrayList<>()).add(table);
+        wanted
+            .computeIfAbsent(
+                session.dialect().schemaName(table.alias().database()), name -> new ArrayList<>())
+            .add(table);
       }
     }
     refuseLoop(wanted.keySet());
@@ -107,7 +123,7 @@ record Batch(
 
   private Map<String, Set<String>> present() {
     Map<String, Set<String>> present = new HashMap<>();
-    String pattern = source + "\\_%";
+    String pattern = session.dialect().schemaName(source + "_").replace("_", "\\_") + "%";
     session.query(
         "list-tables",
         Map.of(),
@@ -124,8 +140,8 @@ record Batch(
     for (Table table : state.sourceTables()) {
       if (table.name().table().equals(Ledger.POSITION) && schemas.contains(table.name().schema())) {
         throw ComblineException.check(
-            "The source copies %s, which the target writes, so each copy would be copied again.\nAdd \"%s_*.*\" to the source's exclude."
-                .formatted(table.name().schema(), source));
+            "The source copies %s, which the target writes, so each copy would be copied again.\nAdd \"%1$s.*\" to the source's exclude."
+                .formatted(table.name().schema()));
       }
     }
   }

@@ -4,11 +4,13 @@ import io.combline.core.ComblineException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongBiFunction;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,7 @@ final class BulkLoad {
   private static final long MAX_ROW_CHARACTERS =
       Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 24);
 
-  private final Session session;
+  private final ToLongBiFunction<String, InputStream> server;
   private final Dialect dialect;
   private final String sql;
   private final Field[] fields;
@@ -30,12 +32,19 @@ final class BulkLoad {
   private long lines;
 
   /**
+   * @param server as {@link Session#load}
    * @param header the table's columns that go before the fields
    * @param columns its column for each field
    */
-  BulkLoad(Session session, String table, List<String> header, List<String> columns, Shape shape) {
-    this.session = session;
-    this.dialect = session.dialect();
+  BulkLoad(
+      Dialect dialect,
+      ToLongBiFunction<String, InputStream> server,
+      String table,
+      List<String> header,
+      List<String> columns,
+      Shape shape) {
+    this.server = server;
+    this.dialect = dialect;
     this.sql =
         Session.render(
             dialect,
@@ -116,7 +125,8 @@ final class BulkLoad {
       return;
     }
     byte[] bytes = chunk.toString().getBytes(StandardCharsets.UTF_8);
-    long taken = session.load(sql, new ByteArrayInputStream(dialect.gzip() ? gzip(bytes) : bytes));
+    long taken =
+        server.applyAsLong(sql, new ByteArrayInputStream(dialect.gzip() ? gzip(bytes) : bytes));
     if (taken != lines) {
       throw ComblineException.check(
           "The target took %,d of %,d rows. See its log.".formatted(taken, lines));

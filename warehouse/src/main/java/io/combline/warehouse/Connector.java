@@ -3,7 +3,7 @@ package io.combline.warehouse;
 import io.combline.core.ComblineException;
 import io.combline.core.Drivers;
 import io.combline.core.TargetSettings;
-import io.combline.hive.Secrets;
+import io.combline.hive.session.Secrets;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -75,7 +75,10 @@ final class Connector {
       }
       return connection;
     } catch (SQLException e) {
-      throw ComblineException.outside(
+      throw new ComblineException(
+          String.valueOf(e.getSQLState()).startsWith("28")
+              ? ComblineException.Fault.USER
+              : ComblineException.Fault.OUTSIDE,
           "Cannot connect to the target %s: %s\nCheck that it is up, and its url, user and password."
               .formatted(settings.name(), describe(e)),
           null);

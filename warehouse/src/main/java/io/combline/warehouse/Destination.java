@@ -48,6 +48,7 @@ final class Destination {
     this.workPrefix = Ledger.WORK_PREFIX + Digests.of(batch.source()).substring(0, 6) + "_";
     this.ledger = new Ledger(batch, quotedSchema(), present);
     this.jobs = tables.stream().map(table -> new TableJob(batch, this, table)).toList();
+    batch.jobs().addAll(jobs);
   }
 
   Session session() {
@@ -105,22 +106,40 @@ final class Destination {
     }
   }
 
-  /** Whether a table has views, indexes or grants that would be lost if another replaced it. */
-  boolean isReliedOn(String name, String successor) {
-    return session.dialect().postgres()
-        && session.isTrue("relied-on", qualified(name), qualified(successor));
+  /** Whether a table has users' views or indexes, which a rename would refuse or lose. */
+  boolean isReliedOn(String name) {
+    return session.dialect().postgres() && session.isTrue("relied-on", qualified(name));
   }
 
-  /** For statements that may commit by themselves, and so leave the ledger behind. */
-  void beforeDdl(String name) {
-    if (!session.dialect().postgres()) {
-      ledger.commit(Entry.unknown(name, batch.state().commit()));
+  /** Runs statements that may commit by themselves, and so leave a table's entry behind. */
+  void alter(Entry entry, Runnable statements) {
+    if (session.dialect().postgres()) {
+      statements.run();
+      return;
     }
+    ledger.commit(Entry.unknown(entry.name(), batch.state().commit()));
+    long before = session.statementsRun();
+    try {
+      statements.run();
+    } catch (ComblineException e) {
+      if (e.fault() != ComblineException.Fault.OUTSIDE && session.statementsRun() == before) {
+        ledger.commit(entry);
+      }
+      throw e;
+    }
+  }
+
+  /** Blanks the keys in a table's conflicts. */
+  void forgetKeys(String name) {
+    session.execute("forget-keys", Map.of("schema", quotedSchema()), source(), name);
   }
 
   /** Puts a second table in the place of any that has the name. */
   void rename(String second, String name) {
     Dialect dialect = session.dialect();
+    if (dialect.postgres() && present.contains(name)) {
+      session.executeResults("grants", qualified(second), qualified(name));
+    }
     session.execute(
         "swap",
         Map.of(
@@ -209,7 +228,7 @@ final class Destination {
   }
 
   private boolean isNeeded(Entry entry) {
-    return jobs.stream().anyMatch(job -> !job.isReady() && entry.holds(job.tableId()));
+    return batch.jobs().stream().anyMatch(job -> !job.isReady() && entry.holds(job.tableId()));
   }
 
   private boolean tryToDrop(String name) {

@@ -27,9 +27,9 @@ public enum Dialect {
 
   private static final int HASH_LENGTH = 6;
 
-  /** Columns that some warehouse has in every table. */
-  private static final Set<String> SYSTEM_COLUMNS =
-      Set.of("cmax", "cmin", "ctid", "epoch", "gp_segment_id", "oid", "tableoid", "xmax", "xmin");
+  /** Every table has these, or has had them in some version. */
+  private static final Set<String> POSTGRES_COLUMNS =
+      Set.of("cmax", "cmin", "ctid", "gp_segment_id", "oid", "tableoid", "xmax", "xmin");
 
   /** As the config spells it. */
   public static Dialect named(String name) {
@@ -62,15 +62,21 @@ public enum Dialect {
     return this == VERTICA || this == SINGLESTORE;
   }
 
-  /** A schema's or table's name, given its name in Hive. */
+  /** Given its name in Hive, as are the next two. */
+  String schemaName(String inHive) {
+    boolean system =
+        (postgres() && inHive.startsWith("pg_")) || (this == GREENPLUM && inHive.startsWith("gp_"));
+    return fitted(system ? "_" + inHive : inHive, false);
+  }
+
   static String tableName(String inHive) {
     return fitted(inHive, Ledger.reserves(inHive));
   }
 
   String columnName(String inHive) {
-    boolean system =
-        SYSTEM_COLUMNS.contains(inHive) && (inHive.equals("epoch") ? this == VERTICA : postgres());
-    return fitted(inHive, system);
+    return fitted(
+        inHive,
+        postgres() ? POSTGRES_COLUMNS.contains(inHive) : this == VERTICA && inHive.equals("epoch"));
   }
 
   private static String fitted(String name, boolean reserved) {

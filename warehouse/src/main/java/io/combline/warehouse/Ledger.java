@@ -31,15 +31,22 @@ final class Ledger {
    * @param batch counts the writes
    * @param storage the source's folder
    * @param identity the {@link SourceState}'s
+   * @param attempt as {@link CommitLog#attemptOf}
    */
   private record Position(
-      long batch, String storage, String identity, long commit, long conflicts) {}
+      long batch,
+      String storage,
+      String identity,
+      long commit,
+      @Nullable String attempt,
+      long conflicts) {}
 
   private final Session session;
   private final Map<String, String> schema;
   private final String source;
   private final String storage;
   private final SourceState state;
+  private final String attempt;
   private Map<String, Entry> stored;
   private Map<String, Entry> written;
   private long batch;
@@ -56,6 +63,7 @@ final class Ledger {
     this.source = work.source();
     this.storage = work.folder().location().toString();
     this.state = work.state();
+    this.attempt = work.attempt();
     if (!tables.containsAll(TABLES)) {
       session.execute("create-ledger", schema);
     }
@@ -68,14 +76,11 @@ final class Ledger {
     Map<String, Entry> checked = new TreeMap<>();
     stored.forEach(
         (name, entry) -> checked.put(name, checked(entry, tables.contains(name), continues)));
-    if (!continues || !checked.equals(stored)) {
-      session.execute(
-          "advance-position",
-          schema,
-          Math.min(position.commit(), state.commit()),
-          state.seqno(),
-          0,
-          source);
+    if (!continues) {
+      advance(checked, 0);
+      session.commit();
+      committed(0);
+    } else if (!checked.equals(stored)) {
       commit(checked);
     }
     session.commit();
@@ -97,7 +102,8 @@ final class Ledger {
                     row.getString(2),
                     row.getString(3),
                     row.getLong(4),
-                    row.getLong(5))),
+                    row.getString(5),
+                    row.getLong(6))),
         source);
     return found.stream().findFirst();
   }
@@ -105,7 +111,7 @@ final class Ledger {
   /** Of no storage, so that entries which have outlived their position count for nothing. */
   private Position firstPosition() {
     session.execute("first-position", schema, storage, "", source);
-    return new Position(0, storage, "", 0, 0);
+    return new Position(0, storage, "", 0, null, 0);
   }
 
   /** By name. */
@@ -132,10 +138,15 @@ final class Ledger {
       }
       return false;
     }
-    if (position.commit() > state.commit() && position.commit() <= log.last()) {
+    // A commit that is no longer kept proves nothing, but then its lines are gone too.
+    boolean same =
+        log.attemptOf(position.commit())
+            .map(found -> found.equals(position.attempt()))
+            .orElse(position.commit() <= state.commit());
+    if (same && position.commit() > state.commit()) {
       throw overtaken();
     }
-    return position.commit() <= state.commit();
+    return same;
   }
 
   private Entry checked(Entry entry, boolean exists, boolean continues) {
@@ -174,7 +185,7 @@ final class Ledger {
     write(next);
     session.execute("advance-entries", schema, state.commit(), source);
     session.execute(
-        "advance-position", schema, state.commit(), state.seqno(), newConflicts, source);
+        "advance-position", schema, state.commit(), attempt, state.seqno(), newConflicts, source);
   }
 
   void committed(long newConflicts) {

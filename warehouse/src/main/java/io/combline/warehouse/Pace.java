@@ -38,7 +38,7 @@ final class Pace {
     return first || System.nanoTime() - startedNanos < LOADS_PER_BATCH.toNanos();
   }
 
-  void tried(long tableId, long tookNanos) {
+  void failed(long tableId, long tookNanos) {
     restsUntil.put(tableId, System.nanoTime() + REST_FACTOR * tookNanos);
   }
 

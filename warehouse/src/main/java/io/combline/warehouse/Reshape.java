@@ -59,6 +59,10 @@ final class Reshape {
     if (added.isEmpty() && outline(kept).equals(outline(entry.fields())) && inOrder(kept)) {
       return kept;
     }
+    // Its conflicts may quote a column that has just been made private.
+    if (shape.schema().declared() != null) {
+      place.forgetKeys(entry.name());
+    }
     List<Field> altered = Stream.concat(kept.stream(), added.stream()).toList();
     String table = place.qualified(entry.name());
     boolean sameTypes =
@@ -67,14 +71,17 @@ final class Reshape {
     boolean alters =
         sameTypes
             && added.stream().noneMatch(field -> field.raw() && field.inKey())
-            && (inOrder(altered) || place.isReliedOn(entry.name(), entry.name()));
+            && (inOrder(altered) || place.isReliedOn(entry.name()))
+            // Vertica sorts and spreads a table without a key by columns that it then cannot drop.
+            && !(dialect == Dialect.VERTICA
+                && shape.key().isEmpty()
+                && kept.size() < entry.fields().size());
     Optional<String> second = alters ? Optional.empty() : Optional.of(intoSecondTable());
-    place.beforeDdl(entry.name());
-    if (second.isPresent()) {
-      place.rename(second.get(), entry.name());
-    } else {
-      alter(table, added);
-    }
+    place.alter(
+        entry,
+        () ->
+            second.ifPresentOrElse(
+                built -> place.rename(built, entry.name()), () -> alter(table, added)));
     List<Field> fields = alters ? altered : shape.fields();
     Holding was = entry.holding().orElseThrow();
     place

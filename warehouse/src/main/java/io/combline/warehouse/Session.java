@@ -27,11 +27,11 @@ import org.slf4j.LoggerFactory;
  * that trying again may cure is an outside one; any other is a check's, and concerns one table.
  */
 final class Session implements AutoCloseable {
-  /** Connection, transaction state, login, rollback, resources, lock, operator and system. */
-  private static final Pattern PASSING_STATES =
-      Pattern.compile("(08|25|28|40|53|55|57|58|70|V1).*");
-
-  private static final int LOCK_WAIT_TIMEOUT = 1205;
+  /**
+   * Connection, transaction state, login, rollback, resources, operator and system. A lock that
+   * times out is not among them, since only its table has to wait.
+   */
+  private static final Pattern PASSING_STATES = Pattern.compile("(08|25|28|40|53|57|58|70|V1).*");
 
   /** MariaDB's note that a statement is unsafe for its own log. */
   private static final int UNSAFE_FOR_LOG = 1592;
@@ -50,6 +50,7 @@ final class Session implements AutoCloseable {
   private final Connector connector;
   private final Connection connection;
   private final Dialect dialect;
+  private long statementsRun;
 
   private Session(Connector connector, Connection connection, Dialect dialect) {
     this.connector = connector;
@@ -84,7 +85,7 @@ final class Session implements AutoCloseable {
 
   static String render(Dialect dialect, String template, Map<String, ?> variables) {
     Map<String, Object> all = new HashMap<>(variables);
-    all.putAll(Map.of("sql", dialect, "dialect", dialect.toString(), "t", "t"));
+    all.putAll(Map.of("sql", dialect, "dialect", dialect.toString(), "t", "t", "s", "s"));
     return Templates.renderFile("warehouse/" + template + ".vm", all);
   }
 
@@ -97,8 +98,21 @@ final class Session implements AutoCloseable {
     long rows = 0;
     for (String sql : text.endsWith(";") ? List.of(text.split(";")) : List.of(text)) {
       rows += sql.isBlank() ? 0 : run(() -> update(sql, parameters));
+      statementsRun++;
     }
     return rows;
+  }
+
+  /** How many have succeeded. */
+  long statementsRun() {
+    return statementsRun;
+  }
+
+  /** Runs the statements that a query gives. */
+  void executeResults(String template, Object... parameters) {
+    List<String> statements = new ArrayList<>();
+    query(template, Map.of(), row -> statements.add(row.getString(1)), parameters);
+    statements.forEach(sql -> run(() -> update(sql, new Object[0])));
   }
 
   private long update(String sql, @Nullable Object[] parameters) throws SQLException {
@@ -235,9 +249,7 @@ final class Session implements AutoCloseable {
     } catch (IOException e) {
       throw ComblineException.outside("Lost the connection to the target: " + e.getMessage(), e);
     } catch (SQLException e) {
-      boolean passing =
-          PASSING_STATES.matcher(String.valueOf(e.getSQLState())).matches()
-              || (dialect.mysql() && e.getErrorCode() == LOCK_WAIT_TIMEOUT);
+      boolean passing = PASSING_STATES.matcher(String.valueOf(e.getSQLState())).matches();
       throw new ComblineException(
           passing ? Fault.OUTSIDE : Fault.CHECK, "The target says: " + connector.describe(e), null);
     }

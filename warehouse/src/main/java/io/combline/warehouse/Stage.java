@@ -37,7 +37,12 @@ final class Stage {
     run("create-stage", Map.of());
     BulkLoad load =
         new BulkLoad(
-            session, stage, HEADER, shape.fields().stream().map(Field::staged).toList(), shape);
+            session.dialect(),
+            session::load,
+            stage,
+            HEADER,
+            shape.fields().stream().map(Field::staged).toList(),
+            shape);
     changes.drain(change -> add(change, load));
     load.flush();
     run("study-stage", Map.of());

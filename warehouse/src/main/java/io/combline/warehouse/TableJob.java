@@ -41,6 +41,7 @@ final class TableJob {
   private @Nullable String second;
   private boolean loaded;
   private boolean movesRows;
+  private long spentNanos;
 
   TableJob(Batch batch, Destination place, Table table) {
     this.batch = batch;
@@ -101,7 +102,6 @@ final class TableJob {
       failure = failed.get().reason();
       return;
     }
-    long began = System.nanoTime();
     attempt(
         () -> {
           place.requireFreeOrOurs(name);
@@ -112,13 +112,15 @@ final class TableJob {
           }
           session.commit();
         });
-    batch.pace().tried(table.id(), System.nanoTime() - began);
   }
 
   /** False if the table failed, and the transaction was rolled back. */
   boolean attempt(Runnable step) {
+    long began = System.nanoTime();
     Optional<String> refusal = session.refusal(step);
+    spentNanos += System.nanoTime() - began;
     if (refusal.isPresent()) {
+      batch.pace().failed(table.id(), spentNanos);
       failure = refusal.get();
       result = null;
     }
@@ -183,6 +185,9 @@ final class TableJob {
       Shape shape = shape();
       stage(shape, changes);
       loaded = true;
+      if (content().schema().declared() != null) {
+        place.forgetKeys(name);
+      }
       willSwap(filled, shape);
       warnOfNewRawFields(shape, present);
     }
@@ -195,7 +200,8 @@ final class TableJob {
     Map<String, String> variables = Map.of("table", place.qualified(into));
     BulkLoad load =
         new BulkLoad(
-            session,
+            session.dialect(),
+            session::load,
             place.qualified(into),
             List.of(),
             session.dialect().quoted(shape.fields()),
@@ -264,7 +270,7 @@ final class TableJob {
     List<List<?>> want = Reshape.outline(shape.fields());
     movesRows =
         session.dialect().postgres()
-            ? Set.copyOf(have).equals(Set.copyOf(want)) && place.isReliedOn(name, filled)
+            ? Set.copyOf(have).equals(Set.copyOf(want)) && place.isReliedOn(name)
             : have.equals(want);
     willHold(
         movesRows
@@ -335,6 +341,7 @@ final class TableJob {
         entry.reason(),
         version,
         rows.commit(),
+        entry.follows() ? table.frozenAtMillis() : 0,
         entry.behindSinceMillis(),
         waitsFor);
   }

@@ -37,7 +37,7 @@ final class TableScan {
   static void read(Session session, String source, Table table, RowSink sink) {
     Dialect dialect = session.dialect();
     Alias alias = Objects.requireNonNull(table.alias());
-    String schema = Batch.schemaOf(table);
+    String schema = dialect.schemaName(alias.database());
     String name = Dialect.tableName(alias.table());
     List<Field> present =
         Optional.ofNullable(Ledger.read(session, dialect.quote(schema), source).get(name))

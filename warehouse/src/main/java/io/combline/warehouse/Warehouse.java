@@ -8,7 +8,6 @@ import io.combline.core.Table;
 import io.combline.core.Target;
 import io.combline.core.TargetSettings;
 import io.combline.hdfs.SourceFolder;
-import io.combline.hdfs.StoredRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +64,7 @@ public final class Warehouse implements Target {
     pace.startBatch(insist);
     try (Session session = Session.open(connector)) {
       delivering = session;
-      return new Batch(session, source, folder, state, new StoredRows(folder, state), pace).run();
+      return Batch.of(session, source, folder, state, pace).run();
     } finally {
       delivering = null;
     }

@@ -21,9 +21,9 @@ import java.util.function.Supplier;
  * transactions. The threads of its pools hand it steps and wait for its conditions; they are
  * interrupted when it ends.
  */
-final class Loop {
+public final class Loop {
   /** The body of a thread. */
-  interface Job {
+  public interface Job {
     void run() throws InterruptedException;
   }
 
@@ -39,21 +39,21 @@ final class Loop {
     this.name = name;
   }
 
-  void post(Runnable step) {
+  public void post(Runnable step) {
     steps.add(step);
   }
 
   /** Makes the owner look at its conditions now. */
-  void wake() {
+  public void wake() {
     post(() -> {});
   }
 
   /** Runs a step in the owner's thread. Its failure is the caller's. */
-  <T> T call(Supplier<T> step) throws InterruptedException {
+  public <T> T call(Supplier<T> step) throws InterruptedException {
     return valueOf(CompletableFuture.supplyAsync(step, this::post));
   }
 
-  void run(Runnable step) throws InterruptedException {
+  public void run(Runnable step) throws InterruptedException {
     call(
         () -> {
           step.run();
@@ -66,13 +66,13 @@ final class Loop {
    *
    * @param otherwise runs whenever it does not, and may throw to end the wait
    */
-  void await(BooleanSupplier condition, Runnable otherwise) throws InterruptedException {
+  public void await(BooleanSupplier condition, Runnable otherwise) throws InterruptedException {
     Waiter waiter = new Waiter(condition, otherwise, new CompletableFuture<>());
     post(() -> waiters.add(waiter));
     valueOf(waiter.met());
   }
 
-  static <T> T valueOf(Future<T> future) throws InterruptedException {
+  public static <T> T valueOf(Future<T> future) throws InterruptedException {
     try {
       return future.get();
     } catch (ExecutionException e) {
@@ -102,7 +102,7 @@ final class Loop {
   }
 
   /** Threads that end with the owner. Zero threads means as many as are needed. */
-  synchronized ExecutorService pool(String job, int threads) {
+  public synchronized ExecutorService pool(String job, int threads) {
     ThreadFactory factory =
         body -> {
           Thread thread = new Thread(body, name + "-" + job);
@@ -118,7 +118,7 @@ final class Loop {
   }
 
   /** Runs a job whose failure stops the owner. */
-  void start(ExecutorService pool, Job job) {
+  public void start(ExecutorService pool, Job job) {
     pool.execute(
         () -> {
           try {
@@ -134,7 +134,7 @@ final class Loop {
         });
   }
 
-  void start(String job, Job body) {
+  public void start(String job, Job body) {
     start(pool(job, 1), body);
   }
 

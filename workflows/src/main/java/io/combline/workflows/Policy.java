@@ -37,13 +37,13 @@ public record Policy(Blocks blocks, Copying copying, Merging merging) {
       Optional<String> queue,
       Scheduler scheduler,
       OozieSettings oozie) {
-    boolean due(Content content) {
+    public boolean due(Content content) {
       long horizon = System.currentTimeMillis() - interval.toMillis();
       return content.unmergedLines() >= rows
           || content.segments().stream().anyMatch(one -> one.openedAtMillis() <= horizon);
     }
 
-    String inQueue(String script) {
+    public String inQueue(String script) {
       return queue
               .map("SET tez.queue.name=%1$s;\nSET mapreduce.job.queuename=%1$s;\n"::formatted)
               .orElse("")

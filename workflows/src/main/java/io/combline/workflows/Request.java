@@ -25,7 +25,7 @@ public record Request(Kind kind, List<Long> tableIds, List<List<String>> keys) {
     return new Request(kind, tableIds, List.of());
   }
 
-  boolean covers(long tableId) {
+  public boolean covers(long tableId) {
     return tableIds.isEmpty() || tableIds.contains(tableId);
   }
 }

@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The one place that decides between trying again and stopping: only outside failures wait. */
-final class Retry {
+public final class Retry {
   private static final Logger LOG = LoggerFactory.getLogger(Retry.class);
   private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
@@ -37,7 +37,7 @@ final class Retry {
   }
 
   /** Does the step unless it is too soon after a failure. Returns whether it was done. */
-  boolean attempt(Runnable step) {
+  public boolean attempt(Runnable step) {
     return attemptOn(
             () -> {
               step.run();
@@ -65,13 +65,13 @@ final class Retry {
   }
 
   /** Returns once the step is done. */
-  void insist(Runnable step) throws InterruptedException {
+  public void insist(Runnable step) throws InterruptedException {
     while (!attempt(step)) {
       rest();
     }
   }
 
-  <T> T insistOn(Supplier<T> step) throws InterruptedException {
+  public <T> T insistOn(Supplier<T> step) throws InterruptedException {
     Optional<T> result = attemptOn(step);
     for (; result.isEmpty(); result = attemptOn(step)) {
       rest();
@@ -79,28 +79,28 @@ final class Retry {
     return result.get();
   }
 
-  void rest() throws InterruptedException {
+  public void rest() throws InterruptedException {
     Thread.sleep(remainingPause().toMillis() + 1);
   }
 
   /** For when someone waits: ends the pause, and makes the next ones short. */
-  synchronized void startAfresh() {
+  public synchronized void startAfresh() {
     nextTry = System.nanoTime();
     pause = FIRST_PAUSE.dividedBy(2);
   }
 
   /** For when the job that failed is no longer wanted. */
-  synchronized void giveUp() {
+  public synchronized void giveUp() {
     failure = null;
     tally.recovered(job);
   }
 
-  synchronized boolean failing() {
+  public synchronized boolean failing() {
     return failure != null;
   }
 
   /** For commands that wait for the job: throws its failure once that has lasted too long. */
-  synchronized void throwIfHopeless() {
+  public synchronized void throwIfHopeless() {
     if (failure != null && System.nanoTime() - failingSince >= PATIENCE.toNanos()) {
       throw failure;
     }

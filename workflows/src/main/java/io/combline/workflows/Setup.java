@@ -4,7 +4,8 @@ import io.combline.core.Renames;
 import io.combline.core.Source;
 import io.combline.core.Target;
 import io.combline.hdfs.SourceFolder;
-import io.combline.hive.HiveSettings;
+import io.combline.hive.session.HiveSettings;
+import io.combline.workflows.history.HistoryRules;
 import io.combline.workflows.privacy.PrivateColumns;
 import java.util.List;
 import java.util.Optional;
@@ -29,18 +30,18 @@ public record Setup(
     Policy policy,
     Progress progress,
     Tally tally) {
-  HiveSettings requireHive() {
+  public HiveSettings requireHive() {
     return hive.orElseThrow();
   }
 
-  List<String> targetNames() {
+  public List<String> targetNames() {
     return targets.stream().map(target -> target.settings().name()).toList();
   }
 
   /**
    * @param job such as "reading the source"
    */
-  Retry retry(String job) {
+  public Retry retry(String job) {
     return new Retry(name, job, tally);
   }
 }

@@ -103,7 +103,7 @@ public record Status(
         new TreeMap<>(marks));
   }
 
-  static Status of(
+  public static Status of(
       String source,
       Optional<PauseFile.Reason> pause,
       SourceState state,

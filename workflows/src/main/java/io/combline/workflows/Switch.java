@@ -6,7 +6,7 @@ import io.combline.hdfs.OwnerFile;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hive.HiveRemoval;
-import io.combline.hive.HiveSettings;
+import io.combline.hive.session.HiveSettings;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -52,11 +52,11 @@ public final class Tally {
   }
 
   @SuppressWarnings("EnumOrdinal")
-  LongAdder adder(Count count) {
+  public LongAdder adder(Count count) {
     return counts[count.ordinal()];
   }
 
-  void committed(SourceState before, SourceState after, Collection<StagingFile> files) {
+  public void committed(SourceState before, SourceState after, Collection<StagingFile> files) {
     adder(Count.TRANSACTIONS).add(after.seqno() - before.seqno());
     adder(Count.BLOCKS).add(files.isEmpty() ? 0 : 1);
     for (StagingFile file : files) {

@@ -1,9 +1,12 @@
 package io.combline.workflows;
 
+import io.combline.workflows.state.Draft;
+import io.combline.workflows.state.TableEdits;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What the jobs of one owner share. */
-record Workbench(Setup setup, Loop loop, Draft draft, TableEdits edits, AtomicLong lastPartId) {
+public record Workbench(
+    Setup setup, Loop loop, Draft draft, TableEdits edits, AtomicLong lastPartId) {
   private static final long PARTS_PER_COMMIT = 1_000_000;
 
   static Workbench of(Setup setup, Draft draft) {
@@ -16,12 +19,12 @@ record Workbench(Setup setup, Loop loop, Draft draft, TableEdits edits, AtomicLo
   }
 
   /** Ids start from the owner's first commit, so that no two owners ever write to one folder. */
-  long newPartId() {
+  public long newPartId() {
     return newPartIds(1);
   }
 
   /** Gives the first of some ids in a row. */
-  long newPartIds(int count) {
+  public long newPartIds(int count) {
     return lastPartId.getAndAdd(count) + 1;
   }
 }

@@ -5,7 +5,7 @@ import io.combline.core.SourceSettings;
 import io.combline.core.TableFilter;
 import io.combline.core.TablePattern;
 import io.combline.hdfs.Kerberos;
-import io.combline.hive.HiveSettings;
+import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.Policy;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.combline.cli.config;
 
 import io.combline.core.TablePattern;
-import io.combline.workflows.HistoryRules;
+import io.combline.workflows.history.HistoryRules;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

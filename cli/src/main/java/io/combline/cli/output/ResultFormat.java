@@ -2,7 +2,7 @@ package io.combline.cli.output;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.combline.core.ComblineException;
-import io.combline.hive.HiveRows;
+import io.combline.hive.session.HiveRows;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;

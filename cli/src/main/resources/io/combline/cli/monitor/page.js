@@ -77,6 +77,19 @@ function tableRow(table) {
   ]);
 }
 
+function targetRow(target) {
+  const behind = target.tables.filter(table => table.state === 'stale');
+  return element('tr', [
+    element('td', target.source),
+    element('td', target.target),
+    badge(target.error !== null ? 'retrying' : behind.length > 0 ? 'stale' : 'active'),
+    element('td', target.lag === null ? '' : duration(target.lag), 'number'),
+    number(target.seqno),
+    number(target.conflicts),
+    element('td', behind.map(table => element('div', `${table.schema}.${table.table}: ${table.reason}`))),
+  ]);
+}
+
 function showHealth(state) {
   Object.assign(document.getElementById('health'), {textContent: state, className: 'badge ' + state});
 }
@@ -90,6 +103,8 @@ async function refresh() {
     fill('problems', [...status.problems, ...failures].map(text => element('li', text)));
     fill('chart', chart(status.sources));
     fill('sources', status.sources.map(sourceRow));
+    document.getElementById('warehouses').hidden = status.targets.length === 0;
+    fill('targets', status.targets.map(targetRow));
     fill('tables', status.tables.sort((a, b) => urgency(a) - urgency(b)).map(tableRow));
   } catch (failure) {
     showHealth('unreachable');

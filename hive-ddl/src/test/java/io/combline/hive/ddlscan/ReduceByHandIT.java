@@ -3,9 +3,9 @@ package io.combline.hive.ddlscan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.TableSchema;
-import io.combline.hive.HiveSession;
 import io.combline.hive.Schemas;
 import io.combline.hive.TestHive;
+import io.combline.hive.session.HiveSession;
 import io.combline.sandbox.TestServers;
 import java.net.URI;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package io.combline.workflows.oozie;
 
 import io.combline.core.ComblineException;
+import io.combline.hdfs.Kerberos;
 import io.combline.hdfs.MergeScripts;
 import io.combline.hdfs.MergeScripts.Script;
 import io.combline.hdfs.MergeScripts.Stage;
@@ -54,7 +55,7 @@ public final class Schedule {
   }
 
   static OozieApi connect(OozieSettings settings, OozieFolder folder) {
-    return new OozieApi(requireUrl(settings), settings.user().orElseGet(folder::user));
+    return new OozieApi(requireUrl(settings), settings.user().orElseGet(Kerberos::user));
   }
 
   /** Has Oozie check the application, and leaves nothing behind. */

@@ -28,7 +28,6 @@ import org.slf4j.LoggerFactory;
 
 /** One source's rules, which stand between its rows and all that is stored or compared. */
 public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
-  public static final PrivateColumns NONE = new PrivateColumns(List.of(), Optional.empty());
 
   private static final Logger LOG = LoggerFactory.getLogger(PrivateColumns.class);
 

@@ -1,11 +1,12 @@
 package io.combline.workflows.verify;
 
+import io.combline.core.ComblineException;
 import io.combline.core.Delivery;
 import io.combline.core.RowSink;
 import io.combline.core.Table;
 import io.combline.core.Target;
 import io.combline.hdfs.TargetMark;
-import io.combline.hive.HiveSession;
+import io.combline.hive.session.HiveSession;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -31,7 +32,18 @@ record Replica(
 
   static Replica of(Target target, TargetMark mark) {
     return new Replica(
-        Optional.of(target.settings().name()), table -> obstacle(mark, table), target::read);
+        Optional.of(target.settings().name()),
+        table -> obstacle(mark, table),
+        (table, sink) -> read(target, table, sink));
+  }
+
+  /** A target that goes away stops no other comparison. */
+  private static void read(Target target, Table table, RowSink sink) {
+    try {
+      target.read(table, sink);
+    } catch (ComblineException e) {
+      throw ComblineException.check(e.summary());
+    }
   }
 
   private static Optional<String> obstacle(TargetMark mark, Table table) {

@@ -9,7 +9,7 @@ import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.core.TableName;
 import io.combline.hdfs.TargetMark;
-import io.combline.hive.HiveSession;
+import io.combline.hive.session.HiveSession;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Request;
 import io.combline.workflows.Setup;
@@ -82,10 +82,7 @@ public final class Verifier {
         state = compare(state, nextBatch(state, queue, missing), batch);
         setup.progress().end(job());
         Set<TableName> again =
-            batch.stream()
-                .filter(one -> one.obstacle() != null)
-                .map(Verdict::name)
-                .collect(toSet());
+            batch.stream().filter(this::mayPass).map(Verdict::name).collect(toSet());
         if (round == TRIES) {
           again.clear();
         }
@@ -93,6 +90,25 @@ public final class Verifier {
         batch.stream().filter(one -> !again.contains(one.name())).forEach(verdicts);
       }
     }
+  }
+
+  /** Whether another try is worth reading the source again. */
+  private boolean mayPass(Verdict verdict) {
+    Optional<TargetMark> mark =
+        verdict
+            .target()
+            .filter(name -> verdict.obstacle() != null)
+            .map(name -> pipeline.status().targets().get(name));
+    return verdict.obstacle() != null
+        && mark.filter(
+                found ->
+                    found.error() != null
+                        || found
+                            .delivery()
+                            .table(verdict.tableId())
+                            .filter(row -> row.behindSinceMillis() > 0)
+                            .isPresent())
+            .isEmpty();
   }
 
   private static Map<TableName, Table> visible(SourceState state) {

@@ -3,7 +3,7 @@ package io.combline.workflows.oozie;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.hive.HiveSettings;
+import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.Policy;
 import java.io.StringReader;
 import java.time.Duration;

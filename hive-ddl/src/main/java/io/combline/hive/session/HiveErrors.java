@@ -1,0 +1,108 @@
+package io.combline.hive.session;
+
+import io.combline.core.ComblineException;
+import io.combline.core.ComblineException.Fault;
+import java.net.UnknownHostException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/**
+ * Turns the driver's failures, which hold whole stack traces and may quote the URL, into short
+ * messages. They are not kept as causes, so that no password reaches a log.
+ */
+public final class HiveErrors {
+  private static final int MAX_REASON = 500;
+  private static final int MAX_STATEMENT = 80;
+  private static final String CAUSED_BY = "Caused by: ";
+  private static final Pattern NOISE =
+      Pattern.compile(
+          "Error while (compiling|processing) statement: |FAILED: |(\\w+\\.){2,}\\w*(Exception|Error): ");
+
+  /** The server did not refuse the statement: it is gone, or has forgotten the session. */
+  public static final class ConnectionLost extends ComblineException {
+    private static final long serialVersionUID = 1;
+
+    ConnectionLost(String message) {
+      super(Fault.OUTSIDE, message, null);
+    }
+  }
+
+  private HiveErrors() {}
+
+  static ComblineException invalidUrl(HiveSettings settings) {
+    return ComblineException.user(
+        "Invalid Hive URL '" + settings + "'.\nWrite it like jdbc:hive2://host:10000/default");
+  }
+
+  static ComblineException cannotConnect(HiveSettings settings, Throwable failure) {
+    if (failure instanceof IllegalArgumentException
+        || failure.getClass().getSimpleName().equals("JdbcUriParseException")) {
+      return invalidUrl(settings);
+    }
+    String fix =
+        String.valueOf(failure.getMessage()).matches("(?s).*(GSS initiate|Unsupported mechanism).*")
+            ? "For Kerberos, set kerberos in the config and end hive.url with ;principal=hive/_HOST@REALM"
+            : "Check that HiveServer2 runs there, and the hive url, user and password.";
+    return ComblineException.outside(
+        "Cannot connect to Hive at %s: %s\n%s".formatted(settings, reason(settings, failure), fix),
+        null);
+  }
+
+  static ComblineException statementFailed(HiveSettings settings, String sql, SQLException e) {
+    return failed(Fault.OUTSIDE, settings, sql, e);
+  }
+
+  static ComblineException userStatementFailed(HiveSettings settings, String sql, SQLException e) {
+    // Hive 4 also says "while compiling" of a job that failed.
+    String message = String.valueOf(e.getMessage());
+    boolean compiling =
+        (message.contains("while compiling") && !message.contains("Execution Error"))
+            || String.valueOf(e.getSQLState()).startsWith("42");
+    return failed(compiling ? Fault.USER : Fault.OUTSIDE, settings, sql, e);
+  }
+
+  public static ComblineException interrupted(InterruptedException e) {
+    Thread.currentThread().interrupt();
+    return ComblineException.outside("Interrupted while waiting for Hive.", e);
+  }
+
+  private static ComblineException failed(
+      Fault fault, HiveSettings settings, String sql, SQLException e) {
+    String start = shorten(settings.redact(sql).strip().replaceAll("\\s+", " "), MAX_STATEMENT);
+    String message = "Hive at %s failed on: %s\n%s".formatted(settings, start, reason(settings, e));
+    boolean lost = "08S01".equals(e.getSQLState()) && !isFromServer(e);
+    return lost || message.contains("Invalid SessionHandle")
+        ? new ConnectionLost(message)
+        : new ComblineException(fault, message, null);
+  }
+
+  private static boolean isFromServer(Throwable failure) {
+    return String.valueOf(failure.getMessage()).startsWith("Error while ");
+  }
+
+  /** The innermost cause, which for a failed job is inside the message. */
+  static String reason(HiveSettings settings, Throwable failure) {
+    Throwable root = failure;
+    while (!isFromServer(failure) && root.getCause() != null) {
+      root = root.getCause();
+    }
+    if (root instanceof UnknownHostException) {
+      return "unknown host";
+    }
+    List<String> lines =
+        Objects.toString(root.getMessage(), "the connection was closed").lines().toList();
+    String line =
+        lines.stream()
+            .filter(text -> text.startsWith(CAUSED_BY))
+            .map(text -> text.substring(CAUSED_BY.length()))
+            .reduce((outer, inner) -> inner)
+            .orElse(lines.isEmpty() ? root.toString() : lines.get(0));
+    return shorten(settings.redact(NOISE.matcher(line).replaceAll("").strip()), MAX_REASON);
+  }
+
+  private static String shorten(String text, int length) {
+    return text.length() <= length ? text : text.substring(0, length) + "...";
+  }
+}

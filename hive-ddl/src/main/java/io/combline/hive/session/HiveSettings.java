@@ -1,0 +1,21 @@
+package io.combline.hive.session;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach HiveServer2.
+ *
+ * @param user null for the URL's, else the operating system's
+ */
+public record HiveSettings(String url, @Nullable String user, @Nullable String password) {
+  /** The URL without its passwords. */
+  @Override
+  public String toString() {
+    return Secrets.hideInUrl(url, ';');
+  }
+
+  /** A message of the driver or the server, which may quote the URL, without passwords. */
+  String redact(String message) {
+    return Secrets.hideIn(message, url, ';', password);
+  }
+}

@@ -1,0 +1,265 @@
+package io.combline.workflows.capture;
+
+import io.combline.core.ChangeLog;
+import io.combline.core.ChangeSink;
+import io.combline.core.Copy;
+import io.combline.core.LogGapException;
+import io.combline.core.Position;
+import io.combline.core.Source;
+import io.combline.core.SourceState;
+import io.combline.core.Table;
+import io.combline.core.TableSchema;
+import io.combline.workflows.Setup;
+import io.combline.workflows.history.Chronicle;
+import io.combline.workflows.state.Draft;
+import io.combline.workflows.state.TableEdits;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the source's log into the draft, and knows how far behind it is. */
+public final class Capture {
+  private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
+
+  /** How long one call reads, and so how long other work may wait. */
+  private static final Duration SLICE = Duration.ofMillis(50);
+
+  /** A transaction older than this is part of a backlog. */
+  private static final long BACKLOG_MILLIS = 2000;
+
+  private static final long SAMPLE_EVERY_MILLIS = 1000;
+
+  /** Where the source's log ended at some time. */
+  private record Sample(Position end, long millis) {}
+
+  private final Setup setup;
+  private final Source source;
+  private final Draft draft;
+  private final TableEdits edits;
+  private final Recorder recorder;
+  private volatile @Nullable ChangeLog log;
+  private volatile boolean stopped;
+  private Position resumeAt;
+  private long firstCommitAfterGap;
+  private @Nullable Sample sample;
+  private boolean inBacklog;
+  private long backlogStartMillis;
+  private long changesBeforeBacklog;
+  private long gaps;
+
+  public Capture(Setup setup, Draft draft, TableEdits edits) {
+    this.setup = setup;
+    this.source = setup.source();
+    this.draft = draft;
+    this.edits = edits;
+    this.recorder = new Recorder(draft, edits, new Chronicle(setup.history(), draft));
+    this.resumeAt = draft.sealed().position();
+  }
+
+  public Position position() {
+    ChangeLog open = log;
+    return open == null ? resumeAt : open.position();
+  }
+
+  public boolean reached(Position goal) {
+    return source.reached(position(), goal);
+  }
+
+  public boolean inBacklog() {
+    return inBacklog;
+  }
+
+  /** How often the log broke off or moved to another server. Earlier goals may never be reached. */
+  long gaps() {
+    return gaps;
+  }
+
+  /** Opens the log if it is not open, which proves that it continues ours. */
+  void connect() {
+    guarded(this::log);
+  }
+
+  /**
+   * Reads for a moment.
+   *
+   * @param enough asked after each recent transaction, so that a sync stops at its goal
+   */
+  void read(BooleanSupplier enough) {
+    guarded(
+        () -> {
+          ChangeLog open = log();
+          settle();
+          long now = System.currentTimeMillis();
+          long deadline = System.nanoTime() + SLICE.toNanos();
+          inBacklog = false;
+          while (open.read(recorder, SLICE)) {
+            inBacklog = now - recorder.lastCommitMillis() > BACKLOG_MILLIS;
+            if (System.nanoTime() > deadline || (!inBacklog && enough.getAsBoolean())) {
+              break;
+            }
+            inBacklog = false;
+          }
+          trackTime(now);
+        });
+    showProgress();
+  }
+
+  /** As {@link Recorder#settle}. */
+  public void settle() {
+    recorder.settle();
+  }
+
+  /** Stages a transaction of our own, between two of the source's. */
+  void inject(String id, Consumer<ChangeSink> changes) {
+    settle();
+    try {
+      changes.accept(recorder);
+    } catch (RuntimeException e) {
+      recorder.abort();
+      throw e;
+    }
+    byte[] bytes = id.getBytes(StandardCharsets.UTF_8);
+    recorder.commit(draft.completeThroughMillis() * 1000, bytes, bytes.length);
+  }
+
+  /** Lets the source forget its log up to a committed position. */
+  void confirm(SourceState committed) {
+    ChangeLog open = log;
+    // After a gap, the committed position may be one of the old log.
+    if (open != null && committed.commit() >= firstCommitAfterGap) {
+      guarded(() -> open.confirm(committed.position()));
+    }
+  }
+
+  /** Follows a table from the start of its copy. */
+  public void follow(TableSchema schema, Position start) {
+    ChangeLog open = log;
+    if (open != null) {
+      guarded(() -> open.follow(schema, start));
+    }
+  }
+
+  private void guarded(Runnable step) {
+    try {
+      step.run();
+    } catch (LogGapException e) {
+      disconnect();
+      jumpToEnd(e);
+    } catch (RuntimeException e) {
+      disconnect();
+      if (!stopped) {
+        throw e;
+      }
+    }
+  }
+
+  private ChangeLog log() {
+    ChangeLog open = log;
+    if (open == null) {
+      open = source.openLog(resumeAt);
+      log = open;
+      forgetOtherServers(source.end());
+      for (Table table : draft.sourceTables()) {
+        Copy copy = table.copy();
+        Position from =
+            copy == null || source.reached(resumeAt, copy.start()) ? resumeAt : copy.start();
+        if (table.following().isPresent()) {
+          open.follow(table.following().get().schema().inSource(), from);
+        }
+      }
+    }
+    return open;
+  }
+
+  /** What was seen of another server, beyond the log that we have read, may never come. */
+  private void forgetOtherServers(Position here) {
+    if (!source.sameServer(resumeAt, here)) {
+      sample = null;
+      gaps++;
+    }
+    for (Table table : draft.sourceTables()) {
+      Copy copy = table.copy();
+      if (copy != null && !source.sameServer(copy.start(), here)) {
+        edits.abandon(table, "the source failed over while it was copied");
+      }
+    }
+  }
+
+  private void jumpToEnd(LogGapException gap) {
+    resumeAt = source.visible(Optional.empty());
+    sample = null;
+    gaps++;
+    firstCommitAfterGap = draft.nextCommit();
+    String reason = gap.summary();
+    LOG.warn("{}: {} Every table will be copied again.", setup.name(), gap.getMessage());
+    draft.sourceTables().forEach(table -> edits.abandon(table, reason));
+  }
+
+  private void trackTime(long now) {
+    draft.completeThrough(Math.min(now, recorder.lastCommitMillis()));
+    if (sample == null && now - draft.completeThroughMillis() >= SAMPLE_EVERY_MILLIS) {
+      sample = new Sample(source.end(), now);
+    }
+    if (sample != null && reached(sample.end())) {
+      draft.completeThrough(sample.millis());
+      sample = null;
+    }
+  }
+
+  private void showProgress() {
+    long at = recorder.lastCommitMillis();
+    if (!inBacklog) {
+      endProgress();
+      return;
+    }
+    if (backlogStartMillis == 0) {
+      backlogStartMillis = at;
+    }
+    long endMillis = Math.max(at + 1, System.currentTimeMillis());
+    setup
+        .progress()
+        .show(
+            job(),
+            recorder.changes() - changesBeforeBacklog,
+            "lines",
+            (double) (at - backlogStartMillis) / Math.max(1, endMillis - backlogStartMillis));
+  }
+
+  /** For when reading pauses. */
+  void endProgress() {
+    inBacklog = false;
+    backlogStartMillis = 0;
+    changesBeforeBacklog = recorder.changes();
+    setup.progress().end(job());
+  }
+
+  private String job() {
+    return setup.name() + ": reading the log";
+  }
+
+  /** From any thread: gives up the reading of a long transaction. */
+  public void stop() {
+    stopped = true;
+    closeLog();
+  }
+
+  private void closeLog() {
+    ChangeLog open = log;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  void disconnect() {
+    recorder.abort();
+    resumeAt = position();
+    closeLog();
+    log = null;
+    endProgress();
+  }
+}

@@ -1,0 +1,206 @@
+package io.combline.workflows.capture;
+
+import io.combline.core.Position;
+import io.combline.core.Source;
+import io.combline.core.Table;
+import io.combline.workflows.Retry;
+import io.combline.workflows.Workbench;
+import io.combline.workflows.commit.Commits;
+import io.combline.workflows.copy.Copies;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Follows the source: always for {@code run}, else only as far as some sync needs. */
+public final class Replication {
+  private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
+
+  /** Where the source stood when a sync began. */
+  private static final class Goal {
+    private @Nullable Position end;
+    private long millis;
+    private long gaps;
+    private boolean reached;
+  }
+
+  private final Workbench bench;
+  private final Source source;
+  private final Capture capture;
+  private final Copies copies;
+  private final Commits commits;
+  private final Retry copying;
+  private final Retry retry;
+  private final boolean endless;
+  private final List<Goal> goals = new ArrayList<>();
+  private final Map<Long, String> announced = new HashMap<>();
+  private int syncs;
+  private boolean configured;
+  private boolean discovered;
+  private boolean reading;
+  private long seenGaps;
+
+  public Replication(Workbench bench, Capture capture, Commits commits, boolean endless) {
+    this.bench = bench;
+    this.source = bench.setup().source();
+    this.capture = capture;
+    this.copying = bench.setup().retry("copying");
+    this.copies = new Copies(bench, capture, copying);
+    this.commits = commits;
+    this.retry = bench.setup().retry("reading the source");
+    this.endless = endless;
+  }
+
+  /** For other threads: returns once every table is up to now, or has had its tries. */
+  public void sync(List<Long> recopied) throws InterruptedException {
+    bench
+        .loop()
+        .run(
+            () -> {
+              recopied.forEach(id -> bench.draft().table(id).ifPresent(copies::request));
+              copies.beginSync();
+            });
+    reachNow(copies::settled);
+  }
+
+  /** For other threads: has tables copied again, as far as their size allows it unasked. */
+  public void copyAgain(List<Long> tableIds, String reason) throws InterruptedException {
+    for (long id : tableIds) {
+      bench
+          .loop()
+          .run(
+              () ->
+                  retry.attempt(
+                      () ->
+                          bench
+                              .draft()
+                              .table(id)
+                              .ifPresent(table -> copies.suggest(table, reason))));
+    }
+  }
+
+  /** As {@link #sync}, but waits for no copy. */
+  public void catchUp() throws InterruptedException {
+    reachNow(() -> true);
+  }
+
+  private void reachNow(BooleanSupplier enough) throws InterruptedException {
+    Goal goal = new Goal();
+    bench
+        .loop()
+        .run(
+            () -> {
+              goals.add(goal);
+              syncs++;
+            });
+    try {
+      bench.loop().await(() -> goal.reached && enough.getAsBoolean(), this::throwIfHopeless);
+    } finally {
+      bench
+          .loop()
+          .post(
+              () -> {
+                goals.remove(goal);
+                syncs--;
+              });
+    }
+    commits.awaitPublished();
+    bench.loop().run(() -> retry.attempt(() -> capture.confirm(commits.committedState())));
+  }
+
+  private void throwIfHopeless() {
+    retry.throwIfHopeless();
+    copying.throwIfHopeless();
+    commits.throwIfHopeless();
+  }
+
+  /** Returns whether it spent time on the log, so that the owner need not rest. */
+  public boolean advance() {
+    if (!endless && syncs == 0) {
+      return false;
+    }
+    boolean worked = retry.attempt(this::step);
+    announceStaleTables();
+    return worked && reading;
+  }
+
+  private void step() {
+    if (!configured) {
+      copies.followConfig();
+      configured = true;
+    }
+    capture.connect();
+    capture.confirm(commits.committedState());
+    if (capture.gaps() != seenGaps) {
+      seenGaps = capture.gaps();
+      discovered = false;
+    }
+    if (!discovered && goals.isEmpty()) {
+      goals.add(new Goal());
+    }
+    setGoals();
+    reading = !commits.full() && (endless || needsLog());
+    if (reading) {
+      capture.read(() -> !endless && !needsLog());
+    } else {
+      capture.endProgress();
+    }
+    passGoals();
+    // Before the log is caught up, an unknown table may yet turn out to be a renamed one.
+    if (discovered) {
+      copies.advance(syncs > 0);
+    }
+  }
+
+  private void setGoals() {
+    for (Goal goal : goals) {
+      if (goal.end == null || goal.gaps != capture.gaps()) {
+        goal.millis = System.currentTimeMillis();
+        goal.gaps = capture.gaps();
+        goal.end = source.end();
+      }
+    }
+  }
+
+  private void passGoals() {
+    for (Goal goal : List.copyOf(goals)) {
+      if (goal.gaps == capture.gaps() && capture.reached(Objects.requireNonNull(goal.end))) {
+        copies.discover();
+        discovered = true;
+        bench.draft().completeThrough(goal.millis);
+        goal.reached = true;
+        goals.remove(goal);
+      }
+    }
+  }
+
+  private boolean needsLog() {
+    return goals.stream().anyMatch(goal -> goal.end != null && !capture.reached(goal.end))
+        || copies.needLog();
+  }
+
+  private void announceStaleTables() {
+    Map<Long, String> reasons = new HashMap<>();
+    for (Table table : bench.draft().sourceTables()) {
+      String reason = table.reason();
+      if (reason != null && table.alias() != null) {
+        reasons.put(table.id(), reason);
+        if (table.copy() == null && !reason.equals(announced.get(table.id()))) {
+          LOG.warn("{}: {} is stale: {}", bench.setup().name(), table.name(), reason);
+        }
+      }
+    }
+    announced.clear();
+    announced.putAll(reasons);
+  }
+
+  public void close() {
+    copies.close();
+    capture.disconnect();
+  }
+}

@@ -1,0 +1,31 @@
+package io.combline.workflows.commit;
+
+import io.combline.core.Folder;
+import io.combline.core.SourceState;
+import io.combline.core.Views;
+import java.util.List;
+
+/** Stands in for Hive where there is none: a state is published as soon as it is committed. */
+public enum NoViews implements Views {
+  INSTANCE;
+
+  @Override
+  public void publish(SourceState state) {}
+
+  @Override
+  public void mend(SourceState state) {}
+
+  @Override
+  public boolean looksIntact() {
+    return true;
+  }
+
+  @Override
+  public void announce(SourceState published, long completeThroughMillis) {}
+
+  @Override
+  public void drop(List<Folder> folders) {}
+
+  @Override
+  public void close() {}
+}

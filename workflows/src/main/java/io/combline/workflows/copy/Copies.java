@@ -1,0 +1,328 @@
+package io.combline.workflows.copy;
+
+import io.combline.core.ComblineException;
+import io.combline.core.Content;
+import io.combline.core.Copy;
+import io.combline.core.KeyRange;
+import io.combline.core.Position;
+import io.combline.core.Snapshot;
+import io.combline.core.Source;
+import io.combline.core.Table;
+import io.combline.core.TableName;
+import io.combline.core.TableSchema;
+import io.combline.core.Version;
+import io.combline.workflows.Retry;
+import io.combline.workflows.Setup;
+import io.combline.workflows.Workbench;
+import io.combline.workflows.capture.Capture;
+import io.combline.workflows.state.Draft;
+import io.combline.workflows.state.TableEdits;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes each table that needs it through a copy: start (P0), read, end (P1), serve. */
+public final class Copies {
+  private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
+  private static final String TOO_LARGE =
+      " (over recopy.max_size, so it waits for `combline recopy` or recopy.window)";
+  private static final long SIZES_KEPT_NANOS = 60_000_000_000L;
+
+  /** A sync must end, even if a table is changed behind the log's back all the time. */
+  private static final int TRIES_PER_SYNC = 4;
+
+  private final Setup setup;
+  private final Source source;
+  private final Draft draft;
+  private final TableEdits edits;
+  private final Capture capture;
+  private final RecopyRules rules;
+  private final Renewals renewals;
+  private final CopyJob.Crew crew;
+  private final Map<Long, CopyJob> jobs = new HashMap<>();
+  private final Map<Long, Integer> triesInSync = new HashMap<>();
+  private final Map<TableName, Source.Estimate> sizes = new HashMap<>();
+  private long sizesAt;
+  private long expectedRows;
+
+  public Copies(Workbench bench, Capture capture, Retry retry) {
+    this.setup = bench.setup();
+    this.source = setup.source();
+    this.draft = bench.draft();
+    this.edits = bench.edits();
+    this.capture = capture;
+    this.rules = new RecopyRules(setup.policy().copying());
+    this.renewals = new Renewals(source);
+    this.crew =
+        new CopyJob.Crew(
+            bench,
+            bench.loop().pool("copy", setup.policy().copying().connections()),
+            bench.loop().pool("snapshot", 0),
+            retry,
+            new Throttle(setup.policy().copying().rowsPerSecond()),
+            new LongAdder());
+  }
+
+  /** Takes up the config's filter and renames, before the log can bring new names. */
+  public void followConfig() {
+    // Only the server knows whether its names ignore case.
+    source.end();
+    for (Table table : draft.sourceTables()) {
+      if (table.alias() != null && !source.selects(table.name())) {
+        LOG.info("{}: {} is no longer selected; its view goes.", setup.name(), table.name());
+        draft.remove(table);
+      }
+    }
+    edits.naming().followRenames();
+    draft.sourceTables().forEach(edits::followRules);
+  }
+
+  /** Adds the tables that the source has now. The log must be caught up. */
+  public void discover() {
+    refreshSizes();
+    List<TableName> fresh =
+        sizes.keySet().stream().filter(name -> draft.table(name).isEmpty()).sorted().toList();
+    fresh.forEach(edits::discover);
+    edits
+        .masks()
+        .bequeath(
+            draft.sourceTables().stream()
+                .filter(table -> table.alias() != null && !sizes.containsKey(table.name()))
+                .toList(),
+            fresh.stream().flatMap(name -> draft.table(name).stream()).toList());
+  }
+
+  private void refreshSizes() {
+    List<Source.Estimate> found = source.tables();
+    sizes.clear();
+    found.forEach(size -> sizes.put(size.table(), size));
+    sizesAt = System.nanoTime();
+  }
+
+  /** Gives every table its tries again, and has each snapshot renewed. */
+  public void beginSync() {
+    triesInSync.clear();
+    renewals.beginSync();
+  }
+
+  public void request(Table table) {
+    rules.request(table);
+    edits.abandon(table, "a new copy was asked for");
+  }
+
+  /**
+   * As {@link #request}, if its rows have left storage. One that would have to wait goes on
+   * instead.
+   */
+  public void suggest(Table table, String reason) {
+    Content served = table.served();
+    if (served != null
+        && table.current()
+        && table.copy() == null
+        && draft.sealed().lacksRowsOf(served)
+        && !tooLarge(table)) {
+      edits.abandon(table, reason);
+    }
+  }
+
+  /** Whether a sync has nothing more to wait for. */
+  public boolean settled() {
+    return draft.sourceTables().stream().noneMatch(table -> table.copy() != null)
+        && waiting().stream().noneMatch(this::wantedBySync);
+  }
+
+  /** Whether some copy needs the log to be read on. */
+  public boolean needLog() {
+    for (Table table : draft.sourceTables()) {
+      Copy copy = table.copy();
+      if (copy != null && (copy.end() == null ? !copy.exact() : !capture.reached(copy.end()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * @param syncing whether someone waits, so that copies start without a pause
+   */
+  public void advance(boolean syncing) {
+    for (Map.Entry<Long, CopyJob> job : List.copyOf(jobs.entrySet())) {
+      if (job.getValue().copy().filter(copy -> !copy.remaining().isEmpty()).isEmpty()) {
+        job.getValue().cancel();
+        jobs.remove(job.getKey());
+      }
+    }
+    for (Table table : draft.sourceTables()) {
+      Copy copy = table.copy();
+      if (copy != null && !jobs.containsKey(table.id())) {
+        carryOn(table, copy);
+      }
+    }
+    if (jobs.isEmpty()) {
+      crew.retry().giveUp();
+    }
+    if (!syncing) {
+      renewals.ask(draft.sourceTables());
+    }
+    long now = System.nanoTime();
+    for (Table table : waiting()) {
+      boolean due = rules.rested(table, now) || (syncing && hasTriesLeft(table));
+      if (due && affordable(table) && jobs.size() < setup.policy().copying().connections()) {
+        start(draft.table(table.id()).orElseThrow());
+      }
+    }
+    showProgress();
+  }
+
+  private List<Table> waiting() {
+    return draft.sourceTables().stream()
+        .filter(table -> table.alias() != null && table.copy() == null)
+        .filter(table -> !table.current() || renewals.due(table))
+        .toList();
+  }
+
+  private boolean wantedBySync(Table table) {
+    return hasTriesLeft(table)
+        && (!table.current() || renewals.wantedBySync(table))
+        && !String.valueOf(table.reason()).endsWith(TOO_LARGE);
+  }
+
+  private boolean hasTriesLeft(Table table) {
+    return triesInSync.getOrDefault(table.id(), 0) < TRIES_PER_SYNC;
+  }
+
+  private boolean tooLarge(Table table) {
+    if (!sizes.containsKey(table.name()) || System.nanoTime() - sizesAt > SIZES_KEPT_NANOS) {
+      refreshSizes();
+      sizes.putIfAbsent(table.name(), size(table));
+      rules.keepOnly(draft.tables().stream().map(Table::id).collect(Collectors.toSet()));
+    }
+    return rules.tooLarge(table, size(table).bytes());
+  }
+
+  /** Also keeps the table's reason saying whether it waits because of its size. */
+  private boolean affordable(Table table) {
+    boolean tooLarge = tooLarge(table);
+    String reason = table.reason();
+    if (tooLarge && table.current()) {
+      edits.abandon(table, "its next snapshot is due" + TOO_LARGE);
+    } else if (reason != null && tooLarge != reason.endsWith(TOO_LARGE)) {
+      draft.put(table.withReason(tooLarge ? reason + TOO_LARGE : reason.replace(TOO_LARGE, "")));
+    }
+    return !tooLarge;
+  }
+
+  private Source.Estimate size(Table table) {
+    return sizes.getOrDefault(table.name(), new Source.Estimate(table.name(), 0, 0));
+  }
+
+  private void start(Table table) {
+    long millis = System.currentTimeMillis();
+    Position start = source.visible(Optional.of(capture.position()));
+    boolean exact = rules.needsSnapshot(table);
+    rules.started(table, System.nanoTime(), millis);
+    renewals.started(table);
+    triesInSync.merge(table.id(), 1, Integer::sum);
+    try {
+      Optional<Source.Start> chunks =
+          exact ? Optional.empty() : source.startChunks(table.name(), start);
+      if (chunks.isEmpty()) {
+        startSnapshot(table, start);
+      } else {
+        begin(table, chunks.get().schema(), chunks.get().position(), false)
+            .readChunks(List.of(KeyRange.ALL));
+      }
+    } catch (ComblineException e) {
+      // One table that cannot be read, or locked in time, must not hold up the others.
+      String cause = e.summary();
+      edits.abandon(draft.table(table.id()).orElse(table), cause);
+    }
+  }
+
+  private void startSnapshot(Table table, Position notBefore) {
+    Optional<Snapshot> opened = source.snapshot(table.name(), notBefore);
+    if (opened.isEmpty()) {
+      draft.remove(table);
+      return;
+    }
+    Snapshot snapshot = opened.get();
+    try {
+      begin(table, snapshot.schema(), snapshot.position(), true).readSnapshot(snapshot);
+    } catch (RuntimeException e) {
+      snapshot.close();
+      throw e;
+    }
+  }
+
+  private CopyJob begin(Table waiting, TableSchema schema, Position start, boolean exact) {
+    Table table = edits.masks().traced(waiting, Optional.empty(), schema);
+    Version version = new Version(table.lastVersion() + 1, edits.masks().hide(table, schema));
+    Content content = Content.empty(version, 0);
+    // The log's changes are for the copy, and must not be taken for the served snapshot's.
+    boolean goesLive = table.current() && schema.unlogged().isEmpty();
+    draft.put(
+        (goesLive ? table.withReason("it can follow the log from now on") : table)
+            .withCopy(new Copy(content, start, List.of(KeyRange.ALL), null, exact, null)));
+    capture.follow(schema, start);
+    if (table.reason() != null) {
+      LOG.info("{}: copying {} again: {}", setup.name(), table.name(), table.reason());
+    }
+    return job(table, version);
+  }
+
+  private CopyJob job(Table table, Version version) {
+    CopyJob job = new CopyJob(crew, table.id(), version);
+    jobs.put(table.id(), job);
+    expectedRows += size(table).rows();
+    return job;
+  }
+
+  /** The next step of a copy that is not being read. */
+  private void carryOn(Table table, Copy copy) {
+    if (!copy.remaining().isEmpty()) {
+      if (copy.exact()) {
+        edits.abandon(table, "its copy was interrupted");
+      } else {
+        job(table, copy.content().newest()).readChunks(new ArrayList<>(copy.remaining()));
+      }
+      return;
+    }
+    Position end = copy.end();
+    if (end == null) {
+      end = copy.exact() ? copy.start() : source.end();
+      draft.put(table.withCopy(copy.withEnd(end)));
+    }
+    if (capture.reached(end)) {
+      edits.activate(table, copy, rules.startedMillis(table));
+      rules.published(table, copy.reason() == null);
+    }
+  }
+
+  private void showProgress() {
+    String job = setup.name() + ": copying";
+    long queued =
+        waiting().stream()
+            .filter(table -> table.served() == null && table.reason() == null)
+            .mapToLong(table -> size(table).rows())
+            .sum();
+    if (jobs.isEmpty()) {
+      setup.progress().end(job);
+      crew.rows().reset();
+      expectedRows = 0;
+    } else {
+      long rows = crew.rows().sum();
+      setup.progress().show(job, rows, "rows", (double) rows / Math.max(1, expectedRows + queued));
+    }
+  }
+
+  public void close() {
+    jobs.values().forEach(CopyJob::cancel);
+    setup.progress().end(setup.name() + ": copying");
+  }
+}

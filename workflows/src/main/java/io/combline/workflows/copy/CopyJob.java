@@ -1,0 +1,181 @@
+package io.combline.workflows.copy;
+
+import io.combline.core.ComblineException;
+import io.combline.core.Content;
+import io.combline.core.Copy;
+import io.combline.core.Folder;
+import io.combline.core.KeyRange;
+import io.combline.core.Part;
+import io.combline.core.RowSink;
+import io.combline.core.Snapshot;
+import io.combline.core.Table;
+import io.combline.core.TableReader;
+import io.combline.core.Version;
+import io.combline.hdfs.PartWriter;
+import io.combline.workflows.Loop;
+import io.combline.workflows.Retry;
+import io.combline.workflows.Tally;
+import io.combline.workflows.Workbench;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows that one copy lacks into parts, and notes each part in the draft. */
+final class CopyJob {
+  /**
+   * What the copies of one owner share.
+   *
+   * @param snapshots an open snapshot holds locks in the source, so it never waits behind chunks
+   */
+  record Crew(
+      Workbench bench,
+      ExecutorService chunks,
+      ExecutorService snapshots,
+      Retry retry,
+      Throttle throttle,
+      LongAdder rows) {}
+
+  private final Crew crew;
+  private final Workbench bench;
+  private final long tableId;
+  private final Version version;
+  private volatile boolean cancelled;
+  private @Nullable Snapshot snapshot;
+
+  CopyJob(Crew crew, long tableId, Version version) {
+    this.crew = crew;
+    this.bench = crew.bench();
+    this.tableId = tableId;
+    this.version = version;
+  }
+
+  /** The job's copy, unless that was finished or thrown away. */
+  Optional<Copy> copy() {
+    return bench
+        .draft()
+        .table(tableId)
+        .map(Table::copy)
+        .filter(copy -> copy.content().origin() == version.number());
+  }
+
+  void readChunks(List<KeyRange> ranges) {
+    TableReader reader =
+        bench.setup().privateColumns().reader(bench.setup().source(), version.schema());
+    ranges.forEach(range -> submit(crew.chunks(), () -> readChunk(reader, range)));
+  }
+
+  void readSnapshot(Snapshot opened) {
+    snapshot = opened;
+    submit(
+        crew.snapshots(),
+        () -> {
+          try (opened) {
+            write(
+                KeyRange.ALL,
+                sink -> opened.read(bench.setup().privateColumns().sink(version.schema(), sink)));
+          }
+        });
+  }
+
+  void cancel() {
+    cancelled = true;
+    if (snapshot != null) {
+      snapshot.close();
+    }
+  }
+
+  private void submit(ExecutorService pool, Loop.Job job) {
+    bench
+        .loop()
+        .start(
+            pool,
+            () -> {
+              try {
+                stopIfCancelled();
+                job.run();
+              } catch (CancellationException e) {
+                bench.loop().wake();
+              } catch (ComblineException e) {
+                bench.loop().post(() -> fail(e));
+              }
+            });
+  }
+
+  private void readChunk(TableReader reader, KeyRange range) throws InterruptedException {
+    Optional<String> bound = crew.retry().insistOn(() -> reader.split(range));
+    KeyRange chunk = new KeyRange(range.after(), bound.orElse(range.through()));
+    if (bound.isPresent()) {
+      KeyRange rest = new KeyRange(bound.get(), range.through());
+      bench.loop().post(() -> update(copy -> replace(copy, range, List.of(chunk, rest))));
+      submit(crew.chunks(), () -> readChunk(reader, rest));
+    }
+    crew.retry().insist(() -> write(chunk, sink -> reader.read(chunk, sink)));
+  }
+
+  private void write(KeyRange chunk, Consumer<RowSink> rows) {
+    stopIfCancelled();
+    Folder folder = Folder.part(tableId, version.number(), bench.newPartId());
+    try (PartWriter writer =
+        new PartWriter(bench.setup().folder(), folder, version.schema(), this::countRow)) {
+      rows.accept(writer);
+      Part part = writer.finish();
+      Set<Integer> raw = writer.rawColumns();
+      bench.loop().post(() -> written(chunk, folder, part, raw));
+    } catch (RuntimeException e) {
+      bench.loop().post(() -> bench.draft().retire(folder));
+      throw e;
+    }
+  }
+
+  private void countRow() {
+    crew.rows().increment();
+    crew.throttle().pass();
+    stopIfCancelled();
+  }
+
+  private void stopIfCancelled() {
+    if (cancelled || Thread.currentThread().isInterrupted()) {
+      throw new CancellationException();
+    }
+  }
+
+  private void written(KeyRange chunk, Folder folder, Part part, Set<Integer> raw) {
+    bench.setup().tally().adder(Tally.Count.COPIED_ROWS).add(part.rows());
+    if (copy().isEmpty()) {
+      bench.draft().retire(folder);
+    }
+    update(
+        copy -> {
+          Content content = part.rows() == 0 ? copy.content() : copy.content().plusPart(part);
+          return replace(copy, chunk, List.of()).withContent(content.plusRawColumns(raw));
+        });
+  }
+
+  private void fail(ComblineException failure) {
+    if (copy().isPresent()) {
+      String cause = failure.summary();
+      bench.edits().abandon(bench.draft().table(tableId).orElseThrow(), cause);
+    }
+  }
+
+  private void update(UnaryOperator<Copy> change) {
+    copy()
+        .map(change)
+        .ifPresent(
+            copy -> bench.draft().put(bench.draft().table(tableId).orElseThrow().withCopy(copy)));
+  }
+
+  private static Copy replace(Copy copy, KeyRange range, List<KeyRange> pieces) {
+    List<KeyRange> remaining = new ArrayList<>(copy.remaining());
+    remaining.remove(range);
+    remaining.addAll(pieces);
+    return copy.withRemaining(remaining);
+  }
+}

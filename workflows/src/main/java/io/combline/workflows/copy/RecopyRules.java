@@ -1,0 +1,112 @@
+package io.combline.workflows.copy;
+
+import io.combline.core.Table;
+import io.combline.workflows.Policy;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** When a table that needs a copy gets one, so that the source sees no surprise load. */
+final class RecopyRules {
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+
+  private static final Duration SNAPSHOT_PAUSE = Duration.ofSeconds(10);
+
+  /** A table that stayed right for this long starts afresh. */
+  private static final Duration QUIET = Duration.ofMinutes(10);
+
+  /** After this many copies in a row that were not published, a table is read in one snapshot. */
+  private static final int CHUNKED_TRIES = 2;
+
+  private static final class History {
+    private int recent;
+    private int unpublished;
+    private long startedAt;
+    private long startedMillis;
+    private long tookNanos;
+    private long waitingSince;
+    private boolean waiting;
+  }
+
+  private final Policy.Copying policy;
+  private final Map<Long, History> histories = new HashMap<>();
+  private final Set<Long> requested = new HashSet<>();
+
+  RecopyRules(Policy.Copying policy) {
+    this.policy = policy;
+  }
+
+  void request(Table table) {
+    requested.add(table.id());
+  }
+
+  boolean tooLarge(Table table, long bytes) {
+    return table.served() != null
+        && bytes > policy.maxRecopyBytes()
+        && !requested.contains(table.id())
+        && policy
+            .recopyWindow()
+            .filter(window -> window.contains(LocalTime.now(ZoneOffset.UTC)))
+            .isEmpty();
+  }
+
+  /** Whether a table has waited long enough. The pause doubles with each recent copy. */
+  boolean rested(Table table, long now) {
+    History history = history(table);
+    if (!history.waiting) {
+      history.waiting = true;
+      history.waitingSince = now;
+      if (history.recent > 0 && now - history.startedAt > QUIET.toNanos()) {
+        history.recent = 0;
+      }
+    }
+    long pause =
+        Math.min(LONGEST_PAUSE.toNanos(), FIRST_PAUSE.toNanos() << Math.min(history.recent, 16));
+    if (table.current()) {
+      // It is kept by snapshots, which may take about a tenth of the time.
+      return history.startedMillis == 0
+          || now - history.startedAt >= Math.max(SNAPSHOT_PAUSE.toNanos(), 10 * history.tookNanos);
+    }
+    return table.reason() == null || now - history.waitingSince >= pause;
+  }
+
+  boolean needsSnapshot(Table table) {
+    return history(table).unpublished >= CHUNKED_TRIES;
+  }
+
+  /** When this owner last began to copy the table; zero if it has not. */
+  long startedMillis(Table table) {
+    return history(table).startedMillis;
+  }
+
+  void started(Table table, long now, long millis) {
+    History history = history(table);
+    history.startedMillis = millis;
+    history.recent++;
+    history.unpublished++;
+    history.startedAt = now;
+    history.waiting = false;
+  }
+
+  void published(Table table, boolean current) {
+    requested.remove(table.id());
+    history(table).tookNanos =
+        history(table).startedMillis == 0 ? 0 : System.nanoTime() - history(table).startedAt;
+    if (current) {
+      history(table).unpublished = 0;
+    }
+  }
+
+  void keepOnly(Set<Long> tableIds) {
+    histories.keySet().retainAll(tableIds);
+  }
+
+  private History history(Table table) {
+    return histories.computeIfAbsent(table.id(), id -> new History());
+  }
+}

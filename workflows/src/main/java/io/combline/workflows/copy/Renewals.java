@@ -1,0 +1,57 @@
+package io.combline.workflows.copy;
+
+import io.combline.core.Source;
+import io.combline.core.Table;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** When the tables that the log does not keep are due for their next snapshot. */
+final class Renewals {
+  private static final long ASK_EVERY_NANOS = Duration.ofSeconds(2).toNanos();
+
+  private final Source source;
+  private final Set<Long> outdated = new HashSet<>();
+  private long syncMillis;
+  private long nextAsk = System.nanoTime();
+
+  Renewals(Source source) {
+    this.source = source;
+  }
+
+  /** A sync needs snapshots that begin after it does. */
+  void beginSync() {
+    syncMillis = System.currentTimeMillis();
+  }
+
+  boolean wantedBySync(Table table) {
+    return table.state() == Table.State.SNAPSHOT && table.frozenAtMillis() < syncMillis;
+  }
+
+  boolean due(Table table) {
+    return wantedBySync(table)
+        || (table.state() == Table.State.SNAPSHOT && outdated.contains(table.id()));
+  }
+
+  /** Now and then asks the source which snapshots are outdated. */
+  void ask(List<Table> tables) {
+    if (System.nanoTime() - nextAsk < 0) {
+      return;
+    }
+    for (Table table : tables) {
+      if (table.state() == Table.State.SNAPSHOT && table.copy() == null && !due(table)) {
+        Duration age = Duration.ofMillis(System.currentTimeMillis() - table.frozenAtMillis());
+        if (source.outdated(Objects.requireNonNull(table.served()).schema().inSource(), age)) {
+          outdated.add(table.id());
+        }
+      }
+    }
+    nextAsk = System.nanoTime() + ASK_EVERY_NANOS;
+  }
+
+  void started(Table table) {
+    outdated.remove(table.id());
+  }
+}

@@ -1,0 +1,333 @@
+package io.combline.workflows.history;
+
+import io.combline.core.Column;
+import io.combline.core.ComblineException;
+import io.combline.core.Feed;
+import io.combline.core.History;
+import io.combline.core.Look;
+import io.combline.core.Part;
+import io.combline.core.SourceState;
+import io.combline.core.Table;
+import io.combline.core.TableSchema;
+import io.combline.hdfs.TableFiles;
+import io.combline.hive.HiveViews;
+import io.combline.workflows.Setup;
+import io.combline.workflows.Workbench;
+import io.combline.workflows.commit.Commits;
+import io.combline.workflows.merge.MergeSteps;
+import io.combline.workflows.state.Draft;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Compacts, trims and purges the histories, one at a time. Each method gives lines about it. */
+public final class Historian {
+  private static final Duration AFTER_FAILURE = Duration.ofMinutes(5);
+
+  /** Retention rewrites each table's oldest lines, so it is applied only this often in a period. */
+  private static final int TRIMS_PER_RETENTION = 10;
+
+  /** Some histories as of a published commit, whose segments take no more lines. */
+  private record Round(long commit, long seqno, List<History> histories) {}
+
+  private interface Job {
+    List<String> run(History history, Round round) throws InterruptedException;
+  }
+
+  private final Workbench bench;
+  private final Setup setup;
+  private final Draft draft;
+  private final HiveViews hive;
+  private final Commits commits;
+  private final MergeSteps steps;
+  private final Map<Long, Long> restingUntilMillis = new HashMap<>();
+
+  public Historian(Workbench bench, HiveViews hive, Commits commits, MergeSteps steps) {
+    this.bench = bench;
+    this.setup = bench.setup();
+    this.draft = bench.draft();
+    this.hive = hive;
+    this.commits = commits;
+    this.steps = steps;
+  }
+
+  /** Does what is due. */
+  public synchronized List<String> tend() throws InterruptedException {
+    long now = System.currentTimeMillis();
+    Collection<History> all = bench.loop().call(draft::histories);
+    boolean trimDue =
+        setup.history().retention().stream()
+            .anyMatch(
+                kept ->
+                    all.stream()
+                        .anyMatch(
+                            one ->
+                                rested(one)
+                                    && now - one.trimmedMillis()
+                                        >= kept.toMillis() / TRIMS_PER_RETENTION));
+    if (trimDue) {
+      return compactAndTrim(this::rested);
+    }
+    Predicate<History> due = history -> rested(history) && isDue(history);
+    return all.stream().anyMatch(due) ? each(seal(due), this::compact) : List.of();
+  }
+
+  private boolean rested(History history) {
+    return restingUntilMillis.getOrDefault(history.id(), 0L) <= System.currentTimeMillis();
+  }
+
+  private boolean isDue(History history) {
+    return history.feeds().values().stream()
+        .anyMatch(
+            feed -> feed.opening() || feed.ended() || setup.policy().merging().due(feed.content()));
+  }
+
+  /** Compacts the chosen histories, and applies the retention to them. */
+  public synchronized List<String> compactAndTrim(Predicate<History> chosen)
+      throws InterruptedException {
+    if (bench.loop().call(draft::histories).stream().noneMatch(chosen)) {
+      return List.of();
+    }
+    Round round = seal(chosen);
+    Optional<Long> horizon =
+        setup
+            .history()
+            .retention()
+            .map(kept -> hive.seqnoAt(Instant.now().minus(kept), round.seqno()));
+    return each(
+        round,
+        (history, unused) -> {
+          List<String> lines = new ArrayList<>(compact(history, round));
+          if (horizon.isPresent()) {
+            lines.addAll(retain(history.id(), horizon.get()));
+          }
+          return lines;
+        });
+  }
+
+  /** Erases what the chosen histories have of deleted rows, dropped columns and dropped tables. */
+  public synchronized List<String> purge(Predicate<History> chosen) throws InterruptedException {
+    return each(
+        seal(chosen),
+        (history, round) -> {
+          if (!history.attached()) {
+            return forget(history.id(), round.seqno());
+          }
+          compact(history, round);
+          Optional<Look> look = history.rowsAt(round.seqno());
+          return look.isEmpty() ? List.of() : purge(history.id(), look.get(), round.seqno());
+        });
+  }
+
+  private Round seal(Predicate<History> chosen) throws InterruptedException {
+    commits.awaitPublished();
+    Round round = bench.loop().call(() -> closeSegments(draft.sealed(), chosen));
+    commits.awaitPublished();
+    return round;
+  }
+
+  private Round closeSegments(SourceState sealed, Predicate<History> chosen) {
+    List<History> histories = sealed.histories().values().stream().filter(chosen).toList();
+    for (History history : histories) {
+      for (Feed feed : history.feeds().values()) {
+        Table table = draft.table(feed.tableId()).orElse(null);
+        if (table != null && table.served() != null) {
+          draft.put(table.withServed(table.served().withSegmentsClosed()));
+        }
+      }
+    }
+    return new Round(sealed.commit(), sealed.seqno(), histories);
+  }
+
+  /** One that fails does not stop the others, but is thrown at the end. */
+  private List<String> each(Round round, Job job) throws InterruptedException {
+    List<String> lines = new ArrayList<>();
+    List<String> failed = new ArrayList<>();
+    for (History history : round.histories()) {
+      try {
+        lines.addAll(job.run(history, round));
+      } catch (ComblineException e) {
+        restingUntilMillis.put(history.id(), System.currentTimeMillis() + AFTER_FAILURE.toMillis());
+        failed.add(
+            "Cannot rewrite the history of " + history.last().name() + ": " + e.getMessage());
+      }
+    }
+    commits.awaitPublished();
+    if (!failed.isEmpty()) {
+      throw ComblineException.outside(String.join("\n", failed), null);
+    }
+    return lines;
+  }
+
+  private List<String> compact(History history, Round round) throws InterruptedException {
+    HistoryRewrite rewrite = rewrite(history);
+    rewrite.append(round.seqno(), setup.policy().merging().partBytes() / 2);
+    run(
+        history.id(),
+        rewrite,
+        now -> {
+          History result = now;
+          for (Feed then : history.feeds().values()) {
+            Feed feed = Objects.requireNonNull(now.feeds().get(then.since()));
+            if (then.ended()) {
+              result = result.withoutFeed(feed);
+            } else if (then.opening()
+                || !then.content().segments().isEmpty()
+                || then.content().versions().size() > 1) {
+              result = result.withFeed(feed.compacted(then, round.commit()));
+            }
+          }
+          return result;
+        });
+    return rewrite.folders().isEmpty()
+        ? List.of()
+        : List.of("Compacted the history of " + history.last().name());
+  }
+
+  private List<String> retain(long id, long seqno) throws InterruptedException {
+    List<String> lines = new ArrayList<>();
+    for (History history : current(id)) {
+      if (!history.attached() && history.last().from() <= seqno) {
+        return forget(id, seqno);
+      }
+      if (trim(history, seqno, false)) {
+        lines.add("Trimmed the history of %s to seqno %d".formatted(history.last().name(), seqno));
+      }
+      bench.loop().run(() -> change(id, now -> now.trimmedAt(System.currentTimeMillis())));
+    }
+    return lines;
+  }
+
+  /** Moves the horizon, and says whether that took a rewrite. */
+  private boolean trim(History history, long seqno, boolean regardless)
+      throws InterruptedException {
+    long horizon = Math.max(seqno, history.horizon());
+    Optional<Look> look = history.rowsAt(horizon);
+    HistoryRewrite rewrite = rewrite(history);
+    if (look.isPresent()
+        && (regardless || (horizon > history.horizon() && rewrite.hasLinesThrough(horizon)))) {
+      rewrite.trim(look.get(), horizon);
+    }
+    long firstLook = look.map(Look::from).orElse(0L);
+    run(
+        history.id(),
+        rewrite,
+        now ->
+            now.withStored(now.stored().withValidFrom(horizon))
+                .withLooks(now.looks().stream().filter(one -> one.from() >= firstLook).toList()));
+    return !rewrite.folders().isEmpty();
+  }
+
+  private List<String> purge(long id, Look look, long seqno) throws InterruptedException {
+    TableSchema schema = look.requireSchema();
+    // Without one key throughout, nothing says which of the older rows are still there.
+    for (History history : current(id)) {
+      Optional<Long> horizon =
+          schema.key().isEmpty() ? Optional.of(seqno) : startOfKey(history, look);
+      if (horizon.isPresent()) {
+        trim(history, horizon.get(), true);
+      }
+    }
+    for (History history : current(id)) {
+      HistoryRewrite rewrite = rewrite(history);
+      if (!schema.key().isEmpty()) {
+        rewrite.purge(look);
+      }
+      run(
+          id,
+          rewrite,
+          now ->
+              now.purgedThrough(seqno)
+                  .withLooks(now.looks().stream().map(one -> withoutDropped(one, look)).toList()));
+    }
+    return List.of("Purged the history of " + look.name());
+  }
+
+  /** The seqno since which the key has been that of a look; empty if it always was. */
+  private static Optional<Long> startOfKey(History history, Look look) {
+    List<Look> upToIt =
+        history.looks().stream()
+            .filter(one -> one.schema() != null && one.from() <= look.from())
+            .toList();
+    for (int i = upToIt.size() - 1; i > 0; i--) {
+      if (!keyOf(upToIt.get(i - 1)).equals(keyOf(look))) {
+        return Optional.of(upToIt.get(i).from());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static List<?> keyOf(Look look) {
+    return look.requireSchema().keyColumns().stream()
+        .map(column -> List.of(column.id(), column.type()))
+        .toList();
+  }
+
+  private static Look withoutDropped(Look old, Look last) {
+    TableSchema schema = old.schema();
+    if (schema == null || old.from() >= last.from()) {
+      return old;
+    }
+    List<Column> kept =
+        schema.columns().stream().filter(one -> last.requireSchema().has(one.id())).toList();
+    return old.withSchema(schema.reshaped(kept, schema.key()));
+  }
+
+  /** Deletes a history that had ended by a seqno. */
+  private List<String> forget(long id, long seqno) throws InterruptedException {
+    return bench
+        .loop()
+        .call(
+            () -> {
+              Optional<History> ended =
+                  draft.history(id).filter(one -> !one.attached() && one.last().from() <= seqno);
+              ended.ifPresent(draft::remove);
+              return ended.stream()
+                  .map(one -> "Deleted the history of " + one.last().name())
+                  .toList();
+            });
+  }
+
+  private List<History> current(long id) throws InterruptedException {
+    return bench.loop().call(() -> draft.history(id).stream().toList());
+  }
+
+  private HistoryRewrite rewrite(History history) {
+    return new HistoryRewrite(history, hive.historyStatements(history), bench::newPartId);
+  }
+
+  /** Runs a rewrite, and puts its parts in force together with another change. */
+  private void run(long id, HistoryRewrite rewrite, UnaryOperator<History> also)
+      throws InterruptedException {
+    Runnable discard = () -> rewrite.folders().forEach(draft::retire);
+    List<Part> parts;
+    try {
+      rewrite.script().ifPresent(steps::execute);
+      parts = rewrite.result(new TableFiles(setup.folder()));
+    } catch (ComblineException e) {
+      bench.loop().post(discard);
+      throw e;
+    }
+    bench
+        .loop()
+        .run(
+            () -> {
+              // Putting the history back with the parts takes them off that list again.
+              discard.run();
+              change(id, now -> also.apply(now.withStored(now.stored().withParts(parts))));
+            });
+  }
+
+  private void change(long id, UnaryOperator<History> change) {
+    Optional<History> old = draft.history(id);
+    old.map(change).filter(now -> !now.equals(old.get())).ifPresent(draft::put);
+  }
+}

@@ -1,0 +1,166 @@
+package io.combline.workflows.history;
+
+import io.combline.core.ComblineException;
+import io.combline.core.Feed;
+import io.combline.core.Folder;
+import io.combline.core.History;
+import io.combline.core.Look;
+import io.combline.core.Part;
+import io.combline.core.Version;
+import io.combline.hdfs.TableFiles;
+import io.combline.hive.HistoryStatements;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+
+/** The statements of one rewrite of a history's parts, and the parts that they write. */
+final class HistoryRewrite {
+  private final History history;
+  private final HistoryStatements statements;
+  private final LongSupplier partIds;
+  private final List<String> inserts = new ArrayList<>();
+  private final List<Part> outputs = new ArrayList<>();
+  private final Set<Part> replaced = new HashSet<>();
+  private long leastRows;
+
+  HistoryRewrite(History history, HistoryStatements statements, LongSupplier partIds) {
+    this.history = history;
+    this.statements = statements;
+    this.partIds = partIds;
+  }
+
+  /** Writes what the feeds have, together with the small parts that are there. */
+  void append(long throughSeqno, long smallBytes) {
+    long first = history.feeds().values().stream().mapToLong(Feed::since).min().orElse(0);
+    long afterParts =
+        history.stored().parts().stream().mapToLong(HistoryRewrite::highest).max().orElse(first - 1)
+            + 1;
+    for (Version version : history.stored().versions()) {
+      if (statements.isFed(version)) {
+        List<Part> small = parts(version, part -> part.bytes() < smallBytes);
+        long from = small.stream().mapToLong(HistoryRewrite::lowest).min().orElse(afterParts);
+        inserts.add(statements.append(version, small, output(version, small, from, throughSeqno)));
+        leastRows += small.stream().mapToLong(Part::rows).sum();
+      }
+    }
+    leastRows +=
+        history.feeds().values().stream()
+            .filter(feed -> !feed.opening() && !feed.ended())
+            .mapToLong(feed -> feed.content().unmergedLines())
+            .sum();
+  }
+
+  /** Whether there may be lines between the horizon and a later one. */
+  boolean hasLinesThrough(long seqno) {
+    return history.stored().parts().stream()
+        .anyMatch(part -> lowest(part) <= seqno && highest(part) > history.horizon());
+  }
+
+  /** Of the lines up to a seqno, keeps those that make up the rows as they then were. */
+  void trim(Look look, long seqno) {
+    List<Part> old =
+        history.stored().parts().stream().filter(part -> lowest(part) <= seqno).toList();
+    if (old.isEmpty()) {
+      return;
+    }
+    Version layout = history.layoutOf(look.requireSchema()).orElseThrow();
+    inserts.add(statements.survivors(look, seqno, old, output(layout, old, look.since(), seqno)));
+    for (Version version : history.stored().versions()) {
+      List<Part> split = parts(version, part -> old.contains(part) && highest(part) > seqno);
+      if (!split.isEmpty()) {
+        long through = split.stream().mapToLong(HistoryRewrite::highest).max().orElseThrow();
+        inserts.add(
+            statements.linesAfter(
+                version, split, seqno, output(version, split, seqno + 1, through)));
+      }
+    }
+  }
+
+  /** Erases the rows and columns that the table no longer has in that look. */
+  void purge(Look look) {
+    for (Version version : history.stored().versions()) {
+      List<Part> all = parts(version, part -> true);
+      if (!all.isEmpty()) {
+        long from = all.stream().mapToLong(HistoryRewrite::lowest).min().orElseThrow();
+        long through = all.stream().mapToLong(HistoryRewrite::highest).max().orElseThrow();
+        inserts.add(statements.purge(look, version, output(version, all, from, through)));
+      }
+    }
+  }
+
+  private List<Part> parts(Version version, Predicate<Part> chosen) {
+    return history.stored().parts().stream()
+        .filter(part -> part.version() == version.number())
+        .filter(chosen)
+        .toList();
+  }
+
+  private long output(Version version, List<Part> inputs, long from, long through) {
+    Part part =
+        new Part(
+            partIds.getAsLong(),
+            version.number(),
+            0,
+            0,
+            List.of(Long.toString(from)),
+            List.of(Long.toString(through)));
+    outputs.add(part);
+    replaced.addAll(inputs);
+    return part.id();
+  }
+
+  private static long lowest(Part part) {
+    return Long.parseLong(part.lowest().get(0));
+  }
+
+  private static long highest(Part part) {
+    return Long.parseLong(part.highest().get(0));
+  }
+
+  /** Empty if there is nothing to write. */
+  Optional<String> script() {
+    return inserts.isEmpty() ? Optional.empty() : Optional.of(statements.script(inserts));
+  }
+
+  List<Folder> folders() {
+    return outputs.stream().map(this::folder).toList();
+  }
+
+  private Folder folder(Part part) {
+    return Folder.part(history.id(), part.version(), part.id());
+  }
+
+  /** Checks what the script wrote, and gives all the parts that the history then has. */
+  List<Part> result(TableFiles files) {
+    List<Part> parts = new ArrayList<>(history.stored().parts());
+    parts.removeAll(replaced);
+    long rows = 0;
+    for (Part planned : outputs) {
+      Part found =
+          files.adopt(
+              folder(planned), history.stored().versions().get(planned.version() - 1).schema());
+      rows += found.rows();
+      if (found.rows() > 0) {
+        parts.add(
+            new Part(
+                planned.id(),
+                planned.version(),
+                found.rows(),
+                found.bytes(),
+                planned.lowest(),
+                planned.highest()));
+      }
+    }
+    if (rows < leastRows) {
+      throw ComblineException.outside(
+          "Hive wrote %,d lines of at least %,d, so the result is not used.\nLook for errors in HiveServer2's log."
+              .formatted(rows, leastRows),
+          null);
+    }
+    return parts;
+  }
+}

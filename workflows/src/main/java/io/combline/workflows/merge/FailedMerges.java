@@ -1,0 +1,79 @@
+package io.combline.workflows.merge;
+
+import io.combline.core.MergePlan;
+import io.combline.core.Table;
+import io.combline.hdfs.MergeFailures;
+import io.combline.hdfs.MergeFailures.Failure;
+import io.combline.workflows.Workbench;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps the causes of failed merges for {@code status}, and lets those tables rest. */
+final class FailedMerges {
+  private static final Duration FIRST_REST = Duration.ofSeconds(5);
+  private static final Duration LONGEST_REST = Duration.ofHours(1);
+
+  private final Workbench bench;
+  private final MergeFailures stored;
+  private final Map<Long, Failure> failures = new ConcurrentHashMap<>();
+  private boolean loaded;
+
+  FailedMerges(Workbench bench) {
+    this.bench = bench;
+    this.stored = new MergeFailures(bench.setup().folder());
+  }
+
+  /** Reads those of earlier owners once, and forgets those whose table has been replaced. */
+  void refresh() throws InterruptedException {
+    if (!loaded) {
+      failures.putAll(stored.all());
+      loaded = true;
+    }
+    for (Map.Entry<Long, Failure> entry : failures.entrySet()) {
+      if (table(entry.getKey()).filter(entry.getValue()::concerns).isEmpty()) {
+        clear(entry.getKey());
+      }
+    }
+  }
+
+  /** Whether it is too soon to try again unasked. Each failure makes the rest four times longer. */
+  boolean resting(Table table) {
+    Failure failure = failures.get(table.id());
+    if (failure == null) {
+      return false;
+    }
+    double rest = FIRST_REST.toMillis() * Math.pow(4, failure.count() - 1);
+    return System.currentTimeMillis() - failure.atMillis()
+        < Math.min(rest, (double) LONGEST_REST.toMillis());
+  }
+
+  /** Gives the line that tells of it; empty if the table is gone, so that it does not matter. */
+  Optional<String> add(MergePlan plan, String cause) throws InterruptedException {
+    Failure last = failures.get(plan.tableId());
+    Failure failure =
+        new Failure(
+            plan.input().origin(),
+            System.currentTimeMillis(),
+            last == null ? 1 : last.count() + 1,
+            cause);
+    Optional<Table> table = table(plan.tableId()).filter(failure::concerns);
+    if (table.isPresent()) {
+      failures.put(plan.tableId(), failure);
+      stored.put(plan.tableId(), failure);
+    }
+    return table.map(found -> "Cannot merge " + MergeSteps.label(found) + ": " + cause);
+  }
+
+  void clear(long tableId) {
+    if (failures.containsKey(tableId)) {
+      stored.remove(tableId);
+      failures.remove(tableId);
+    }
+  }
+
+  private Optional<Table> table(long id) throws InterruptedException {
+    return bench.loop().call(() -> bench.draft().table(id));
+  }
+}

@@ -1,0 +1,307 @@
+package io.combline.workflows.state;
+
+import io.combline.core.Content;
+import io.combline.core.Feed;
+import io.combline.core.Folder;
+import io.combline.core.History;
+import io.combline.core.Position;
+import io.combline.core.Retired;
+import io.combline.core.Segment;
+import io.combline.core.SourceState;
+import io.combline.core.Table;
+import io.combline.core.TableName;
+import io.combline.hdfs.Block;
+import io.combline.hdfs.StagingFile;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The state that the next commit will hold, with its block. For the owner's thread only. */
+public final class Draft {
+  /** A commit, ready to be written. */
+  public record Sealed(SourceState state, Map<Folder, StagingFile> files, Block block) {}
+
+  private final Map<Long, Table> tables = new TreeMap<>();
+  private final Map<Long, History> histories = new TreeMap<>();
+  private final Map<TableName, Long> ids = new HashMap<>();
+  private final Map<Folder, Retired> retired = new LinkedHashMap<>();
+  private SourceState sealed;
+  private Block block;
+  private long lastTableId;
+  private long edits;
+  private boolean edited;
+  private long completeThroughMillis;
+
+  public Draft(SourceState start) {
+    this.sealed = start;
+    this.block = new Block(start.seqno());
+    load(start);
+  }
+
+  /** The tables as they are now. */
+  public SourceState snapshot() {
+    return state(sealed.position());
+  }
+
+  /** Goes back to a snapshot taken since the last seal. */
+  public void restore(SourceState snapshot) {
+    load(snapshot);
+    edits++;
+  }
+
+  private void load(SourceState state) {
+    tables.clear();
+    ids.clear();
+    retired.clear();
+    histories.clear();
+    histories.putAll(state.histories());
+    tables.putAll(state.tables());
+    state.sourceTables().forEach(table -> ids.put(table.name(), table.id()));
+    state.retired().forEach(entry -> retired.put(entry.folder(), entry));
+    lastTableId = state.lastTableId();
+  }
+
+  public SourceState sealed() {
+    return sealed;
+  }
+
+  public long nextCommit() {
+    return sealed.commit() + 1;
+  }
+
+  public Block block() {
+    return block;
+  }
+
+  /** Moves whenever a table does. */
+  public long edits() {
+    return edits;
+  }
+
+  /** Whether there is more to commit than lines and a position. */
+  public boolean edited() {
+    return edited;
+  }
+
+  /** It has every transaction that committed before this time. */
+  public long completeThroughMillis() {
+    return completeThroughMillis;
+  }
+
+  public void completeThrough(long millis) {
+    completeThroughMillis = Math.max(completeThroughMillis, millis);
+  }
+
+  public long newTableId() {
+    return ++lastTableId;
+  }
+
+  public Collection<Table> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  public List<Table> sourceTables() {
+    return tables.values().stream()
+        .filter(table -> table.id() != SourceState.TRANSACTIONS)
+        .toList();
+  }
+
+  public Optional<Table> table(long id) {
+    return Optional.ofNullable(tables.get(id));
+  }
+
+  public Optional<Table> table(TableName name) {
+    return Optional.ofNullable(ids.get(name)).map(tables::get);
+  }
+
+  /** Adds or replaces a table, and retires the folders that it no longer has. */
+  public void put(Table table) {
+    Set<Folder> kept = folders(table);
+    table(table.id()).ifPresent(old -> forget(old, kept));
+    retired.keySet().removeAll(kept);
+    tables.put(table.id(), table);
+    if (table.id() != SourceState.TRANSACTIONS) {
+      ids.put(table.name(), table.id());
+    }
+    edit();
+  }
+
+  public void remove(Table table) {
+    forget(table, Set.of());
+    tables.remove(table.id());
+    edit();
+  }
+
+  private void forget(Table old, Set<Folder> kept) {
+    ids.remove(old.name(), old.id());
+    retireAllBut(folders(old), kept);
+  }
+
+  private void retireAllBut(Set<Folder> folders, Set<Folder> kept) {
+    for (Folder folder : folders) {
+      boolean goesWithVersion =
+          folder.kind() != Folder.Kind.VERSION
+              && !kept.contains(Folder.version(folder.tableId(), folder.version()));
+      if (!kept.contains(folder) && !goesWithVersion) {
+        retire(folder);
+      }
+    }
+  }
+
+  public static Set<Folder> folders(Table table) {
+    return setOf(table.contents().stream().flatMap(content -> content.folders(table.id())));
+  }
+
+  public static Set<Folder> folders(History history) {
+    return setOf(history.stored().folders(history.id()));
+  }
+
+  private static Set<Folder> setOf(Stream<Folder> folders) {
+    return folders.collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  public Collection<History> histories() {
+    return List.copyOf(histories.values());
+  }
+
+  public Optional<History> history(long id) {
+    return Optional.ofNullable(histories.get(id));
+  }
+
+  /** As for a table. The grace period of the tables' folders that it lets go of is yet to come. */
+  public void put(History history) {
+    Set<Folder> kept = folders(history);
+    history(history.id()).ifPresent(old -> forget(old, kept, fed(history)));
+    retired.keySet().removeAll(kept);
+    histories.put(history.id(), history);
+    edit();
+  }
+
+  public void remove(History history) {
+    forget(history, Set.of(), Set.of());
+    histories.remove(history.id());
+    edit();
+  }
+
+  private void forget(History old, Set<Folder> kept, Set<Folder> stillFed) {
+    retireAllBut(folders(old), kept);
+    for (Folder folder : fed(old)) {
+      if (!stillFed.contains(folder) && retired.remove(folder) != null) {
+        retire(folder);
+      }
+    }
+  }
+
+  /** The tables' folders that a history reads. */
+  private static Set<Folder> fed(History history) {
+    return setOf(
+        history.feeds().values().stream().flatMap(feed -> feed.content().folders(feed.tableId())));
+  }
+
+  public void retire(Folder folder) {
+    retired.putIfAbsent(folder, new Retired(folder, nextCommit(), 0));
+    edit();
+  }
+
+  public List<Retired> retired() {
+    return List.copyOf(retired.values());
+  }
+
+  /** Starts the grace period of what Hive has stopped reading by that commit. */
+  public void published(long commit, long nowMillis) {
+    Set<Folder> stillRead = setOf(histories.values().stream().flatMap(one -> fed(one).stream()));
+    for (Retired entry : retired()) {
+      if (entry.unreadSinceMillis() == 0
+          && entry.commit() <= commit
+          && !stillRead.contains(entry.folder())) {
+        retired.put(entry.folder(), new Retired(entry.folder(), entry.commit(), nowMillis));
+        edit();
+      }
+    }
+  }
+
+  public void deleted(List<Folder> folders) {
+    folders.forEach(retired::remove);
+    edit();
+  }
+
+  private void edit() {
+    edits++;
+    edited = true;
+  }
+
+  /** Ends the block at a position, and starts the next. */
+  public Sealed seal(Position position, long nowMillis) {
+    Map<Folder, StagingFile> files = new LinkedHashMap<>();
+    for (StagingFile file : block.files()) {
+      Segment fresh = new Segment(nextCommit(), file.version(), nowMillis, 0, 0, false, false);
+      Optional<Segment> own = table(file.tableId()).flatMap(table -> stage(table, file, fresh));
+      Segment segment = own.orElse(fresh.plus(file.lines(), file.bytes(), file.hasPartialRows()));
+      // Only a history needs the lines of a version that was superseded within the block.
+      if (feed(file, segment) || own.isPresent()) {
+        files.put(Folder.segment(file.tableId(), file.version(), segment.id()), file);
+      }
+    }
+    Sealed result = new Sealed(state(position), files, block);
+    sealed = result.state();
+    block = new Block(sealed.seqno());
+    edited = false;
+    edits++;
+    return result;
+  }
+
+  /** Adds a file to the table's open segment, if the table has its version. */
+  private Optional<Segment> stage(Table table, StagingFile file, Segment fresh) {
+    for (Content content : table.contents()) {
+      if (content.has(file.version())) {
+        Segment open =
+            content.segments().stream()
+                .filter(segment -> segment.version() == file.version() && !segment.closed())
+                .findFirst()
+                .orElse(fresh)
+                .plus(file.lines(), file.bytes(), file.hasPartialRows());
+        put(table.withContent(content.withSegment(open).plusRawColumns(file.rawColumns())));
+        return Optional.of(open);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Tells the histories that need a file's lines where they are. False if none does. */
+  private boolean feed(StagingFile file, Segment segment) {
+    boolean needed = false;
+    for (History history : histories()) {
+      for (Feed feed : history.feeds().values()) {
+        if (feed.tableId() == file.tableId()
+            && feed.until() > sealed.seqno()
+            && feed.content().has(file.version())) {
+          Content content = feed.content().withSegment(segment).plusRawColumns(file.rawColumns());
+          put(history(history.id()).orElseThrow().withFeed(feed.with(content, feed.columnIds())));
+          needed = true;
+        }
+      }
+    }
+    return needed;
+  }
+
+  private SourceState state(Position position) {
+    return new SourceState(
+        sealed.identity(),
+        nextCommit(),
+        block.seqno(),
+        position,
+        lastTableId,
+        tables,
+        retired(),
+        histories,
+        sealed.withoutHive());
+  }
+}

@@ -1,0 +1,135 @@
+package io.combline.workflows.upkeep;
+
+import io.combline.core.ComblineException;
+import io.combline.core.Folder;
+import io.combline.core.Retired;
+import io.combline.core.SourceState;
+import io.combline.core.Views;
+import io.combline.hdfs.CommitLog;
+import io.combline.hdfs.CommitWriter;
+import io.combline.hdfs.Mailbox;
+import io.combline.hdfs.MergeScripts;
+import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.TableFiles;
+import io.combline.hdfs.TargetMark;
+import io.combline.workflows.Workbench;
+import io.combline.workflows.commit.Commits;
+import io.combline.workflows.delivery.Couriers;
+import io.combline.workflows.state.Draft;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Deletes what nobody reads any more. Whatever it fails to delete, it meets again next time. */
+public final class CleanUp {
+  private static final Logger LOG = LoggerFactory.getLogger(CleanUp.class);
+
+  private final Workbench bench;
+  private final Draft draft;
+  private final SourceFolder folder;
+  private final TableFiles files;
+  private final Views views;
+  private final Commits commits;
+  private final Couriers couriers;
+  private final long firstOwnPart;
+  private boolean inherited;
+
+  public CleanUp(Workbench bench, Views views, Commits commits, Couriers couriers) {
+    this.couriers = couriers;
+    this.bench = bench;
+    this.draft = bench.draft();
+    this.folder = bench.setup().folder();
+    this.files = new TableFiles(folder);
+    this.views = views;
+    this.commits = commits;
+    this.firstOwnPart = bench.lastPartId().get();
+  }
+
+  public synchronized void sweep() throws InterruptedException {
+    try {
+      if (!inherited) {
+        retireLeftovers();
+        TargetMark.deleteAllBut(folder, bench.setup().targetNames());
+        inherited = true;
+      }
+      long horizon =
+          System.currentTimeMillis() - bench.setup().policy().merging().grace().toMillis();
+      Couriers.Needs needs = couriers.needs();
+      deleteRetired(entry -> entry.unreadSinceMillis() <= horizon && !needs.keeps().test(entry));
+      CommitWriter.deleteAttemptsThrough(folder, commits.committed());
+      new CommitLog(folder)
+          .expireBefore(Math.min(commits.oldestNeededCommit(), needs.oldestCommit()));
+      new Mailbox(folder).expire(Duration.ofDays(1));
+    } catch (ComblineException e) {
+      LOG.warn("{}: clean-up is put off. {}", bench.setup().name(), e.getMessage());
+    }
+  }
+
+  /**
+   * Deletes all that no view reads, whatever the grace period and the targets. Throws if it cannot.
+   */
+  public synchronized void eraseNow() throws InterruptedException {
+    retireLeftovers();
+    commits.awaitPublished();
+    deleteRetired(entry -> true);
+    CommitWriter.deleteAttemptsThrough(folder, commits.committed());
+  }
+
+  /** Earlier owners may have died with parts written but not committed. */
+  private void retireLeftovers() throws InterruptedException {
+    MergeScripts scripts = new MergeScripts(folder);
+    scripts.removeDraftsBelow(firstOwnPart);
+    List<Folder> found = files.parts();
+    // Listed second, since Oozie writes a part only after its plan is there.
+    Set<Folder> planned =
+        scripts.planned().stream()
+            .flatMap(part -> scripts.plan(part).stream())
+            .flatMap(plan -> plan.outputs().stream())
+            .collect(Collectors.toSet());
+    List<Folder> parts =
+        found.stream().filter(part -> part.id() < firstOwnPart && !planned.contains(part)).toList();
+    bench
+        .loop()
+        .run(
+            () -> {
+              Set<Folder> known =
+                  draft.tables().stream()
+                      .flatMap(table -> Draft.folders(table).stream())
+                      .collect(Collectors.toSet());
+              draft.histories().forEach(history -> known.addAll(Draft.folders(history)));
+              draft.retired().forEach(entry -> known.add(entry.folder()));
+              parts.stream().filter(part -> !known.contains(part)).forEach(draft::retire);
+            });
+  }
+
+  private void deleteRetired(Predicate<Retired> chosen) throws InterruptedException {
+    List<Folder> expired =
+        bench.loop().call(draft::retired).stream()
+            .filter(entry -> entry.unreadSinceMillis() != 0 && chosen.test(entry))
+            .map(Retired::folder)
+            .toList();
+    if (expired.isEmpty()) {
+      return;
+    }
+    views.drop(expired);
+    expired.forEach(files::delete);
+    SourceState state = bench.loop().call(draft::snapshot);
+    for (long id : expired.stream().map(Folder::tableId).collect(Collectors.toSet())) {
+      boolean gone =
+          id <= state.lastTableId()
+              && state.table(id).isEmpty()
+              && !state.histories().containsKey(id)
+              && state.retired().stream()
+                  .map(Retired::folder)
+                  .allMatch(other -> other.tableId() != id || expired.contains(other));
+      if (gone) {
+        files.deleteTable(id);
+      }
+    }
+    bench.loop().run(() -> draft.deleted(expired));
+  }
+}
