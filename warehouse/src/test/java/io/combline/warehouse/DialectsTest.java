@@ -35,7 +35,7 @@ class DialectsTest {
                 dialect,
                 Tables.shape(dialect, Set.of()),
                 "create-table create-stage study-stage conflicts spare delete insert");
-    
+
     assertThat(getClass().getResourceAsStream(dialect + ".sql")).hasContent(actual);
   }
 
