@@ -8,7 +8,7 @@
   <artifactId>combline</artifactId>
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
-  <description>Keeps Hive tables on HDFS as live, exact copies of MySQL, MariaDB and PostgreSQL tables.</description>
+  <description>Keeps Hive tables and SQL warehouses as live, exact copies of MySQL, MariaDB and PostgreSQL tables.</description>
 
   <licenses>
     <license>

@@ -10,5 +10,5 @@
   </parent>
 
   <artifactId>combline-ddlscan-templates</artifactId>
-  <description>Velocity templates for every DDL and merge statement.</description>
+  <description>Velocity templates for Hive, the warehouses and ddlscan.</description>
 </project>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>combline-hive-ddl</artifactId>
-  <description>Names, rendering, and Hive as a target.</description>
+  <description>Names, rendering, ddlscan, and the views in Hive.</description>
 
   <dependencies>
     <dependency>

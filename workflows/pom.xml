@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>combline-workflows</artifactId>
-  <description>The jobs: replicate, copy, merge, verify and clean up.</description>
+  <description>The jobs of a source's owner, a package each.</description>
 
   <dependencies>
     <dependency>
