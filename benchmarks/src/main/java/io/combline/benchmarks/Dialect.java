@@ -2,7 +2,7 @@ package io.combline.benchmarks;
 
 import java.util.Locale;
 
-/** A kind of source. */
+/** A family of servers. */
 enum Dialect {
   MYSQL("MySQL"),
   POSTGRES("PostgreSQL");

@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
     header = "Test each prerequisite, and print what fixes it.",
     description =
         "Also prints the least grants needed, how long the source keeps its log, and how much"
-            + " would be copied. `sync` and `run` start with the same tests. On your own cluster it also has Hive merge one row, and deletes it again.")
+            + " would be copied. `sync` and `run` start with the same tests, but for those of the targets. On your own cluster it also has Hive merge one row, and deletes it again.")
 final class CheckCommand extends Subcommand {
   private static final int INDENT = 11;
 

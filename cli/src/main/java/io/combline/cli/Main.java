@@ -23,7 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "combline",
     description =
-        "Keeps Hive tables on HDFS as live, exact copies of MySQL, MariaDB and PostgreSQL tables.",
+        "Keeps tables in Hive and in SQL warehouses as live, exact copies of MySQL, MariaDB and PostgreSQL tables.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     subcommands = {

@@ -8,8 +8,8 @@ import io.combline.core.SourceState;
 import io.combline.hive.HiveViews;
 import io.combline.warehouse.Warehouse;
 import io.combline.workflows.Policy;
-import io.combline.workflows.Rehearsal;
 import io.combline.workflows.Shards;
+import io.combline.workflows.merge.Rehearsal;
 import io.combline.workflows.privacy.PrivateColumns;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 /**
  * The outcome of testing what a config names.
  *
- * @param shared what no source can do without: the storage, Hive and the shards
+ * @param shared what is not one source's, such as the storage and Hive
  */
 record Prerequisites(List<Subject> sources, List<Subject> shared) {
   private static final Logger LOG = LoggerFactory.getLogger(Prerequisites.class);

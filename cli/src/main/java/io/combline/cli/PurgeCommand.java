@@ -31,6 +31,6 @@ final class PurgeCommand extends TablesCommand {
         pipeline.perform(Request.of(Request.Kind.PURGE, TableArguments.ids(chosen)))) {
       console().say(pipeline.setup().name() + ": " + line);
     }
-    return SyncCommand.report(pipeline, console());
+    return SyncReport.print(pipeline, console());
   }
 }

@@ -25,6 +25,6 @@ final class RecopyCommand extends TablesCommand {
   @Override
   int act(Pipeline pipeline, List<Status.Row> chosen) throws InterruptedException {
     pipeline.perform(Request.of(Request.Kind.RECOPY, TableArguments.ids(chosen)));
-    return SyncCommand.report(pipeline, console());
+    return SyncReport.print(pipeline, console());
   }
 }

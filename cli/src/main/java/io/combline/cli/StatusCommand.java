@@ -35,7 +35,7 @@ final class StatusCommand extends Subcommand {
       names = "--max-lag",
       paramLabel = "DURATION",
       description =
-          "For cron: exit with 1 only if a source is further behind than this, such as 60s, or a"
+          "For cron: exit with 1 only if a source, or a target beyond its interval, is further behind than this, such as 60s, or a"
               + " table has been stale for longer.")
   Optional<String> maxLag = Optional.empty();
 

@@ -53,12 +53,12 @@ final class WaitCommand extends Subcommand {
           (pipeline, rows) ->
               behind.addAll(behind(pipeline.status(), TableArguments.names(rows), goal)));
       if (behind.isEmpty()) {
-        console().say("The views are complete through " + goal + ".");
+        console().say("The copies are complete through " + goal + ".");
         return 0;
       }
       if (deadline.filter(Instant.now()::isAfter).isPresent()) {
         throw ComblineException.check(
-            "The views have not reached %s: %s%s.\nSee `combline status`, and whether `run` is up."
+            "The copies have not reached %s: %s%s.\nSee `combline status`, and whether `run` is up."
                 .formatted(
                     goal,
                     behind.get(0),

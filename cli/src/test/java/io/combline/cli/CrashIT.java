@@ -99,7 +99,7 @@ class CrashIT {
   /** Starts owner after owner, until one does the request without meeting a new kind of step. */
   private void liveUntilDone(Project project, Relay hive, Runnable betweenLives, Request request)
       throws Exception {
-    Config config = Config.load(project.config());
+    Config config = Config.load(project.config(), project.environment);
     String name = config.sources().get(0).name();
     while (true) {
       Fuse fuse = new Fuse(fatalSteps, hive);

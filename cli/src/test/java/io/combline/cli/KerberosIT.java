@@ -187,7 +187,9 @@ class KerberosIT {
   }
 
   private static String viewsOf(Project project, Schema shop) {
-    return Config.load(project.config()).sourceNames().get(0) + "_" + shop.name();
+    return Config.load(project.config(), project.environment).sourceNames().get(0)
+        + "_"
+        + shop.name();
   }
 
   private Path script(String name) throws IOException {

@@ -115,8 +115,7 @@ class MonitorIT {
       assertThat(get(url + "health").statusCode()).isEqualTo(503);
       String page = render(url);
       assertThat(page)
-          .contains(
-              ">unhealthy</span>", "badge stale", "badge current", "&lt;b&gt;odd", "<td>pg</td>")
+          .contains(">unhealthy</span>", "badge stale", "badge current", "&lt;b&gt;odd", ">pg</td>")
           .containsPattern("<polyline[^>]* points=\"[\\d.]+,[\\d.]+ [\\d.]+,");
 
       run.signal("TERM");

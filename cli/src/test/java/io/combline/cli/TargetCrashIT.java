@@ -126,7 +126,7 @@ class TargetCrashIT {
   private void deliverUntilDone(Mart mart, Relay relay, Set<String> fatal) {
     relay.down();
     project.attempt("sync").expect(3);
-    Config config = Config.load(project.config());
+    Config config = Config.load(project.config(), project.environment);
     String source = config.sourceNames().get(0);
     try (Storage storage = Storage.open(project.storage())) {
       Warehouse target = new Warehouse(config.targets().get(0), source, storage.source(source));
@@ -171,7 +171,7 @@ class TargetCrashIT {
       bank.transact(Bank.transfer(random));
       relay.down();
       project.target(mart.through(relay)).attempt("sync").expect(3);
-      Config config = Config.load(project.config());
+      Config config = Config.load(project.config(), project.environment);
       String source = config.sourceNames().get(0);
       // The deposed one has read the position, and stalls while its successor applies the batch.
       AtomicReference<Outcome> successor = new AtomicReference<>();

@@ -2,7 +2,7 @@ package io.combline.core;
 
 import java.util.List;
 
-/** A target has published all but some tables, whose names there belong to someone else. */
+/** Hive has all but some tables, whose names there belong to someone else. */
 public final class NamesTakenException extends ComblineException {
   private static final long serialVersionUID = 1;
 

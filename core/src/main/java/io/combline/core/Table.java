@@ -46,6 +46,11 @@ public record Table(
     return new Table(id, name, null, null, null, null, 0, 0, null);
   }
 
+  /** Its name in a message. */
+  public String label() {
+    return id == SourceState.TRANSACTIONS ? "the transactions" : name.toString();
+  }
+
   public State state() {
     if (current()) {
       return unlogged().isPresent() ? State.SNAPSHOT : State.CURRENT;

@@ -1,6 +1,7 @@
 package io.combline.hive;
 
 import io.combline.core.Alias;
+import io.combline.core.Digests;
 import io.combline.core.Table;
 import io.combline.core.TableName;
 import io.combline.hive.sql.HiveQl;

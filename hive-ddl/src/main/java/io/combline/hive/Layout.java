@@ -2,6 +2,7 @@ package io.combline.hive;
 
 import io.combline.core.Alias;
 import io.combline.core.Content;
+import io.combline.core.Digests;
 import io.combline.core.History;
 import io.combline.core.SourceState;
 import io.combline.core.Table;

@@ -3,6 +3,7 @@ package io.combline.hive;
 import io.combline.core.Alias;
 import io.combline.core.Column;
 import io.combline.core.Content;
+import io.combline.core.Digests;
 import io.combline.core.Table;
 import io.combline.core.TableSchema;
 import io.combline.core.Version;

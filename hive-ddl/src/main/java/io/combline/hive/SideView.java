@@ -2,6 +2,7 @@ package io.combline.hive;
 
 import static java.util.stream.Collectors.joining;
 
+import io.combline.core.Digests;
 import io.combline.hive.sql.Heading;
 import io.combline.hive.sql.Templates;
 import java.util.List;

@@ -1,4 +1,4 @@
-/** Hive as a target: names, sessions, and the statements that make Hive match a committed state. */
+/** Names in Hive, and the statements that make Hive match a committed state. */
 @NullMarked
 package io.combline.hive;
 

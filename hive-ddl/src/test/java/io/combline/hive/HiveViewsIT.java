@@ -49,7 +49,7 @@ class HiveViewsIT {
     assertThat(TestHive.rows("SHOW PARTITIONS " + source.internal("t1_v1_staging")))
         .containsExactly("segment=1");
     run("DROP VIEW " + source.view(table));
-    source.restartTarget();
+    source.restartViews();
     source.mend();
     assertThat(source.rows(table)).containsExactly("1");
   }
@@ -76,7 +76,7 @@ class HiveViewsIT {
       source.mend();
       assertThat(TestHive.columns(source.view(id))).containsExactly("id", "added");
     }
-    assertThat(source.target.looksIntact()).isTrue();
+    assertThat(source.hiveViews.looksIntact()).isTrue();
     run(late.moveCut(Cut.at(old)));
     source.mend();
     assertThat(source.cut()).isEqualTo(source.latest().seqno());
@@ -87,7 +87,7 @@ class HiveViewsIT {
     SourceState first = source.commit();
     source.write(table, "I|1");
     source.publish();
-    try (HiveViews deposed = source.newTarget()) {
+    try (HiveViews deposed = source.newViews()) {
       deposed.publish(first);
       deposed.mend(first);
     }
@@ -100,7 +100,7 @@ class HiveViewsIT {
     source.write(table, "I|1");
     source.publish();
     source.history.pollLastEntry();
-    source.restartTarget();
+    source.restartViews();
     String fix = "DROP VIEW IF EXISTS " + source.internal("cut");
     assertRefused(source::mend, "Hive shows commit 2", fix);
     run(fix);
@@ -170,9 +170,9 @@ class HiveViewsIT {
     source.write(table, "I|1");
     source.publish();
     Folder segment = Folder.segment(table, 1, 1);
-    source.target.drop(List.of(segment, Folder.part(table, 1, 9)));
+    source.hiveViews.drop(List.of(segment, Folder.part(table, 1, 9)));
     assertThat(TestHive.rows("SHOW PARTITIONS " + source.internal("t1_v1_staging"))).isEmpty();
-    source.target.drop(List.of(Folder.version(table, 1), segment));
+    source.hiveViews.drop(List.of(Folder.version(table, 1), segment));
     assertThat(TestHive.rows("SHOW TABLES IN " + HiveNames.internalDatabase(source.source)))
         .containsExactly("cut");
     assertThat(TestHive.hdfs().listStatus(new Path(new Path(source.location), segment.path())))

@@ -72,7 +72,7 @@ class LiveViewIT {
 
     MergePlan plan = source.planMerge(table);
     TestHive.beeline(
-        Files.writeString(folder.resolve("merge.hql"), source.target.mergeScript(plan)));
+        Files.writeString(folder.resolve("merge.hql"), source.hiveViews.mergeScript(plan)));
     source.finishMerge(plan);
     source.write(table, "D|3|" + NULLS, "D|4|" + NULLS, "I|4|" + HIGH, "I|6|" + LOW);
     source.publish();

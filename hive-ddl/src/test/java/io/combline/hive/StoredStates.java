@@ -15,10 +15,10 @@ import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
-/** States with their files in HDFS, and a target that publishes them. */
+/** States with their files in HDFS, and a hiveViews that publishes them. */
 final class StoredStates extends States implements AutoCloseable {
   final URI location;
-  HiveViews target;
+  HiveViews hiveViews;
 
   StoredStates() {
     this(TestHive.uniqueName(), "a folder");
@@ -28,26 +28,26 @@ final class StoredStates extends States implements AutoCloseable {
     super(source);
     location =
         new Path(new Path(TestServers.cluster().hdfsUri()), "/" + folder + "/" + source).toUri();
-    target = newTarget();
+    hiveViews = newViews();
   }
 
-  HiveViews newTarget() {
+  HiveViews newViews() {
     return new HiveViews(TestHive.settings(), source, location, this::at);
   }
 
-  void restartTarget() {
-    target.close();
-    target = newTarget();
+  void restartViews() {
+    hiveViews.close();
+    hiveViews = newViews();
   }
 
   void publish() {
-    target.publish(commit());
+    hiveViews.publish(commit());
   }
 
   /** As an owner does: only if a look finds something amiss. */
   void mend() {
-    if (!target.looksIntact()) {
-      target.mend(latest());
+    if (!hiveViews.looksIntact()) {
+      hiveViews.mend(latest());
     }
   }
 
@@ -68,7 +68,7 @@ final class StoredStates extends States implements AutoCloseable {
   void merge(long id) throws IOException {
     MergePlan plan = planMerge(id);
     try (HiveSession session = HiveSession.open(TestHive.settings())) {
-      session.runScript(target.mergeScript(plan));
+      session.runScript(hiveViews.mergeScript(plan));
     }
     finishMerge(plan);
   }
@@ -95,6 +95,6 @@ final class StoredStates extends States implements AutoCloseable {
 
   @Override
   public void close() {
-    target.close();
+    hiveViews.close();
   }
 }

@@ -135,7 +135,7 @@ class SwitchIT {
   /** Stops a publish in the first of its waits in which the condition holds. */
   private void publishAndDie(SourceState state, Callable<Boolean> condition)
       throws InterruptedException {
-    FutureTask<Void> publish = new FutureTask<>(() -> source.target.publish(state), null);
+    FutureTask<Void> publish = new FutureTask<>(() -> source.hiveViews.publish(state), null);
     Thread owner = new Thread(publish);
     owner.start();
     await()
@@ -145,7 +145,7 @@ class SwitchIT {
     owner.interrupt();
     owner.join();
     assertThat(publish).failsWithin(Duration.ZERO);
-    source.restartTarget();
+    source.restartViews();
   }
 
   private static boolean waitsForQueries(Thread thread) {

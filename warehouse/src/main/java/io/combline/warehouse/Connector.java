@@ -2,8 +2,8 @@ package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
 import io.combline.core.Drivers;
+import io.combline.core.Secrets;
 import io.combline.core.TargetSettings;
-import io.combline.hive.session.Secrets;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import io.combline.core.ComblineException;
 import io.combline.core.Delivery;
+import io.combline.core.Digests;
 import io.combline.core.Table;
-import io.combline.hive.Digests;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.combline.warehouse;
 
 import io.combline.core.ColumnType;
 import io.combline.core.ComblineException;
+import io.combline.core.Digests;
 import io.combline.core.TimeText;
-import io.combline.hive.Digests;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.HexFormat;

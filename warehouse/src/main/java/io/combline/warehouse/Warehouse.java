@@ -35,7 +35,10 @@ public final class Warehouse implements Target {
     new Connector(settings).dialect();
   }
 
-  /** Tests each prerequisite, and writes nothing. Throws if it cannot log in. */
+  /**
+   * Tests the login and what else the dialect can show, and writes nothing. Throws if it cannot log
+   * in.
+   */
   public static List<Finding> check(TargetSettings settings) {
     Connector connector = new Connector(settings);
     try (Session session = Session.open(connector)) {

@@ -214,7 +214,7 @@ final class Owner {
     Thread.sleep(RELOAD_PATIENCE.toMillis());
     return Answer.failed(
         ComblineException.user(
-            "The process that follows %s has other tables, renames or targets in its config.\nUse the same config, or see its log for why it has not taken up an edit."
+            "The process that follows %s has a config with other tables, rules or targets.\nUse the same config, or see its log for why it has not taken up an edit."
                 .formatted(setup.name())));
   }
 

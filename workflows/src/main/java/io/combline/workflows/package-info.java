@@ -1,4 +1,7 @@
-/** The jobs: replicate, copy, merge, verify and clean up. {@link Pipeline} is the way in. */
+/**
+ * A source's owner, and what its jobs share. Each job has a package below. {@link Pipeline} is the
+ * way in.
+ */
 @NullMarked
 package io.combline.workflows;
 

@@ -49,10 +49,6 @@ public record Config(
    */
   public record Monitoring(boolean enabled, String host, Optional<Integer> port, Duration maxLag) {}
 
-  public static Config load(Path file) {
-    return load(file, System.getenv());
-  }
-
   public static Config load(Path file, Map<String, String> environment) {
     return ConfigReader.read(file, environment);
   }

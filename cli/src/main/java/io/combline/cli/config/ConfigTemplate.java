@@ -51,10 +51,10 @@ public final class ConfigTemplate {
     # hive: {url: "jdbc:hive2://hs2:10000"}
 
     # Warehouses to feed as well; with `hive: none`, instead. Also greenplum, vertica and singlestore.
-        # targets:
-        #   dwh: {url: "jdbc:postgresql://dwh:5432/dwh", dialect: postgresql, user: etl, password: "${DWH_PASSWORD}"}
+    # targets:
+    #   dwh: {url: "jdbc:postgresql://dwh:5432/dwh", dialect: postgresql, user: etl, password: "${DWH_PASSWORD}"}
 
-        # The defaults:
+    # The defaults:
     # history: false                          # true keeps every change, for `combline as-of`
     # block: {interval: 10s, rows: 10000}     # changes are committed when either is reached
     # copy: {connections: 4}                  # to each source; rows_per_second caps the rate

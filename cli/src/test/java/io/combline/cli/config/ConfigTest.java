@@ -115,7 +115,7 @@ class ConfigTest {
   void namesTheCauseOfAnotherEncoding() throws IOException {
     Path file = folder.resolve("latin.yaml");
     Files.writeString(file, SOURCE + "    password: café au lait\n", StandardCharsets.ISO_8859_1);
-    assertThatThrownBy(() -> Config.load(file)).hasMessageContaining("not UTF-8");
+    assertThatThrownBy(() -> Config.load(file, Map.of())).hasMessageContaining("not UTF-8");
   }
 
   @ParameterizedTest
@@ -184,6 +184,10 @@ class ConfigTest {
     assertThat(config.sources().get(0).user()).isEqualTo(user);
     Config uncommented = load(text.replaceAll("(?m)^( *)# (\\w+: [\\[{h])", "$1$2"));
     assertThat(uncommented.cluster()).isPresent();
+    assertThat(
+            load(text.replaceAll("(?m)^# (targets:|  dwh)", "$1").replace("${DWH_PASSWORD}", ""))
+                .targetNames())
+        .containsExactly("dwh");
     assertThat(uncommented.policy()).isEqualTo(config.policy());
   }
 }

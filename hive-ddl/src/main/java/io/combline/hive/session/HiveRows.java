@@ -2,7 +2,6 @@ package io.combline.hive.session;
 
 import java.lang.reflect.Field;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -111,15 +110,6 @@ public final class HiveRows {
       case Types.DECIMAL -> new BigDecimal(value.toString()).toPlainString();
       default -> value.toString();
     };
-  }
-
-  /** A BINARY value, or any other's text in UTF-8; null for NULL. */
-  public byte @Nullable [] bytes(int column) {
-    if (sent(column) instanceof byte[] bytes) {
-      return bytes;
-    }
-    String text = text(column);
-    return text == null ? null : text.getBytes(StandardCharsets.UTF_8);
   }
 
   private @Nullable Object sent(int column) {

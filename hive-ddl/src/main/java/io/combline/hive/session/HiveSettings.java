@@ -1,5 +1,6 @@
 package io.combline.hive.session;
 
+import io.combline.core.Secrets;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -63,7 +63,7 @@ final class FailedMerges {
       failures.put(plan.tableId(), failure);
       stored.put(plan.tableId(), failure);
     }
-    return table.map(found -> "Cannot merge " + MergeSteps.label(found) + ": " + cause);
+    return table.map(found -> "Cannot merge " + found.label() + ": " + cause);
   }
 
   void clear(long tableId) {

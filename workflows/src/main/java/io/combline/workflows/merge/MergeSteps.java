@@ -229,7 +229,7 @@ public final class MergeSteps {
     Table table = draft.table(plan.tableId()).orElseThrow();
     draft.put(table.withServed(served(table).merged(plan, written)));
     return Optional.of(
-        "Merged %,d staged lines of %s".formatted(plan.input().unmergedLines(), label(table)));
+        "Merged %,d staged lines of %s".formatted(plan.input().unmergedLines(), table.label()));
   }
 
   /** Has a merge's parts deleted in time, unless they turn out to have been committed. */
@@ -245,10 +245,6 @@ public final class MergeSteps {
             .map(Draft::folders)
             .orElse(Set.of());
     parts.stream().filter(part -> !inForce.contains(part)).forEach(draft::retire);
-  }
-
-  public static String label(Table table) {
-    return table.id() == SourceState.TRANSACTIONS ? "the transactions" : table.name().toString();
   }
 
   /** Makes the scripts that this process is running fail. */

@@ -7,7 +7,6 @@ import io.combline.workflows.Request;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
 import io.combline.workflows.delivery.Couriers;
-import io.combline.workflows.merge.MergeSteps;
 import io.combline.workflows.state.Draft;
 import java.util.List;
 import java.util.Map;
@@ -103,8 +102,7 @@ public final class Drain implements Upkeep {
     table.ifPresent(now -> draft.put(now.withServed(served(now).drained(draft.sealed().commit()))));
     return table.map(
         now ->
-            "Let go of %,d staged lines of %s"
-                .formatted(served(now).unmergedLines(), MergeSteps.label(now)));
+            "Let go of %,d staged lines of %s".formatted(served(now).unmergedLines(), now.label()));
   }
 
   private static Content served(Table table) {

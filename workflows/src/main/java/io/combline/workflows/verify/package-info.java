@@ -1,4 +1,4 @@
-/** Compares live views with their source, while it takes writes. */
+/** Compares the views and the targets' tables with their source, while it takes writes. */
 @NullMarked
 package io.combline.workflows.verify;
 

@@ -1,4 +1,4 @@
-package io.combline.hive.session;
+package io.combline.core;
 
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

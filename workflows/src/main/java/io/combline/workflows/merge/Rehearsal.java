@@ -1,4 +1,4 @@
-package io.combline.workflows;
+package io.combline.workflows.merge;
 
 import io.combline.core.ComblineException;
 import io.combline.core.Content;
@@ -17,6 +17,7 @@ import io.combline.hive.HiveRemoval;
 import io.combline.hive.HiveViews;
 import io.combline.hive.session.HiveSession;
 import io.combline.hive.session.HiveSettings;
+import io.combline.workflows.Policy;
 import io.combline.workflows.state.Draft;
 import io.combline.workflows.state.TransactionsTable;
 import java.util.List;

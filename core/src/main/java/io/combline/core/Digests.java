@@ -1,4 +1,4 @@
-package io.combline.hive;
+package io.combline.core;
 
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
