@@ -123,7 +123,7 @@ final class Session implements AutoCloseable {
     }
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
-      return statement.executeUpdate(sql);
+      return statement.execute(sql) ? 0 : statement.getUpdateCount();
     }
   }
 
