@@ -76,12 +76,14 @@ record Apply(Rig rig, Dialect target, boolean spread) {
     new StoredRows(folder, after).stagedAfter(before.commit(), 1, deployment.content(), lines::add);
     Map<String, Callable<?>> sides = new LinkedHashMap<>();
     sides.put("Combline", () -> warehouse.deliver(after, true));
-    sides.put(
-        "a statement and a commit each",
-        () -> RowByRow.apply(mart.sql().connect(), deployment.view(), lines, true));
-    sides.put(
-        "a statement each, and a commit for ten",
-        () -> RowByRow.apply(mart.sql().connect(), deployment.view(), lines, false));
+    if (rig.effort().withPeers()) {
+      sides.put(
+          "a statement and a commit each",
+          () -> RowByRow.apply(mart.sql().connect(), deployment.view(), lines, true));
+      sides.put(
+          "a statement each, and a commit for ten",
+          () -> RowByRow.apply(mart.sql().connect(), deployment.view(), lines, false));
+    }
     String work =
         "Apply to %s, %s"
             .formatted(
@@ -97,7 +99,9 @@ record Apply(Rig rig, Dialect target, boolean spread) {
         side.getValue().call();
         seconds.add(Rig.secondsSince(began));
         Fingerprint.of(mart, deployment.view()).require(expected, side.getKey());
-        if (seconds.size() > 1) {
+        if (!rig.effort().withPeers()) {
+          report.fact(work, "%.1f s".formatted(seconds.get(0)));
+        } else if (seconds.size() > 1) {
           report.time(
               work,
               seconds.get(0),

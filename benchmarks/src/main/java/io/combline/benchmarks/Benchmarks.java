@@ -76,7 +76,7 @@ public final class Benchmarks implements Callable<Integer> {
 
   @Option(
       names = "--no-peers",
-      description = "Leaves out Debezium and the classic merge, for profiling.")
+      description = "Leaves out Debezium, the classic merge and the row applier, for profiling.")
   boolean withoutPeers;
 
   public static void main(String[] args) {

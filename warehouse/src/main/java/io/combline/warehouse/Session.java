@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -27,6 +28,8 @@ import org.slf4j.LoggerFactory;
  * that trying again may cure is an outside one; any other is a check's, and concerns one table.
  */
 final class Session implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
   /**
    * Connection, transaction state, login, rollback, resources, operator and system. A lock that
    * times out is not among them, since only its table has to wait.
@@ -95,11 +98,14 @@ final class Session implements AutoCloseable {
    */
   long execute(String template, Map<String, ?> variables, @Nullable Object... parameters) {
     String text = render(dialect, template, variables);
+    long began = System.nanoTime();
     long rows = 0;
     for (String sql : text.endsWith(";") ? List.of(text.split(";")) : List.of(text)) {
       rows += sql.isBlank() ? 0 : run(() -> update(sql, parameters));
       statementsRun++;
     }
+    LOG.debug("{} ms for {}", (System.nanoTime() - began) / 1_000_000, text);
+
     return rows;
   }
 
@@ -270,7 +276,7 @@ final class Session implements AutoCloseable {
     try {
       connection.abort(Runnable::run);
     } catch (SQLException e) {
-      LoggerFactory.getLogger(Session.class).debug("The server will notice that it is gone", e);
+      LOG.debug("The server will notice that it is gone", e);
     }
   }
 }
