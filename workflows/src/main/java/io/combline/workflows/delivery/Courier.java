@@ -42,6 +42,7 @@ final class Courier {
   private volatile TargetMark mark;
   private @Nullable TargetMark written;
   private boolean delivered;
+  private volatile boolean ending;
 
   /** The commit whose parts a batch may be reading. */
   private volatile long reading = Long.MAX_VALUE;
@@ -132,7 +133,7 @@ final class Courier {
     } catch (RuntimeException e) {
       String cause =
           e instanceof ComblineException known ? known.getMessage() : "The batch failed: " + e;
-      mark = mark.failed(cause);
+      mark = ending ? mark : mark.failed(cause);
       // Whatever is wrong with a target, it must not stop the owner.
       throw ComblineException.outside(cause, e);
     } finally {
@@ -179,7 +180,7 @@ final class Courier {
   /** A batch that hangs would keep its files for ever. */
   void cancelIfOverdue() {
     if (!isKept(reading)) {
-      cancel();
+      target.cancel();
     }
   }
 
@@ -187,7 +188,9 @@ final class Courier {
     return reading;
   }
 
+  /** For when the owner ends, which is no failure of the target. */
   void cancel() {
+    ending = true;
     target.cancel();
   }
 }
