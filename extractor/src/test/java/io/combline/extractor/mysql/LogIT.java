@@ -58,6 +58,23 @@ class LogIT {
   }
 
   @OnEachServer
+  void aReplaceIsNotTakenForWhatItsTriggerDoesToANamesake(Database server) {
+    try (Sql sql = Sql.fresh(server);
+        Sql front = Sql.fresh(server)) {
+      sql.run(
+          "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)", "INSERT INTO t VALUES (1, 1, 1)");
+      front.run(
+          "CREATE TABLE t (id INT PRIMARY KEY)",
+          "CREATE TRIGGER tally AFTER INSERT ON t FOR EACH ROW UPDATE %s.t SET b = b + 1"
+              .formatted(sql.database));
+      try (Replica replica = new Replica(sql.source())) {
+        front.run("SET binlog_row_image = 'MINIMAL'", "REPLACE INTO t VALUES (1)");
+        replica.verify(server, "");
+      }
+    }
+  }
+
+  @OnEachServer
   void statementsOnUnselectedTablesDisturbNothing(Database server) {
     try (Sql sql = Sql.fresh(server)) {
       sql.run(

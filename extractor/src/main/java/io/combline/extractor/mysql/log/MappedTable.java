@@ -93,6 +93,7 @@ final class MappedTable {
     if (generation != tables.generation()) {
       plan();
     }
+    context.statement().rowsOf(name);
     int flags = body.u16();
     boolean cascades = (flags & NO_FOREIGN_KEY_CHECKS) == 0;
     EventType type = event.type();
@@ -202,9 +203,12 @@ final class MappedTable {
     }
     RowWriter out = writer;
     RowSink sink = out == null ? DiscardingRowSink.INSTANCE : tables.sink().rows(name);
+    if (context.mariaDb() && type != EventType.DELETE_ROWS) {
+      context.statement().columnsOf(name, after);
+    }
     Annotation.Effect effect =
         type == EventType.UPDATE_ROWS && out != null && context.mariaDb() && !after.isComplete()
-            ? context.statement().effectOn(name.table())
+            ? context.statement().effectOn(name, after)
             : Annotation.Effect.UPDATES;
     patches.clear();
     while (rows.hasMore()) {
@@ -228,7 +232,7 @@ final class MappedTable {
           out.insert(after, sink);
         } else if (out != null) {
           if (effect == Annotation.Effect.UNKNOWN) {
-            out.requireNoReplace(after);
+            out.requireNoReplace(before, after);
           }
           out.update(before, after, patches, sink);
         }

@@ -5,6 +5,7 @@ import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.event.LoggedColumn;
 import io.combline.extractor.mysql.value.ValueDecoder;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
 /** Where the values of one row lie in its event. It is reused from row to row. */
@@ -66,6 +67,14 @@ final class RowImage {
 
   boolean isComplete() {
     return presentCount == present.length;
+  }
+
+  BitSet absent() {
+    BitSet absent = new BitSet(0);
+    for (int i = 0; !isComplete() && i < present.length; i++) {
+      absent.set(i, !present[i]);
+    }
+    return absent;
   }
 
   boolean has(int column) {

@@ -166,13 +166,34 @@ final class RowWriter {
     sink.endRow();
   }
 
-  /** A REPLACE sets the key that it collides on, which an update seldom does. */
-  void requireNoReplace(RowImage after) {
-    for (int i = 0; i < set.length; i++) {
-      require(
-          !identifying[i] || !after.has(i),
-          "a partial row may be a REPLACE, which MariaDB logs without its defaults");
+  /**
+   * A REPLACE sets the key that it collides on, which an update seldom does, or else it finds the
+   * row whose key is the default.
+   */
+  void requireNoReplace(RowImage before, RowImage after) {
+    boolean setsKey = false;
+    boolean hasDefaultKey = true;
+    for (int i = 0; i < decoders.length; i++) {
+      if (identifying[i]) {
+        setsKey |= after.has(i);
+        hasDefaultKey = hasDefaultKey && isPreset(before, i);
+      }
     }
+    require(
+        !setsKey && !hasDefaultKey,
+        "a partial row may be a REPLACE, which MariaDB logs without its defaults");
+  }
+
+  private boolean isPreset(RowImage row, int column) {
+    Optional<Constant> preset = presets.get(column);
+    if (preset.isEmpty()) {
+      return false;
+    }
+    LastValue spelling = new LastValue();
+    TextValues.push(columns.get(column).type(), preset.get().text(), spelling);
+    String expected = spelling.text();
+    row.push(column, decoders[column], spelling);
+    return expected.equalsIgnoreCase(spelling.text());
   }
 
   private boolean completeTogether(RowImage before, RowImage after) {
