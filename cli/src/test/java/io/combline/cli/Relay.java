@@ -7,9 +7,14 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** Passes loopback connections on to a server, so that a test can take that server away. */
 final class Relay implements AutoCloseable {
@@ -40,6 +45,20 @@ final class Relay implements AutoCloseable {
 
   void up() {
     down = false;
+  }
+
+  /** By the kernel's keep-alive timer of a client's socket, if one is running. */
+  Optional<Duration> untilNextProbe() throws IOException {
+    return Pattern.compile(":%04X 01 \\S+ 02:(\\w+)".formatted(port()))
+        .matcher(
+            Files.readString(Path.of("/proc/net/tcp")) + readIfPresent(Path.of("/proc/net/tcp6")))
+        .results()
+        .map(timer -> Duration.ofMillis(10 * Long.parseLong(timer.group(1), 16)))
+        .findAny();
+  }
+
+  private static String readIfPresent(Path file) throws IOException {
+    return Files.exists(file) ? Files.readString(file) : "";
   }
 
   private void accept() throws IOException {

@@ -19,8 +19,10 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
@@ -310,6 +312,23 @@ class TargetsIT {
       assertThat(mart.fileOf(copy("t"))).as("not loaded again").isEqualTo(loaded);
       assertThat(Hdfs.files(project.storageFolder() + "/" + source + "/tables/1"))
           .noneMatch(file -> file.endsWith(".csv"));
+    }
+  }
+
+  /** A cut network closes nothing, and Linux would wait two hours before it asked. */
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void aSilentTargetIsProbedWithinAMinute(Mart mart) throws Exception {
+    try (Relay relay = new Relay(mart.server().port())) {
+      List<Duration> waits = new CopyOnWriteArrayList<>();
+      relay.observe(
+          sent -> {
+            if (sent.contains("CREATE SCHEMA") || sent.contains("CREATE DATABASE")) {
+              waits.add(await().until(relay::untilNextProbe, Optional::isPresent).orElseThrow());
+            }
+          });
+      start(mart.through(relay), "CREATE TABLE t (id INT PRIMARY KEY)");
+      assertThat(waits).isNotEmpty().allMatch(wait -> wait.toSeconds() <= 60);
     }
   }
 

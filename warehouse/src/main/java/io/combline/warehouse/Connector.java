@@ -2,6 +2,7 @@ package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
 import io.combline.core.Drivers;
+import io.combline.core.KeepAliveSockets;
 import io.combline.core.Secrets;
 import io.combline.core.TargetSettings;
 import java.sql.Connection;
@@ -60,10 +61,14 @@ final class Connector {
     if (dialect.mysql()) {
       options.setProperty("allowLocalInfile", "true");
       options.setProperty("connectTimeout", Integer.toString(CONNECT_SECONDS * 1000));
+      options.setProperty("tcpKeepIdle", Integer.toString(KeepAliveSockets.IDLE_SECONDS));
+      options.setProperty("tcpKeepInterval", Integer.toString(KeepAliveSockets.INTERVAL_SECONDS));
+      options.setProperty("tcpKeepCount", Integer.toString(KeepAliveSockets.PROBES));
     } else if (dialect.postgres()) {
       options.setProperty("ApplicationName", "combline");
       options.setProperty("loginTimeout", Integer.toString(CONNECT_SECONDS));
       options.setProperty("tcpKeepAlive", "true");
+      options.setProperty("socketFactory", KeepAliveSockets.class.getName());
       options.setProperty("binaryTransfer", "false");
     } else {
       options.setProperty("LoginTimeout", Integer.toString(CONNECT_SECONDS));

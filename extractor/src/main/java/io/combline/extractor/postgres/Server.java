@@ -2,6 +2,7 @@ package io.combline.extractor.postgres;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
+import io.combline.core.KeepAliveSockets;
 import io.combline.core.SourceSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -142,6 +143,7 @@ final class Server implements AutoCloseable {
     properties.setProperty("assumeMinServerVersion", "10");
     properties.setProperty("binaryTransfer", "false");
     properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("socketFactory", KeepAliveSockets.class.getName());
     properties.setProperty("loginTimeout", "20");
     return Objects.requireNonNull(new Driver().connect(settings.url(), properties));
   }
