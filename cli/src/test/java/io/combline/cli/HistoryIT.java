@@ -118,7 +118,7 @@ class HistoryIT {
             "INSERT INTO tally VALUES ('brief')",
             "TRUNCATE tally",
             "INSERT INTO tally VALUES ('z')",
-            "ALTER TABLE items DROP tag",
+            "ALTER TABLE items DROP tag, ADD due DATE NOT NULL DEFAULT '0000-00-00'",
             "INSERT INTO items (id, title) VALUES (2, 'again')");
     Point recopied =
         after(
@@ -140,8 +140,8 @@ class HistoryIT {
             "D 1 null",
             "I 1 A",
             "D 2 null",
-            "U10001 3 null",
-            "U10001 3 null",
+            "U100010 3 null",
+            "U100010 3 null",
             "I 2 again",
             "T null null",
             "I 1 A",
@@ -166,7 +166,7 @@ class HistoryIT {
             query(
                 "SELECT op, id, title FROM %s__history WHERE seqno <= %s"
                     .formatted(project.view("items"), changed.seqno())))
-        .containsExactlyInAnyOrder("I 1 A", "I 3 c", "U10001 3 null");
+        .containsExactlyInAnyOrder("I 1 A", "I 3 c", "U100010 3 null");
   }
 
   @Test
