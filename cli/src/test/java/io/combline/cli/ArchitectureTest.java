@@ -88,7 +88,7 @@ class ArchitectureTest {
         .resideInAPackage(ownPackage)
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage(ownPackage, "java..", "org.jspecify..")
+        .resideInAnyPackage(ownPackage, "java..", "javax.net..", "jdk.net..", "org.jspecify..")
         .check(CLASSES);
   }
 
