@@ -89,13 +89,8 @@ final class LineBuffer {
       number(low);
     } else {
       number(high);
-      digits(low, Long.BYTES);
+      putLast(spread(low), Long.BYTES);
     }
-  }
-
-  /** Up to eight, padded with zeros on the left. */
-  void digits(int value, int width) {
-    putLast(spread(value), width);
   }
 
   /**

@@ -3,6 +3,7 @@ package io.combline.hdfs;
 import io.combline.core.Column;
 import io.combline.core.ColumnType;
 import io.combline.core.RowSink;
+import io.combline.core.TimeText;
 import io.combline.core.Version;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,6 +32,7 @@ public final class StagingFile implements RowSink {
   private final List<Column> columns;
   private final boolean[] isBoolean;
   private final LineBuffer out;
+  private final TimeText time = new TimeText();
   private final @Nullable String[] rawTexts;
 
   /** By column id. Kept as line numbers so that a rollback can take them back. */
@@ -198,27 +200,14 @@ public final class StagingFile implements RowSink {
   @Override
   public void date(int year, int month, int day) {
     field();
-    out.digits(year, 4);
-    twoDigits('-', month);
-    twoDigits('-', day);
+    out.put(time.bytes(), 0, time.date(year, month, day));
   }
 
   @Override
   public void timestamp(
       int year, int month, int day, int hour, int minute, int second, int micros) {
-    date(year, month, day);
-    twoDigits(' ', hour);
-    twoDigits(':', minute);
-    twoDigits(':', second);
-    if (micros != 0) {
-      out.put('.');
-      out.digits(micros, 6);
-    }
-  }
-
-  private void twoDigits(char before, int value) {
-    out.put(before);
-    out.digits(value, 2);
+    field();
+    out.put(time.bytes(), 0, time.timestamp(year, month, day, hour, minute, second, micros));
   }
 
   @Override
