@@ -75,6 +75,37 @@ class LogIT {
   }
 
   @OnEachServer
+  void labelsThatAConversionGarblesCostOneCopy(Database server) {
+    try (Sql sql = Sql.fresh(server)) {
+      sql.run(
+          "CREATE TABLE plain (id INT PRIMARY KEY, e ENUM('a', 'b')) CHARSET latin1",
+          "CREATE TABLE reread (id INT PRIMARY KEY, e ENUM('a', 'Ã©')) CHARSET latin1",
+          "CREATE TABLE broken (id INT PRIMARY KEY, e ENUM('a', 'é')) CHARSET latin1",
+          "SET sql_mode = ''");
+      List<String> tables = List.of("plain", "reread", "broken");
+      tables.forEach(table -> sql.run("INSERT INTO %s VALUES (1, 2)".formatted(table)));
+      try (Replica replica = new Replica(sql.source())) {
+        tables.forEach(
+            table -> sql.run("ALTER TABLE %s CONVERT TO CHARACTER SET utf8mb4".formatted(table)));
+        replica.verify(server, "broken reread");
+        tables.forEach(table -> sql.run("INSERT INTO %s VALUES (2, 2)".formatted(table)));
+        replica.verify(server, "");
+      }
+    }
+  }
+
+  @OnEachServer
+  void oldRowsGetTheLabelThatTheCharacterSetLeaves(Database server) {
+    try (Sql sql = Sql.fresh(server)) {
+      sql.run("CREATE TABLE t (id INT PRIMARY KEY) CHARSET cp1251", "INSERT INTO t VALUES (1)");
+      try (Replica replica = new Replica(sql.source())) {
+        sql.run("ALTER TABLE t ADD e ENUM('é', 'a') NOT NULL");
+        replica.verify(server, "t");
+      }
+    }
+  }
+
+  @OnEachServer
   void statementsOnUnselectedTablesDisturbNothing(Database server) {
     try (Sql sql = Sql.fresh(server)) {
       sql.run(

@@ -9,10 +9,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** A table's rows in memory, changed the way a live view would show them. */
 final class MemoryTable {
   private TableSchema schema;
+  private boolean needsNewCopy;
 
   /** By key, or by the whole row with one entry for each duplicate. */
   private final Map<List<String>, List<List<String>>> rows = new HashMap<>();
@@ -30,6 +32,9 @@ final class MemoryTable {
   }
 
   void apply(TextRows.Line line) {
+    if (needsNewCopy) {
+      return;
+    }
     List<List<String>> found = rows.computeIfAbsent(key(line.values()), key -> new ArrayList<>());
     boolean keyless = schema.key().isEmpty();
     if (line.set() != null) {
@@ -57,8 +62,30 @@ final class MemoryTable {
         : schema.keyColumns().stream().map(c -> row.get(schema.columns().indexOf(c))).toList();
   }
 
+  /** A column with raw text got another type. The extractor leaves that to who has the values. */
+  boolean needsNewCopy() {
+    return needsNewCopy;
+  }
+
+  private boolean hasRawTextRetypedBy(TableSchema after) {
+    return IntStream.range(0, schema.columns().size())
+        .filter(i -> schema.columns().get(i).type().mayNeedRaw())
+        .filter(i -> isRetyped(schema.columns().get(i), after))
+        .anyMatch(
+            i ->
+                rows().stream()
+                    .anyMatch(row -> String.valueOf(row.get(i)).startsWith(TextRows.RAW)));
+  }
+
+  private static boolean isRetyped(Column old, TableSchema after) {
+    return after.columns().stream()
+        .anyMatch(
+            column -> column.id() == old.id() && !column.sourceType().equals(old.sourceType()));
+  }
+
   void alter(TableSchema after) {
     assertThat(after.key()).isEqualTo(schema.key());
+    needsNewCopy |= hasRawTextRetypedBy(after);
     TableSchema before = schema;
     List<List<String>> old = rows();
     schema = after;

@@ -54,6 +54,8 @@ final class Oracle {
     return switch (type) {
       case "float", "double" -> "CAST(" + column + " AS DOUBLE)";
       case "bit" -> "CAST(" + column + " AS UNSIGNED)";
+      // CONVERT TO may leave labels that a cast would cut short.
+      case "enum", "set" -> column;
       default -> "HEX(CAST(" + column + " AS CHAR CHARACTER SET utf8mb4))";
     };
   }
@@ -65,7 +67,7 @@ final class Oracle {
     return switch (type) {
       case "float" -> Float.toString((float) Double.parseDouble(value));
       case "double" -> Double.toString(Double.parseDouble(value));
-      case "bit" -> value;
+      case "bit", "enum", "set" -> value;
       default -> spellText(new String(HexFormat.of().parseHex(value), UTF_8), type);
     };
   }

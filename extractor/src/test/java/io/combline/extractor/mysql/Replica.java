@@ -39,10 +39,17 @@ final class Replica implements AutoCloseable {
   /** Catches up, copying the tables that need it. */
   void sync() {
     catchUp();
-    while (!sink.waiting.isEmpty()) {
-      List.copyOf(sink.waiting).forEach(this::copy);
+    while (!unsound().isEmpty()) {
+      unsound().forEach(this::copy);
       catchUp();
     }
+  }
+
+  private List<TableName> unsound() {
+    return Stream.concat(
+            sink.waiting.stream(),
+            sink.tables.keySet().stream().filter(name -> sink.tables.get(name).needsNewCopy()))
+        .toList();
   }
 
   void catchUp() {

@@ -15,7 +15,9 @@ final class RandomValues {
       List.of("utf8mb4", "utf8mb3", "latin1", "gbk", "utf16", "cp1251");
   private static final List<String> PIECES =
       List.of("a", "B", " ", "\\\\", "\\n", "\\0", "''", "é", "ж", "語", "🦉", "\\\\N", ",", "7");
-  private static final List<String> LABELS = List.of("'a'", "'b c'", "'é'", "'it''s'", "'1'");
+
+  /** Each of the character sets has them. */
+  private static final List<String> LABELS = List.of("'a'", "'b c'", "'°'", "'it''s'", "'1'");
 
   private final Random random;
 

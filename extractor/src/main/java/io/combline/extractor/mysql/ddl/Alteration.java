@@ -318,6 +318,12 @@ final class Alteration {
     if (charset.equals(CharacterSets.BINARY) || traits.charset().equals(CharacterSets.BINARY)) {
       throw UnsupportedDdlException.notUnderstood();
     }
+    if (!type.labels().stream()
+        .allMatch(label -> CharacterSets.spellAlike(label, traits.charset(), charset))) {
+      // Both servers keep a label's bytes, and read them in the new character set.
+      throw new UnsupportedDdlException(
+          "CONVERT TO may have changed the labels of " + column.name());
+    }
     if (type.isLargeObject()
         && before.columns().contains(column)
         && !claimed.contains(column.id())) {

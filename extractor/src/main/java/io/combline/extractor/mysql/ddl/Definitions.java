@@ -6,6 +6,7 @@ import io.combline.core.TableName;
 import io.combline.core.UniqueKey;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constant;
+import io.combline.extractor.mysql.schema.Constants;
 import io.combline.extractor.mysql.schema.Selection;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
@@ -146,6 +147,10 @@ final class Definitions {
                     oldRules && !nullable
                         ? Optional.empty()
                         : Defaults.without(declared.type(), nullable));
+    // A label that its character set lacks becomes a question mark, without a warning.
+    if (!declared.type().labels().isEmpty() && !declared.charset().equals("utf8mb4")) {
+      preset = preset.filter(value -> Constants.isAscii(String.valueOf(value.text())));
+    }
     if (primary || serial || has(definition, UniqueKeyColumnConstraintContext.class)) {
       keys.add(new NamedKey(primary ? PRIMARY : "", List.of(name)));
     }

@@ -25,6 +25,18 @@ public final class CharacterSets {
     };
   }
 
+  /** Whether a text is sure to have the same bytes in both. */
+  public static boolean spellAlike(String text, String one, String other) {
+    return one.equals(other)
+        || (one.startsWith("utf8") && other.equals("utf8mb4"))
+        || (Constants.isAscii(text) && hasAscii(one) && hasAscii(other));
+  }
+
+  private static boolean hasAscii(String charset) {
+    return !Set.of("ucs2", "utf16", "utf16le", "utf32", "swe7", TableTraits.INHERITED_CHARSET)
+        .contains(charset);
+  }
+
   /** Whether two of its characters are one in Unicode, so that distinct keys could read alike. */
   public static boolean hasDuplicates(String charset) {
     return Set.of("armscii8", "big5", "cp932", "eucjpms", "sjis", "ujis").contains(charset);

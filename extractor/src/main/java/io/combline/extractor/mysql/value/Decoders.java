@@ -22,6 +22,8 @@ import java.util.stream.IntStream;
 
 /** Chooses the decoder for a column, if the log describes the column that we hold. */
 public final class Decoders {
+  private static final String INVALID = Character.toString(0xFFFD);
+
   private final Column column;
   private final SqlType type;
   private final LoggedColumn logged;
@@ -201,7 +203,9 @@ public final class Decoders {
   private Optional<ValueDecoder> labelled() {
     List<String> texts =
         logged.labels().stream().map(label -> charsets.decode(charset, label)).toList();
-    // The catalog prints a question mark for a character above U+FFFF, and garbles bytes.
+    // The catalog prints a question mark for a character above U+FFFF. It garbles bytes, and a
+    // label
+    // that CONVERT TO has left invalid.
     boolean agrees =
         texts.size() == type.labels().size()
             && (charset.equals(CharacterSets.BINARY)
@@ -209,7 +213,8 @@ public final class Decoders {
                     .allMatch(
                         i ->
                             type.labels().get(i).equals(texts.get(i))
-                                || type.labels().get(i).contains("?")));
+                                || type.labels().get(i).contains("?")
+                                || texts.get(i).contains(INVALID)));
     byte[][] labels = texts.stream().map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
     if (type.family() == SqlType.Family.ENUM) {
       return when(
