@@ -106,6 +106,19 @@ class LogIT {
   }
 
   @OnEachServer
+  void aUniqueKeyThatTheServerPassesOverCostsNoCopies(Database server) {
+    try (Sql sql = Sql.fresh(server)) {
+      sql.run(
+          "CREATE TABLE t (a INT, b INT, UNIQUE (a), UNIQUE (b))",
+          "ALTER TABLE t MODIFY b BIGINT NOT NULL");
+      try (Replica replica = new Replica(sql.source())) {
+        sql.run("INSERT INTO t VALUES (NULL, 1), (NULL, 2)", "DELETE FROM t WHERE b = 1");
+        replica.verify(server, "");
+      }
+    }
+  }
+
+  @OnEachServer
   void statementsOnUnselectedTablesDisturbNothing(Database server) {
     try (Sql sql = Sql.fresh(server)) {
       sql.run(

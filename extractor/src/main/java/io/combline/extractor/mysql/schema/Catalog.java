@@ -110,12 +110,19 @@ public final class Catalog {
             name,
             table.text(2),
             columns,
-            Keys.choose(columns, uniqueKeys),
+            logsAKey(name, uniqueKeys) ? Keys.choose(columns, uniqueKeys) : List.of(),
             uniqueKeys,
             foreignKeys(name, definition.get()),
             columns.size(),
             false,
             traits.attributes()));
+  }
+
+  /** MariaDB lets only its first unique key stand in, and an ALTER may leave a worse one first. */
+  private boolean logsAKey(TableName name, List<UniqueKey> uniqueKeys) throws SQLException {
+    return uniqueKeys.isEmpty()
+        || uniqueKeys.stream().anyMatch(UniqueKey::primary)
+        || !about(name, "COLUMN_NAME", "COLUMNS", "AND COLUMN_KEY = 'PRI'").isEmpty();
   }
 
   /** The CREATE statement. Fails unless the user may read every column. */
