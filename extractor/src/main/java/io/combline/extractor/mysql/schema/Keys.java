@@ -25,8 +25,10 @@ public final class Keys {
         .allMatch(
             column -> {
               ColumnTraits traits = ColumnTraits.of(column);
+              // MariaDB turns a unique key into a hash when one of its columns becomes a BLOB.
+              boolean direct = !traits.generated() && !SqlType.of(column).isLargeObject();
               return !column.nullable()
-                  && (key.primary() || !traits.generated())
+                  && (key.primary() || direct)
                   && !CharacterSets.hasDuplicates(traits.charset());
             });
   }
