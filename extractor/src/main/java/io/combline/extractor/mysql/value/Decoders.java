@@ -204,8 +204,7 @@ public final class Decoders {
     List<String> texts =
         logged.labels().stream().map(label -> charsets.decode(charset, label)).toList();
     // The catalog prints a question mark for a character above U+FFFF. It garbles bytes, and a
-    // label
-    // that CONVERT TO has left invalid.
+    // label that CONVERT TO has left invalid.
     boolean agrees =
         texts.size() == type.labels().size()
             && (charset.equals(CharacterSets.BINARY)
