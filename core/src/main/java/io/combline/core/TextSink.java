@@ -2,9 +2,24 @@ package io.combline.core;
 
 import java.nio.charset.StandardCharsets;
 
-/** Takes each value as the bytes of its text, for those who only digest it. */
+/**
+ * Takes each value as the bytes of its text, for those who only digest it. It ignores where rows
+ * begin and end.
+ */
 public abstract class TextSink implements RowSink {
   private final TimeText time = new TimeText();
+
+  @Override
+  public void beginInsert() {}
+
+  @Override
+  public void beginDelete() {}
+
+  @Override
+  public void beginUpdate(boolean[] columnIsSet) {}
+
+  @Override
+  public void endRow() {}
 
   @Override
   public void integer(long value) {

@@ -47,16 +47,4 @@ final class Hasher extends TextSink {
     mac.update(bytes, offset, length);
     hashes.accept(HexFormat.of().formatHex(mac.doFinal()).getBytes(StandardCharsets.US_ASCII));
   }
-
-  @Override
-  public void beginInsert() {}
-
-  @Override
-  public void beginDelete() {}
-
-  @Override
-  public void beginUpdate(boolean[] columnIsSet) {}
-
-  @Override
-  public void endRow() {}
 }

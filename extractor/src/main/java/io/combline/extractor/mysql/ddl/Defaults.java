@@ -2,10 +2,10 @@ package io.combline.extractor.mysql.ddl;
 
 import static java.util.stream.Collectors.joining;
 
+import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.Constants;
 import io.combline.extractor.mysql.schema.SqlType;
-import io.combline.extractor.mysql.value.Charsets;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
@@ -47,7 +47,7 @@ final class Defaults {
     boolean survives =
         dialect.exactText()
             && text.indexOf('\uFFFD') < 0
-            && (!introduced || Charsets.isUtf8(dialect.charset()))
+            && (!introduced || CharacterSets.isUtf8(dialect.charset()))
             && (!type.isLargeObject() || declared.charset().equals("utf8mb4"));
     return Constants.isAscii(text) || survives
         ? Constants.ofString(type, text, dialect.zone())

@@ -7,7 +7,6 @@ import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constants;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.SqlType.Family;
-import io.combline.extractor.mysql.value.Charsets;
 import java.math.BigInteger;
 import java.time.ZoneOffset;
 import java.util.Collections;
@@ -154,7 +153,7 @@ final class Widenings {
     }
     boolean sameBytes =
         fromCharset.equals(toCharset)
-            || (Charsets.isUtf8(fromCharset) && Charsets.isUtf8(toCharset));
+            || (CharacterSets.isUtf8(fromCharset) && CharacterSets.isUtf8(toCharset));
     return to.isLargeObject()
         && (sameBytes
             ? bytes(from) <= bytes(to)

@@ -25,16 +25,4 @@ final class LastValue extends TextSink {
   public void nullValue() {
     text = "";
   }
-
-  @Override
-  public void beginInsert() {}
-
-  @Override
-  public void beginDelete() {}
-
-  @Override
-  public void beginUpdate(boolean[] columnIsSet) {}
-
-  @Override
-  public void endRow() {}
 }

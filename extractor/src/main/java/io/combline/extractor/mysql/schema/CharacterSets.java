@@ -15,6 +15,10 @@ public final class CharacterSets {
     return charset.equals("utf8") ? "utf8mb3" : charset;
   }
 
+  public static boolean isUtf8(String charset) {
+    return charset.startsWith("utf8");
+  }
+
   /** The most bytes in one character. */
   public static int width(String charset) {
     return switch (charset) {
@@ -28,7 +32,7 @@ public final class CharacterSets {
   /** Whether a text is sure to have the same bytes in both. */
   public static boolean spellAlike(String text, String one, String other) {
     return one.equals(other)
-        || (one.startsWith("utf8") && other.equals("utf8mb4"))
+        || (isUtf8(one) && other.equals("utf8mb4"))
         || (Constants.isAscii(text) && hasAscii(one) && hasAscii(other));
   }
 

@@ -77,13 +77,9 @@ public final class Charsets {
     return Optional.ofNullable(byCollation.get(collation));
   }
 
-  public static boolean isUtf8(String charset) {
-    return charset.startsWith("utf8");
-  }
-
   /** Bytes are taken for UTF-8. */
   public String decode(String charset, byte[] bytes) {
-    if (isUtf8(charset) || charset.equals(CharacterSets.BINARY)) {
+    if (CharacterSets.isUtf8(charset) || charset.equals(CharacterSets.BINARY)) {
       return new String(bytes, UTF_8);
     }
     Output out = new Output();
@@ -92,7 +88,7 @@ public final class Charsets {
   }
 
   ValueDecoder decoder(String charset) {
-    if (isUtf8(charset)) {
+    if (CharacterSets.isUtf8(charset)) {
       return Utf8::push;
     }
     Converter converter = converter(charset);
