@@ -15,6 +15,7 @@ public interface ChangeLog extends AutoCloseable {
    *
    * @return false if none began within the wait
    * @throws LogGapException if the log cannot be continued
+   * @throws IncompleteLogException if the server has begun to keep changes out of its log
    */
   boolean read(ChangeSink sink, Duration wait);
 

@@ -13,7 +13,9 @@ public class ComblineException extends RuntimeException {
     /** Bad usage or config. */
     USER(2),
     /** A server is down or refused. The only kind that trying again may cure. */
-    OUTSIDE(3);
+    OUTSIDE(3),
+    /** A bug in Combline. It is reported with its stack. */
+    INTERNAL(4);
 
     private final int exitCode;
 
@@ -43,6 +45,16 @@ public class ComblineException extends RuntimeException {
 
   public static ComblineException outside(String message, @Nullable Throwable cause) {
     return new ComblineException(Fault.OUTSIDE, message, cause);
+  }
+
+  /** Wraps what no code expected, which is a bug of ours. Whoever reports it logs its stack. */
+  public static ComblineException internal(Throwable bug) {
+    return new ComblineException(
+        Fault.INTERNAL,
+        "Combline met a fault of its own: "
+            + bug
+            + "\nPlease report it, with the stack in the log.",
+        bug);
   }
 
   /** The message's first line: the cause, without the fix. */

@@ -1,8 +1,10 @@
 package io.combline.core;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that together hold a table's rows: the parts, overridden by the staged lines.
@@ -12,6 +14,11 @@ import java.util.stream.Stream;
  * @param mergedSegment segments up to this id are in the parts, and all later ones count
  * @param validFrom the lowest cut at which these files give the right rows
  * @param rawColumns the ids of the columns that have had a value Hive cannot hold
+ * @param overlapThrough the chunks of a copy are read at different times, so its parts are a state
+ *     that the source had only together with the staged lines up to this seqno. Zero if the parts
+ *     alone are one
+ * @param damage which of its files is lost or altered; null if none is known to be. Nobody may read
+ *     damaged content
  */
 public record Content(
     int origin,
@@ -20,17 +27,22 @@ public record Content(
     List<Segment> segments,
     long mergedSegment,
     long validFrom,
-    Set<Integer> rawColumns) {
+    Set<Integer> rawColumns,
+    long overlapThrough,
+    @Nullable String damage) {
   public Content {
     versions = List.copyOf(versions);
-    parts = List.copyOf(parts);
-    segments = List.copyOf(segments);
+    parts = parts.stream().sorted(Comparator.comparingLong(Part::id)).toList();
+    segments =
+        segments.stream()
+            .sorted(Comparator.comparingLong(Segment::id).thenComparingInt(Segment::version))
+            .toList();
     rawColumns = Set.copyOf(rawColumns);
   }
 
   public static Content empty(Version version, long validFrom) {
     return new Content(
-        version.number(), List.of(version), List.of(), List.of(), 0, validFrom, Set.of());
+        version.number(), List.of(version), List.of(), List.of(), 0, validFrom, Set.of(), 0, null);
   }
 
   public Version newest() {
@@ -54,19 +66,73 @@ public record Content(
   }
 
   public Content withVersions(List<Version> changed) {
-    return new Content(origin, changed, parts, segments, mergedSegment, validFrom, rawColumns);
+    return new Content(
+        origin,
+        changed,
+        parts,
+        segments,
+        mergedSegment,
+        validFrom,
+        rawColumns,
+        overlapThrough,
+        damage);
   }
 
   public Content withParts(List<Part> changed) {
-    return new Content(origin, versions, changed, segments, mergedSegment, validFrom, rawColumns);
+    return new Content(
+        origin,
+        versions,
+        changed,
+        segments,
+        mergedSegment,
+        validFrom,
+        rawColumns,
+        overlapThrough,
+        damage);
   }
 
   public Content withSegments(List<Segment> changed) {
-    return new Content(origin, versions, parts, changed, mergedSegment, validFrom, rawColumns);
+    return new Content(
+        origin,
+        versions,
+        parts,
+        changed,
+        mergedSegment,
+        validFrom,
+        rawColumns,
+        overlapThrough,
+        damage);
   }
 
   public Content withValidFrom(long seqno) {
-    return new Content(origin, versions, parts, segments, mergedSegment, seqno, rawColumns);
+    return new Content(
+        origin,
+        versions,
+        parts,
+        segments,
+        mergedSegment,
+        seqno,
+        rawColumns,
+        overlapThrough,
+        damage);
+  }
+
+  public Content withOverlapThrough(long seqno) {
+    return new Content(
+        origin, versions, parts, segments, mergedSegment, validFrom, rawColumns, seqno, damage);
+  }
+
+  public Content withDamage(String cause) {
+    return new Content(
+        origin,
+        versions,
+        parts,
+        segments,
+        mergedSegment,
+        validFrom,
+        rawColumns,
+        overlapThrough,
+        cause);
   }
 
   public Content plusPart(Part part) {
@@ -75,7 +141,8 @@ public record Content(
 
   public Content plusRawColumns(Set<Integer> ids) {
     Set<Integer> all = Set.copyOf(Stream.concat(rawColumns.stream(), ids.stream()).toList());
-    return new Content(origin, versions, parts, segments, mergedSegment, validFrom, all);
+    return new Content(
+        origin, versions, parts, segments, mergedSegment, validFrom, all, overlapThrough, damage);
   }
 
   /** What is left once a merge has written its parts. Versions without files leave with it. */
@@ -102,13 +169,15 @@ public record Content(
         keptSegments,
         plan.throughSegment(),
         Math.max(validFrom, plan.throughSeqno()),
-        rawColumns);
+        rawColumns,
+        overlapThrough <= plan.throughSeqno() ? 0 : overlapThrough,
+        damage);
   }
 
   /** What is left once the parts, and the segments so far, are let go of without a merge. */
   public Content drained(long commit) {
     return new Content(
-        origin, List.of(newest()), List.of(), List.of(), commit, validFrom, rawColumns);
+        origin, List.of(newest()), List.of(), List.of(), commit, validFrom, rawColumns, 0, damage);
   }
 
   /** With this segment in place of the one that has its id and version, if any. */

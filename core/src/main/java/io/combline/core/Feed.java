@@ -83,7 +83,9 @@ public record Feed(
             content.segments().stream().filter(one -> one.id() > commit).toList(),
             commit,
             content.validFrom(),
-            content.rawColumns());
+            content.rawColumns(),
+            0,
+            null);
     return new Feed(tableId, since, until, firstVersion, rest, columnIds, false, supersedes);
   }
 }

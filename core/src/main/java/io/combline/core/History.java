@@ -40,7 +40,7 @@ public record History(
   }
 
   public static History empty(long id, long tableId, Look first, long nowMillis) {
-    Content nothing = new Content(0, List.of(), List.of(), List.of(), 0, 0, Set.of());
+    Content nothing = new Content(0, List.of(), List.of(), List.of(), 0, 0, Set.of(), 0, null);
     return new History(id, tableId, List.of(first), nothing, Map.of(), false, nowMillis, 0);
   }
 

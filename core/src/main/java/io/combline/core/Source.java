@@ -22,6 +22,39 @@ public interface Source extends AutoCloseable {
    */
   List<Finding> check();
 
+  /** Which server the URL leads to now. Writes nothing. */
+  default ServerIdentity identity() {
+    return new ServerIdentity("", "");
+  }
+
+  /**
+   * Proves that the server is the one that was read before, or its successor, and that its log is
+   * complete. Writes nothing. A log that the known server has purged or reset passes, and is left
+   * to {@link #openLog}.
+   *
+   * @param from where reading would go on
+   * @param known the last server that was read, if that was stored
+   * @throws UnknownServerException if it is neither, or another installation reads it in our place
+   * @throws IncompleteLogException if it is, but keeps changes out of its log
+   */
+  default void requireKnown(Position from, Optional<ServerIdentity> known) {}
+
+  /**
+   * For a first start: proves that nothing of another installation's would be taken over. Writes
+   * nothing.
+   *
+   * @throws UnknownServerException if something would
+   */
+  default void requireUnused() {}
+
+  /**
+   * The server has every transaction that committed anywhere before the time that this gives, so a
+   * later {@link #end} includes them all. That is now, unless it is a replica; zero if unknown.
+   */
+  default long completeThroughMillis(long nowMillis) {
+    return nowMillis;
+  }
+
   /** How long the source keeps its log; empty if for ever, or if that is unknown. */
   Optional<Duration> retention();
 
@@ -38,6 +71,11 @@ public interface Source extends AutoCloseable {
 
   /** Whether the filter selects a table of that name. Needs no connection. */
   boolean selects(TableName table);
+
+  /** Whether one of the filter's {@code exclude} patterns names it. Needs no connection. */
+  default boolean excludes(TableName table) {
+    return false;
+  }
 
   /** A table as it is declared now, if it exists. */
   Optional<TableSchema> describe(TableName table);
@@ -64,6 +102,8 @@ public interface Source extends AutoCloseable {
    * Opens the log.
    *
    * @throws LogGapException if the source's log does not continue from there
+   * @throws UnknownServerException if the position alone shows that it is another server's
+   * @throws IncompleteLogException if the server keeps changes out of its log
    */
   ChangeLog openLog(Position from);
 

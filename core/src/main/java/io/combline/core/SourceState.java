@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source's whole state as of one commit.
@@ -14,6 +15,8 @@ import java.util.TreeMap;
  * @param tables by id, the table of transactions included
  * @param histories by id
  * @param withoutHive whether nothing merges its tables, so that files go once the targets have them
+ * @param dropped by the id that each had among the tables
+ * @param server the last one that was read; null until one has been
  */
 public record SourceState(
     String identity,
@@ -24,7 +27,9 @@ public record SourceState(
     Map<Long, Table> tables,
     List<Retired> retired,
     Map<Long, History> histories,
-    boolean withoutHive) {
+    boolean withoutHive,
+    Map<Long, DroppedTable> dropped,
+    @Nullable ServerIdentity server) {
   /** The id of the table that has each transaction's seqno, commit time and GTID. */
   public static final long TRANSACTIONS = 0;
 
@@ -32,6 +37,7 @@ public record SourceState(
     tables = Collections.unmodifiableMap(new TreeMap<>(tables));
     retired = List.copyOf(retired);
     histories = Collections.unmodifiableMap(new TreeMap<>(histories));
+    dropped = Collections.unmodifiableMap(new TreeMap<>(dropped));
   }
 
   /** The tables that stand for a table of the source. */

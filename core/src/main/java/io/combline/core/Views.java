@@ -1,6 +1,7 @@
 package io.combline.core;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * One source's views in Hive, where its committed state is published. Every failure is a {@link
@@ -26,6 +27,14 @@ public interface Views extends AutoCloseable {
    * Tells readers each table's state, and the time that the published state is complete through.
    */
   void announce(SourceState published, long completeThroughMillis);
+
+  /**
+   * By table id, why the last {@link #publish} or {@link #mend} had to leave a table out. Its view
+   * fails or is missing, the others went on, and the next mend tries it again.
+   */
+  default Map<Long, String> refusals() {
+    return Map.of();
+  }
 
   /** Forgets folders that no reader uses. May run beside a publish, and may fail. */
   void drop(List<Folder> folders);

@@ -49,7 +49,8 @@ final class ParquetKeys {
         corners(groups, columns, Statistics::genericGetMax)
             .max(Comparator.naturalOrder())
             .map(SortKey::values)
-            .orElse(List.of()));
+            .orElse(List.of()),
+        List.of());
   }
 
   private static boolean isBounded(Statistics<?> statistics) {

@@ -61,7 +61,9 @@ class CommitWriterTest {
         Map.of(1L, table),
         List.of(),
         Map.of(),
-        false);
+        false,
+        Map.of(),
+        null);
   }
 
   private static Map<Folder, StagingFile> file(String value) {

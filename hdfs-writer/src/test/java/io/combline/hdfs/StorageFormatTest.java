@@ -59,11 +59,13 @@ class StorageFormatTest {
         new Content(
             1,
             List.of(new Version(1, schema)),
-            List.of(new Part(1_000_001, 1, 10, 900, List.of("-1.50"), List.of("7.00"))),
-            List.of(new Segment(2, 1, 1700000000000L, 3, 60, true, false)),
+            List.of(new Part(1_000_001, 1, 10, 900, List.of("-1.50"), List.of("7.00"), List.of())),
+            List.of(new Segment(2, 1, 1700000000000L, 3, 60, true, false, List.of())),
             1,
             4,
-            Set.of(2));
+            Set.of(2),
+            4,
+            null);
     Copy copy =
         new Copy(
             Content.empty(new Version(2, schema), 0),
@@ -85,7 +87,8 @@ class StorageFormatTest {
             new Lineage(Set.of(name), Map.of("total", List.of("sum", "total")), Set.of("tax")));
     TableSchema masked = schema.masked(List.of(schema.column(2).hashed("print", "ab")));
     Content stored =
-        new Content(0, List.of(new Version(1, masked)), List.of(), List.of(), 0, 3, Set.of());
+        new Content(
+            0, List.of(new Version(1, masked)), List.of(), List.of(), 0, 3, Set.of(), 0, null);
     History history =
         new History(
             2,
@@ -109,7 +112,9 @@ class StorageFormatTest {
                   Map.of(1L, table),
                   List.of(new Retired(Folder.part(1, 1, 9), 2, 1700000001000L)),
                   Map.of(2L, history),
-                  false));
+                  false,
+                  Map.of(),
+                  null));
     }
   }
 }

@@ -43,7 +43,17 @@ class States {
     history.put(
         commit,
         new SourceState(
-            identity, commit, seqno, new Position(""), lastId, tables, List.of(), Map.of(), false));
+            identity,
+            commit,
+            seqno,
+            new Position(""),
+            lastId,
+            tables,
+            List.of(),
+            Map.of(),
+            false,
+            Map.of(),
+            null));
     return history.get(commit);
   }
 
@@ -137,7 +147,7 @@ class States {
     Segment last =
         open
             ? segments.remove(segments.size() - 1)
-            : new Segment(commit + 1, content(id).newest().number(), 0, 0, 0, false, false);
+            : Segment.empty(commit + 1, content(id).newest().number(), 0);
     Segment grown =
         new Segment(
             last.id(),
@@ -146,7 +156,8 @@ class States {
             last.lines() + lines,
             0,
             last.partial() || partial,
-            false);
+            false,
+            List.of());
     segments.add(grown);
     change(id, content -> content.withSegments(segments));
     return grown;
@@ -160,7 +171,14 @@ class States {
 
   void merged(MergePlan plan, long rows) {
     Part part =
-        new Part(plan.newPart(), plan.input().newest().number(), rows, 0, List.of(), List.of());
+        new Part(
+            plan.newPart(),
+            plan.input().newest().number(),
+            rows,
+            0,
+            List.of(),
+            List.of(),
+            List.of());
     change(plan.tableId(), content -> content.merged(plan, List.of(part)));
   }
 

@@ -107,7 +107,8 @@ final class HistoryRewrite {
             0,
             0,
             List.of(Long.toString(from)),
-            List.of(Long.toString(through)));
+            List.of(Long.toString(through)),
+            List.of());
     outputs.add(part);
     replaced.addAll(inputs);
     return part.id();
@@ -152,7 +153,8 @@ final class HistoryRewrite {
                 found.rows(),
                 found.bytes(),
                 planned.lowest(),
-                planned.highest()));
+                planned.highest(),
+                found.files()));
       }
     }
     if (rows < leastRows) {

@@ -1,6 +1,7 @@
 package io.combline.workflows.state;
 
 import io.combline.core.Content;
+import io.combline.core.DataFile;
 import io.combline.core.Feed;
 import io.combline.core.Folder;
 import io.combline.core.History;
@@ -242,9 +243,13 @@ public final class Draft {
   public Sealed seal(Position position, long nowMillis) {
     Map<Folder, StagingFile> files = new LinkedHashMap<>();
     for (StagingFile file : block.files()) {
-      Segment fresh = new Segment(nextCommit(), file.version(), nowMillis, 0, 0, false, false);
+      Segment fresh = Segment.empty(nextCommit(), file.version(), nowMillis);
       Optional<Segment> own = table(file.tableId()).flatMap(table -> stage(table, file, fresh));
-      Segment segment = own.orElse(fresh.plus(file.lines(), file.bytes(), file.hasPartialRows()));
+      Segment segment =
+          own.orElse(
+              fresh.plus(
+                  new DataFile("block-" + nextCommit() + ".csv", file.bytes(), 0, file.lines()),
+                  file.hasPartialRows()));
       // Only a history needs the lines of a version that was superseded within the block.
       if (feed(file, segment) || own.isPresent()) {
         files.put(Folder.segment(file.tableId(), file.version(), segment.id()), file);
@@ -267,7 +272,9 @@ public final class Draft {
                 .filter(segment -> segment.version() == file.version() && !segment.closed())
                 .findFirst()
                 .orElse(fresh)
-                .plus(file.lines(), file.bytes(), file.hasPartialRows());
+                .plus(
+                    new DataFile("block-" + nextCommit() + ".csv", file.bytes(), 0, file.lines()),
+                    file.hasPartialRows());
         put(table.withContent(content.withSegment(open).plusRawColumns(file.rawColumns())));
         return Optional.of(open);
       }
@@ -302,6 +309,8 @@ public final class Draft {
         tables,
         retired(),
         histories,
-        sealed.withoutHive());
+        sealed.withoutHive(),
+        sealed.dropped(),
+        sealed.server());
   }
 }

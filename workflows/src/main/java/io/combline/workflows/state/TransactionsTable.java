@@ -57,7 +57,9 @@ public final class TransactionsTable {
         Map.of(SourceState.TRANSACTIONS, empty(source)),
         List.of(),
         Map.of(),
-        withoutHive);
+        withoutHive,
+        Map.of(),
+        null);
   }
 
   private static Table empty(String source) {

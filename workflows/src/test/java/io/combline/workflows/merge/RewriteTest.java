@@ -183,7 +183,8 @@ class RewriteTest {
     Content content =
         Content.empty(new Version(1, schema), 0)
             .withParts(List.copyOf(parts.keySet()))
-            .withSegments(List.of(new Segment(lastId, 1, 0, lines.size(), 0, false, true)));
+            .withSegments(
+                List.of(new Segment(lastId, 1, 0, lines.size(), 0, false, true, List.of())));
     return Rewrite.plan(content, PART_BYTES, new StoredKeys(storage.source("s"), 1, content));
   }
 
