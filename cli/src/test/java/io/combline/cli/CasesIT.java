@@ -10,12 +10,14 @@ import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -26,10 +28,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * The extractor's cases, all the way into Hive and the targets. Each table costs Hive a merge and
  * two reads, so the usual run takes a case for each shape of view, and the long one all of them on
- * every server. The targets take them all.
+ * every server. The targets take them all. {@code -Dcombline.cases=a,b} names another sample.
  */
 class CasesIT {
-  private static final Set<String> SAMPLE =
+  private static final Set<String> USUAL_SAMPLE =
       Set.of(
           "added-zero-date",
           "binary-after-text",
@@ -38,6 +40,7 @@ class CasesIT {
           "dates-zero",
           "drop-readd-column",
           "key-none",
+          "merged-then-altered",
           "names",
           "online-gh-ost",
           "numeric",
@@ -45,6 +48,20 @@ class CasesIT {
           "widen-column");
 
   @TempDir Path folder;
+
+  private final Map<Schema, Case> cases = new LinkedHashMap<>();
+
+  /** Extensions and further schemas have fixed names, which the next test needs again. */
+  @AfterEach
+  void dropSchemas() {
+    cases.forEach(
+        (schema, one) -> {
+          if (schema.server().isPostgres()) {
+            schemas(schema, one)
+                .forEach(own -> schema.execute("DROP SCHEMA IF EXISTS " + own.name() + " CASCADE"));
+          }
+        });
+  }
 
   private static List<Database> servers() {
     return Stream.concat(TestServers.databases().stream(), TestServers.postgresServers().stream())
@@ -62,14 +79,29 @@ class CasesIT {
 
   @Test
   void aSample() throws IOException {
-    replay(servers(), CasesIT::isInSample);
+    replay(servers(), sample());
   }
 
   @Tag("long")
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void eachCaseOnMySqlAndMariaDb(boolean half) throws IOException {
-    replay(TestServers.databases(), (one, server) -> isFirstChoice(one, server) == half);
+    replay(
+        TestServers.databases(),
+        (one, server) -> !one.logsStatements() && isFirstChoice(one, server) == half);
+  }
+
+  /** They run apart, since copying every table again would hide what the other cases test. */
+  @Tag("long")
+  @Test
+  void eachCaseThatLogsStatements() throws IOException {
+    replay(TestServers.databases(), (one, server) -> one.logsStatements());
+  }
+
+  @Tag("long")
+  @Test
+  void eachCaseThatLogsStatementsOnHive3() throws IOException {
+    replayOnHive3((one, server) -> one.logsStatements() && isFirstChoice(one, server));
   }
 
   @Tag("long")
@@ -92,51 +124,54 @@ class CasesIT {
   private void replayIntoTargets(BiPredicate<Case, Database> chosen) throws IOException {
     Project project = Project.withoutHive(folder);
     Mart.both().forEach(project::target);
-    stream(project, servers(), chosen);
+    stream(project, servers(), chosen.and((one, server) -> !one.logsStatements()), () -> {});
     for (Mart mart : Mart.both()) {
       project.assertEqualsSources(mart);
-      assertThat(mart.status(project)).allMatch(source -> source.get("conflicts").asLong() == 0);
+      assertThat(mart.status(project))
+          .isNotEmpty()
+          .allMatch(source -> source.get("conflicts").asLong() == 0);
     }
     assertThat(project.run("verify")).contains(" in pg is equal", " in maria is equal");
   }
 
   @Test
   void aSampleOnHive3() throws IOException {
-    replay(
-        new Project(folder, TestServers.hive3().url()), servers(), CasesIT::isInSample, () -> {});
+    replayOnHive3(sample());
   }
 
   @Tag("long")
   @Test
   void eachCaseOnHive3() throws IOException {
-    replay(
-        new Project(folder, TestServers.hive3().url()),
-        servers(),
-        CasesIT::isFirstChoice,
-        () -> {});
+    replayOnHive3((one, server) -> !one.logsStatements() && isFirstChoice(one, server));
   }
 
   @Tag("long")
   @Test
   void aSampleOnSpark() throws IOException {
-    Project project = new Project(folder, TestServers.hive3().url());
+    String url = TestServers.hive3().url();
+    Project project = new Project(folder, url);
     try (Spark spark = new Spark()) {
-      replay(
-          project,
-          servers(),
-          CasesIT::isInSample,
-          () -> Oracle.assertEqual(spark, project.pairs()));
+      replay(project, url, servers(), sample(), () -> Oracle.assertEqual(spark, project.pairs()));
     }
   }
 
-  private static boolean isInSample(Case one, Database server) {
-    return SAMPLE.contains(one.name()) && isFirstChoice(one, server);
+  private static BiPredicate<Case, Database> sample() {
+    String named = System.getProperty("combline.cases", "");
+    Set<String> names = named.isBlank() ? USUAL_SAMPLE : Set.of(named.split(","));
+    assertThat(Stream.concat(Case.all().stream(), Case.postgres().stream()).map(Case::name))
+        .containsAll(names);
+    return (one, server) -> names.contains(one.name()) && isFirstChoice(one, server);
+  }
+
+  private void replayOnHive3(BiPredicate<Case, Database> chosen) throws IOException {
+    String url = TestServers.hive3().url();
+    replay(new Project(folder, url), url, servers(), chosen, () -> {});
   }
 
   private void replay(List<Database> servers, BiPredicate<Case, Database> chosen)
       throws IOException {
     Project project = new Project(folder);
-    replay(project, servers, chosen, () -> {});
+    replay(project, TestServers.cluster().hiveUrl(), servers, chosen, () -> {});
     // A new target reads the files that Hive has merged.
     Mart late = Mart.greenplum();
     project.target(late).run("sync");
@@ -148,51 +183,70 @@ class CasesIT {
    */
   private void replay(
       Project project,
+      String hiveUrl,
       List<Database> servers,
       BiPredicate<Case, Database> chosen,
       Executable further)
       throws IOException {
-    stream(project, servers, chosen);
+    stream(project, servers, chosen, () -> project.run("merge"));
+    Executable queries = () -> CaseQueries.assertSameResults(hiveUrl, cases, project.pairs());
     assertAll(
         project::assertViewsEqualSources,
+        queries,
         further,
         () -> project.run("merge"),
         () ->
             assertThat(project.status().findValues("unmerged"))
+                .isNotEmpty()
                 .allMatch(lines -> lines.asLong() == 0),
         project::assertViewsEqualSources,
+        queries,
         further);
   }
 
-  /** Runs each case's two halves, with a sync after each. */
-  private void stream(Project project, List<Database> servers, BiPredicate<Case, Database> chosen)
+  /** Runs each case's first half and its steps, with a sync after each. */
+  private void stream(
+      Project project, List<Database> servers, BiPredicate<Case, Database> chosen, Runnable merge)
       throws IOException {
-    Map<Schema, Case> cases = new LinkedHashMap<>();
     for (Database server : servers) {
-      List<Case> own =
-          (server.isPostgres() ? Case.postgres() : Case.all())
-              .stream()
-                  // A statement in the log may have every table copied again, which would hide the
-                  // rest.
-                  .filter(one -> !one.stream().contains("binlog_format"))
-                  .filter(one -> one.runsOn(server) && chosen.test(one, server))
-                  .toList();
-      Schema[] schemas = new Schema[own.size()];
-      for (int i = 0; i < schemas.length; i++) {
-        schemas[i] = Schema.create(server, own.get(i).database());
-        cases.put(schemas[i], own.get(i));
-        run(schemas[i], own.get(i).setUp());
+      List<Schema> selected = new ArrayList<>();
+      for (Case one : server.isPostgres() ? Case.postgres() : Case.all()) {
+        if (one.runsOn(server) && chosen.test(one, server)) {
+          Schema schema = Schema.create(server, one.database());
+          cases.put(schema, one);
+          run(schema, one.setUp());
+          selected.addAll(schemas(schema, one));
+        }
       }
-      if (schemas.length > 0) {
-        project.source(schemas);
+      if (!selected.isEmpty()) {
+        project.source(selected.toArray(Schema[]::new));
       }
     }
     assumeFalse(cases.isEmpty(), "one server has had them all");
     project.run("sync");
-    for (Map.Entry<Schema, Case> one : cases.entrySet()) {
-      run(one.getKey(), one.getValue().stream());
+    // The cases end in the same round, so that one's merge takes in no other's last step.
+    int rounds = cases.values().stream().mapToInt(one -> one.steps().size()).max().orElseThrow();
+    for (int left = rounds; left > 0; left--) {
+      boolean merges = false;
+      for (Map.Entry<Schema, Case> one : cases.entrySet()) {
+        List<Case.Step> steps = one.getValue().steps();
+        if (steps.size() >= left) {
+          Case.Step step = steps.get(steps.size() - left);
+          run(one.getKey(), step.script());
+          merges |= step.merges();
+        }
+      }
+      project.run("sync");
+      if (merges) {
+        merge.run();
+      }
     }
-    project.run("sync");
+  }
+
+  private static List<Schema> schemas(Schema own, Case one) {
+    return Stream.concat(
+            Stream.of(own), one.otherSchemas().stream().map(name -> new Schema(own.server(), name)))
+        .toList();
   }
 
   private void run(Schema schema, String script) throws IOException {

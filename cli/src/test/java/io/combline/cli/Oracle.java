@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 
 /** Compares views with their tables. Each side is read with plain SQL, by none of our code. */
@@ -100,25 +101,34 @@ final class Oracle {
       if (shape.raw().contains(name + RAW)) {
         text = "coalesce(" + text + ", `" + name + RAW + "`)";
       }
-      values.add("coalesce(hex(" + text + "), 'NULL')");
+      values.add(text);
     }
+    return select(tag, values, shape.pair().view());
+  }
+
+  /** Gives each row as a tag and one line, so that queries of any shape can share a UNION. */
+  static String select(int tag, List<String> texts, String from) {
     return "SELECT %d AS tag, concat_ws(',', %s) AS line FROM %s"
-        .formatted(tag, String.join(", ", values), shape.pair().view());
+        .formatted(
+            tag,
+            texts.stream()
+                .map(text -> "coalesce(hex(" + text + "), 'NULL')")
+                .collect(Collectors.joining(", ")),
+            from);
+  }
+
+  static List<String> decode(String line) {
+    return Stream.of(line.split(",", -1))
+        .map(
+            hex ->
+                hex.equals("NULL")
+                    ? null
+                    : new String(HexFormat.of().parseHex(hex), StandardCharsets.UTF_8))
+        .toList();
   }
 
   private static List<String> differences(Shape shape, List<String> lines) {
-    List<List<String>> rows = new ArrayList<>();
-    for (String line : lines) {
-      List<String> row = new ArrayList<>();
-      for (String hex : line.split(",", -1)) {
-        row.add(
-            hex.equals("NULL")
-                ? null
-                : new String(HexFormat.of().parseHex(hex), StandardCharsets.UTF_8));
-      }
-      rows.add(row);
-    }
-    return differencesOfRows(shape, rows);
+    return differencesOfRows(shape, lines.stream().map(Oracle::decode).toList());
   }
 
   static List<String> differencesOfRows(Shape shape, List<List<String>> rows) {

@@ -11,14 +11,27 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * SQL that has tripped other replicators. Its first half runs in an empty database before the first
  * copy and its second half afterwards, each in one client connection.
+ *
+ * <p>In the second half, {@code -- @sync} and {@code -- @merge} mark where to run that command, and
+ * {@code -- @query SQL} is a query whose result must be the same in Hive and the source.
  */
 public record Case(
     String name, String setUp, String stream, boolean mysqlOnly, boolean mariaDbOnly) {
+  private static final Pattern COMMAND = Pattern.compile("(?m)^-- @(sync|merge)$");
+  private static final Pattern QUERY = Pattern.compile("(?m)^-- @query (.*)$");
+  private static final Pattern NEW_SCHEMA =
+      Pattern.compile("(?:CREATE SCHEMA|ALTER SCHEMA \\w+ RENAME TO) (\\w+)");
+
+  /** A piece of the second half. A sync follows it, and then a merge if it asks for one. */
+  public record Step(String script, boolean merges) {}
+
   /** In order of name. They are found in a folder or a jar on the class path. */
   public static List<Case> all() {
     return all("mysql");
@@ -29,9 +42,14 @@ public record Case(
     return all("postgres");
   }
 
-  /** A half of a case for PostgreSQL, where each statement ends a line. */
+  /**
+   * A half of a case for PostgreSQL, where each statement ends a line. As in psql, a line that ends
+   * in {@code \gexec} is a query for a statement to run.
+   */
   public static String[] statements(String half) {
-    return half.strip().split(";\n", -1);
+    return half.replaceAll("(?m)^(.*) \\\\gexec$", "DO \\$\\$ BEGIN EXECUTE ($1); END \\$\\$;")
+        .strip()
+        .split(";\n", -1);
   }
 
   private static List<Case> all(String dialect) {
@@ -70,6 +88,39 @@ public record Case(
 
   public boolean runsOn(Database server) {
     return server.toString().equals("MariaDB") ? !mysqlOnly : !mariaDbOnly;
+  }
+
+  /** The second half, cut at each command. */
+  public List<Step> steps() {
+    List<Step> steps = new ArrayList<>();
+    Matcher command = COMMAND.matcher(stream);
+    int from = 0;
+    while (command.find()) {
+      steps.add(
+          new Step(stream.substring(from, command.start()), command.group(1).equals("merge")));
+      from = command.end();
+    }
+    steps.add(new Step(stream.substring(from), false));
+    return steps;
+  }
+
+  /** In each, <code>{t}</code> stands for the table {@code t}. */
+  public List<String> queries() {
+    return find(QUERY);
+  }
+
+  /** The schemas that it makes beside the one that it runs in. */
+  public List<String> otherSchemas() {
+    return find(NEW_SCHEMA);
+  }
+
+  private List<String> find(Pattern pattern) {
+    return pattern.matcher(setUp + stream).results().map(match -> match.group(1)).toList();
+  }
+
+  /** Such a statement may have every table of the server copied again. */
+  public boolean logsStatements() {
+    return stream.contains("binlog_format");
   }
 
   /** A name for a database of its own. */
