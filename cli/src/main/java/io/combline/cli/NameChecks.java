@@ -3,7 +3,6 @@ package io.combline.cli;
 import io.combline.core.ComblineException;
 import io.combline.core.Finding;
 import io.combline.core.Renames;
-import io.combline.core.Source;
 import io.combline.core.TableName;
 import io.combline.core.TablePattern;
 import io.combline.hive.HiveNames;
@@ -23,22 +22,22 @@ final class NameChecks {
   private NameChecks() {}
 
   /** Throws if a rule gives a schema or table the name that another has. */
-  static List<Finding> renames(Source source, Renames renames) {
+  static List<Finding> renames(UnmatchedPatterns source, Renames renames) {
     if (renames.equals(Renames.NONE)) {
       return List.of();
     }
-    List<TableName> tables = source.tables().stream().map(Source.Estimate::table).toList();
+    List<TableName> tables = source.selected();
     List<String> schemas = tables.stream().map(TableName::schema).distinct().toList();
     refuseClashes(schemas, name -> renames.schemas().getOrDefault(name, name), NameChecks::plain);
     refuseClashes(tables, renames::apply, name -> plain(name.schema()) + "." + plain(name.table()));
     return Stream.concat(
-            renames.schemas().keySet().stream().filter(name -> !schemas.contains(name)),
-            renames.tables().keySet().stream().filter(name -> !tables.contains(name)))
-        .map(
-            name ->
-                Finding.warning(
-                    "The rename of " + name + " matches nothing that is selected.",
-                    "Spell it as the source does, letter case included."))
+            renames.schemas().keySet().stream()
+                .filter(name -> !schemas.contains(name))
+                .map(TablePattern::allOf),
+            renames.tables().keySet().stream()
+                .filter(name -> !tables.contains(name))
+                .map(name -> TablePattern.parse(name.toString())))
+        .map(pattern -> UnmatchedPatterns.warning(pattern, "rename", source.visible()))
         .toList();
   }
 
@@ -78,26 +77,26 @@ final class NameChecks {
     return findings.isEmpty() ? List.of(Finding.ok("The shards' columns agree.")) : findings;
   }
 
+  /** A pattern that several sources share has to match in only one of them. */
   static List<Finding> histories(Deployment deployment) {
-    Map<String, Boolean> matched = new TreeMap<>();
+    Map<String, List<UnmatchedPatterns>> sourcesByPattern = new TreeMap<>();
     for (String name : deployment.sourceNames()) {
-      List<Source.Estimate> tables = deployment.source(name).tables();
+      UnmatchedPatterns source = new UnmatchedPatterns(deployment, name);
       for (TablePattern pattern : deployment.config().rules(name).history().tables()) {
-        matched.merge(
-            pattern.toString(),
-            tables.stream().anyMatch(one -> pattern.matches(one.table())),
-            Boolean::logicalOr);
+        sourcesByPattern
+            .computeIfAbsent(pattern.toString(), unused -> new ArrayList<>())
+            .add(source);
       }
     }
-    List<Finding> findings = new ArrayList<>();
-    matched.forEach(
-        (pattern, found) ->
-            findings.add(
-                found
-                    ? Finding.ok("It is kept of " + pattern + ".")
-                    : Finding.warning(
-                        pattern + " matches no selected table, so no history is kept of it.",
-                        "Spell it as the source does, letter case included.")));
-    return findings;
+    return sourcesByPattern.entrySet().stream()
+        .map(entry -> history(TablePattern.parse(entry.getKey()), entry.getValue()))
+        .toList();
+  }
+
+  private static Finding history(TablePattern pattern, List<UnmatchedPatterns> sources) {
+    return sources.stream().flatMap(one -> one.selected().stream()).anyMatch(pattern::matches)
+        ? Finding.ok("It is kept of " + pattern + ".")
+        : UnmatchedPatterns.warning(
+            pattern, "history", sources.stream().flatMap(one -> one.visible().stream()).toList());
   }
 }

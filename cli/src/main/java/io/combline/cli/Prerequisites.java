@@ -3,7 +3,6 @@ package io.combline.cli;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.Finding;
-import io.combline.core.Source;
 import io.combline.core.SourceState;
 import io.combline.hive.HiveViews;
 import io.combline.warehouse.Warehouse;
@@ -81,14 +80,19 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
     return new Prerequisites(join(tests), List.of());
   }
 
-  /** For {@code check} alone: other commands go on without a target that fails. */
+  /**
+   * For {@code check} alone: other commands go on without a target that fails, and do not list
+   * every table for {@code exclude}.
+   */
   Prerequisites withTargets(Deployment deployment) {
     List<Subject> targets =
         join(
             deployment.config().targets().stream()
                 .map(target -> test(target.name(), () -> Warehouse.check(target)))
                 .toList());
-    return new Prerequisites(sources, Stream.concat(shared.stream(), targets.stream()).toList());
+    return new Prerequisites(
+        sources.stream().map(one -> UnmatchedPatterns.withExclusions(deployment, one)).toList(),
+        Stream.concat(shared.stream(), targets.stream()).toList());
   }
 
   /** With a trial merge, if all else is well. It is the one test that writes. */
@@ -108,12 +112,14 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
   }
 
   private static List<Finding> findings(Deployment deployment, String name) {
-    Source source = deployment.source(name);
-    List<Finding> findings = new ArrayList<>(source.check());
-    findings.addAll(NameChecks.renames(source, deployment.config().renames(name)));
+    UnmatchedPatterns patterns = new UnmatchedPatterns(deployment, name);
+    List<Finding> findings = new ArrayList<>(patterns.checkSource());
+    findings.addAll(NameChecks.renames(patterns, deployment.config().renames(name)));
     PrivateColumns rules = deployment.config().rules(name).privateColumns();
     if (!rules.rules().isEmpty()) {
-      rules.check(source, deployment.state(name).map(SourceState::sourceTables).orElse(List.of()));
+      findings.addAll(
+          patterns.checkColumns(
+              rules, deployment.state(name).map(SourceState::sourceTables).orElse(List.of())));
       findings.add(Finding.ok("Each rule for private columns names columns that there are."));
     }
     return findings;
