@@ -40,6 +40,8 @@ final class HiveSettings {
     site.setInt("hive.server2.thrift.port", port);
     site.set("hive.server2.webui.port", "0");
     site.set("hive.server2.enable.doAs", "false");
+    // As on CDP. Without it, the cut cannot move while a reader compiles.
+    site.set("hive.driver.parallel.compilation", "true");
     site.set("hive.server2.logging.operation.enabled", "false");
     site.set("javax.jdo.option.ConnectionURL", Metastore.URL);
     site.set("hive.metastore.schema.verification", "false");

@@ -4,6 +4,7 @@
   <property><name>hive.server2.thrift.bind.host</name><value>127.0.0.1</value></property>
   <property><name>hive.server2.thrift.port</name><value>${sandbox.port}</value></property>
   <property><name>hive.server2.webui.port</name><value>0</value></property>
+  <property><name>hive.driver.parallel.compilation</name><value>true</value></property>
   <property><name>hive.server2.logging.operation.enabled</name><value>false</value></property>
   <property><name>hive.server2.materializedviews.registry.impl</name><value>DUMMY</value></property>
   <property><name>hive.query.results.cache.enabled</name><value>false</value></property>
