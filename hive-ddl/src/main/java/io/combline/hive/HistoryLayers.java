@@ -16,6 +16,7 @@ import io.combline.hive.sql.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -31,6 +32,14 @@ record HistoryLayers(Namespace namespace, History history) {
             history.feeds().values().stream()
                 .flatMap(feed -> Store.of(feed.tableId(), feed.content()).stream()))
         .toList();
+  }
+
+  /** Which of the files that it reads is lost or altered, if any is. */
+  Optional<String> damage() {
+    return Stream.concat(
+            Stream.of(history.stored()), history.feeds().values().stream().map(Feed::content))
+        .flatMap(content -> Stream.ofNullable(content.damage()))
+        .findFirst();
   }
 
   /** A version's table, with those of the parts that are its own. */

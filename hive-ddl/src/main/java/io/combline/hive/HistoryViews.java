@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -79,12 +80,17 @@ record HistoryViews(Namespace namespace, History history) {
     HistoryLayers layers = new HistoryLayers(namespace, history);
     List<Part> parts = history.stored().parts();
     Stream<Heading.Entry> fields =
-        HistoryLayers.fields(version.schema()).stream().map(field -> new Heading.Entry(field, ""));
+        HistoryLayers.fields(version.schema()).stream()
+            .map(field -> new Heading.Entry(field.stored(), ""));
     Heading heading =
         new Heading(
             linesName(version).toString(),
             "Changes to " + version.schema().name(),
             Stream.concat(Stream.of(OP, SEQNO, ROW_ID), fields).toList());
+    Optional<String> damage = layers.damage();
+    if (damage.isPresent()) {
+      return SideView.failing(linesName(version), history.id(), heading, damage.get());
+    }
     return SideView.of(
         linesName(version),
         history.id(),

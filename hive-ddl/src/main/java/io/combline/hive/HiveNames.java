@@ -28,11 +28,15 @@ public final class HiveNames {
   /** Ends the name of the database with the views of the bases alone. */
   static final String MERGED_SUFFIX = "__merged";
 
+  /** Ends the name of the database with the last states of dropped tables. */
+  static final String DROPPED_SUFFIX = "__dropped";
+
   static final String HISTORY_SUFFIX = "__history";
 
   /** Leaves room for a suffix within the 128 characters that every metastore takes. */
   private static final int MAX_LENGTH = 120;
 
+  private static final int MAX_SUFFIXED_LENGTH = 128;
   private static final int HASH_LENGTH = 6;
   private static final int MOST_CLASHES = 4;
 
@@ -94,6 +98,29 @@ public final class HiveNames {
     return new Alias(database, tableName(newName.table(), taken), previous.columns());
   }
 
+  /**
+   * Names the view of a dropped table's last state.
+   *
+   * @param takenQualifiedNames as {@link #qualified} writes them
+   */
+  public static Alias dropped(Alias live, Set<String> takenQualifiedNames) {
+    Predicate<String> tooLong = text -> (text + DROPPED_SUFFIX).length() > MAX_SUFFIXED_LENGTH;
+    String stem = live.database();
+    String database = (tooLong.test(stem) ? shortened(stem) : stem) + DROPPED_SUFFIX;
+    String table =
+        free(
+            live.table(),
+            LAST_IN_TABLES,
+            text -> takenQualifiedNames.contains(HiveQl.qualified(database, text)));
+    return new Alias(database, table, live.columns());
+  }
+
+  private static String shortened(String name) {
+    return name.substring(0, name.length() - 2 * HASH_LENGTH)
+        + "_"
+        + Digests.of(name).substring(0, HASH_LENGTH);
+  }
+
   /** Whether the rule could have given a table of that name this alias. */
   public static boolean standsFor(String source, Alias alias, TableName name) {
     return standsFor(alias.database(), source + "_" + name.schema())
@@ -102,6 +129,10 @@ public final class HiveNames {
 
   private static boolean standsFor(String given, String name) {
     Set<String> passed = new HashSet<>();
+    // A name that was given before this suffix was reserved stays.
+    if (given.endsWith(DROPPED_SUFFIX)) {
+      return given.equals(plain(name, LAST_IN_TABLES));
+    }
     while (passed.size() < MOST_CLASHES && !passed.contains(given)) {
       passed.add(tableName(name, passed));
     }
@@ -114,7 +145,8 @@ public final class HiveNames {
   }
 
   private static boolean isReserved(String name) {
-    return Stream.of(INTERNAL_SUFFIX, MERGED_SUFFIX, HISTORY_SUFFIX).anyMatch(name::endsWith);
+    return Stream.of(INTERNAL_SUFFIX, MERGED_SUFFIX, DROPPED_SUFFIX, HISTORY_SUFFIX)
+        .anyMatch(name::endsWith);
   }
 
   /** Hive's name for each of a table's columns by the rule, where these are taken. */

@@ -3,6 +3,7 @@ package io.combline.hive;
 import io.combline.core.Alias;
 import io.combline.core.Content;
 import io.combline.core.Digests;
+import io.combline.core.DroppedTable;
 import io.combline.core.History;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
@@ -47,15 +48,32 @@ record Layout(
         }
       }
     }
+    for (DroppedTable dropped : state.dropped().values()) {
+      Table table = dropped.table();
+      Alias alias = table.alias();
+      if (alias != null) {
+        beside.add(
+            SideView.dropped(
+                namespace,
+                LiveView.of(namespace, state.identity(), table, alias, dropped.content())));
+      }
+      if (dropped.content().damage() == null) {
+        read.addAll(Store.of(table.id(), dropped.content()));
+      }
+    }
     // Of two histories that have had the same name, the one that has it now goes first.
     Comparator<History> order =
         Comparator.comparing(History::attached).thenComparing(history -> history.last().from());
     for (History history : state.histories().values().stream().sorted(order.reversed()).toList()) {
       beside.addAll(new HistoryViews(namespace, history).all(state.identity()));
-      read.addAll(new HistoryLayers(namespace, history).stores());
+      HistoryLayers layers = new HistoryLayers(namespace, history);
+      if (layers.damage().isEmpty()) {
+        read.addAll(layers.stores());
+      }
     }
     Map<ViewName, SideView> sideViews = new LinkedHashMap<>();
     beside.forEach(view -> sideViews.putIfAbsent(view.name(), view));
+    sideViews.keySet().removeAll(views.keySet());
     Map<StoredTable, Store> stores = new LinkedHashMap<>();
     read.forEach(store -> stores.merge(store.table(), store, Store::and));
     StringBuilder summary = new StringBuilder();

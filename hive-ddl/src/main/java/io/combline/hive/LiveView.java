@@ -12,6 +12,7 @@ import io.combline.hive.sql.Heading;
 import io.combline.hive.sql.Reduction;
 import io.combline.hive.sql.Templates;
 import io.combline.hive.sql.Value;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -37,9 +38,10 @@ record LiveView(
     TableSchema schema = content.schema();
     Reduction query = Reductions.live(namespace, table.id(), content);
     Heading heading = new Heading(name.toString(), schema.comment(), columns(alias, schema, query));
-    String fingerprint =
-        Digests.of(
-            List.of(TEMPLATE_DIGEST, identity, content.validFrom(), heading, query).toString());
+    List<?> inputs =
+        Arrays.asList(
+            TEMPLATE_DIGEST, identity, content.validFrom(), heading, query, content.damage());
+    String fingerprint = Digests.of(inputs.toString());
     return new LiveView(name, table.id(), content, table.current(), heading, query, fingerprint);
   }
 
@@ -62,8 +64,13 @@ record LiveView(
     return content.validFrom();
   }
 
+  /** Whether it fails every query, and so is never wrong, whatever the cut. */
+  boolean failing() {
+    return content.damage() != null;
+  }
+
   List<Store> stores() {
-    return Store.of(tableId, content);
+    return failing() ? List.of() : Store.of(tableId, content);
   }
 
   /** Whether this definition can read every staged line that a later one of the same rows does. */

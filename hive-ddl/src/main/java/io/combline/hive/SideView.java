@@ -24,10 +24,12 @@ record SideView(
     Supplier<Map<String, ?>> variables) {
   /** In the order in which they are installed. */
   enum Kind {
+    FAILING("failing-view"),
     HORIZON("history-horizon"),
     LINES("history-lines"),
     HISTORY("history-view"),
-    MERGED("merged-view");
+    MERGED("merged-view"),
+    DROPPED("live-view");
 
     final String template;
 
@@ -49,12 +51,39 @@ record SideView(
         name, ownerId, kind, Digests.of(TEMPLATE_DIGEST + name + inputs), variables);
   }
 
+  /** Stands in for a view whose files are damaged. */
+  static SideView failing(ViewName name, long ownerId, Heading heading, String cause) {
+    return of(
+        name,
+        ownerId,
+        Kind.FAILING,
+        List.of(heading, cause),
+        () -> Map.of("heading", heading, "cause", cause));
+  }
+
+  /** The last state of a dropped table. */
+  static SideView dropped(Namespace namespace, LiveView last) {
+    String damage = last.content().damage();
+    return damage != null
+        ? failing(last.name(), last.tableId(), last.heading(), damage)
+        : of(
+            last.name(),
+            last.tableId(),
+            Kind.DROPPED,
+            List.of(last.fingerprint()),
+            () -> new Statements(namespace).viewVariables(last, ""));
+  }
+
   /** The table as of its last merge. */
   static SideView merged(LiveView live) {
     ViewName name =
         new ViewName(live.name().database() + HiveNames.MERGED_SUFFIX, live.name().table());
     Heading heading =
         new Heading(name.toString(), live.heading().comment(), live.heading().columns());
+    String damage = live.content().damage();
+    if (damage != null) {
+      return failing(name, live.tableId(), heading, damage);
+    }
     return of(
         name,
         live.tableId(),

@@ -136,7 +136,13 @@ record Statements(Namespace namespace) {
   }
 
   String liveView(LiveView view) {
-    return Templates.render("live-view", viewVariables(view, view.fingerprint()));
+    Map<String, Object> variables = viewVariables(view, view.fingerprint());
+    String damage = view.content().damage();
+    if (damage == null) {
+      return Templates.render("live-view", variables);
+    }
+    variables.put("cause", damage);
+    return Templates.render("failing-view", variables);
   }
 
   String bridge(LiveView from, LiveView to, long seqno) {
@@ -152,7 +158,7 @@ record Statements(Namespace namespace) {
     return marks;
   }
 
-  private Map<String, Object> viewVariables(LiveView view, String fingerprint) {
+  Map<String, Object> viewVariables(LiveView view, String fingerprint) {
     return new HashMap<>(
         Map.of(
             "heading", view.heading(),

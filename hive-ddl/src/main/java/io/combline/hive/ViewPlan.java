@@ -70,6 +70,8 @@ record ViewPlan(
         blocked.add(view.name());
       } else if (fingerprint == null) {
         created.add(view);
+      } else if (view.failing()) {
+        early.add(view);
       } else if (oldSeqno == wanted.seqno()) {
         interrupted |= before == null || !fingerprint.equals(before.fingerprint());
         late.add(view);
@@ -102,7 +104,7 @@ record ViewPlan(
       long oldSeqno,
       long newSeqno,
       LongPredicate hasStood) {
-    if (intact && holdsAtNewCut(before, after, oldSeqno, newSeqno)) {
+    if (before.failing() || (intact && holdsAtNewCut(before, after, oldSeqno, newSeqno))) {
       return Timing.LATE;
     }
     boolean sameFiles =

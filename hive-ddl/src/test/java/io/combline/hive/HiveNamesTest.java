@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.core.Alias;
 import io.combline.core.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +34,23 @@ class HiveNamesTest {
     long upper = source.create(Schemas.of("Orders", "id INT"));
     assertThat(source.view(lower)).isEqualTo("main_shop.orders");
     assertThat(source.view(upper)).matches("main_shop\\.orders_[0-9a-f]{6}");
+  }
+
+  @Test
+  void droppedTablesGetADatabaseThatNoNewNameTakes() {
+    Alias live = HiveNames.assign("main", new TableName("shop", "t"), List.of("id"), List.of());
+    Alias first = HiveNames.dropped(live, Set.of());
+    assertThat(first).isEqualTo(new Alias("main_shop__dropped", "t", live.columns()));
+    assertThat(HiveNames.qualified(HiveNames.dropped(live, Set.of("main_shop__dropped.t"))))
+        .matches("main_shop__dropped\\.t_[0-9a-f]{6}");
+    assertThat(HiveNames.dropped(new Alias("d".repeat(120), "t", Map.of()), Set.of()).database())
+        .hasSizeLessThanOrEqualTo(128)
+        .endsWith("__dropped");
+
+    TableName alike = new TableName("shop__dropped", "t");
+    assertThat(HiveNames.assign("main", alike, List.of(), List.of()).database())
+        .matches("main_shop__dropped_[0-9a-f]{6}");
+    assertThat(HiveNames.standsFor("main", first, alike)).as("a name of an older release").isTrue();
   }
 
   @Test

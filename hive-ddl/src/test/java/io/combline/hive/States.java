@@ -3,6 +3,8 @@ package io.combline.hive;
 import io.combline.core.Alias;
 import io.combline.core.Column;
 import io.combline.core.Content;
+import io.combline.core.DroppedTable;
+import io.combline.core.History;
 import io.combline.core.MergePlan;
 import io.combline.core.Part;
 import io.combline.core.Position;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -27,6 +30,8 @@ class States {
   final NavigableMap<Long, SourceState> history = new ConcurrentSkipListMap<>();
   private final String identity = UUID.randomUUID().toString();
   private final Map<Long, Table> tables = new TreeMap<>();
+  final Map<Long, DroppedTable> dropped = new TreeMap<>();
+  final Map<Long, History> histories = new TreeMap<>();
   private long commit;
   private long seqno;
   private long lastId;
@@ -50,9 +55,9 @@ class States {
             lastId,
             tables,
             List.of(),
-            Map.of(),
+            histories,
             false,
-            Map.of(),
+            dropped,
             null));
     return history.get(commit);
   }
@@ -109,6 +114,14 @@ class States {
   void drop(long id) {
     transaction();
     tables.remove(id);
+  }
+
+  /** Drops a table, and gives the name of the view that keeps its last state. */
+  String dropAndKeep(long id) {
+    Alias alias = HiveNames.dropped(table(id).alias(), Set.of());
+    dropped.put(id, new DroppedTable(table(id).withAlias(alias), 0, "it was dropped"));
+    drop(id);
+    return HiveNames.qualified(alias);
   }
 
   /** Drops one table and gives its name to another. */

@@ -84,6 +84,10 @@ final class StoredStates extends States implements AutoCloseable {
     return HiveNames.internalDatabase(source) + "." + name;
   }
 
+  String mergedView(long id) {
+    return view(id).replace(".", HiveNames.MERGED_SUFFIX + ".");
+  }
+
   /** The seqno that queries see. */
   long cut() {
     return Long.parseLong(TestHive.rows("SELECT seqno FROM " + internal("cut")).get(0));

@@ -58,6 +58,11 @@ public record Field(int columnId, boolean raw, String name, ColumnType type, Col
     return !type.equals(shown);
   }
 
+  /** For a view that gives it in the type that the files have. */
+  public Field stored() {
+    return new Field(columnId, raw, name, type, type);
+  }
+
   /** For a table that has it in the type that readers get. */
   public Field typed() {
     return new Field(columnId, raw, name, shown, shown);
