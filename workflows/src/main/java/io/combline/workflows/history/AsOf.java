@@ -1,7 +1,5 @@
 package io.combline.workflows.history;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.combline.core.ComblineException;
 import io.combline.core.History;
 import io.combline.core.Look;
@@ -12,10 +10,8 @@ import io.combline.workflows.Pipeline;
 import io.combline.workflows.Request;
 import io.combline.workflows.Setup;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Shows one schema of a source as it stood at one transaction. */
 public record AsOf(Pipeline pipeline, String schema) {
@@ -75,67 +71,35 @@ public record AsOf(Pipeline pipeline, String schema) {
   }
 
   private Result show(SourceState state, long seqno, String asked, String database) {
-    List<History> histories =
-        state.histories().values().stream()
-            .filter(
-                history ->
-                    history
-                        .lookAt(seqno)
-                        .orElse(history.looks().get(0))
-                        .name()
-                        .schema()
-                        .equals(schema))
-            .toList();
-    long first =
-        Math.max(
-            histories.stream().mapToLong(History::horizon).max().orElse(0),
-            histories.stream()
-                .mapToLong(history -> history.looks().get(0).from())
-                .min()
-                .orElse(seqno + 1));
-    if (seqno < first) {
-      throw refusal(
-          asked,
-          "that is before its retained history, which begins at seqno " + first,
-          "Choose a later one. " + whereToLook());
-    }
-    List<History> shown = new ArrayList<>();
-    List<String> warnings = new ArrayList<>();
-    for (History history : histories) {
-      Optional<Look> look = history.lookAt(seqno);
-      if (look.isEmpty()) {
-        Look later = history.looks().get(0);
-        warnings.add(
-            "%s is left out: its history begins at seqno %d."
-                .formatted(later.name(), later.from()));
-      } else if (look.get().kind() == Look.Kind.GAP) {
-        throw gap(history, look.get(), asked);
-      } else if (look.get().kind() == Look.Kind.UNKEPT) {
-        warnings.add(look.get().name() + " is left out: its history had been turned off.");
-      } else if (look.get().kind() == Look.Kind.ROWS) {
-        shown.add(history);
+    PastSchema past = new PastSchema(state, schema, seqno);
+    List<History> shown = past.withRows();
+    for (History history : shown) {
+      String damage = history.stored().damage();
+      if (damage != null) {
+        throw refusal(
+            asked,
+            "the history of %s is damaged: %s".formatted(past.name(history), withoutStop(damage)),
+            "Choose a seqno since the damage was noticed, when a new history began. "
+                + whereToLook());
       }
     }
-    warnings.addAll(withoutHistory(state));
-    if (histories.stream().anyMatch(history -> history.purgedSeqno() > seqno)) {
-      warnings.add("A later purge has erased the rows, columns and tables that were gone by then.");
+    if (seqno < past.firstSeqno()) {
+      throw refusal(
+          asked,
+          "that is before its retained history, which begins at seqno " + past.firstSeqno(),
+          "Choose a later one. " + whereToLook());
+    }
+    if (!past.withGap().isEmpty()) {
+      throw gap(past.withGap().get(0), seqno, asked);
     }
     try (HiveViews hive = hive()) {
       hive.showAsOf(database, seqno, shown);
     }
-    return new Result(seqno, shown.size(), warnings);
+    return new Result(seqno, shown.size(), past.warnings());
   }
 
-  private List<String> withoutHistory(SourceState state) {
-    Set<Long> kept = state.histories().values().stream().map(History::tableId).collect(toSet());
-    return state.sourceTables().stream()
-        .filter(table -> table.alias() != null && table.name().schema().equals(schema))
-        .filter(table -> !kept.contains(table.id()))
-        .map(table -> table.name() + " is left out: it has no history.")
-        .toList();
-  }
-
-  private ComblineException gap(History history, Look gap, String asked) {
+  private ComblineException gap(History history, long seqno, String asked) {
+    Look gap = history.lookAt(seqno).orElseThrow();
     String end =
         history.looks().stream()
             .filter(look -> look.from() > gap.from() && look.kind() != Look.Kind.GAP)
@@ -145,8 +109,12 @@ public record AsOf(Pipeline pipeline, String schema) {
     return refusal(
         asked,
         "%s has no history from seqno %d %s, when %s"
-            .formatted(gap.name(), gap.from(), end, gap.reason().replaceFirst("\\.$", "")),
+            .formatted(gap.name(), gap.from(), end, withoutStop(gap.reason())),
         "Choose a point outside that stretch. " + whereToLook());
+  }
+
+  private static String withoutStop(String sentence) {
+    return sentence.replaceFirst("\\.$", "");
   }
 
   private String whereToLook() {
