@@ -26,9 +26,9 @@ final class StagingReader {
   static long read(InputStream in, TableSchema table, Consumer<StoredRow> rows) throws IOException {
     int width = table.columns().size();
     int[] rawPlaces = table.rawCandidates().stream().mapToInt(table.columns()::indexOf).toArray();
-    BufferedReader lines = lines(in);
+    BoundedLines lines = new BoundedLines(in);
     long count = 0;
-    for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+    for (String line = lines.next(); line != null; line = lines.next()) {
       List<@Nullable String> fields = split(line, Integer.MAX_VALUE);
       @Nullable String[] values = new String[width];
       for (int i = 0; i < width; i++) {
