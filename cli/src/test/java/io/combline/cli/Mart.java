@@ -9,7 +9,9 @@ import io.combline.sandbox.TestServers;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,7 +22,7 @@ import org.assertj.core.api.SoftAssertions;
  *
  * @param port the server's, or a relay's to it
  */
-record Mart(String name, String dialect, Database server, String database, int port) {
+record Mart(String name, String dialect, Database server, String database, int port, String user) {
   static Mart postgres() {
     return new Mart("pg", "postgresql", TestServers.warehouses().get(0), "postgres");
   }
@@ -42,19 +44,22 @@ record Mart(String name, String dialect, Database server, String database, int p
   }
 
   private Mart(String name, String dialect, Database server, String database) {
-    this(name, dialect, server, database, server.port());
+    this(name, dialect, server, database, server.port(), server.user());
+  }
+
+  /** Combline logs in as this user, and the test stays the administrator. */
+  Mart fedBy(String other) {
+    return new Mart(name, dialect, server, database, port, other);
   }
 
   Mart through(Relay relay) {
-    return new Mart(name, dialect, server, database, relay.port());
+    return new Mart(name, dialect, server, database, relay.port(), user);
   }
 
   String keys() {
     return "url: '%s', dialect: %s, user: %s"
         .formatted(
-            server.jdbcUrl().replace(":" + server.port(), ":" + port) + database,
-            dialect,
-            server.user());
+            server.jdbcUrl().replace(":" + server.port(), ":" + port) + database, dialect, user);
   }
 
   Connection connect() throws SQLException {
@@ -72,6 +77,23 @@ record Mart(String name, String dialect, Database server, String database, int p
 
   String value(String sql) {
     return query(sql).get(0).get(0);
+  }
+
+  /** The first value of a query that one of PostgreSQL's roles runs. */
+  String valueAs(String role, String sql) throws SQLException {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute("SET ROLE " + role);
+      return value(connection, sql);
+    }
+  }
+
+  static String value(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(sql)) {
+      assertThat(row.next()).as(sql).isTrue();
+      return row.getString(1);
+    }
   }
 
   /** What status says of it, for each source. */
@@ -93,8 +115,20 @@ record Mart(String name, String dialect, Database server, String database, int p
                 .formatted(table.replace('.', '/')));
   }
 
-  /** All that a source has here, but for its ledgers. */
+  /** All that a source has here, but for its ledgers and the dropped tables that are kept. */
   List<String> tables(String source) {
+    return allTables(source).stream().filter(name -> !isKept(name)).toList();
+  }
+
+  List<String> keptTables(String source) {
+    return allTables(source).stream().filter(Mart::isKept).toList();
+  }
+
+  private static boolean isKept(String table) {
+    return table.matches("[^.]*__(dropped|hidden).\\..*");
+  }
+
+  private List<String> allTables(String source) {
     return query(
             "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE' AND table_schema LIKE '"
                 + source

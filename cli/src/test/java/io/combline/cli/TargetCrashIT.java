@@ -96,6 +96,7 @@ class TargetCrashIT {
     try (Relay relay = new Relay(mart.server().port())) {
       start(mart);
       project.run("sync");
+      mart.execute("CREATE INDEX mine ON " + schema + ".savings (id)");
       project.target(mart.through(relay));
       for (String change :
           List.of(
@@ -104,6 +105,7 @@ class TargetCrashIT {
               "ALTER TABLE savings ADD more INT",
               "ALTER TABLE savings MODIFY note BIGINT",
               "RENAME TABLE ledger TO old, old TO ledger",
+              "RENAME TABLE checking TO old, savings TO checking, old TO savings",
               "ALTER TABLE checking ADD made DOUBLE DEFAULT (RAND())")) {
         bank.execute(change);
         bank.transact(Bank.transfer(random));
@@ -120,6 +122,11 @@ class TargetCrashIT {
         .anyMatch(step -> step.matches(".*RENAME.* > .*"));
     project.target(mart);
     assertEndsEqual(mart);
+    // This fails unless the index has followed its table.
+    mart.execute(
+        mart.server().isPostgres()
+            ? "DROP INDEX " + schema + ".mine"
+            : "DROP INDEX mine ON " + schema + ".checking");
   }
 
   /** Gives the target batch after batch, until one meets no new pair of statements. */

@@ -239,7 +239,7 @@ class TargetsIT {
     project.run("sync");
     project.run("recopy", "t", "plain");
     assertThat(mart.value("SELECT sum(id) FROM " + copy("report"))).isEqualTo("3");
-    assertThat(mart.fileOf(copy("plain"))).as("swapped").isNotEqualTo(plain);
+    assertThat(mart.fileOf(copy("plain"))).as("the same table").isEqualTo(plain);
     assertThat(
             mart.value("SELECT relacl FROM pg_class WHERE oid = '" + copy("plain") + "'::regclass"))
         .contains(",=r/");
@@ -250,9 +250,7 @@ class TargetsIT {
         .contains("mine is stale in pg", "that is not ours");
     assertThat(mart.value("SELECT n FROM " + copy("mine"))).isEqualTo("42");
     assertThat(mart.value("SELECT count(*) FROM " + copy("plain"))).isEqualTo("1");
-    assertThat(
-            mart.value("SELECT reason FROM " + copy("combline_tables") + " WHERE table_name = 't'"))
-        .contains("cannot be dropped");
+    assertThat(mart.value("SELECT sum(id) FROM " + copy("report"))).isEqualTo("3");
 
     mart.execute(
         "DROP VIEW " + copy("report"), "DROP TABLE " + copy("mine") + ", " + copy("plain"));
@@ -296,7 +294,8 @@ class TargetsIT {
           "CREATE TABLE t (id INT PRIMARY KEY)",
           "INSERT INTO t VALUES (1)");
       project.run("sync");
-      String loaded = mart.fileOf(copy("t"));
+      String versionOfRow = "SELECT xmin FROM " + copy("t") + " WHERE id = 1";
+      String loaded = mart.value(versionOfRow);
       relay.down();
       shop.execute("INSERT INTO t VALUES (2)");
       assertThat(project.attempt("sync").expect(3).err())
@@ -309,7 +308,7 @@ class TargetsIT {
 
       relay.up();
       assertSyncs(mart);
-      assertThat(mart.fileOf(copy("t"))).as("not loaded again").isEqualTo(loaded);
+      assertThat(mart.value(versionOfRow)).as("not loaded again").isEqualTo(loaded);
       assertThat(Hdfs.files(project.storageFolder() + "/" + source + "/tables/1"))
           .noneMatch(file -> file.endsWith(".csv"));
     }
@@ -436,21 +435,18 @@ class TargetsIT {
         .allMatch(table -> table.served().origin() == 1);
   }
 
-  @Test
-  void aTableThatMovesToAnotherSchemaStaysUntilItIsLoadedThere() {
-    Mart mart = Mart.postgres();
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void aTableMovesToAnotherSchemaWithoutANewCopy(Mart mart) {
     start(mart, "CREATE TABLE t (id INT PRIMARY KEY)");
     shop.execute("INSERT INTO t VALUES (1)");
     project.run("sync");
     project.run("merge");
-    project
-        .set(source, "rename", "{" + shop.name() + ": store}")
-        .set("recopy", "{max_size: 1}")
-        .attempt("sync")
-        .expect(1);
-    assertThat(mart.value("SELECT id FROM " + copy("t"))).isEqualTo("1");
-    project.run("recopy", "t");
-    project.assertEqualsSources(mart);
+    project.set(source, "rename", "{" + shop.name() + ": store}");
+    shop.execute("INSERT INTO t VALUES (2)");
+    assertSyncs(mart);
+    assertThat(mart.value("SELECT sum(id) FROM " + source + "_store.t")).isEqualTo("3");
+    assertThat(copiesMade()).containsExactly(1);
   }
 
   @Test

@@ -1,26 +1,34 @@
 package io.combline.warehouse;
 
+import io.combline.core.Alias;
+import io.combline.core.Column;
 import io.combline.core.ComblineException;
 import io.combline.core.Delivery;
+import io.combline.core.DroppedTable;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.StoredRows;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes a target from wherever it stands to one committed state. Stages and second tables are
  * loaded first; then one transaction changes every table and the position.
  *
- * @param jobs those of all schemas
+ * @param places by schema
  */
 record Batch(
     Session session,
@@ -30,7 +38,12 @@ record Batch(
     String attempt,
     StoredRows rows,
     Pace pace,
+    Map<String, Destination> places,
     List<TableJob> jobs) {
+  private static final Logger LOG = LoggerFactory.getLogger(Batch.class);
+
+  /** After the source's name, the schema of the dropped tables that nobody may read. */
+  private static final String HIDDEN = "__hidden";
 
   static Batch of(
       Session session, String source, SourceFolder folder, SourceState state, Pace pace) {
@@ -42,74 +55,150 @@ record Batch(
         new CommitLog(folder).attemptOf(state.commit()).orElse(""),
         new StoredRows(folder, state),
         pace,
+        new TreeMap<>(),
         new ArrayList<>());
   }
 
   Delivery run() {
-    List<Destination> places = destinations();
-    places.forEach(Destination::prepare);
+    plan();
+    Placement placement = new Placement(this);
+    placement.assign();
+    jobs.forEach(TableJob::prepare);
     // A transaction of SingleStore writes to one database.
     if (session.dialect() == Dialect.SINGLESTORE) {
-      places.forEach(place -> apply(List.of(place)));
+      places.values().forEach(place -> apply(List.of(place), placement));
     } else {
-      apply(places);
+      apply(places.values(), placement);
     }
-    places.forEach(Destination::dropSecondTables);
-    Map<Long, Delivery.Row> tables = new HashMap<>();
-    places.forEach(place -> tables.putAll(place.rows()));
+    if (!session.dialect().postgres()) {
+      jobs.forEach(TableJob::replaceAfterCommit);
+      placement.arrange();
+      jobs.forEach(TableJob::record);
+      places.values().forEach(place -> place.ledger().commit());
+    }
+    places.values().forEach(Destination::dropWorkTables);
     return new Delivery(
         state.commit(),
         state.seqno(),
-        places.stream().mapToLong(place -> place.ledger().conflicts()).sum(),
-        tables);
+        places.values().stream().mapToLong(place -> place.ledger().conflicts()).sum(),
+        jobs.stream()
+            .filter(TableJob::isLive)
+            .collect(Collectors.toMap(job -> job.table().id(), TableJob::row)));
   }
 
-  /** A table that fails is left out of the next round. */
-  private void apply(List<Destination> places) {
-    boolean applied = false;
-    while (!applied) {
-      applied =
-          places.stream().allMatch(Destination::applyRows)
-              && places.stream().allMatch(Destination::applyNames);
+  private void apply(Collection<Destination> schemas, Placement placement) {
+    List<TableJob> here = jobs.stream().filter(job -> schemas.contains(job.place())).toList();
+    // Without savepoints, a table that fails takes the changes of the others back too.
+    boolean intact = false;
+    while (!intact) {
+      intact = here.stream().allMatch(job -> job.apply() || session.dialect().hasSavepoints());
     }
-    places.forEach(Destination::advance);
+    here.forEach(TableJob::settle);
+    // This comes last, since it locks out readers until the commit.
+    if (session.dialect().postgres()) {
+      placement.arrange();
+    }
+    here.forEach(TableJob::record);
+    for (Destination place : schemas) {
+      place.ledger().advance(place.newConflicts());
+    }
     session.commit();
-    places.forEach(Destination::finish);
-  }
-
-  /** The schemas that have tables of the source, or have had some. */
-  private List<Destination> destinations() {
-    Map<String, Set<String>> present = present();
-    Map<String, List<Table>> wanted = new TreeMap<>();
-    for (Table table : state.sourceTables()) {
-      if (table.alias() != null) {
-        wanted
-            .computeIfAbsent(
-                session.dialect().schemaName(table.alias().database()), name -> new ArrayList<>())
-            .add(table);
+    for (Destination place : schemas) {
+      place.ledger().committed(place.newConflicts());
+      if (place.newConflicts() > 0) {
+        LOG.warn(
+            "{}: {} changes did not find their rows as the source had them. See {}.combline_conflicts, and run `combline verify`.",
+            source,
+            place.newConflicts(),
+            place.schema());
       }
     }
-    refuseLoop(wanted.keySet());
+  }
+
+  /** Opens the schemas that have tables of the source or have had some, and makes the jobs. */
+  private void plan() {
+    Map<String, Set<String>> present = present();
+    List<Table> published =
+        state.sourceTables().stream().filter(table -> table.alias() != null).toList();
+    refuseLoop(published.stream().map(this::schemaOf).collect(Collectors.toSet()));
+    published.forEach(table -> open(schemaOf(table), present));
     // A storage that was started anew knows no table at first, and that is no reason to drop any.
     if (state.lastTableId() != SourceState.TRANSACTIONS) {
       present.forEach(
           (schema, names) -> {
             if (names.contains(Ledger.POSITION)
-                && !wanted.containsKey(schema)
+                && !places.containsKey(schema)
                 && hasEntries(schema)) {
-              wanted.put(schema, List.of());
+              open(schema, present);
             }
           });
     }
-    List<Destination> places = new ArrayList<>();
-    wanted.forEach(
-        (schema, tables) -> {
+    Map<Long, Slot> holders = new HashMap<>();
+    places.values().stream()
+        .flatMap(Destination::tables)
+        .forEach(slot -> holders.put(slot.holding().tableId(), slot));
+    for (Table table : published) {
+      jobs.add(new TableJob(this, table, null, slotOf(table, present), holders.get(table.id())));
+    }
+    for (DroppedTable dropped : state.dropped().values()) {
+      Slot own = holders.get(dropped.table().id());
+      if (own != null) {
+        keep(dropped, own, present);
+      }
+    }
+  }
+
+  private void keep(DroppedTable dropped, Slot own, Map<String, Set<String>> present) {
+    Table table =
+        dropped.table().alias() == null
+            ? dropped.table().withAlias(hiddenAlias(dropped, own))
+            : dropped.table();
+    Optional<String> refusal = session.refusal(() -> slotOf(table, present));
+    // If its schema cannot be made, it still leaves the live name.
+    Slot target =
+        refusal.isEmpty()
+            ? slotOf(table, present)
+            : new Slot(own.place(), Ledger.WORK_PREFIX + "dropped_" + table.id());
+    TableJob job = new TableJob(this, table, dropped, target, own);
+    refusal.ifPresent(job::fail);
+    jobs.add(job);
+  }
+
+  /** Its columns keep the names that they have. */
+  private Alias hiddenAlias(DroppedTable dropped, Slot own) {
+    Map<Integer, String> names = new HashMap<>();
+    own.entry().fields().stream()
+        .filter(field -> !field.raw())
+        .forEach(field -> names.put(field.columnId(), field.name()));
+    boolean sameIds = own.holding().origin() == dropped.content().origin();
+    Map<String, String> columns = new HashMap<>();
+    for (Column column : dropped.content().schema().columns()) {
+      columns.put(
+          column.name(), sameIds ? names.getOrDefault(column.id(), column.name()) : column.name());
+    }
+    String stem = dropped.table().name().table().replaceAll("\\W", "_");
+    return new Alias(source + HIDDEN, stem + "_" + dropped.table().id(), columns);
+  }
+
+  private String schemaOf(Table table) {
+    return session.dialect().schemaName(Objects.requireNonNull(table.alias()).database());
+  }
+
+  private Slot slotOf(Table table, Map<String, Set<String>> present) {
+    return new Slot(
+        open(schemaOf(table), present),
+        Dialect.tableName(Objects.requireNonNull(table.alias()).table()));
+  }
+
+  private Destination open(String schema, Map<String, Set<String>> present) {
+    return places.computeIfAbsent(
+        schema,
+        unused -> {
           if (!present.containsKey(schema)) {
             session.execute("create-schema", Map.of("schema", session.dialect().quote(schema)));
           }
-          places.add(new Destination(this, schema, present.getOrDefault(schema, Set.of()), tables));
+          return new Destination(this, schema, present.getOrDefault(schema, Set.of()));
         });
-    return places;
   }
 
   /** The schema may be another source's, whose name starts like ours, and closed to us. */

@@ -3,6 +3,7 @@ package io.combline.warehouse;
 import io.combline.core.ComblineException;
 import io.combline.core.Drivers;
 import io.combline.core.KeepAliveSockets;
+import io.combline.core.PostgresUrls;
 import io.combline.core.Secrets;
 import io.combline.core.TargetSettings;
 import java.sql.Connection;
@@ -33,7 +34,10 @@ final class Connector {
     } else {
       // Its own log would repeat our errors, with the rows in them.
       System.setProperty("mariadb.logging.disable", "true");
-      url = settings.url().replaceFirst("^jdbc:(mysql|singlestore):", "jdbc:mariadb:");
+      url =
+          dialect.mysql()
+              ? settings.url().replaceFirst("^jdbc:(mysql|singlestore):", "jdbc:mariadb:")
+              : PostgresUrls.checked(settings.name(), settings.url());
       driver = dialect.mysql() ? new org.mariadb.jdbc.Driver() : new org.postgresql.Driver();
       if (!url.matches(dialect.mysql() ? "jdbc:mariadb:.*" : "jdbc:postgresql://[^@/]*/.*")) {
         throw invalid(

@@ -1,54 +1,52 @@
 package io.combline.warehouse;
 
-import static java.util.stream.Collectors.toSet;
-
-import io.combline.core.ComblineException;
-import io.combline.core.Delivery;
 import io.combline.core.Digests;
-import io.combline.core.Table;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One schema's part in a batch: its ledger, its tables' jobs, and the names that they go by. */
+/** One schema's part in a batch: its ledger, and the working tables that the batch makes there. */
 final class Destination {
   private static final Logger LOG = LoggerFactory.getLogger(Destination.class);
 
-  private final Batch batch;
   private final Session session;
+  private final String source;
   private final String schema;
-  private final Set<String> present;
   private final String workPrefix;
   private final Ledger ledger;
-  private final List<TableJob> jobs;
-  private final List<String> secondTables = new ArrayList<>();
 
-  /** By name: why a table that the source no longer has cannot be dropped. */
-  private final Map<String, String> stuck = new HashMap<>();
+  /** The names of the tables that are not ours. */
+  private final Set<String> foreign;
 
-  private long conflicts;
+  /** They are dropped after the batch, unless the ledger has taken them in. */
+  private final List<String> workTables = new ArrayList<>();
+
+  /** Those of the working tables that are temporary ones of PostgreSQL's. */
+  private final Set<String> temporary = new HashSet<>();
+
+  private long newConflicts;
 
   /**
    * @param present the names that are taken in the schema
    */
-  Destination(Batch batch, String schema, Set<String> present, List<Table> tables) {
-    this.batch = batch;
+  Destination(Batch batch, String schema, Set<String> present) {
     this.session = batch.session();
+    this.source = batch.source();
     this.schema = schema;
-    this.present = present;
-    this.workPrefix = Ledger.WORK_PREFIX + Digests.of(batch.source()).substring(0, 6) + "_";
+    this.workPrefix = Ledger.WORK_PREFIX + Digests.of(source).substring(0, 6) + "_";
     this.ledger = new Ledger(batch, quotedSchema(), present);
-    this.jobs = tables.stream().map(table -> new TableJob(batch, this, table)).toList();
-    batch.jobs().addAll(jobs);
+    this.foreign = new HashSet<>(present);
+    tables().forEach(slot -> foreign.remove(slot.name()));
+    foreign.stream().filter(name -> name.startsWith(workPrefix)).forEach(workTables::add);
+    dropWorkTables();
+    session.executeResults("guard-conflicts", qualified(Ledger.CONFLICTS));
+    session.commit();
   }
 
   Session session() {
@@ -60,7 +58,11 @@ final class Destination {
   }
 
   String source() {
-    return batch.source();
+    return source;
+  }
+
+  String schema() {
+    return schema;
   }
 
   String quotedSchema() {
@@ -68,200 +70,88 @@ final class Destination {
   }
 
   String qualified(String table) {
-    return session.dialect().qualified(schema, table);
+    return session.dialect().qualified(temporary.contains(table) ? "pg_temp" : schema, table);
   }
 
-  private String workName() {
-    return workPrefix + UUID.randomUUID().toString().substring(24);
+  long newConflicts() {
+    return newConflicts;
+  }
+
+  void countConflicts(long more) {
+    newConflicts += more;
+  }
+
+  boolean isForeign(String name) {
+    return foreign.contains(name);
+  }
+
+  /** Those that are ours. */
+  Stream<Slot> tables() {
+    return ledger.names().stream().map(name -> new Slot(this, name)).filter(Slot::isHeld);
+  }
+
+  /** A name that nothing has. */
+  Slot workSlot() {
+    return new Slot(this, workPrefix + UUID.randomUUID().toString().substring(24));
   }
 
   String temporaryTable() {
-    return session.dialect().mysql() ? qualified(workName()) : workName();
+    Slot slot = workSlot();
+    return session.dialect().mysql() ? slot.qualified() : slot.name();
   }
 
-  /** Gives its name. It is dropped after the batch, unless it has been renamed. */
-  String createSecondTable(Shape shape) {
-    String name = workName();
-    secondTables.add(name);
-    session.execute("create-table", Map.of("table", qualified(name), "shape", shape));
-    return name;
+  /** A table that may take the place of another, or become a table's first. */
+  Slot createSecondTable(Shape shape) {
+    return create(workSlot(), shape);
   }
 
-  /**
-   * @param values for each field, a column of {@code from} or a constant
-   */
-  void refill(String table, Shape shape, List<String> values, String from) {
-    session.execute(
-        "refill",
-        Map.of(
-            "table", qualified(table), "shape", shape, "values", values, "from", qualified(from)));
-  }
-
-  void requireFreeOrOurs(String name) {
-    Entry entry = ledger.entries().get(name);
-    if (present.contains(name) && (entry == null || entry.held() == null)) {
-      throw ComblineException.check(
-          "The target has a table %s that is not ours. Drop or rename it."
-              .formatted(qualified(name)));
-    }
-  }
-
-  /** Whether a table has users' views or indexes, which a rename would refuse or lose. */
-  boolean isReliedOn(String name) {
-    return session.dialect().postgres() && session.isTrue("relied-on", qualified(name));
-  }
-
-  /** Runs statements that may commit by themselves, and so leave a table's entry behind. */
-  void alter(Entry entry, Runnable statements) {
+  /** A table whose rows go into another. On PostgreSQL no other session can read it. */
+  Slot createPrivateTable(Shape shape) {
+    Slot slot = workSlot();
     if (session.dialect().postgres()) {
-      statements.run();
-      return;
+      temporary.add(slot.name());
     }
-    ledger.commit(Entry.unknown(entry.name(), batch.state().commit()));
-    long before = session.statementsRun();
-    try {
-      statements.run();
-    } catch (ComblineException e) {
-      if (e.fault() != ComblineException.Fault.OUTSIDE && session.statementsRun() == before) {
-        ledger.commit(entry);
-      }
-      throw e;
-    }
+    return create(slot, shape);
   }
 
-  /** Blanks the keys in a table's conflicts. */
-  void forgetKeys(String name) {
-    session.execute("forget-keys", Map.of("schema", quotedSchema()), source(), name);
-  }
-
-  /** Puts a second table in the place of any that has the name. */
-  void rename(String second, String name) {
-    Dialect dialect = session.dialect();
-    if (dialect.postgres() && present.contains(name)) {
-      session.executeResults("grants", qualified(second), qualified(name));
-    }
+  private Slot create(Slot slot, Shape shape) {
+    workTables.add(slot.name());
     session.execute(
-        "swap",
+        "create-table",
         Map.of(
-            "schema",
-            quotedSchema(),
-            "second",
-            dialect.quote(second),
-            "name",
-            dialect.quote(name),
-            "aside",
-            present.contains(name) ? dialect.quote(workName()) : ""));
+            "table",
+            slot.qualified(),
+            "shape",
+            shape,
+            "keyed",
+            true,
+            "temporary",
+            temporary.contains(slot.name())));
+    return slot;
   }
 
-  private void drop(String name) {
-    session.execute("drop-table", Map.of("table", qualified(name)));
+  /** An empty table with the columns and indexes of another. */
+  Slot createLike(Slot model) {
+    Slot slot = workSlot();
+    workTables.add(slot.name());
+    session.execute("create-like", Map.of("table", slot.qualified(), "from", model.qualified()));
+    return slot;
   }
 
-  void prepare() {
-    present.stream().filter(name -> name.startsWith(workPrefix)).forEach(this::drop);
-    session.commit();
-    jobs.forEach(TableJob::prepare);
-  }
-
-  /** In the batch's transaction, as the next two. False if a table failed, which rolled it back. */
-  boolean applyRows() {
-    conflicts = 0;
-    return jobs.stream()
-        .filter(TableJob::isReady)
-        .allMatch(job -> job.attempt(() -> conflicts += job.apply()));
-  }
-
-  /** Last, since these lock out readers until the commit. */
-  boolean applyNames() {
-    return !session.dialect().postgres()
-        || (jobs.stream().filter(TableJob::renames).allMatch(job -> job.attempt(job::rename))
-            && obsolete().stream().allMatch(this::tryToDrop));
-  }
-
-  void advance() {
-    Map<String, Entry> next = entries();
-    if (!session.dialect().postgres()) {
-      Stream.concat(
-              jobs.stream().filter(TableJob::renames).map(TableJob::name), obsolete().stream())
-          .forEach(name -> next.put(name, Entry.unknown(name, batch.state().commit())));
-    }
-    ledger.advance(next, conflicts);
-  }
-
-  /** After the commit: what no transaction of this dialect can hold. */
-  void finish() {
-    ledger.committed(conflicts);
-    if (conflicts > 0) {
-      LOG.warn(
-          "{}: {} changes did not find their rows as the source had them. See {}.combline_conflicts, and run `combline verify`.",
-          source(),
-          conflicts,
-          schema);
-    }
-    if (!session.dialect().postgres()) {
-      jobs.stream().filter(TableJob::renames).forEach(job -> job.attempt(job::rename));
-      obsolete().forEach(this::tryToDrop);
-      Map<String, Entry> next = entries();
-      if (!next.equals(ledger.entries())) {
-        ledger.commit(next);
+  void dropWorkTables() {
+    for (String name : workTables) {
+      Slot slot = new Slot(this, name);
+      if (!slot.isHeld() && !temporary.contains(name)) {
+        session
+            .refusal(
+                () -> {
+                  slot.execute("drop-table");
+                  session.commit();
+                })
+            .ifPresent(
+                cause -> LOG.warn("{}: cannot drop {} yet. {}", source, slot.qualified(), cause));
       }
     }
-  }
-
-  void dropSecondTables() {
-    secondTables.forEach(this::drop);
-    session.commit();
-  }
-
-  /** Our tables under a name that none has any more, unless a job still needs their rows. */
-  private List<String> obsolete() {
-    return unnamed()
-        .filter(
-            entry -> entry.held() != null && !isNeeded(entry) && !stuck.containsKey(entry.name()))
-        .map(Entry::name)
-        .toList();
-  }
-
-  private Stream<Entry> unnamed() {
-    Set<String> names = jobs.stream().map(TableJob::name).collect(toSet());
-    return ledger.entries().values().stream().filter(entry -> !names.contains(entry.name()));
-  }
-
-  private boolean isNeeded(Entry entry) {
-    return batch.jobs().stream().anyMatch(job -> !job.isReady() && entry.holds(job.tableId()));
-  }
-
-  private boolean tryToDrop(String name) {
-    Optional<String> refusal = session.refusal(() -> drop(name));
-    refusal.ifPresent(
-        cause ->
-            stuck.put(name, "The source no longer has it, but it cannot be dropped. " + cause));
-    return refusal.isEmpty();
-  }
-
-  /** As they are once the batch is through. */
-  private Map<String, Entry> entries() {
-    Map<String, Entry> next = new TreeMap<>();
-    jobs.forEach(job -> next.put(job.name(), job.entry()));
-    for (Entry entry : unnamed().toList()) {
-      String cause = stuck.get(entry.name());
-      if (cause != null) {
-        if (!cause.equals(entry.reason())) {
-          LOG.warn("{}: {}: {}", source(), qualified(entry.name()), cause);
-        }
-        next.put(
-            entry.name(),
-            entry
-                .with(entry.holding().orElseThrow().orphaned())
-                .behind(Table.State.STALE, cause, 0));
-      } else if (isNeeded(entry)) {
-        next.put(entry.name(), entry.behind(Table.State.STALE, "it was renamed", 0));
-      }
-    }
-    return next;
-  }
-
-  Map<Long, Delivery.Row> rows() {
-    return jobs.stream().collect(Collectors.toMap(TableJob::tableId, TableJob::row));
+    workTables.clear();
   }
 }

@@ -58,6 +58,10 @@ public enum Dialect {
     return this == SINGLESTORE || this == MARIADB;
   }
 
+  boolean hasSavepoints() {
+    return this != SINGLESTORE;
+  }
+
   public boolean gzip() {
     return this == VERTICA || this == SINGLESTORE;
   }
@@ -160,7 +164,11 @@ public enum Dialect {
   }
 
   private String hex(byte[] bytes) {
-    return (postgres() ? "\\x" : mysql() ? "" : "0x") + HexFormat.of().formatHex(bytes);
+    return hexPrefix() + HexFormat.of().formatHex(bytes);
+  }
+
+  String hexPrefix() {
+    return postgres() ? "\\x" : mysql() ? "" : "0x";
   }
 
   @Override

@@ -22,25 +22,9 @@ record Entry(
     @Nullable String reason,
     long behindSinceMillis) {
 
-  /**
-   * What a table was loaded from.
-   *
-   * @param fields in the table's order; none if they are unknown
-   */
-  record Holding(long tableId, int origin, int version, List<Field> fields) {
-    /**
-     * For as long as statements run that commit by themselves. After a crash it is loaded again.
-     */
-    static final Holding UNKNOWN = new Holding(-1, 0, 0, List.of());
-
-    /** Its rows can no longer be brought up to date. */
-    Holding orphaned() {
-      return new Holding(UNKNOWN.tableId, 0, 0, fields);
-    }
-  }
-
-  static Entry unknown(String name, long commit) {
-    return new Entry(name, Holding.UNKNOWN, commit, false, Table.State.COPYING, null, 0);
+  /** For a name that has no table yet. */
+  static Entry empty(String name, long commit) {
+    return new Entry(name, null, commit, false, Table.State.COPYING, null, 0);
   }
 
   Optional<Holding> holding() {
@@ -53,6 +37,10 @@ record Entry(
 
   boolean holds(long tableId) {
     return held != null && held.tableId() == tableId;
+  }
+
+  Entry named(String changed) {
+    return new Entry(changed, held, commit, follows, state, reason, behindSinceMillis);
   }
 
   Entry with(@Nullable Holding changed) {

@@ -20,6 +20,10 @@ public record Field(
     return "c" + columnId + (raw ? "_raw" : "");
   }
 
+  Field named(String changed) {
+    return new Field(columnId, raw, inKey, changed, type, sqlType);
+  }
+
   /** The raw form of text is its UTF-8. */
   public boolean binary() {
     return type.kind() == (raw ? Kind.STRING : Kind.BINARY);

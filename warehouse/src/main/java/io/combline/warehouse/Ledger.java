@@ -1,18 +1,16 @@
 package io.combline.warehouse;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.combline.core.ComblineException;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.hdfs.CommitLog;
-import io.combline.warehouse.Entry.Holding;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ledger {
   static final String POSITION = "combline_position";
+  static final String CONFLICTS = "combline_conflicts";
   static final String WORK_PREFIX = "combline_work_";
 
-  private static final Set<String> TABLES =
-      Set.of(POSITION, "combline_tables", "combline_conflicts");
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Set<String> TABLES = Set.of(POSITION, "combline_tables", CONFLICTS);
 
   /**
    * @param batch counts the writes
@@ -47,8 +44,11 @@ final class Ledger {
   private final String storage;
   private final SourceState state;
   private final String attempt;
+
+  /** The entries as the next write will leave them. */
+  private final Map<String, Entry> draft = new TreeMap<>();
+
   private Map<String, Entry> stored;
-  private Map<String, Entry> written;
   private long batch;
   private long conflicts;
 
@@ -71,19 +71,15 @@ final class Ledger {
     this.batch = position.batch();
     this.conflicts = position.conflicts();
     this.stored = read(session, quotedSchema, source);
-    this.written = stored;
     boolean continues = continues(position, new CommitLog(work.folder()));
-    Map<String, Entry> checked = new TreeMap<>();
     stored.forEach(
-        (name, entry) -> checked.put(name, checked(entry, tables.contains(name), continues)));
+        (name, entry) -> draft.put(name, checked(entry, tables.contains(name), continues)));
     if (!continues) {
-      advance(checked, 0);
+      advance(0);
       session.commit();
       committed(0);
-    } else if (!checked.equals(stored)) {
-      commit(checked);
     }
-    session.commit();
+    commit();
   }
 
   static boolean reserves(String table) {
@@ -121,7 +117,7 @@ final class Ledger {
         "read-entries",
         Map.of("schema", quotedSchema),
         row -> {
-          Entry entry = parse(row.getString(1)).at(row.getLong(2));
+          Entry entry = EntryParser.fromJson(row.getString(1), row.getLong(2));
           entries.put(entry.name(), entry);
         },
         source);
@@ -159,51 +155,75 @@ final class Ledger {
             .behind(Table.State.COPYING, null, 0);
   }
 
-  Map<String, Entry> entries() {
-    return stored;
+  List<String> names() {
+    return List.copyOf(draft.keySet());
+  }
+
+  Entry entry(String name) {
+    Entry entry = draft.get(name);
+    return entry == null ? Entry.empty(name, state.commit()) : entry;
+  }
+
+  void put(Entry entry) {
+    draft.put(entry.name(), entry);
+  }
+
+  void remove(String name) {
+    draft.remove(name);
+  }
+
+  /** Forgets the names that have no table, but for those that are still wanted. */
+  void forgetEmpty(Predicate<String> wanted) {
+    draft.values().removeIf(entry -> entry.held() == null && !wanted.test(entry.name()));
   }
 
   long conflicts() {
     return conflicts;
   }
 
-  /** Commits one entry, together with whatever else the transaction has. */
-  void commit(Entry entry) {
-    Map<String, Entry> next = new TreeMap<>(stored);
-    next.put(entry.name(), entry);
-    commit(next);
+  /** Commits the draft, together with whatever else the transaction has. */
+  void commit() {
+    try {
+      boolean changed = !draft.equals(stored);
+      if (changed) {
+        write();
+      }
+      session.commit();
+      if (changed) {
+        committed(0);
+      }
+    } catch (ComblineException e) {
+      // The draft is now ahead of the tables, so the whole batch must fail, and not one table.
+      throw ComblineException.outside(e.getMessage(), e);
+    }
   }
 
-  void commit(Map<String, Entry> next) {
-    write(next);
-    session.commit();
-    committed(0);
-  }
-
-  /** Moves the position to the state. The caller commits, and then says so. */
-  void advance(Map<String, Entry> next, long newConflicts) {
-    write(next);
+  /**
+   * Writes the draft, and moves the position to the state. The caller commits, and then says so.
+   */
+  void advance(long newConflicts) {
+    write();
     session.execute("advance-entries", schema, state.commit(), source);
     session.execute(
         "advance-position", schema, state.commit(), attempt, state.seqno(), newConflicts, source);
   }
 
   void committed(long newConflicts) {
-    stored = written;
+    stored = new TreeMap<>(draft);
     batch++;
     conflicts += newConflicts;
   }
 
-  private void write(Map<String, Entry> next) {
+  private void write() {
     if (session.execute("fence", schema, storage, state.identity(), source, batch) != 1) {
       throw overtaken();
     }
     for (Entry old : stored.values()) {
-      if (differs(old, next.get(old.name()))) {
+      if (differs(old, draft.get(old.name()))) {
         session.execute("delete-entry", schema, source, old.name());
       }
     }
-    for (Entry entry : next.values()) {
+    for (Entry entry : draft.values()) {
       if (differs(entry, stored.get(entry.name()))) {
         session.execute(
             "insert-entry",
@@ -214,10 +234,9 @@ final class Ledger {
             entry.reason(),
             entry.follows() ? 1 : 0,
             entry.commit(),
-            text(entry));
+            EntryParser.toJson(entry));
       }
     }
-    written = next;
   }
 
   /** One statement moves all the entries that follow. */
@@ -227,18 +246,5 @@ final class Ledger {
 
   private static ComblineException overtaken() {
     return ComblineException.outside("Another process has applied a batch meanwhile.", null);
-  }
-
-  private static String text(Entry entry) {
-    return JSON.valueToTree(entry).toString();
-  }
-
-  private static Entry parse(String text) {
-    try {
-      return JSON.readValue(text, Entry.class);
-    } catch (IOException e) {
-      throw ComblineException.check(
-          "A row of combline_tables is damaged.\nDelete it and drop its table, which is then loaded again.");
-    }
   }
 }

@@ -5,13 +5,16 @@ import io.combline.core.ComblineException.Fault;
 import io.combline.hive.sql.Templates;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.sql.Types;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,18 +35,31 @@ final class Session implements AutoCloseable {
 
   /**
    * Connection, transaction state, login, rollback, resources, operator and system. A lock that
-   * times out is not among them, since only its table has to wait.
+   * times out and a deadlock of PostgreSQL's are not among them, since only its table has to wait.
    */
-  private static final Pattern PASSING_STATES = Pattern.compile("(08|25|28|40|53|57|58|70|V1).*");
+  private static final Pattern PASSING_STATES =
+      Pattern.compile("(?!40P01)(08|25|28|40|53|57|58|70|V1).*");
 
   /** MariaDB's note that a statement is unsafe for its own log. */
   private static final int UNSAFE_FOR_LOG = 1592;
 
   private static final int FETCH_ROWS = 500;
+  private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(5);
+  private static final String POSTGRES_LOCK_TIMEOUT = "55P03";
+  private static final int MYSQL_LOCK_TIMEOUT = 1205;
 
   /** Takes a result's current row. */
   interface RowReader {
     void accept(ResultSet row) throws SQLException;
+  }
+
+  /** Makes a value of a result's current row. */
+  interface RowMapper<T> {
+    T map(ResultSet row) throws SQLException;
+  }
+
+  private interface Action {
+    void run() throws SQLException;
   }
 
   private interface Work<T> {
@@ -54,6 +70,14 @@ final class Session implements AutoCloseable {
   private final Connection connection;
   private final Dialect dialect;
   private long statementsRun;
+
+  /** Whether the server has row security, which Greenplum 6 lacks. */
+  private boolean rowSecurity;
+
+  /** False once a lock has timed out, so that a batch waits out one lock and not each. */
+  private boolean patient = true;
+
+  private long transactionId;
 
   private Session(Connector connector, Connection connection, Dialect dialect) {
     this.connector = connector;
@@ -66,15 +90,15 @@ final class Session implements AutoCloseable {
     Session first = new Session(connector, connection, connector.dialect());
     try {
       Session session =
-          first.isTrue("identify")
+          first.isTrue("identify", Map.of())
               ? first
               : new Session(connector, connection, first.dialect.standIn());
+      session.rowSecurity =
+          session.dialect.postgres()
+              && session.run(() -> connection.getMetaData().getDatabaseMajorVersion() >= 10);
       session.execute("session", Map.of());
-      session.run(
-          () -> {
-            connection.setAutoCommit(false);
-            return true;
-          });
+      session.setLockTimeout();
+      session.perform(() -> connection.setAutoCommit(false));
       return session;
     } catch (RuntimeException e) {
       first.close();
@@ -92,12 +116,18 @@ final class Session implements AutoCloseable {
     return Templates.renderFile("warehouse/" + template + ".vm", all);
   }
 
+  String render(String template, Map<String, ?> variables) {
+    Map<String, Object> all = new HashMap<>(variables);
+    all.put("rowSecurity", rowSecurity);
+    return render(dialect, template, all);
+  }
+
   /**
    * Runs a template, and gives the number of rows that it changed. One that ends in a semicolon has
    * several statements, and no text of the user's.
    */
   long execute(String template, Map<String, ?> variables, @Nullable Object... parameters) {
-    String text = render(dialect, template, variables);
+    String text = render(template, variables);
     long began = System.nanoTime();
     long rows = 0;
     for (String sql : text.endsWith(";") ? List.of(text.split(";")) : List.of(text)) {
@@ -116,9 +146,12 @@ final class Session implements AutoCloseable {
 
   /** Runs the statements that a query gives. */
   void executeResults(String template, Object... parameters) {
-    List<String> statements = new ArrayList<>();
-    query(template, Map.of(), row -> statements.add(row.getString(1)), parameters);
-    statements.forEach(sql -> run(() -> update(sql, new Object[0])));
+    list(template, row -> row.getString(1), parameters).forEach(this::executeText);
+  }
+
+  /** Runs a statement that the server has written. */
+  void executeText(String sql) {
+    run(() -> update(sql, new Object[0]));
   }
 
   private long update(String sql, @Nullable Object[] parameters) throws SQLException {
@@ -147,14 +180,23 @@ final class Session implements AutoCloseable {
 
   /** A template that renders nothing has no rows. */
   void query(String template, Map<String, ?> variables, RowReader reader, Object... parameters) {
-    String sql = render(dialect, template, variables);
+    // The server refuses COPY FREEZE after a cursor, until the driver gets round to closing that.
+    read(render(template, variables), 0, reader, parameters);
+  }
+
+  /** For a result that may not fit in memory. */
+  void scan(String template, Map<String, ?> variables, RowReader reader) {
+    read(render(template, variables), FETCH_ROWS, reader, new Object[0]);
+  }
+
+  private void read(String sql, int fetchRows, RowReader reader, Object[] parameters) {
     if (sql.isEmpty()) {
       return;
     }
     run(
         () -> {
           try (PreparedStatement statement = prepare(sql, parameters)) {
-            statement.setFetchSize(FETCH_ROWS);
+            statement.setFetchSize(fetchRows);
             ResultSet rows = statement.executeQuery();
             while (rows.next()) {
               reader.accept(rows);
@@ -164,9 +206,36 @@ final class Session implements AutoCloseable {
         });
   }
 
-  boolean isTrue(String template, Object... parameters) {
+  <T> List<T> list(String template, RowMapper<T> mapper, Object... parameters) {
+    List<T> values = new ArrayList<>();
+    query(template, Map.of(), row -> values.add(mapper.map(row)), parameters);
+    return values;
+  }
+
+  /** That of PostgreSQL's transaction in progress; zero elsewhere. */
+  long transactionId() {
+    if (transactionId == 0) {
+      query("transaction-id", Map.of(), row -> transactionId = row.getLong(1));
+    }
+    return transactionId;
+  }
+
+  /**
+   * Runs PostgreSQL's {@code COPY TO STDOUT}.
+   *
+   * @throws IOException if the stream fails
+   */
+  void dump(String sql, OutputStream rows) throws IOException {
+    try {
+      connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql, rows);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  boolean isTrue(String template, Map<String, ?> variables, Object... parameters) {
     List<Boolean> answers = new ArrayList<>();
-    query(template, Map.of(), row -> answers.add(row.getBoolean(1)), parameters);
+    query(template, variables, row -> answers.add(row.getBoolean(1)), parameters);
     return answers.contains(true);
   }
 
@@ -219,32 +288,71 @@ final class Session implements AutoCloseable {
     return (Long) type.getMethod("finish").invoke(copy);
   }
 
+  Duration lockTimeout() {
+    return patient ? LOCK_TIMEOUT : Duration.ZERO;
+  }
+
+  /** It takes effect once the step that failed is rolled back. */
+  void stopWaitingForLocks() {
+    patient = false;
+  }
+
+  private void setLockTimeout() {
+    execute("lock-timeout", Map.of("patient", patient, "seconds", LOCK_TIMEOUT.toSeconds()));
+  }
+
   /** Does one table's step. If that fails for good, it rolls back and gives the cause. */
   Optional<String> refusal(Runnable step) {
-    try {
-      step.run();
-      return Optional.empty();
-    } catch (ComblineException e) {
-      if (e.fault() == Fault.OUTSIDE) {
-        throw e;
-      }
-      rollback();
-      return Optional.of(e.summary());
+    return refusal(step, this::rollback);
+  }
+
+  /** As {@link #refusal}, but where there are savepoints it takes back only the step. */
+  Optional<String> refusalOfPart(Runnable step) {
+    if (!dialect.hasSavepoints()) {
+      return refusal(step);
     }
+    Savepoint start = run(connection::setSavepoint);
+    Optional<String> refusal = refusal(step, () -> perform(() -> connection.rollback(start)));
+    perform(() -> connection.releaseSavepoint(start));
+    return refusal;
+  }
+
+  /** For DDL, which is a part of the transaction only on PostgreSQL, and elsewhere commits. */
+  Optional<String> refusalOfDefinition(Runnable step) {
+    if (dialect.postgres()) {
+      return refusalOfPart(step);
+    }
+    Optional<String> refusal = refusal(step);
+    commit();
+    return refusal;
+  }
+
+  private Optional<String> refusal(Runnable step, Runnable undo) {
+    Optional<String> cause = TableFailures.of(step);
+    if (cause.isPresent()) {
+      undo.run();
+      // PostgreSQL takes a setting back with the rest.
+      if (!patient) {
+        setLockTimeout();
+      }
+    }
+    return cause;
   }
 
   void commit() {
-    run(
-        () -> {
-          connection.commit();
-          return true;
-        });
+    transactionId = 0;
+    perform(connection::commit);
   }
 
   private void rollback() {
+    transactionId = 0;
+    perform(connection::rollback);
+  }
+
+  private void perform(Action action) {
     run(
         () -> {
-          connection.rollback();
+          action.run();
           return true;
         });
   }
@@ -255,10 +363,19 @@ final class Session implements AutoCloseable {
     } catch (IOException e) {
       throw ComblineException.outside("Lost the connection to the target: " + e.getMessage(), e);
     } catch (SQLException e) {
-      boolean passing = PASSING_STATES.matcher(String.valueOf(e.getSQLState())).matches();
-      throw new ComblineException(
-          passing ? Fault.OUTSIDE : Fault.CHECK, "The target says: " + connector.describe(e), null);
+      throw failure(e);
     }
+  }
+
+  private ComblineException failure(SQLException e) {
+    if (dialect.mysql()
+        ? e.getErrorCode() == MYSQL_LOCK_TIMEOUT
+        : POSTGRES_LOCK_TIMEOUT.equals(e.getSQLState())) {
+      stopWaitingForLocks();
+    }
+    boolean passing = PASSING_STATES.matcher(String.valueOf(e.getSQLState())).matches();
+    return new ComblineException(
+        passing ? Fault.OUTSIDE : Fault.CHECK, "The target says: " + connector.describe(e), null);
   }
 
   /** It rolls back, and drops the temporary tables. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +21,9 @@ import java.util.stream.Stream;
  * @param fields one for each of the source's columns, and then the raw ones
  */
 public record Shape(TableSchema schema, List<Field> fields) {
+  /** Each batch asks for the type of every column, and rendering one takes a template. */
+  private static final Map<List<?>, String> SQL_TYPES = new ConcurrentHashMap<>();
+
   /**
    * @param rawColumns the ids of those that need a raw field
    */
@@ -56,9 +60,13 @@ public record Shape(TableSchema schema, List<Field> fields) {
   }
 
   private static String sqlType(Dialect dialect, String declared, ColumnType type, boolean inKey) {
-    Column column = new Column(1, "", declared, type, true, "", null, Map.of());
-    return Session.render(
-        dialect, "type", Map.of("column", new ScanColumn(column, ""), "inKey", inKey));
+    return SQL_TYPES.computeIfAbsent(
+        List.of(dialect, declared, type, inKey),
+        unused -> {
+          Column column = new Column(1, "", declared, type, true, "", null, Map.of());
+          return Session.render(
+              dialect, "type", Map.of("column", new ScanColumn(column, ""), "inKey", inKey));
+        });
   }
 
   /** Empty for a multiset. */

@@ -1,161 +1,255 @@
 package io.combline.warehouse;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
+import io.combline.core.ComblineException;
 import io.combline.core.Content;
 import io.combline.core.Delivery;
 import io.combline.core.Delivery.Wait;
+import io.combline.core.DroppedTable;
 import io.combline.core.Table;
-import io.combline.hdfs.StoredRow;
-import io.combline.hdfs.Upgrade;
-import io.combline.hive.HiveNames;
-import io.combline.warehouse.Entry.Holding;
-import java.util.HashSet;
+import io.combline.core.TableName;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One table's part in a batch: it takes its changes, or else is loaded into a second table. */
+/**
+ * One table's part in a batch: it takes its changes, or else is loaded into a second table. The
+ * rows go into its table wherever that is, and {@link Placement} gives that its name afterwards.
+ */
 final class TableJob {
   private static final Logger LOG = LoggerFactory.getLogger(TableJob.class);
 
+  /**
+   * What is left for the batch's transaction.
+   *
+   * @param second has all the rows but for the stage's; null if the table keeps its own
+   * @param reshape null if the table has its columns already, or the second one is its first
+   * @param overlaps whether the changes overlap a copy, and so are no conflicts
+   */
+  private record Work(
+      @Nullable Stage stage, @Nullable Slot second, @Nullable Reshape reshape, boolean overlaps) {}
+
   private final Batch batch;
-  private final Destination place;
   private final Session session;
   private final Table table;
-  private final String name;
-  private final Set<Integer> rawColumns = new HashSet<>();
+  private final @Nullable DroppedTable dropped;
+  private final Slot target;
 
+  /** What the ledger said of its name when the batch began. */
+  private final Entry before;
+
+  /** The table that it fills; null until it has one. */
+  private @Nullable Slot home;
+
+  /** The table that has its rows, for as long as it has inherited another but not filled it. */
+  private @Nullable Slot donor;
+
+  private @Nullable Work work;
+  private List<Field> fields = List.of();
+  private boolean current;
+  private boolean resting;
   private Wait waitsFor = Wait.NOTHING;
   private @Nullable String failure;
-
-  /** What the table will hold after the batch; null if it stays behind. */
-  private @Nullable Holding result;
-
-  private @Nullable Stage stage;
-  private @Nullable String second;
-  private boolean loaded;
-  private boolean movesRows;
+  private Entry status;
+  private long conflicts;
   private long spentNanos;
 
-  TableJob(Batch batch, Destination place, Table table) {
+  /**
+   * @param target the name that it should have
+   * @param own a table that has its rows
+   */
+  TableJob(
+      Batch batch, Table table, @Nullable DroppedTable dropped, Slot target, @Nullable Slot own) {
     this.batch = batch;
-    this.place = place;
-    this.session = place.session();
+    this.session = batch.session();
     this.table = table;
-    this.name = Dialect.tableName(alias().table());
+    this.dropped = dropped;
+    this.target = target;
+    this.before = target.entry();
+    this.status = before;
+    this.home = before.holds(table.id()) ? target : own;
   }
 
-  long tableId() {
-    return table.id();
+  Table table() {
+    return table;
   }
 
-  String name() {
-    return name;
+  Slot target() {
+    return target;
   }
 
-  boolean isReady() {
-    return result != null;
+  Optional<Slot> home() {
+    return Optional.ofNullable(home);
   }
 
-  private Alias alias() {
-    return Objects.requireNonNull(table.alias());
+  /** The schema that the batch's transaction writes to. */
+  Destination place() {
+    return home().orElse(target).place();
+  }
+
+  Stream<Slot> slots() {
+    return Stream.concat(Stream.ofNullable(home), Stream.ofNullable(donor));
+  }
+
+  boolean isLive() {
+    return dropped == null;
+  }
+
+  boolean isHidden() {
+    return dropped != null && dropped.table().alias() == null;
+  }
+
+  boolean isInPlace() {
+    return target.equals(home);
+  }
+
+  boolean hasFailed() {
+    return failure != null;
+  }
+
+  boolean hasRowsIn(Slot slot) {
+    return slots().anyMatch(slot::equals) && slot.entry().holds(table.id());
+  }
+
+  boolean hasOwnRows() {
+    return home != null && hasRowsIn(home);
+  }
+
+  /** A table whose columns are unknown may be half filled. */
+  boolean shouldMove() {
+    return !isInPlace()
+        && hasOwnRows()
+        && !resting
+        && (!isLive() || !home().orElseThrow().entry().fields().isEmpty());
+  }
+
+  /** The name in the source whose next table inherits this one's; null if none does. */
+  @Nullable TableName bequeaths() {
+    if (isLive() || home == null) {
+      return null;
+    }
+    return home.holding().dropped() ? home.holding().sourceName() : table.name();
+  }
+
+  void inherit(Slot predecessor) {
+    donor = home;
+    home = predecessor;
+  }
+
+  void movedTo(Slot slot) {
+    home = slot;
   }
 
   private Content content() {
     return Objects.requireNonNull(table.served());
   }
 
-  private Shape shape() {
-    return Shape.of(session.dialect(), content().schema(), alias(), rawColumns);
-  }
-
-  private Optional<Entry> underItsName() {
-    return Optional.ofNullable(place.ledger().entries().get(name));
-  }
-
-  /** The table that has its rows, which after a rename has its old name. */
-  private Optional<Entry> own() {
-    return underItsName()
-        .filter(entry -> entry.holds(table.id()))
-        .or(
-            () ->
-                place.ledger().entries().values().stream()
-                    .filter(entry -> entry.holds(table.id()))
-                    .findFirst());
+  private Optional<Slot> own() {
+    return slots().filter(this::hasRowsIn).findFirst();
   }
 
   /** Does all that can be done before the batch's transaction. */
   void prepare() {
-    if (table.served() == null) {
+    if (table.served() == null || hasFailed()) {
       return;
     }
-    Optional<Entry> failed =
-        underItsName()
-            .filter(entry -> entry.behindSinceMillis() > 0 && entry.state() == Table.State.STALE);
-    if (failed.isPresent() && batch.pace().rests(table.id())) {
-      failure = failed.get().reason();
-      return;
+    if (content().damage() != null) {
+      fail("Its files in storage are damaged: " + content().damage());
+    } else if (before.behindSinceMillis() > 0
+        && before.state() == Table.State.STALE
+        && batch.pace().rests(table.id())) {
+      failure = before.reason();
+      resting = true;
+    } else {
+      attempt(
+          () -> {
+            target.requireFreeOrOurs();
+            requireDonorUnprotected();
+            Optional<Slot> own =
+                own().filter(slot -> slot.holding().origin() == content().origin());
+            if (own.isEmpty() || !follow(own.get())) {
+              load();
+            }
+            session.commit();
+          });
     }
-    attempt(
-        () -> {
-          place.requireFreeOrOurs(name);
-          Optional<Entry> own =
-              own().filter(entry -> entry.holding().orElseThrow().origin() == content().origin());
-          if (own.isEmpty() || !follow(own.get())) {
-            load();
-          }
-          session.commit();
-        });
   }
 
-  /** False if the table failed, and the transaction was rolled back. */
+  private void requireDonorUnprotected() {
+    if (donor != null
+        && new Protections(donor).hasRowSecurity()
+        && !new Protections(home().orElseThrow()).hasRowSecurity()) {
+      throw ComblineException.check(
+          "It takes over %s, which lacks the row security of %s. Enable it there too, or drop that table."
+              .formatted(home().orElseThrow().qualified(), donor.qualified()));
+    }
+  }
+
+  /** Outside the batch's transaction. False if the table failed. */
   boolean attempt(Runnable step) {
+    return attempt(session::refusal, step);
+  }
+
+  boolean attemptMove(Runnable step) {
+    return attempt(session::refusalOfDefinition, step);
+  }
+
+  private boolean attempt(Function<Runnable, Optional<String>> way, Runnable step) {
     long began = System.nanoTime();
-    Optional<String> refusal = session.refusal(step);
+    Optional<String> refusal = way.apply(step);
     spentNanos += System.nanoTime() - began;
     if (refusal.isPresent()) {
       batch.pace().failed(table.id(), spentNanos);
-      failure = refusal.get();
-      result = null;
+      fail(refusal.get());
     }
     return refusal.isEmpty();
   }
 
+  void fail(String cause) {
+    // The engine reports the live tables.
+    if (!isLive() && !cause.equals(home().orElse(target).entry().reason())) {
+      LOG.warn("{}: the dropped table {} is stale: {}", batch.source(), table.name(), cause);
+    }
+    failure = cause;
+    work = null;
+  }
+
   /** False if storage no longer has all the changes. */
-  private boolean follow(Entry own) {
-    try (Reducer changes = new Reducer(content().schema())) {
-      if (!batch
-          .rows()
-          .stagedAfter(own.commit(), table.id(), content(), line -> reduce(line, changes))) {
+  private boolean follow(Slot own) {
+    try (TableRows rows = new TableRows(batch, table)) {
+      Entry entry = own.entry();
+      if (!rows.readChangesAfter(entry)) {
         return false;
       }
-      own.fields().stream().filter(Field::raw).map(Field::columnId).forEach(rawColumns::add);
-      noteRaw(
-          content().schema().columns().stream()
-              .map(
-                  column ->
-                      own.fields().stream().anyMatch(field -> field.columnId() == column.id())
-                          ? null
-                          : Upgrade.fill(column))
-              .toArray(String[]::new));
-      Shape shape = shape();
-      Reshape reshape = new Reshape(place, own, shape);
-      if (!reshape.possible()) {
+      Shape shape = rows.shape();
+      ColumnChanges changes = ColumnChanges.byId(session.dialect(), entry.fields(), shape);
+      if (!changes.castable()) {
         return false;
       }
-      stage(shape, changes);
-      if (own.name().equals(name) && !reshape.reusesNames()) {
-        willHold(reshape.inPlace());
+      Stage stage = rows.stage(place(), shape);
+      fields = changes.appended();
+      if (!own.equals(home)) {
+        Slot second = place().createPrivateTable(shape);
+        new Protections(own)
+            .withAllRows(() -> second.refill(shape, changes.values(), own.qualified()));
+        work = new Work(stage, second, replacement(shape), false);
+      } else if (changes.sameColumns() && (changes.keepsOrder() || own.isReliedOn())) {
+        work = new Work(stage, null, null, false);
       } else {
-        willSwap(reshape.intoSecondTable(), shape);
+        forgetPrivateKeys(own);
+        Reshape reshape = Reshape.of(session, changes);
+        boolean later = session.dialect().postgres() && changes.reusesNames();
+        if (!later) {
+          fields = reshape.keepingRows(own);
+          own.commit(entry.with(entry.holding().orElseThrow().withFields(fields)));
+        }
+        work = new Work(stage, null, later ? reshape : null, false);
       }
-      warnOfNewRawFields(shape, own.fields());
+      rows.warnOfNewRawFields(shape, entry.fields());
       return true;
     }
   }
@@ -165,159 +259,168 @@ final class TableJob {
       waitsFor = Wait.NEW_COPY;
       return;
     }
-    if (!batch.pace().mayLoad()) {
+    // No batch is started for the sake of a dropped table.
+    if (isLive() && !batch.pace().mayLoad()) {
       waitsFor = Wait.NEXT_BATCH;
       return;
     }
-    List<Field> present = underItsName().map(Entry::fields).orElse(List.of());
-    // A raw column stays, since users' views may have it.
-    for (Column column : content().schema().columns()) {
-      String raw =
-          session.dialect().columnName(alias().columns().get(column.name()) + HiveNames.RAW_SUFFIX);
-      if (content().rawColumns().contains(column.id())
-          || present.stream().anyMatch(field -> field.name().equals(raw))) {
-        rawColumns.add(column.id());
+    List<Field> present = home == null ? List.of() : home.entry().fields();
+    try (TableRows rows = new TableRows(batch, table)) {
+      Slot second =
+          rows.readAll(
+              present, home == null ? place()::createSecondTable : place()::createPrivateTable);
+      Shape shape = rows.shape();
+      forgetPrivateKeys(home().orElse(target));
+      fields = shape.fields();
+      work =
+          new Work(
+              rows.stage(place(), shape), second, home == null ? null : replacement(shape), true);
+      rows.warnOfNewRawFields(shape, present);
+    }
+  }
+
+  private Reshape replacement(Shape shape) {
+    List<Field> present = home().orElseThrow().entry().fields();
+    return Reshape.of(session, ColumnChanges.byName(session.dialect(), present, shape));
+  }
+
+  /** Its conflicts may quote a column that has just been made private. */
+  private void forgetPrivateKeys(Slot slot) {
+    if (content().schema().declared() != null) {
+      slot.forgetKeys();
+    }
+  }
+
+  /** In the batch's transaction. False if the table failed. */
+  boolean apply() {
+    Work todo = work;
+    return todo == null
+        || (todo.stage() == null && todo.reshape() == null)
+        || attempt(session::refusalOfPart, () -> apply(todo));
+  }
+
+  private void apply(Work todo) {
+    Reshape reshape = todo.reshape();
+    Slot second = todo.second();
+    if (second != null) {
+      applyStage(todo, second);
+      if (reshape != null && reshape.replacesInTransaction()) {
+        fields = reshape.replacingRows(home().orElseThrow(), second);
       }
+      return;
     }
-    try (Reducer changes = new Reducer(content().schema())) {
-      batch.rows().staged(table.id(), content(), line -> reduce(line, changes));
-      String filled = loadBase().or(this::loadBase).orElseThrow();
-      Shape shape = shape();
-      stage(shape, changes);
-      loaded = true;
-      if (content().schema().declared() != null) {
-        place.forgetKeys(name);
-      }
-      willSwap(filled, shape);
-      warnOfNewRawFields(shape, present);
+    Slot own = home().orElseThrow();
+    if (reshape != null) {
+      fields = reshape.keepingRows(own);
     }
+    new Protections(own).withAllRows(() -> applyStage(todo, own));
   }
 
-  /** Gives the second table. Empty if it lacked some raw fields, which are all known by then. */
-  private Optional<String> loadBase() {
-    Shape shape = shape();
-    String into = place.createSecondTable(shape);
-    Map<String, String> variables = Map.of("table", place.qualified(into));
-    BulkLoad load =
-        new BulkLoad(
-            session.dialect(),
-            session::load,
-            place.qualified(into),
-            List.of(),
-            session.dialect().quoted(shape.fields()),
-            shape);
-    int known = rawColumns.size();
-    batch
-        .rows()
-        .base(
-            table.id(),
-            content(),
-            row -> {
-              noteRaw(row.values());
-              if (rawColumns.size() == known) {
-                load.add("", row.values());
-              }
-            });
-    if (rawColumns.size() > known) {
-      return Optional.empty();
-    }
-    load.flush();
-    session.execute("study-table", variables);
-    return Optional.of(into);
-  }
-
-  private void reduce(StoredRow line, Reducer changes) {
-    noteRaw(line.values());
-    changes.add(line);
-  }
-
-  private void noteRaw(@Nullable String[] values) {
-    List<Column> columns = content().schema().columns();
-    for (int i = 0; i < values.length; i++) {
-      String value = values[i];
-      if (value != null && !session.dialect().holds(columns.get(i).type(), value)) {
-        rawColumns.add(columns.get(i).id());
-      }
-    }
-  }
-
-  private void warnOfNewRawFields(Shape shape, List<Field> before) {
-    for (Field field : shape.fields()) {
-      if (field.raw() && before.stream().noneMatch(old -> old.name().equals(field.name()))) {
-        LOG.warn(
-            "{}: {} has values that {} cannot hold. They are in its column {}.",
-            place.source(),
-            table.name(),
-            session.dialect(),
-            field.name());
-      }
-    }
-  }
-
-  private void stage(Shape shape, Reducer changes) {
-    stage = changes.isEmpty() ? null : Stage.load(place, shape, changes);
-  }
-
-  private void willHold(List<Field> fields) {
-    result = new Holding(table.id(), content().origin(), content().newest().number(), fields);
-  }
-
-  /** Its rows move instead where a rename would leave the transaction, or lose what users added. */
-  private void willSwap(String filled, Shape shape) {
-    second = filled;
-    List<Field> present = underItsName().map(Entry::fields).orElse(List.of());
-    List<List<?>> have = Reshape.outline(present);
-    List<List<?>> want = Reshape.outline(shape.fields());
-    movesRows =
-        session.dialect().postgres()
-            ? Set.copyOf(have).equals(Set.copyOf(want)) && place.isReliedOn(name)
-            : have.equals(want);
-    willHold(
-        movesRows
-            ? have.stream().map(column -> shape.fields().get(want.indexOf(column))).toList()
-            : shape.fields());
-  }
-
-  /** In the batch's transaction. Gives the number of conflicts. */
-  long apply() {
-    long conflicts = 0;
+  private void applyStage(Work todo, Slot into) {
+    Stage stage = todo.stage();
     if (stage != null) {
-      String into = place.qualified(Objects.requireNonNullElse(second, name));
-      // A load's changes overlap its copy.
-      conflicts = loaded ? 0 : stage.recordConflicts(into, name);
-      stage.applyTo(into);
+      String name = home().orElse(target).name();
+      conflicts = todo.overlaps() ? 0 : stage.recordConflicts(into.qualified(), name);
+      stage.applyTo(into.qualified());
     }
-    if (second != null && movesRows) {
-      Shape shape = shape();
-      session.execute("empty", Map.of("table", place.qualified(name)));
-      place.refill(name, shape, session.dialect().quoted(shape.fields()), second);
+  }
+
+  /** Once nothing more can take the applied rows back, tells the ledger's draft of them. */
+  void settle() {
+    Work todo = work;
+    if (todo == null) {
+      return;
     }
-    return conflicts;
+    place().countConflicts(conflicts);
+    if (todo.second() == null || todo.reshape() == null || todo.reshape().replacesInTransaction()) {
+      filled(todo);
+    }
   }
 
-  boolean renames() {
-    return isReady() && second != null && !movesRows;
+  /** Does what no transaction of this dialect can hold. */
+  void replaceAfterCommit() {
+    Work todo = work;
+    if (todo == null || !(todo.reshape() instanceof AutocommitReshape reshape)) {
+      return;
+    }
+    Slot second = Objects.requireNonNull(todo.second());
+    attemptMove(
+        () -> {
+          Slot old = home().orElseThrow();
+          if (old.isReliedOn()) {
+            reshape.rehearse(old);
+            // Meanwhile its readers find no table, rather than an empty one.
+            Slot aside = old.place().workSlot();
+            TableName name = isLive() ? table.name() : bequeaths();
+            old.put(old.entry().with(old.holding().standingFor(name, !isLive())));
+            old.moveTo(aside);
+            home = aside;
+            reshape.refill(aside, second);
+          } else {
+            reshape.replacingRows(old, second);
+          }
+          fields = reshape.shape.fields();
+          filled(todo);
+          place().ledger().commit();
+        });
   }
 
-  void rename() {
-    place.rename(Objects.requireNonNull(second), name);
+  private void filled(Work todo) {
+    Slot slot = home().orElseGet(() -> Objects.requireNonNull(todo.second()));
+    Holding held = slot.entry().holding().orElse(Holding.NOTHING);
+    boolean changed = todo.stage() != null || todo.second() != null;
+    held =
+        held.withFields(fields)
+            .filled(
+                table.id(),
+                content().origin(),
+                content().newest().number(),
+                changed ? session.transactionId() : held.changedBy());
+    slot.put(
+        Entry.empty(slot.name(), batch.state().commit())
+            .with(isLive() ? held.standingFor(table.name(), false) : held));
+    if (donor != null) {
+      donor.put(donor.entry().with(donor.holding().orphaned().standingFor(null, false)));
+    }
+    home = slot;
+    donor = null;
+    work = null;
+    current = true;
   }
 
-  /** For its name, once the batch is through. */
-  Entry entry() {
+  /** Tells the ledger's draft how it stands. It may be called again. */
+  void record() {
+    Slot slot = own().or(this::home).orElse(target);
+    Entry entry = entry(slot.entry());
+    boolean misplaced = !slot.equals(target) && entry.follows();
+    status = misplaced ? entry.behind(Table.State.COPYING, null, 0) : entry;
+    if (hasRowsIn(slot) || target.equals(home)) {
+      slot.put(status);
+    }
+    if (!target.isHeld()) {
+      target.put(status.with(null));
+    } else if (isInPlace() && !slot.equals(target)) {
+      target.put(status.with(target.holding()));
+    }
+  }
+
+  private Entry entry(Entry old) {
     long commit = batch.state().commit();
-    if (result != null) {
-      return new Entry(
-          name, result, commit, true, table.state(), table.explanation().orElse(null), 0);
-    }
-    Entry old = underItsName().orElse(Entry.unknown(name, commit).with(null));
     long since =
-        old.behindSinceMillis() > 0 ? old.behindSinceMillis() : batch.pace().startedMillis();
+        before.behindSinceMillis() > 0 ? before.behindSinceMillis() : batch.pace().startedMillis();
     if (failure != null) {
       return old.behind(Table.State.STALE, failure, since);
     }
+    if (dropped != null) {
+      String reason = dropped.reason() + (current ? "" : ", and it lacks its last changes");
+      return new Entry(old.name(), old.held(), old.commit(), current, Table.State.STALE, reason, 0);
+    }
+    if (current) {
+      return new Entry(
+          old.name(), old.held(), commit, true, table.state(), table.explanation().orElse(null), 0);
+    }
     if (waitsFor == Wait.NEW_COPY) {
-      return old.with(old.holding().map(Holding::orphaned).orElse(null))
+      return old.with(old.holding().map(Holding::outdated).orElse(null))
           .at(commit)
           .behind(
               Table.State.COPYING,
@@ -332,17 +435,14 @@ final class TableJob {
   }
 
   Delivery.Row row() {
-    Entry entry = underItsName().orElseThrow();
-    Entry rows = own().orElse(entry);
-    int version = own().flatMap(Entry::holding).map(Holding::version).orElse(0);
     return new Delivery.Row(
-        place.qualified(name),
-        entry.state(),
-        entry.reason(),
-        version,
-        rows.commit(),
-        entry.follows() ? table.frozenAtMillis() : 0,
-        entry.behindSinceMillis(),
+        target.qualified(),
+        status.state(),
+        status.reason(),
+        own().map(slot -> slot.holding().version()).orElse(0),
+        status.commit(),
+        status.follows() ? table.frozenAtMillis() : 0,
+        status.behindSinceMillis(),
         waitsFor);
   }
 }

@@ -51,10 +51,14 @@ final class TableScan {
       throw changed();
     }
     TableScan scan = new TableScan(shape);
-    session.query(
-        "read-table",
-        Map.of("shape", shape, "table", dialect.qualified(schema, name)),
-        row -> scan.push(row, sink));
+    String qualified = dialect.qualified(schema, name);
+    new Protections(session, qualified)
+        .withAllRows(
+            () ->
+                session.scan(
+                    "read-table",
+                    Map.of("shape", shape, "table", qualified),
+                    row -> scan.push(row, sink)));
   }
 
   private void push(ResultSet row, RowSink sink) throws SQLException {

@@ -53,6 +53,7 @@ class DialectsTest {
                 List.of(),
                 "field",
                 shape.fields().get(1)));
+    variables.putAll(Map.of("keyed", true, "temporary", false));
     Stream.of(
             "table", "stage", "spared", "schema", "source", "name", "second", "aside", "from",
             "fill")

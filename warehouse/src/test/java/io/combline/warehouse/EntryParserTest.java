@@ -1,0 +1,59 @@
+package io.combline.warehouse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.combline.core.ColumnType;
+import io.combline.core.Table;
+import io.combline.core.TableName;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class EntryParserTest {
+  private static final Field PRICE =
+      new Field(2, false, true, "price", ColumnType.decimalOrNaN(5, 2), "DECIMAL(5,2)");
+
+  private static final String FORMAT_1 =
+      """
+      {"name":"t","held":{"tableId":7,"origin":1,"version":3,"fields":[{"columnId":2,"raw":false,\
+      "inKey":true,"name":"price","type":{"kind":"DECIMAL","precision":5,"scale":2,"withNaN":true},\
+      "sqlType":"DECIMAL(5,2)"}]},"commit":4,"follows":true,"state":"CURRENT","reason":null,\
+      "behindSinceMillis":0}\
+      """;
+
+  private static final String FORMAT_2 =
+      """
+      {"format":2,"name":"t","follows":false,"state":"STALE","reason":"why","behindSinceMillis":5,\
+      "held":{"tableId":7,"origin":1,"version":3,"fields":[{"columnId":2,"raw":false,"inKey":true,\
+      "name":"price","sqlType":"DECIMAL(5,2)","type":{"kind":"DECIMAL","precision":5,"scale":2,\
+      "withNaN":true}}],"changedBy":800,"dropped":true,"sourceName":{"schema":"shop","table":"T"},\
+      "withheld":[{"privilege":"SELECT","column":"price","role":"ann","grantable":true}]}}\
+      """;
+
+  @Test
+  void formatOneIsStillRead() {
+    Holding held = new Holding(7, 1, 3, List.of(PRICE), 0, null, false, List.of());
+    assertThat(EntryParser.fromJson(FORMAT_1, 9))
+        .isEqualTo(new Entry("t", held, 9, true, Table.State.CURRENT, null, 0));
+  }
+
+  @Test
+  void formatTwoIsWrittenAsItIsRead() {
+    List<Grant> withheld = List.of(new Grant("SELECT", "price", "ann", true));
+    Holding held =
+        new Holding(7, 1, 3, List.of(PRICE), 800, new TableName("shop", "T"), true, withheld);
+    Entry entry = new Entry("t", held, 9, false, Table.State.STALE, "why", 5);
+    assertThat(EntryParser.toJson(entry)).isEqualTo(FORMAT_2);
+    assertThat(EntryParser.fromJson(FORMAT_2, 9)).isEqualTo(entry);
+  }
+
+  @Test
+  void aNewerOrDamagedEntryIsRefused() {
+    assertThatThrownBy(() -> EntryParser.fromJson(FORMAT_2.replace("t\":2,", "t\":3,"), 9))
+        .hasMessageContaining("has format 3");
+    assertThatThrownBy(() -> EntryParser.fromJson(FORMAT_1.replace("\"origin\":1,", ""), 9))
+        .hasMessageContaining("no valid origin");
+    assertThatThrownBy(() -> EntryParser.fromJson(FORMAT_2.replace("SELECT", "ALL; --"), 9))
+        .hasMessageContaining("is damaged");
+  }
+}
