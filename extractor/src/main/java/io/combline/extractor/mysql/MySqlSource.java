@@ -3,6 +3,7 @@ package io.combline.extractor.mysql;
 import io.combline.core.ChangeLog;
 import io.combline.core.Finding;
 import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
 import io.combline.core.Snapshot;
 import io.combline.core.Source;
 import io.combline.core.SourceSettings;
@@ -10,12 +11,14 @@ import io.combline.core.TableName;
 import io.combline.core.TableReader;
 import io.combline.core.TableSchema;
 import io.combline.extractor.mysql.check.Check;
+import io.combline.extractor.mysql.check.Coverage;
 import io.combline.extractor.mysql.check.Retention;
 import io.combline.extractor.mysql.copy.ChunkReader;
 import io.combline.extractor.mysql.copy.TableSnapshot;
 import io.combline.extractor.mysql.log.LogOpener;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
+import io.combline.extractor.mysql.position.PrimaryClock;
 import io.combline.extractor.mysql.schema.Catalog;
 import io.combline.extractor.mysql.schema.Selection;
 import io.combline.extractor.mysql.server.Server;
@@ -29,6 +32,7 @@ public final class MySqlSource implements Source {
 
   private final Server server;
   private final Selection selection;
+  private final PrimaryClock clock = new PrimaryClock();
   private final LogOpener logs;
 
   /** The latest position that a copy may count on the server having applied. */
@@ -37,13 +41,29 @@ public final class MySqlSource implements Source {
   public MySqlSource(SourceSettings settings) {
     server = new Server(settings);
     selection = new Selection(server, settings.filter());
-    logs = new LogOpener(server, selection, this::raiseFloor);
+    logs = new LogOpener(server, selection, clock, this::raiseFloor);
   }
 
   @Override
   public List<Finding> check() {
     return server.call(
         "check the settings", session -> new Check(server, session, selection).run());
+  }
+
+  @Override
+  public ServerIdentity identity() {
+    return server.call("identify the server", server::identity);
+  }
+
+  @Override
+  public void requireKnown(Position from, Optional<ServerIdentity> known) {
+    logs.requireKnown(from, known);
+  }
+
+  @Override
+  public long completeThroughMillis(long nowMillis) {
+    return server.poll(
+        "find the replication lag", session -> clock.completeThroughMillis(session, nowMillis));
   }
 
   @Override
@@ -62,6 +82,11 @@ public final class MySqlSource implements Source {
   }
 
   @Override
+  public boolean excludes(TableName table) {
+    return selection.excludes(table);
+  }
+
+  @Override
   public Optional<TableSchema> describe(TableName table) {
     return server.call(
         "describe " + table, session -> new Catalog(session, selection).describe(table));
@@ -77,7 +102,10 @@ public final class MySqlSource implements Source {
     BinlogPosition position =
         server.call(
             FIND_POSITION,
-            session -> new LogStatus(session).visible(notBefore.map(BinlogPosition::parse)));
+            session -> {
+              new Coverage(server, session, selection).require();
+              return new LogStatus(session).visible(notBefore.map(BinlogPosition::parse));
+            });
     floor = Optional.of(position);
     return position.toPosition();
   }

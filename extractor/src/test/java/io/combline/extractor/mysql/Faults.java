@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.combline.core.ComblineException;
+import io.combline.core.IncompleteLogException;
 import io.combline.core.LogGapException;
+import io.combline.core.UnknownServerException;
 
 /** Assertions on failures. */
 final class Faults {
@@ -18,6 +20,18 @@ final class Faults {
     assertThat(failure.fault()).as(failure.getMessage()).isEqualTo(fault);
     assertThat(failure).isNotInstanceOf(LogGapException.class);
     return failure;
+  }
+
+  static void assertHeld(Runnable action, String... texts) {
+    assertThatThrownBy(action::run)
+        .isInstanceOf(UnknownServerException.class)
+        .hasMessageContainingAll(texts);
+  }
+
+  static void assertIncomplete(String text, Runnable action) {
+    assertThatThrownBy(action::run)
+        .isInstanceOf(IncompleteLogException.class)
+        .hasMessageContaining(text);
   }
 
   static void assertGap(String text, Runnable action) {

@@ -1,5 +1,10 @@
 package io.combline.extractor.mysql;
 
+import static io.combline.extractor.mysql.Servers.awaitRows;
+import static io.combline.extractor.mysql.Servers.purge;
+import static io.combline.extractor.mysql.Servers.replicate;
+import static io.combline.extractor.mysql.Servers.shop;
+import static io.combline.extractor.mysql.Servers.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -17,7 +22,6 @@ import io.combline.core.TableName;
 import io.combline.core.TableReader;
 import io.combline.extractor.Sources;
 import io.combline.sandbox.Database;
-import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,40 +40,7 @@ class FaultsIT {
   @TempDir Path folder;
 
   private Database start(String flavor, String name, String... options) {
-    return flavor.equals("MariaDB")
-        ? Database.mariaDb(folder.resolve(name), options)
-        : Database.mysql(TestServers.mysqlHome(), folder.resolve(name), options);
-  }
-
-  private static void write(Database server, String... statements) {
-    try (Sql sql = new Sql(server, "shop")) {
-      sql.run(statements);
-    }
-  }
-
-  private static Source shop(int port) {
-    return Sources.open(
-        new SourceSettings(
-            "main",
-            "jdbc:mysql://127.0.0.1:" + port + "/shop",
-            "root",
-            "",
-            TableFilter.of(List.of(), List.of())));
-  }
-
-  private static void purge(Database server) {
-    try (Sql sql = new Sql(server, "shop")) {
-      sql.run("FLUSH BINARY LOGS");
-      // MariaDB holds a file until its checkpoint is written, and both while a reader lingers.
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .untilAsserted(
-              () -> {
-                List<List<String>> files = sql.query("SHOW BINARY LOGS");
-                sql.run("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get(0) + "'");
-                assertThat(sql.query("SHOW BINARY LOGS")).hasSize(1);
-              });
-    }
+    return Servers.start(flavor, folder.resolve(name), options);
   }
 
   private static String reset(String flavor) {
@@ -117,11 +88,13 @@ class FaultsIT {
         write(server, "INSERT INTO t VALUES (4)");
         purge(server);
         Faults.assertGap("purged", replica::sync);
+        replica.requireKnown();
       }
       try (Replica replica = new Replica(shop(server.port()))) {
         replica.disconnect();
         write(server, reset(flavor));
         Faults.assertGap("reset", replica::sync);
+        replica.requireKnown();
       }
       write(server, reset(flavor));
       try (Replica replica = new Replica(shop(server.port()))) {
@@ -155,12 +128,7 @@ class FaultsIT {
         Database standby = start(flavor, "standby", "--log-slave-updates=ON", "--read-only");
         Relay address = new Relay(primary.port());
         Sql onStandby = new Sql(standby, "")) {
-      onStandby.run(
-          (mariaDb
-                  ? "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = %d, MASTER_USER = 'root', MASTER_USE_GTID = slave_pos, MASTER_SSL = 0"
-                  : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = %d, SOURCE_USER = 'root', SOURCE_AUTO_POSITION = 1")
-              .formatted(primary.port()),
-          "START REPLICA");
+      replicate(standby, primary);
       Sql.create(primary, "shop").close();
       write(
           primary,
@@ -168,7 +136,7 @@ class FaultsIT {
           "CREATE TABLE k (id INT PRIMARY KEY)",
           mariaDb ? "SET gtid_domain_id = 3" : "SET gtid_next = 'AUTOMATIC:tag'",
           "INSERT INTO t VALUES (1)");
-      awaitRows(onStandby, 1);
+      awaitRows(standby, 1);
       onStandby.run("STOP REPLICA");
       try (Replica replica = new Replica(shop(address.port()));
           Replica ahead = new Replica(shop(address.port()))) {
@@ -178,6 +146,7 @@ class FaultsIT {
         replica.disconnect();
         address.switchTo(standby.port());
         Faults.assertFails(Fault.OUTSIDE, "behind", replica::sync);
+        Faults.assertFails(Fault.OUTSIDE, "behind", replica::requireKnown);
         TableReader reader =
             replica.source.chunkReader(
                 replica.sink.tables.get(new TableName("shop", "k")).schema());
@@ -186,7 +155,8 @@ class FaultsIT {
 
         write(primary, "INSERT INTO t VALUES (3)");
         onStandby.run("START REPLICA");
-        awaitRows(onStandby, 3);
+        awaitRows(standby, 3);
+        replica.requireKnown();
         replica.verify(standby, "");
         assertThat(replica.source.check())
             .noneMatch(finding -> finding.level() == Finding.Level.FAILED);
@@ -201,17 +171,11 @@ class FaultsIT {
         ahead.disconnect();
         address.switchTo(standby.port());
         write(standby, "INSERT INTO t VALUES (5)");
-        Faults.assertGap("diverged", ahead::sync);
+        Faults.assertHeld(ahead::sync, "diverged");
         replica.disconnect();
         replica.verify(standby, "");
       }
     }
-  }
-
-  private static void awaitRows(Sql sql, int count) {
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .untilAsserted(() -> assertThat(sql.query("SELECT * FROM shop.t")).hasSize(count));
   }
 
   @Test

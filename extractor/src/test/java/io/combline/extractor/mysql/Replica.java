@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.core.ChangeLog;
 import io.combline.core.KeyRange;
 import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
 import io.combline.core.Snapshot;
 import io.combline.core.Source;
 import io.combline.core.TableName;
@@ -23,6 +24,7 @@ final class Replica implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
   final Source source;
+  final ServerIdentity first;
   final MemorySink sink = new MemorySink();
   private final Map<TableName, Position> starts = new HashMap<>();
   private Position position;
@@ -31,9 +33,15 @@ final class Replica implements AutoCloseable {
   /** Makes the first copy. */
   Replica(Source source) {
     this.source = source;
+    first = source.identity();
     position = source.visible(Optional.empty());
     source.tables().forEach(table -> sink.waiting.add(table.table()));
     sync();
+  }
+
+  /** Proves that the server is the first one, or its successor. */
+  void requireKnown() {
+    source.requireKnown(position(), Optional.of(first));
   }
 
   /** Catches up, copying the tables that need it. */

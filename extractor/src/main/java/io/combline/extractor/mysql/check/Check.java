@@ -52,8 +52,9 @@ public final class Check {
     List<Finding> findings = new ArrayList<>(List.of(version));
     findings.addAll(settings.log());
     findings.addAll(grants.run());
-    if (settings.logIsOn() && grants.mayAskForLogStatus()) {
-      findings.addAll(settings.coverage(survey.schemas()));
+    if (session.logIsOn() && grants.mayAskForLogStatus()) {
+      findings.addAll(new Coverage(server, session, selection).findings(survey));
+      findings.addAll(settings.replication());
     }
     findings.add(size(tables));
     findings.addAll(recopies(survey));

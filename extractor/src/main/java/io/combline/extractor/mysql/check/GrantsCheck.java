@@ -7,6 +7,7 @@ import io.combline.core.TableName;
 import io.combline.extractor.mysql.event.Packets;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.Place;
+import io.combline.extractor.mysql.position.Replication;
 import io.combline.extractor.mysql.schema.Selection;
 import io.combline.extractor.mysql.server.Failures;
 import io.combline.extractor.mysql.server.ReplicaConnection;
@@ -68,6 +69,10 @@ final class GrantsCheck {
     if (fails(() -> session.query("XA RECOVER"), LogStatus::deniesXaRecover)) {
       advised.add("XA_RECOVER_ADMIN");
     }
+    Replication replication = new Replication(session);
+    if (session.isMariaDb() && replication.channels().isEmpty() && replication.mayHaveChannels()) {
+      advised.add("SLAVE MONITOR (to know how far this replica is behind)");
+    }
     String fix = "Run on " + server.url() + ":\n" + statements();
     if (!needed.isEmpty()) {
       needed.addAll(advised);
@@ -117,7 +122,7 @@ final class GrantsCheck {
             .map(scope -> "GRANT SELECT, LOCK TABLES ON " + scope + ".*" + to + "\n")
             .collect(joining())
         + "GRANT REPLICATION SLAVE, REPLICATION CLIENT"
-        + (session.isMariaDb() ? "" : ", XA_RECOVER_ADMIN")
+        + (session.isMariaDb() ? ", SLAVE MONITOR" : ", XA_RECOVER_ADMIN")
         + " ON *.*"
         + to;
   }

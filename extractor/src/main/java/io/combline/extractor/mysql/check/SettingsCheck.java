@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.check;
 
 import io.combline.core.Finding;
-import io.combline.extractor.mysql.position.LogStatus;
+import io.combline.extractor.mysql.position.Replication;
 import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;
 import java.sql.SQLException;
@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Tests the server's version and the settings of its log. */
 final class SettingsCheck {
@@ -25,9 +24,7 @@ final class SettingsCheck {
   SettingsCheck(Server server, Session session) throws SQLException {
     this.server = server;
     this.session = session;
-    this.variables =
-        session.pairs(
-            "SHOW GLOBAL VARIABLES WHERE Variable_name LIKE 'binlog%' OR Variable_name LIKE 'log%'");
+    this.variables = session.pairs("SHOW GLOBAL VARIABLES LIKE 'binlog%'");
   }
 
   Finding version() {
@@ -39,21 +36,9 @@ final class SettingsCheck {
             "Upgrade to MySQL 8.0 or MariaDB 10.11 or later, or read from a replica that runs one.");
   }
 
-  boolean logIsOn() {
-    return variable("log_bin").equals("ON");
-  }
-
   List<Finding> log() throws SQLException {
     List<Finding> findings = new ArrayList<>();
-    findings.add(
-        logIsOn()
-            ? Finding.ok("log_bin is ON")
-            : Finding.failed(
-                "log_bin is OFF, so there is no binary log to read",
-                """
-                Put log_bin = binlog under [mysqld] in the server's option file, and restart it.
-                On RDS: turn automated backups on. On Aurora: set binlog_format to ROW in the \
-                cluster's parameter group, and reboot."""));
+    findings.add(session.logIsOn() ? Finding.ok("log_bin is ON") : Coverage.logIsOff());
     findings.add(require("binlog_format", "ROW", "so the log has statements in place of rows"));
     findings.add(require("binlog_row_metadata", "FULL", "so the log has no column names"));
     if (!variable("binlog_row_image").equals("FULL")) {
@@ -63,47 +48,23 @@ final class SettingsCheck {
                   .formatted(variable("binlog_row_image")),
               set("binlog_row_image", "FULL")));
     }
-    if (logIsOn()) {
+    if (session.logIsOn()) {
       findings.add(retention());
     }
     return findings;
   }
 
-  /** Whether every change of these schemas gets into the log. */
-  List<Finding> coverage(Set<String> schemas) throws SQLException {
-    List<Finding> findings = new ArrayList<>();
-    LogStatus status = new LogStatus(session);
-    String updates =
-        variables.containsKey("log_replica_updates") ? "log_replica_updates" : "log_slave_updates";
-    if (!variable(updates).equals("ON") && status.isReplica()) {
-      findings.add(
-          Finding.failed(
-              updates + " is OFF, so this replica does not log what it replicates",
-              "Put %s = ON under [mysqld] in the server's option file, and restart it.\n"
-                      .formatted(updates)
-                  + "On RDS and Aurora: turn the replica's automated backups on, or read the writer."));
+  /** A stopped replica may also be a promoted one, but nothing shows that. */
+  List<Finding> replication() throws SQLException {
+    if (new Replication(session)
+        .channels().orElse(List.of()).stream().allMatch(Replication.Channel::healthy)) {
+      return List.of();
     }
-    Session.Row row = status.row();
-    List<String> only = List.of(row.text(2).split(",", -1));
-    List<String> ignored = List.of(row.text(3).split(",", -1));
-    List<String> unlogged =
-        schemas.stream()
-            .filter(name -> row.text(2).isEmpty() ? ignored.contains(name) : !only.contains(name))
-            .toList();
-    String fix = "Remove binlog-do-db and binlog-ignore-db from the option file, and restart.";
-    if (!unlogged.isEmpty()) {
-      findings.add(
-          Finding.failed(
-              "binlog-do-db or binlog-ignore-db keeps " + Check.list(unlogged) + " out of the log",
-              fix));
-    } else if (!row.text(2).isEmpty() || !row.text(3).isEmpty()) {
-      findings.add(
-          Finding.warning(
-              "binlog-do-db or binlog-ignore-db is set, so DDL and TRUNCATE are not logged for a"
-                  + " session whose current database is filtered out",
-              fix));
-    }
-    return findings;
+    return List.of(
+        Finding.warning(
+            "This server is a replica whose replication does not run, so complete_through stands still",
+            "Run on %s: START REPLICA;\nIf it has been promoted, run RESET REPLICA ALL instead."
+                .formatted(server.url())));
   }
 
   private Finding require(String name, String wanted, String otherwise) {

@@ -13,8 +13,9 @@ public final class TransactionStart {
   private static final int UUID_BYTES = 16;
   private static final int STANDALONE = 1;
   private static final int PREPARES_XA = 64;
-  private static final long MICROS_MASK = (1L << 55) - 1;
+  private static final long HAS_ORIGINAL_TIME = 1L << 55;
   private static final int COMMIT_TIME_FIELD = 6;
+  private static final int ORIGINAL_TIME_FIELD = 7;
 
   private byte[] originKey = new byte[0];
   private String origin = "";
@@ -23,6 +24,7 @@ public final class TransactionStart {
   private int idLength;
   private long number;
   private long micros;
+  private long serverId;
   private int mariaDbFlags;
   private String file = "";
   private long offset;
@@ -31,6 +33,7 @@ public final class TransactionStart {
   /** Takes the event that was just read, and says whether it starts a transaction. */
   public boolean read(Event event, EventReader reader) {
     micros = event.seconds() * 1_000_000;
+    serverId = event.serverId();
     mariaDbFlags = STANDALONE;
     switch (event.type()) {
       case GTID, ANONYMOUS_GTID -> readMySql(event, reader);
@@ -63,7 +66,12 @@ public final class TransactionStart {
     number = body.number(8);
     // The order among parallel transactions.
     body.skip(17);
-    micros = body.number(7) & MICROS_MASK;
+    long here = body.number(7);
+    if ((here & HAS_ORIGINAL_TIME) == 0) {
+      micros = here;
+    } else {
+      takeOriginal(body.number(7));
+    }
   }
 
   /** Numbered fields in MySQL's serialization format. */
@@ -87,10 +95,21 @@ public final class TransactionStart {
     }
     String tagged = uuidText(uuid) + (tag.isEmpty() ? "" : ":" + tag);
     setOrigin(new byte[0], tagged, tagged + ":");
+    long here = 0;
     for (int next = 4; next <= COMMIT_TIME_FIELD; next++) {
       field(body, next);
-      micros = varint(body);
+      here = varint(body);
     }
+    if (varint(body) == ORIGINAL_TIME_FIELD) {
+      takeOriginal(varint(body));
+    } else {
+      micros = here;
+    }
+  }
+
+  /** A primary before MySQL 8.0 gives no commit time, and then the event's own time stands. */
+  private void takeOriginal(long original) {
+    micros = original == 0 ? micros : original;
   }
 
   private static void field(Bytes body, int expected) {
@@ -175,7 +194,17 @@ public final class TransactionStart {
     return (mariaDbFlags & PREPARES_XA) != 0;
   }
 
-  public void commit(ChangeSink sink) {
-    sink.commit(micros, id, idLength);
+  /** When it committed on the server where it began. */
+  public long micros() {
+    return micros;
+  }
+
+  /** Of the server where it began. */
+  public long serverId() {
+    return serverId;
+  }
+
+  public void commit(ChangeSink sink, long epochMicros) {
+    sink.commit(epochMicros, id, idLength);
   }
 }

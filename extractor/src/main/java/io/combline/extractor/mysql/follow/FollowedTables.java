@@ -35,6 +35,7 @@ public final class FollowedTables {
   private final Set<TableName> hidden = new HashSet<>();
 
   private @Nullable ChangeSink sink;
+  private boolean usedSink;
   private long generation;
 
   public FollowedTables(
@@ -64,6 +65,7 @@ public final class FollowedTables {
    */
   public void begin(ChangeSink target, Supplier<BinlogPosition> reader) {
     sink = target;
+    usedSink = false;
     if (!starts.isEmpty()) {
       starts.entrySet().removeIf(start -> hasPassed(start.getKey(), start.getValue(), reader));
     }
@@ -97,7 +99,13 @@ public final class FollowedTables {
   }
 
   public ChangeSink sink() {
+    usedSink = true;
     return Objects.requireNonNull(sink);
+  }
+
+  /** False if the current transaction has done nothing to any followed table. */
+  public boolean usedSink() {
+    return usedSink;
   }
 
   public Selection selection() {

@@ -29,8 +29,11 @@ final class Binlog implements ChangeLog {
     /** Is told of each position that a table is followed from. */
     void following(BinlogPosition from);
 
-    /** Is told, while the log is idle, where the reader stands. Throws if that cannot be right. */
-    void idleAt(BinlogPosition position);
+    /** Is called between transactions. Throws if the reader may be missing changes. */
+    void audit(Supplier<BinlogPosition> reader);
+
+    /** The time to give for a transaction that changed no followed table. */
+    long timeOfOther(TransactionStart transaction);
 
     ComblineException failure(Exception cause, BinlogPosition position);
 
@@ -96,21 +99,22 @@ final class Binlog implements ChangeLog {
   }
 
   private boolean readOrWait(ChangeSink sink, Duration wait) throws IOException {
+    link.audit(current);
     long began = 0;
     while (true) {
       while (!reader.hasBuffered()) {
         began = began == 0 ? System.nanoTime() : began;
         if (!reader.poll() && System.nanoTime() - began >= wait.toNanos()) {
-          link.idleAt(bookmark.current());
+          link.audit(current);
           return false;
         }
       }
       Event event = reader.next();
       if (start.read(event, reader)) {
         tables.begin(sink, current);
-        transactions.read(start);
-        start.commit(sink);
-        bookmark.after(start, reader);
+        long statementSeconds = transactions.read(start);
+        start.commit(sink, tables.usedSink() ? start.micros() : link.timeOfOther(start));
+        bookmark.after(start, statementSeconds, reader);
         return true;
       }
       switch (event.type()) {

@@ -5,6 +5,7 @@ import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;
+import io.combline.extractor.mysql.position.MariaDbGtids;
 import io.combline.extractor.mysql.position.Place;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Bookmark {
   private final String server;
   private @Nullable Gtids gtids;
+  private final @Nullable MariaDbGtids unlogged;
+  private long lastStatementSeconds;
   private String file;
   private long offset;
   private long fileCreated;
@@ -28,6 +31,8 @@ final class Bookmark {
   Bookmark(String server, BinlogPosition from, @Nullable Gtids gtids, EventReader reader) {
     this.server = server;
     this.gtids = gtids == null ? null : gtids.copy();
+    unlogged = from.unlogged();
+    lastStatementSeconds = from.lastStatementSeconds();
     BinlogPosition.Mark mark = from.mark();
     if (mark != null && from.server().equals(server)) {
       resumed = from.place();
@@ -42,11 +47,15 @@ final class Bookmark {
     moveTo(reader);
   }
 
-  void after(TransactionStart transaction, EventReader reader) {
+  /**
+   * @param statementSeconds the time of the transaction's first statement, or zero
+   */
+  void after(TransactionStart transaction, long statementSeconds, EventReader reader) {
     if (transaction.origin().isEmpty()) {
       gtids = null;
     } else if (gtids != null) {
       gtids.add(transaction.origin(), transaction.number());
+      lastStatementSeconds = gtids instanceof MariaDbGtids ? statementSeconds : 0;
     }
     if (moveTo(reader)) {
       // The server cannot be asked for an offset above 4 GiB.
@@ -80,6 +89,8 @@ final class Bookmark {
         server,
         new Place(file, offset),
         gtids,
-        new BinlogPosition.Mark(fileCreated, markOffset, markChecksum));
+        new BinlogPosition.Mark(fileCreated, markOffset, markChecksum),
+        unlogged,
+        lastStatementSeconds);
   }
 }

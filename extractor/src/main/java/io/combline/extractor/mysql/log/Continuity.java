@@ -1,7 +1,8 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.ComblineException;
 import io.combline.core.LogGapException;
+import io.combline.core.ServerIdentity;
+import io.combline.core.UnknownServerException;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EndOfLogException;
 import io.combline.extractor.mysql.event.Event;
@@ -11,6 +12,7 @@ import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.Place;
+import io.combline.extractor.mysql.schema.Catalog;
 import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;
 import java.io.IOException;
@@ -34,32 +36,89 @@ final class Continuity {
     this.from = from;
   }
 
-  /** The GTIDs to go on from; empty to go on from the position's place. */
-  Optional<Gtids> prove() throws SQLException, IOException {
-    Gtids ours = from.gtids();
-    Gtids theirs = status.gtids();
-    boolean byGtid = ours != null && theirs != null;
-    if (from.server().equals(session.identity())) {
-      proveSameFile(byGtid);
-      if (byGtid && !status.has(from)) {
-        throw gap("lacks transactions that it had before. It was reset or restored");
-      }
-    } else if (ours == null || theirs == null || ours.isEmpty()) {
-      throw gap("belongs to another server than before, and no GTIDs show where to go on");
-    } else if (!status.has(from)) {
-      if (status.isReplica() || (!theirs.isEmpty() && ours.covers(theirs))) {
-        throw ComblineException.outside(
-            "Cannot read the log of %s (%s): the server is behind the one that was read before.\n"
-                    .formatted(server.name(), server.url())
-                + "Let it catch up. If it never will, the first write to it starts a new copy.",
-            null);
-      }
-      throw gap("belongs to another server than before, and has diverged from its log");
+  /**
+   * Proves that the server is the known one, or that its log continues the known one's.
+   *
+   * @param catalog of the selected tables
+   */
+  void requireKnown(Optional<ServerIdentity> known, Catalog catalog)
+      throws SQLException, IOException {
+    if (!from.server().equals(session.identity())) {
+      requireSuccessor(known);
+      return;
     }
-    return byGtid ? Optional.ofNullable(ours) : Optional.empty();
+    // MySQL's UUID is in the position. MariaDB's server_id is too, but most servers have the same.
+    boolean same = known.map(server.identity(session)::equals).orElse(!session.isMariaDb());
+    if (same && !session.isMariaDb()) {
+      return;
+    }
+    Optional<String> doubt = doubt(known);
+    // A MariaDB that was installed anew on the same host differs in nothing but its data.
+    if (doubt.isPresent() && (!same || catalog.names().isEmpty())) {
+      throw unknown(known, same ? "it has none of the tables, and " + doubt.get() : doubt.get());
+    }
   }
 
-  private void proveSameFile(boolean byGtid) throws SQLException, IOException {
+  /** Why the log of a server with the position's id does not show that it is that server. */
+  private Optional<String> doubt(Optional<ServerIdentity> known) throws SQLException, IOException {
+    if (!session.logIsOn()) {
+      return Optional.of("it has no binary log");
+    }
+    try {
+      if (!proveSameLog() && !beginsAtPosition()) {
+        return Optional.of("its log begins after " + from.place());
+      }
+    } catch (LogGapException gap) {
+      return Optional.of("its log does not continue from " + from.place());
+    }
+    String id = server.identity(session).id();
+    return from.mark() == null && known.filter(before -> !before.id().equals(id)).isPresent()
+        ? Optional.of("nothing in its log shows that it is the same server")
+        : Optional.empty();
+  }
+
+  /** Whether the log's oldest file follows just after the position, whose own file is gone. */
+  private boolean beginsAtPosition() throws SQLException {
+    Gtids ours = from.gtids();
+    Gtids purged = status.purged();
+    return ours != null && ours.covers(purged) && (!session.isMariaDb() || purged.covers(ours));
+  }
+
+  /** The GTIDs to go on from; empty to go on from the position's place. */
+  Optional<Gtids> prove() throws SQLException, IOException {
+    if (from.server().equals(session.identity())) {
+      proveSameLog();
+    } else {
+      requireSuccessor(Optional.empty());
+    }
+    return byGtid() ? Optional.ofNullable(from.gtids()) : Optional.empty();
+  }
+
+  private boolean byGtid() throws SQLException {
+    return from.gtids() != null && status.gtids() != null;
+  }
+
+  private void requireSuccessor(Optional<ServerIdentity> known) throws SQLException, IOException {
+    Optional<String> objection =
+        session.logIsOn()
+            ? new Succession(server, session, link, from).objection()
+            : Optional.of("it has no binary log");
+    if (objection.isPresent()) {
+      throw unknown(known, objection.get());
+    }
+  }
+
+  private UnknownServerException unknown(Optional<ServerIdentity> known, String objection) {
+    String setting = from.server().contains("-") ? "server_uuid " : "server_id ";
+    return server.unknown(
+        session,
+        known.map(ServerIdentity::toString).orElse("the server with " + setting + from.server()),
+        objection);
+  }
+
+  /** Says whether the position's file is still there. Without it, only GTIDs lead on. */
+  private boolean proveSameLog() throws SQLException, IOException {
+    boolean byGtid = byGtid();
     Place place = from.place();
     List<Place> files = status.files();
     Optional<Place> end =
@@ -71,6 +130,10 @@ final class Continuity {
     } else if (end.isEmpty() || end.get().isBefore(place) || !isMarked()) {
       throw gap("no longer has what was read up to " + place + ". It was reset or restored");
     }
+    if (byGtid && !status.has(from)) {
+      throw gap("lacks transactions that it had before. It was reset or restored");
+    }
+    return end.isPresent();
   }
 
   private boolean isMarked() throws IOException {

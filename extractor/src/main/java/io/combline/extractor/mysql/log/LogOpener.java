@@ -1,13 +1,19 @@
 package io.combline.extractor.mysql.log;
 
 import io.combline.core.ChangeLog;
+import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
+import io.combline.core.Source;
 import io.combline.core.TableName;
+import io.combline.extractor.mysql.check.Coverage;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;
+import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.MariaDbGtids;
 import io.combline.extractor.mysql.position.Place;
+import io.combline.extractor.mysql.position.PrimaryClock;
 import io.combline.extractor.mysql.schema.Catalog;
 import io.combline.extractor.mysql.schema.Selection;
 import io.combline.extractor.mysql.server.ReplicaConnection;
@@ -18,6 +24,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,18 +33,57 @@ import org.jspecify.annotations.Nullable;
 public final class LogOpener {
   private static final String OPEN = "open the log";
 
+  /** What a source has stored while it had only queries, and so read no server's log. */
+  private static final Position NO_LOG = new Position("no log");
+
   private final Server server;
   private final Selection selection;
+  private final PrimaryClock clock;
   private final Consumer<BinlogPosition> onFollow;
   private final AtomicReference<String> lastUnreadable = new AtomicReference<>("");
 
   /**
    * @param onFollow is told of each position that a table is followed from
    */
-  public LogOpener(Server server, Selection selection, Consumer<BinlogPosition> onFollow) {
+  public LogOpener(
+      Server server, Selection selection, PrimaryClock clock, Consumer<BinlogPosition> onFollow) {
     this.server = server;
     this.selection = selection;
+    this.clock = clock;
     this.onFollow = onFollow;
+  }
+
+  /** As {@link Source#requireKnown}. */
+  public void requireKnown(Position from, Optional<ServerIdentity> known) {
+    server.call(
+        "identify the server",
+        session -> {
+          if (BinlogPosition.accepts(from)) {
+            requireKnown(session, BinlogPosition.parse(from), known);
+          } else if (!from.equals(NO_LOG)) {
+            String before = known.map(ServerIdentity::toString).orElse("the position " + from);
+            throw server.unknown(session, before, "that is another kind of database");
+          }
+          new Coverage(server, session, selection).requireWithParents();
+          return session.identity();
+        });
+  }
+
+  private void requireKnown(Session session, BinlogPosition from, Optional<ServerIdentity> known)
+      throws SQLException {
+    ServerLink link = link(session);
+    try {
+      new Continuity(server, session, link, from)
+          .requireKnown(known, new Catalog(session, selection));
+    } catch (IOException | DamagedLogException e) {
+      throw link.failure(e, from);
+    } finally {
+      link.close();
+    }
+  }
+
+  private ServerLink link(Session session) {
+    return new ServerLink(server, session, selection, clock, onFollow, lastUnreadable);
   }
 
   public ChangeLog open(BinlogPosition from) {
@@ -45,15 +91,20 @@ public final class LogOpener {
   }
 
   private ChangeLog open(Session session, BinlogPosition from) throws SQLException {
+    new Coverage(server, session, selection).requireWithParents();
     Charsets charsets = Charsets.of(server, session);
     List<TableName> existing = new Catalog(session, selection).names();
-    ServerLink link = new ServerLink(server, session, onFollow, lastUnreadable);
+    ServerLink link = link(session);
     Continuity continuity = new Continuity(server, session, link, from);
     try {
       Gtids gtids = continuity.prove().orElse(null);
+      BinlogPosition start = from.withUnlogged(new LogStatus(session).unlogged());
+      new UnloggedChanges(server, session).requireNoneWhileAway(from);
+      // The link needs to know from the first transaction on whether this is a replica.
+      clock.completeThroughMillis(session, System.currentTimeMillis());
       EventReader reader =
           link.open(connection -> request(connection, from.place(), gtids)).events();
-      Bookmark bookmark = new Bookmark(session.identity(), from, gtids, reader);
+      Bookmark bookmark = new Bookmark(session.identity(), start, gtids, reader);
       return new Binlog(
           link,
           reader,
@@ -76,7 +127,7 @@ public final class LogOpener {
       return connection.fromPlace(place.file(), place.offset(), false);
     }
     return gtids instanceof MariaDbGtids state
-        ? connection.after(state.latest().toString())
+        ? connection.after(state.latest().toString(), false)
         : connection.without(gtids.toString());
   }
 }

@@ -3,23 +3,29 @@ package io.combline.extractor.mysql.log;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.combline.core.ComblineException;
 import io.combline.core.LogGapException;
+import io.combline.extractor.mysql.check.Coverage;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.EventType;
+import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.Place;
+import io.combline.extractor.mysql.position.PrimaryClock;
+import io.combline.extractor.mysql.schema.Selection;
 import io.combline.extractor.mysql.server.ReplicaConnection;
 import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;
 import java.io.IOException;
 import java.io.InputStream;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The log connections of one reader, all to one server. */
 final class ServerLink implements Binlog.Link {
@@ -35,6 +41,8 @@ final class ServerLink implements Binlog.Link {
   }
 
   private final Server server;
+  private final Selection selection;
+  private final PrimaryClock clock;
   private final String identity;
   private final long serverId;
   private final Consumer<BinlogPosition> onFollow;
@@ -49,9 +57,13 @@ final class ServerLink implements Binlog.Link {
   ServerLink(
       Server server,
       Session session,
+      Selection selection,
+      PrimaryClock clock,
       Consumer<BinlogPosition> onFollow,
       AtomicReference<String> lastUnreadable) {
     this.server = server;
+    this.selection = selection;
+    this.clock = clock;
     this.identity = session.identity();
     this.serverId = Long.parseLong(session.variable("server_id"));
     this.onFollow = onFollow;
@@ -107,19 +119,36 @@ final class ServerLink implements Binlog.Link {
     onFollow.accept(from);
   }
 
-  /** A connection may go on getting heartbeats from a log that was reset, or a deposed server. */
   @Override
-  public void idleAt(BinlogPosition position) {
-    if (System.nanoTime() - auditedAt < AUDIT_EVERY.toNanos()) {
-      return;
+  public void audit(Supplier<BinlogPosition> reader) {
+    if (System.nanoTime() - auditedAt >= AUDIT_EVERY.toNanos()) {
+      server.poll(READ, session -> audit(session, reader.get()));
+      auditedAt = System.nanoTime();
     }
-    BinlogPosition end = server.poll(READ, session -> new LogStatus(session).end());
-    auditedAt = System.nanoTime();
-    if (!end.server().equals(identity) || end.place().isBefore(position.place())) {
+  }
+
+  private long audit(Session session, BinlogPosition position) throws SQLException {
+    // A connection may go on getting heartbeats from a log that was reset, or a deposed server.
+    if (!session.identity().equals(identity)
+        || new LogStatus(session).end().place().isBefore(position.place())) {
       throw server
           .failures()
           .of(READ, new IOException("the server's log is no longer the one being read"));
     }
+    new Coverage(server, session, selection).require();
+    new UnloggedChanges(server, session).requireNone(position);
+    return clock.completeThroughMillis(session, System.currentTimeMillis());
+  }
+
+  /**
+   * A commit's time also says how far the copies are complete. A replica's own transaction, such as
+   * a monitor's heartbeat, shows nothing about its primary's.
+   */
+  @Override
+  public long timeOfOther(TransactionStart transaction) {
+    return clock.isOnReplica() && transaction.serverId() == serverId
+        ? Math.min(transaction.micros(), clock.lastAnswerMillis() * 1000)
+        : transaction.micros();
   }
 
   /** Damage may have happened on the way, so only a second failure at one place makes a gap. */

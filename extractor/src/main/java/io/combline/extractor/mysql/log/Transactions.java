@@ -22,22 +22,26 @@ final class Transactions {
     this.xa = xa;
   }
 
-  void read(TransactionStart start) throws IOException {
+  /** Gives the time of its first statement in seconds, or zero. */
+  long read(TransactionStart start) throws IOException {
     changes.begin();
     if (start.beginsXa()) {
       xa.hold(reader, start.place());
-      return;
+      return 0;
     }
     boolean begun = start.begins();
-    for (Event event = reader.next(); event.type() != EventType.XID; event = reader.next()) {
+    Event event = reader.next();
+    long statementSeconds = event.seconds();
+    for (; event.type() != EventType.XID; event = reader.next()) {
       if (!event.type().isQuery()) {
         changes.apply(event, reader.serverVersion());
       } else if (Query.isBegin(event)) {
         begun = true;
       } else if (ends(new Query(event), start) || !begun) {
-        return;
+        break;
       }
     }
+    return statementSeconds;
   }
 
   /** Applies a statement, and says whether it ends a transaction that has begun. */

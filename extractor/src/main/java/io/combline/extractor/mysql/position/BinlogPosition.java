@@ -13,13 +13,20 @@ import org.jspecify.annotations.Nullable;
  * @param gtids null if the server gives none. In a position that a server reported, they may lack
  *     commits that were in progress just before the place
  * @param mark only a position that the log was read to has one
+ * @param unlogged what a MariaDB had by then replicated without logging it; null if unknown
+ * @param lastStatementSeconds when MariaDB's last transaction that was read began; zero if unknown
  */
 public record BinlogPosition(
-    String server, Place place, @Nullable Gtids gtids, @Nullable Mark mark) {
+    String server,
+    Place place,
+    @Nullable Gtids gtids,
+    @Nullable Mark mark,
+    @Nullable MariaDbGtids unlogged,
+    long lastStatementSeconds) {
   private static final Pattern TEXT =
       Pattern.compile(
           "(.+\\.\\d+):(\\d+) server=(\\S+)(?: (gtids|state)=([\\w:,-]*))?"
-              + "(?: mark=(\\d+):(\\d+):(\\d+))?");
+              + "(?: mark=(\\d+):(\\d+):(\\d+))?(?: unlogged=([\\d,-]*))?(?: at=(\\d+))?");
 
   /**
    * Tells a log file from a later one of the same name.
@@ -29,6 +36,19 @@ public record BinlogPosition(
    * @param checksum of that transaction's first event
    */
   public record Mark(long fileCreated, long offset, long checksum) {}
+
+  public BinlogPosition(String server, Place place, @Nullable Gtids gtids, @Nullable Mark mark) {
+    this(server, place, gtids, mark, null, 0);
+  }
+
+  public BinlogPosition withUnlogged(@Nullable MariaDbGtids known) {
+    return new BinlogPosition(server, place, gtids, mark, known, lastStatementSeconds);
+  }
+
+  /** False for a position of another kind of source. */
+  public static boolean accepts(Position position) {
+    return TEXT.matcher(position.text()).matches();
+  }
 
   public static BinlogPosition parse(Position position) {
     Matcher parts = TEXT.matcher(position.text());
@@ -45,7 +65,12 @@ public record BinlogPosition(
             ? null
             : new Mark(number(parts, 6), number(parts, 7), number(parts, 8));
     return new BinlogPosition(
-        parts.group(3), new Place(parts.group(1), number(parts, 2)), gtids, mark);
+        parts.group(3),
+        new Place(parts.group(1), number(parts, 2)),
+        gtids,
+        mark,
+        parts.group(9) == null ? null : MariaDbGtids.parse(parts.group(9)),
+        parts.group(10) == null ? 0 : number(parts, 10));
   }
 
   private static long number(Matcher parts, int group) {
@@ -59,6 +84,12 @@ public record BinlogPosition(
     }
     if (mark != null) {
       text.append(" mark=" + mark.fileCreated() + ":" + mark.offset() + ":" + mark.checksum());
+    }
+    if (unlogged != null) {
+      text.append(" unlogged=").append(unlogged);
+    }
+    if (lastStatementSeconds != 0) {
+      text.append(" at=").append(lastStatementSeconds);
     }
     return new Position(text.toString());
   }

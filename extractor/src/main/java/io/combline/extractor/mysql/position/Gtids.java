@@ -12,6 +12,9 @@ public sealed interface Gtids permits MySqlGtids, MariaDbGtids {
   /** Whether a log that has these transactions has got at least as far as one with the others. */
   boolean covers(Gtids other);
 
+  /** Whether both have transactions of one server. */
+  boolean sharesOriginWith(Gtids other);
+
   boolean isEmpty();
 
   Gtids copy();

@@ -1,16 +1,18 @@
 package io.combline.extractor.mysql.position;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.combline.extractor.mysql.server.Failures;
 import io.combline.extractor.mysql.server.Session;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a server where its log stands. */
@@ -19,7 +21,6 @@ public final class LogStatus {
   private static final Duration XA_COMMIT_WAIT = Duration.ofMillis(500);
   private static final int POLL_MILLIS = 2;
   private static final int FIRST_WITH_BINARY_LOG_STATUS = 80_200;
-  private static final int FIRST_WITH_REPLICA_STATUS = 80_022;
 
   private interface Condition {
     boolean holds() throws SQLException;
@@ -72,34 +73,29 @@ public final class LogStatus {
   /** Whether the server has applied everything before a position of any server. */
   public boolean has(BinlogPosition position) throws SQLException {
     Gtids wanted = position.gtids();
-    Gtids logged = gtids();
-    if (wanted == null || logged == null) {
-      return position.server().equals(session.identity());
-    }
-    if (logged.covers(wanted)) {
-      return true;
-    }
-    // A replica that was set up from a backup has applied more than it has logged.
-    return session.isMariaDb()
-        && MariaDbGtids.parse(logged + "," + session.value("SELECT @@global.gtid_slave_pos"))
-            .covers(wanted);
+    Gtids applied = applied();
+    return (wanted == null || applied == null)
+        ? position.server().equals(session.identity())
+        : applied.covers(wanted);
   }
 
-  /** Whether the server takes changes from another, or is set up to and takes no others. */
-  public boolean isReplica() throws SQLException {
-    boolean readOnly = !session.variable("read_only").equals("OFF");
-    if (session.isMariaDb()) {
-      return !status("Slaves_running").equals("0")
-          || (readOnly && !session.value("SELECT @@global.gtid_slave_pos").isEmpty());
+  /** As {@link #gtids}, with what a replica that was set up from a backup has never logged. */
+  public @Nullable Gtids applied() throws SQLException {
+    Gtids logged = gtids();
+    if (logged instanceof MariaDbGtids state) {
+      return MariaDbGtids.parse(state + "," + new Replication(session).applied().without(state));
     }
-    String noun = session.version() >= FIRST_WITH_REPLICA_STATUS ? "Replica" : "Slave";
-    return session.query("SHOW " + noun + " STATUS").stream()
-        .anyMatch(
-            row ->
-                readOnly
-                    || Stream.of("_IO_Running", "_SQL_Running")
-                        .anyMatch(
-                            name -> !row.text(row.names().indexOf(noun + name)).equals("No")));
+    return logged;
+  }
+
+  /** The transactions that come before the log's oldest file. */
+  public Gtids purged() throws SQLException {
+    if (!session.isMariaDb()) {
+      return MySqlGtids.parse(session.value("SELECT @@global.gtid_purged"));
+    }
+    String oldest = HexFormat.of().formatHex(files().get(0).file().getBytes(UTF_8));
+    return MariaDbGtids.parse(
+        session.value("SELECT BINLOG_GTID_POS(X'%s', %d)".formatted(oldest, Place.FILE_START)));
   }
 
   /** A position before which reads see every transaction. */
@@ -107,6 +103,7 @@ public final class LogStatus {
     if (notBefore.isPresent()) {
       require(() -> has(notBefore.get()), "it lacks transactions that were already read");
     }
+    MariaDbGtids unlogged = unlogged();
     BinlogPosition end = end();
     // MySQL adds a transaction to gtid_executed only once it is visible.
     if (session.isMariaDb()) {
@@ -115,7 +112,12 @@ public final class LogStatus {
       awaitAnonymousCommits(end.place());
     }
     awaitXaCommits();
-    return end;
+    return end.withUnlogged(unlogged);
+  }
+
+  /** For {@link BinlogPosition#unlogged}. */
+  public @Nullable MariaDbGtids unlogged() throws SQLException {
+    return session.isMariaDb() ? new Replication(session).unlogged() : null;
   }
 
   private Place committedPlace() throws SQLException {
@@ -134,7 +136,8 @@ public final class LogStatus {
     require(
         () -> {
           ends.add(endPlace());
-          return Long.parseLong(status("Ongoing_anonymous_transaction_count")) < ends.size();
+          return Long.parseLong(session.status("Ongoing_anonymous_transaction_count"))
+              < ends.size();
         },
         "a commit does not finish");
   }
@@ -164,10 +167,6 @@ public final class LogStatus {
 
   public static boolean deniesXaRecover(SQLException failure) {
     return Failures.denied(failure) || "XAE03".equals(failure.getSQLState());
-  }
-
-  private String status(String name) throws SQLException {
-    return session.query("SHOW GLOBAL STATUS LIKE '" + name + "'").get(0).text(1);
   }
 
   private static void require(Condition condition, String otherwise) throws SQLException {

@@ -2,6 +2,7 @@ package io.combline.extractor.mysql.position;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -57,6 +58,40 @@ public final class MariaDbGtids implements Gtids {
     return other instanceof MariaDbGtids state
         && state.latest().last.entrySet().stream()
             .allMatch(entry -> has(entry.getKey(), entry.getValue()[0]));
+  }
+
+  /** The entries that the others do not have. */
+  public MariaDbGtids without(Gtids others) {
+    MariaDbGtids rest = new MariaDbGtids();
+    last.forEach(
+        (origin, number) -> {
+          if (!others.has(origin, number[0])) {
+            rest.add(origin, number[0]);
+          }
+        });
+    return rest;
+  }
+
+  /** Of the transaction that was added last. */
+  public String lastOrigin() {
+    return latestOrigin;
+  }
+
+  public long lastNumber() {
+    return latestNumber[0];
+  }
+
+  /** What a replica connects with to be given the last transaction again. */
+  public MariaDbGtids beforeLast() {
+    MariaDbGtids before = latest();
+    before.add(latestOrigin, latestNumber[0] - 1);
+    return before;
+  }
+
+  @Override
+  public boolean sharesOriginWith(Gtids other) {
+    return other instanceof MariaDbGtids state
+        && !Collections.disjoint(last.keySet(), state.last.keySet());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.position;
 
+import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -75,6 +76,12 @@ public final class MySqlGtids implements Gtids {
                 origin ->
                     origin.getValue().entrySet().stream()
                         .allMatch(run -> has(origin.getKey(), run.getKey(), run.getValue()[0])));
+  }
+
+  @Override
+  public boolean sharesOriginWith(Gtids other) {
+    return other instanceof MySqlGtids set
+        && !Collections.disjoint(runs.keySet(), set.runs.keySet());
   }
 
   @Override

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +47,7 @@ public final class Catalog {
   /** The selected tables in order of name, without working tables. */
   public List<Source.Estimate> tables() throws SQLException {
     Map<TableName, Source.Estimate> found = new TreeMap<>();
-    for (Row row : listing(", TABLE_ROWS, DATA_LENGTH")) {
+    for (Row row : listing(", TABLE_ROWS, DATA_LENGTH", schema -> true)) {
       TableName name = selection.name(row.text(0), row.text(1));
       found.put(name, new Source.Estimate(name, row.number(2), row.number(3)));
     }
@@ -57,16 +58,24 @@ public final class Catalog {
 
   /** The names of the selected tables. */
   public List<TableName> names() throws SQLException {
-    return listing("").stream().map(row -> selection.name(row.text(0), row.text(1))).toList();
+    return names(schema -> true);
+  }
+
+  /** The names of the selected tables in some schemas. */
+  public List<TableName> names(Predicate<String> wanted) throws SQLException {
+    return listing("", wanted).stream()
+        .map(row -> selection.name(row.text(0), row.text(1)))
+        .toList();
   }
 
   /** Goes schema by schema, since the server opens each table that it reports on. */
-  private List<Row> listing(String moreColumns) throws SQLException {
+  private List<Row> listing(String moreColumns, Predicate<String> wanted) throws SQLException {
     List<TablePattern> patterns = selection.filter().include();
     List<Row> rows = new ArrayList<>();
     for (Row database : session.query("SHOW DATABASES")) {
       String schema = selection.name(database.text(0), "").schema();
-      if (patterns.isEmpty() || patterns.stream().anyMatch(p -> p.matchesSchema(schema))) {
+      if (wanted.test(schema)
+          && (patterns.isEmpty() || patterns.stream().anyMatch(p -> p.matchesSchema(schema)))) {
         String sql =
             "SELECT TABLE_SCHEMA, TABLE_NAME%s FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME <> ? AND %s"
                 .formatted(moreColumns, IS_TABLE);

@@ -64,6 +64,11 @@ public final class Selection {
         && (!SYSTEM_SCHEMAS.contains(table.schema()) || namedSchemas().contains(table.schema()));
   }
 
+  public boolean excludes(TableName table) {
+    TableName name = name(table.schema(), table.table());
+    return filter().exclude().stream().anyMatch(pattern -> pattern.matches(name));
+  }
+
   /** The schemas that the filter spells out. */
   public List<String> namedSchemas() {
     return filter().include().stream()

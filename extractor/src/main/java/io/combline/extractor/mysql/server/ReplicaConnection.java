@@ -149,9 +149,9 @@ public final class ReplicaConnection implements AutoCloseable {
   }
 
   /** MariaDB's log after the given transaction of each domain. */
-  public InputStream after(String gtids) throws IOException {
+  public InputStream after(String gtids, boolean stopAtEnd) throws IOException {
     execute("SET @slave_connect_state = '" + gtids + "'");
-    return fromPlace("", 4, false);
+    return fromPlace("", 4, stopAtEnd);
   }
 
   private InputStream request(Command command) throws IOException {

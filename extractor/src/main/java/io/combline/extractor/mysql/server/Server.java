@@ -1,6 +1,8 @@
 package io.combline.extractor.mysql.server;
 
+import io.combline.core.ServerIdentity;
 import io.combline.core.SourceSettings;
+import io.combline.core.UnknownServerException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -62,6 +64,34 @@ public final class Server implements AutoCloseable {
 
   public Failures failures() {
     return failures;
+  }
+
+  /** Which server a connection has met. */
+  public ServerIdentity identity(Session session) {
+    if (!session.isMariaDb()) {
+      return new ServerIdentity(url.toString(), "server_uuid " + session.identity());
+    }
+    // Later releases derive server_uid from the host's network address and the port.
+    String uid = session.variable("server_uid");
+    return new ServerIdentity(
+        url.toString(),
+        "server_id %s on %s:%s%s"
+            .formatted(
+                session.identity(),
+                session.variable("hostname"),
+                session.variable("port"),
+                uid.isEmpty() ? "" : ", server_uid " + uid));
+  }
+
+  /**
+   * @param known names the server that was read before
+   * @param objection what speaks against the server that the connection has met
+   */
+  public UnknownServerException unknown(Session session, String known, String objection) {
+    return new UnknownServerException(
+        name,
+        "they came from %s, but its url leads to %s, and %s."
+            .formatted(known, identity(session), objection));
   }
 
   /** Whether names of tables ignore case, as of the last connection. */

@@ -23,7 +23,8 @@ public final class Session implements AutoCloseable {
   private static final String VARIABLES =
       """
       SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'server_id', 'server_uuid',
-        'gtid_mode', 'log_bin', 'lower_case_table_names', 'read_only', 'max_execution_time',
+        'gtid_mode', 'log_bin', 'lower_case_table_names', 'max_execution_time', 'server_uid',
+        'hostname', 'port', 'log_replica_updates', 'log_slave_updates',
         'max_statement_time', 'information_schema_stats_expiry',
         'show_gipk_in_create_table_and_information_schema')""";
   private static final String SETTINGS =
@@ -45,6 +46,10 @@ public final class Session implements AutoCloseable {
     /** Empty for NULL. */
     public String text(int index) {
       return Objects.requireNonNullElse(values.get(index), "");
+    }
+
+    public String text(String name) {
+      return text(names.indexOf(name));
     }
 
     public long number(int index) {
@@ -83,6 +88,15 @@ public final class Session implements AutoCloseable {
   /** One of the few global variables that were read on connecting; empty if the server lacks it. */
   public String variable(String name) {
     return variables.getOrDefault(name, "");
+  }
+
+  public boolean logIsOn() {
+    return variable("log_bin").equals("ON");
+  }
+
+  /** A global status variable, as it is now. */
+  public String status(String name) throws SQLException {
+    return query("SHOW GLOBAL STATUS LIKE '" + name + "'").get(0).text(1);
   }
 
   public boolean isMariaDb() {

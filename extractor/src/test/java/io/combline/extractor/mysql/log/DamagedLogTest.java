@@ -12,6 +12,7 @@ import io.combline.core.SourceSettings;
 import io.combline.core.TableFilter;
 import io.combline.core.TableName;
 import io.combline.extractor.mysql.event.EventReader;
+import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Place;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -215,7 +217,12 @@ class DamagedLogTest {
     public void following(BinlogPosition from) {}
 
     @Override
-    public void idleAt(BinlogPosition position) {}
+    public void audit(Supplier<BinlogPosition> reader) {}
+
+    @Override
+    public long timeOfOther(TransactionStart transaction) {
+      return transaction.micros();
+    }
 
     @Override
     public ComblineException failure(Exception cause, BinlogPosition position) {

@@ -1,0 +1,119 @@
+package io.combline.extractor.mysql.check;
+
+import io.combline.core.Finding;
+import io.combline.core.IncompleteLogException;
+import io.combline.core.TableName;
+import io.combline.extractor.mysql.position.LogStatus;
+import io.combline.extractor.mysql.position.Replication;
+import io.combline.extractor.mysql.schema.Catalog;
+import io.combline.extractor.mysql.schema.Selection;
+import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.Session;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Tests whether every change of the selected tables gets into the log. */
+public final class Coverage {
+  /** Finds the schemas whose changes are needed, at least among those that the log leaves out. */
+  private interface Needed {
+    Set<String> among(Predicate<String> unlogged) throws SQLException;
+  }
+
+  private final Server server;
+  private final Session session;
+  private final Selection selection;
+  private final Catalog catalog;
+
+  public Coverage(Server server, Session session, Selection selection) {
+    this.server = server;
+    this.session = session;
+    this.selection = selection;
+    this.catalog = new Catalog(session, selection);
+  }
+
+  /** Is quick enough to be repeated every few seconds. */
+  public void require() throws SQLException {
+    require(
+        unlogged ->
+            catalog.names(unlogged).stream().map(TableName::schema).collect(Collectors.toSet()));
+  }
+
+  /** Also looks for the parents that cascade to the selected tables, if the log is filtered. */
+  public void requireWithParents() throws SQLException {
+    require(unlogged -> new Survey(catalog, catalog.names()).schemas());
+  }
+
+  private void require(Needed needed) throws SQLException {
+    Optional<Finding> failure =
+        findings(needed).stream().filter(one -> one.level() == Finding.Level.FAILED).findFirst();
+    if (failure.isPresent()) {
+      throw new IncompleteLogException(
+          "The log of %s (%s) is incomplete: %s.\n%s"
+              .formatted(server.name(), server.url(), failure.get().text(), failure.get().fix()));
+    }
+  }
+
+  List<Finding> findings(Survey survey) throws SQLException {
+    return findings(unlogged -> survey.schemas());
+  }
+
+  private List<Finding> findings(Needed needed) throws SQLException {
+    if (!session.logIsOn()) {
+      return List.of(logIsOff());
+    }
+    List<Finding> findings = new ArrayList<>();
+    Replication replication = new Replication(session);
+    if (!replication.logsReplicatedChanges() && replication.isReplica()) {
+      String setting = replication.logSetting();
+      findings.add(
+          Finding.failed(
+              setting + " is OFF, so this replica does not log what it replicates",
+              "Put %s = ON under [mysqld] in the server's option file, and restart it.\n"
+                      .formatted(setting)
+                  + "On RDS and Aurora: turn the replica's automated backups on, or read the writer."));
+    }
+    Session.Row status = new LogStatus(session).row();
+    List<String> only = schemas(status.text(2));
+    List<String> ignored = schemas(status.text(3));
+    if (!only.isEmpty() || !ignored.isEmpty()) {
+      findings.add(
+          filtered(needed, name -> only.isEmpty() ? ignored.contains(name) : !only.contains(name)));
+    }
+    return findings;
+  }
+
+  static Finding logIsOff() {
+    return Finding.failed(
+        "log_bin is OFF, so there is no binary log to read",
+        """
+        Put log_bin = binlog under [mysqld] in the server's option file, and restart it.
+        On RDS: turn automated backups on. On Aurora: set binlog_format to ROW in the \
+        cluster's parameter group, and reboot.""");
+  }
+
+  private List<String> schemas(String list) {
+    return list.isEmpty()
+        ? List.of()
+        : List.of(list.split(",", -1)).stream()
+            .map(name -> selection.name(name, "").schema())
+            .toList();
+  }
+
+  private static Finding filtered(Needed needed, Predicate<String> unlogged) throws SQLException {
+    List<String> missing = needed.among(unlogged).stream().filter(unlogged).sorted().toList();
+    String fix = "Remove binlog-do-db and binlog-ignore-db from the option file, and restart.";
+    return missing.isEmpty()
+        ? Finding.warning(
+            "binlog-do-db or binlog-ignore-db is set, so DDL and TRUNCATE are not logged for a"
+                + " session whose current database is filtered out",
+            fix)
+        : Finding.failed(
+            "binlog-do-db or binlog-ignore-db keeps " + Check.list(missing) + " out of the log",
+            fix);
+  }
+}

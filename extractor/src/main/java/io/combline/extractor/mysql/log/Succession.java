@@ -1,0 +1,82 @@
+package io.combline.extractor.mysql.log;
+
+import io.combline.core.ComblineException;
+import io.combline.extractor.mysql.event.EndOfLogException;
+import io.combline.extractor.mysql.event.EventReader;
+import io.combline.extractor.mysql.event.TransactionStart;
+import io.combline.extractor.mysql.position.BinlogPosition;
+import io.combline.extractor.mysql.position.Gtids;
+import io.combline.extractor.mysql.position.LogStatus;
+import io.combline.extractor.mysql.position.MariaDbGtids;
+import io.combline.extractor.mysql.position.Replication;
+import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.Session;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** Decides by GTIDs whether a server has taken over from the one that a position is of. */
+final class Succession {
+  private final Server server;
+  private final Session session;
+  private final ServerLink link;
+  private final BinlogPosition from;
+
+  Succession(Server server, Session session, ServerLink link, BinlogPosition from) {
+    this.server = server;
+    this.session = session;
+    this.link = link;
+    this.from = from;
+  }
+
+  /** What speaks against the server, if anything does. Throws if it only has to catch up. */
+  Optional<String> objection() throws SQLException, IOException {
+    LogStatus status = new LogStatus(session);
+    Gtids ours = from.gtids();
+    Gtids theirs = status.applied();
+    if (ours == null || theirs == null || ours.isEmpty()) {
+      return Optional.of("no GTIDs show that it has taken over");
+    }
+    if (!theirs.sharesOriginWith(ours)) {
+      return Optional.of("it has none of the transactions that were read");
+    }
+    if (theirs.covers(ours)) {
+      return ours instanceof MariaDbGtids state && hasOtherLastTransaction(state)
+          ? Optional.of("it has other transactions under the same GTIDs")
+          : Optional.empty();
+    }
+    if (new Replication(session).isReplica() || ours.covers(theirs)) {
+      throw ComblineException.outside(
+          "Cannot read the log of %s (%s): the server is behind the one that was read before.\n"
+                  .formatted(server.name(), server.url())
+              + "Let it catch up. If it never will, `combline accept %s` copies every table again."
+                  .formatted(server.name()),
+          null);
+    }
+    return Optional.of("it has diverged, and lacks transactions that were read");
+  }
+
+  /** Unrelated MariaDB servers use the same GTIDs, but a replica also keeps a statement's time. */
+  private boolean hasOtherLastTransaction(MariaDbGtids ours) throws IOException {
+    if (from.lastStatementSeconds() == 0 || ours.lastNumber() <= 1) {
+      return false;
+    }
+    String before = ours.beforeLast().toString();
+    try (LogFiles.Stream stream = link.open(connection -> connection.after(before, true))) {
+      EventReader reader = stream.events();
+      TransactionStart start = new TransactionStart();
+      while (true) {
+        if (start.read(reader.next(), reader) && start.origin().equals(ours.lastOrigin())) {
+          return start.number() == ours.lastNumber()
+              && reader.next().seconds() != from.lastStatementSeconds();
+        }
+      }
+    } catch (IOException e) {
+      // A replica that was set up from a backup has applied transactions that it never logged.
+      if (e instanceof EndOfLogException || ServerLink.cannotGiveLog(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+}

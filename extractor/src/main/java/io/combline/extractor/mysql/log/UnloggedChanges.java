@@ -1,0 +1,74 @@
+package io.combline.extractor.mysql.log;
+
+import io.combline.core.LogGapException;
+import io.combline.extractor.mysql.position.BinlogPosition;
+import io.combline.extractor.mysql.position.Gtids;
+import io.combline.extractor.mysql.position.LogStatus;
+import io.combline.extractor.mysql.position.MariaDbGtids;
+import io.combline.extractor.mysql.position.Replication;
+import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.Session;
+import java.sql.SQLException;
+
+/** Looks for evidence that a server has replicated transactions without logging them. */
+final class UnloggedChanges {
+  private final Server server;
+  private final Session session;
+  private final Replication replication;
+
+  UnloggedChanges(Server server, Session session) {
+    this.server = server;
+    this.session = session;
+    this.replication = new Replication(session);
+  }
+
+  /** While reading. A server that logs what it replicates does so until it restarts. */
+  void requireNone(BinlogPosition since) throws SQLException {
+    if (replication.logsReplicatedChanges()) {
+      return;
+    }
+    Gtids read = since.gtids();
+    if (session.isMariaDb()) {
+      requireNoneOnMariaDb(since);
+    } else if (read != null && !read.covers(new LogStatus(session).purged())) {
+      throw gap("gtid_purged has transactions that were not read");
+    }
+  }
+
+  /** On connecting. MySQL needs no such test, since it refuses to give a log with a hole. */
+  void requireNoneWhileAway(BinlogPosition since) throws SQLException {
+    if (session.isMariaDb()
+        && since.server().equals(session.identity())
+        && (!replication.logsReplicatedChanges()
+            || (mayHaveRestarted(since) && !replication.isFiltered()))) {
+      requireNoneOnMariaDb(since);
+    }
+  }
+
+  /** Each start of a server begins a new file. */
+  private boolean mayHaveRestarted(BinlogPosition since) throws SQLException {
+    long started =
+        Long.parseLong(session.value("SELECT UNIX_TIMESTAMP()"))
+            - Long.parseLong(session.status("Uptime"));
+    BinlogPosition.Mark mark = since.mark();
+    return (mark == null || started >= mark.fileCreated())
+        && !new LogStatus(session).end().place().file().equals(since.place().file());
+  }
+
+  private void requireNoneOnMariaDb(BinlogPosition since) throws SQLException {
+    MariaDbGtids before = since.unlogged();
+    Gtids read = since.gtids();
+    if (before != null && read != null) {
+      MariaDbGtids missed = replication.unlogged().without(before).without(read);
+      if (!missed.isEmpty()) {
+        throw gap("gtid_slave_pos has " + missed + ", which is not in it");
+      }
+    }
+  }
+
+  private LogGapException gap(String evidence) {
+    return new LogGapException(
+        "The log of %s (%s) lacks changes that the server has replicated: %s.\nKeep %s ON there."
+            .formatted(server.name(), server.url(), evidence, replication.logSetting()));
+  }
+}
