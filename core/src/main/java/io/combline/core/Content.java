@@ -170,7 +170,7 @@ public record Content(
         plan.throughSegment(),
         Math.max(validFrom, plan.throughSeqno()),
         rawColumns,
-        overlapThrough <= plan.throughSeqno() ? 0 : overlapThrough,
+        overlapThrough <= plan.throughSeqno() || keptSegments.isEmpty() ? 0 : overlapThrough,
         damage);
   }
 

@@ -25,4 +25,11 @@ public record Finding(Level level, String text, String fix) {
   public static Finding failed(String text, String fix) {
     return new Finding(Level.FAILED, text, fix);
   }
+
+  /** Throws if it is a failure. */
+  public void requirePassed(String subject) {
+    if (level == Level.FAILED) {
+      throw ComblineException.check(subject + ": " + text + "\n" + fix);
+    }
+  }
 }

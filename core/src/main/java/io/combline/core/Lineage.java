@@ -15,9 +15,10 @@ import java.util.stream.Stream;
  *
  * @param columns by each column's present name: all its names in lower case, oldest first
  * @param dropped the names of its former columns, in lower case
+ * @param gap whether the log has had a gap since its columns were last seen
  */
 public record Lineage(
-    Set<TableName> tables, Map<String, List<String>> columns, Set<String> dropped) {
+    Set<TableName> tables, Map<String, List<String>> columns, Set<String> dropped, boolean gap) {
   public Lineage {
     tables = Set.copyOf(tables);
     columns = Map.copyOf(columns);
@@ -25,7 +26,11 @@ public record Lineage(
   }
 
   public static Lineage of(TableName table) {
-    return new Lineage(Set.of(table), Map.of(), Set.of());
+    return new Lineage(Set.of(table), Map.of(), Set.of(), false);
+  }
+
+  public Lineage afterGap() {
+    return new Lineage(tables, columns, dropped, true);
   }
 
   /** For a table that may stem from either. */
@@ -36,7 +41,8 @@ public record Lineage(
     return new Lineage(
         union(tables, other.tables).collect(toSet()),
         all,
-        union(dropped, other.dropped).collect(toSet()));
+        union(dropped, other.dropped).collect(toSet()),
+        gap || other.gap);
   }
 
   private static <T> Stream<T> union(Collection<T> one, Collection<T> other) {

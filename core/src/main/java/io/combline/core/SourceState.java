@@ -45,6 +45,23 @@ public record SourceState(
     return tables.values().stream().filter(table -> table.id() != TRANSACTIONS).toList();
   }
 
+  /** The same tables, as the start of another line of commits. */
+  public SourceState asOf(
+      String newIdentity, long newCommit, Position newPosition, long newLastTableId) {
+    return new SourceState(
+        newIdentity,
+        newCommit,
+        seqno,
+        newPosition,
+        newLastTableId,
+        tables,
+        retired,
+        histories,
+        withoutHive,
+        dropped,
+        server);
+  }
+
   /** Whether some of a content's rows are no longer in storage. */
   public boolean lacksRowsOf(Content content) {
     return withoutHive && content.mergedSegment() > 0;

@@ -126,6 +126,10 @@ public record Table(
     return new Table(id, name, alias, served, copy, reason, millis, lastVersion, lineage);
   }
 
+  public Table withLastVersion(int changed) {
+    return new Table(id, name, alias, served, copy, reason, frozenAtMillis, changed, lineage);
+  }
+
   public Table withLineage(@Nullable Lineage changed) {
     return new Table(id, name, alias, served, copy, reason, frozenAtMillis, lastVersion, changed);
   }

@@ -1,12 +1,16 @@
 package io.combline.hdfs;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.combline.core.DataFile;
 import io.combline.core.Folder;
 import io.combline.core.SourceState;
+import io.combline.hdfs.format.Document;
+import io.combline.hdfs.format.Manifest;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,26 +24,50 @@ public final class CommitWriter {
   private final SourceFolder folder;
   private final CommitLog log;
   private final String attempt = UUID.randomUUID().toString().substring(0, 13);
-  private @Nullable ObjectNode committedTree;
+  private final AtomicBoolean checkpointWanted = new AtomicBoolean();
 
-  /** The commit whose pending files are complete, and may already be in force. */
-  private long prepared;
+  /** The state that the next manifest may be a patch of. */
+  private @Nullable SourceState committed;
+
+  private long base;
+
+  /** The manifest whose pending files are complete, and which may already be in force. */
+  private @Nullable Manifest prepared;
 
   public CommitWriter(SourceFolder folder) {
     this.folder = folder;
     this.log = new CommitLog(folder);
   }
 
-  /** Finishes what the last owner began, and gives the state to go on from. */
-  public Optional<SourceState> recover() {
-    Optional<SourceState> state = log.latest();
-    state.ifPresent(
-        found -> {
-          long commit = found.commit();
-          finish(commit, log.manifest(commit).orElseThrow(() -> new DeposedException(folder)));
-          committedTree = Manifest.tree(found);
-        });
-    return state;
+  /**
+   * Finishes what the last owner began, and gives the state to go on from. If that is of format 1,
+   * its files are described first.
+   *
+   * @param keepAlive called now and then while those files are read; it may throw to give up
+   */
+  public CommitLog.Head recover(Runnable keepAlive) {
+    CommitLog.Head head = log.head();
+    if (head.state().isEmpty()) {
+      return head;
+    }
+    SourceState state = head.state().get();
+    Manifest manifest =
+        log.manifest(state.commit()).orElseThrow(() -> new DeposedException(folder));
+    if (head.damage().isEmpty()) {
+      finish(manifest);
+    }
+    if (manifest.format() < Document.FORMAT) {
+      SourceState upgraded = new FormatUpgrade(folder, keepAlive).describeFiles(state);
+      return new CommitLog.Head(Optional.of(upgraded), head.commit(), head.damage());
+    }
+    committed = head.damage().isEmpty() ? state : null;
+    base = manifest.base();
+    return head;
+  }
+
+  /** From any thread: has the next commit hold the whole state, so that it needs no earlier one. */
+  public void requestCheckpoint() {
+    checkpointWanted.set(true);
   }
 
   /**
@@ -49,48 +77,63 @@ public final class CommitWriter {
    */
   public void commit(SourceState state, Map<Folder, StagingFile> files) {
     long commit = state.commit();
-    List<Map.Entry<Folder, StagingFile>> ordered = List.copyOf(files.entrySet());
-    ObjectNode tree = Manifest.tree(state);
-    Manifest manifest =
-        Manifest.of(
-            attempt,
-            ordered.stream()
-                .map(file -> file.getKey().path() + "/block-" + commit + ".csv")
-                .toList(),
-            CommitLog.checkpointOf(commit) == commit ? null : committedTree,
-            tree);
-    String pending = pendingFolder(commit, attempt);
-    if (prepared != commit) {
-      Together.run(
-          ordered.size(), i -> folder.write(pending + "/" + i, ordered.get(i).getValue()::writeTo));
-      folder.write(pending + "/manifest", out -> out.write(Json.write(manifest)));
-      prepared = commit;
+    Manifest manifest = prepared;
+    if (manifest == null || manifest.commit() != commit) {
+      manifest = prepare(state, List.copyOf(files.entrySet()));
+      prepared = manifest;
     }
     boolean ours =
-        folder.move(pending + "/manifest", CommitLog.path(commit))
-            || log.manifest(commit).filter(found -> found.attempt().equals(attempt)).isPresent();
+        folder.move(pendingFolder(commit, attempt) + "/manifest", CommitLog.path(commit))
+            || log.attemptOf(commit).equals(Optional.of(attempt));
     // The name may have been free only because a later owner's commit had been cleaned up.
     if (!ours || log.last() > commit) {
       throw new DeposedException(folder);
     }
-    finish(commit, manifest);
-    committedTree = tree;
+    finish(manifest);
+    committed = state;
+    base = manifest.base();
   }
 
-  /** Moves a commit's files into staging. Any number of processes may do so, at any time. */
-  private void finish(long commit, Manifest manifest) {
-    String pending = pendingFolder(commit, manifest.attempt());
+  private Manifest prepare(SourceState state, List<Map.Entry<Folder, StagingFile>> files) {
+    String pending = pendingFolder(state.commit(), attempt);
     Together.run(
-        manifest.files().size(),
-        i -> {
-          String target = manifest.files().get(i);
-          if (!folder.move(pending + "/" + i, target) && folder.status(target).isEmpty()) {
-            throw log.last() > commit
-                ? new DeposedException(folder)
-                : Manifest.damaged(folder.location() + "/" + target);
-          }
-        });
+        files.size(), i -> folder.write(pending + "/" + i, files.get(i).getValue()::writeTo));
+    List<Manifest.StagedFile> staged = new ArrayList<>();
+    for (Map.Entry<Folder, StagingFile> entry : files) {
+      DataFile file = entry.getValue().describe(state.commit());
+      staged.add(new Manifest.StagedFile(entry.getKey(), file.name(), file));
+    }
+    if (checkpointWanted.getAndSet(false)) {
+      committed = null;
+    }
+    Manifest manifest =
+        committed == null || state.commit() - base >= Manifest.CHECKPOINT_EVERY
+            ? Manifest.checkpoint(attempt, staged, state)
+            : Manifest.patch(attempt, staged, base, committed, state);
+    folder.write(pending + "/manifest", out -> out.write(manifest.write(state)));
+    return manifest;
+  }
+
+  /**
+   * Moves a commit's files into staging. Any number of processes may do so, at any time. A file
+   * that is in neither place is left to {@link FileAudit}.
+   */
+  private void finish(Manifest manifest) {
+    String pending = pendingFolder(manifest.commit(), manifest.attempt());
+    Together.run(manifest.files().size(), i -> moveIn(pending + "/" + i, manifest.files().get(i)));
     folder.delete(pending);
+  }
+
+  private void moveIn(String pending, Manifest.StagedFile staged) {
+    DataFile file = staged.file();
+    // A commit of this number whose manifest was lost may have left another file in its place.
+    if (!folder.move(pending, staged.path())
+        && file != null
+        && folder.status(pending).isPresent()
+        && !new DataFiles(folder).isIntact(staged.segment(), file)) {
+      folder.delete(staged.path());
+      folder.move(pending, staged.path());
+    }
   }
 
   /** Deletes the attempts that lost to another, which all before a finished commit did. */

@@ -1,7 +1,10 @@
 package io.combline.hdfs;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -9,7 +12,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Enumeration;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The bytes of one staging file, with the encodings of the line format. */
 final class LineBuffer {
@@ -53,6 +59,27 @@ final class LineBuffer {
   void writeTo(OutputStream out) throws IOException {
     spool.copy(chunks, out);
     out.write(buffer, 0, used);
+  }
+
+  @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
+  InputStream open() {
+    Iterator<InputStream> pieces =
+        Stream.concat(
+                chunks.stream().map(spool::open),
+                Stream.of(new ByteArrayInputStream(buffer, 0, used)))
+            .iterator();
+    return new SequenceInputStream(
+        new Enumeration<>() {
+          @Override
+          public boolean hasMoreElements() {
+            return pieces.hasNext();
+          }
+
+          @Override
+          public InputStream nextElement() {
+            return pieces.next();
+          }
+        });
   }
 
   void put(int character) {

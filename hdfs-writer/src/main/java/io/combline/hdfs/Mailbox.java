@@ -1,11 +1,16 @@
 package io.combline.hdfs;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.combline.core.ComblineException;
+import io.combline.hdfs.format.Document;
+import io.combline.hdfs.format.Members;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 
-/** Requests that other commands leave for a source's owner, and its answers, as JSON files. */
+/** Requests that other commands leave for a source's owner, and its answers, as documents. */
 public final class Mailbox {
   private static final String FOLDER = "requests";
   private static final String REQUEST = ".json";
@@ -18,9 +23,9 @@ public final class Mailbox {
   }
 
   /** Returns the request's id. */
-  public String post(Object request) {
+  public String post(ObjectNode request) {
     String id = UUID.randomUUID().toString();
-    folder.create(path(id, REQUEST), Json.write(request));
+    folder.create(path(id, REQUEST), Document.write(request));
     return id;
   }
 
@@ -32,17 +37,32 @@ public final class Mailbox {
         .toList();
   }
 
-  public <T> Optional<T> request(String id, Class<T> type) {
-    return folder.read(path(id, REQUEST)).map(bytes -> Json.read(bytes, type));
+  /** Empty if it was withdrawn. If it cannot be understood, the failure is no outside one. */
+  public <T> Optional<T> request(String id, Function<Members, T> parser) {
+    return read(path(id, REQUEST), parser);
   }
 
-  public void answer(String id, Object answer) {
-    folder.create(path(id, ANSWER), Json.write(answer));
+  public void answer(String id, ObjectNode answer) {
+    folder.create(path(id, ANSWER), Document.write(answer));
     folder.delete(path(id, REQUEST));
   }
 
-  public <T> Optional<T> answerTo(String id, Class<T> type) {
-    return folder.read(path(id, ANSWER)).map(bytes -> Json.read(bytes, type));
+  public <T> Optional<T> answerTo(String id, Function<Members, T> parser) {
+    return read(path(id, ANSWER), parser);
+  }
+
+  private <T> Optional<T> read(String name, Function<Members, T> parser) {
+    String path = folder.location() + "/" + name;
+    return folder
+        .read(name)
+        .map(
+            bytes ->
+                Document.read(bytes, path, parser)
+                    .orElseThrow(
+                        () ->
+                            ComblineException.user(
+                                "Cannot understand %s: it is damaged, or from another version of Combline.\nUse one version for all commands, and run this one again."
+                                    .formatted(path))));
   }
 
   /** For the one who posted, whether or not it was answered. */

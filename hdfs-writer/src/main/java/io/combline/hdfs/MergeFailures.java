@@ -1,8 +1,11 @@
 package io.combline.hdfs;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.Content;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
+import io.combline.hdfs.format.Document;
+import io.combline.hdfs.format.Members;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -36,8 +39,8 @@ public final class MergeFailures {
     Map<Long, Failure> failures = new HashMap<>();
     for (long tableId : folder.numbered(FOLDER)) {
       folder
-          .read(path(tableId))
-          .ifPresent(bytes -> failures.put(tableId, Json.read(bytes, Failure.class)));
+          .document(path(tableId), MergeFailures::parse)
+          .ifPresent(one -> failures.put(tableId, one));
     }
     return failures;
   }
@@ -51,7 +54,18 @@ public final class MergeFailures {
 
   public void put(long tableId, Failure failure) {
     remove(tableId);
-    folder.create(path(tableId), Json.write(failure));
+    ObjectNode json =
+        Document.object()
+            .put("origin", failure.origin())
+            .put("atMillis", failure.atMillis())
+            .put("count", failure.count())
+            .put("cause", failure.cause());
+    folder.create(path(tableId), Document.write(json));
+  }
+
+  private static Failure parse(Members json) {
+    return new Failure(
+        json.integer("origin"), json.number("atMillis"), json.integer("count"), json.text("cause"));
   }
 
   public void remove(long tableId) {

@@ -2,6 +2,8 @@ package io.combline.hdfs;
 
 import io.combline.core.Folder;
 import io.combline.core.MergePlan;
+import io.combline.hdfs.format.Document;
+import io.combline.hdfs.format.MergePlanParser;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,7 +65,7 @@ public final class MergeScripts {
 
   public void offer(int slot, MergePlan plan, String script) {
     List<Folder> outputs = plan.outputs();
-    folder.create(planPath(plan.newPart()), Json.write(plan));
+    folder.create(planPath(plan.newPart()), Document.write(MergePlanParser.write(plan)));
     folder.create(
         path(Stage.DUE, slot, Long.toString(plan.newPart())),
         "-- Writes %s to %d\n%s"
@@ -80,7 +82,7 @@ public final class MergeScripts {
   }
 
   public Optional<MergePlan> plan(long part) {
-    return folder.read(planPath(part)).map(bytes -> Json.read(bytes, MergePlan.class));
+    return folder.document(planPath(part), MergePlanParser::plan);
   }
 
   public void forgetPlan(long part) {

@@ -3,6 +3,7 @@ package io.combline.hdfs;
 import io.combline.core.Column;
 import io.combline.core.ColumnType;
 import io.combline.core.Content;
+import io.combline.core.DataFile;
 import io.combline.core.Folder;
 import io.combline.core.Part;
 import io.combline.core.SortKey;
@@ -31,7 +32,8 @@ final class ParquetKeys {
    * A part with these row groups. A key is not below the lowest values of its columns taken
    * together, nor above the highest, so the footers bound it.
    */
-  static Part part(Folder part, TableSchema table, List<BlockMetaData> groups, long bytes) {
+  static Part part(
+      Folder part, TableSchema table, List<BlockMetaData> groups, List<DataFile> files) {
     List<Column> columns =
         SortKey.columns(Content.empty(new Version(part.version(), table), 0)).stream()
             .takeWhile(
@@ -41,7 +43,7 @@ final class ParquetKeys {
         part.id(),
         part.version(),
         groups.stream().mapToLong(BlockMetaData::getRowCount).sum(),
-        bytes,
+        files.stream().mapToLong(DataFile::bytes).sum(),
         corners(groups, columns, Statistics::genericGetMin)
             .min(Comparator.naturalOrder())
             .map(SortKey::values)
@@ -50,7 +52,7 @@ final class ParquetKeys {
             .max(Comparator.naturalOrder())
             .map(SortKey::values)
             .orElse(List.of()),
-        List.of());
+        files);
   }
 
   private static boolean isBounded(Statistics<?> statistics) {

@@ -2,6 +2,7 @@ package io.combline.hdfs;
 
 import io.combline.core.Column;
 import io.combline.core.ColumnType;
+import io.combline.core.ComblineException;
 import io.combline.core.TableSchema;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -10,51 +11,121 @@ import java.util.Base64;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the values in base files, ours or Hive's. */
 final class ParquetRows {
-  private ParquetRows() {}
+  /** A row group is held as it is stored, and a row takes several times its size to decode. */
+  private static final long MOST_GROUP_BYTES = Runtime.getRuntime().maxMemory() / 3;
 
-  /** Gives how many rows there were. */
-  static long read(ParquetFileReader file, TableSchema table, Consumer<StoredRow> rows)
-      throws IOException {
+  private static final long MOST_ROW_BYTES = Runtime.getRuntime().maxMemory() / 6;
+  private static final ColumnType RAW = ColumnType.of(ColumnType.Kind.STRING);
+
+  private final TableSchema table;
+  private final boolean abbreviate;
+
+  /** For each stored column, its type and the place of its value in a row. Raw texts come last. */
+  private final ColumnType[] types;
+
+  private final int[] places;
+  private final int[] keyFields;
+  private final int[] otherFields;
+
+  /**
+   * @param abbreviate whether long values are replaced as {@link LongValues} does
+   */
+  ParquetRows(TableSchema table, boolean abbreviate) {
     List<Column> columns = table.columns();
-    int[] rawPlaces = table.rawCandidates().stream().mapToInt(columns::indexOf).toArray();
+    this.table = table;
+    this.abbreviate = abbreviate;
+    this.types =
+        Stream.concat(
+                columns.stream().map(Column::type), table.rawCandidates().stream().map(one -> RAW))
+            .toArray(ColumnType[]::new);
+    this.places =
+        IntStream.concat(
+                IntStream.range(0, columns.size()),
+                table.rawCandidates().stream().mapToInt(columns::indexOf))
+            .toArray();
+    IntPredicate inKey = field -> table.key().contains(columns.get(places[field]).id());
+    this.keyFields = IntStream.range(0, places.length).filter(inKey).toArray();
+    this.otherFields = IntStream.range(0, places.length).filter(inKey.negate()).toArray();
+  }
+
+  /**
+   * @param wanted is shown a row with just its key, and says whether its other values are read too
+   */
+  void read(ParquetFileReader file, Predicate<StoredRow> wanted, Consumer<StoredRow> rows)
+      throws IOException {
+    file.getRowGroups().forEach(this::requireRoomFor);
     List<String> names =
         Stream.concat(
-                columns.stream().map(Column::storedName),
+                table.columns().stream().map(Column::storedName),
                 table.rawCandidates().stream().map(Column::storedRawName))
             .toList();
     forEachGroup(
         file,
         names,
-        (readers, count) -> {
-          for (long row = 0; row < count; row++) {
-            @Nullable String[] values = new String[columns.size()];
-            for (int i = 0; i < values.length; i++) {
-              values[i] = next(readers.get(i), columns.get(i).type());
+        (list, count) -> {
+          ColumnReader[] readers = list.toArray(ColumnReader[]::new);
+          for (long done = 0; done < count; done++) {
+            StoredRow row =
+                new StoredRow('I', 0, StoredRow.WHOLE, new String[table.columns().size()]);
+            readFields(readers, keyFields, row);
+            if (wanted.test(row)) {
+              readFields(readers, otherFields, row);
+            } else {
+              skipFields(readers, otherFields);
             }
-            for (int i = 0; i < rawPlaces.length; i++) {
-              String raw =
-                  next(readers.get(values.length + i), ColumnType.of(ColumnType.Kind.STRING));
-              if (raw != null) {
-                values[rawPlaces[i]] = raw;
-              }
-            }
-            rows.accept(new StoredRow('I', 0, StoredRow.WHOLE, values));
+            rows.accept(row);
           }
         });
-    return file.getRecordCount();
+  }
+
+  private void requireRoomFor(BlockMetaData group) {
+    long rowBytes = group.getTotalByteSize() / Math.max(1, group.getRowCount());
+    if (group.getCompressedSize() > MOST_GROUP_BYTES || rowBytes > MOST_ROW_BYTES) {
+      throw ComblineException.check(
+          "%s has stored rows of about %,d bytes, in a group of %,d, which do not fit in a heap of %,d MiB.\nGive Combline more, as in COMBLINE_OPTS=-Xmx4g."
+              .formatted(
+                  table.name(),
+                  rowBytes,
+                  group.getCompressedSize(),
+                  Runtime.getRuntime().maxMemory() >> 20));
+    }
+  }
+
+  private void readFields(ColumnReader[] readers, int[] fields, StoredRow row) {
+    for (int field : fields) {
+      ColumnReader reader = readers[field];
+      if (reader.getCurrentDefinitionLevel() > 0) {
+        Object value = current(reader);
+        row.values()[places[field]] =
+            abbreviate ? LongValues.text(types[field], value) : text(types[field], value);
+      }
+      reader.consume();
+    }
+  }
+
+  private static void skipFields(ColumnReader[] readers, int[] fields) {
+    for (int field : fields) {
+      if (readers[field].getCurrentDefinitionLevel() > 0) {
+        readers[field].skip();
+      }
+      readers[field].consume();
+    }
   }
 
   /** Gives each row group's readers of just these columns, and its number of rows. */
@@ -77,12 +148,6 @@ final class ParquetRows {
       groups.accept(
           wanted.getColumns().stream().map(store::getColumnReader).toList(), group.getRowCount());
     }
-  }
-
-  private static @Nullable String next(ColumnReader reader, ColumnType type) {
-    String text = reader.getCurrentDefinitionLevel() == 0 ? null : text(type, current(reader));
-    reader.consume();
-    return text;
   }
 
   static Object current(ColumnReader reader) {

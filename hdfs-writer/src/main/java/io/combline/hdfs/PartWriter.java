@@ -15,8 +15,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.apache.hadoop.fs.FSError;
 import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +44,7 @@ public final class PartWriter implements RowSink, AutoCloseable {
   private final @Nullable String[] rawTexts;
   private final Set<Integer> rawColumns = new HashSet<>();
   private final TimeText time = new TimeText();
+  private final CRC32C checksum = new CRC32C();
   private final Runnable afterRow;
   private final ParquetFile file;
   private int column;
@@ -65,17 +69,18 @@ public final class PartWriter implements RowSink, AutoCloseable {
             name,
             path ->
                 new ParquetFile(
-                    new SyncedOutputFile(folder.fileSystem(), path), ParquetSchemas.of(table)));
+                    new SyncedOutputFile(folder.fileSystem(), path, checksum),
+                    ParquetSchemas.of(table)));
   }
 
   /** Completes the file. */
   public Part finish() {
     try {
       file.finish();
-    } catch (IOException e) {
+    } catch (IOException | FSError e) {
       throw failure(e);
     }
-    return new TableFiles(folder).measure(part, table);
+    return new TableFiles(folder).measure(part, table, OptionalInt.of((int) checksum.getValue()));
   }
 
   public Set<Integer> rawColumns() {
@@ -197,13 +202,13 @@ public final class PartWriter implements RowSink, AutoCloseable {
     }
     try {
       file.endRow(rowBytes);
-    } catch (IOException e) {
+    } catch (IOException | FSError e) {
       throw failure(e);
     }
     afterRow.run();
   }
 
-  private ComblineException failure(IOException cause) {
+  private ComblineException failure(Throwable cause) {
     return SourceFolder.failure("write", folder.location() + "/" + name, cause);
   }
 
@@ -211,7 +216,7 @@ public final class PartWriter implements RowSink, AutoCloseable {
   public void close() {
     try {
       file.close();
-    } catch (IOException e) {
+    } catch (IOException | FSError e) {
       throw failure(e);
     }
   }

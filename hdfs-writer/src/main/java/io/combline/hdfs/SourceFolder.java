@@ -1,6 +1,9 @@
 package io.combline.hdfs;
 
 import io.combline.core.ComblineException;
+import io.combline.core.Folder;
+import io.combline.hdfs.format.Document;
+import io.combline.hdfs.format.Members;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,8 +15,10 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -57,7 +62,8 @@ public final class SourceFolder {
     Path path = new Path(root, name);
     try {
       return operation.on(path);
-    } catch (IOException e) {
+    } catch (IOException | FSError e) {
+      // The local file system reports a full disk as an Error.
       throw failure(verb, path, e);
     }
   }
@@ -67,7 +73,7 @@ public final class SourceFolder {
     return cause == null ? failure : rootCause(cause);
   }
 
-  static ComblineException failure(String verb, Object path, Exception cause) {
+  static ComblineException failure(String verb, Object path, Throwable cause) {
     String reason = String.valueOf(rootCause(cause).getMessage()).lines().findFirst().orElse("");
     return ComblineException.outside(
         "Cannot %s %s: %s\n%s"
@@ -83,6 +89,10 @@ public final class SourceFolder {
     if (failure.matches(
         "(?s).*(GSS initiate|cannot authenticate|authentication is not enabled).*")) {
       return Kerberos.FIX;
+    }
+    if (failure.matches(
+        "(?s).*(No space left|QuotaExceeded|quota exceeded|could only be written to).*")) {
+      return "Free some space in the storage, or raise its quota. Nothing is lost.";
     }
     return failure.contains("Permission denied")
         ? "Run `combline check` for the permissions that it needs."
@@ -107,6 +117,15 @@ public final class SourceFolder {
     return list(folder).stream().map(entry -> entry.getPath().getName()).toList();
   }
 
+  /** The entries of a part or segment that Hive reads, which leaves out the hidden names. */
+  List<FileStatus> dataFiles(Folder place) {
+    return list(place.path()).stream().filter(file -> !isHidden(file.getPath().getName())).toList();
+  }
+
+  static boolean isHidden(String name) {
+    return name.startsWith("_") || name.startsWith(".");
+  }
+
   /** The numbers of the files {@code <n>.json} in a folder, in order. */
   List<Long> numbered(String folder) {
     return names(folder).stream()
@@ -128,6 +147,11 @@ public final class SourceFolder {
             return in.readAllBytes();
           }
         });
+  }
+
+  /** Empty if the document is missing or damaged. */
+  <T> Optional<T> document(String name, Function<Members, T> parser) {
+    return read(name).flatMap(bytes -> Document.read(bytes, location() + "/" + name, parser));
   }
 
   <T> Optional<T> ifExists(String name, Operation<T> operation) {
@@ -166,7 +190,13 @@ public final class SourceFolder {
   /** Makes a file appear whole, or returns false if there is one of that name. */
   boolean create(String name, byte[] bytes) {
     String draft = name + "." + UUID.randomUUID() + ".draft";
-    write(draft, out -> out.write(bytes));
+    try {
+      write(draft, out -> out.write(bytes));
+    } catch (ComblineException e) {
+      // On a full disk each try would leave another draft.
+      delete(draft);
+      throw e;
+    }
     boolean created = move(draft, name);
     if (!created) {
       delete(draft);

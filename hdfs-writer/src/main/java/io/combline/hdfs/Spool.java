@@ -1,9 +1,13 @@
 package io.combline.hdfs;
 
 import io.combline.core.ComblineException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -70,6 +74,16 @@ final class Spool implements AutoCloseable {
       }
       out.write(bytes, 0, chunk.length());
     }
+  }
+
+  InputStream open(Chunk chunk) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(chunk.length());
+    try {
+      copy(List.of(chunk), bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new ByteArrayInputStream(bytes.toByteArray());
   }
 
   /** A block's files are written side by side. */

@@ -1,9 +1,9 @@
 package io.combline.hdfs;
 
-import io.combline.core.Folder;
 import io.combline.core.RowSink;
+import io.combline.core.TableSchema;
 import io.combline.core.Version;
-import java.io.InputStream;
+import io.combline.hdfs.format.Manifest;
 import java.util.Optional;
 
 /** The lines that one finished commit staged. */
@@ -21,25 +21,15 @@ public final class StagedChanges {
     return new CommitLog(folder).manifest(commit).map(found -> new StagedChanges(folder, found));
   }
 
-  /** Gives the sink one table version's lines. False if they were merged and cleaned up. */
+  /** Gives the sink one table version's lines. False if they were cleaned up, or are damaged. */
   public boolean read(long tableId, Version version, RowSink sink) {
-    String prefix = Folder.version(tableId, version.number()).stagingPath() + "/";
+    TableSchema schema = version.schema();
+    DataFiles.Reader reader =
+        in -> StagingReader.read(in, schema, row -> StagingReader.push(row, schema, sink));
     return manifest.files().stream()
-        .filter(file -> file.startsWith(prefix))
-        .allMatch(file -> read(file, version, sink));
-  }
-
-  private boolean read(String file, Version version, RowSink sink) {
-    return folder
-        .ifExists(
-            file,
-            path -> {
-              try (InputStream in = folder.fileSystem().open(path)) {
-                StagingReader.read(
-                    in, version.schema(), row -> StagingReader.push(row, version.schema(), sink));
-              }
-              return true;
-            })
-        .isPresent();
+        .filter(
+            file ->
+                file.segment().tableId() == tableId && file.segment().version() == version.number())
+        .allMatch(file -> new DataFiles(folder).readIfKept(file, reader));
   }
 }

@@ -2,17 +2,26 @@ package io.combline.hdfs;
 
 import io.combline.core.Column;
 import io.combline.core.ColumnType;
+import io.combline.core.DataFile;
 import io.combline.core.RowSink;
 import io.combline.core.TimeText;
 import io.combline.core.Version;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class StagingFile implements RowSink {
   private static final byte[] NULL = {LineBuffer.SEPARATOR, '\\', 'N'};
   private static final long NEVER = Long.MAX_VALUE;
+  private static final Pattern NAME = Pattern.compile("block-(\\d{1,18})\\.csv");
 
   /** How much of a file was written at some moment. */
   record Mark(StagingFile file, long bytes, long lines) {}
@@ -45,6 +55,7 @@ public final class StagingFile implements RowSink {
   private boolean inTransaction;
   private long committedBytes;
   private long committedLines;
+  private @Nullable DataFile description;
 
   StagingFile(Block block, Spool spool, long tableId, Version version) {
     this.block = block;
@@ -81,6 +92,42 @@ public final class StagingFile implements RowSink {
 
   public Set<Integer> rawColumns() {
     return Set.copyOf(firstRawLine.keySet());
+  }
+
+  /** The file as a commit adds it. It takes no more lines afterwards. */
+  public DataFile describe(long commit) {
+    if (description == null) {
+      CRC32C checksum = new CRC32C();
+      try {
+        writeTo(new CheckedOutputStream(OutputStream.nullOutputStream(), checksum));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      description =
+          new DataFile("block-" + commit + ".csv", bytes(), (int) checksum.getValue(), lines);
+    }
+    return description;
+  }
+
+  /** The commit that added a file of that name; empty if no commit would. */
+  static Optional<Long> commitOf(String name) {
+    return Optional.of(NAME.matcher(name))
+        .filter(Matcher::matches)
+        .map(found -> Long.valueOf(found.group(1)));
+  }
+
+  /** Gives the lines back, as a sink of this version would have got them. */
+  public void forEachLine(Consumer<StoredRow> rows) {
+    try (InputStream in = out.open()) {
+      StagingReader.read(in, version.schema(), rows);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Appends a line that was read from a file of this version. */
+  public void add(StoredRow row) {
+    StagingReader.push(row, version.schema(), this);
   }
 
   void writeTo(OutputStream target) throws IOException {

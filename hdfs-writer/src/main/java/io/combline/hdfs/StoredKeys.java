@@ -3,20 +3,18 @@ package io.combline.hdfs;
 import io.combline.core.Column;
 import io.combline.core.ColumnType;
 import io.combline.core.Content;
-import io.combline.core.Folder;
 import io.combline.core.Part;
-import io.combline.core.Segment;
 import io.combline.core.SortKey;
 import io.combline.core.TableSchema;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys in a table's files, so that a merge can be planned by them. */
@@ -26,36 +24,22 @@ public final class StoredKeys {
     void accept(SortKey key, long rows);
   }
 
-  private final SourceFolder folder;
-  private final long tableId;
+  private final ContentReader reader;
   private final Content content;
   private final List<Column> columns;
 
   public StoredKeys(SourceFolder folder, long tableId, Content content) {
-    this.folder = folder;
-    this.tableId = tableId;
+    this.reader = new ContentReader(folder, tableId, content);
     this.content = content;
     this.columns = SortKey.columns(content);
   }
 
   /** Gives every staged line: 1 for an insert, -1 for a delete, and 0 for a partial row. */
   public void staged(Sink sink) {
-    long lines = 0;
-    for (Segment segment : content.segments()) {
-      String path = Folder.segment(tableId, segment.version(), segment.id()).path();
-      for (String name :
-          folder.names(path).stream().filter(found -> found.startsWith("block-")).toList()) {
-        lines +=
-            folder.attempt(
-                "read", path + "/" + name, file -> staged(file, schema(segment.version()), sink));
-      }
-    }
-    if (lines != content.unmergedLines()) {
-      throw Manifest.damaged("a staging file in " + folder.location() + "/tables/" + tableId);
-    }
+    reader.forEachStagedFile((schema, in) -> staged(in, schema, sink));
   }
 
-  private long staged(Path file, TableSchema schema, Sink sink) throws IOException {
+  private void staged(InputStream in, TableSchema schema, Sink sink) throws IOException {
     int[] places =
         columns.stream()
             .mapToInt(
@@ -64,8 +48,7 @@ public final class StoredKeys {
                         + schema.columns().indexOf(schema.column(column.id())))
             .toArray();
     int needed = IntStream.of(places).max().orElse(0) + 1;
-    long count = 0;
-    try (BufferedReader lines = StagingReader.lines(folder.fileSystem().open(file))) {
+    try (BufferedReader lines = StagingReader.lines(in)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         List<@Nullable String> fields = StagingReader.split(line, needed);
         List<String> key = new ArrayList<>(places.length);
@@ -76,10 +59,8 @@ public final class StoredKeys {
         }
         sink.accept(
             new SortKey(columns, key), line.charAt(0) == 'I' ? 1 : line.charAt(0) == 'D' ? -1 : 0);
-        count++;
       }
     }
-    return count;
   }
 
   /**
@@ -88,15 +69,11 @@ public final class StoredKeys {
   public void sample(Part part, long stride, Sink sink) {
     TableSchema schema = schema(part.version());
     List<Column> stored = columns.stream().map(column -> schema.column(column.id())).toList();
-    new TableFiles(folder)
-        .read(
-            Folder.part(tableId, part.version(), part.id()),
-            file ->
-                ParquetKeys.sample(
-                    file,
-                    stored,
-                    stride,
-                    (key, rows) -> sink.accept(new SortKey(columns, key), rows)));
+    reader.forEachFile(
+        part,
+        file ->
+            ParquetKeys.sample(
+                file, stored, stride, (key, rows) -> sink.accept(new SortKey(columns, key), rows)));
   }
 
   private TableSchema schema(int version) {

@@ -1,116 +1,77 @@
 package io.combline.hdfs;
 
 import io.combline.core.Content;
+import io.combline.core.DataFile;
 import io.combline.core.Folder;
-import io.combline.core.Part;
-import io.combline.core.Segment;
 import io.combline.core.SourceState;
 import io.combline.core.TableSchema;
-import java.io.InputStream;
+import io.combline.hdfs.format.Manifest;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** Reads the served tables of one committed state, each in its newest columns. */
+/**
+ * Reads the served tables of one committed state, each in its newest columns. Each method throws
+ * {@link DamagedFileException} instead of giving a row of a damaged file.
+ */
 public final class StoredRows {
-  private static final Pattern BLOCK =
-      Pattern.compile("tables/(\\d+)/v(\\d+)/staging/segment=\\d+/block-(\\d+)\\.csv");
-
-  private record StagedFile(String path, long tableId, int version, long commit) {
-    static final Comparator<StagedFile> IN_ORDER =
-        Comparator.comparingLong(StagedFile::commit).thenComparingInt(StagedFile::version);
-
-    static Stream<StagedFile> at(String path) {
-      return BLOCK
-          .matcher(path)
-          .results()
-          .filter(found -> found.end() == path.length())
-          .map(
-              found ->
-                  new StagedFile(
-                      path,
-                      Long.parseLong(found.group(1)),
-                      Integer.parseInt(found.group(2)),
-                      Long.parseLong(found.group(3))));
-    }
-  }
-
   private final SourceFolder folder;
-  private final SourceState state;
 
-  /** By table: the files of the commits after {@link #listedAfter}. */
-  private final Map<Long, List<StagedFile>> listed = new HashMap<>();
+  /** By table, and in order: the files of the commits after {@link #listedAfter}. */
+  private final Map<Long, NavigableMap<Long, List<Manifest.StagedFile>>> listed = new HashMap<>();
 
   private long listedAfter;
 
   public StoredRows(SourceFolder folder, SourceState state) {
     this.folder = folder;
-    this.state = state;
+
     this.listedAfter = state.commit();
   }
 
   /** Gives the rows of the parts. */
   public void base(long tableId, Content content, Consumer<StoredRow> rows) {
-    for (Part part : content.parts()) {
-      Folder place = Folder.part(tableId, part.version(), part.id());
-      TableSchema schema = content.version(part.version()).schema();
-      Upgrade upgrade = new Upgrade(schema, content.schema());
-      LongAdder count = new LongAdder();
-      new TableFiles(folder)
-          .read(
-              place,
-              file ->
-                  count.add(
-                      ParquetRows.read(file, schema, row -> rows.accept(upgrade.apply(row)))));
-      if (count.sum() != part.rows()) {
-        throw Manifest.damaged(folder.location() + "/" + place.path());
-      }
-    }
+    new ContentReader(folder, tableId, content).base(rows);
   }
 
   /** Gives the lines that are not in the parts, in order. */
   public void staged(long tableId, Content content, Consumer<StoredRow> rows) {
-    List<StagedFile> files = new ArrayList<>();
-    for (Segment segment : content.segments()) {
-      String path = Folder.segment(tableId, segment.version(), segment.id()).path();
-      folder.names(path).stream()
-          .flatMap(name -> StagedFile.at(path + "/" + name))
-          .filter(file -> file.commit() <= state.commit())
-          .forEach(files::add);
-    }
-    if (!read(files, content, rows).equals(OptionalLong.of(content.unmergedLines()))) {
-      throw Manifest.damaged("a staging file in " + folder.location() + "/tables/" + tableId);
-    }
+    new ContentReader(folder, tableId, content).staged(rows);
   }
 
   /**
    * Gives the lines of the commits after one that had the same content, in order.
    *
-   * @return false if some are no longer kept
+   * @return false if some are no longer kept, or are damaged in a segment that has been merged
    */
   public boolean stagedAfter(long commit, long tableId, Content content, Consumer<StoredRow> rows) {
     if (!listBackTo(commit)) {
       return false;
     }
     // The other versions are those of copies that are not served.
-    List<StagedFile> files =
-        listed.getOrDefault(tableId, List.of()).stream()
-            .filter(file -> file.commit() > commit)
+    List<Manifest.StagedFile> files =
+        listed
+            .getOrDefault(tableId, Collections.emptyNavigableMap())
+            .tailMap(commit, false)
+            .values()
+            .stream()
+            .flatMap(some -> some.stream().sorted(Comparator.comparingInt(StoredRows::version)))
             .filter(
                 file ->
-                    file.version() >= content.origin()
-                        && file.version() <= content.newest().number())
+                    version(file) >= content.origin() && version(file) <= content.newest().number())
             .toList();
-    return files.stream().allMatch(file -> content.has(file.version()))
-        && read(files, content, rows).isPresent();
+    return files.stream().allMatch(file -> content.has(version(file)))
+        && files.stream().allMatch(file -> read(file, content, rows));
+  }
+
+  private static int version(Manifest.StagedFile file) {
+    return file.segment().version();
   }
 
   private boolean listBackTo(long commit) {
@@ -118,40 +79,40 @@ public final class StoredRows {
     if (commit >= listedAfter || log.writtenAtMillis(commit + 1).isEmpty()) {
       return commit >= listedAfter;
     }
-    List<Optional<List<String>>> commits =
+    List<Optional<List<Manifest.StagedFile>>> commits =
         Together.map(
             Math.toIntExact(listedAfter - commit),
             i -> log.manifest(commit + 1 + i).map(Manifest::files));
     if (commits.stream().anyMatch(Optional::isEmpty)) {
       return false;
     }
-    commits.stream()
-        .flatMap(paths -> paths.orElseThrow().stream())
-        .flatMap(StagedFile::at)
-        .forEach(file -> listed.computeIfAbsent(file.tableId(), id -> new ArrayList<>()).add(file));
+    for (int i = 0; i < commits.size(); i++) {
+      for (Manifest.StagedFile file : commits.get(i).orElseThrow()) {
+        listed
+            .computeIfAbsent(file.segment().tableId(), id -> new TreeMap<>())
+            .computeIfAbsent(commit + 1 + i, number -> new ArrayList<>())
+            .add(file);
+      }
+    }
     listedAfter = commit;
     return true;
   }
 
-  /** Gives the number of lines; empty if a file is gone. */
-  private OptionalLong read(List<StagedFile> files, Content content, Consumer<StoredRow> rows) {
-    long lines = 0;
-    for (StagedFile file : files.stream().sorted(StagedFile.IN_ORDER).toList()) {
-      TableSchema schema = content.version(file.version()).schema();
-      Upgrade upgrade = new Upgrade(schema, content.schema());
-      Optional<Long> count =
-          folder.ifExists(
-              file.path(),
-              path -> {
-                try (InputStream in = folder.fileSystem().open(path)) {
-                  return StagingReader.read(in, schema, row -> rows.accept(upgrade.apply(row)));
-                }
-              });
-      if (count.isEmpty()) {
-        return OptionalLong.empty();
-      }
-      lines += count.get();
+  private boolean read(Manifest.StagedFile staged, Content content, Consumer<StoredRow> rows) {
+    Folder place = staged.segment();
+    TableSchema schema = content.version(place.version()).schema();
+    DataFiles.Reader reader =
+        in -> new ContentReader(folder, place.tableId(), content).read(in, schema, rows);
+    Optional<DataFile> inForce =
+        content.segments().stream()
+            .filter(one -> one.id() == place.id() && one.version() == place.version())
+            .flatMap(one -> one.files().stream())
+            .filter(file -> file.name().equals(staged.name()))
+            .findFirst();
+    if (inForce.isEmpty()) {
+      return new DataFiles(folder).readIfKept(staged, reader);
     }
-    return OptionalLong.of(lines);
+    new DataFiles(folder).read(place, inForce.get(), reader);
+    return true;
   }
 }

@@ -1,42 +1,34 @@
 package io.combline.hdfs;
 
 import io.combline.core.ComblineException;
+import io.combline.core.DataFile;
 import io.combline.core.Folder;
 import io.combline.core.Part;
 import io.combline.core.TableSchema;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.util.HadoopStreams;
-import org.apache.parquet.io.InputFile;
-import org.apache.parquet.io.SeekableInputStream;
 
 /** What is really under {@code tables/}, whatever the manifests say. */
 public final class TableFiles {
   private static final Duration LONGEST_MERGE = Duration.ofDays(2);
 
+  /** Hive names a file by its task and that task's attempt, like {@code 000003_0}. */
+  private static final Pattern ATTEMPT = Pattern.compile("(.*\\d{6})_\\d+");
+
   /** Something done with an open base file. */
   interface FileUse {
     void accept(ParquetFileReader file) throws IOException;
-  }
-
-  /** Unlike Parquet's own, it opens no second connection to the file system. */
-  private record HadoopFile(FileSystem fileSystem, FileStatus status) implements InputFile {
-    @Override
-    public long getLength() {
-      return status.getLen();
-    }
-
-    @Override
-    public SeekableInputStream newStream() throws IOException {
-      return HadoopStreams.wrap(fileSystem.open(status.getPath()));
-    }
   }
 
   private final SourceFolder folder;
@@ -54,57 +46,62 @@ public final class TableFiles {
    * a folder, which other engines would not read, and let anyone read the files.
    */
   public Part adopt(Folder part, TableSchema table) {
-    for (FileStatus entry : folder.list(part.path())) {
+    for (FileStatus entry : folder.dataFiles(part)) {
       String branch = part.path() + "/" + entry.getPath().getName();
-      if (entry.isDirectory() && !isHidden(entry.getPath().getName())) {
+      if (entry.isDirectory()) {
         for (String name : folder.names(branch)) {
-          if (!isHidden(name) && !folder.move(branch + "/" + name, branch + "-" + name)) {
-            throw Manifest.damaged(folder.location() + "/" + branch + "/" + name);
+          if (!SourceFolder.isHidden(name)
+              && !folder.move(branch + "/" + name, branch + "-" + name)) {
+            throw unusable(part, "its file " + name + " cannot be moved up");
           }
         }
         folder.delete(branch);
       }
     }
     folder.list(part.path()).forEach(folder::closeToOthers);
-    return measure(part, table);
-  }
-
-  private static boolean isHidden(String name) {
-    return name.startsWith("_") || name.startsWith(".");
-  }
-
-  /** Describes a part by its files' footers. */
-  Part measure(Folder part, TableSchema table) {
-    List<BlockMetaData> groups = new ArrayList<>();
-    long bytes = read(part, file -> groups.addAll(file.getRowGroups()));
-    return ParquetKeys.part(part, table, groups, bytes);
-  }
-
-  /** Opens each file of a part but for the names that Hive leaves out, and gives their size. */
-  long read(Folder part, FileUse use) {
-    long bytes = 0;
-    for (FileStatus file : folder.list(part.path())) {
-      String name = file.getPath().getName();
-      if (!isHidden(name)) {
-        read(file, use);
-        bytes += file.getLen();
+    Part measured = measure(part, table, OptionalInt.empty());
+    Set<String> tasks = new HashSet<>();
+    for (DataFile file : measured.files()) {
+      Matcher name = ATTEMPT.matcher(file.name());
+      if (name.matches() && !tasks.add(name.group(1))) {
+        throw unusable(part, "it has the output of two attempts of the task " + name.group(1));
       }
     }
-    return bytes;
+    return measured;
   }
 
-  private void read(FileStatus file, FileUse use) {
-    InputFile input = new HadoopFile(folder.fileSystem(), file);
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            input, HadoopReadOptions.builder(folder.fileSystem().getConf()).build())) {
-      use.accept(reader);
-    } catch (ComblineException e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
-      // Parquet reports a damaged file with plain runtime exceptions.
-      throw SourceFolder.failure("read", file.getPath(), e);
+  private ComblineException unusable(Folder part, String cause) {
+    return ComblineException.outside(
+        "What Hive wrote to %s/%s is not used: %s.\nIt is written again next time."
+            .formatted(folder.location(), part.path(), cause),
+        null);
+  }
+
+  /**
+   * Describes a part by its files' footers.
+   *
+   * @param checksum of its only file, if we wrote that
+   */
+  Part measure(Folder part, TableSchema table, OptionalInt checksum) {
+    List<BlockMetaData> groups = new ArrayList<>();
+    List<DataFile> files = new ArrayList<>();
+    for (FileStatus file : folder.dataFiles(part)) {
+      String name = file.getPath().getName();
+      try (FSDataInputStream in = folder.fileSystem().open(file.getPath());
+          ParquetFileReader reader = ParquetInput.open(folder, in, file.getLen())) {
+        groups.addAll(reader.getRowGroups());
+        in.seek(0);
+        long rows = reader.getRecordCount();
+        files.add(
+            checksum.isPresent()
+                ? new DataFile(name, file.getLen(), checksum.getAsInt(), rows)
+                : DataFiles.describe(name, in, rows));
+      } catch (IOException | RuntimeException e) {
+        // Parquet reports a damaged file with plain runtime exceptions.
+        throw SourceFolder.failure("read", file.getPath(), e);
+      }
     }
+    return ParquetKeys.part(part, table, groups, files);
   }
 
   /** Deletes the work of merges whose server died, which Hive keeps beside the parts. */
@@ -120,15 +117,22 @@ public final class TableFiles {
 
   /** Every part folder there is. */
   public List<Folder> parts() {
-    List<Folder> parts = new ArrayList<>();
-    for (long table : ids("tables", "")) {
-      for (long version : ids("tables/" + table, "v")) {
-        for (long id : ids(Folder.version(table, (int) version).basePath(), "part=")) {
-          parts.add(Folder.part(table, (int) version, id));
-        }
-      }
-    }
-    return parts;
+    return versions().stream()
+        .flatMap(
+            version ->
+                ids(version.basePath(), "part=").stream()
+                    .map(id -> Folder.part(version.tableId(), version.version(), id)))
+        .toList();
+  }
+
+  /** Every version folder there is. */
+  public List<Folder> versions() {
+    return ids("tables", "").stream()
+        .flatMap(
+            table ->
+                ids("tables/" + table, "v").stream()
+                    .map(version -> Folder.version(table, version.intValue())))
+        .toList();
   }
 
   private List<Long> ids(String parent, String prefix) {

@@ -1,7 +1,12 @@
 package io.combline.hdfs;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.combline.core.ComblineException;
 import io.combline.core.Delivery;
 import io.combline.core.Table;
+import io.combline.hdfs.format.DeliveryParser;
+import io.combline.hdfs.format.Document;
+import io.combline.hdfs.format.Members;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,34 +19,54 @@ import org.jspecify.annotations.Nullable;
  *     before the first batch
  * @param intervalMillis how long it is meant to wait between batches
  * @param error why the last batch failed; null if it did not
+ * @param ownFault whether that was a bug of ours
  */
 public record TargetMark(
-    Delivery delivery, long completeThroughMillis, long intervalMillis, @Nullable String error) {
+    Delivery delivery,
+    long completeThroughMillis,
+    long intervalMillis,
+    @Nullable String error,
+    boolean ownFault) {
   private static final String FOLDER = "targets/";
   private static final int TRIES = 3;
 
   /** Of a target that has had no batch. */
   public static TargetMark none(long commit) {
-    return new TargetMark(Delivery.none(commit), 0, 0, null);
+    return new TargetMark(Delivery.none(commit), 0, 0, null, false);
   }
 
   public static Optional<TargetMark> read(SourceFolder folder, String target) {
     // The owner may replace the file between the listing and the read.
     for (int tries = 0; tries < TRIES; tries++) {
-      Optional<byte[]> bytes =
+      Optional<TargetMark> mark =
           folder.numbered(FOLDER + target).stream()
               .max(Long::compare)
-              .flatMap(number -> folder.read(path(target, number)));
-      if (bytes.isPresent()) {
-        return Optional.of(Json.read(bytes.get(), TargetMark.class));
+              .flatMap(number -> folder.document(path(target, number), TargetMark::parse));
+      if (mark.isPresent()) {
+        return mark;
       }
     }
     return Optional.empty();
   }
 
+  private static TargetMark parse(Members json) {
+    return new TargetMark(
+        DeliveryParser.delivery(json.get("delivery")),
+        json.number("completeThroughMillis"),
+        json.number("intervalMillis"),
+        json.textOrNull("error"),
+        json.has("ownFault") && json.flag("ownFault"));
+  }
+
   public void write(SourceFolder folder, String target) {
+    ObjectNode json = Document.object().set("delivery", DeliveryParser.write(delivery));
+    json.put("completeThroughMillis", completeThroughMillis)
+        .put("intervalMillis", intervalMillis)
+        .put("ownFault", ownFault);
+    Document.putIfPresent(json, "error", error);
     List<Long> older = folder.numbered(FOLDER + target);
-    folder.create(path(target, 1 + older.stream().max(Long::compare).orElse(0L)), Json.write(this));
+    folder.create(
+        path(target, 1 + older.stream().max(Long::compare).orElse(0L)), Document.write(json));
     older.forEach(number -> folder.delete(path(target, number)));
   }
 
@@ -61,8 +86,13 @@ public record TargetMark(
         .orElse(0L);
   }
 
-  public TargetMark failed(String cause) {
-    return new TargetMark(delivery, completeThroughMillis, intervalMillis, cause);
+  public TargetMark failed(ComblineException failure) {
+    return new TargetMark(
+        delivery,
+        completeThroughMillis,
+        intervalMillis,
+        failure.getMessage(),
+        failure.fault() == ComblineException.Fault.INTERNAL);
   }
 
   private static String path(String target, long number) {

@@ -81,7 +81,7 @@ class CommitWriterTest {
     CommitWriter first = new CommitWriter(folder);
     first.commit(state(1), Map.of());
     CommitWriter second = new CommitWriter(folder);
-    second.recover();
+    second.recover(() -> {});
     second.commit(state(2), file("winner"));
 
     assertThatThrownBy(() -> first.commit(state(2), file("loser")))
@@ -96,7 +96,7 @@ class CommitWriterTest {
     CommitWriter sleeper = new CommitWriter(folder);
     sleeper.commit(state(1), Map.of());
     CommitWriter awake = new CommitWriter(folder);
-    awake.recover();
+    awake.recover(() -> {});
     for (long commit = 2; commit <= 105; commit++) {
       awake.commit(state(commit), Map.of());
     }
@@ -119,16 +119,16 @@ class CommitWriterTest {
         .hasMessageContaining("Cannot write");
     Files.delete(obstacle);
 
-    assertThat(new CommitWriter(folder).recover()).contains(state(1));
+    assertThat(new CommitWriter(folder).recover(() -> {}).state()).contains(state(1));
     assertThat(staged(1)).content().endsWith("kept\n");
   }
 
   @Test
   void refusesANewerFormat() throws IOException {
     Files.writeString(
-        Files.createDirectories(root.resolve("main/commits")).resolve("1.json"), "{\"format\":2}");
-    assertThatThrownBy(() -> new CommitWriter(folder).recover())
-        .hasMessageContainingAll("storage format 2", "Upgrade Combline");
+        Files.createDirectories(root.resolve("main/commits")).resolve("1.json"), "{\"format\":3}");
+    assertThatThrownBy(() -> new CommitWriter(folder).recover(() -> {}))
+        .hasMessageContainingAll("storage format 3", "Upgrade Combline");
   }
 
   @Test
@@ -139,6 +139,29 @@ class CommitWriterTest {
     }
     Files.delete(root.resolve("main/commits/2.json"));
     assertThatThrownBy(() -> new CommitLog(folder).latest())
-        .hasMessageContaining("damaged or missing");
+        .hasMessageContaining("2.json is lost or damaged");
+  }
+
+  @Test
+  void noticesThatPublishedCommitsAreGone() throws IOException {
+    CommitWriter writer = new CommitWriter(folder);
+    writer.commit(state(1), Map.of());
+    writer.commit(state(2), Map.of());
+    new PublishedMark(2, 0).write(folder);
+    Files.delete(root.resolve("main/commits/2.json"));
+
+    CommitLog.Head head = new CommitLog(folder).head();
+    assertThat(head.state()).contains(state(1));
+    assertThat(head.commit()).isEqualTo(2);
+    assertThat(head.damage().orElseThrow()).contains("2.json is lost");
+  }
+
+  @Test
+  void aLostCommitsFileIsNotTakenForItsSuccessors() throws IOException {
+    new CommitWriter(folder).commit(state(1), file("lost"));
+    Files.delete(root.resolve("main/commits/1.json"));
+
+    new CommitWriter(folder).commit(state(1), file("next"));
+    assertThat(staged(1)).content().endsWith("next\n");
   }
 }

@@ -7,6 +7,8 @@ import io.combline.core.Column;
 import io.combline.core.ColumnType;
 import io.combline.core.Content;
 import io.combline.core.Copy;
+import io.combline.core.DataFile;
+import io.combline.core.DroppedTable;
 import io.combline.core.Feed;
 import io.combline.core.Folder;
 import io.combline.core.ForeignKey;
@@ -18,21 +20,30 @@ import io.combline.core.Part;
 import io.combline.core.Position;
 import io.combline.core.Retired;
 import io.combline.core.Segment;
+import io.combline.core.ServerIdentity;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.core.TableName;
 import io.combline.core.TableSchema;
 import io.combline.core.UniqueKey;
 import io.combline.core.Version;
+import io.combline.hdfs.format.Manifest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** The files in {@code format-1} never change. Renaming a field of the state fails this test. */
+/** The files in {@code format-1} never change. */
 class StorageFormatTest {
-  @Test
-  void readsFormatOne() {
+  @TempDir Path root;
+
+  /** What {@code format-1} holds. It uses every member that a state had then. */
+  private static SourceState example() {
     TableName name = new TableName("shop", "orders");
     TableSchema schema =
         new TableSchema(
@@ -64,7 +75,7 @@ class StorageFormatTest {
             1,
             4,
             Set.of(2),
-            4,
+            0,
             null);
     Copy copy =
         new Copy(
@@ -84,7 +95,8 @@ class StorageFormatTest {
             null,
             1699999999000L,
             2,
-            new Lineage(Set.of(name), Map.of("total", List.of("sum", "total")), Set.of("tax")));
+            new Lineage(
+                Set.of(name), Map.of("total", List.of("sum", "total")), Set.of("tax"), false));
     TableSchema masked = schema.masked(List.of(schema.column(2).hashed("print", "ab")));
     Content stored =
         new Content(
@@ -100,21 +112,91 @@ class StorageFormatTest {
             1699999998000L,
             1);
 
+    return new SourceState(
+        "identity",
+        2,
+        7,
+        new Position("second"),
+        1,
+        Map.of(1L, table),
+        List.of(new Retired(Folder.part(1, 1, 9), 2, 1700000001000L)),
+        Map.of(2L, history),
+        false,
+        Map.of(),
+        null);
+  }
+
+  private static SourceState next(SourceState state, Table table, Map<Long, DroppedTable> dropped) {
+    return new SourceState(
+        state.identity(),
+        state.commit() + 1,
+        state.seqno(),
+        state.position(),
+        3,
+        Map.of(1L, table),
+        state.retired(),
+        state.histories(),
+        false,
+        dropped,
+        new ServerIdentity("db1:3306", "server_id 7"));
+  }
+
+  @Test
+  void readsFormatOne() {
     try (Storage storage = Storage.open(getClass().getResource("/format-1").toString() + "/..")) {
-      assertThat(new CommitLog(storage.source("format-1")).latest())
-          .contains(
-              new SourceState(
-                  "identity",
-                  2,
-                  7,
-                  new Position("second"),
-                  1,
-                  Map.of(1L, table),
-                  List.of(new Retired(Folder.part(1, 1, 9), 2, 1700000001000L)),
-                  Map.of(2L, history),
-                  false,
-                  Map.of(),
-                  null));
+      assertThat(new CommitLog(storage.source("format-1")).latest()).contains(example());
+    }
+  }
+
+  @Test
+  void everyStateComesBackAndAPatchIsAsSmallAsItsChange() throws IOException {
+    try (Storage storage = Storage.open(root.toUri().toString())) {
+      CommitWriter writer = new CommitWriter(storage.source("s"));
+      CommitLog log = new CommitLog(storage.source("s"));
+      SourceState state = example();
+      writer.commit(state, Map.of());
+      Table first = state.table(1).orElseThrow();
+      Table gone =
+          first
+              .withCopy(null)
+              .withLineage(first.lineage().afterGap())
+              .withServed(first.served().withDamage("lost").withOverlapThrough(5));
+      for (int i = 0; i < 90; i++) {
+        Table table = state.table(1).orElseThrow();
+        Content content = table.served();
+        DataFile file = new DataFile("block-" + i + ".csv", 20, -i, 1);
+        Part part = new Part(500 - i, 1, 1, 20, List.of(), List.of(), List.of(file));
+        table =
+            table.withServed(
+                content.withSegment(content.segments().get(0).plus(file, false)).plusPart(part));
+        state =
+            next(
+                state,
+                table,
+                i / 10 == 3 ? Map.of(1L, new DroppedTable(gone, 9, "dropped")) : Map.of());
+        writer.commit(state, Map.of());
+        assertThat(log.latest()).contains(state);
+      }
+      assertThat(Files.size(root.resolve("s/commits/" + state.commit() + ".json"))).isLessThan(600);
+    }
+  }
+
+  @Test
+  void noAlteredOrCutManifestIsRead() throws IOException {
+    try (Storage storage = Storage.open(root.toUri().toString())) {
+      CommitWriter writer = new CommitWriter(storage.source("s"));
+      writer.commit(example(), Map.of());
+      writer.commit(next(example(), example().table(1).orElseThrow(), Map.of()), Map.of());
+      byte[] whole = Files.readAllBytes(root.resolve("s/commits/3.json"));
+      assertThat(Manifest.read(whole, 3, "")).isPresent();
+      assertThat(Manifest.read(whole, 4, "")).as("under another name").isEmpty();
+      int formatDigit = "{\"format\":".length();
+      for (int at = 0; at < whole.length; at++) {
+        assertThat(Manifest.read(Arrays.copyOf(whole, at), 3, "")).isEmpty();
+        byte[] altered = whole.clone();
+        altered[at] ^= at == formatDigit ? 3 : 1;
+        assertThat(Manifest.read(altered, 3, "")).as("byte %d", at).isEmpty();
+      }
     }
   }
 }

@@ -1,0 +1,106 @@
+package io.combline.hdfs;
+
+import io.combline.core.Content;
+import io.combline.core.DataFile;
+import io.combline.core.Folder;
+import io.combline.core.Part;
+import io.combline.core.Segment;
+import io.combline.core.TableSchema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.parquet.hadoop.ParquetFileReader;
+
+/**
+ * Reads the rows in one content's files, in its newest columns. Each method throws {@link
+ * DamagedFileException} instead of giving a row of a damaged file.
+ */
+public final class ContentReader {
+  private final SourceFolder folder;
+  private final DataFiles files;
+  private final long tableId;
+  private final Content content;
+
+  public ContentReader(SourceFolder folder, long tableId, Content content) {
+    this.folder = folder;
+    this.files = new DataFiles(folder);
+    this.tableId = tableId;
+    this.content = content;
+  }
+
+  /** Gives the rows of the parts. */
+  public void base(Consumer<StoredRow> rows) {
+    base(row -> true, false, rows);
+  }
+
+  /**
+   * Gives the rows of the parts, with long values {@link LongValues abbreviated}.
+   *
+   * @param wanted is shown a row with just its key, and says whether its other values are read too
+   */
+  public void abbreviatedBase(Predicate<StoredRow> wanted, Consumer<StoredRow> rows) {
+    base(wanted, true, rows);
+  }
+
+  private void base(Predicate<StoredRow> wanted, boolean abbreviate, Consumer<StoredRow> rows) {
+    for (Part part : content.parts()) {
+      TableSchema schema = content.version(part.version()).schema();
+      Upgrade upgrade = new Upgrade(schema, content.schema());
+      ParquetRows reader = new ParquetRows(schema, abbreviate);
+      forEachFile(
+          part,
+          file ->
+              reader.read(
+                  file,
+                  row -> wanted.test(upgrade.apply(row)),
+                  row -> rows.accept(upgrade.apply(row))));
+    }
+  }
+
+  void forEachFile(Part part, TableFiles.FileUse use) {
+    for (DataFile file : part.files()) {
+      files.read(
+          Folder.part(tableId, part.version(), part.id()),
+          file,
+          in -> {
+            try (ParquetFileReader reader = ParquetInput.open(folder, in, file.bytes())) {
+              use.accept(reader);
+            }
+          });
+    }
+  }
+
+  /** Gives the lines that are not in the parts, in order. */
+  public void staged(Consumer<StoredRow> rows) {
+    forEachStagedFile((schema, in) -> read(in, schema, rows));
+  }
+
+  /** As {@link #staged}, with long values {@link LongValues abbreviated}. */
+  public void abbreviatedStaged(Consumer<StoredRow> rows) {
+    forEachStagedFile((schema, in) -> read(LongValues.abbreviateLines(in), schema, rows));
+  }
+
+  void read(InputStream in, TableSchema schema, Consumer<StoredRow> rows) throws IOException {
+    Upgrade upgrade = new Upgrade(schema, content.schema());
+    StagingReader.read(in, schema, row -> rows.accept(upgrade.apply(row)));
+  }
+
+  /** Something done with an intact staging file. */
+  interface StagedUse {
+    void accept(TableSchema schema, InputStream in) throws IOException;
+  }
+
+  /** A version takes no more lines once there is a newer one, so that is the order of the lines. */
+  void forEachStagedFile(StagedUse use) {
+    List<Segment> inOrder =
+        content.segments().stream().sorted(Comparator.comparingInt(Segment::version)).toList();
+    for (Segment segment : inOrder) {
+      TableSchema schema = content.version(segment.version()).schema();
+      Folder place = Folder.segment(tableId, segment.version(), segment.id());
+      segment.files().forEach(file -> files.read(place, file, in -> use.accept(schema, in)));
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package io.combline.hdfs;
+
+import io.combline.core.Content;
+import io.combline.core.DataFile;
+import io.combline.core.DroppedTable;
+import io.combline.core.Folder;
+import io.combline.core.SourceState;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Compares the files that a committed state lists with those that are there. */
+public final class FileAudit {
+  /**
+   * What a part or a segment should hold.
+   *
+   * @param exclusive whether any other file in it would be read along with these
+   */
+  private record Listing(
+      Folder place, List<DataFile> files, long rows, long bytes, boolean exclusive) {}
+
+  private final SourceFolder folder;
+  private final DataFiles dataFiles;
+
+  public FileAudit(SourceFolder folder) {
+    this.folder = folder;
+    this.dataFiles = new DataFiles(folder);
+  }
+
+  /** Finds the files that are lost, cut or unknown, from the folders' listings alone. */
+  public List<FaultReports.Report> compareListings(SourceState state) {
+    List<Listing> listings = List.copyOf(listings(state));
+    return Together.map(listings.size(), i -> compare(listings.get(i), state.commit())).stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /**
+   * Reads every byte of a content's files.
+   *
+   * @throws DamagedFileException at the first that is not as it was committed
+   */
+  public void requireIntact(long tableId, Content content) {
+    List<Listing> listings = listings(tableId, content, false).toList();
+    Together.run(
+        listings.size(),
+        i ->
+            listings
+                .get(i)
+                .files()
+                .forEach(file -> dataFiles.read(listings.get(i).place(), file, in -> {})));
+  }
+
+  private static Collection<Listing> listings(SourceState state) {
+    Stream<Listing> ofTables =
+        Stream.concat(
+                state.tables().values().stream(),
+                state.dropped().values().stream().map(DroppedTable::table))
+            .flatMap(
+                table -> table.contents().stream().flatMap(one -> listings(table.id(), one, true)));
+    // A segment may have grown after a history stopped reading it.
+    Stream<Listing> ofHistories =
+        state.histories().values().stream()
+            .flatMap(
+                history ->
+                    Stream.concat(
+                        listings(history.id(), history.stored(), true),
+                        history.feeds().values().stream()
+                            .flatMap(feed -> listings(feed.tableId(), feed.content(), false))));
+    Map<Folder, Listing> byPlace = new LinkedHashMap<>();
+    Stream.concat(ofTables, ofHistories)
+        .forEachOrdered(one -> byPlace.putIfAbsent(one.place(), one));
+    return byPlace.values();
+  }
+
+  private static Stream<Listing> listings(long id, Content content, boolean hasWholeSegments) {
+    if (content.damage() != null) {
+      return Stream.empty();
+    }
+    return Stream.concat(
+        content.parts().stream()
+            .map(
+                part ->
+                    new Listing(
+                        Folder.part(id, part.version(), part.id()),
+                        part.files(),
+                        part.rows(),
+                        part.bytes(),
+                        true)),
+        content.segments().stream()
+            .map(
+                one ->
+                    new Listing(
+                        Folder.segment(id, one.version(), one.id()),
+                        one.files(),
+                        one.lines(),
+                        one.bytes(),
+                        hasWholeSegments)));
+  }
+
+  private Optional<FaultReports.Report> compare(Listing listing, long commit) {
+    return damage(listing, commit).map(cause -> new FaultReports.Report(listing.place(), cause));
+  }
+
+  private Optional<String> damage(Listing listing, long commit) {
+    Folder place = listing.place();
+    Map<String, Long> lengths = new TreeMap<>();
+    folder.dataFiles(place).forEach(file -> lengths.put(file.getPath().getName(), file.getLen()));
+    for (DataFile file : listing.files()) {
+      Long length = lengths.remove(file.name());
+      if (length == null || length != file.bytes()) {
+        return Optional.of(
+            dataFiles.phrase(
+                place,
+                file.name(),
+                length == null ? "is lost" : DataFiles.wrongLength(length, file)));
+      }
+    }
+    // The upgrade from format 1 lists what it finds, and leaves the totals as they were committed.
+    if (listing.files().stream().mapToLong(DataFile::rows).sum() != listing.rows()
+        || listing.files().stream().mapToLong(DataFile::bytes).sum() != listing.bytes()) {
+      return Optional.of(
+          "a file in %s/%s is lost or damaged".formatted(folder.location(), place.path()));
+    }
+    return lengths.keySet().stream()
+        .filter(name -> listing.exclusive() && !isOfLaterCommit(place, name, commit))
+        .findFirst()
+        .map(name -> dataFiles.phrase(place, name, "belongs to no commit"));
+  }
+
+  private boolean isOfLaterCommit(Folder place, String name, long commit) {
+    return place.kind() == Folder.Kind.SEGMENT
+        && StagingFile.commitOf(name)
+            .filter(
+                number ->
+                    number > commit && new CommitLog(folder).writtenAtMillis(number).isPresent())
+            .isPresent();
+  }
+}

@@ -1,0 +1,28 @@
+package io.combline.hdfs.format;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.combline.core.MergePlan;
+
+/** The stored form of a merge that is out with Oozie. */
+public final class MergePlanParser {
+  private MergePlanParser() {}
+
+  public static ObjectNode write(MergePlan plan) {
+    ObjectNode json = Document.object().put("tableId", plan.tableId());
+    json.set("input", ContentParser.write(plan.input(), null));
+    json.put("throughSegment", plan.throughSegment())
+        .put("throughSeqno", plan.throughSeqno())
+        .put("newPart", plan.newPart());
+    return json.set("fences", Document.array(plan.fences(), Document::texts));
+  }
+
+  public static MergePlan plan(Members json) {
+    return new MergePlan(
+        json.number("tableId"),
+        ContentParser.content(json.get("input")),
+        json.number("throughSegment"),
+        json.number("throughSeqno"),
+        json.number("newPart"),
+        json.list("fences", Members::texts));
+  }
+}

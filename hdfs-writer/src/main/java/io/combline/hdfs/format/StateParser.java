@@ -1,0 +1,104 @@
+package io.combline.hdfs.format;
+
+import static io.combline.hdfs.format.Document.object;
+import static io.combline.hdfs.format.Document.putIfPresent;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.combline.core.DroppedTable;
+import io.combline.core.History;
+import io.combline.core.Retired;
+import io.combline.core.ServerIdentity;
+import io.combline.core.SourceState;
+import io.combline.core.Table;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The stored form of a source's state. */
+final class StateParser {
+  private StateParser() {}
+
+  /**
+   * @param other as in {@link KeyedLists}
+   */
+  static ObjectNode write(SourceState state, @Nullable SourceState other) {
+    ObjectNode json =
+        object()
+            .put("identity", state.identity())
+            .put("commit", state.commit())
+            .put("seqno", state.seqno());
+    json.set("position", TableParser.write(state.position()));
+    putIfPresent(
+        json,
+        "server",
+        state.server(),
+        server -> object().put("address", server.address()).put("id", server.id()));
+    json.put("lastTableId", state.lastTableId()).put("withoutHive", state.withoutHive());
+    json.set(
+        "tables",
+        KeyedLists.write(
+            state, other, one -> one.tables().values(), Table::id, TableParser::write));
+    json.set(
+        "dropped",
+        KeyedLists.write(
+            state,
+            other,
+            one -> one.dropped().values(),
+            one -> one.table().id(),
+            StateParser::write));
+    json.set(
+        "histories",
+        KeyedLists.write(
+            state, other, one -> one.histories().values(), History::id, HistoryParser::write));
+    return json.set(
+        "retired",
+        KeyedLists.write(
+            state,
+            other,
+            SourceState::retired,
+            one -> one.folder().path(),
+            (one, unused) -> write(one)));
+  }
+
+  private static ObjectNode write(DroppedTable dropped, @Nullable DroppedTable other) {
+    return object()
+        .put("droppedAtMillis", dropped.droppedAtMillis())
+        .put("reason", dropped.reason())
+        .set(
+            "table", TableParser.write(dropped.table(), KeyedLists.of(other, DroppedTable::table)));
+  }
+
+  private static ObjectNode write(Retired retired) {
+    return object()
+        .put("commit", retired.commit())
+        .put("unreadSinceMillis", retired.unreadSinceMillis())
+        .set("folder", ContentParser.write(retired.folder()));
+  }
+
+  static SourceState state(Members json) {
+    return new SourceState(
+        json.text("identity"),
+        json.number("commit"),
+        json.number("seqno"),
+        TableParser.position(json.get("position")),
+        json.number("lastTableId"),
+        json.map("tables", Long::valueOf, TableParser::table),
+        json.list("retired", StateParser::retired),
+        json.map("histories", Long::valueOf, HistoryParser::history),
+        json.has("withoutHive") && json.flag("withoutHive"),
+        json.has("dropped") ? json.map("dropped", Long::valueOf, StateParser::dropped) : Map.of(),
+        json.orNull(
+            "server", server -> new ServerIdentity(server.text("address"), server.text("id"))));
+  }
+
+  private static DroppedTable dropped(Members json) {
+    return new DroppedTable(
+        TableParser.table(json.get("table")), json.number("droppedAtMillis"), json.text("reason"));
+  }
+
+  private static Retired retired(Members json) {
+    return new Retired(
+        ContentParser.folder(json.get("folder")),
+        json.number("commit"),
+        json.number("unreadSinceMillis"));
+  }
+}
