@@ -11,6 +11,7 @@ import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.Storage;
 import io.combline.hive.session.HiveSettings;
 import io.combline.warehouse.Warehouse;
+import io.combline.workflows.KnownServer;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Status;
@@ -81,9 +82,31 @@ final class Deployment {
         : Status.none(name);
   }
 
-  /** Likewise. Empty before the first commit. */
+  /** The newest state that is intact. Empty before the first commit, and starts no new sandbox. */
   Optional<SourceState> state(String name) {
-    return cluster.exists() ? new CommitLog(storage().source(name)).latest() : Optional.empty();
+    return cluster.exists()
+        ? new CommitLog(storage().source(name)).head().state()
+        : Optional.empty();
+  }
+
+  /** As {@link KnownServer#require}. It starts no new sandbox. */
+  void requireKnownServer(String name) {
+    if (cluster.exists()) {
+      KnownServer.require(name, source(name), storage().source(name));
+    } else {
+      source(name).requireUnused();
+    }
+  }
+
+  ComblineException noSuchSource(String typed) {
+    return ComblineException.user(
+        "There is no source '%s'.\nThe config has %s."
+            .formatted(typed, String.join(", ", sourceNames())));
+  }
+
+  /** For an edited config that is not taken up. */
+  synchronized void closeSources() {
+    sources.values().forEach(Source::close);
   }
 
   /** Leaves out the sources that are paused or removed, and says so. */

@@ -1,6 +1,8 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException;
+import io.combline.core.UnknownServerException;
+import io.combline.workflows.Bugs;
 import io.combline.workflows.Pipeline;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -13,10 +15,13 @@ import org.slf4j.LoggerFactory;
 final class Follower implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
+  private static final Duration WHILE_HELD = Duration.ofSeconds(5);
   private static final String JOB = "following the source";
 
   private final Pipeline pipeline;
   private final CountDownLatch closed = new CountDownLatch(1);
+
+  private volatile boolean givenUp;
 
   Follower(Pipeline pipeline) {
     this.pipeline = pipeline;
@@ -38,29 +43,48 @@ final class Follower implements AutoCloseable {
             follow(checked);
           } catch (RuntimeException | Error e) {
             if (closed.getCount() > 0) {
+              String name = pipeline.setup().name();
+              ComblineException bug = Bugs.report(name, JOB, e);
+              LOG.error("{}: stopped until `run` starts again. {}", name, bug.summary());
+              pipeline.setup().tally().failed(JOB, bug);
+              givenUp = true;
               fatal.accept(e);
             }
           }
         });
   }
 
+  boolean hasGivenUp() {
+    return givenUp;
+  }
+
   private void follow(boolean checkedAtFirst) throws InterruptedException {
+    String logged = "";
     for (boolean checked = checkedAtFirst; closed.getCount() > 0; checked = false) {
+      Duration pause = AFTER_FAILURE;
       try {
         if (!checked) {
           pipeline.awaitFitSource();
           pipeline.setup().tally().recovered(JOB);
+          logged = "";
         }
         pipeline.run();
       } catch (ComblineException e) {
-        pipeline.setup().tally().failed(JOB, e.summary());
-        LOG.error(
-            "{}: stopped; trying again in {} s. {}",
-            pipeline.setup().name(),
-            AFTER_FAILURE.toSeconds(),
-            e.getMessage());
+        if (e.fault() == ComblineException.Fault.INTERNAL) {
+          throw e;
+        }
+        pipeline.setup().tally().failed(JOB, e);
+        pause = e instanceof UnknownServerException ? WHILE_HELD : AFTER_FAILURE;
+        if (!e.getMessage().equals(logged)) {
+          logged = e.getMessage();
+          LOG.error(
+              "{}: stopped; trying again every {} s. {}",
+              pipeline.setup().name(),
+              pause.toSeconds(),
+              logged);
+        }
       }
-      if (closed.await(AFTER_FAILURE.toSeconds(), TimeUnit.SECONDS)) {
+      if (closed.await(pause.toSeconds(), TimeUnit.SECONDS)) {
         return;
       }
     }

@@ -4,6 +4,7 @@ import io.combline.cli.demo.DemoCommand;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.sandbox.SandboxException;
+import io.combline.workflows.Bugs;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -43,6 +44,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SwitchCommands.Pause.class,
       SwitchCommands.Resume.class,
       SwitchCommands.Remove.class,
+      AcceptCommand.class,
       DdlscanCommand.class,
       ScheduleCommand.class,
       SandboxCommand.class,
@@ -53,9 +55,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:done",
-      "1:it ran and found a difference, a failed check or a stale table",
+      "1:it ran and found a difference, a failed check, a stale table or a held source",
       "2:bad usage or config",
-      "3:an outside failure"
+      "3:an outside failure",
+      "4:a bug in Combline"
     })
 public final class Main {
   private static final int INTERRUPTED = 130;
@@ -162,7 +165,7 @@ public final class Main {
     }
     if (failure instanceof SandboxException) {
       console.err().println(failure.getMessage());
-    } else if (isOutOfMemory(failure)) {
+    } else if (Bugs.isOutOfMemory(failure)) {
       console
           .err()
           .printf(
@@ -172,12 +175,8 @@ public final class Main {
     } else {
       console.err().println("Combline met a fault of its own. Please report it, with these lines:");
       failure.printStackTrace(console.err());
+      return Fault.INTERNAL.exitCode();
     }
     return Fault.OUTSIDE.exitCode();
-  }
-
-  private static boolean isOutOfMemory(Throwable failure) {
-    Throwable cause = failure.getCause();
-    return failure instanceof OutOfMemoryError || (cause != null && isOutOfMemory(cause));
   }
 }

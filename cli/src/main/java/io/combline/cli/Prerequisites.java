@@ -3,9 +3,12 @@ package io.combline.cli;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.Finding;
+import io.combline.core.IncompleteLogException;
 import io.combline.core.SourceState;
+import io.combline.core.UnknownServerException;
 import io.combline.hive.HiveViews;
 import io.combline.warehouse.Warehouse;
+import io.combline.workflows.Bugs;
 import io.combline.workflows.Policy;
 import io.combline.workflows.Shards;
 import io.combline.workflows.merge.Rehearsal;
@@ -32,8 +35,26 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
 
   /**
    * @param fault empty if it is fit
+   * @param failure what ended its test early, if anything did
    */
-  record Subject(String name, List<Finding> findings, Optional<Fault> fault) {
+  record Subject(
+      String name,
+      List<Finding> findings,
+      Optional<Fault> fault,
+      Optional<ComblineException> failure) {
+    Subject(String name, List<Finding> findings, Optional<Fault> fault) {
+      this(name, findings, fault, Optional.empty());
+    }
+
+    /** Whether it is a source whose server is unknown or keeps changes out of its log. */
+    boolean isHeld() {
+      return failedWith(UnknownServerException.class) || failedWith(IncompleteLogException.class);
+    }
+
+    boolean failedWith(Class<? extends ComblineException> kind) {
+      return failure.filter(kind::isInstance).isPresent();
+    }
+
     boolean isDown() {
       return fault.equals(Optional.of(Fault.OUTSIDE));
     }
@@ -112,6 +133,7 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
   }
 
   private static List<Finding> findings(Deployment deployment, String name) {
+    requireKnownServer(deployment, name);
     UnmatchedPatterns patterns = new UnmatchedPatterns(deployment, name);
     List<Finding> findings = new ArrayList<>(patterns.checkSource());
     findings.addAll(NameChecks.renames(patterns, deployment.config().renames(name)));
@@ -123,6 +145,17 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
       findings.add(Finding.ok("Each rule for private columns names columns that there are."));
     }
     return findings;
+  }
+
+  /** It comes first, since another server may well fail the other tests too. */
+  private static void requireKnownServer(Deployment deployment, String name) {
+    try {
+      deployment.requireKnownServer(name);
+    } catch (UnknownServerException | IncompleteLogException e) {
+      throw e;
+    } catch (ComblineException e) {
+      LOG.debug("The test of the source or of the storage will say so", e);
+    }
   }
 
   private static List<Subject> join(List<CompletableFuture<Subject>> tests) {
@@ -140,7 +173,17 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
           } catch (ComblineException e) {
             LOG.debug("The failure", e);
             return new Subject(
-                name, List.of(Finding.failed(e.getMessage(), "")), Optional.of(e.fault()));
+                name,
+                List.of(Finding.failed(e.getMessage(), "")),
+                Optional.of(e.fault()),
+                Optional.of(e));
+          } catch (RuntimeException e) {
+            ComblineException bug = Bugs.report(name, "checking it", e);
+            return new Subject(
+                name,
+                List.of(Finding.failed(bug.getMessage(), "")),
+                Optional.of(bug.fault()),
+                Optional.of(bug));
           }
         },
         job -> Daemon.start("check-" + name, job::run));
@@ -162,9 +205,22 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
     return sources.stream().anyMatch(one -> one.name().equals(source) && one.fault().isEmpty());
   }
 
-  /** Whether nothing is wrong that waiting cannot cure. */
-  boolean onlyDown() {
-    return all().stream().allMatch(one -> one.fault().isEmpty() || one.isDown());
+  /** Whether nothing is wrong that waiting, or the user's word on a held source, cannot cure. */
+  boolean onlyDownOrHeld() {
+    return all().stream().allMatch(one -> one.fault().isEmpty() || one.isDown() || one.isHeld());
+  }
+
+  /** Whether something that all sources need is wrong in a way that waiting cannot cure. */
+  boolean sharedIsUnfit() {
+    return shared.stream().anyMatch(one -> one.fault().isPresent() && !one.isDown());
+  }
+
+  /** The sources whose log has turned out to lack changes. */
+  List<String> withIncompleteLog() {
+    return sources.stream()
+        .filter(one -> one.failedWith(IncompleteLogException.class))
+        .map(Subject::name)
+        .toList();
   }
 
   boolean storageIsDown() {

@@ -10,19 +10,25 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "purge",
-    header = "Erase deleted rows and dropped columns from storage, for good.",
+    header = "Erase deleted rows, dropped columns and dropped tables from storage, for good.",
     description =
         "Syncs, merges, rewrites the history, and deletes the old files without a grace period, so"
             + " queries that are running may fail. Exits with 1 if a table is stale.")
 final class PurgeCommand extends TablesCommand {
   @Parameters(
       paramLabel = "TABLE",
-      description = TableArguments.HELP + " Default: all, and the histories of dropped tables.")
+      description =
+          TableArguments.HELP + " Default: all, dropped tables and their histories included.")
   List<String> tables = new ArrayList<>();
 
   @Override
   List<String> tables() {
     return tables;
+  }
+
+  @Override
+  List<Status.Row> candidates(Status status) {
+    return TableArguments.withDropped(status);
   }
 
   @Override

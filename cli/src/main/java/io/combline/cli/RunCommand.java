@@ -39,12 +39,18 @@ final class RunCommand extends Subcommand {
     return supervisor.run(outcome);
   }
 
-  /** A server that is down is waited for, unless nothing shows that the config is right. */
+  /**
+   * One source's trouble stops no other. A server that is down or held is waited for, unless
+   * nothing shows that the config is right.
+   */
   private static boolean worthWaiting(Deployment deployment, Prerequisites outcome) {
-    return outcome.onlyDown()
+    return !outcome.sharedIsUnfit()
         && !outcome.storageIsDown()
         && (!outcome.fitSources().isEmpty()
-            || deployment.sourceNames().stream()
-                .anyMatch(name -> deployment.status(name).position() != null));
+            || outcome.sources().stream().anyMatch(Prerequisites.Subject::isHeld)
+            || outcome.sources().stream()
+                .filter(source -> source.fault().isEmpty() || source.isDown())
+                .anyMatch(source -> deployment.status(source.name()).position() != null)
+            || outcome.sources().size() < deployment.sourceNames().size());
   }
 }

@@ -28,7 +28,7 @@ final class StatusCommand extends Subcommand {
 
   @Option(
       names = "--json",
-      description = "Print one JSON object, with `sources`, `tables` and `targets`.")
+      description = "Print one JSON object, with `sources`, `tables`, `dropped` and `targets`.")
   boolean json;
 
   @Option(
@@ -64,8 +64,12 @@ final class StatusCommand extends Subcommand {
       problems.forEach(console().err()::println);
       return problems.isEmpty() ? 0 : Fault.CHECK.exitCode();
     }
+    statuses.forEach(
+        one ->
+            one.fault().ifPresent(fault -> console().err().println(one.source() + ": " + fault)));
     boolean stale =
-        statuses.stream()
+        statuses.stream().anyMatch(status -> status.fault().isPresent())
+            || statuses.stream()
                 .flatMap(status -> status.tables().stream())
                 .anyMatch(row -> row.state() == Table.State.STALE)
             || statuses.stream()

@@ -39,14 +39,14 @@ final class Supervisor implements AutoCloseable {
     return followers.values().stream().map(Follower::pipeline).toList();
   }
 
-  /** Returns the exit code, once it is closed or has met a fault of our own. */
+  /** Returns the exit code, once it is closed or every source has met a fault of our own. */
   int run(Prerequisites outcome) throws InterruptedException {
     apply(deployment, outcome);
     List<Long> applied = List.of();
     List<Long> seen = stamp();
     while (!closed) {
       Throwable fault = faults.poll(POLL.toMillis(), TimeUnit.MILLISECONDS);
-      if (fault != null) {
+      if (fault != null && followers.values().stream().allMatch(Follower::hasGivenUp)) {
         return main.explain(fault);
       }
       // A file that is still being written may parse, and lack tables that we would then drop.
@@ -78,7 +78,8 @@ final class Supervisor implements AutoCloseable {
       List<String> changed =
           edited.sourceNames().stream().filter(name -> !edited.agreesOn(name, old)).toList();
       Prerequisites outcome = Prerequisites.testSources(next, changed);
-      if (!outcome.onlyDown()) {
+      if (!outcome.onlyDownOrHeld()) {
+        next.closeSources();
         throw ComblineException.user(String.join("\n", outcome.failures()));
       }
       apply(next, outcome);
@@ -92,7 +93,9 @@ final class Supervisor implements AutoCloseable {
     for (String name : List.copyOf(followers.keySet())) {
       if (!old.agreesOn(name, next.config())) {
         LOG.info("{}: its config has changed.", name);
-        Objects.requireNonNull(followers.remove(name)).close();
+        Follower follower = Objects.requireNonNull(followers.remove(name));
+        follower.close();
+        follower.pipeline().setup().source().close();
       }
     }
     deployment = next;

@@ -1,11 +1,15 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException;
+import io.combline.core.UnknownServerException;
+import io.combline.hdfs.PauseFile;
 import io.combline.workflows.Status;
 import io.combline.workflows.Switch;
 import io.combline.workflows.oozie.OozieSettings;
 import io.combline.workflows.oozie.Schedule;
 import java.util.Locale;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,9 +31,7 @@ abstract class SwitchCommands extends Subcommand {
     // One that has left the config can still be removed.
     if (!deployment.sourceNames().contains(name)
         && (!name.matches("\\w+") || deployment.status(name).equals(Status.none(name)))) {
-      throw ComblineException.user(
-          "There is no source '%s'.\nThe config has %s."
-              .formatted(source, String.join(", ", deployment.sourceNames())));
+      throw deployment.noSuchSource(source);
     }
     console().say(act(new Switch(name, deployment.storage().source(name)), deployment));
     return 0;
@@ -74,6 +76,7 @@ abstract class SwitchCommands extends Subcommand {
             "This would drop the %d views of %s, and delete %s.\nAdd --yes to do it."
                 .formatted(tables, chosen.name(), chosen.folder().location()));
       }
+      boolean ours = isOurServer(chosen.name(), deployment);
       OozieSettings oozie = deployment.config().policy().merging().oozie();
       if (oozie.url().isPresent()) {
         console()
@@ -85,8 +88,33 @@ abstract class SwitchCommands extends Subcommand {
                 + " put it in the config and remove it again.")
             .formatted(chosen.name());
       }
+      if (!ours) {
+        return chosen.name()
+            + " is removed. Its URL does not lead to its server, where nothing was dropped.";
+      }
       deployment.source(chosen.name()).release();
       return chosen.name() + " is removed. Take it out of the config.";
+    }
+
+    /** The slot of that name in another server may be another installation's. */
+    private static boolean isOurServer(String name, Deployment deployment) {
+      Status status = deployment.status(name);
+      try {
+        // A removal that is done again has no state left to go by.
+        if (deployment.sourceNames().contains(name)
+            && !status.pause().equals(Optional.of(PauseFile.Reason.REMOVED))) {
+          deployment.requireKnownServer(name);
+        }
+      } catch (UnknownServerException e) {
+        if (status.position() == null) {
+          throw e;
+        }
+        return false;
+      } catch (ComblineException e) {
+        LoggerFactory.getLogger(Remove.class)
+            .debug("Releasing the source fails in the same way", e);
+      }
+      return true;
     }
   }
 }

@@ -23,6 +23,14 @@ final class SyncCommand extends Subcommand {
     Prerequisites outcome = Prerequisites.testSwitchedOn(deployment);
     outcome.logWarnings();
     int checked = outcome.reportFailures(console());
+    // Hive and the targets are told that these tables are stale.
+    Parallel.all(
+        main(),
+        deployment.pipelines(outcome.withIncompleteLog()),
+        pipeline -> {
+          pipeline.perform(Request.of(Request.Kind.AUDIT, List.of()));
+          return 0;
+        });
     if (outcome.fitSources().isEmpty()) {
       return checked;
     }

@@ -38,7 +38,7 @@ final class SyncReport {
       console
           .err()
           .println("%s: %s is behind. %s".formatted(status.source(), target, mark.error()));
-      return Fault.OUTSIDE.exitCode();
+      return (mark.ownFault() ? Fault.INTERNAL : Fault.OUTSIDE).exitCode();
     }
     Delivery delivery = mark.delivery();
     console.say(

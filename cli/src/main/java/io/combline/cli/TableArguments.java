@@ -1,6 +1,8 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException;
+import io.combline.core.DroppedTable;
+import io.combline.core.Table;
 import io.combline.core.TableName;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Status;
@@ -9,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -33,6 +36,36 @@ final class TableArguments {
 
   /** The tables of each source that has any of them. Without arguments: each source, no tables. */
   static Map<Pipeline, List<Status.Row>> resolve(List<Pipeline> pipelines, List<String> arguments) {
+    return resolve(pipelines, arguments, Status::tables);
+  }
+
+  /** The copies, and the dropped tables whose names no copy has taken. */
+  static List<Status.Row> withDropped(Status status) {
+    Map<TableName, Status.Row> rows = new LinkedHashMap<>();
+    status.tables().forEach(row -> rows.put(row.name(), row));
+    for (DroppedTable kept : status.dropped()) {
+      Table table = kept.table();
+      rows.putIfAbsent(
+          table.name(),
+          new Status.Row(
+              table.id(),
+              table.name(),
+              status.viewOf(kept).orElse(null),
+              Table.State.STALE,
+              kept.reason(),
+              0,
+              0));
+    }
+    return List.copyOf(rows.values());
+  }
+
+  /**
+   * @param candidates gives the tables of a source that may be named
+   */
+  static Map<Pipeline, List<Status.Row>> resolve(
+      List<Pipeline> pipelines,
+      List<String> arguments,
+      Function<Status, List<Status.Row>> candidates) {
     Map<Pipeline, List<Status.Row>> chosen = new LinkedHashMap<>();
     if (arguments.isEmpty()) {
       pipelines.forEach(pipeline -> chosen.put(pipeline, List.of()));
@@ -40,7 +73,7 @@ final class TableArguments {
     }
     List<Known> known = new ArrayList<>();
     for (Pipeline pipeline : pipelines) {
-      pipeline.status().tables().forEach(row -> known.add(new Known(pipeline, row)));
+      candidates.apply(pipeline.status()).forEach(row -> known.add(new Known(pipeline, row)));
     }
     for (Known table : arguments.stream().map(text -> find(known, text)).distinct().toList()) {
       chosen.computeIfAbsent(table.pipeline(), unused -> new ArrayList<>()).add(table.row());

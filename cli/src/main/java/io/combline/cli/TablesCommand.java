@@ -13,6 +13,11 @@ abstract class TablesCommand extends Subcommand {
   /** As they were typed; none for all. */
   abstract List<String> tables();
 
+  /** The tables of a source that may be named. */
+  List<Status.Row> candidates(Status status) {
+    return status.tables();
+  }
+
   /** Gives the exit code. */
   abstract int act(Pipeline pipeline, List<Status.Row> chosen) throws InterruptedException;
 
@@ -25,7 +30,8 @@ abstract class TablesCommand extends Subcommand {
       return exitCode;
     }
     Map<Pipeline, List<Status.Row>> chosen =
-        TableArguments.resolve(deployment.pipelines(outcome.fitSources()), tables());
+        TableArguments.resolve(
+            deployment.pipelines(outcome.fitSources()), tables(), this::candidates);
     return Math.max(
         exitCode,
         Parallel.all(

@@ -2,13 +2,13 @@ package io.combline.cli;
 
 import io.combline.cli.output.VerdictReport;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.TableName;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Status;
 import io.combline.workflows.verify.Verdict;
 import io.combline.workflows.verify.Verifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -38,7 +38,15 @@ final class VerifyCommand extends TablesCommand {
   int act(Pipeline pipeline, List<Status.Row> chosen) throws InterruptedException {
     String source = pipeline.setup().name();
     Verifier verifier = new Verifier(pipeline);
-    List<Verdict> unequal = compare(source, verifier, TableArguments.names(chosen));
+    List<Verdict> unequal = new ArrayList<>();
+    Consumer<Verdict> report =
+        verdict -> {
+          console().say(String.join("\n", VerdictReport.lines(source, verdict)));
+          if (!verdict.equal()) {
+            unequal.add(verdict);
+          }
+        };
+    verifier.verify(TableArguments.names(chosen), report);
     List<Verdict> differing = unequal.stream().filter(one -> one.obstacle() == null).toList();
     if (repair && !differing.isEmpty()) {
       for (Verdict verdict : differing) {
@@ -48,29 +56,13 @@ final class VerifyCommand extends TablesCommand {
                     + ": repairing "
                     + verdict.name()
                     + verdict.target().map(name -> " in " + name).orElse(""));
-        verifier.repair(verdict);
       }
+      verifier.repair(differing);
       unequal.removeAll(differing);
-      unequal.addAll(
-          compare(source, verifier, differing.stream().map(Verdict::name).distinct().toList()));
+      verifier.verifyRepaired(differing, report);
     } else if (!differing.isEmpty()) {
       console().err().println("`combline verify --repair` copies these rows again.");
     }
     return unequal.isEmpty() ? 0 : Fault.CHECK.exitCode();
-  }
-
-  /** Gives the verdicts of the tables that were not found equal. */
-  private List<Verdict> compare(String source, Verifier verifier, List<TableName> names)
-      throws InterruptedException {
-    List<Verdict> unequal = new ArrayList<>();
-    verifier.verify(
-        names,
-        verdict -> {
-          console().say(String.join("\n", VerdictReport.lines(source, verdict)));
-          if (!verdict.equal()) {
-            unequal.add(verdict);
-          }
-        });
-    return unequal;
   }
 }

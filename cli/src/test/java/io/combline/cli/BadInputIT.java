@@ -115,9 +115,9 @@ class BadInputIT {
   void storageInANewerFormatIsLeftUntouched() throws IOException {
     String commit =
         project.storageFolder() + "/" + source(TestServers.mariaDb()) + "/commits/1.json";
-    Hdfs.write(commit, "{\"format\": 2}");
+    Hdfs.write(commit, "{\"format\": 3}");
     for (String command : List.of("sync", "run", "merge", "status", "verify")) {
-      assertThat(project.attempt(command).expect(2).err()).contains("format 2", "Upgrade");
+      assertThat(project.attempt(command).expect(2).err()).contains("format 3", "Upgrade");
     }
     assertThat(Hdfs.files(project.storageFolder())).containsExactly(commit);
   }

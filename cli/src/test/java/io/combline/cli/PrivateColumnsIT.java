@@ -3,6 +3,7 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
+import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -114,6 +115,39 @@ class PrivateColumnsIT {
     assertThat(Hdfs.filesWith(project.storageFolder(), "Pune"))
         .as("a value that is not private")
         .isNotEmpty();
+  }
+
+  @Test
+  void afterAGapATableWhoseColumnsChangedWaitsForTheUser(@TempDir Path data) throws Exception {
+    try (Database server = Database.mariaDb(data)) {
+      Schema shop = Schema.create(server, "shop");
+      List<String> tables = List.of("reused", "swapped", "renamed", "same");
+      for (String table : tables) {
+        shop.execute(
+            "CREATE TABLE %s (id INT PRIMARY KEY, ssn TEXT, city TEXT)".formatted(table),
+            "INSERT INTO %s VALUES (1, '%s', 'Oslo')".formatted(table, MARKER));
+      }
+      String source = source(shop, "{$.*: {exclude: [ssn]}}");
+      project.run("sync");
+      shop.execute(
+          "ALTER TABLE reused RENAME COLUMN ssn TO tax, ADD ssn TEXT",
+          "ALTER TABLE swapped RENAME COLUMN ssn TO city, RENAME COLUMN city TO ssn",
+          "ALTER TABLE renamed RENAME COLUMN ssn TO tax",
+          "RESET MASTER");
+      assertThat(logged("sync").expect(1).out())
+          .contains(
+              "1 of 4 tables are current",
+              "from (id, ssn, city) to (id, city, ssn)",
+              "combline recopy " + shop.name() + ".renamed");
+      assertNoMarker();
+
+      project.set(
+          source,
+          "columns",
+          "{$.*: {exclude: [ssn, tax]}, $.swapped: {exclude: [city]}}".replace("$", shop.name()));
+      logged("recopy", "reused", "swapped", "renamed").expect(0);
+      assertNoMarker();
+    }
   }
 
   @Test

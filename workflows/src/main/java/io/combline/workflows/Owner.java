@@ -16,7 +16,7 @@ import io.combline.workflows.commit.Commits;
 import io.combline.workflows.commit.NoViews;
 import io.combline.workflows.delivery.Couriers;
 import io.combline.workflows.state.Draft;
-import io.combline.workflows.state.TransactionsTable;
+import io.combline.workflows.upkeep.Audit;
 import io.combline.workflows.upkeep.CleanUp;
 import io.combline.workflows.upkeep.Drain;
 import io.combline.workflows.upkeep.HiveUpkeep;
@@ -53,7 +53,8 @@ final class Owner {
   private final Couriers couriers;
   private final Upkeep upkeep;
   private final CleanUp cleanUp;
-  private final Repair repair;
+  private final Audit audit;
+  private final RequestHandler handler;
   private final ExecutorService requests;
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final CompletableFuture<Boolean> fenced = new CompletableFuture<>();
@@ -62,13 +63,11 @@ final class Owner {
   /**
    * @param endless whether to follow the source and merge unasked
    */
-  Owner(Setup setup, OwnerFile ownerFile, boolean endless) {
+  Owner(Setup setup, OwnerFile ownerFile, CommitWriter writer, SourceState start, boolean endless) {
     this.setup = setup;
     this.ownerFile = ownerFile;
     this.endless = endless;
-    CommitWriter writer = new CommitWriter(setup.folder());
-    this.draft = new Draft(writer.recover().orElseGet(() -> firstState(setup)));
-    requireSameKind(setup, draft.sealed());
+    this.draft = new Draft(start);
     Workbench bench = Workbench.of(setup, draft);
     this.loop = bench.loop();
     Optional<HiveViews> hive =
@@ -91,25 +90,18 @@ final class Owner {
             ? new HiveUpkeep(bench, hive.get(), commits)
             : new Drain(bench, commits, couriers);
     this.cleanUp = new CleanUp(bench, views, commits, couriers);
-    this.repair = new Repair(bench, capture, replication);
+    this.audit = new Audit(bench, commits);
+    this.handler =
+        new RequestHandler(
+            commits,
+            replication,
+            couriers,
+            upkeep,
+            cleanUp,
+            audit,
+            new Repair(bench, capture, replication),
+            endless);
     this.requests = loop.pool("request", 0);
-  }
-
-  private static SourceState firstState(Setup setup) {
-    return TransactionsTable.firstState(
-        setup.name(), setup.source().visible(Optional.empty()), setup.hive().isEmpty());
-  }
-
-  /** Views must never read files that were let go of. */
-  private static void requireSameKind(Setup setup, SourceState state) {
-    if (state.withoutHive() != setup.hive().isEmpty()) {
-      throw ComblineException.user(
-          "%s was started %s Hive, and cannot go on %s it.\nWith its old config, run `combline remove %1$s --yes` and `combline resume %1$s`. The targets keep their tables until they are loaded again."
-              .formatted(
-                  setup.name(),
-                  state.withoutHive() ? "without" : "with",
-                  state.withoutHive() ? "with" : "without"));
-    }
   }
 
   void start() {
@@ -176,6 +168,7 @@ final class Owner {
       upkeep.timers().forEach((name, job) -> loop.start(name, () -> everySecond(job)));
       couriers.startTimers();
       loop.start("clean-up", this::sweepRegularly);
+      loop.start("file-audit", () -> everySecond(audit::tick));
     }
     while (!stopping) {
       boolean busy = replication.advance();
@@ -188,6 +181,11 @@ final class Owner {
     while (!commits.drained(last) && System.nanoTime() < deadline) {
       commits.advance();
       loop.turn(REST);
+    }
+    if (commits.committed() < last) {
+      LOG.warn(
+          "{}: the last block could not be committed. The next start reads its changes again.",
+          setup.name());
     }
   }
 
@@ -221,41 +219,11 @@ final class Owner {
   private Answer serve(Request request) throws InterruptedException {
     try {
       Loop.valueOf(fenced);
-      List<String> lines = perform(request);
+      List<String> lines = handler.perform(request);
       cleanUp.sweep();
       return new Answer(null, lines);
     } catch (ComblineException e) {
       return Answer.failed(e);
-    }
-  }
-
-  private List<String> perform(Request request) throws InterruptedException {
-    switch (request.kind()) {
-      case SYNC -> {
-        sync(request.tableIds());
-        upkeep.afterSync(endless);
-      }
-      case CATCH_UP -> replication.catchUp();
-      case RECOPY -> sync(request.tableIds());
-      case REPAIR -> repair.rows(request.tableIds().get(0), request.keys());
-      case MERGE, MERGE_DUE -> {
-        return upkeep.merge(request);
-      }
-      case PURGE -> {
-        sync(List.of());
-        List<String> lines = upkeep.purge(request);
-        cleanUp.eraseNow();
-        return lines;
-      }
-    }
-    return List.of();
-  }
-
-  private void sync(List<Long> recopied) throws InterruptedException {
-    replication.sync(recopied);
-    if (couriers.deliverNow()) {
-      replication.sync(List.of());
-      couriers.deliverNow();
     }
   }
 
@@ -280,17 +248,23 @@ final class Owner {
       taken.retainAll(waiting);
       for (String id : waiting) {
         if (taken.add(id)) {
-          Optional<Letter> request = retry.insistOn(() -> mailbox.request(id, Letter.class));
-          if (request.isPresent()) {
-            loop.start(
-                requests,
-                () -> {
-                  Answer answer = serve(request.get());
-                  retry.insist(() -> mailbox.answer(id, answer));
-                });
-          }
+          loop.start(requests, () -> answer(mailbox, id, retry));
         }
       }
+    }
+  }
+
+  private void answer(Mailbox mailbox, String id, Retry retry) throws InterruptedException {
+    Optional<Answer> answer;
+    try {
+      Optional<Letter> letter = retry.insistOn(() -> mailbox.request(id, MailParser::letter));
+      answer = letter.isEmpty() ? Optional.empty() : Optional.of(serve(letter.get()));
+    } catch (ComblineException e) {
+      LOG.warn("{}: a request is refused. {}", setup.name(), e.summary());
+      answer = Optional.of(Answer.failed(e));
+    }
+    for (Answer found : answer.stream().toList()) {
+      retry.insist(() -> mailbox.answer(id, MailParser.write(found)));
     }
   }
 

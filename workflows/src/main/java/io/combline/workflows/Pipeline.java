@@ -1,14 +1,16 @@
 package io.combline.workflows;
 
-import io.combline.core.ComblineException;
 import io.combline.core.Finding;
+import io.combline.core.IncompleteLogException;
 import io.combline.core.SourceState;
 import io.combline.hdfs.CommitLog;
+import io.combline.hdfs.CommitWriter;
 import io.combline.hdfs.DeposedException;
 import io.combline.hdfs.Mailbox;
 import io.combline.hdfs.OwnerFile;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.PublishedMark;
+import io.combline.workflows.state.Recovery;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -55,10 +57,22 @@ public final class Pipeline implements AutoCloseable {
 
   /** For a source that could not be checked: waits until it answers, and throws if it is unfit. */
   public void awaitFitSource() throws InterruptedException {
-    for (Finding finding : setup.retry("connecting").insistOn(setup.source()::check)) {
-      if (finding.level() == Finding.Level.FAILED) {
-        throw ComblineException.check(setup.name() + ": " + finding.text() + "\n" + finding.fix());
-      }
+    Retry retry = setup.retry("connecting");
+    if (!retry.insistOn(this::hasCompleteLog)) {
+      return;
+    }
+    for (Finding finding : retry.insistOn(setup.source()::check)) {
+      finding.requirePassed(setup.name());
+    }
+  }
+
+  /** Throws if the source is held. An incomplete log is left to the owner, which tells readers. */
+  private boolean hasCompleteLog() {
+    try {
+      KnownServer.require(setup.name(), setup.source(), setup.folder());
+      return true;
+    } catch (IncompleteLogException e) {
+      return false;
     }
   }
 
@@ -101,7 +115,7 @@ public final class Pipeline implements AutoCloseable {
     if (pause.isPresent()) {
       return Optional.of(Switch.explain(setup.name(), pause.get()));
     }
-    return tryToOwn(true) || stopped
+    return tryToOwn(true, false) || stopped
         ? Optional.empty()
         : Optional.of(setup.name() + ": another process is the owner; waiting as a standby.");
   }
@@ -112,7 +126,7 @@ public final class Pipeline implements AutoCloseable {
     while (true) {
       new Switch(setup.name(), setup.folder()).requireOn();
       Optional<Answer> answer =
-          own().isPresent() || tryToOwn(false) ? askOwnOwner(request) : askByMail(request);
+          own().isPresent() || tryToOwn(request) ? askOwnOwner(request) : askByMail(request);
       if (answer.isPresent()) {
         return answer.get().linesOrThrow();
       }
@@ -141,14 +155,14 @@ public final class Pipeline implements AutoCloseable {
   /** Empty if the owner went away, and this process has taken its place. */
   private Optional<Answer> askByMail(Request request) throws InterruptedException {
     failIfStopped();
-    String id = mailbox.post(new Letter(request, setup.selection()));
+    String id = mailbox.post(MailParser.write(new Letter(request, setup.selection())));
     try {
       while (true) {
         Thread.sleep(POLL.toMillis());
         failIfStopped();
         new Switch(setup.name(), setup.folder()).requireOn();
-        Optional<Answer> answer = mailbox.answerTo(id, Answer.class);
-        if (answer.isPresent() || tryToOwn(false)) {
+        Optional<Answer> answer = mailbox.answerTo(id, MailParser::answer);
+        if (answer.isPresent() || tryToOwn(request)) {
           return answer;
         }
       }
@@ -167,7 +181,14 @@ public final class Pipeline implements AutoCloseable {
     return Optional.ofNullable(owner);
   }
 
-  private synchronized boolean tryToOwn(boolean endless) {
+  private boolean tryToOwn(Request request) {
+    return tryToOwn(false, request.kind() == Request.Kind.ACCEPT);
+  }
+
+  /**
+   * @param accepting whether the user allows it to take over another installation's place
+   */
+  private synchronized boolean tryToOwn(boolean endless, boolean accepting) {
     if (stopped || !ownerFile.tryClaim()) {
       return false;
     }
@@ -177,15 +198,23 @@ public final class Pipeline implements AutoCloseable {
         ownerFile.release();
         return false;
       }
-      owner = new Owner(setup, ownerFile, endless);
+      CommitWriter writer = new CommitWriter(setup.folder());
+      SourceState start =
+          Recovery.stateToGoOnFrom(setup, writer.recover(this::keepClaim), accepting);
+      owner = new Owner(setup, ownerFile, writer, start, endless);
     } catch (DeposedException e) {
       return false;
-    } catch (ComblineException e) {
+    } catch (RuntimeException e) {
       ownerFile.release();
       throw e;
     }
     owner.start();
     return true;
+  }
+
+  private void keepClaim() {
+    failIfStopped();
+    ownerFile.touch();
   }
 
   private void awaitEnd(Owner own) throws InterruptedException {

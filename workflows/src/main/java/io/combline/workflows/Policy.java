@@ -6,8 +6,12 @@ import java.time.Duration;
 import java.time.LocalTime;
 import java.util.Optional;
 
-/** When to commit, how to copy and when to merge. */
-public record Policy(Blocks blocks, Copying copying, Merging merging) {
+/**
+ * When to commit, how to copy and when to merge.
+ *
+ * @param keepDropped how long the last state of a dropped table stays
+ */
+public record Policy(Blocks blocks, Copying copying, Merging merging, Duration keepDropped) {
   /** A block closes when it is this old or this large. */
   public record Blocks(Duration interval, long rows) {}
 

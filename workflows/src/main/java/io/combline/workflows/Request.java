@@ -1,14 +1,17 @@
 package io.combline.workflows;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * Something that a command asks of a source's owner, which may be another process.
  *
- * @param tableIds the tables that it is about; none means all
- * @param keys for a repair: the keys of the rows, as text
+ * @param tableIds the tables that it is about; none means all. A repair copies these whole
+ * @param keys for a repair: by table id, the keys of the rows to copy, as text
+ * @param server for an acceptance: the id of the server that the user accepts
  */
-public record Request(Kind kind, List<Long> tableIds, List<List<String>> keys) {
+public record Request(
+    Kind kind, List<Long> tableIds, Map<Long, List<List<String>>> keys, String server) {
   /** What to do. */
   public enum Kind {
     SYNC,
@@ -18,11 +21,15 @@ public record Request(Kind kind, List<Long> tableIds, List<List<String>> keys) {
     MERGE_DUE,
     PURGE,
     RECOPY,
-    REPAIR
+    REPAIR,
+    /** Begins anew with a server that is not the known one. */
+    ACCEPT,
+    /** Acts on the faults that have been reported, without reading the source. */
+    AUDIT
   }
 
   public static Request of(Kind kind, List<Long> tableIds) {
-    return new Request(kind, tableIds, List.of());
+    return new Request(kind, tableIds, Map.of(), "");
   }
 
   public boolean covers(long tableId) {

@@ -1,8 +1,10 @@
 package io.combline.workflows;
 
 import io.combline.core.ComblineException;
+import io.combline.core.IncompleteLogException;
 import io.combline.hdfs.DeposedException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ public final class Retry {
   private @Nullable ComblineException failure;
   private long failingSince;
   private long nextTry;
+  private boolean triedSinceAsked;
   private Duration pause = FIRST_PAUSE;
 
   Retry(String source, String job, Tally tally) {
@@ -33,7 +36,9 @@ public final class Retry {
   }
 
   private static boolean mayHelp(ComblineException e) {
-    return e.fault() == ComblineException.Fault.OUTSIDE && !(e instanceof DeposedException);
+    // The owner stays while the log is incomplete, so that readers learn that every table is stale.
+    return e instanceof IncompleteLogException
+        || (e.fault() == ComblineException.Fault.OUTSIDE && !(e instanceof DeposedException));
   }
 
   /** Does the step unless it is too soon after a failure. Returns whether it was done. */
@@ -47,7 +52,7 @@ public final class Retry {
   }
 
   /** As {@link #attempt}. Empty if the step was not done. */
-  <T> Optional<T> attemptOn(Supplier<T> step) {
+  public <T> Optional<T> attemptOn(Supplier<T> step) {
     if (!remainingPause().isZero()) {
       return Optional.empty();
     }
@@ -87,6 +92,7 @@ public final class Retry {
   public synchronized void startAfresh() {
     nextTry = System.nanoTime();
     pause = FIRST_PAUSE.dividedBy(2);
+    triedSinceAsked = false;
   }
 
   /** For when the job that failed is no longer wanted. */
@@ -101,12 +107,19 @@ public final class Retry {
 
   /** For commands that wait for the job: throws its failure once that has lasted too long. */
   public synchronized void throwIfHopeless() {
-    if (failure != null && System.nanoTime() - failingSince >= PATIENCE.toNanos()) {
-      throw failure;
+    if (hopeless()) {
+      throw Objects.requireNonNull(failure);
     }
   }
 
-  private synchronized Duration remainingPause() {
+  /** Waiting does not correct a server's settings. */
+  public synchronized boolean hopeless() {
+    return failure instanceof IncompleteLogException
+        ? triedSinceAsked
+        : failure != null && System.nanoTime() - failingSince >= PATIENCE.toNanos();
+  }
+
+  public synchronized Duration remainingPause() {
     return Duration.ofNanos(failure == null ? 0 : Math.max(0, nextTry - System.nanoTime()));
   }
 
@@ -120,11 +133,15 @@ public final class Retry {
       pause = doubled.compareTo(LONGEST_PAUSE) < 0 ? doubled : LONGEST_PAUSE;
     }
     failure = e;
+    triedSinceAsked = true;
     nextTry = now + pause.toNanos();
-    String cause = e.summary();
-    tally.failed(job, cause);
+    tally.failed(job, e);
     LOG.warn(
-        "{}: {} failed; trying again in {} s. {}", source, job, pause.toMillis() / 1000.0, cause);
+        "{}: {} failed; trying again in {} s. {}",
+        source,
+        job,
+        pause.toMillis() / 1000.0,
+        e instanceof IncompleteLogException ? e.getMessage() : e.summary());
     LOG.debug("The failure", e);
   }
 

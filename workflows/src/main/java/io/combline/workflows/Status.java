@@ -3,17 +3,22 @@ package io.combline.workflows;
 import io.combline.core.Alias;
 import io.combline.core.Content;
 import io.combline.core.Delivery;
+import io.combline.core.DroppedTable;
+import io.combline.core.Position;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.core.TableName;
 import io.combline.hdfs.CommitLog;
+import io.combline.hdfs.FaultReports;
 import io.combline.hdfs.MergeFailures;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.PublishedMark;
+import io.combline.hdfs.RefusedTables;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.TargetMark;
 import io.combline.hive.HiveNames;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param completeThroughMillis the current views have every transaction before it; zero if unknown
  * @param mergeErrors by table id: why its last merge failed
  * @param targets by name
+ * @param fault what is wrong with the whole source, and has yet to be acted on
  */
 public record Status(
     String source,
@@ -40,7 +47,10 @@ public record Status(
     long completeThroughMillis,
     List<Row> tables,
     Map<Long, String> mergeErrors,
-    Map<String, TargetMark> targets) {
+    Map<String, TargetMark> targets,
+    List<DroppedTable> dropped,
+    boolean withoutHive,
+    Optional<String> fault) {
   /**
    * One table.
    *
@@ -63,7 +73,18 @@ public record Status(
 
   /** Of a source that has nothing in storage. */
   public static Status none(String source) {
-    return new Status(source, Optional.empty(), null, 0, 0, List.of(), Map.of(), Map.of());
+    return new Status(
+        source,
+        Optional.empty(),
+        null,
+        0,
+        0,
+        List.of(),
+        Map.of(),
+        Map.of(),
+        List.of(),
+        false,
+        Optional.empty());
   }
 
   /** Reads it from storage alone. */
@@ -71,9 +92,30 @@ public record Status(
     CommitLog log = new CommitLog(folder);
     Optional<PauseFile.Reason> pause = new PauseFile(folder).read();
     PublishedMark mark = PublishedMark.read(folder).orElse(new PublishedMark(0, 0));
-    Optional<SourceState> latest = log.latest();
+    CommitLog.Head head = log.head();
+    Optional<SourceState> latest = head.state();
+    Optional<String> fault =
+        head.damage()
+            .or(
+                () ->
+                    new FaultReports(folder)
+                        .all().stream()
+                            .filter(report -> report.folder() == null)
+                            .map(FaultReports.Report::cause)
+                            .findFirst());
     if (latest.isEmpty()) {
-      return new Status(source, pause, null, 0, 0, List.of(), Map.of(), Map.of());
+      return new Status(
+          source,
+          pause,
+          fault.isEmpty() ? null : Position.NONE.text(),
+          0,
+          0,
+          List.of(),
+          Map.of(),
+          Map.of(),
+          List.of(),
+          false,
+          fault);
     }
     Optional<SourceState> published =
         mark.commit() == latest.get().commit() ? latest : log.at(mark.commit());
@@ -81,17 +123,18 @@ public record Status(
     for (String target : targets) {
       marks.put(target, TargetMark.read(folder, target).orElse(TargetMark.none(0)));
     }
+    Map<Long, String> refusals = RefusedTables.read(folder);
     return of(source, pause, latest.get(), published, mark.completeThroughMillis())
-        .withMergeErrors(new MergeFailures(folder).causes(latest.get()))
-        .withTargets(marks);
-  }
-
-  private Status withMergeErrors(Map<Long, String> errors) {
-    return new Status(
-        source, pause, position, seqno, completeThroughMillis, tables, errors, targets);
+        .with(new MergeFailures(folder).causes(latest.get()), marks, fault)
+        .withStaleViews(row -> fault.orElse(refusals.get(row.id())));
   }
 
   Status withTargets(Map<String, TargetMark> marks) {
+    return with(mergeErrors, marks, fault);
+  }
+
+  private Status with(
+      Map<Long, String> errors, Map<String, TargetMark> marks, Optional<String> newFault) {
     return new Status(
         source,
         pause,
@@ -99,8 +142,53 @@ public record Status(
         seqno,
         completeThroughMillis,
         tables,
+        errors,
+        new TreeMap<>(marks),
+        dropped,
+        withoutHive,
+        newFault);
+  }
+
+  /**
+   * For what the committed state does not know.
+   *
+   * @param causes gives why a table's view is not as its state says; null if it is
+   */
+  public Status withStaleViews(Function<Row, @Nullable String> causes) {
+    List<Row> rows = new ArrayList<>();
+    for (Row row : tables) {
+      String cause = causes.apply(row);
+      rows.add(
+          cause == null
+              ? row
+              : new Row(
+                  row.id(),
+                  row.name(),
+                  row.hiveTable(),
+                  Table.State.STALE,
+                  cause,
+                  row.unmerged(),
+                  0));
+    }
+    return new Status(
+        source,
+        pause,
+        position,
+        seqno,
+        completeThroughMillis,
+        rows,
         mergeErrors,
-        new TreeMap<>(marks));
+        targets,
+        dropped,
+        withoutHive,
+        fault);
+  }
+
+  /** The view of a dropped table's last state, if it has one. */
+  public Optional<String> viewOf(DroppedTable kept) {
+    return Optional.ofNullable(kept.table().alias())
+        .filter(alias -> !withoutHive)
+        .map(HiveNames::qualified);
   }
 
   public static Status of(
@@ -116,7 +204,17 @@ public record Status(
             .sorted(Comparator.comparing(Row::name))
             .toList();
     return new Status(
-        source, pause, state.position().text(), state.seqno(), millis, rows, Map.of(), Map.of());
+        source,
+        pause,
+        state.position().text(),
+        state.seqno(),
+        millis,
+        rows,
+        Map.of(),
+        Map.of(),
+        List.copyOf(state.dropped().values()),
+        state.withoutHive(),
+        Optional.empty());
   }
 
   /**

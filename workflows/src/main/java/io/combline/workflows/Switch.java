@@ -37,7 +37,11 @@ public record Switch(String name, SourceFolder folder) {
         stopOwner(PauseFile.Reason.REMOVED);
         removal.run();
       }
-    } else if (new CommitLog(folder).latest().filter(state -> !state.withoutHive()).isPresent()) {
+    } else if (new CommitLog(folder)
+        .head()
+        .state()
+        .filter(state -> !state.withoutHive())
+        .isPresent()) {
       throw ComblineException.user(
           "Cannot remove "
               + name

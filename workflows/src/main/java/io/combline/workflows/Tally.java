@@ -1,5 +1,6 @@
 package io.combline.workflows;
 
+import io.combline.core.ComblineException;
 import io.combline.core.Content;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
@@ -24,7 +25,7 @@ public final class Tally {
   }
 
   private final LongAdder[] counts = new LongAdder[Count.values().length];
-  private final Map<String, String> failures = new ConcurrentSkipListMap<>();
+  private final Map<String, ComblineException> failures = new ConcurrentSkipListMap<>();
 
   public Tally() {
     Arrays.setAll(counts, unused -> new LongAdder());
@@ -36,11 +37,21 @@ public final class Tally {
 
   /** A line for each job that is being tried again. */
   public List<String> failures() {
-    return failures.entrySet().stream().map(job -> job.getKey() + ": " + job.getValue()).toList();
+    return failures.entrySet().stream()
+        .map(job -> job.getKey() + ": " + job.getValue().summary())
+        .toList();
   }
 
-  public void failed(String job, String cause) {
-    failures.put(job, cause);
+  /** Why the source is not followed, where only a person can mend that. */
+  public List<String> stoppages() {
+    return failures.values().stream()
+        .filter(failure -> failure.fault() != ComblineException.Fault.OUTSIDE)
+        .map(ComblineException::getMessage)
+        .toList();
+  }
+
+  public void failed(String job, ComblineException failure) {
+    failures.put(job, failure);
   }
 
   public void recovered(String job) {

@@ -37,6 +37,7 @@ final class ConfigReader {
                 "block",
                 "copy",
                 "recopy",
+                "dropped",
                 "merge",
                 "oozie",
                 "monitor");
@@ -225,7 +226,11 @@ final class ConfigReader {
             merge.parsed("grace", Amounts::duration).orElse(Duration.ofHours(1)),
             merge.parsed("queue", MergeReader::queue),
             merge.parsed("scheduler", MergeReader::scheduler).orElse(Policy.Scheduler.TIMER),
-            MergeReader.oozie(root.section("oozie"))));
+            MergeReader.oozie(root.section("oozie"))),
+        root.section("dropped")
+            .allow("keep")
+            .parsed("keep", Amounts::duration)
+            .orElse(Duration.ofDays(7)));
   }
 
   private static Duration interval(Section section, Duration otherwise) {

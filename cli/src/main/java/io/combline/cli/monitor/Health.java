@@ -16,6 +16,7 @@ public final class Health {
     if (status.pause().isPresent()) {
       return problems;
     }
+    status.fault().ifPresent(fault -> problems.add(status.source() + ": " + fault));
     if (status.lag().isEmpty()) {
       problems.add(status.source() + " has published nothing yet");
     } else if (status.lag().get().compareTo(maxLag) > 0) {

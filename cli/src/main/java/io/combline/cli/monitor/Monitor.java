@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -86,7 +87,10 @@ public final class Monitor implements AutoCloseable {
 
   private List<String> problems() {
     return samplers().stream()
-        .flatMap(one -> Health.problems(one.status(), maxLag).stream())
+        .flatMap(
+            one ->
+                Stream.concat(
+                    one.stoppages().stream(), Health.problems(one.status(), maxLag).stream()))
         .toList();
   }
 

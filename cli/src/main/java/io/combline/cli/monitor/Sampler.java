@@ -98,6 +98,11 @@ final class Sampler implements AutoCloseable {
     return status;
   }
 
+  /** These do not cure themselves, so no lag is allowed for them. A paused source has none. */
+  List<String> stoppages() {
+    return status.pause().isPresent() ? List.of() : tally().stoppages();
+  }
+
   Tally tally() {
     return pipeline.setup().tally();
   }

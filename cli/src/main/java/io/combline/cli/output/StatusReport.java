@@ -3,6 +3,7 @@ package io.combline.cli.output;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.combline.core.DroppedTable;
 import io.combline.core.SourceState;
 import io.combline.workflows.Status;
 import java.io.PrintWriter;
@@ -24,6 +25,7 @@ public final class StatusReport {
     ObjectNode report = JsonNodeFactory.instance.objectNode();
     ArrayNode sources = report.putArray("sources");
     ArrayNode tables = report.putArray("tables");
+    ArrayNode dropped = report.putArray("dropped");
     ArrayNode targets = report.putArray("targets");
     statuses.forEach(status -> TargetReport.json(status, targets));
     for (Status status : statuses) {
@@ -35,6 +37,16 @@ public final class StatusReport {
           .put("seqno", status.seqno())
           .put("log_held_bytes", held.get(status.source()))
           .put("lag", status.lag().map(lag -> lag.toMillis() / 1000.0).orElse(null));
+      for (DroppedTable kept : status.dropped()) {
+        dropped
+            .addObject()
+            .put("source", status.source())
+            .put("schema", kept.table().name().schema())
+            .put("table", kept.table().name().table())
+            .put("hive_table", status.viewOf(kept).orElse(null))
+            .put("reason", kept.reason())
+            .put("dropped_at", droppedAt(kept));
+      }
       for (Status.Row row : status.tables()) {
         tables
             .addObject()
@@ -76,7 +88,8 @@ public final class StatusReport {
                 out.printf(
                     "%s holds back %,.1f MiB of its log for Combline.%n",
                     source, bytes / (double) (1 << 20)));
-    if (statuses.stream().allMatch(status -> status.tables().isEmpty())) {
+    if (statuses.stream()
+        .allMatch(status -> status.tables().isEmpty() && status.dropped().isEmpty())) {
       return;
     }
     out.println();
@@ -98,8 +111,34 @@ public final class StatusReport {
       }
     }
     tables.finish();
+    printDropped(statuses, out);
     statuses.forEach(status -> printMergeErrors(status, out));
     TargetReport.print(statuses, out);
+  }
+
+  private static void printDropped(List<Status> statuses, PrintWriter out) {
+    if (statuses.stream().allMatch(status -> status.dropped().isEmpty())) {
+      return;
+    }
+    out.println();
+    TextTable dropped =
+        new TextTable(out, List.of("SOURCE", "DROPPED", "HIVE TABLE", "AT", "REASON"), i -> false);
+    for (Status status : statuses) {
+      for (DroppedTable kept : status.dropped()) {
+        dropped.add(
+            List.of(
+                status.source(),
+                kept.table().name().toString(),
+                status.viewOf(kept).orElse("-"),
+                droppedAt(kept),
+                kept.reason()));
+      }
+    }
+    dropped.finish();
+  }
+
+  private static String droppedAt(DroppedTable kept) {
+    return Instant.ofEpochSecond(kept.droppedAtMillis() / 1000).toString();
   }
 
   private static void printMergeErrors(Status status, PrintWriter out) {

@@ -79,7 +79,8 @@ class ConfigTest {
                     Duration.ZERO,
                     Optional.empty(),
                     Policy.Scheduler.TIMER,
-                    OozieSettings.DEFAULT)));
+                    OozieSettings.DEFAULT),
+                Duration.ofDays(7)));
   }
 
   @ParameterizedTest

@@ -1,14 +1,17 @@
 package io.combline.workflows.capture;
 
 import io.combline.core.ChangeLog;
-import io.combline.core.ChangeSink;
 import io.combline.core.Copy;
+import io.combline.core.IncompleteLogException;
 import io.combline.core.LogGapException;
 import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
 import io.combline.core.Source;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.core.TableSchema;
+import io.combline.hdfs.Block;
+import io.combline.workflows.KnownServer;
 import io.combline.workflows.Setup;
 import io.combline.workflows.history.Chronicle;
 import io.combline.workflows.state.Draft;
@@ -34,7 +37,7 @@ public final class Capture {
 
   private static final long SAMPLE_EVERY_MILLIS = 1000;
 
-  /** Where the source's log ended at some time. */
+  /** Where the source's log ended when it had every transaction before some time. */
   private record Sample(Position end, long millis) {}
 
   private final Setup setup;
@@ -44,9 +47,11 @@ public final class Capture {
   private final Recorder recorder;
   private volatile @Nullable ChangeLog log;
   private volatile boolean stopped;
+  private boolean proven;
   private Position resumeAt;
   private long firstCommitAfterGap;
   private @Nullable Sample sample;
+  private long sampledAtMillis;
   private boolean inBacklog;
   private long backlogStartMillis;
   private long changesBeforeBacklog;
@@ -79,7 +84,57 @@ public final class Capture {
     return gaps;
   }
 
-  /** Opens the log if it is not open, which proves that it continues ours. */
+  /** Whether there is a position to go by, which there is not just after a gap. */
+  public boolean hasPosition() {
+    return !position().equals(Position.NONE);
+  }
+
+  /**
+   * Proves that the server is the known one. If there is no position, begins a new log there.
+   *
+   * @return false until the gap is committed. A new log may replace what the source keeps for the
+   *     old one, and after a crash that would look like another installation's work
+   */
+  boolean prove(SourceState committed) {
+    if (proven) {
+      return true;
+    }
+    if (hasPosition()) {
+      guarded(this::requireKnownServer);
+    } else if (committed.position().equals(Position.NONE)
+        && committed.commit() == draft.sealed().commit()
+        && !draft.edited()) {
+      KnownServer.requireForNewLog(setup.name(), source, Optional.of(draft.snapshot()));
+      draft.server(source.identity());
+      resumeAt = source.visible(Optional.empty());
+      firstCommitAfterGap = draft.nextCommit();
+    }
+    proven = hasPosition();
+    return proven;
+  }
+
+  private void requireKnownServer() {
+    source.requireKnown(resumeAt, draft.server());
+    draft.server(source.identity());
+  }
+
+  /** False if the URL has begun to lead elsewhere. The next connection then finds out where. */
+  public boolean stillOnKnownServer() {
+    if (draft.server().equals(Optional.of(source.identity()))) {
+      return true;
+    }
+    disconnect();
+    return false;
+  }
+
+  /** Takes the server for the known one, and has every table copied from it. */
+  void accept(ServerIdentity server) {
+    disconnect();
+    draft.server(server);
+    beginGap("the server " + server + " was accepted");
+  }
+
+  /** After {@link #prove}: opens the log if it is not open, which proves that it continues ours. */
   void connect() {
     guarded(this::log);
   }
@@ -115,10 +170,10 @@ public final class Capture {
   }
 
   /** Stages a transaction of our own, between two of the source's. */
-  void inject(String id, Consumer<ChangeSink> changes) {
+  void inject(String id, Consumer<Block> changes) {
     settle();
     try {
-      changes.accept(recorder);
+      changes.accept(draft.block());
     } catch (RuntimeException e) {
       recorder.abort();
       throw e;
@@ -150,6 +205,10 @@ public final class Capture {
     } catch (LogGapException e) {
       disconnect();
       jumpToEnd(e);
+    } catch (IncompleteLogException e) {
+      disconnect();
+      edits.abandonAll(e.summary());
+      throw e;
     } catch (RuntimeException e) {
       disconnect();
       if (!stopped) {
@@ -191,19 +250,27 @@ public final class Capture {
   }
 
   private void jumpToEnd(LogGapException gap) {
-    resumeAt = source.visible(Optional.empty());
+    // A log that does not continue ours may be another server's.
+    source.requireKnown(resumeAt, draft.server());
+    LOG.warn("{}: {} Every table will be copied again.", setup.name(), gap.getMessage());
+    beginGap(gap.summary());
+  }
+
+  private void beginGap(String reason) {
+    resumeAt = Position.NONE;
     sample = null;
     gaps++;
-    firstCommitAfterGap = draft.nextCommit();
-    String reason = gap.summary();
-    LOG.warn("{}: {} Every table will be copied again.", setup.name(), gap.getMessage());
-    draft.sourceTables().forEach(table -> edits.abandon(table, reason));
+
+    edits.abandonAll(reason);
   }
 
   private void trackTime(long now) {
     draft.completeThrough(Math.min(now, recorder.lastCommitMillis()));
-    if (sample == null && now - draft.completeThroughMillis() >= SAMPLE_EVERY_MILLIS) {
-      sample = new Sample(source.end(), now);
+    if (sample == null
+        && now - Math.max(sampledAtMillis, draft.completeThroughMillis()) >= SAMPLE_EVERY_MILLIS) {
+      sampledAtMillis = now;
+      long millis = source.completeThroughMillis(now);
+      sample = new Sample(source.end(), millis);
     }
     if (sample != null && reached(sample.end())) {
       draft.completeThrough(sample.millis());
@@ -260,6 +327,7 @@ public final class Capture {
     resumeAt = position();
     closeLog();
     log = null;
+    proven = false;
     endProgress();
   }
 }

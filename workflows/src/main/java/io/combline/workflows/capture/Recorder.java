@@ -76,7 +76,9 @@ final class Recorder implements ChangeSink {
     if (sinksAtEdit != draft.edits()) {
       sinksAtEdit = draft.edits();
       sinks.clear();
-      transactionRows = draft.block().file(SourceState.TRANSACTIONS, TransactionsTable.VERSION);
+      Content content =
+          draft.table(SourceState.TRANSACTIONS).flatMap(Table::following).orElseThrow();
+      transactionRows = draft.block().file(SourceState.TRANSACTIONS, content.newest());
     }
   }
 

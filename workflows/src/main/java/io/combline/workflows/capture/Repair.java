@@ -1,71 +1,117 @@
 package io.combline.workflows.capture;
 
-import io.combline.core.ChangeSink;
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.RowSink;
-import io.combline.core.Source;
+import io.combline.core.Position;
 import io.combline.core.Table;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
+import io.combline.hdfs.Block;
 import io.combline.workflows.Workbench;
+import io.combline.workflows.state.Draft;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
- * Copies single rows again. They are read while the log stands still, and staged at its position:
- * the read has seen every change before them, and every change after them overrides them.
+ * Copies single rows again, between a low and a high watermark. The rows are read while the log
+ * goes on, and staged once it has passed the end of the read. A key that the log has changed in
+ * between is left out, so the others are as the source has them at that very point.
  */
 public final class Repair {
-  private static final int KEYS_PER_READ = 500;
+  private static final int TRIES = 3;
 
   private final Workbench bench;
-  private final Source source;
+  private final Draft draft;
   private final Capture capture;
   private final Replication replication;
 
   public Repair(Workbench bench, Capture capture, Replication replication) {
     this.bench = bench;
-    this.source = bench.setup().source();
+    this.draft = bench.draft();
     this.capture = capture;
     this.replication = replication;
   }
 
-  public void rows(long tableId, List<List<String>> keys) throws InterruptedException {
-    replication.catchUp();
-    for (int from = 0; from < keys.size(); from += KEYS_PER_READ) {
-      List<List<String>> batch = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_READ));
-      bench.loop().run(() -> capture.inject("repair", sink -> stage(tableId, batch, sink)));
+  /**
+   * Stages the rows in one transaction, which also makes some tables stale, so that readers never
+   * see half a repair.
+   *
+   * @param keys by table id
+   * @param whole the tables to copy again
+   */
+  public void run(Map<Long, List<List<String>>> keys, List<Long> whole)
+      throws InterruptedException {
+    for (int tries = 0; tries < TRIES; tries++) {
+      replication.catchUp();
+      if (attempt(keys, whole)) {
+        return;
+      }
     }
-    replication.catchUp();
+    throw ComblineException.check(
+        "Cannot repair tables that keep being renamed, altered or copied.\nRun verify again.");
   }
 
-  private void stage(long tableId, List<List<String>> keys, ChangeSink sink) {
-    TableSchema schema =
-        bench
-            .draft()
-            .table(tableId)
-            .filter(Table::current)
-            .map(Table::served)
-            .map(Content::schema)
-            .filter(found -> !found.hasHashedKey())
-            .map(TableSchema::inSource)
-            .filter(found -> found.key().size() == keys.get(0).size())
-            .orElseThrow(
-                () ->
-                    ComblineException.check(
-                        "Cannot repair a table that changed meanwhile.\nRun verify again."));
-    source.visible(Optional.of(capture.position()));
-    RowSink rows = sink.rows(schema.name());
-    for (List<String> key : keys) {
-      rows.beginDelete();
-      for (Column column : schema.columns()) {
-        int place = schema.key().indexOf(column.id());
-        TextValues.push(column.type(), place < 0 ? null : key.get(place), rows);
-      }
-      rows.endRow();
+  /**
+   * False if some table did not stay the same one throughout, under its name and with its columns.
+   */
+  private boolean attempt(Map<Long, List<List<String>>> keys, List<Long> whole)
+      throws InterruptedException {
+    List<RepairedRows> tables = new ArrayList<>();
+    Consumer<Block> watch = block -> tables.forEach(table -> table.leaveOutChanged(block));
+    try (Block buffer = new Block(0)) {
+      Position low =
+          bench
+              .loop()
+              .call(
+                  () -> {
+                    // A table that is stale or dropped by now needs no repair.
+                    keys.forEach(
+                        (id, some) ->
+                            draft
+                                .table(id)
+                                .filter(Table::current)
+                                .ifPresent(
+                                    table ->
+                                        tables.add(
+                                            new RepairedRows(
+                                                table, some, draft.block().seqno(), buffer))));
+                    draft.blockReaders().add(watch);
+                    return capture.position();
+                  });
+      Optional<ComblineException> failure = read(tables, low);
+      replication.catchUp();
+      return bench
+          .loop()
+          .call(
+              () -> {
+                if (!tables.stream().allMatch(table -> table.isOf(draft))) {
+                  return false;
+                }
+                if (failure.isPresent()) {
+                  throw failure.get();
+                }
+                watch.accept(draft.block());
+                capture.inject("repair", block -> tables.forEach(table -> table.stage(block)));
+                whole.forEach(id -> draft.table(id).ifPresent(replication::request));
+                return true;
+              });
+    } finally {
+      bench.loop().post(() -> draft.blockReaders().remove(watch));
     }
-    source.chunkReader(schema).readKeys(keys, rows);
+  }
+
+  /**
+   * Gives the failure, which counts only if no rename or change of columns turns out to explain it.
+   */
+  private Optional<ComblineException> read(List<RepairedRows> tables, Position low) {
+    try {
+      if (!tables.isEmpty()) {
+        bench.setup().source().visible(Optional.of(low));
+      }
+      tables.forEach(table -> table.read(bench.setup()));
+      return Optional.empty();
+    } catch (ComblineException e) {
+      return Optional.of(e);
+    }
   }
 }

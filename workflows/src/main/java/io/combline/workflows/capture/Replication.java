@@ -1,17 +1,25 @@
 package io.combline.workflows.capture;
 
+import io.combline.core.Alias;
+import io.combline.core.ComblineException;
+import io.combline.core.DroppedTable;
 import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
 import io.combline.core.Source;
 import io.combline.core.Table;
+import io.combline.hive.HiveNames;
 import io.combline.workflows.Retry;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
 import io.combline.workflows.copy.Copies;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,11 +42,12 @@ public final class Replication {
   private final Capture capture;
   private final Copies copies;
   private final Commits commits;
-  private final Retry copying;
+
   private final Retry retry;
   private final boolean endless;
   private final List<Goal> goals = new ArrayList<>();
   private final Map<Long, String> announced = new HashMap<>();
+  private final Set<Long> announcedDrops = new HashSet<>();
   private int syncs;
   private boolean configured;
   private boolean discovered;
@@ -49,11 +58,12 @@ public final class Replication {
     this.bench = bench;
     this.source = bench.setup().source();
     this.capture = capture;
-    this.copying = bench.setup().retry("copying");
-    this.copies = new Copies(bench, capture, copying);
+
+    this.copies = new Copies(bench, capture);
     this.commits = commits;
     this.retry = bench.setup().retry("reading the source");
     this.endless = endless;
+    bench.draft().dropped().forEach(kept -> announcedDrops.add(kept.table().id()));
   }
 
   /** For other threads: returns once every table is up to now, or has had its tries. */
@@ -66,6 +76,28 @@ public final class Replication {
               copies.beginSync();
             });
     reachNow(copies::settled);
+  }
+
+  /** For other threads: has every table copied from the server that the user has seen. */
+  public void accept(String serverId) throws InterruptedException {
+    ServerIdentity server = source.identity();
+    if (!server.id().equals(serverId)) {
+      throw ComblineException.user(
+          "Cannot accept the server: the process that follows %s reads %s.\nStop that process, or give it this config."
+              .formatted(bench.setup().name(), server));
+    }
+    bench
+        .loop()
+        .run(
+            () -> {
+              capture.accept(server);
+              copies.allowAnySize();
+            });
+  }
+
+  /** For the owner's thread: has a table copied again, whatever its size. */
+  void request(Table table) {
+    copies.request(table);
   }
 
   /** For other threads: has tables copied again, as far as their size allows it unasked. */
@@ -97,6 +129,7 @@ public final class Replication {
             () -> {
               goals.add(goal);
               syncs++;
+              retry.startAfresh();
             });
     try {
       bench.loop().await(() -> goal.reached && enough.getAsBoolean(), this::throwIfHopeless);
@@ -115,7 +148,7 @@ public final class Replication {
 
   private void throwIfHopeless() {
     retry.throwIfHopeless();
-    copying.throwIfHopeless();
+    copies.throwIfHopeless();
     commits.throwIfHopeless();
   }
 
@@ -126,16 +159,25 @@ public final class Replication {
     }
     boolean worked = retry.attempt(this::step);
     announceStaleTables();
+    announceDroppedTables();
     return worked && reading;
   }
 
   private void step() {
+    reading = false;
+    if (!capture.prove(commits.committedState())) {
+      commits.flush();
+      return;
+    }
     if (!configured) {
       copies.followConfig();
       configured = true;
     }
     capture.connect();
     capture.confirm(commits.committedState());
+    if (!capture.hasPosition()) {
+      return;
+    }
     if (capture.gaps() != seenGaps) {
       seenGaps = capture.gaps();
       discovered = false;
@@ -152,7 +194,7 @@ public final class Replication {
     }
     passGoals();
     // Before the log is caught up, an unknown table may yet turn out to be a renamed one.
-    if (discovered) {
+    if (discovered && capture.gaps() == seenGaps) {
       copies.advance(syncs > 0);
     }
   }
@@ -160,7 +202,7 @@ public final class Replication {
   private void setGoals() {
     for (Goal goal : goals) {
       if (goal.end == null || goal.gaps != capture.gaps()) {
-        goal.millis = System.currentTimeMillis();
+        goal.millis = source.completeThroughMillis(System.currentTimeMillis());
         goal.gaps = capture.gaps();
         goal.end = source.end();
       }
@@ -197,6 +239,23 @@ public final class Replication {
     }
     announced.clear();
     announced.putAll(reasons);
+  }
+
+  private void announceDroppedTables() {
+    Collection<DroppedTable> dropped = bench.draft().dropped();
+    for (DroppedTable kept : dropped) {
+      Alias alias = kept.table().alias();
+      if (!announcedDrops.contains(kept.table().id())) {
+        LOG.warn(
+            "{}: {} is no longer copied: {}. Its last state is kept for dropped.keep, {}.",
+            bench.setup().name(),
+            kept.table().name(),
+            kept.reason(),
+            alias == null ? "without a view" : "as " + HiveNames.qualified(alias));
+      }
+    }
+    announcedDrops.clear();
+    dropped.forEach(kept -> announcedDrops.add(kept.table().id()));
   }
 
   public void close() {

@@ -12,6 +12,7 @@ import io.combline.workflows.Status;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.capture.Capture;
 import io.combline.workflows.state.Draft;
+import java.util.Map;
 import java.util.Optional;
 
 /** Decides when the draft is sealed, and takes each commit on to storage and to Hive. */
@@ -33,6 +34,7 @@ public final class Commits {
   private final Capture capture;
   private final Retry committing;
   private final Retry publishing;
+  private final CommitWriter writer;
   private final Committer committer;
   private final Publisher publisher;
   private Committed lastSealed;
@@ -47,6 +49,7 @@ public final class Commits {
     this.loop = bench.loop();
     this.policy = bench.setup().policy().blocks();
     this.capture = capture;
+    this.writer = writer;
     this.committing = bench.setup().retry("committing");
     this.publishing = bench.setup().retry("publishing to Hive");
     this.publisher = new Publisher(views, bench, publishing);
@@ -100,6 +103,28 @@ public final class Commits {
   public long flush() {
     wantedCommit = changed() ? draft.nextCommit() : Math.max(wantedCommit, draft.sealed().commit());
     return wantedCommit;
+  }
+
+  /** Has the whole state committed soon, so that it needs no earlier manifest. */
+  public void checkpoint() {
+    writer.requestCheckpoint();
+    wantedCommit = draft.nextCommit();
+  }
+
+  /** By table id, why Hive has refused to publish a table. */
+  public Map<Long, String> refusals() {
+    return publisher.refusals();
+  }
+
+  /** For a sync: has the next publish try the tables that Hive has refused. */
+  public void retryRefused() {
+    publisher.retryRefused();
+  }
+
+  /** For other threads: returns once storage has everything that is in the draft now. */
+  public void awaitCommitted() throws InterruptedException {
+    long commit = loop.call(this::flush);
+    loop.await(() -> committed() >= commit, committing::throwIfHopeless);
   }
 
   /** For other threads: returns once readers see everything that is in the draft now. */

@@ -3,8 +3,10 @@ package io.combline.workflows.commit;
 import io.combline.core.ComblineException;
 import io.combline.core.NamesTakenException;
 import io.combline.core.SourceState;
+import io.combline.core.Table;
 import io.combline.core.Views;
 import io.combline.hdfs.PublishedMark;
+import io.combline.hdfs.RefusedTables;
 import io.combline.hdfs.SourceFolder;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Retry;
@@ -15,6 +17,7 @@ import io.combline.workflows.state.Naming;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,9 +27,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps the views at the newest committed state, on a thread of its own. */
 final class Publisher {
+  private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+
   /** Hive cannot fence a deposed owner's last statement, so it is compared this often. */
   private static final Duration AUDIT_EVERY = Duration.ofSeconds(45);
 
@@ -51,6 +58,7 @@ final class Publisher {
   private volatile @Nullable SourceState published;
   private volatile PublishedMark mark;
   private volatile long previousCommit;
+  private volatile Map<Long, String> refusals;
   private volatile Announcement announced = new Announcement(-1, List.of(), 0);
   private final AtomicLong awaitedCommit = new AtomicLong();
   private final AtomicLong awaitedMillis = new AtomicLong();
@@ -71,6 +79,7 @@ final class Publisher {
     this.retry = retry;
     this.intervalNanos = setup.policy().blocks().interval().toNanos();
     this.mark = PublishedMark.read(folder).orElse(new PublishedMark(0, 0));
+    this.refusals = RefusedTables.read(folder);
     bench.draft().completeThrough(mark.completeThroughMillis());
   }
 
@@ -108,11 +117,22 @@ final class Publisher {
         .map(
             state ->
                 Status.of(
-                    name,
-                    Optional.empty(),
-                    Objects.requireNonNullElse(committed, state),
-                    Optional.of(state),
-                    millis));
+                        name,
+                        Optional.empty(),
+                        Objects.requireNonNullElse(committed, state),
+                        Optional.of(state),
+                        millis)
+                    .withStaleViews(row -> refusals.get(row.id())));
+  }
+
+  Map<Long, String> refusals() {
+    return refusals;
+  }
+
+  void retryRefused() {
+    if (!refusals.isEmpty()) {
+      mendWanted.set(true);
+    }
   }
 
   /** What readers see, and what status says of them, is at least this commit. */
@@ -191,6 +211,7 @@ final class Publisher {
     } else if (fresh) {
       views.publish(state);
     }
+    noteRefusals(state);
     published = state;
     publishedAt = fresh ? System.nanoTime() : publishedAt;
     long millis =
@@ -206,6 +227,21 @@ final class Publisher {
     completeThrough
         .entrySet()
         .removeIf(one -> one.getKey() < state.commit() && one.getValue() <= millis);
+  }
+
+  private void noteRefusals(SourceState state) {
+    Map<Long, String> now = Map.copyOf(views.refusals());
+    if (!now.equals(refusals)) {
+      RefusedTables.write(folder, now);
+      for (Table table : state.tables().values()) {
+        String cause = now.get(table.id());
+        if (cause != null && !cause.equals(refusals.get(table.id()))) {
+          LOG.warn("{}: {} is stale in Hive: {}", name, table.label(), cause);
+        }
+      }
+      refusals = now;
+      announcementWanted.set(true);
+    }
   }
 
   private void announce(SourceState state, long millis, boolean regardless) {

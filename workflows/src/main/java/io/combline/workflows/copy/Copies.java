@@ -5,13 +5,13 @@ import io.combline.core.Content;
 import io.combline.core.Copy;
 import io.combline.core.KeyRange;
 import io.combline.core.Position;
-import io.combline.core.Snapshot;
+import io.combline.core.SnapshotQuery;
 import io.combline.core.Source;
 import io.combline.core.Table;
 import io.combline.core.TableName;
 import io.combline.core.TableSchema;
+import io.combline.core.UnknownServerException;
 import io.combline.core.Version;
-import io.combline.workflows.Retry;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.capture.Capture;
@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,6 +45,7 @@ public final class Copies {
   private final Capture capture;
   private final RecopyRules rules;
   private final Renewals renewals;
+  private final Openings openings;
   private final CopyJob.Crew crew;
   private final Map<Long, CopyJob> jobs = new HashMap<>();
   private final Map<Long, Integer> triesInSync = new HashMap<>();
@@ -51,7 +53,7 @@ public final class Copies {
   private long sizesAt;
   private long expectedRows;
 
-  public Copies(Workbench bench, Capture capture, Retry retry) {
+  public Copies(Workbench bench, Capture capture) {
     this.setup = bench.setup();
     this.source = setup.source();
     this.draft = bench.draft();
@@ -59,12 +61,12 @@ public final class Copies {
     this.capture = capture;
     this.rules = new RecopyRules(setup.policy().copying());
     this.renewals = new Renewals(source);
+    this.openings = new Openings(bench);
     this.crew =
         new CopyJob.Crew(
             bench,
             bench.loop().pool("copy", setup.policy().copying().connections()),
             bench.loop().pool("snapshot", 0),
-            retry,
             new Throttle(setup.policy().copying().rowsPerSecond()),
             new LongAdder());
   }
@@ -73,12 +75,7 @@ public final class Copies {
   public void followConfig() {
     // Only the server knows whether its names ignore case.
     source.end();
-    for (Table table : draft.sourceTables()) {
-      if (table.alias() != null && !source.selects(table.name())) {
-        LOG.info("{}: {} is no longer selected; its view goes.", setup.name(), table.name());
-        draft.remove(table);
-      }
-    }
+    edits.followFilter();
     edits.naming().followRenames();
     draft.sourceTables().forEach(edits::followRules);
   }
@@ -116,6 +113,18 @@ public final class Copies {
     edits.abandon(table, "a new copy was asked for");
   }
 
+  /** Lets the next copy of every table start, however large it is. */
+  public void allowAnySize() {
+    draft.sourceTables().forEach(rules::allowAnySize);
+  }
+
+  /** For commands that wait: throws once all that is left to copy has kept failing. */
+  public void throwIfHopeless() {
+    if (jobs.values().stream().allMatch(job -> job.retry().hopeless())) {
+      jobs.values().forEach(job -> job.retry().throwIfHopeless());
+    }
+  }
+
   /**
    * As {@link #request}, if its rows have left storage. One that would have to wait goes on
    * instead.
@@ -133,7 +142,8 @@ public final class Copies {
 
   /** Whether a sync has nothing more to wait for. */
   public boolean settled() {
-    return draft.sourceTables().stream().noneMatch(table -> table.copy() != null)
+    return openings.isEmpty()
+        && draft.sourceTables().stream().noneMatch(table -> table.copy() != null)
         && waiting().stream().noneMatch(this::wantedBySync);
   }
 
@@ -164,25 +174,51 @@ public final class Copies {
         carryOn(table, copy);
       }
     }
-    if (jobs.isEmpty()) {
-      crew.retry().giveUp();
-    }
+    openings.finished().forEach(this::finishLate);
     if (!syncing) {
       renewals.ask(draft.sourceTables());
     }
     long now = System.nanoTime();
     for (Table table : waiting()) {
       boolean due = rules.rested(table, now) || (syncing && hasTriesLeft(table));
-      if (due && affordable(table) && jobs.size() < setup.policy().copying().connections()) {
-        start(draft.table(table.id()).orElseThrow());
+      if (due && affordable(table) && hasConnectionFor(table)) {
+        if (!capture.hasPosition()
+            || !capture.stillOnKnownServer()
+            || !start(draft.table(table.id()).orElseThrow())) {
+          break;
+        }
       }
     }
     showProgress();
   }
 
+  /**
+   * Snapshots that the log does not keep have connections of their own, since one may take hours.
+   */
+  private boolean hasConnectionFor(Table table) {
+    Stream<Long> reading =
+        jobs.entrySet().stream()
+            .filter(job -> !job.getValue().retry().failing())
+            .map(Map.Entry::getKey);
+    return Stream.concat(reading, openings.tableIds().stream())
+            .flatMap(id -> draft.table(id).stream())
+            .filter(other -> isUnlogged(other) == isUnlogged(table))
+            .count()
+        < setup.policy().copying().connections();
+  }
+
+  private static boolean isUnlogged(Table table) {
+    return table.name().schema().equals(SnapshotQuery.SCHEMA)
+        || table.contents().stream().anyMatch(content -> content.schema().unlogged().isPresent());
+  }
+
   private List<Table> waiting() {
     return draft.sourceTables().stream()
-        .filter(table -> table.alias() != null && table.copy() == null)
+        .filter(
+            table ->
+                table.alias() != null
+                    && table.copy() == null
+                    && !openings.tableIds().contains(table.id()))
         .filter(table -> !table.current() || renewals.due(table))
         .toList();
   }
@@ -222,45 +258,62 @@ public final class Copies {
     return sizes.getOrDefault(table.name(), new Source.Estimate(table.name(), 0, 0));
   }
 
-  private void start(Table table) {
+  /**
+   * False if it has kept the log waiting, so that no other copy should start before that is read.
+   */
+  private boolean start(Table table) {
     long millis = System.currentTimeMillis();
     Position start = source.visible(Optional.of(capture.position()));
     boolean exact = rules.needsSnapshot(table);
     rules.started(table, System.nanoTime(), millis);
     renewals.started(table);
     triesInSync.merge(table.id(), 1, Integer::sum);
-    try {
-      Optional<Source.Start> chunks =
-          exact ? Optional.empty() : source.startChunks(table.name(), start);
-      if (chunks.isEmpty()) {
-        startSnapshot(table, start);
-      } else {
-        begin(table, chunks.get().schema(), chunks.get().position(), false)
-            .readChunks(List.of(KeyRange.ALL));
-      }
-    } catch (ComblineException e) {
-      // One table that cannot be read, or locked in time, must not hold up the others.
-      String cause = e.summary();
-      edits.abandon(draft.table(table.id()).orElse(table), cause);
+    Optional<Openings.Opening> opening = openings.open(table, start, exact, capture.position());
+    opening.ifPresent(opened -> finish(table, opened));
+    return opening.isPresent();
+  }
+
+  /** The log has gone on meanwhile, and a copy that follows it cannot begin in its past. */
+  private void finishLate(Openings.Opening opening) {
+    Optional<Table> table =
+        draft.table(opening.table().id()).filter(now -> now.name().equals(opening.table().name()));
+    if (table.isPresent()
+        && capture.hasPosition()
+        && (opening.logAt().equals(capture.position()) || !opening.needsLog())) {
+      finish(table.get(), opening);
+    } else {
+      opening.discard();
+      table.ifPresent(openings::waitLongerFor);
+      triesInSync.computeIfPresent(opening.table().id(), (id, tries) -> tries - 1);
     }
   }
 
-  private void startSnapshot(Table table, Position notBefore) {
-    Optional<Snapshot> opened = source.snapshot(table.name(), notBefore);
-    if (opened.isEmpty()) {
-      draft.remove(table);
-      return;
-    }
-    Snapshot snapshot = opened.get();
+  private void finish(Table table, Openings.Opening opening) {
     try {
-      begin(table, snapshot.schema(), snapshot.position(), true).readSnapshot(snapshot);
-    } catch (RuntimeException e) {
-      snapshot.close();
-      throw e;
+      Optional<Openings.Opened> result = opening.result();
+      if (result.isEmpty()) {
+        edits.drop(table, "it is not in the source");
+        return;
+      }
+      Openings.Opened opened = result.get();
+      CopyJob job = begin(table, opened.schema(), opened.position(), opened.snapshot().isPresent());
+      opened
+          .snapshot()
+          .ifPresentOrElse(job::readSnapshot, () -> job.readChunks(List.of(KeyRange.ALL)));
+    } catch (ComblineException e) {
+      // One table that cannot be read, or locked in time, must not hold up the others.
+      opening.discard();
+      edits.abandon(draft.table(table.id()).orElse(table), e.summary());
+      if (e instanceof UnknownServerException) {
+        throw e;
+      }
     }
   }
 
   private CopyJob begin(Table waiting, TableSchema schema, Position start, boolean exact) {
+    if (!rules.isConfirmed(waiting)) {
+      edits.masks().requireSameColumns(waiting, schema);
+    }
     Table table = edits.masks().traced(waiting, Optional.empty(), schema);
     Version version = new Version(table.lastVersion() + 1, edits.masks().hide(table, schema));
     Content content = Content.empty(version, 0);
@@ -269,7 +322,9 @@ public final class Copies {
     draft.put(
         (goesLive ? table.withReason("it can follow the log from now on") : table)
             .withCopy(new Copy(content, start, List.of(KeyRange.ALL), null, exact, null)));
-    capture.follow(schema, start);
+    capture.follow(
+        schema,
+        capture.reached(start) && schema.unlogged().isPresent() ? capture.position() : start);
     if (table.reason() != null) {
       LOG.info("{}: copying {} again: {}", setup.name(), table.name(), table.reason());
     }
@@ -277,7 +332,7 @@ public final class Copies {
   }
 
   private CopyJob job(Table table, Version version) {
-    CopyJob job = new CopyJob(crew, table.id(), version);
+    CopyJob job = new CopyJob(crew, table.id(), version, draft.server());
     jobs.put(table.id(), job);
     expectedRows += size(table).rows();
     return job;
@@ -323,6 +378,7 @@ public final class Copies {
 
   public void close() {
     jobs.values().forEach(CopyJob::cancel);
+    openings.close();
     setup.progress().end(setup.name() + ": copying");
   }
 }

@@ -7,11 +7,14 @@ import io.combline.core.Folder;
 import io.combline.core.KeyRange;
 import io.combline.core.Part;
 import io.combline.core.RowSink;
+import io.combline.core.ServerIdentity;
 import io.combline.core.Snapshot;
 import io.combline.core.Table;
 import io.combline.core.TableReader;
 import io.combline.core.Version;
 import io.combline.hdfs.PartWriter;
+import io.combline.hdfs.TableFiles;
+import io.combline.workflows.Bugs;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Retry;
 import io.combline.workflows.Tally;
@@ -21,7 +24,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -38,7 +43,6 @@ final class CopyJob {
       Workbench bench,
       ExecutorService chunks,
       ExecutorService snapshots,
-      Retry retry,
       Throttle throttle,
       LongAdder rows) {}
 
@@ -46,14 +50,22 @@ final class CopyJob {
   private final Workbench bench;
   private final long tableId;
   private final Version version;
+  private final Optional<ServerIdentity> server;
+  private final Retry retry;
   private volatile boolean cancelled;
   private @Nullable Snapshot snapshot;
 
-  CopyJob(Crew crew, long tableId, Version version) {
+  CopyJob(Crew crew, long tableId, Version version, Optional<ServerIdentity> server) {
     this.crew = crew;
     this.bench = crew.bench();
     this.tableId = tableId;
     this.version = version;
+    this.server = server;
+    this.retry = bench.setup().retry("copying " + version.schema().name());
+  }
+
+  Retry retry() {
+    return retry;
   }
 
   /** The job's copy, unless that was finished or thrown away. */
@@ -86,6 +98,7 @@ final class CopyJob {
 
   void cancel() {
     cancelled = true;
+    retry.giveUp();
     if (snapshot != null) {
       snapshot.close();
     }
@@ -104,19 +117,42 @@ final class CopyJob {
                 bench.loop().wake();
               } catch (ComblineException e) {
                 bench.loop().post(() -> fail(e));
+              } catch (RuntimeException | OutOfMemoryError e) {
+                if (!pool.isShutdown()) {
+                  ComblineException failure =
+                      Bugs.report(bench.setup().name(), "copying " + version.schema().name(), e);
+                  bench.loop().post(() -> fail(failure));
+                }
               }
             });
   }
 
-  private void readChunk(TableReader reader, KeyRange range) throws InterruptedException {
-    Optional<String> bound = crew.retry().insistOn(() -> reader.split(range));
-    KeyRange chunk = new KeyRange(range.after(), bound.orElse(range.through()));
-    if (bound.isPresent()) {
-      KeyRange rest = new KeyRange(bound.get(), range.through());
+  private void readChunk(TableReader reader, KeyRange range) {
+    Optional<Optional<String>> bound = retry.attemptOn(() -> reader.split(range));
+    if (bound.isEmpty()) {
+      submitLater(() -> readChunk(reader, range));
+      return;
+    }
+    KeyRange chunk = new KeyRange(range.after(), bound.get().orElse(range.through()));
+    if (bound.get().isPresent()) {
+      KeyRange rest = new KeyRange(chunk.through(), range.through());
       bench.loop().post(() -> update(copy -> replace(copy, range, List.of(chunk, rest))));
       submit(crew.chunks(), () -> readChunk(reader, rest));
     }
-    crew.retry().insist(() -> write(chunk, sink -> reader.read(chunk, sink)));
+    writeChunk(reader, chunk);
+  }
+
+  private void writeChunk(TableReader reader, KeyRange chunk) {
+    if (!retry.attempt(() -> write(chunk, sink -> reader.read(chunk, sink)))) {
+      submitLater(() -> writeChunk(reader, chunk));
+    }
+  }
+
+  /** A chunk that waits for its next try leaves its thread to other tables. */
+  private void submitLater(Loop.Job job) {
+    CompletableFuture.delayedExecutor(
+            retry.remainingPause().toMillis() + 1, TimeUnit.MILLISECONDS, Runnable::run)
+        .execute(() -> submit(crew.chunks(), job));
   }
 
   private void write(KeyRange chunk, Consumer<RowSink> rows) {
@@ -125,12 +161,28 @@ final class CopyJob {
     try (PartWriter writer =
         new PartWriter(bench.setup().folder(), folder, version.schema(), this::countRow)) {
       rows.accept(writer);
+      requireSameServer();
       Part part = writer.finish();
       Set<Integer> raw = writer.rawColumns();
       bench.loop().post(() -> written(chunk, folder, part, raw));
-    } catch (RuntimeException e) {
-      bench.loop().post(() -> bench.draft().retire(folder));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      discard(folder);
       throw e;
+    }
+  }
+
+  /** No commit names the part, and on full storage it may take the room that the next one needs. */
+  private void discard(Folder folder) {
+    try {
+      new TableFiles(bench.setup().folder()).delete(folder);
+    } catch (ComblineException e) {
+      bench.loop().post(() -> bench.draft().retire(folder));
+    }
+  }
+
+  private void requireSameServer() {
+    if (!server.equals(Optional.of(bench.setup().source().identity()))) {
+      throw ComblineException.check("the source's URL led to another server while it was copied");
     }
   }
 

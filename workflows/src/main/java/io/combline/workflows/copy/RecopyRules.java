@@ -36,6 +36,7 @@ final class RecopyRules {
   private final Policy.Copying policy;
   private final Map<Long, History> histories = new HashMap<>();
   private final Set<Long> requested = new HashSet<>();
+  private final Set<Long> confirmed = new HashSet<>();
 
   RecopyRules(Policy.Copying policy) {
     this.policy = policy;
@@ -43,6 +44,16 @@ final class RecopyRules {
 
   void request(Table table) {
     requested.add(table.id());
+    confirmed.add(table.id());
+  }
+
+  void allowAnySize(Table table) {
+    requested.add(table.id());
+  }
+
+  /** Whether the user has asked for this copy, and so has seen to its private columns. */
+  boolean isConfirmed(Table table) {
+    return confirmed.contains(table.id());
   }
 
   boolean tooLarge(Table table, long bytes) {
@@ -95,6 +106,7 @@ final class RecopyRules {
 
   void published(Table table, boolean current) {
     requested.remove(table.id());
+    confirmed.remove(table.id());
     history(table).tookNanos =
         history(table).startedMillis == 0 ? 0 : System.nanoTime() - history(table).startedAt;
     if (current) {

@@ -6,6 +6,7 @@ import io.combline.core.Delivery.Wait;
 import io.combline.core.Target;
 import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.TargetMark;
+import io.combline.workflows.Bugs;
 import io.combline.workflows.Retry;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Workbench;
@@ -129,13 +130,20 @@ final class Courier {
       announce(before, after);
       mark =
           new TargetMark(
-              after, latest.completeThroughMillis(), target.settings().interval().toMillis(), null);
-    } catch (RuntimeException e) {
-      String cause =
-          e instanceof ComblineException known ? known.getMessage() : "The batch failed: " + e;
-      mark = ending ? mark : mark.failed(cause);
+              after,
+              latest.completeThroughMillis(),
+              target.settings().interval().toMillis(),
+              null,
+              false);
+    } catch (ComblineException e) {
+      mark = ending ? mark : mark.failed(e);
       // Whatever is wrong with a target, it must not stop the owner.
-      throw ComblineException.outside(cause, e);
+      if (e.fault() != ComblineException.Fault.INTERNAL) {
+        throw ComblineException.outside(e.getMessage(), e);
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // It is no outage, so it is not tried again before the next batch is due.
+      mark = ending ? mark : mark.failed(Bugs.report(setup.name(), "applying to " + name, e));
     } finally {
       reading = Long.MAX_VALUE;
       writeMark(insist);

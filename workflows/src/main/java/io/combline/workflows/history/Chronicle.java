@@ -64,7 +64,7 @@ public final class Chronicle {
   /** A table that takes the name of a dropped one goes on with its history. */
   private History historyFor(Table table, long seqno) {
     return draft.histories().stream()
-        .filter(history -> !history.attached())
+        .filter(history -> !history.attached() && history.stored().damage() == null)
         .filter(
             history ->
                 history.tableId() == table.id() || history.last().name().equals(table.name()))

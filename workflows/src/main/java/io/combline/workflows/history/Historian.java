@@ -9,6 +9,7 @@ import io.combline.core.Part;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.core.TableSchema;
+import io.combline.hdfs.DamagedFileException;
 import io.combline.hdfs.TableFiles;
 import io.combline.hive.HiveViews;
 import io.combline.workflows.Setup;
@@ -16,6 +17,7 @@ import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
 import io.combline.workflows.merge.MergeSteps;
 import io.combline.workflows.state.Draft;
+import io.combline.workflows.state.TransactionsTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -101,13 +103,17 @@ public final class Historian {
         setup
             .history()
             .retention()
-            .map(kept -> hive.seqnoAt(Instant.now().minus(kept), round.seqno()));
+            .map(Instant.now()::minus)
+            .filter(time -> TransactionsTable.reachesBackTo(commits.committedState(), time))
+            .map(time -> hive.seqnoAt(time, round.seqno()));
     return each(
         round,
         (history, unused) -> {
           List<String> lines = new ArrayList<>(compact(history, round));
           if (horizon.isPresent()) {
             lines.addAll(retain(history.id(), horizon.get()));
+          } else if (setup.history().retention().isPresent()) {
+            noteTrimmed(history.id());
           }
           return lines;
         });
@@ -154,6 +160,9 @@ public final class Historian {
     for (History history : round.histories()) {
       try {
         lines.addAll(job.run(history, round));
+      } catch (DamagedFileException e) {
+        lines.add(
+            "Left the history of %s as it is: %s".formatted(history.last().name(), e.summary()));
       } catch (ComblineException e) {
         restingUntilMillis.put(history.id(), System.currentTimeMillis() + AFTER_FAILURE.toMillis());
         failed.add(
@@ -171,7 +180,7 @@ public final class Historian {
     HistoryRewrite rewrite = rewrite(history);
     rewrite.append(round.seqno(), setup.policy().merging().partBytes() / 2);
     run(
-        history.id(),
+        history,
         rewrite,
         now -> {
           History result = now;
@@ -198,12 +207,16 @@ public final class Historian {
       if (!history.attached() && history.last().from() <= seqno) {
         return forget(id, seqno);
       }
-      if (trim(history, seqno, false)) {
+      if (history.stored().damage() == null && trim(history, seqno, false)) {
         lines.add("Trimmed the history of %s to seqno %d".formatted(history.last().name(), seqno));
       }
-      bench.loop().run(() -> change(id, now -> now.trimmedAt(System.currentTimeMillis())));
+      noteTrimmed(id);
     }
     return lines;
+  }
+
+  private void noteTrimmed(long id) throws InterruptedException {
+    bench.loop().run(() -> change(id, now -> now.trimmedAt(System.currentTimeMillis())));
   }
 
   /** Moves the horizon, and says whether that took a rewrite. */
@@ -218,7 +231,7 @@ public final class Historian {
     }
     long firstLook = look.map(Look::from).orElse(0L);
     run(
-        history.id(),
+        history,
         rewrite,
         now ->
             now.withStored(now.stored().withValidFrom(horizon))
@@ -242,7 +255,7 @@ public final class Historian {
         rewrite.purge(look);
       }
       run(
-          id,
+          history,
           rewrite,
           now ->
               now.purgedThrough(seqno)
@@ -305,12 +318,14 @@ public final class Historian {
   }
 
   /** Runs a rewrite, and puts its parts in force together with another change. */
-  private void run(long id, HistoryRewrite rewrite, UnaryOperator<History> also)
+  private void run(History history, HistoryRewrite rewrite, UnaryOperator<History> also)
       throws InterruptedException {
     Runnable discard = () -> rewrite.folders().forEach(draft::retire);
+    Runnable checkInputs = () -> rewrite.forEachInput(steps::requireIntact);
     List<Part> parts;
     try {
-      rewrite.script().ifPresent(steps::execute);
+      rewrite.script().ifPresent(script -> steps.execute(script, checkInputs));
+      checkInputs.run();
       parts = rewrite.result(new TableFiles(setup.folder()));
     } catch (ComblineException e) {
       bench.loop().post(discard);
@@ -322,8 +337,19 @@ public final class Historian {
             () -> {
               // Putting the history back with the parts takes them off that list again.
               discard.run();
-              change(id, now -> also.apply(now.withStored(now.stored().withParts(parts))));
+              change(
+                  history.id(),
+                  now ->
+                      lostFiles(history, now)
+                          ? now
+                          : also.apply(now.withStored(now.stored().withParts(parts))));
             });
+  }
+
+  /** Whether damage has taken some of its files from a history since a rewrite was planned. */
+  private static boolean lostFiles(History then, History now) {
+    return now.stored().damage() != null
+        || !now.feeds().keySet().containsAll(then.feeds().keySet());
   }
 
   private void change(long id, UnaryOperator<History> change) {

@@ -1,6 +1,7 @@
 package io.combline.workflows.history;
 
 import io.combline.core.ComblineException;
+import io.combline.core.Content;
 import io.combline.core.Feed;
 import io.combline.core.Folder;
 import io.combline.core.History;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
@@ -25,7 +27,9 @@ final class HistoryRewrite {
   private final List<String> inserts = new ArrayList<>();
   private final List<Part> outputs = new ArrayList<>();
   private final Set<Part> replaced = new HashSet<>();
+  private final List<Feed> feedsRead = new ArrayList<>();
   private long leastRows;
+  private long mostRows = Long.MAX_VALUE;
 
   HistoryRewrite(History history, HistoryStatements statements, LongSupplier partIds) {
     this.history = history;
@@ -52,6 +56,16 @@ final class HistoryRewrite {
             .filter(feed -> !feed.opening() && !feed.ended())
             .mapToLong(feed -> feed.content().unmergedLines())
             .sum();
+    feedsRead.addAll(history.feeds().values());
+    if (feedsRead.stream().noneMatch(feed -> feed.opening() || feed.ended())) {
+      mostRows = leastRows;
+    }
+  }
+
+  /** Gives the files that the script reads, each content with the id of its table or history. */
+  void forEachInput(BiConsumer<Long, Content> inputs) {
+    inputs.accept(history.id(), history.stored().withParts(List.copyOf(replaced)));
+    feedsRead.forEach(feed -> inputs.accept(feed.tableId(), feed.content()));
   }
 
   /** Whether there may be lines between the horizon and a later one. */
@@ -157,10 +171,10 @@ final class HistoryRewrite {
                 found.files()));
       }
     }
-    if (rows < leastRows) {
+    if (rows < leastRows || rows > mostRows) {
       throw ComblineException.outside(
-          "Hive wrote %,d lines of at least %,d, so the result is not used.\nLook for errors in HiveServer2's log."
-              .formatted(rows, leastRows),
+          "Hive wrote %,d lines instead of %s%,d, so the result is not used.\nLook for errors in HiveServer2's log."
+              .formatted(rows, mostRows == leastRows ? "" : "at least ", leastRows),
           null);
     }
     return parts;

@@ -8,10 +8,12 @@ import io.combline.core.Part;
 import io.combline.core.Segment;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
+import io.combline.hdfs.FileAudit;
 import io.combline.hdfs.StoredKeys;
 import io.combline.hdfs.TableFiles;
 import io.combline.hive.HiveViews;
 import io.combline.hive.session.HiveSession;
+import io.combline.workflows.Bugs;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
@@ -82,6 +84,9 @@ public final class MergeSteps {
             // Hive has no tables for a shadow table, which is merged once it takes its real name.
             .filter(table -> table.served() != null && table.alias() != null)
             .filter(
+                table ->
+                    served(table).damage() == null && !commits.refusals().containsKey(table.id()))
+            .filter(
                 table -> !served(table).segments().isEmpty() || served(table).versions().size() > 1)
             .filter(chosen)
             .sorted(Comparator.comparingLong(MergeSteps::oldestSegment))
@@ -142,7 +147,7 @@ public final class MergeSteps {
         .table(plan.tableId())
         .map(Table::served)
         .filter(now -> now.origin() == input.origin() && now.has(input.newest().number()))
-        .filter(now -> now.mergedSegment() == input.mergedSegment())
+        .filter(now -> now.mergedSegment() == input.mergedSegment() && now.damage() == null)
         .filter(now -> now.parts().containsAll(input.parts()))
         .filter(now -> now.segments().containsAll(input.segments()))
         .isPresent();
@@ -165,23 +170,41 @@ public final class MergeSteps {
           if (standing(List.of(draftPlan)).isEmpty()) {
             return Optional.empty();
           }
-          MergePlan plan = complete.apply(draftPlan);
+          List<Folder> outputs = List.of();
           try {
-            execute(hive.mergeScript(plan));
+            MergePlan plan = complete.apply(draftPlan);
+            outputs = plan.outputs();
+            execute(hive.mergeScript(plan), () -> requireIntact(plan.tableId(), plan.input()));
             return accept(plan);
-          } catch (ComblineException e) {
-            discard(plan.outputs());
-            throw e;
+          } catch (RuntimeException | OutOfMemoryError e) {
+            discard(outputs);
+            throw e instanceof ComblineException known
+                ? known
+                : Bugs.report(setup.name(), "merging", e);
           }
         });
   }
 
-  /** Runs a script in a session of its own, which {@link #cancel} ends. */
-  public void execute(String script) {
+  /** Throws a {@link DamagedFileException} unless all of a content's files are as committed. */
+  public void requireIntact(long tableId, Content content) {
+    new FileAudit(setup.folder()).requireIntact(tableId, content);
+  }
+
+  /**
+   * Runs a script in a session of its own, which {@link #cancel} ends.
+   *
+   * @param checkInputs runs if the script fails, and throws if a damaged file is the cause
+   */
+  public void execute(String script, Runnable checkInputs) {
     try (HiveSession session = HiveSession.open(setup.requireHive())) {
       sessions.add(session);
       try {
         session.runScript(setup.policy().merging().inQueue(script));
+      } catch (ComblineException e) {
+        if (sessions.contains(session)) {
+          checkInputs.run();
+        }
+        throw e;
       } finally {
         sessions.remove(session);
       }
@@ -207,16 +230,7 @@ public final class MergeSteps {
   private List<Part> measure(MergePlan plan) {
     List<Part> written =
         plan.outputs().stream().map(part -> files.adopt(part, plan.input().schema())).toList();
-    long after = written.stream().mapToLong(Part::rows).sum();
-    long before = plan.input().parts().stream().mapToLong(Part::rows).sum();
-    long lines = plan.input().unmergedLines();
-    // Each staged line adds or removes at most one row.
-    if (Math.abs(after - before) > lines) {
-      throw ComblineException.outside(
-          "Hive wrote %,d rows from a base of %,d and %,d staged lines, so the result is not used.\nLook for errors in HiveServer2's log, and run `combline verify`."
-              .formatted(after, before, lines),
-          null);
-    }
+    MergeCheck.require(setup.folder(), plan, written);
     return written;
   }
 
@@ -248,7 +262,10 @@ public final class MergeSteps {
   }
 
   /** Makes the scripts that this process is running fail. */
-  void cancel() {
-    sessions.forEach(HiveSession::cancel);
+  public void cancel() {
+    for (HiveSession session : List.copyOf(sessions)) {
+      sessions.remove(session);
+      session.cancel();
+    }
   }
 }

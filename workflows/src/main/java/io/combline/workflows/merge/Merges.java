@@ -4,17 +4,26 @@ import io.combline.core.ComblineException;
 import io.combline.core.Content;
 import io.combline.core.MergePlan;
 import io.combline.core.Table;
+import io.combline.hdfs.DamagedFileException;
+import io.combline.hive.HiveViews;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Policy;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,31 +31,48 @@ import org.slf4j.LoggerFactory;
 public final class Merges {
   private static final Logger LOG = LoggerFactory.getLogger(Merges.class);
 
+  /** A merge that this process runs. */
+  private record Running(MergePlan plan, Future<Optional<String>> result) {}
+
   private final Setup setup;
   private final Policy.Merging policy;
   private final Commits commits;
   private final MergeSteps steps;
   private final FailedMerges failures;
   private final OozieMerges oozie;
-  private final Semaphore oneRound = new Semaphore(1, true);
+  private final MergeSteps oozieSteps;
+
+  /** It is held while merges are planned or collected, but not while this process runs them. */
+  private final Semaphore planning = new Semaphore(1, true);
+
+  /** By table id. A merge stays here until its outcome is noted. */
+  private final Map<Long, Running> running = new ConcurrentHashMap<>();
+
+  /** Those of them whose outcome a command notes. */
+  private final Set<Running> awaited = ConcurrentHashMap.newKeySet();
+
   private volatile boolean cancelled;
 
-  public Merges(Workbench bench, MergeSteps steps, Commits commits) {
+  public Merges(Workbench bench, HiveViews hive, Commits commits) {
     this.setup = bench.setup();
     this.policy = setup.policy().merging();
     this.commits = commits;
-    this.steps = steps;
+    this.steps = new MergeSteps(bench, hive, commits);
+    // Giving up on the reruns of what failed in Oozie must cancel no other script.
+    this.oozieSteps = new MergeSteps(bench, hive, commits);
     this.failures = new FailedMerges(bench);
-    this.oozie = new OozieMerges(setup, steps, failures, commits);
+    this.oozie = new OozieMerges(setup, oozieSteps, failures, commits);
   }
 
   public boolean due(Table table) {
     Content content = table.served();
-    return content != null && policy.due(content);
+    // Until the lines that overlapped a copy are merged, its Parquet alone is not a state of the
+    // source.
+    return content != null && (content.overlapThrough() > 0 || policy.due(content));
   }
 
   private boolean dueAndRested(Table table) {
-    return due(table) && !failures.resting(table);
+    return due(table) && !failures.resting(table) && !running.containsKey(table.id());
   }
 
   /** One turn of {@code run}'s timer. */
@@ -54,24 +80,34 @@ public final class Merges {
     if (policy.scheduler() == Policy.Scheduler.OOZIE) {
       exchange();
     } else {
-      merge(this::dueAndRested).forEach(line -> LOG.info("{}: {}", setup.name(), line));
+      for (Running merge : List.copyOf(running.values())) {
+        if (merge.result().isDone() && !awaited.contains(merge)) {
+          finish(
+              merge, this::log, failure -> LOG.warn("{}: {}", setup.name(), failure.getMessage()));
+        }
+      }
+      start(this::dueAndRested, this::log, false);
     }
+  }
+
+  private void log(String line) {
+    LOG.info("{}: {}", setup.name(), line);
   }
 
   /** Under Oozie, collects its results and offers it the due tables. A failure is only logged. */
   public void exchange() throws InterruptedException {
-    if (policy.scheduler() != Policy.Scheduler.OOZIE || !oneRound.tryAcquire()) {
+    if (policy.scheduler() != Policy.Scheduler.OOZIE || !planning.tryAcquire()) {
       return;
     }
     try {
       failures.refresh();
-      oozie.collect().forEach(line -> LOG.info("{}: {}", setup.name(), line));
-      oozie.settleFailed(oneRound::hasQueuedThreads);
+      oozie.collect().forEach(this::log);
+      oozie.settleFailed(planning::hasQueuedThreads);
       oozie.offer(this::dueAndRested);
     } catch (ComblineException e) {
       LOG.warn("{}: merges are put off. {}", setup.name(), e.getMessage());
     } finally {
-      oneRound.release();
+      planning.release();
     }
   }
 
@@ -83,44 +119,96 @@ public final class Merges {
    *     end
    */
   public List<String> merge(Predicate<Table> chosen) throws InterruptedException {
-    oneRound.acquire();
+    List<String> lines = new ArrayList<>();
+    List<ComblineException> failed = new ArrayList<>();
     try {
-      failures.refresh();
-      List<String> lines = new ArrayList<>(oozie.collect());
-      List<MergePlan> plans = steps.plan(chosen, Integer.MAX_VALUE);
-      if (!plans.isEmpty()) {
-        oozie.withdraw(plans.stream().map(MergePlan::tableId).toList());
-        lines.addAll(run(plans));
+      List<Running> merges = start(chosen, lines::add, true);
+      for (int i = 0; i < merges.size(); i++) {
+        setup.progress().show(job(), i, "tables", (double) i / merges.size());
+        finish(merges.get(i), lines::add, failed::add);
       }
-      return lines;
+      commits.awaitPublished();
     } finally {
       setup.progress().end(job());
-      oneRound.release();
+    }
+    if (!failed.isEmpty()) {
+      throw new ComblineException(
+          failed.stream()
+              .map(ComblineException::fault)
+              .max(Comparator.naturalOrder())
+              .orElseThrow(),
+          failed.stream().map(ComblineException::getMessage).collect(Collectors.joining("\n")),
+          null);
+    }
+    return lines;
+  }
+
+  /**
+   * Starts a merge of each chosen table, and waits for none.
+   *
+   * @param forCommand whether the caller will wait for them. An earlier merge of a chosen table is
+   *     then waited for first, since it lacks the latest lines
+   */
+  private List<Running> start(Predicate<Table> chosen, Consumer<String> lines, boolean forCommand)
+      throws InterruptedException {
+    while (true) {
+      List<Running> earlier;
+      planning.acquire();
+      try {
+        failures.refresh();
+        oozie.collect().forEach(lines);
+        earlier = forCommand ? runningOf(chosen) : List.of();
+        if (earlier.isEmpty()) {
+          return start(steps.plan(chosen, Integer.MAX_VALUE), forCommand);
+        }
+      } finally {
+        planning.release();
+      }
+      for (Running merge : earlier) {
+        finish(merge, lines, failure -> LOG.warn("{}: {}", setup.name(), failure.getMessage()));
+      }
     }
   }
 
-  private List<String> run(List<MergePlan> plans) throws InterruptedException {
-    List<Future<Optional<String>>> merges = plans.stream().map(steps::start).toList();
-    List<String> lines = new ArrayList<>();
-    List<String> failed = new ArrayList<>();
-    for (int i = 0; i < merges.size(); i++) {
-      setup.progress().show(job(), i, "tables", (double) i / merges.size());
-      try {
-        Loop.valueOf(merges.get(i)).ifPresent(lines::add);
-        failures.clear(plans.get(i).tableId());
-      } catch (ComblineException e) {
-        // A merge that is cancelled because the owner ends has not failed.
-        if (cancelled) {
-          throw e;
-        }
-        failures.add(plans.get(i), e.getMessage()).ifPresent(failed::add);
+  private List<Running> runningOf(Predicate<Table> chosen) {
+    return commits.committedState().tables().values().stream()
+        .filter(chosen)
+        .flatMap(table -> Stream.ofNullable(running.get(table.id())))
+        .toList();
+  }
+
+  private List<Running> start(List<MergePlan> plans, boolean forCommand) {
+    oozie.withdraw(plans.stream().map(MergePlan::tableId).toList());
+    List<Running> merges =
+        plans.stream().map(plan -> new Running(plan, steps.start(plan))).toList();
+    if (forCommand) {
+      awaited.addAll(merges);
+    }
+    merges.forEach(merge -> running.put(merge.plan().tableId(), merge));
+    return merges;
+  }
+
+  /** Waits for a merge, and notes its outcome. */
+  private void finish(Running merge, Consumer<String> lines, Consumer<ComblineException> failed)
+      throws InterruptedException {
+    long tableId = merge.plan().tableId();
+    try {
+      Loop.valueOf(merge.result()).ifPresent(lines);
+      failures.clear(tableId);
+    } catch (DamagedFileException e) {
+      LOG.debug("The table is copied again instead", e);
+    } catch (ComblineException e) {
+      // A merge that is cancelled because the owner ends has not failed.
+      if (cancelled) {
+        throw e;
       }
+      failures
+          .add(merge.plan(), e.getMessage())
+          .ifPresent(line -> failed.accept(new ComblineException(e.fault(), line, e)));
+    } finally {
+      running.remove(tableId, merge);
+      awaited.remove(merge);
     }
-    commits.awaitPublished();
-    if (!failed.isEmpty()) {
-      throw ComblineException.outside(String.join("\n", failed), null);
-    }
-    return lines;
   }
 
   private String job() {
@@ -130,5 +218,6 @@ public final class Merges {
   public void cancel() {
     cancelled = true;
     steps.cancel();
+    oozieSteps.cancel();
   }
 }

@@ -3,6 +3,7 @@ package io.combline.workflows.merge;
 import io.combline.core.ComblineException;
 import io.combline.core.MergePlan;
 import io.combline.core.Table;
+import io.combline.hdfs.DamagedFileException;
 import io.combline.hdfs.MergeScripts;
 import io.combline.hdfs.MergeScripts.Script;
 import io.combline.hdfs.MergeScripts.Stage;
@@ -135,6 +136,8 @@ final class OozieMerges {
       Optional<String> line = steps.accept(plan);
       failures.clear(plan.tableId());
       return line;
+    } catch (DamagedFileException e) {
+      return Optional.empty();
     } catch (ComblineException e) {
       fail(plan, e.getMessage());
       return Optional.empty();
@@ -215,6 +218,8 @@ final class OozieMerges {
     MergePlan plan;
     try {
       plan = steps.narrowed(whole);
+    } catch (DamagedFileException e) {
+      return;
     } catch (ComblineException e) {
       fail(whole, e.getMessage());
       return;

@@ -39,6 +39,15 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
     return !rulesOf(lineage).isEmpty();
   }
 
+  /** Whether they exclude or hash one of the columns that a table was last seen with. */
+  public boolean hideAnyOf(Lineage lineage) {
+    return rulesOf(lineage).stream()
+        .anyMatch(
+            rule ->
+                lineage.columns().values().stream()
+                    .anyMatch(names -> rule.excludes(names, lineage) || rule.hashes(names)));
+  }
+
   /**
    * A table's lineage once it has a schema.
    *
@@ -77,7 +86,13 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
         .flatMap(schema -> schema.columns().stream())
         .filter(column -> !after.has(column.id()))
         .forEach(column -> dropped.add(lower(column.name())));
-    return new Lineage(named.tables(), columns, dropped);
+    return new Lineage(named.tables(), columns, dropped, false);
+  }
+
+  /** Whether a new column would be hidden as the one of that name was, if that one is gone. */
+  public boolean passesOn(String column, Lineage lineage) {
+    List<String> names = lineage.columns().getOrDefault(column, List.of());
+    return rulesOf(lineage).stream().flatMap(ColumnRule::hidden).anyMatch(names::contains);
   }
 
   private List<String> vanished(Lineage lineage, TableSchema now) {

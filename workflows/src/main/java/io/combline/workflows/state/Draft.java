@@ -1,20 +1,23 @@
 package io.combline.workflows.state;
 
 import io.combline.core.Content;
-import io.combline.core.DataFile;
+import io.combline.core.DroppedTable;
 import io.combline.core.Feed;
 import io.combline.core.Folder;
 import io.combline.core.History;
 import io.combline.core.Position;
 import io.combline.core.Retired;
 import io.combline.core.Segment;
+import io.combline.core.ServerIdentity;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.core.TableName;
 import io.combline.hdfs.Block;
 import io.combline.hdfs.StagingFile;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,8 +25,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The state that the next commit will hold, with its block. For the owner's thread only. */
 public final class Draft {
@@ -32,11 +37,14 @@ public final class Draft {
 
   private final Map<Long, Table> tables = new TreeMap<>();
   private final Map<Long, History> histories = new TreeMap<>();
+  private final Map<Long, DroppedTable> dropped = new TreeMap<>();
+  private final List<Consumer<Block>> blockReaders = new ArrayList<>();
   private final Map<TableName, Long> ids = new HashMap<>();
   private final Map<Folder, Retired> retired = new LinkedHashMap<>();
   private SourceState sealed;
   private Block block;
   private long lastTableId;
+  private @Nullable ServerIdentity server;
   private long edits;
   private boolean edited;
   private long completeThroughMillis;
@@ -65,6 +73,9 @@ public final class Draft {
     histories.clear();
     histories.putAll(state.histories());
     tables.putAll(state.tables());
+    dropped.clear();
+    dropped.putAll(state.dropped());
+    server = state.server();
     state.sourceTables().forEach(table -> ids.put(table.name(), table.id()));
     state.retired().forEach(entry -> retired.put(entry.folder(), entry));
     lastTableId = state.lastTableId();
@@ -101,6 +112,22 @@ public final class Draft {
     completeThroughMillis = Math.max(completeThroughMillis, millis);
   }
 
+  public Optional<ServerIdentity> server() {
+    return Optional.ofNullable(server);
+  }
+
+  public void server(ServerIdentity read) {
+    if (!read.equals(server)) {
+      server = read;
+      edit();
+    }
+  }
+
+  /** Each is shown every block just before it is sealed. */
+  public List<Consumer<Block>> blockReaders() {
+    return blockReaders;
+  }
+
   public long newTableId() {
     return ++lastTableId;
   }
@@ -126,7 +153,8 @@ public final class Draft {
   /** Adds or replaces a table, and retires the folders that it no longer has. */
   public void put(Table table) {
     Set<Folder> kept = folders(table);
-    table(table.id()).ifPresent(old -> forget(old, kept));
+    tableOrDropped(table.id()).ifPresent(old -> forget(old, kept));
+    dropped.remove(table.id());
     retired.keySet().removeAll(kept);
     tables.put(table.id(), table);
     if (table.id() != SourceState.TRANSACTIONS) {
@@ -138,7 +166,44 @@ public final class Draft {
   public void remove(Table table) {
     forget(table, Set.of());
     tables.remove(table.id());
+    dropped.remove(table.id());
     edit();
+  }
+
+  public Collection<DroppedTable> dropped() {
+    return List.copyOf(dropped.values());
+  }
+
+  /** Moves a table among the dropped ones, or replaces one there. */
+  public void put(DroppedTable kept) {
+    Table table = kept.table();
+    tableOrDropped(table.id()).ifPresent(old -> forget(old, folders(table)));
+    tables.remove(table.id());
+    dropped.put(table.id(), kept);
+    edit();
+  }
+
+  public Optional<Table> tableOrDropped(long id) {
+    return table(id).or(() -> Optional.ofNullable(dropped.get(id)).map(DroppedTable::table));
+  }
+
+  /** Replaces a table where it is, whether or not it is dropped. */
+  public void update(Table table) {
+    DroppedTable kept = dropped.get(table.id());
+    if (kept == null) {
+      put(table);
+    } else {
+      put(kept.withTable(table));
+    }
+  }
+
+  /** Every folder that is in force or retired. */
+  public Set<Folder> knownFolders() {
+    Set<Folder> known = new HashSet<>(retired.keySet());
+    tables.values().forEach(table -> known.addAll(folders(table)));
+    dropped.values().forEach(kept -> known.addAll(folders(kept.table())));
+    histories.values().forEach(history -> known.addAll(folders(history)));
+    return known;
   }
 
   private void forget(Table old, Set<Folder> kept) {
@@ -212,6 +277,12 @@ public final class Draft {
     edit();
   }
 
+  /** Retires a folder that nothing reads, with a grace period that begins at a given time. */
+  void retireFrom(Folder folder, long millis) {
+    retired.put(folder, new Retired(folder, nextCommit(), millis));
+    edit();
+  }
+
   public List<Retired> retired() {
     return List.copyOf(retired.values());
   }
@@ -241,15 +312,13 @@ public final class Draft {
 
   /** Ends the block at a position, and starts the next. */
   public Sealed seal(Position position, long nowMillis) {
+    blockReaders.forEach(reader -> reader.accept(block));
     Map<Folder, StagingFile> files = new LinkedHashMap<>();
     for (StagingFile file : block.files()) {
       Segment fresh = Segment.empty(nextCommit(), file.version(), nowMillis);
-      Optional<Segment> own = table(file.tableId()).flatMap(table -> stage(table, file, fresh));
-      Segment segment =
-          own.orElse(
-              fresh.plus(
-                  new DataFile("block-" + nextCommit() + ".csv", file.bytes(), 0, file.lines()),
-                  file.hasPartialRows()));
+      Optional<Segment> own =
+          tableOrDropped(file.tableId()).flatMap(table -> stage(table, file, fresh));
+      Segment segment = own.orElse(fresh.plus(file.describe(nextCommit()), file.hasPartialRows()));
       // Only a history needs the lines of a version that was superseded within the block.
       if (feed(file, segment) || own.isPresent()) {
         files.put(Folder.segment(file.tableId(), file.version(), segment.id()), file);
@@ -272,10 +341,8 @@ public final class Draft {
                 .filter(segment -> segment.version() == file.version() && !segment.closed())
                 .findFirst()
                 .orElse(fresh)
-                .plus(
-                    new DataFile("block-" + nextCommit() + ".csv", file.bytes(), 0, file.lines()),
-                    file.hasPartialRows());
-        put(table.withContent(content.withSegment(open).plusRawColumns(file.rawColumns())));
+                .plus(file.describe(nextCommit()), file.hasPartialRows());
+        update(table.withContent(content.withSegment(open).plusRawColumns(file.rawColumns())));
         return Optional.of(open);
       }
     }
@@ -310,7 +377,7 @@ public final class Draft {
         retired(),
         histories,
         sealed.withoutHive(),
-        sealed.dropped(),
-        sealed.server());
+        dropped,
+        server);
   }
 }

@@ -1,5 +1,6 @@
 package io.combline.workflows.state;
 
+import io.combline.core.Column;
 import io.combline.core.ComblineException;
 import io.combline.core.Lineage;
 import io.combline.core.RowSink;
@@ -10,8 +11,11 @@ import io.combline.workflows.privacy.PrivateColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Keeps each table's lineage through the events of its life, and so its private columns hidden. */
 public final class Masks {
@@ -60,6 +64,60 @@ public final class Masks {
     } catch (ComblineException e) {
       return false;
     }
+  }
+
+  /** Whether a schema stores some value that today's rules would hide. */
+  boolean reveals(Table table, TableSchema stored) {
+    TableSchema declared = stored.inSource();
+    try {
+      TableSchema allowed = hide(traced(table, Optional.of(declared), declared), declared);
+      return stored.columns().stream()
+          .anyMatch(
+              column ->
+                  !allowed.has(column.id())
+                      || (column.hashKey().isEmpty()
+                          && allowed.column(column.id()).hashKey().isPresent()));
+    } catch (ComblineException e) {
+      return true;
+    }
+  }
+
+  /**
+   * For a table that is about to be copied. Throws if it has private columns and its columns have
+   * changed where the log did not show how, since any of them may now hold the private values.
+   */
+  public void requireSameColumns(Table table, TableSchema declared) {
+    Lineage lineage = table.lineage();
+    if (lineage == null || !rules.hideAnyOf(lineage)) {
+      return;
+    }
+    List<String> now = columnNames(declared);
+    Set<String> known = lineage.columns().keySet();
+    // Two columns that swap their names show only in the order, which the last copy has.
+    List<String> before =
+        Optional.ofNullable(table.served())
+            .map(content -> columnNames(content.schema().inSource()))
+            .filter(names -> known.equals(Set.copyOf(names)))
+            .orElseGet(
+                () -> known.equals(Set.copyOf(now)) ? now : known.stream().sorted().toList());
+    // After one statement that was not followed, a private column that was renamed in its place
+    // stays hidden.
+    IntPredicate safe =
+        i ->
+            before.get(i).equals(now.get(i))
+                || (!lineage.gap()
+                    && table.served() != null
+                    && !known.contains(now.get(i))
+                    && rules.passesOn(before.get(i), lineage));
+    if (before.size() != now.size() || !IntStream.range(0, now.size()).allMatch(safe)) {
+      throw ComblineException.check(
+          "it has private columns, and its columns changed from (%s) to (%s) while the log was not followed. Make sure that the rules under `columns` still cover what is private, then run `combline recopy %s`"
+              .formatted(String.join(", ", before), String.join(", ", now), declared.name()));
+    }
+  }
+
+  private static List<String> columnNames(TableSchema schema) {
+    return schema.columns().stream().map(Column::name).toList();
   }
 
   /** The log does not show every rename, so a table that appears may be one that went. */

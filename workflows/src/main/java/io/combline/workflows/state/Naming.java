@@ -9,6 +9,7 @@ import io.combline.workflows.Setup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +37,16 @@ public final class Naming {
 
   Alias move(long tableId, Alias old, TableName name) {
     return HiveNames.renamed(source, old, renames.apply(name), others(tableId));
+  }
+
+  /** The name under which a dropped table's last state is read. */
+  Alias dropped(Alias live) {
+    return HiveNames.dropped(
+        live,
+        draft.dropped().stream()
+            .flatMap(kept -> Stream.ofNullable(kept.table().alias()))
+            .map(HiveNames::qualified)
+            .collect(Collectors.toSet()));
   }
 
   /** Moves the views whose rule in the config has changed, and no others. */

@@ -7,6 +7,8 @@ import io.combline.core.Column;
 import io.combline.core.ComblineException;
 import io.combline.core.Content;
 import io.combline.core.Copy;
+import io.combline.core.DroppedTable;
+import io.combline.core.Lineage;
 import io.combline.core.Source;
 import io.combline.core.Table;
 import io.combline.core.TableName;
@@ -68,7 +70,42 @@ public final class TableEdits {
   }
 
   public void drop(TableName name) {
-    draft.table(name).ifPresent(draft::remove);
+    draft.table(name).ifPresent(table -> drop(table, "it was dropped or renamed in the source"));
+  }
+
+  /** Takes a table out of the copies, and keeps its last state if readers have had one. */
+  public void drop(Table table, String reason) {
+    Alias alias = table.alias();
+    if (alias == null || table.served() == null) {
+      draft.remove(table);
+      return;
+    }
+    Table kept =
+        table.withCopy(null).frozenAt(table.completeThroughMillis(draft.completeThroughMillis()));
+    draft.put(
+        new DroppedTable(
+            kept.withAlias(mayBeRead(kept) ? naming.dropped(alias) : null),
+            System.currentTimeMillis(),
+            reason));
+  }
+
+  /** Takes up the config's filter, and its rules for the tables that are dropped already. */
+  public void followFilter() {
+    for (Table table : draft.sourceTables()) {
+      if (table.alias() != null && !source.selects(table.name())) {
+        drop(
+            table, source.excludes(table.name()) ? "exclude names it" : "it is no longer selected");
+      }
+    }
+    for (DroppedTable kept : draft.dropped()) {
+      if (kept.table().alias() != null && !mayBeRead(kept.table())) {
+        draft.update(kept.table().withAlias(null));
+      }
+    }
+  }
+
+  private boolean mayBeRead(Table dropped) {
+    return !source.excludes(dropped.name()) && !masks.reveals(dropped, served(dropped).schema());
   }
 
   public void truncate(Table table) {
@@ -186,13 +223,32 @@ public final class TableEdits {
     draft.put(table.withCopy(null).withReason(reason).frozenAt(millis));
   }
 
+  /** For when the log has lacked changes, or may have. */
+  public void abandonAll(String reason) {
+    for (Table table : draft.sourceTables()) {
+      Lineage lineage = table.lineage();
+      if (table.copy() != null || !reason.equals(table.reason())) {
+        abandon(table.withLineage(lineage == null ? null : lineage.afterGap()), reason);
+      }
+    }
+  }
+
   /**
    * Serves a finished copy, whose end the log has reached.
    *
    * @param startedMillis when it began; zero if unknown
    */
   public void activate(Table table, Copy copy, long startedMillis) {
-    Content content = copy.content().withValidFrom(draft.block().seqno());
+    long seqno = draft.block().seqno();
+    boolean overlapped =
+        !copy.exact()
+            && (!copy.content().segments().isEmpty()
+                || draft.block().files().stream()
+                    .anyMatch(
+                        file ->
+                            file.tableId() == table.id() && copy.content().has(file.version())));
+    Content content =
+        copy.content().withValidFrom(seqno).withOverlapThrough(overlapped ? seqno : 0);
     draft.put(
         table
             .withCopy(null)

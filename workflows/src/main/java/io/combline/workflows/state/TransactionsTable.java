@@ -13,6 +13,7 @@ import io.combline.core.TableName;
 import io.combline.core.TableSchema;
 import io.combline.core.Version;
 import io.combline.hive.HiveNames;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -60,6 +61,23 @@ public final class TransactionsTable {
         withoutHive,
         Map.of(),
         null);
+  }
+
+  /**
+   * The table once its rows are lost, which no copy can bring back.
+   *
+   * @param nowMillis transactions that committed before this time may be missing from it
+   */
+  static Table emptied(Table table, long seqno, long nowMillis) {
+    return table
+        .withServed(Content.empty(new Version(table.lastVersion() + 1, SCHEMA), seqno))
+        .frozenAt(nowMillis);
+  }
+
+  /** Whether it still has every transaction that committed after a time. */
+  public static boolean reachesBackTo(SourceState state, Instant time) {
+    return state.table(SourceState.TRANSACTIONS).orElseThrow().frozenAtMillis()
+        <= time.toEpochMilli();
   }
 
   private static Table empty(String source) {

@@ -1,9 +1,11 @@
 package io.combline.workflows.upkeep;
 
 import io.combline.core.ComblineException;
+import io.combline.core.DroppedTable;
 import io.combline.core.Folder;
 import io.combline.core.Retired;
 import io.combline.core.SourceState;
+import io.combline.core.Table;
 import io.combline.core.Views;
 import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.CommitWriter;
@@ -56,6 +58,9 @@ public final class CleanUp {
         TargetMark.deleteAllBut(folder, bench.setup().targetNames());
         inherited = true;
       }
+      long keptSince = System.currentTimeMillis() - bench.setup().policy().keepDropped().toMillis();
+      forgetDropped(kept -> kept.droppedAtMillis() <= keptSince)
+          .forEach(line -> LOG.info("{}: {}", bench.setup().name(), line));
       long horizon =
           System.currentTimeMillis() - bench.setup().policy().merging().grace().toMillis();
       Couriers.Needs needs = couriers.needs();
@@ -67,6 +72,23 @@ public final class CleanUp {
     } catch (ComblineException e) {
       LOG.warn("{}: clean-up is put off. {}", bench.setup().name(), e.getMessage());
     }
+  }
+
+  /** Gives up the last states of the chosen dropped tables, with a line about each. */
+  public List<String> forgetDropped(Predicate<DroppedTable> chosen) throws InterruptedException {
+    List<Table> forgotten =
+        bench
+            .loop()
+            .call(
+                () -> {
+                  List<Table> tables =
+                      draft.dropped().stream().filter(chosen).map(DroppedTable::table).toList();
+                  tables.forEach(draft::remove);
+                  return tables;
+                });
+    return forgotten.stream()
+        .map(table -> "Deleted the last state of the dropped table " + table.name())
+        .toList();
   }
 
   /**
@@ -96,12 +118,7 @@ public final class CleanUp {
         .loop()
         .run(
             () -> {
-              Set<Folder> known =
-                  draft.tables().stream()
-                      .flatMap(table -> Draft.folders(table).stream())
-                      .collect(Collectors.toSet());
-              draft.histories().forEach(history -> known.addAll(Draft.folders(history)));
-              draft.retired().forEach(entry -> known.add(entry.folder()));
+              Set<Folder> known = draft.knownFolders();
               parts.stream().filter(part -> !known.contains(part)).forEach(draft::retire);
             });
   }
@@ -122,6 +139,7 @@ public final class CleanUp {
       boolean gone =
           id <= state.lastTableId()
               && state.table(id).isEmpty()
+              && !state.dropped().containsKey(id)
               && !state.histories().containsKey(id)
               && state.retired().stream()
                   .map(Retired::folder)

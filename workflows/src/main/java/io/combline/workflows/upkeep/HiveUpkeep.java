@@ -24,14 +24,15 @@ public final class HiveUpkeep implements Upkeep {
   private final Setup setup;
   private final Commits commits;
   private final Merges merges;
+  private final MergeSteps historySteps;
   private final Historian historian;
 
   public HiveUpkeep(Workbench bench, HiveViews hive, Commits commits) {
-    MergeSteps steps = new MergeSteps(bench, hive, commits);
+    this.historySteps = new MergeSteps(bench, hive, commits);
     this.setup = bench.setup();
     this.commits = commits;
-    this.merges = new Merges(bench, steps, commits);
-    this.historian = new Historian(bench, hive, commits, steps);
+    this.merges = new Merges(bench, hive, commits);
+    this.historian = new Historian(bench, hive, commits, historySteps);
   }
 
   @Override
@@ -81,5 +82,6 @@ public final class HiveUpkeep implements Upkeep {
   @Override
   public void cancel() {
     merges.cancel();
+    historySteps.cancel();
   }
 }

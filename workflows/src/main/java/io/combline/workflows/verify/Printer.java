@@ -1,5 +1,6 @@
 package io.combline.workflows.verify;
 
+import io.combline.core.ColumnType;
 import io.combline.core.TableSchema;
 import io.combline.core.TextSink;
 import java.nio.charset.StandardCharsets;
@@ -21,6 +22,7 @@ final class Printer extends TextSink {
   /** Each column's place in the key, or -1. */
   private final int[] places;
 
+  private final boolean[] isBoolean;
   private final String[] key;
   private final CRC32 high = new CRC32();
   private final CRC32C low = new CRC32C();
@@ -34,6 +36,10 @@ final class Printer extends TextSink {
     this.prints = prints;
     this.places = table.columns().stream().mapToInt(one -> table.key().indexOf(one.id())).toArray();
     this.key = new String[table.key().size()];
+    this.isBoolean = new boolean[places.length];
+    for (int i = 0; i < places.length; i++) {
+      isBoolean[i] = table.columns().get(i).type().kind() == ColumnType.Kind.BOOLEAN;
+    }
   }
 
   @Override
@@ -52,6 +58,12 @@ final class Printer extends TextSink {
   @Override
   public void beginUpdate(boolean[] columnIsSet) {
     beginInsert();
+  }
+
+  /** A repair takes the key as staging text, in which a boolean is a word. */
+  @Override
+  public void integer(long value) {
+    raw(isBoolean[column] ? Boolean.toString(value != 0) : Long.toString(value));
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.combline.core.Table;
 import io.combline.core.TableReader;
 import io.combline.core.TableSchema;
 import io.combline.core.Version;
+import io.combline.hdfs.FileAudit;
 import io.combline.hdfs.StagedChanges;
 import io.combline.workflows.Setup;
 import io.combline.workflows.privacy.PrivateColumns;
@@ -47,7 +48,8 @@ final class TableCheck implements AutoCloseable {
 
   /** A side that cannot be read as it was copied is an obstacle, and stops no other table. */
   void readAllSides(Setup setup, Position notBefore) {
-    obstacleTo(() -> readSource(setup.source(), setup.privateColumns(), notBefore))
+    obstacleTo(() -> requireIntactFiles(setup))
+        .or(() -> obstacleTo(() -> readSource(setup.source(), setup.privateColumns(), notBefore)))
         .ifPresent(cause -> obstacle = cause);
     if (obstacle == null) {
       prints.forEach(
@@ -62,6 +64,11 @@ final class TableCheck implements AutoCloseable {
                                   replica.reader().accept(table, sink(Print.Side.COPY, file::add))))
                   .ifPresent(cause -> replicaObstacles.put(replica, cause)));
     }
+  }
+
+  /** Hive would read an altered file without a word, and a repair would only cover it up. */
+  private void requireIntactFiles(Setup setup) {
+    new FileAudit(setup.folder()).requireIntact(table.id(), Objects.requireNonNull(table.served()));
   }
 
   private static Optional<String> obstacleTo(Runnable read) {

@@ -16,12 +16,14 @@ import io.combline.workflows.Setup;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /**
@@ -57,10 +59,29 @@ public final class Verifier {
    */
   public void verify(List<TableName> names, Consumer<Verdict> verdicts)
       throws InterruptedException {
+    verify(names, Map.of(), verdicts);
+  }
+
+  /** Compares repaired tables again, under whatever names they have by now. */
+  public void verifyRepaired(List<Verdict> repaired, Consumer<Verdict> verdicts)
+      throws InterruptedException {
+    Map<TableName, Long> ids = new TreeMap<>();
+    repaired.forEach(verdict -> ids.put(verdict.name(), verdict.tableId()));
+    verify(List.copyOf(ids.keySet()), ids, verdicts);
+  }
+
+  /**
+   * @param knownIds the tables that are meant by some of the names, even if they are renamed
+   */
+  private void verify(
+      List<TableName> names, Map<TableName, Long> knownIds, Consumer<Verdict> verdicts)
+      throws InterruptedException {
+    Map<TableName, Long> ids = new HashMap<>(knownIds);
     List<TableName> left = names;
     for (int round = 1; round == 1 || !left.isEmpty(); round++) {
       SourceState state = after(Request.Kind.SYNC);
-      Deque<TableName> queue = new ArrayDeque<>(left.isEmpty() ? visible(state).keySet() : left);
+      Deque<TableName> queue =
+          new ArrayDeque<>(left.isEmpty() ? visible(state).keySet() : renamed(left, ids, state));
       rowsRead = 0;
       rowsExpected =
           (1L + setup.hive().stream().count() + setup.targets().size())
@@ -92,6 +113,19 @@ public final class Verifier {
     }
   }
 
+  /** Gives today's names, and notes the ids under those. */
+  private static List<TableName> renamed(
+      List<TableName> names, Map<TableName, Long> ids, SourceState state) {
+    Map<TableName, Long> before = Map.copyOf(ids);
+    List<TableName> now = new ArrayList<>();
+    for (TableName name : names) {
+      Optional<Table> table = Optional.ofNullable(before.get(name)).flatMap(state::table);
+      table.ifPresent(found -> ids.put(found.name(), found.id()));
+      now.add(table.map(Table::name).orElse(name));
+    }
+    return now;
+  }
+
   /** Whether another try is worth reading the source again. */
   private boolean mayPass(Verdict verdict) {
     Optional<TargetMark> mark =
@@ -120,26 +154,33 @@ public final class Verifier {
   }
 
   /**
-   * Copies the differing rows again, or the whole table if they have no plain key or are very many.
+   * Copies the differing rows again, all in one transaction. A table is copied whole if its rows
+   * have no plain key or very many differ.
    */
-  public void repair(Verdict verdict) throws InterruptedException {
-    List<Long> table = List.of(verdict.tableId());
-    boolean hashed =
-        pipeline
-            .state()
-            .flatMap(state -> state.table(verdict.tableId()))
-            .map(Table::served)
-            .filter(content -> content.schema().hasHashedKey())
-            .isPresent();
-    if (hashed
-        || verdict.keyColumns().isEmpty()
-        || verdict.differences().size() < verdict.differing()) {
-      pipeline.perform(Request.of(Request.Kind.RECOPY, table));
-    } else {
-      List<List<String>> keys =
-          verdict.differences().stream().map(Verdict.Difference::key).toList();
-      pipeline.perform(new Request(Request.Kind.REPAIR, table, keys));
+  public void repair(List<Verdict> verdicts) throws InterruptedException {
+    SourceState state = pipeline.state().orElseThrow();
+    Set<Long> whole = new TreeSet<>();
+    Map<Long, List<List<String>>> keys = new TreeMap<>();
+    for (Verdict verdict : verdicts) {
+      boolean hashed =
+          state
+              .table(verdict.tableId())
+              .map(Table::served)
+              .filter(content -> content.schema().hasHashedKey())
+              .isPresent();
+      if (hashed
+          || verdict.keyColumns().isEmpty()
+          || verdict.differences().size() < verdict.differing()) {
+        whole.add(verdict.tableId());
+      }
+      verdict
+          .differences()
+          .forEach(
+              one ->
+                  keys.computeIfAbsent(verdict.tableId(), id -> new ArrayList<>()).add(one.key()));
     }
+    keys.keySet().removeAll(whole);
+    pipeline.perform(new Request(Request.Kind.REPAIR, List.copyOf(whole), keys, ""));
   }
 
   private SourceState after(Request.Kind kind) throws InterruptedException {

@@ -44,6 +44,7 @@ class CaptureTest {
           (proxy, method, args) ->
               switch (method.getName()) {
                 case "end" -> end;
+                case "excludes" -> false;
                 case "sameServer" -> args[0].equals(args[1]);
                 case "openLog" -> answering(ChangeLog.class, (log, call, unused) -> null);
                 default -> true;

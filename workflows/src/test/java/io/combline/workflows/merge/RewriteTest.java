@@ -6,6 +6,7 @@ import io.combline.core.Column;
 import io.combline.core.ColumnType;
 import io.combline.core.ColumnType.Kind;
 import io.combline.core.Content;
+import io.combline.core.DataFile;
 import io.combline.core.Folder;
 import io.combline.core.Part;
 import io.combline.core.Segment;
@@ -32,6 +33,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -179,12 +181,16 @@ class RewriteTest {
         .forEach(key -> lines.add("I\1" + "1\1" + "2\1" + String.join("\1", key)));
     Path segment =
         Files.createDirectories(root.resolve("s").resolve(Folder.segment(1, 1, ++lastId).path()));
-    Files.write(segment.resolve("block-1.csv"), lines);
+    byte[] bytes = Files.readAllBytes(Files.write(segment.resolve("block-1.csv"), lines));
+    CRC32C checksum = new CRC32C();
+    checksum.update(bytes);
+    DataFile file =
+        new DataFile("block-1.csv", bytes.length, (int) checksum.getValue(), lines.size());
     Content content =
         Content.empty(new Version(1, schema), 0)
             .withParts(List.copyOf(parts.keySet()))
             .withSegments(
-                List.of(new Segment(lastId, 1, 0, lines.size(), 0, false, true, List.of())));
+                List.of(new Segment(lastId, 1, 0, lines.size(), 0, false, true, List.of(file))));
     return Rewrite.plan(content, PART_BYTES, new StoredKeys(storage.source("s"), 1, content));
   }
 

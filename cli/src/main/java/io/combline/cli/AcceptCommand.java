@@ -1,0 +1,52 @@
+package io.combline.cli;
+
+import io.combline.core.Finding;
+import io.combline.core.ServerIdentity;
+import io.combline.core.UnknownServerException;
+import io.combline.workflows.Pipeline;
+import io.combline.workflows.Request;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "accept",
+    header = "Replace a held source's copies with those of the server that its URL now leads to.",
+    description =
+        "A source is held while its server is neither the known one nor provably its successor, or while another installation has its PostgreSQL slot. This copies every table from the new server. Tables that it lacks are kept as dropped.")
+final class AcceptCommand extends Subcommand {
+  @Mixin ConfigOption config = new ConfigOption();
+
+  @Parameters(paramLabel = "SOURCE", description = "Its name in the config.")
+  String source = "";
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Deployment deployment = config.open(main());
+    String name = source.toLowerCase(Locale.ROOT);
+    if (!deployment.sourceNames().contains(name)) {
+      throw deployment.noSuchSource(source);
+    }
+    try {
+      deployment.requireKnownServer(name);
+      console().say(name + " is not held, so there is nothing to accept.");
+      return 0;
+    } catch (UnknownServerException e) {
+      return accept(deployment, name);
+    }
+  }
+
+  private int accept(Deployment deployment, String name) throws InterruptedException {
+    for (Finding finding : deployment.source(name).check()) {
+      finding.requirePassed(name);
+    }
+    Pipeline pipeline = deployment.pipelines(List.of(name)).get(0);
+    ServerIdentity server = deployment.source(name).identity();
+    pipeline.perform(new Request(Request.Kind.ACCEPT, List.of(), Map.of(), server.id()));
+    console().say(name + " now follows " + server + ".");
+    return SyncReport.print(pipeline, console());
+  }
+}

@@ -1,0 +1,36 @@
+package io.combline.workflows;
+
+import io.combline.core.ComblineException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reports what no code expected, so that it stops one job and is not taken for an outage. */
+public final class Bugs {
+  private static final Logger LOG = LoggerFactory.getLogger(Bugs.class);
+
+  private Bugs() {}
+
+  /**
+   * Logs a bug with its stack, and gives the failure to go on with.
+   *
+   * @param job such as "copying shop.orders"
+   */
+  public static ComblineException report(String source, String job, Throwable bug) {
+    if (isOutOfMemory(bug)) {
+      return ComblineException.check(
+          "%s took more than the %,d MiB of memory that Combline has; give it more, as in COMBLINE_OPTS=-Xmx4g"
+              .formatted(job, Runtime.getRuntime().maxMemory() >> 20));
+    }
+    LOG.error(
+        "{}: Combline met a fault of its own while {}. Please report it, with these lines:",
+        source,
+        job,
+        bug);
+    return ComblineException.internal(bug);
+  }
+
+  public static boolean isOutOfMemory(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure instanceof OutOfMemoryError || (cause != null && isOutOfMemory(cause));
+  }
+}

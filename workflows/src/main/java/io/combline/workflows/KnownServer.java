@@ -1,0 +1,78 @@
+package io.combline.workflows;
+
+import io.combline.core.IncompleteLogException;
+import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
+import io.combline.core.Source;
+import io.combline.core.SourceState;
+import io.combline.core.UnknownServerException;
+import io.combline.hdfs.CommitLog;
+import io.combline.hdfs.FaultReports;
+import io.combline.hdfs.SourceFolder;
+import java.util.Optional;
+
+/** Keeps a source's copies from being replaced by another server's tables. */
+public final class KnownServer {
+  private static final int TRIES = 3;
+
+  private KnownServer() {}
+
+  /**
+   * For any process: proves that the server is the one in storage, or its successor.
+   *
+   * @throws UnknownServerException if it is not, so that the source is held
+   * @throws IncompleteLogException if it is, but its log lacks changes. That is noted in storage,
+   *     since the server may be corrected before an owner sees it
+   */
+  public static void require(String name, Source source, SourceFolder folder) {
+    CommitLog log = new CommitLog(folder);
+    for (int tries = 1; ; tries++) {
+      CommitLog.Head head = log.head();
+      Optional<ServerIdentity> known = head.state().map(SourceState::server);
+      try {
+        require(name, source, head);
+        return;
+      } catch (UnknownServerException e) {
+        // An owner that has committed meanwhile may have let the server forget our position.
+        boolean overtaken = log.last() > head.commit();
+        if (overtaken && known.equals(Optional.of(source.identity()))) {
+          return;
+        }
+        if (!overtaken || tries == TRIES) {
+          throw e;
+        }
+      } catch (IncompleteLogException e) {
+        if (known.filter(server -> !server.id().equals(source.identity().id())).isEmpty()) {
+          new FaultReports(folder).post(new FaultReports.Report(null, e.summary()));
+        }
+        throw e;
+      }
+    }
+  }
+
+  private static void require(String name, Source source, CommitLog.Head head) {
+    Optional<SourceState> state =
+        head.state()
+            .filter(found -> head.damage().isEmpty() && !found.position().equals(Position.NONE));
+    if (state.isPresent()) {
+      source.requireKnown(state.get().position(), state.map(SourceState::server));
+    } else {
+      requireForNewLog(name, source, head.state());
+    }
+  }
+
+  /** Without a position, only the server's identity shows that it is the known one. */
+  public static void requireForNewLog(String name, Source source, Optional<SourceState> state) {
+    Optional<ServerIdentity> known = state.map(SourceState::server);
+    if (known.isPresent() && known.get().equals(source.identity())) {
+      return;
+    }
+    if (known.isPresent() && !state.get().sourceTables().isEmpty()) {
+      throw new UnknownServerException(
+          name,
+          "they came from %s, and the URL now leads to %s."
+              .formatted(known.get(), source.identity()));
+    }
+    source.requireUnused();
+  }
+}

@@ -1,0 +1,141 @@
+package io.combline.workflows.copy;
+
+import io.combline.core.ComblineException;
+import io.combline.core.Position;
+import io.combline.core.Snapshot;
+import io.combline.core.Source;
+import io.combline.core.Table;
+import io.combline.core.TableName;
+import io.combline.core.TableSchema;
+import io.combline.workflows.Bugs;
+import io.combline.workflows.Workbench;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Begins copies on other threads. The log stands still while one begins, since it must not pass the
+ * copy's start, but it waits only a moment for a table that is locked or a query that is slow.
+ */
+final class Openings implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  /** For a table that could be opened, but never within the usual wait. */
+  private static final Duration LONG_PATIENCE = Duration.ofSeconds(30);
+
+  /**
+   * Where a copy begins.
+   *
+   * @param snapshot empty if the table is read in chunks
+   */
+  record Opened(TableSchema schema, Position position, Optional<Snapshot> snapshot) {}
+
+  /**
+   * @param logAt where the log stood when it began
+   */
+  record Opening(Table table, Position logAt, CompletableFuture<Optional<Opened>> outcome) {
+    /** Empty if the table does not exist. */
+    Optional<Opened> result() {
+      try {
+        return outcome.join();
+      } catch (CompletionException e) {
+        throw e.getCause() instanceof ComblineException known ? known : e;
+      }
+    }
+
+    /** Whether its result is of no use once the log has gone on. */
+    boolean needsLog() {
+      return !outcome.isCompletedExceptionally()
+          && result().flatMap(opened -> opened.schema().unlogged()).isEmpty();
+    }
+
+    /** Closes its snapshot, now or when that is open. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for a discarded opening.
+    void discard() {
+      outcome.thenAccept(opened -> opened.flatMap(Opened::snapshot).ifPresent(Snapshot::close));
+    }
+  }
+
+  private final Workbench bench;
+  private final ExecutorService pool;
+  private final Map<Long, Opening> late = new HashMap<>();
+  private final Set<Long> slow = new HashSet<>();
+
+  Openings(Workbench bench) {
+    this.bench = bench;
+    this.pool = bench.loop().pool("open", 0);
+  }
+
+  /**
+   * Empty if it takes too long, and then one of {@link #finished} later.
+   *
+   * @param exact whether the table must be read in one snapshot
+   */
+  Optional<Opening> open(Table table, Position visible, boolean exact, Position logAt) {
+    Opening opening =
+        new Opening(
+            table,
+            logAt,
+            CompletableFuture.supplyAsync(() -> open(table.name(), visible, exact), pool));
+    Duration patience = slow.remove(table.id()) ? LONG_PATIENCE : PATIENCE;
+    if (opening
+        .outcome()
+        .handle((result, failure) -> true)
+        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+        .join()) {
+      return Optional.of(opening);
+    }
+    late.put(table.id(), opening);
+    return Optional.empty();
+  }
+
+  private Optional<Opened> open(TableName table, Position visible, boolean exact) {
+    Source source = bench.setup().source();
+    try {
+      Optional<Source.Start> chunks = exact ? Optional.empty() : source.startChunks(table, visible);
+      return chunks
+          .map(start -> new Opened(start.schema(), start.position(), Optional.empty()))
+          .or(
+              () ->
+                  source
+                      .snapshot(table, visible)
+                      .map(one -> new Opened(one.schema(), one.position(), Optional.of(one))));
+    } catch (ComblineException e) {
+      throw e;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      throw Bugs.report(bench.setup().name(), "copying " + table, e);
+    }
+  }
+
+  /** Takes out those that took too long, and have ended since. */
+  List<Opening> finished() {
+    List<Opening> done = late.values().stream().filter(one -> one.outcome().isDone()).toList();
+    late.values().removeAll(done);
+    return done;
+  }
+
+  void waitLongerFor(Table table) {
+    slow.add(table.id());
+  }
+
+  Set<Long> tableIds() {
+    return late.keySet();
+  }
+
+  boolean isEmpty() {
+    return late.isEmpty();
+  }
+
+  @Override
+  public void close() {
+    late.values().forEach(Opening::discard);
+  }
+}

@@ -1,0 +1,174 @@
+package io.combline.workflows.merge;
+
+import com.google.common.hash.Hashing;
+import io.combline.core.Spill;
+import io.combline.core.TableSchema;
+import io.combline.hdfs.StoredRow;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Applies staged lines to rows as a live view does, but to hashes in place of values. */
+final class RowHashes {
+  /** The operation of a row of the base, which comes before all lines. */
+  static final char BASE = 'B';
+
+  /** Stands for a value that a partial row does not set. No hash is even. */
+  private static final long UNSET = 0;
+
+  /**
+   * A staged line or a row of the base.
+   *
+   * @param values a hash for each column, or one for all where there are no partial rows
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Change(char op, long key, long[] values) {
+    long rowHash() {
+      return hashOfRow(key, values);
+    }
+  }
+
+  /** Takes a row's hash, and how often the row is there. */
+  interface Result {
+    void accept(long rowHash, long times);
+  }
+
+  static final Spill.Format<Change> FORMAT =
+      new Spill.Format<>() {
+        @Override
+        public void write(Change change, DataOutputStream out) throws IOException {
+          out.writeByte(change.op());
+          out.writeLong(change.key());
+          out.writeShort(change.values().length);
+          for (long value : change.values()) {
+            out.writeLong(value);
+          }
+        }
+
+        @Override
+        public Change read(DataInputStream in) throws IOException {
+          Change change =
+              new Change((char) in.readByte(), in.readLong(), new long[in.readUnsignedShort()]);
+          for (int i = 0; i < change.values().length; i++) {
+            change.values()[i] = in.readLong();
+          }
+          return change;
+        }
+
+        @Override
+        public int keyHash(Change change) {
+          return Long.hashCode(change.key());
+        }
+      };
+
+  private final boolean hasKey;
+  private final int[] keyPlaces;
+  private final boolean byColumn;
+
+  RowHashes(TableSchema schema, boolean hasPartialRows) {
+    this.hasKey = !schema.key().isEmpty();
+    this.keyPlaces =
+        (hasKey ? schema.keyColumns() : schema.columns())
+            .stream().mapToInt(schema.columns()::indexOf).toArray();
+    this.byColumn = hasPartialRows;
+  }
+
+  boolean hasKey() {
+    return hasKey;
+  }
+
+  /** Without a key, that of the whole row. */
+  long keyOf(StoredRow row) {
+    long hash = 0;
+    for (int place : keyPlaces) {
+      hash = mix(hash + hashOf(row.values()[place]));
+    }
+    return hash;
+  }
+
+  Change of(char op, StoredRow row) {
+    long key = keyOf(row);
+    if (op == 'D' || !hasKey) {
+      return new Change(op, key, new long[0]);
+    }
+    long[] values = new long[row.values().length];
+    Arrays.setAll(values, i -> op == 'U' && !row.set()[i] ? UNSET : hashOf(row.values()[i]));
+    return new Change(op, key, byColumn ? values : new long[] {hashOfRow(key, values)});
+  }
+
+  /** Takes each key's lines in order, and after them its rows in the base. */
+  Spill.Group<Change> reducer(Result result) {
+    Map<Long, Reduced> byKey = new HashMap<>();
+    return new Spill.Group<>() {
+      @Override
+      public void accept(Change change) {
+        Reduced reduced = byKey.computeIfAbsent(change.key(), key -> new Reduced());
+        if (!hasKey) {
+          reduced.balance += change.op() == 'D' ? -1 : 1;
+        } else if (change.op() != BASE) {
+          reduced.apply(change);
+        } else if (!reduced.replacesBase) {
+          result.accept(hashOfRow(change.key(), overlay(change.values(), reduced.values)), 1);
+        }
+      }
+
+      @Override
+      public void end() {
+        byKey.forEach(
+            (key, reduced) -> {
+              if (reduced.balance > 0) {
+                result.accept(hashOfRow(key, reduced.values), reduced.balance);
+              }
+            });
+        byKey.clear();
+      }
+    };
+  }
+
+  /** The net effect of one key's lines. */
+  private static final class Reduced {
+    private long[] values = {};
+    private boolean replacesBase;
+
+    /** How many rows the lines leave. Without a key, the base's count too. */
+    private long balance;
+
+    void apply(Change line) {
+      if (line.op() == 'U') {
+        values = overlay(values.length == 0 ? line.values() : values, line.values());
+      } else {
+        values = line.values();
+        replacesBase = true;
+        balance = line.op() == 'I' ? 1 : 0;
+      }
+    }
+  }
+
+  private static long[] overlay(long[] values, long[] newer) {
+    for (int i = 0; i < newer.length; i++) {
+      values[i] = newer[i] == UNSET ? values[i] : newer[i];
+    }
+    return values;
+  }
+
+  private static long hashOfRow(long key, long[] values) {
+    long hash = key;
+    for (long value : values) {
+      hash = mix(hash + value);
+    }
+    return hash;
+  }
+
+  private static long hashOf(@Nullable String value) {
+    return value == null ? 1 : Hashing.murmur3_128().hashUnencodedChars(value).asLong() | 1;
+  }
+
+  private static long mix(long value) {
+    long mixed = (value ^ (value >>> 31)) * 0x9E3779B97F4A7C15L;
+    return mixed ^ (mixed >>> 29);
+  }
+}

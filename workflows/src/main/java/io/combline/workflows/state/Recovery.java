@@ -1,0 +1,104 @@
+package io.combline.workflows.state;
+
+import io.combline.core.ComblineException;
+import io.combline.core.Folder;
+import io.combline.core.Position;
+import io.combline.core.SourceState;
+import io.combline.core.Table;
+import io.combline.hdfs.CommitLog;
+import io.combline.hdfs.TableFiles;
+import io.combline.workflows.Setup;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides which state a new owner goes on from. */
+public final class Recovery {
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+  /** Lost commits may have left no trace of their numbers, from which folders take their ids. */
+  private static final long SKIPPED_COMMITS = 1000;
+
+  private Recovery() {}
+
+  /**
+   * @param accepting whether the user allows a first start to take over another installation's
+   *     place
+   */
+  public static SourceState stateToGoOnFrom(Setup setup, CommitLog.Head head, boolean accepting) {
+    SourceState state =
+        head.state()
+            .orElseGet(
+                () ->
+                    TransactionsTable.firstState(
+                        setup.name(), Position.NONE, setup.hive().isEmpty()));
+    requireSameKind(setup, state);
+    if (head.damage().isPresent()) {
+      LOG.error("{}: {}. Every table will be copied again.", setup.name(), head.damage().get());
+      return withoutLostCommits(setup, state, head.commit(), head.damage().get());
+    }
+    if (head.state().isPresent()) {
+      return state;
+    }
+    // From its first commit on, whatever this installation sets up in the server is its own.
+    if (!accepting) {
+      setup.source().requireUnused();
+    }
+    Draft first = new Draft(state);
+    first.server(setup.source().identity());
+    return first.snapshot().asOf(state.identity(), 0, Position.NONE, state.lastTableId());
+  }
+
+  /** Views must never read files that were let go of. */
+  private static void requireSameKind(Setup setup, SourceState state) {
+    if (state.withoutHive() != setup.hive().isEmpty()) {
+      throw ComblineException.user(
+          "%s was started %s Hive, and cannot go on %s it.\nWith its old config, run `combline remove %1$s --yes` and `combline resume %1$s`. The targets keep their tables until they are loaded again."
+              .formatted(
+                  setup.name(),
+                  state.withoutHive() ? "without" : "with",
+                  state.withoutHive() ? "with" : "without"));
+    }
+  }
+
+  /**
+   * Goes back to the last intact state, in which no table can be trusted any more. Its new identity
+   * tells Hive and the targets that what they have of the lost commits counts for nothing.
+   */
+  private static SourceState withoutLostCommits(
+      Setup setup, SourceState intact, long lostCommit, String cause) {
+    TableFiles files = new TableFiles(setup.folder());
+    List<Folder> versions = files.versions();
+    long lastTableId =
+        versions.stream().mapToLong(Folder::tableId).reduce(intact.lastTableId(), Math::max);
+    String identity = UUID.randomUUID().toString();
+    long commit = lostCommit + SKIPPED_COMMITS;
+    Draft draft = new Draft(intact.asOf(identity, commit, Position.NONE, lastTableId));
+    Map<Long, Integer> lastVersions =
+        versions.stream().collect(Collectors.toMap(Folder::tableId, Folder::version, Math::max));
+    TableEdits edits = new TableEdits(setup, draft);
+    Damages damages = new Damages(setup.name(), draft, edits);
+    for (Table table : draft.tables()) {
+      draft.put(
+          table.withLastVersion(
+              Math.max(table.lastVersion(), lastVersions.getOrDefault(table.id(), 0))));
+    }
+    draft.sourceTables().forEach(table -> damages.markServed(table, cause));
+    edits.abandonAll(cause);
+    if (intact.commit() == 0 && lastVersions.containsKey(SourceState.TRANSACTIONS)) {
+      damages.markServed(draft.table(SourceState.TRANSACTIONS).orElseThrow(), cause);
+    }
+    Set<Folder> known = draft.knownFolders();
+    // They may be all that is left of a history, so they stay as long as a dropped table would.
+    long keptUntil = System.currentTimeMillis() + setup.policy().keepDropped().toMillis();
+    Stream.concat(versions.stream(), files.parts().stream())
+        .filter(folder -> !known.contains(folder))
+        .forEach(folder -> draft.retireFrom(folder, keptUntil));
+    return draft.snapshot().asOf(identity, commit, Position.NONE, lastTableId);
+  }
+}
