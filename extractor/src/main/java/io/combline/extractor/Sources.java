@@ -6,13 +6,12 @@ import io.combline.core.SourceSettings;
 import io.combline.extractor.mysql.MySqlSource;
 import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.ServerUrl;
-import io.combline.extractor.mysql.server.Session;
 import io.combline.extractor.postgres.PostgresSource;
 import io.combline.extractor.query.Connector;
+import io.combline.extractor.query.DriverConnector;
+import io.combline.extractor.query.MySqlConnector;
 import io.combline.extractor.query.NoTables;
 import io.combline.extractor.query.WithQueries;
-import java.sql.Connection;
-import java.sql.SQLException;
 
 /** Chooses the kind of source by its URL. */
 public final class Sources {
@@ -22,13 +21,14 @@ public final class Sources {
   public static Source open(SourceSettings settings) {
     if (PostgresSource.accepts(settings.url())) {
       PostgresSource source = new PostgresSource(settings);
-      return withQueries(settings, source, source::connect);
+      return withQueries(settings, source, source.connector());
     }
     if (ServerUrl.accepts(settings.url())) {
-      return withQueries(settings, new MySqlSource(settings), () -> connectToMySql(settings));
+      Source source = new MySqlSource(settings);
+      return withQueries(settings, source, new MySqlConnector(new Server(settings), source));
     }
     if (settings.queriesOnly() && !settings.driver().isEmpty()) {
-      return new WithQueries(settings, new NoTables(), Connector.ofOwnDriver(settings));
+      return new WithQueries(settings, new NoTables(), new DriverConnector(settings));
     }
     throw ComblineException.user(
         "Invalid url for source "
@@ -43,25 +43,6 @@ public final class Sources {
         : new WithQueries(
             settings,
             settings.queriesOnly() ? new NoTables() : tables,
-            settings.driver().isEmpty() ? builtIn : Connector.ofOwnDriver(settings));
-  }
-
-  /**
-   * It logs in as capture does, but gives the query the URL's database and the server's SQL mode.
-   */
-  private static Connection connectToMySql(SourceSettings settings) throws SQLException {
-    Server server = new Server(settings);
-    Session session = server.connect();
-    try {
-      session.execute("SET SESSION sql_mode = DEFAULT");
-      session.execute("SET SESSION TRANSACTION READ ONLY");
-      if (!server.url().database().isEmpty()) {
-        session.execute("USE " + Session.quote(server.url().database()));
-      }
-      return session.scan("SELECT 1", 0).getStatement().getConnection();
-    } catch (SQLException e) {
-      session.close();
-      throw e;
-    }
+            settings.driver().isEmpty() ? builtIn : new DriverConnector(settings));
   }
 }

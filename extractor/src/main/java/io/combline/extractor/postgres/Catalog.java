@@ -90,6 +90,7 @@ record Catalog(Server server, TableFilter filter) {
     Map<Long, List<Session.Row>> indexes =
         session.query(INDEXES.formatted(rootOids)).stream()
             .collect(Collectors.groupingBy(row -> row.number("indrelid")));
+    Map<Long, Elsewhere> places = Elsewhere.find(session, filter, rootOids);
     List<Description> tables = new ArrayList<>();
     for (Relation root : roots) {
       List<Relation> parts = descendants(root, byParent).toList();
@@ -98,6 +99,7 @@ record Catalog(Server server, TableFilter filter) {
               .flatMap(part -> attributes.getOrDefault(part.oid(), List.of()).stream())
               .map(row -> row.text("attname"))
               .collect(Collectors.toSet());
+      Optional<Elsewhere> elsewhere = Optional.ofNullable(places.get(root.oid()));
       PgTable table =
           new PgTable(
               root,
@@ -105,7 +107,11 @@ record Catalog(Server server, TableFilter filter) {
               attributes.getOrDefault(root.oid(), List.of()).stream()
                   .map(row -> attribute(root.name(), row, types, filledInParts))
                   .toList(),
-              indexes.getOrDefault(root.oid(), List.of()).stream().map(Catalog::index).toList());
+              indexes.getOrDefault(root.oid(), List.of()).stream()
+                  .filter(row -> elsewhere.map(Elsewhere::unique).orElse(true))
+                  .map(Catalog::index)
+                  .toList(),
+              elsewhere);
       // Hive has no table without columns.
       if (!table.attributes().isEmpty()) {
         tables.add(new Description(table, publication, session.version()));

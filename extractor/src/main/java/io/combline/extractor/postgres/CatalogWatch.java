@@ -12,7 +12,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at the catalog ahead of the log, so that nothing is passed on that DDL has spoiled. */
-final class CatalogWatch {
+final class CatalogWatch implements AutoCloseable {
+  /** Its connection shows under this name, followed by the process that reads the slot. */
+  private static final String APPLICATION = "combline watching ";
+
   private static final long SHORTEST_PAUSE_NANOS = Duration.ofMillis(50).toNanos();
 
   /** Looking takes at most about a tenth of the time. */
@@ -31,23 +34,56 @@ final class CatalogWatch {
   private final Catalog catalog;
   private final Marks marks;
   private final FollowedTables tables;
+  private final int reader;
+  private final Session session;
   private @Nullable Look last;
+  private boolean outdated;
   private boolean tidy;
   private long nextAllowed = System.nanoTime();
 
-  CatalogWatch(Server server, Catalog catalog, Marks marks, FollowedTables tables) {
+  /**
+   * @param reader the server's process that reads the slot for us
+   */
+  CatalogWatch(Server server, Catalog catalog, Marks marks, FollowedTables tables, int reader)
+      throws SQLException {
     this.server = server;
     this.catalog = catalog;
     this.marks = marks;
     this.tables = tables;
+    this.reader = reader;
+    this.session = server.open();
+    session.execute("SET application_name = " + Session.literal(APPLICATION + reader));
+  }
+
+  /**
+   * Whether the Combline process behind a reader of the slot is alive. A deposed owner's has been
+   * frozen or cut off, so it no longer looks at the catalog, as a live one does every few seconds.
+   */
+  static boolean isLooking(Session session, String reader) throws SQLException {
+    String since = Session.literal(session.value("now()"));
+    while (true) {
+      List<Session.Row> found =
+          session.query(
+              """
+              SELECT state_change > %s::timestamptz + interval '300ms' AS moved FROM pg_stat_activity
+              WHERE application_name = %s AND state_change > now() - interval '7s'
+              """
+                  .formatted(since, Session.literal(APPLICATION + reader)));
+      if (found.isEmpty() || found.get(0).is("moved")) {
+        return !found.isEmpty();
+      }
+      Session.pause(100);
+    }
   }
 
   /** A look that is good enough, if the last one is, or a new one may be taken and is. */
-  Optional<Look> look(Predicate<Look> enough) {
+  Optional<Look> look(Predicate<Look> enough) throws SQLException {
     long waited = System.nanoTime() - nextAllowed;
-    if (last == null || (waited >= 0 && (waited >= LONGEST_PAUSE_NANOS || !enough.test(last)))) {
+    if (last == null
+        || (waited >= 0 && (outdated || waited >= LONGEST_PAUSE_NANOS || !enough.test(last)))) {
       long started = System.nanoTime();
-      last = server.call("read the catalog", this::take);
+      last = take();
+      outdated = false;
       long now = System.nanoTime();
       nextAllowed =
           now
@@ -55,19 +91,20 @@ final class CatalogWatch {
                   5 * LONGEST_PAUSE_NANOS,
                   Math.max(SHORTEST_PAUSE_NANOS, PAUSE_FACTOR * (now - started)));
     }
-    return Optional.of(last).filter(enough);
+    return Optional.of(last).filter(look -> !outdated && enough.test(look));
   }
 
   Look last() {
     return Objects.requireNonNull(last);
   }
 
-  /** Makes the next look read the catalog even if no transaction has ended. */
+  /** No look so far is good enough, and the next reads the catalog even if nothing has changed. */
   void invalidate() {
+    outdated = true;
     tidy = false;
   }
 
-  private Look take(Session session) throws SQLException {
+  private Look take() throws SQLException {
     Session.Row before =
         session.row(
             "SELECT (extract(epoch FROM now()) * 1000000)::bigint AS micros, pg_current_wal_flush_lsn() AS lsn");
@@ -86,22 +123,34 @@ final class CatalogWatch {
       throw new LogGapException("The publication " + publication.name() + " was dropped.");
     }
     tables.compare(all, session, () -> server.call("mark the log", marks::end).lsn());
-    tidy = !publication.own() || prune(session, publication, all);
+    tidy = !publication.own() || prune(publication, all);
     return look;
   }
 
   /** Takes out the tables that we no longer follow, or whose writes being published would break. */
-  private static boolean prune(Session session, Publication publication, List<Description> all)
-      throws SQLException {
+  private boolean prune(Publication publication, List<Description> all) throws SQLException {
     Set<Long> unwanted = new HashSet<>(publication.members().keySet());
     all.stream()
         .filter(one -> one.ownObstacle().isEmpty())
         .flatMap(one -> one.table().toPublish().stream())
         .forEach(relation -> unwanted.remove(relation.oid()));
+    // An installation that has taken the slot over has the publication too.
+    if (!unwanted.isEmpty()
+        && new Slot(server, session)
+            .state()
+            .filter(slot -> slot.reader().equals(Integer.toString(reader)))
+            .isEmpty()) {
+      return false;
+    }
     boolean done = true;
     for (long member : unwanted) {
       done &= publication.remove(session, member);
     }
     return done;
+  }
+
+  @Override
+  public void close() {
+    session.close();
   }
 }

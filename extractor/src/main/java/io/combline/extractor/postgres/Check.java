@@ -1,17 +1,15 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.ComblineException;
 import io.combline.core.Finding;
-import io.combline.core.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 
 /** Tests each prerequisite, and writes nothing. */
 final class Check {
-  private static final int OLDEST_VERSION = 14;
+  static final int OLDEST_VERSION = 14;
   private static final int NEWEST_VERSION = 18;
 
   private static final String SETTINGS =
@@ -54,11 +52,15 @@ final class Check {
                     + " is newer than those that Combline is tested with.",
                 "")
             : Finding.ok("PostgreSQL " + session.version()));
+    findings.add(server.transport("query", session.connection()));
     log();
     slot();
     Publication publication = Publication.read(server, session);
-    publication(publication);
-    tables(catalog.all(session, publication));
+    List<Description> tables = catalog.all(session, publication);
+    PublicationAdvice advice =
+        new PublicationAdvice(session, publication, tables, settings.text("me"));
+    publication(publication, advice);
+    findings.addAll(new TablesCheck(server, session, settings.text("me")).run(tables, advice));
     return findings;
   }
 
@@ -79,7 +81,9 @@ final class Check {
                 "Choose a size that the disk has room for: ALTER SYSTEM SET max_slot_wal_keep_size = '50GB'; SELECT pg_reload_conf();")
             : Finding.ok(
                 "The server keeps up to " + settings.text("keep") + " of log for the slot."));
-    if (settings.text("synchronous").matches("(?is).*(\\*|\\b" + server.application() + "\\b).*")) {
+    if (settings
+        .text("synchronous")
+        .matches("(?is).*(\\*|\\b" + Pattern.quote(server.application()) + "\\b).*")) {
       findings.add(
           Finding.failed(
               "synchronous_standby_names matches Combline, so commits could wait for its blocks.",
@@ -133,8 +137,8 @@ final class Check {
 
   /** Hosted servers grant replication in ways of their own, so only trying tells. */
   private void login() throws SQLException {
-    try {
-      server.openForReplication().close();
+    try (Session link = server.openForReplication()) {
+      findings.add(server.transport("replication", link.connection()));
       findings.add(Finding.ok("The user may read the log."));
     } catch (SQLException e) {
       if (!String.valueOf(e.getSQLState()).matches("42501|28.*")) {
@@ -147,7 +151,7 @@ final class Check {
     }
   }
 
-  private void publication(Publication publication) throws SQLException {
+  private void publication(Publication publication, PublicationAdvice advice) throws SQLException {
     String name = publication.name();
     if (publication.exists()) {
       findings.add(Finding.ok("The publication " + name + " exists."));
@@ -159,9 +163,9 @@ final class Check {
               ? "The user may not create the publication " + name + "."
               : "There is no publication " + name + ".",
           publication.own()
-              ? "GRANT CREATE ON DATABASE %s TO %s;"
-                  .formatted(settings.text("db"), settings.text("me"))
-              : "CREATE PUBLICATION " + Session.quote(name) + ";");
+              ? "%s\nOr let Combline keep its own, which also lets its user create schemas:\nGRANT CREATE ON DATABASE %s TO %s;"
+                  .formatted(advice.byAdministrator(), settings.text("db"), settings.text("me"))
+              : advice.create(name));
     }
     Guard guard = new Guard(server);
     if (publication.own()
@@ -171,57 +175,6 @@ final class Check {
           Finding.warning(
               "A published table that loses its key refuses UPDATE and DELETE until Combline next runs.",
               "To rule that out, run as a superuser:\n" + guard.statements()));
-    }
-  }
-
-  private void tables(List<Description> tables) {
-    if (tables.isEmpty()) {
-      throw ComblineException.user(
-          "No table of %s matches its filter.\nWrite tables like [\"public.*\"], in the letter case that the catalog has."
-              .formatted(server.name()));
-    }
-    findings.add(
-        Finding.ok(
-            "%,d tables are selected, with about %,d MiB."
-                .formatted(
-                    tables.size(),
-                    tables.stream().mapToLong(one -> one.table().bytes()).sum() >> 20)));
-    List<TableName> unreadable =
-        tables.stream()
-            .map(one -> one.table().relation())
-            .filter(one -> !one.readable())
-            .map(Relation::name)
-            .toList();
-    require(
-        unreadable.isEmpty(),
-        "The user may read them.",
-        "The user may not read all rows of "
-            + unreadable.stream()
-                .limit(5)
-                .map(TableName::toString)
-                .collect(Collectors.joining(", "))
-            + (unreadable.size() > 5 ? " and more." : "."),
-        unreadable.stream()
-                .map(name -> Session.quote(name.schema()))
-                .distinct()
-                .map(
-                    schema ->
-                        "GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON ALL TABLES IN SCHEMA %1$s TO %2$s;\n"
-                            .formatted(schema, settings.text("me")))
-                .collect(Collectors.joining())
-            + "If a table has row security: ALTER ROLE "
-            + settings.text("me")
-            + " BYPASSRLS;");
-    for (Description table : tables) {
-      table
-          .obstacle()
-          .ifPresent(
-              obstacle ->
-                  findings.add(
-                      Finding.warning(
-                          "%s is kept by snapshots, since %s."
-                              .formatted(table.table().name(), obstacle.why()),
-                          obstacle.fix().isEmpty() ? "" : "To make it live:\n" + obstacle.fix())));
     }
   }
 }

@@ -1,12 +1,14 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.Column;
+import io.combline.core.ComblineException;
 import io.combline.core.RowSink;
 import io.combline.core.TableSchema;
+import io.combline.extractor.query.RowLimit;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.postgresql.copy.CopyOut;
 
 /** Reads rows with COPY, whose text format sends one line a message. */
 final class CopyRows {
@@ -21,6 +23,19 @@ final class CopyRows {
     session.execute("LOCK " + rowsOf + " IN ACCESS SHARE MODE");
   }
 
+  /** The same at the start of a copy, for which the log waits. */
+  static void beginSoon(Session session, String rowsOf) throws SQLException {
+    session.beginReading();
+    try {
+      session.execute("SET LOCAL lock_timeout = '2s'; LOCK " + rowsOf + " IN ACCESS SHARE MODE");
+    } catch (SQLException e) {
+      if (Publication.LOCK_TIMEOUT.equals(e.getSQLState())) {
+        throw ComblineException.outside("another session has locked it", e);
+      }
+      throw e;
+    }
+  }
+
   static String names(List<Column> columns) {
     return columns.stream()
         .map(column -> Session.quote(column.name()))
@@ -33,18 +48,37 @@ final class CopyRows {
   static void read(Session session, TableSchema table, String from, RowSink sink)
       throws SQLException {
     Values values = new Values(table);
-    CopyOut copy =
-        session
-            .driver()
-            .getCopyAPI()
-            .copyOut("COPY (SELECT " + names(table.columns()) + " FROM " + from + ") TO STDOUT");
-    for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+    Wire wire = new Wire(session.connection());
+    try {
+      wire.start("COPY (SELECT " + names(table.columns()) + " FROM " + from + ") TO STDOUT");
+      for (int length = wire.next(); length != Wire.END; length = wire.next()) {
+        if (length != Wire.OTHER) {
+          row(wire, length, values, sink);
+        }
+      }
+    } catch (IOException e) {
+      throw Wire.broken(e);
+    }
+  }
+
+  private static void row(Wire wire, int length, Values values, RowSink sink) throws IOException {
+    if (length > RowLimit.BYTES) {
+      throw ComblineException.check(RowLimit.REASON);
+    }
+    try {
+      byte[] line = new byte[length];
+      wire.read(line, 0, length);
       sink.beginInsert();
       int at = 0;
-      for (int column = 0; at < line.length; column++) {
+      for (int column = 0; at < length; column++) {
         at = field(line, at, values, column, sink);
       }
       sink.endRow();
+    } catch (OutOfMemoryError e) {
+      if (length <= RowLimit.SMALL_BYTES) {
+        throw e;
+      }
+      throw ComblineException.check(RowLimit.REASON);
     }
   }
 

@@ -25,6 +25,9 @@ final class CopyStarts {
   /** The statistics can miss changes, so a snapshot never gets older than this. */
   private static final Duration LONGEST_AGE = Duration.ofHours(1);
 
+  /** The same for a table whose changes the statistics do not count at all. */
+  private static final Duration LONGEST_UNCOUNTED_AGE = Duration.ofMinutes(1);
+
   private static final Duration WRITERS_PATIENCE = Duration.ofSeconds(3);
 
   private final Server server;
@@ -49,7 +52,7 @@ final class CopyStarts {
           if (admitted.isEmpty()) {
             return Optional.empty();
           }
-          session.beginReading();
+          CopyRows.beginSoon(session, admitted.get().table().rowsOf());
           Visibility seen = Visibility.of(session);
           TableSchema schema = describeAgain(session, admitted.get()).schema();
           session.commit();
@@ -75,7 +78,7 @@ final class CopyStarts {
     String rowsOf = admitted.table().rowsOf();
     Session reader = server.open();
     try {
-      CopyRows.begin(reader, rowsOf);
+      CopyRows.beginSoon(reader, rowsOf);
       Visibility seen = Visibility.of(reader);
       Description now = describeAgain(reader, admitted);
       return now.live()
@@ -97,7 +100,11 @@ final class CopyStarts {
 
   private static List<?> standing(Description description) {
     Fingerprint fingerprint = Fingerprint.of(description);
-    return List.of(fingerprint.oid(), fingerprint.published(), description.live());
+    return List.of(
+        fingerprint.oid(),
+        fingerprint.published(),
+        description.live(),
+        description.table().rowsOf());
   }
 
   /** Once it returns a live table, each transaction that writes to it is published whole. */
@@ -161,16 +168,21 @@ final class CopyStarts {
             session -> {
               Optional<Description> now = catalog.one(session, snapshot.name());
               return now.isEmpty()
+                  || (now.get().table().uncounted() && age.compareTo(LONGEST_UNCOUNTED_AGE) >= 0)
                   || !with(now.get().schema(), activity(session, now.get().table()))
                       .equals(snapshot);
             });
   }
 
+  /** It covers the tables that inherit it too, whose files change when they are truncated. */
   private static String activity(Session session, PgTable table) throws SQLException {
     return session.value(
-        ("(SELECT sum(pg_stat_get_tuples_inserted(id) + pg_stat_get_tuples_updated(id)"
-                + " + pg_stat_get_tuples_deleted(id)) FROM unnest(%s) id)")
-            .formatted(leafOids(table)));
+        """
+        (WITH RECURSIVE tree(id) AS (SELECT unnest(%s) UNION SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = id AND %s)
+        SELECT sum(pg_stat_get_tuples_inserted(id) + pg_stat_get_tuples_updated(id) + pg_stat_get_tuples_deleted(id))
+          || ' ' || sum(relfilenode::bigint) FROM tree JOIN pg_class ON oid = id)
+        """
+            .formatted(leafOids(table), table.elsewhere().isPresent()));
   }
 
   private static TableSchema with(TableSchema schema, String activity) {

@@ -22,6 +22,9 @@ record Description(PgTable table, Publication publication, int serverVersion) {
    */
   record Obstacle(String why, String fix) {}
 
+  /** {@link PublicationAdvice} has the fix, which is one for all such tables. */
+  static final Obstacle NOT_OURS = new Obstacle("only its owner may publish it", "");
+
   /** Whether all its changes are in the log that we read. */
   boolean live() {
     return obstacle().isEmpty() && publication.proof(table).isPresent();
@@ -38,12 +41,20 @@ record Description(PgTable table, Publication publication, int serverVersion) {
 
   /** What stands in the way whatever the publication lists. */
   Optional<Obstacle> ownObstacle() {
+    if (table.elsewhere().isPresent()) {
+      return table.elsewhere().map(place -> new Obstacle(place.why(), place.fix()));
+    }
     List<Relation> unlogged = table.leaves().stream().filter(leaf -> !leaf.logged()).toList();
     if (!unlogged.isEmpty()) {
       boolean foreign = unlogged.stream().anyMatch(leaf -> leaf.kind().equals("f"));
       return foreign
           ? obstacle("it has a foreign partition", "")
           : obstacle("it is unlogged", alterEach(unlogged, "SET LOGGED"));
+    }
+    for (Relation leaf : table.leaves()) {
+      if (!leaf.inHeap()) {
+        return obstacle("its rows are stored by the access method " + leaf.method(), "");
+      }
     }
     if (!table.withoutIdentity().isEmpty()) {
       return obstacle(
@@ -94,6 +105,9 @@ record Description(PgTable table, Publication publication, int serverVersion) {
           named + " leaves out some of its rows or columns",
           "List it there without WHERE and without columns.");
     }
+    if (publication.excepts(table)) {
+      return obstacle(named + " has it in its EXCEPT list", "Take it off that list.");
+    }
     if (publication.proof(table).isPresent()) {
       return Optional.empty();
     }
@@ -109,9 +123,7 @@ record Description(PgTable table, Publication publication, int serverVersion) {
     }
     return table.relation().owned() && table.toPublish().stream().allMatch(Relation::owned)
         ? Optional.empty()
-        : obstacle(
-            "only its owner may publish it",
-            "Grant the owner's role to our user, or name a publication that has it with ?publication=NAME in the url.");
+        : Optional.of(NOT_OURS);
   }
 
   private static Optional<Obstacle> obstacle(String why, String fix) {

@@ -124,12 +124,26 @@ final class Evolution {
     }
     for (Relation part : now.table().descendants()) {
       // The catalog does not say whether its rows came before or after it was attached.
-      if (!was.partitions().contains(Fingerprint.entry(part))
-          && !session.value("pg_relation_size(" + part.oid() + ")").equals("0")) {
+      if (!was.partitions().contains(Fingerprint.entry(part)) && !isEmpty(session, part)) {
         return Optional.of("its new partition " + part.name().table() + " may have come with rows");
       }
     }
     return Optional.empty();
+  }
+
+  /** False also while it is locked, for which the other tables' changes must not wait. */
+  private static boolean isEmpty(Session session, Relation part) throws SQLException {
+    session.execute("BEGIN; SET LOCAL lock_timeout = '500ms'");
+    try {
+      return session.value("pg_relation_size(" + part.oid() + ")").equals("0");
+    } catch (SQLException e) {
+      if (Publication.LOCK_TIMEOUT.equals(e.getSQLState())) {
+        return false;
+      }
+      throw e;
+    } finally {
+      session.execute("ROLLBACK");
+    }
   }
 
   private static Optional<String> when(boolean condition, String reason) {

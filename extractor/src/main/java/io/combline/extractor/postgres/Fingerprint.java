@@ -1,10 +1,12 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.TableSchema;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What is kept of a table's catalog rows, to notice DDL, of which the log says nothing. It holds
@@ -61,6 +63,13 @@ record Fingerprint(
 
   private static Set<String> split(String text) {
     return text.isEmpty() ? Set.of() : Set.of(text.split(" ", -1));
+  }
+
+  /** The ids of the table and of its partitions. */
+  List<Long> relations() {
+    return Stream.concat(
+            Stream.of(oid), partitions.stream().map(one -> Long.valueOf(one.split(":", -1)[0])))
+        .toList();
   }
 
   Map<String, String> toAttributes() {

@@ -4,6 +4,7 @@ import io.combline.core.ChangeSink;
 import io.combline.core.LogGapException;
 import io.combline.core.TableName;
 import io.combline.core.TableSchema;
+import io.combline.extractor.query.RowLimit;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ final class FollowedTables {
   private final Map<TableName, Followed> followed = new HashMap<>();
   private final Map<Long, Followed> byLeaf = new HashMap<>();
   private final Map<Long, Logged> logged = new HashMap<>();
+  private final RecentWriters writers = new RecentWriters();
   private final Set<Followed> changing = new LinkedHashSet<>();
 
   /** The names that the sink has heard of. */
@@ -41,13 +43,19 @@ final class FollowedTables {
 
   private final Map<TableName, Consumer<ChangeSink>> news = new LinkedHashMap<>();
 
-  /** Its rows count from the next look at the catalog. The copy has all that the last one saw. */
+  /** Its rows count from the next look at the catalog, which comes before the next transaction. */
   void follow(TableSchema schema, WalPosition start) {
-    forget(schema.name());
-    news.remove(schema.name());
-    known.add(schema.name());
-    if (schema.unlogged().isEmpty()) {
-      followed.put(schema.name(), new Followed(schema, start));
+    TableName name = schema.name();
+    forget(name);
+    news.remove(name);
+    known.add(name);
+    if (schema.unlogged().isPresent()) {
+      return;
+    }
+    if (writers.passedUnseen(Fingerprint.of(schema).relations(), start)) {
+      news.put(name, sink -> sink.lost(name, "the log had moved on when its copy began"));
+    } else {
+      followed.put(name, new Followed(schema, start));
     }
   }
 
@@ -134,15 +142,27 @@ final class FollowedTables {
 
   void row(byte kind, ByteBuffer message, Begin transaction, ChangeSink sink) {
     Long oid = Integer.toUnsignedLong(message.getInt());
+    writers.note(oid, transaction.xid());
     Followed table = byLeaf.get(oid);
     if (table == null || !table.takes(transaction.xid(), transaction.commitLsn())) {
       return;
     }
+    if (kind == WalStream.TOO_LARGE) {
+      lose(table, RowLimit.REASON, sink);
+      return;
+    }
     RowWriter writer = writer(table, oid, sink);
-    if (writer == null) {
-      lose(table, "the log has rows of it with other columns or another replica identity", sink);
-    } else if (!writer.write(kind, message, sink.rows(table.name()))) {
-      lose(table, "a row's key changed, and the log lacks the row's large values", sink);
+    try {
+      if (writer == null) {
+        lose(table, "the log has rows of it with other columns or another replica identity", sink);
+      } else if (!writer.write(kind, message, sink.rows(table.name()))) {
+        lose(table, "a row's key changed, and the log lacks the row's large values", sink);
+      }
+    } catch (OutOfMemoryError e) {
+      if (message.limit() <= RowLimit.SMALL_BYTES) {
+        throw e;
+      }
+      lose(table, RowLimit.REASON, sink);
     }
   }
 
@@ -174,6 +194,7 @@ final class FollowedTables {
     for (int i = 0; i < count; i++) {
       oids.add(Integer.toUnsignedLong(message.getInt()));
     }
+    oids.forEach(oid -> writers.note(oid, transaction.xid()));
     for (Followed table :
         oids.stream().map(byLeaf::get).filter(Objects::nonNull).distinct().toList()) {
       if (table.takes(transaction.xid(), transaction.commitLsn())) {

@@ -13,7 +13,8 @@ record PgTable(
     Relation relation,
     List<Relation> descendants,
     List<Attribute> attributes,
-    List<Index> indexes) {
+    List<Index> indexes,
+    Optional<Elsewhere> elsewhere) {
   /**
    * A column.
    *
@@ -64,9 +65,17 @@ record PgTable(
         : List.of(relation);
   }
 
-  /** How a statement names its rows: with its partitions, and without tables that inherit it. */
+  /**
+   * How a statement names its rows. Tables that inherit it and have their own views are left out.
+   */
   String rowsOf() {
-    return (partitioned() ? "" : "ONLY ") + Session.quote(name());
+    return (partitioned() || elsewhere.isPresent() ? "" : "ONLY ") + Session.quote(name());
+  }
+
+  /** Whether its rows may change without the server's statistics showing it. */
+  boolean uncounted() {
+    return elsewhere.filter(Elsewhere::remote).isPresent()
+        || !leaves().stream().allMatch(Relation::inHeap);
   }
 
   /** Changes with each rewrite and TRUNCATE. */

@@ -25,6 +25,8 @@ record PgType(long base, int modifier, String definition) {
   private static final int INT4 = 23;
   private static final int FLOAT4 = 700;
   private static final int FLOAT8 = 701;
+  private static final int MONEY = 790;
+  private static final int MONEY_ARRAY = 791;
   private static final int DATE = 1082;
   private static final int TIMESTAMP = 1114;
   private static final int TIMESTAMPTZ = 1184;
@@ -52,7 +54,11 @@ record PgType(long base, int modifier, String definition) {
     private final Map<Long, Session.Row> types = new HashMap<>();
     private final Map<Long, String> definitions = new HashMap<>();
 
+    /** A sum as the server prints it; empty in the default format. */
+    private final String money;
+
     Resolver(Session session, Stream<Long> oids) throws SQLException {
+      money = session.value("nullif((-1234.5)::money::text, '-$1,234.50')");
       List<Long> defined = oids.filter(oid -> oid >= FIRST_USER_OID).distinct().toList();
       if (!defined.isEmpty()) {
         for (Session.Row row :
@@ -75,7 +81,8 @@ record PgType(long base, int modifier, String definition) {
       return new PgType(
           base,
           baseModifier,
-          definitions.containsKey(oid) ? Catalog.digest(definitions.get(oid)) : "");
+          (definitions.containsKey(oid) ? Catalog.digest(definitions.get(oid)) : "")
+              + (base == MONEY || base == MONEY_ARRAY ? money : ""));
     }
   }
 

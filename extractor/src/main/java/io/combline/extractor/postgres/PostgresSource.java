@@ -4,25 +4,32 @@ import io.combline.core.ChangeLog;
 import io.combline.core.ComblineException;
 import io.combline.core.Finding;
 import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
 import io.combline.core.Snapshot;
 import io.combline.core.Source;
 import io.combline.core.SourceSettings;
 import io.combline.core.TableName;
 import io.combline.core.TableReader;
 import io.combline.core.TableSchema;
-import java.sql.Connection;
-import java.sql.SQLException;
+import io.combline.core.UnknownServerException;
+import io.combline.extractor.query.Connector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** One database of a PostgreSQL server as a source. */
 public final class PostgresSource implements Source {
+  private static final String IDENTIFY = "identify the server";
+
   private final Server server;
   private final Catalog catalog;
   private final Marks marks = new Marks();
   private final CopyStarts starts;
+
+  /** The position that {@link #requireKnown} last passed; null if its last call did not pass. */
+  private volatile @Nullable WalPosition proven;
 
   public PostgresSource(SourceSettings settings) {
     server = new Server(settings);
@@ -34,14 +41,40 @@ public final class PostgresSource implements Source {
     return url.startsWith("jdbc:postgresql:");
   }
 
-  /** For a user's query. The caller closes it. */
-  public Connection connect() throws SQLException {
-    return server.connectForQuery();
+  /** For users' queries. Closing it closes this source. */
+  public Connector connector() {
+    return new PostgresConnector(server, this);
   }
 
   @Override
   public List<Finding> check() {
     return server.call("check the settings", session -> new Check(server, session).run(catalog));
+  }
+
+  @Override
+  public ServerIdentity identity() {
+    return server.call(IDENTIFY, session -> new KnownServer(server, session).identity());
+  }
+
+  @Override
+  public void requireKnown(Position from, Optional<ServerIdentity> known) {
+    try {
+      proven =
+          server.call(IDENTIFY, session -> new KnownServer(server, session).require(from, known));
+    } catch (UnknownServerException e) {
+      proven = null;
+      throw e;
+    }
+  }
+
+  @Override
+  public void requireUnused() {
+    server.call(
+        IDENTIFY,
+        session -> {
+          new KnownServer(server, session).requireUnused();
+          return true;
+        });
   }
 
   /** The slot keeps the log by size, not by age. */
@@ -88,6 +121,11 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public boolean excludes(TableName table) {
+    return catalog.filter().exclude().stream().anyMatch(pattern -> pattern.matches(table));
+  }
+
+  @Override
   public Optional<TableSchema> describe(TableName table) {
     return server
         .call("describe " + table, session -> catalog.one(session, table))
@@ -114,7 +152,7 @@ public final class PostgresSource implements Source {
                             + server.publication()
                             + ".\nSee `combline check`.");
                   }
-                  return new Slot(server, session).begin().toPosition();
+                  return new Slot(server, session).begin(proven).toPosition();
                 }));
   }
 
@@ -125,12 +163,12 @@ public final class PostgresSource implements Source {
 
   @Override
   public boolean sameServer(Position one, Position other) {
-    return WalPosition.parse(one).history().equals(WalPosition.parse(other).history());
+    return WalPosition.parse(one).history().sameRun(WalPosition.parse(other).history());
   }
 
   @Override
   public ChangeLog openLog(Position from) {
-    return WalLog.open(server, catalog, marks, WalPosition.parse(from));
+    return WalLog.open(server, catalog, marks, from);
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.util.Set;
  * @param members each table that it lists, with the id of that entry
  * @param schemas each schema that it lists, likewise
  * @param filtered the members of which it leaves out rows or columns
+ * @param excepted the tables that FOR ALL TABLES leaves out, as it can from version 19
  */
 record Publication(
     String name,
@@ -28,7 +29,8 @@ record Publication(
     boolean storedGenerated,
     Map<Long, String> members,
     Map<Long, String> schemas,
-    Set<Long> filtered) {
+    Set<Long> filtered,
+    Set<Long> excepted) {
   static final String LOCK_TIMEOUT = "55P03";
   static final int GENERATED_VERSION = 18;
   private static final int SCHEMAS_VERSION = 15;
@@ -56,18 +58,25 @@ record Publication(
           session.version() >= GENERATED_VERSION,
           Map.of(),
           Map.of(),
+          Set.of(),
           Set.of());
     }
     Session.Row row = found.get(0);
     Map<Long, String> members = new HashMap<>();
     Set<Long> filtered = new HashSet<>();
+    Set<Long> excepted = new HashSet<>();
     for (Session.Row member :
         session.query(
             """
-            SELECT oid, prrelid, coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL AS filtered
+            SELECT oid, prrelid, coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL AS filtered,
+              to_jsonb(r) ->> 'prexcept' = 'true' AS excepted
             FROM pg_publication_rel r WHERE prpubid = %d
             """
                 .formatted(row.number("oid")))) {
+      if (member.is("excepted")) {
+        excepted.add(member.number("prrelid"));
+        continue;
+      }
       members.put(member.number("prrelid"), member.text("oid"));
       if (member.is("filtered")) {
         filtered.add(member.number("prrelid"));
@@ -91,7 +100,8 @@ record Publication(
         row.is("stored"),
         members,
         schemas,
-        filtered);
+        filtered,
+        excepted);
   }
 
   boolean exists() {
@@ -100,6 +110,16 @@ record Publication(
 
   String alter() {
     return "ALTER PUBLICATION " + Session.quote(name);
+  }
+
+  boolean excepts(PgTable table) {
+    return excepted.contains(table.relation().oid())
+        || table.descendants().stream().anyMatch(part -> excepted.contains(part.oid()));
+  }
+
+  /** What follows the tables in a statement that creates a publication for us. */
+  String parameters() {
+    return storedGenerated ? " WITH (publish_generated_columns = stored)" : "";
   }
 
   /**
@@ -133,11 +153,7 @@ record Publication(
     if (publication.own() && !publication.exists()) {
       session.execute("BEGIN");
       session.execute(
-          "CREATE PUBLICATION "
-              + Session.quote(publication.name())
-              + (publication.storedGenerated()
-                  ? " WITH (publish_generated_columns = stored)"
-                  : ""));
+          "CREATE PUBLICATION " + Session.quote(publication.name()) + publication.parameters());
       new Guard(server).installIfAllowed(session);
       session.commit();
     }

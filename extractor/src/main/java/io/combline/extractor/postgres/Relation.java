@@ -7,6 +7,7 @@ import io.combline.core.TableName;
  *
  * @param kind r for a table, p for a partitioned one, f for a foreign one
  * @param identity d for the primary key, i for an index, f for the whole row, n for nothing
+ * @param method its table access method; empty if it has no storage
  * @param parent zero unless it is a partition
  * @param attachment differs for each time that it is attached to its parent
  */
@@ -18,10 +19,12 @@ record Relation(
     String kind,
     String identity,
     boolean logged,
+    String method,
     String file,
     int lastColumn,
     long parent,
     String attachment,
+    long owner,
     boolean owned,
     boolean readable,
     String comment,
@@ -31,6 +34,7 @@ record Relation(
       """
       SELECT c.oid, nspname, relname, relnamespace, c.xmin, relkind, relreplident, relfilenode, relnatts,
         relpersistence = 'p' AS logged, coalesce(inhparent, 0) AS parent, i.xmin AS attachment,
+        coalesce((SELECT amname FROM pg_am m WHERE m.oid = relam), '') AS method, relowner,
         pg_has_role(relowner, 'USAGE') AS owned, description, greatest(reltuples, 0)::bigint AS tuples,
         has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
           AND NOT row_security_active(c.oid) AS readable,
@@ -40,7 +44,7 @@ record Relation(
         LEFT JOIN pg_inherits i ON inhrelid = c.oid AND relispartition
         LEFT JOIN pg_description ON objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0
       WHERE (relkind IN ('r', 'p') OR (relkind = 'f' AND relispartition))
-        AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+        AND nspname !~ '^(pg|_timescaledb)_' AND nspname <> 'information_schema'
       """;
 
   static Relation of(Session.Row row) {
@@ -52,10 +56,12 @@ record Relation(
         row.text("relkind"),
         row.text("relreplident"),
         row.is("logged") && !row.text("relkind").equals("f"),
+        row.text("method"),
         row.text("relfilenode"),
         (int) row.number("relnatts"),
         row.number("parent"),
         row.text("attachment"),
+        row.number("relowner"),
         row.is("owned"),
         row.is("readable"),
         row.text("description"),
@@ -65,6 +71,11 @@ record Relation(
 
   boolean partitioned() {
     return kind.equals("p");
+  }
+
+  /** Another access method need not write its rows to the log. */
+  boolean inHeap() {
+    return method.equals("heap");
   }
 
   boolean logsWholeRows() {

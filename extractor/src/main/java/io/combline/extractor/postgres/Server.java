@@ -2,8 +2,12 @@ package io.combline.extractor.postgres;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
+import io.combline.core.Finding;
 import io.combline.core.KeepAliveSockets;
+import io.combline.core.PostgresUrls;
 import io.combline.core.SourceSettings;
+import io.combline.extractor.query.RowLimit;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -11,10 +15,15 @@ import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
+import org.postgresql.jdbc.SslMode;
+import org.postgresql.ssl.LibPQFactory;
 
 /** Opens sessions in one database, and turns their failures into ours. */
 final class Server implements AutoCloseable {
@@ -22,29 +31,47 @@ final class Server implements AutoCloseable {
     T run(Session session) throws SQLException;
   }
 
+  static final String APPLICATION = "combline";
+
   private static final int IDLE_SESSIONS = 2;
+  private static final int ANSWER_SECONDS = 60;
+  private static final int LONGEST_SILENCE_SECONDS = 3600;
   private static final Pattern NAME = Pattern.compile("[a-z0-9_]{1,57}");
   private static final Pattern PLAIN_URL =
       Pattern.compile("jdbc:postgresql://(?<address>[^/?@\\s]+/[^/?]+)(\\?.*)?");
 
   private final SourceSettings settings;
+  private final String url;
   private final String address;
   private final Properties options;
   private final Deque<Session> idle = new ArrayDeque<>();
+  private final int answerSeconds;
+  private final AtomicInteger silenceSeconds;
+
+  /** The server's lc_monetary at the first connection. All rows must print money alike. */
+  private final AtomicReference<@Nullable String> moneyLocale = new AtomicReference<>();
+
   private boolean closed;
 
   Server(SourceSettings settings) {
     this.settings = settings;
-    Matcher url = PLAIN_URL.matcher(settings.url());
-    Properties parsed = url.matches() ? Driver.parseURL(settings.url(), null) : null;
+    url = PostgresUrls.checked("source " + settings.name(), settings.url());
+    Matcher parts = PLAIN_URL.matcher(url);
+    Properties parsed = parts.matches() ? Driver.parseURL(url, null) : null;
     if (parsed == null) {
       throw invalid("it must name a host and a database, then at most options");
     }
-    address = url.group("address");
+    address = parts.group("address");
     options = parsed;
     if (!NAME.matcher(slot()).matches()) {
       throw invalid("a slot's name takes up to 57 lower-case letters, digits and underscores");
     }
+    String timeout = options.getProperty("socketTimeout", "0");
+    if (!timeout.matches("\\d{1,6}")) {
+      throw invalid("socketTimeout takes a number of seconds");
+    }
+    answerSeconds = Integer.parseInt(timeout) == 0 ? ANSWER_SECONDS : Integer.parseInt(timeout);
+    silenceSeconds = new AtomicInteger(answerSeconds);
   }
 
   private ComblineException invalid(String cause) {
@@ -72,7 +99,26 @@ final class Server implements AutoCloseable {
 
   /** How our connections show in pg_stat_activity. */
   String application() {
-    return "combline";
+    return options.getProperty("ApplicationName", APPLICATION);
+  }
+
+  /** The host, port and database. */
+  String address() {
+    return address;
+  }
+
+  /** How long the log's connection may leave us without an answer. */
+  int silenceSeconds() {
+    return silenceSeconds.get();
+  }
+
+  /**
+   * Doubles that time, since a server that decodes a huge transaction may be silent on every try.
+   * Gives the time that has passed.
+   */
+  int noteSilence() {
+    return silenceSeconds.getAndUpdate(
+        seconds -> Math.max(seconds, Math.min(2 * seconds, LONGEST_SILENCE_SECONDS)));
   }
 
   /**
@@ -115,37 +161,78 @@ final class Server implements AutoCloseable {
   }
 
   Session open() throws SQLException {
-    return Session.start(connect(new Properties()));
+    return withSettings(connect(""));
   }
 
   Session openForReplication() throws SQLException {
-    Properties replication = new Properties();
-    replication.setProperty("replication", "database");
-    replication.setProperty("preferQueryMode", "simple");
-    return Session.start(connect(replication));
+    return withSettings(connect("&replication=database&preferQueryMode=simple"));
+  }
+
+  /** For a user's query, which gets the server's defaults for that user. */
+  Session openForQuery() throws SQLException {
+    return connect(
+        "&socketFactory=%s&sslfactory=%1$s&%s=%s&maxResultBuffer=%d"
+            .formatted(
+                ServerZoneSockets.class.getName(),
+                ServerZoneSockets.USERS_FACTORY,
+                options.getProperty("sslfactory", LibPQFactory.class.getName()),
+                RowLimit.BYTES));
+  }
+
+  private Session withSettings(Session session) throws SQLException {
+    try {
+      session.applySettings();
+      if (moneyLocale.get() == null) {
+        moneyLocale.compareAndSet(null, session.value("current_setting('lc_monetary')"));
+      }
+      session.execute(
+          "SET lc_monetary = " + Session.literal(Objects.requireNonNull(moneyLocale.get())));
+      return session;
+    } catch (SQLException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  /** What a connection's transport is, as {@code check} prints it. */
+  Finding transport(String which, Connection connection) throws SQLException {
+    Socket socket = new Wire(connection).socket();
+    String start = "The " + which + " connection to " + address;
+    if (socket instanceof SSLSocket secure) {
+      SslMode mode = SslMode.of(options);
+      return Finding.ok(
+          "%s uses %s, and verifies %s."
+              .formatted(
+                  start,
+                  secure.getSession().getProtocol(),
+                  mode.verifyPeerName()
+                      ? "the server's certificate and name"
+                      : mode.verifyCertificate() ? "the server's certificate" : "no certificate"));
+    }
+    String text = start + " does not use TLS.";
+    return socket.getInetAddress().isLoopbackAddress()
+        ? Finding.ok(text)
+        : Finding.warning(
+            text, "Turn on ssl in the server, and add sslmode=verify-full to the url.");
   }
 
   /**
-   * For a user's query: values print as in the copies, and names resolve as they do for the user.
+   * @param fixed options that come last in the URL, where they override the user's
    */
-  Connection connectForQuery() throws SQLException {
-    Session session = open();
-    session.execute("RESET search_path; RESET row_security; RESET jit; RESET lock_timeout");
-    return session.connection();
-  }
-
-  private Connection connect(Properties properties) throws SQLException {
+  private Session connect(String fixed) throws SQLException {
+    Properties properties = new Properties();
     properties.setProperty("user", settings.user());
     if (!settings.password().isEmpty()) {
       properties.setProperty("password", settings.password());
     }
     properties.setProperty("ApplicationName", application());
     properties.setProperty("assumeMinServerVersion", "10");
-    properties.setProperty("binaryTransfer", "false");
     properties.setProperty("tcpKeepAlive", "true");
     properties.setProperty("socketFactory", KeepAliveSockets.class.getName());
     properties.setProperty("loginTimeout", "20");
-    return Objects.requireNonNull(new Driver().connect(settings.url(), properties));
+    String whole = url + (url.contains("?") ? "&" : "?") + "binaryTransfer=false" + fixed;
+    return new Session(
+        Objects.requireNonNull(new Driver().connect(whole, properties)), answerSeconds * 1000);
   }
 
   ComblineException failure(String purpose, SQLException e) {
@@ -173,8 +260,9 @@ final class Server implements AutoCloseable {
           text + "\nMend the url, user or password of " + name() + ", or the server's pg_hba.conf.",
           e);
     }
-    // Lost connections, conflicts, lack of resources, locks, shutdowns and I/O errors.
-    if (state.matches("(08|40|53|57|58).*|55P03|55006|null")) {
+    // Lost connections, conflicts, lack of resources, locks, shutdowns and I/O errors. A missing
+    // file does not come back.
+    if (state.matches("(?!58P01)(08|40|53|57|58).*|55P03|55006|null")) {
       return ComblineException.outside(text, e);
     }
     return new ComblineException(Fault.CHECK, text + "\nSee `combline check`.", e);

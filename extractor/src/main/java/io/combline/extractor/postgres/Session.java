@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 
-/** One connection, which prints every value the same way whatever the server's settings. */
+/** One connection, and the SQL that it takes. */
 final class Session implements AutoCloseable {
   /** One row of a result, as text. */
   record Row(Map<String, String> values) {
@@ -34,7 +34,10 @@ final class Session implements AutoCloseable {
     }
   }
 
-  /** With row_security off, a read that a policy would filter fails. */
+  /**
+   * With these, each value prints the same way on every server, and a read that a policy would
+   * filter fails.
+   */
   private static final String SETTINGS =
       """
       SET search_path = pg_catalog; SET timezone = 'UTC'; SET intervalstyle = postgres;
@@ -44,26 +47,26 @@ final class Session implements AutoCloseable {
       SET default_transaction_isolation = 'read committed'; SET default_transaction_read_only = off
       """;
 
-  private static final int ANSWER_MILLIS = 120_000;
+  private static final int IDLE_TIMEOUT_VERSION = 14;
+  private static final int TRANSACTION_TIMEOUT_VERSION = 17;
   private static final int PING_SECONDS = 5;
 
   private final Connection connection;
   private final int version;
+  private final int answerMillis;
 
-  private Session(Connection connection) throws SQLException {
+  /** Leaves the server's settings as they are. */
+  Session(Connection connection, int answerMillis) throws SQLException {
     this.connection = connection;
     this.version = connection.getMetaData().getDatabaseMajorVersion();
+    this.answerMillis = answerMillis;
   }
 
-  static Session start(Connection connection) throws SQLException {
-    Session session = new Session(connection);
-    try {
-      session.execute(SETTINGS);
-      return session;
-    } catch (SQLException e) {
-      session.close();
-      throw e;
-    }
+  void applySettings() throws SQLException {
+    execute(
+        SETTINGS
+            + (version >= IDLE_TIMEOUT_VERSION ? "; SET idle_session_timeout = 0" : "")
+            + (version >= TRANSACTION_TIMEOUT_VERSION ? "; SET transaction_timeout = 0" : ""));
   }
 
   static String quote(String name) {
@@ -96,11 +99,11 @@ final class Session implements AutoCloseable {
   }
 
   void execute(String sql) throws SQLException {
-    run(sql, ANSWER_MILLIS);
+    run(sql, answerMillis);
   }
 
   List<Row> query(String sql) throws SQLException {
-    return run(sql, ANSWER_MILLIS);
+    return run(sql, answerMillis);
   }
 
   /** For a query that reads a table, and so may take any time. */

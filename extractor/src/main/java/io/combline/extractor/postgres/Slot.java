@@ -4,6 +4,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.LogGapException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,12 +13,21 @@ record Slot(Server server, Session session) {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final int FAILOVER_VERSION = 17;
 
+  /** Other transactions may commit between a slot's start and the message that follows it. */
+  private static final int CHANGES_BEFORE_MESSAGE = 100_000;
+
   /**
    * @param usable false once the server has given up keeping its log
    * @param ours whether it is a pgoutput slot of this database
+   * @param confirmed zero while it is being created
    * @param reader the process that reads it; empty if none does
    */
-  record State(boolean usable, boolean ours, long confirmed, long heldBytes, String reader) {}
+  record State(boolean usable, boolean ours, long confirmed, long heldBytes, String reader) {
+    String aheadOf(WalPosition position) {
+      return "is at %s, ahead of our position %s"
+          .formatted(WalPosition.print(confirmed), WalPosition.print(position.lsn()));
+    }
+  }
 
   private String name() {
     return Session.literal(server.slot());
@@ -51,21 +61,27 @@ record Slot(Server server, Session session) {
         .formatted(server.slot(), server.name());
   }
 
-  private Optional<State> ownState() throws SQLException {
+  Optional<State> ownState() throws SQLException {
     Optional<State> state = state();
     if (state.isPresent() && !state.get().ours()) {
       throw ComblineException.check(takenMessage());
     }
+    if (state.isPresent() && state.get().confirmed() == 0) {
+      throw ComblineException.outside(
+          "Another process is creating the replication slot " + server.slot() + ".", null);
+    }
     return state;
   }
 
-  /** Makes sure of a usable slot, and gives a position in it before which reads see everything. */
-  WalPosition begin() throws SQLException {
-    if (ownState().filter(State::usable).isEmpty()) {
-      drop();
-      create();
-    }
-    WalPosition position = Marks.write(session);
+  /**
+   * Makes the slot anew, which puts it ahead of whoever read it before, and gives its start. Reads
+   * see everything before that.
+   *
+   * @param replaced the position whose log has a gap, if this is the recovery from one
+   */
+  WalPosition begin(@Nullable WalPosition replaced) throws SQLException {
+    long start = create(ownState().isPresent(), replaced == null ? "" : replacing(replaced));
+    WalPosition.History history = WalPosition.History.of(session);
     String newest = session.value("pg_current_xact_id()");
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (!session
@@ -76,23 +92,38 @@ record Slot(Server server, Session session) {
       }
       Session.pause(10);
     }
-    return position;
+    return new WalPosition(
+        start, history, new WalPosition.Anchor(start, 0, 0), false, Optional.empty());
   }
 
-  private void create() throws SQLException {
+  /** It takes one statement, so that the former reader never finds the slot missing. */
+  private long create(boolean exists, String message) throws SQLException {
+    if (exists) {
+      evictReader();
+    }
     session.execute("SET lock_timeout = " + PATIENCE.toMillis());
     try {
-      session.execute(
-          "SELECT pg_create_logical_replication_slot(%s, 'pgoutput'%s)"
-              .formatted(
-                  name(), session.version() >= FAILOVER_VERSION ? ", failover => true" : ""));
+      String start =
+          session
+              .row(
+                  """
+                  SELECT lsn, pg_logical_emit_message(true, 'combline', %s)
+                  FROM pg_create_logical_replication_slot((%s || %s)::name, 'pgoutput'%s)
+                  """
+                      .formatted(
+                          Session.literal(message),
+                          exists ? "pg_drop_replication_slot(" + name() + ")::text" : "''",
+                          name(),
+                          session.version() >= FAILOVER_VERSION ? ", failover => true" : ""))
+              .text("lsn");
+      session.execute("SET lock_timeout = '10s'");
+      return WalPosition.lsn(start);
     } catch (SQLException e) {
       if (Publication.LOCK_TIMEOUT.equals(e.getSQLState())) {
         throw blocked(e);
       }
       throw e;
     }
-    session.execute("SET lock_timeout = '10s'");
   }
 
   private ComblineException blocked(@Nullable SQLException cause) {
@@ -102,29 +133,58 @@ record Slot(Server server, Session session) {
         cause);
   }
 
-  /** Proves that the slot has all of our log after that position. */
-  void requireContinues(WalPosition from) throws SQLException {
-    if (!WalPosition.History.of(session).system().equals(from.history().system())) {
-      throw new LogGapException(
-          "The server is another PostgreSQL cluster than the one that was copied.");
+  private String replacing(WalPosition old) {
+    return server.slot() + " replaces " + WalPosition.print(old.anchor().slotStart()) + ".";
+  }
+
+  /**
+   * Whether we made the slot anew after a gap at that position, and stopped before we could store
+   * the new one. The first message in its log then says so.
+   */
+  boolean replaces(State state, WalPosition old) throws SQLException {
+    if (!state.usable() || !state.reader().isEmpty()) {
+      return false;
     }
-    State state = ownState().orElseThrow(() -> gap("was dropped"));
-    if (!state.usable()) {
-      throw gap("was invalidated, as happens beyond max_slot_wal_keep_size");
-    }
-    if (state.confirmed() > from.lsn()) {
-      throw gap(
-          "is at %s, ahead of our position %s, so something else has read it"
-              .formatted(WalPosition.print(state.confirmed()), WalPosition.print(from.lsn())));
-    }
-    if (WalPosition.lsn(session.value("pg_current_wal_flush_lsn()")) < from.lsn()) {
-      throw new LogGapException(
-          "The server's log ends before our position " + WalPosition.print(from.lsn()) + ".");
+    try {
+      return !peek(
+              "NULL, " + CHANGES_BEFORE_MESSAGE,
+              true,
+              "get_byte(data, 0) = ascii('M') AND position(convert_to(%s, 'UTF8') IN data) > 0"
+                  .formatted(Session.literal(replacing(old))))
+          .isEmpty();
+    } catch (LogGapException unreadable) {
+      return false;
     }
   }
 
-  private LogGapException gap(String cause) {
-    return new LogGapException("The replication slot " + server.slot() + " " + cause + ".");
+  /**
+   * Gives, in hex, the first two of pgoutput's messages that meet a condition, and leaves the slot
+   * where it is.
+   *
+   * @param limits the last LSN and the number of changes, either of which may be NULL
+   */
+  List<String> peek(String limits, boolean withMessages, String condition) throws SQLException {
+    // The plug-in's caches would outlast the call in a shared session.
+    try (Session own = server.open()) {
+      return own
+          .scan(
+              """
+              SELECT encode(data, 'hex') AS hex
+              FROM pg_logical_slot_peek_binary_changes(%s, %s, 'proto_version', '1', 'publication_names', %s, 'messages', '%s')
+              WHERE %s LIMIT 2
+              """
+                  .formatted(
+                      name(),
+                      limits,
+                      Session.literal(Session.quote(server.publication())),
+                      withMessages,
+                      condition))
+          .stream()
+          .map(row -> row.text("hex"))
+          .toList();
+    } catch (SQLException e) {
+      throw Continuity.failure(server, e);
+    }
   }
 
   /** Ends the connection of an earlier owner, which may be frozen or cut off from the server. */
@@ -132,9 +192,12 @@ record Slot(Server server, Session session) {
     session.execute(
         """
         SELECT pg_terminate_backend(pid, 5000) FROM pg_replication_slots JOIN pg_stat_activity ON pid = active_pid
-        WHERE slot_name = %s AND application_name = %s AND usename = session_user
+        WHERE slot_name = %s AND application_name IN (%s, %s) AND usename = session_user
         """
-            .formatted(name(), Session.literal(server.application())));
+            .formatted(
+                name(),
+                Session.literal(Server.APPLICATION),
+                Session.literal(server.application())));
   }
 
   void drop() throws SQLException {

@@ -4,6 +4,7 @@ import io.combline.core.ColumnType;
 import io.combline.core.ColumnType.Kind;
 import io.combline.core.RowSink;
 import io.combline.core.TableSchema;
+import io.combline.extractor.query.RowLimit;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -17,7 +18,7 @@ final class Values {
   private static final String UTC = "+00";
 
   private final Kind[] kinds;
-  private byte[] decoded = new byte[0];
+  private byte[] buffer = new byte[0];
 
   Values(TableSchema table) {
     kinds = table.columns().stream().map(column -> column.type().kind()).toArray(Kind[]::new);
@@ -78,8 +79,9 @@ final class Values {
   }
 
   private void pushBytes(byte[] hex, int offset, int count, RowSink sink) {
-    if (decoded.length < count) {
-      decoded = new byte[count];
+    byte[] decoded = count > buffer.length ? new byte[count] : buffer;
+    if (count <= RowLimit.SMALL_BYTES) {
+      buffer = decoded;
     }
     for (int i = 0; i < count; i++) {
       decoded[i] =
@@ -121,6 +123,9 @@ final class Values {
       case BINARY ->
           Base64.getEncoder()
               .encodeToString(HexFormat.of().parseHex(text, HEX_PREFIX.length(), text.length()));
+      // The server prints negative zero as -0, which SQL would read as an integer.
+      case FLOAT -> Float.toString(Float.parseFloat(text));
+      case DOUBLE -> Double.toString(Double.parseDouble(text));
       case TIMESTAMP -> text.replace(UTC, "");
       default -> text;
     };

@@ -2,7 +2,6 @@ package io.combline.extractor.postgres;
 
 import io.combline.core.ChangeLog;
 import io.combline.core.ChangeSink;
-import io.combline.core.ComblineException;
 import io.combline.core.LogGapException;
 import io.combline.core.Position;
 import io.combline.core.TableSchema;
@@ -11,10 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.replication.LogSequenceNumber;
-import org.postgresql.replication.PGReplicationStream;
 
 /**
  * Reads pgoutput's stream. A transaction is passed on only once a look at the catalog has seen it
@@ -22,85 +18,63 @@ import org.postgresql.replication.PGReplicationStream;
  */
 final class WalLog implements ChangeLog {
   private static final long POLL_MILLIS = 5;
-  private static final long STATUS_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final Server server;
   private final Session link;
-  private final PGReplicationStream stream;
+  private final WalStream stream;
   private final WalPosition.History history;
   private final FollowedTables tables = new FollowedTables();
   private final CatalogWatch watch;
   private @Nullable Begin waiting;
+  private WalPosition.Anchor anchor;
   private long lsn;
   private boolean unsettled;
   private @Nullable Position confirmed;
-  private long statusSentAt = System.nanoTime();
 
-  private WalLog(Server server, Catalog catalog, Marks marks, Session link, WalPosition from)
+  private WalLog(
+      Server server,
+      Catalog catalog,
+      Marks marks,
+      Session link,
+      WalPosition from,
+      WalPosition.History history)
       throws SQLException {
     this.server = server;
     this.link = link;
-    this.watch = new CatalogWatch(server, catalog, marks, tables);
+    this.history = history;
+    this.anchor = from.anchor();
     this.lsn = from.lsn();
     this.unsettled = from.unsettled();
-    this.history = continuedHistory(link, from);
-    this.stream =
-        link.driver()
-            .getReplicationAPI()
-            .replicationStream()
-            .logical()
-            .withSlotName(Session.quote(server.slot()))
-            .withStartPosition(LogSequenceNumber.valueOf(from.lsn()))
-            .withSlotOption("proto_version", 1)
-            .withSlotOption(
-                "publication_names", Session.quote(server.publication()).replace("'", "''"))
-            .withStatusInterval(10, TimeUnit.SECONDS)
-            // The driver would confirm what we have not committed.
-            .withAutomaticFlush(false)
-            .start();
+    this.stream = new WalStream(server, link, from.lsn());
+    this.watch = new CatalogWatch(server, catalog, marks, tables, link.driver().getBackendPID());
   }
 
-  static WalLog open(Server server, Catalog catalog, Marks marks, WalPosition from) {
+  static WalLog open(Server server, Catalog catalog, Marks marks, Position position) {
     return server.call(
         "read the log",
         session -> {
-          Slot slot = new Slot(server, session);
-          slot.requireContinues(from);
-          slot.evictReader();
+          KnownServer known = new KnownServer(server, session);
+          WalPosition from = known.requireCluster(position, Optional.empty());
+          Continuity continuity = new Continuity(server, session, from);
+          if (CatalogWatch.isLooking(session, continuity.requireSlot().reader())) {
+            throw known.secondInstallation("is being read by a process that is alive");
+          }
+          new Slot(server, session).evictReader();
           Session link = server.openForReplication();
+          WalLog log = null;
           try {
-            WalLog log = new WalLog(server, catalog, marks, link, from);
+            WalPosition.History history = continuity.requireTimeline(link);
+            continuity.requireSamePast(continuity.requireSlot());
+            log = new WalLog(server, catalog, marks, link, from, history);
             // Until it was ours, the slot could move, and the server would skip ahead in silence.
-            slot.requireContinues(from);
+            continuity.requireSlot();
             return log;
           } catch (SQLException | RuntimeException e) {
             link.close();
+            Optional.ofNullable(log).ifPresent(WalLog::close);
             throw e;
           }
         });
-  }
-
-  /** After a failover, the new timeline must have branched off at or past our position. */
-  private static WalPosition.History continuedHistory(Session link, WalPosition from)
-      throws SQLException {
-    WalPosition.History now = WalPosition.History.of(link);
-    boolean continues =
-        now.equals(from.history())
-            || (now.timeline() > from.history().timeline()
-                && link.row("TIMELINE_HISTORY " + now.timeline())
-                    .text("content")
-                    .lines()
-                    .map(line -> line.split("\t", -1))
-                    .anyMatch(
-                        fork ->
-                            fork[0].equals(Long.toString(from.history().timeline()))
-                                && WalPosition.lsn(fork[1]) >= from.lsn()));
-    if (!continues) {
-      throw new LogGapException(
-          "The server's timeline %d lacks changes that were copied from timeline %d."
-              .formatted(now.timeline(), from.history().timeline()));
-    }
-    return now;
   }
 
   @Override
@@ -114,9 +88,7 @@ final class WalLog implements ChangeLog {
     long deadline = System.nanoTime() + wait.toNanos();
     try {
       while (!step(sink)) {
-        if (System.nanoTime() - statusSentAt > STATUS_EVERY_NANOS) {
-          sendStatus();
-        }
+        stream.keepAlive();
         if (System.nanoTime() - deadline >= 0) {
           return false;
         }
@@ -124,13 +96,13 @@ final class WalLog implements ChangeLog {
       }
       return true;
     } catch (SQLException e) {
-      throw failure(e);
+      throw Continuity.failure(server, e);
     }
   }
 
   private boolean step(ChangeSink sink) throws SQLException {
     if (waiting == null) {
-      ByteBuffer message = stream.readPending();
+      ByteBuffer message = stream.poll();
       if (message == null) {
         return idle(sink);
       }
@@ -149,12 +121,13 @@ final class WalLog implements ChangeLog {
     waiting = null;
     tables.report(transaction.commitLsn(), sink);
     commit(sink, transaction.epochMicros(), transaction.commitLsn(), changes(transaction, sink));
+    anchor = anchor.after(transaction);
     return true;
   }
 
   /** Between transactions, the server says how far it has read, also past other tables' changes. */
-  private boolean idle(ChangeSink sink) {
-    long sent = Math.max(lsn, stream.getLastReceiveLSN().asLong());
+  private boolean idle(ChangeSink sink) throws SQLException {
+    long sent = Math.max(lsn, stream.received());
     CatalogWatch.Look look = watch.look(last -> last.lsn() >= sent).orElseGet(watch::last);
     long reached = Math.max(lsn, Math.min(sent, look.lsn()));
     if (sent >= look.lsn() && tables.hasNews(reached)) {
@@ -172,13 +145,10 @@ final class WalLog implements ChangeLog {
   /** Gives the end of the transaction's commit record. */
   private long changes(Begin transaction, ChangeSink sink) throws SQLException {
     while (true) {
-      ByteBuffer message = stream.read();
-      if (message == null) {
-        throw new SQLException("the server ended the stream", "08006");
-      }
+      ByteBuffer message = stream.next();
       byte kind = message.get();
       switch (kind) {
-        case 'I', 'U', 'D' -> tables.row(kind, message, transaction, sink);
+        case 'I', 'U', 'D', WalStream.TOO_LARGE -> tables.row(kind, message, transaction, sink);
         case 'R' -> tables.describe(Layout.parse(message));
         case 'T' -> tables.truncate(message, transaction, sink);
         // The names of a type and of a replication origin.
@@ -202,17 +172,9 @@ final class WalLog implements ChangeLog {
     return new LogGapException("The log has a message of the unknown kind " + kind + ".");
   }
 
-  private ComblineException failure(SQLException e) {
-    ComblineException failure = server.failure("read the log", e);
-    // The log is gone, predates the publication, or has text that is not valid in its encoding.
-    return String.valueOf(e.getSQLState()).matches("58P01|42704|22.*")
-        ? new LogGapException(failure.getMessage().lines().findFirst().orElse(""))
-        : failure;
-  }
-
   @Override
   public Position position() {
-    return new WalPosition(lsn, history, unsettled, Optional.empty()).toPosition();
+    return new WalPosition(lsn, history, anchor, unsettled, Optional.empty()).toPosition();
   }
 
   @Override
@@ -220,25 +182,17 @@ final class WalLog implements ChangeLog {
     if (committed.equals(confirmed)) {
       return;
     }
-    LogSequenceNumber through = LogSequenceNumber.valueOf(WalPosition.parse(committed).lsn());
-    stream.setFlushedLSN(through);
-    stream.setAppliedLSN(through);
     try {
-      sendStatus();
+      stream.confirm(WalPosition.parse(committed).lsn());
     } catch (SQLException e) {
-      throw failure(e);
+      throw Continuity.failure(server, e);
     }
     confirmed = committed;
-  }
-
-  /** The server answers with how far it has read. A dead connection fails here. */
-  private void sendStatus() throws SQLException {
-    stream.forceUpdateStatus();
-    statusSentAt = System.nanoTime();
   }
 
   @Override
   public void close() {
     link.close();
+    watch.close();
   }
 }

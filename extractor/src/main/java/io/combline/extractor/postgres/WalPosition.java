@@ -7,33 +7,75 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
 /**
- * A place in one cluster's log, written like {@code 0/16B3748@7312345678901234567.1}.
+ * A place in one cluster's log. Its text starts like {@code 0/16B3748@7312345678901234567.1}.
  *
  * @param lsn every transaction whose commit record starts before it is behind us
- * @param history the cluster's identifier and timeline
  * @param unsettled a change of columns that the catalog shows is not passed on yet
  * @param seen for the start of a copy: the transactions that its rows have. A commit is in the log
  *     a moment before reads see it, so no LSN could say that.
  */
-record WalPosition(long lsn, History history, boolean unsettled, Optional<Visibility> seen) {
-  /** A timeline of a cluster. */
-  record History(String system, long timeline) {
+record WalPosition(
+    long lsn, History history, Anchor anchor, boolean unsettled, Optional<Visibility> seen) {
+  /**
+   * A timeline of a cluster.
+   *
+   * @param startMicros when the server was started; zero if that was not stored
+   */
+  record History(String system, long timeline, long startMicros) {
     static History of(Session session) throws SQLException {
       Session.Row row =
           session.row(
-              "SELECT system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8) AS timeline FROM pg_control_system()");
-      return new History(row.text("system_identifier"), Long.parseLong(row.text("timeline"), 16));
+              """
+              SELECT system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8) AS timeline,
+                (extract(epoch FROM pg_postmaster_start_time()) * 1000000)::bigint AS start
+              FROM pg_control_system()
+              """);
+      return new History(
+          row.text("system_identifier"),
+          Long.parseLong(row.text("timeline"), 16),
+          row.number("start"));
+    }
+
+    /** A server that was started again may have been restored, and lack what reads had shown. */
+    boolean sameRun(History other) {
+      return system.equals(other.system)
+          && timeline == other.timeline
+          && (startMicros == other.startMicros || startMicros == 0 || other.startMicros == 0);
+    }
+  }
+
+  /**
+   * What tells the log that we read from one that a restored server wrote in the same place.
+   *
+   * @param slotStart where our slot began; zero if that was not stored
+   * @param commitLsn of the last transaction that the slot sent; zero if there was none
+   */
+  record Anchor(long slotStart, long commitLsn, long commitMicros) {
+    static final Anchor NONE = new Anchor(0, 0, 0);
+
+    Anchor after(Begin transaction) {
+      return new Anchor(slotStart, transaction.commitLsn(), transaction.epochMicros());
     }
   }
 
   private static final Pattern TEXT =
-      Pattern.compile("(\\p{XDigit}+/\\p{XDigit}+)@(-?\\d+)\\.(\\d+)(\\+?)(?: (\\S+))?");
+      Pattern.compile(
+          """
+          (?<lsn>%s)@(?<system>-?\\d+)\\.(?<timeline>\\d+)(?<unsettled>\\+?)(?:,start=(?<start>\\d+))?\
+          (?:,slot=(?<slot>%1$s))?(?:,last=(?<last>%1$s)@(?<micros>\\d+))?(?: (?<seen>\\S+))?\
+          """
+              .formatted("\\p{XDigit}+/\\p{XDigit}+"));
 
   static WalPosition at(long lsn, History history) {
-    return new WalPosition(lsn, history, false, Optional.empty());
+    return new WalPosition(lsn, history, Anchor.NONE, false, Optional.empty());
+  }
+
+  static boolean accepts(Position position) {
+    return TEXT.matcher(position.text()).matches();
   }
 
   static WalPosition parse(Position position) {
@@ -42,14 +84,21 @@ record WalPosition(long lsn, History history, boolean unsettled, Optional<Visibi
       throw new LogGapException("The stored position " + position + " is not one of PostgreSQL.");
     }
     return new WalPosition(
-        lsn(match.group(1)),
-        new History(match.group(2), Long.parseLong(match.group(3))),
-        !match.group(4).isEmpty(),
-        Optional.ofNullable(match.group(5)).map(Visibility::parse));
+        lsn(match.group("lsn")),
+        new History(
+            match.group("system"), number(match.group("timeline")), number(match.group("start"))),
+        new Anchor(
+            lsn(match.group("slot")), lsn(match.group("last")), number(match.group("micros"))),
+        !match.group("unsettled").isEmpty(),
+        Optional.ofNullable(match.group("seen")).map(Visibility::parse));
   }
 
-  static long lsn(String text) {
-    return LogSequenceNumber.valueOf(text).asLong();
+  private static long number(@Nullable String text) {
+    return text == null ? 0 : Long.parseLong(text);
+  }
+
+  static long lsn(@Nullable String text) {
+    return text == null ? 0 : LogSequenceNumber.valueOf(text).asLong();
   }
 
   static String print(long lsn) {
@@ -58,7 +107,7 @@ record WalPosition(long lsn, History history, boolean unsettled, Optional<Visibi
   }
 
   WalPosition seeing(Visibility visibility) {
-    return new WalPosition(lsn, history, false, Optional.of(visibility));
+    return new WalPosition(lsn, history, anchor, false, Optional.of(visibility));
   }
 
   boolean reached(WalPosition goal) {
@@ -73,6 +122,11 @@ record WalPosition(long lsn, History history, boolean unsettled, Optional<Visibi
             + "."
             + history.timeline()
             + (unsettled ? "+" : "")
+            + (history.startMicros() == 0 ? "" : ",start=" + history.startMicros())
+            + (anchor.slotStart() == 0 ? "" : ",slot=" + print(anchor.slotStart()))
+            + (anchor.commitLsn() == 0
+                ? ""
+                : ",last=" + print(anchor.commitLsn()) + "@" + anchor.commitMicros())
             + seen.map(one -> " " + one.text()).orElse(""));
   }
 }

@@ -1,22 +1,57 @@
 package io.combline.extractor.query;
 
-import io.combline.core.Drivers;
-import io.combline.core.SourceSettings;
+import io.combline.core.Finding;
+import io.combline.core.ServerIdentity;
+import io.combline.core.TableSchema;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
-import java.util.Properties;
+import java.util.List;
 
-/** Opens a connection for a user's query. */
-public interface Connector {
+/** Opens connections for users' queries, and knows what differs between kinds of database. */
+public interface Connector extends AutoCloseable {
+  /** How long describing a query waits for a lock. */
+  int LOCK_SECONDS = 2;
+
+  /** Something to do on a connection. */
+  interface Work<T> {
+    T run() throws SQLException;
+  }
+
+  /**
+   * A query that also gives, after its own columns, some of them as seconds since the epoch. They
+   * are negative if the server cannot tell the instant.
+   *
+   * @param columnIds of those columns, in order
+   */
+  record WithEpochs(String sql, List<Integer> columnIds) {}
+
+  /** The connection has the server's defaults for that user. The caller closes it. */
   Connection connect() throws SQLException;
 
-  /** Through the driver in the jars that the config names. */
-  static Connector ofOwnDriver(SourceSettings settings) {
-    Driver driver = Drivers.load(settings.name(), settings.driver(), settings.url());
-    Properties login = new Properties();
-    login.setProperty("user", settings.user());
-    login.setProperty("password", settings.password());
-    return () -> driver.connect(settings.url(), login);
+  ServerIdentity identity();
+
+  Finding transport(Connection connection) throws SQLException;
+
+  /** The texts to try for a prepared statement that has the query's columns. */
+  default List<String> preparable(String sql) {
+    return List.of(sql);
   }
+
+  /** Does the work with a short wait for locks. The caller rolls back afterwards. */
+  default <T> T impatiently(Connection connection, Work<T> work) throws SQLException {
+    return work.run();
+  }
+
+  default boolean isLockTimeout(SQLException e) {
+    return false;
+  }
+
+  /** For a server that prints instants in the session's zone, without the offset. */
+  default WithEpochs withEpochs(Connection connection, String sql, TableSchema result)
+      throws SQLException {
+    return new WithEpochs(sql, List.of());
+  }
+
+  @Override
+  void close();
 }

@@ -71,8 +71,12 @@ final class JdbcValues {
         || "timestamptz".equals(result.getColumnTypeName(i));
   }
 
-  /** A value that its column cannot hold is never rounded: it is raw text, or else a failure. */
-  static void push(ResultSet row, int i, Column column, boolean hasZone, RowSink sink)
+  /**
+   * A value that its column cannot hold is never rounded: it is raw text, or else a failure.
+   *
+   * @return the length of a text or binary value, else zero
+   */
+  static int push(ResultSet row, int i, Column column, boolean hasZone, RowSink sink)
       throws SQLException {
     ColumnType type = column.type();
     switch (type.kind()) {
@@ -93,17 +97,44 @@ final class JdbcValues {
         TextValues.push(type, row.wasNull() ? null : Long.toString(value), sink);
       }
       case DECIMAL -> TextValues.push(type, checked(row.getString(i), column), sink);
-      case STRING -> TextValues.push(type, row.getString(i), sink);
+      case STRING -> {
+        String text = row.getString(i);
+        TextValues.push(type, text, sink);
+        return text == null ? 0 : text.length();
+      }
       case BINARY -> {
         byte[] bytes = row.getBytes(i);
         if (bytes == null) {
           sink.nullValue();
         } else {
           sink.binary(bytes, 0, bytes.length);
+          return bytes.length;
         }
       }
       case DATE, TIMESTAMP -> pushTime(row, i, type, hasZone, sink);
     }
+    return 0;
+  }
+
+  /**
+   * Pushes a time in UTC, or as raw text if its instant is unknown. False for NULL and for a zero
+   * date.
+   *
+   * @param epochAt the column that has the time as seconds since the epoch
+   */
+  static boolean pushEpoch(ResultSet row, int i, int epochAt, RowSink sink) throws SQLException {
+    BigDecimal seconds = row.getBigDecimal(epochAt);
+    if (seconds == null || seconds.signum() == 0) {
+      return false;
+    }
+    if (seconds.signum() < 0) {
+      sink.raw(row.getString(i));
+      return true;
+    }
+    sink.timestamp(
+        LocalDateTime.ofEpochSecond(seconds.longValue(), 0, ZoneOffset.UTC),
+        seconds.remainder(BigDecimal.ONE).movePointRight(6).intValue());
+    return true;
   }
 
   private static @Nullable String checked(@Nullable String text, Column column)

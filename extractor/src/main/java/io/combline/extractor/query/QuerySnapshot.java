@@ -1,6 +1,5 @@
 package io.combline.extractor.query;
 
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
 import io.combline.core.Position;
 import io.combline.core.RowSink;
@@ -8,18 +7,11 @@ import io.combline.core.Snapshot;
 import io.combline.core.SnapshotQuery;
 import io.combline.core.TableSchema;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +23,16 @@ final class QuerySnapshot implements Snapshot {
   static final String SQL = "query";
 
   private static final int ROWS_IN_MEMORY = 1000;
+  private static final long BYTES_IN_MEMORY = RowLimit.BYTES / 16;
 
   private final SnapshotQuery query;
+  private final Connector connector;
   private final Connection connection;
+  private final QueryColumns columns;
   private final Position position;
   private final Runnable onOtherColumns;
   private final TableSchema schema;
+  private Connector.WithEpochs statement;
   private @Nullable ResultSet result;
   private volatile boolean busy;
 
@@ -46,20 +42,28 @@ final class QuerySnapshot implements Snapshot {
    */
   QuerySnapshot(
       SnapshotQuery query,
+      Connector connector,
       Connection connection,
       Position position,
       boolean runNow,
       Runnable onOtherColumns) {
     this.query = query;
+    this.connector = connector;
     this.connection = connection;
+    this.columns = new QueryColumns(query, connector, connection);
+    this.statement = new Connector.WithEpochs(query.sql(), List.of());
     this.position = position;
     this.onOtherColumns = onOtherColumns;
     try {
       connection.setReadOnly(true);
       connection.setAutoCommit(false);
-      Optional<TableSchema> foretold = runNow ? Optional.empty() : foretell();
-      this.schema = foretold.isPresent() ? foretold.get() : schemaOf(run().getMetaData());
-    } catch (SQLException e) {
+      TableSchema plain = describe(runNow);
+      statement = connector.withEpochs(connection, query.sql(), plain);
+      if (!statement.columnIds().isEmpty()) {
+        result = null;
+      }
+      this.schema = statement.columnIds().isEmpty() ? plain : describe(runNow);
+    } catch (SQLException | OutOfMemoryError e) {
       close();
       throw failure(e);
     } catch (ComblineException e) {
@@ -68,64 +72,31 @@ final class QuerySnapshot implements Snapshot {
     }
   }
 
-  private Optional<TableSchema> foretell() throws SQLException {
-    try (PreparedStatement prepared = connection.prepareStatement(query.sql())) {
-      ResultSetMetaData columns = prepared.getMetaData();
-      return columns == null || columns.getColumnCount() == 0
-          ? Optional.empty()
-          : Optional.of(schemaOf(columns));
+  private TableSchema describe(boolean runNow) throws SQLException {
+    Optional<TableSchema> foretold = Optional.empty();
+    try {
+      foretold = runNow ? foretold : columns.foretell(statement.sql(), extra());
     } catch (SQLException e) {
-      // Running it gives the error, if there is one. A question mark may only look like a
-      // parameter.
-      connection.rollback();
-      return Optional.empty();
+      // Running it gives any other error again, if it is one of the query and not of the driver.
+      if (connector.isLockTimeout(e)) {
+        throw e;
+      }
     }
+    return foretold.isPresent() ? foretold.get() : columns.schemaOf(run().getMetaData(), extra());
+  }
+
+  private int extra() {
+    return statement.columnIds().size();
   }
 
   private ResultSet run() throws SQLException {
     if (result == null) {
-      Statement statement = connection.createStatement();
-      statement.setFetchSize(ROWS_IN_MEMORY);
-      result = statement.executeQuery(query.sql());
+      Statement running = connection.createStatement();
+      // Nothing is known yet about the size of its rows.
+      running.setFetchSize(1);
+      result = running.executeQuery(statement.sql());
     }
     return result;
-  }
-
-  private TableSchema schemaOf(ResultSetMetaData result) throws SQLException {
-    List<Column> columns = new ArrayList<>();
-    Set<String> names = new HashSet<>();
-    for (int i = 1; i <= result.getColumnCount(); i++) {
-      String name = result.getColumnLabel(i);
-      if (!names.add(name.toLowerCase(Locale.ROOT))) {
-        throw ComblineException.check(
-            "The query of snapshot %s returns two columns named %s; give one another name with AS."
-                .formatted(query.name(), name));
-      }
-      columns.add(
-          new Column(
-              i,
-              name,
-              String.valueOf(result.getColumnTypeName(i)),
-              JdbcValues.type(result, i),
-              true,
-              "",
-              null,
-              Map.of()));
-    }
-    if (columns.isEmpty()) {
-      throw ComblineException.check(
-          "The query of snapshot " + query.name() + " returns no column.");
-    }
-    return new TableSchema(
-        query.table(),
-        "",
-        columns,
-        List.of(),
-        List.of(),
-        List.of(),
-        columns.size(),
-        false,
-        Map.of(TableSchema.UNLOGGED, "it is the result of a query", SQL, query.sql()));
   }
 
   @Override
@@ -143,26 +114,50 @@ final class QuerySnapshot implements Snapshot {
     busy = true;
     try {
       ResultSet rows = run();
-      List<Column> columns = schema.columns();
-      if (!types(schemaOf(rows.getMetaData())).equals(types(schema))) {
+      if (!types(columns.schemaOf(rows.getMetaData(), extra())).equals(types(schema))) {
         onOtherColumns.run();
         throw ComblineException.check(
             "The columns of snapshot " + query.name() + " changed as its query began.");
       }
-      boolean[] hasZone = new boolean[columns.size()];
-      for (int i = 0; i < hasZone.length; i++) {
-        hasZone[i] = JdbcValues.hasZone(rows.getMetaData(), i + 1);
-      }
-      while (rows.next()) {
-        sink.beginInsert();
-        for (int i = 0; i < hasZone.length; i++) {
-          JdbcValues.push(rows, i + 1, columns.get(i), hasZone[i], sink);
-        }
-        sink.endRow();
-      }
+      copy(rows, sink);
       busy = false;
-    } catch (SQLException | NumberFormatException | ArithmeticException e) {
+    } catch (SQLException | NumberFormatException | ArithmeticException | OutOfMemoryError e) {
       throw failure(e);
+    }
+  }
+
+  private void copy(ResultSet rows, RowSink sink) throws SQLException {
+    int count = schema.columns().size();
+    boolean[] hasZone = new boolean[count];
+    int[] epochAt = new int[count];
+    for (int i = 0; i < count; i++) {
+      hasZone[i] = JdbcValues.hasZone(rows.getMetaData(), i + 1);
+      int place = statement.columnIds().indexOf(i + 1);
+      epochAt[i] = place < 0 ? 0 : count + place + 1;
+    }
+    long largest = 0;
+    while (rows.next()) {
+      long bytes = count;
+      sink.beginInsert();
+      for (int i = 0; i < count; i++) {
+        if (epochAt[i] == 0 || !JdbcValues.pushEpoch(rows, i + 1, epochAt[i], sink)) {
+          bytes += JdbcValues.push(rows, i + 1, schema.columns().get(i), hasZone[i], sink);
+        }
+      }
+      sink.endRow();
+      if (bytes > largest) {
+        largest = bytes;
+        suggestFetchSize(rows, Math.max(1, Math.min(ROWS_IN_MEMORY, BYTES_IN_MEMORY / largest)));
+      }
+    }
+  }
+
+  private static void suggestFetchSize(ResultSet rows, long size) {
+    try {
+      rows.setFetchSize((int) size);
+    } catch (SQLException e) {
+      System.getLogger(QuerySnapshot.class.getName())
+          .log(System.Logger.Level.DEBUG, "The driver keeps its fetch size", e);
     }
   }
 
@@ -170,10 +165,19 @@ final class QuerySnapshot implements Snapshot {
     return table.columns().stream().map(one -> List.of(one.name(), one.type())).toList();
   }
 
-  private ComblineException failure(Exception e) {
+  private ComblineException failure(Throwable e) {
+    String cause = String.valueOf(e.getMessage());
+    // The built-in drivers name the limit that we gave them, or wrap the JVM's error.
+    boolean tooLarge =
+        e instanceof OutOfMemoryError
+            || e.getCause() instanceof OutOfMemoryError
+            || (cause + e.getCause()).matches("(?s).*(maxResultBuffer|maxAllowedPacket).*");
     return new ComblineException(
         ComblineException.Fault.CHECK,
-        "The query of snapshot " + query.name() + " failed: " + e.getMessage(),
+        "The query of snapshot "
+            + query.name()
+            + " failed: "
+            + (tooLarge ? RowLimit.REASON : cause),
         e);
   }
 

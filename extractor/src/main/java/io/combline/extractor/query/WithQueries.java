@@ -6,6 +6,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.Finding;
 import io.combline.core.LogGapException;
 import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
 import io.combline.core.Snapshot;
 import io.combline.core.SnapshotQuery;
 import io.combline.core.Source;
@@ -13,6 +14,7 @@ import io.combline.core.SourceSettings;
 import io.combline.core.TableName;
 import io.combline.core.TableReader;
 import io.combline.core.TableSchema;
+import io.combline.core.UnknownServerException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -45,16 +47,30 @@ public final class WithQueries implements Source {
         settings.queries().stream().collect(Collectors.toMap(SnapshotQuery::table, query -> query));
   }
 
-  /** A query that fails stops nothing else, so it is not tried here. */
+  /** It runs no query. One that fails stops nothing else, so its fault is only a warning. */
   @Override
   public List<Finding> check() {
     List<Finding> findings = new ArrayList<>(tables.check());
-    try {
-      connect().close();
+    try (Connection connection = connect()) {
+      findings.add(connector.transport(connection));
+      connection.setReadOnly(true);
+      connection.setAutoCommit(false);
+      for (SnapshotQuery query : settings.queries()) {
+        try {
+          new QueryColumns(query, connector, connection).foretell(query.sql(), 0);
+        } catch (SQLException | ComblineException e) {
+          findings.add(
+              Finding.warning(
+                  "The query of snapshot %s cannot be prepared: %s"
+                      .formatted(
+                          query.name(),
+                          String.valueOf(e.getMessage()).lines().findFirst().orElse("")),
+                  "While it fails, that snapshot is stale."));
+        }
+      }
     } catch (SQLException e) {
       throw unreachable(e);
     }
-    findings.add(Finding.ok("The snapshots' queries can connect."));
     tables.tables().stream()
         .map(Estimate::table)
         .filter(queries::containsKey)
@@ -85,6 +101,44 @@ public final class WithQueries implements Source {
     return String.valueOf(e.getSQLState()).startsWith("28")
         ? ComblineException.user(text + "\nMend its user or password.")
         : ComblineException.outside(text, null);
+  }
+
+  @Override
+  public ServerIdentity identity() {
+    return settings.queriesOnly() ? connector.identity() : tables.identity();
+  }
+
+  @Override
+  public void requireKnown(Position from, Optional<ServerIdentity> known) {
+    if (!settings.queriesOnly() && !from.equals(NoTables.NOWHERE)) {
+      tables.requireKnown(from, known);
+      return;
+    }
+    // Without a log, nothing could prove that another server is the successor.
+    if (known.isPresent()) {
+      ServerIdentity now = identity();
+      if (!now.id().equals(known.get().id())) {
+        throw new UnknownServerException(
+            settings.name(),
+            "they came from %s, but its url leads to %s.".formatted(known.get(), now));
+      }
+    }
+    tables.requireUnused();
+  }
+
+  @Override
+  public void requireUnused() {
+    tables.requireUnused();
+  }
+
+  @Override
+  public long completeThroughMillis(long nowMillis) {
+    return tables.completeThroughMillis(nowMillis);
+  }
+
+  @Override
+  public boolean excludes(TableName table) {
+    return !queries.containsKey(table) && tables.excludes(table);
   }
 
   @Override
@@ -123,6 +177,12 @@ public final class WithQueries implements Source {
     }
     try (Snapshot snapshot = snapshot(table, NoTables.NOWHERE).orElseThrow()) {
       return Optional.of(snapshot.schema());
+    } catch (ComblineException e) {
+      if (e.fault() != ComblineException.Fault.CHECK) {
+        throw e;
+      }
+      // A query that fails has no columns. Its snapshot gives the cause.
+      return Optional.empty();
     }
   }
 
@@ -181,6 +241,7 @@ public final class WithQueries implements Source {
         : Optional.of(
             new QuerySnapshot(
                 query,
+                connector,
                 connect(),
                 notBefore,
                 unforetold.contains(table),
@@ -190,6 +251,7 @@ public final class WithQueries implements Source {
   @Override
   public void close() {
     tables.close();
+    connector.close();
   }
 
   /** Keeps the snapshots from a log, which would take them for tables that were dropped. */

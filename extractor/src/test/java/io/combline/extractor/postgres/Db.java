@@ -1,5 +1,7 @@
 package io.combline.extractor.postgres;
 
+import static org.awaitility.Awaitility.await;
+
 import io.combline.core.Column;
 import io.combline.core.ColumnType.Kind;
 import io.combline.core.Source;
@@ -22,17 +24,39 @@ import java.util.stream.Collectors;
 /** A database of a test's own, read with none of Combline's code. */
 final class Db implements AutoCloseable {
   final Database server;
-  final String name = "t" + UUID.randomUUID().toString().substring(0, 8);
-  final String slot = "combline_" + name;
-  final Connection connection;
+  final String name;
+  final String slot;
+  Connection connection;
 
   Db(Database server, String... statements) throws SQLException {
-    this.server = server;
+    this("t" + UUID.randomUUID().toString().substring(0, 8), server);
     try (Connection admin = connect("postgres")) {
       admin.createStatement().execute("CREATE DATABASE " + name);
     }
-    connection = connect(name);
+    reconnect();
     run(statements);
+  }
+
+  private Db(String name, Database server) {
+    this.server = server;
+    this.name = name;
+    this.slot = "combline_" + name;
+  }
+
+  /** The same database on a server that was made from a copy of this one. */
+  Db on(Database clone) throws SQLException {
+    Db there = new Db(name, clone);
+    there.reconnect();
+    return there;
+  }
+
+  void reconnect() throws SQLException {
+    connection = connect(name);
+  }
+
+  void awaitSlot(String condition) {
+    String sql = "SELECT %s FROM pg_replication_slots WHERE slot_name = '%s'";
+    await().until(() -> value(sql.formatted(condition, slot)).equals("t"));
   }
 
   private Connection connect(String database) throws SQLException {

@@ -160,6 +160,12 @@ final class Mirror implements ChangeSink, AutoCloseable {
     return log == null ? position : log.position();
   }
 
+  void confirm() {
+    log().confirm(position());
+    db.awaitSlot(
+        "confirmed_flush_lsn = '" + WalPosition.print(WalPosition.parse(position()).lsn()) + "'");
+  }
+
   /** What follows starts from the position's text and the schemas alone. */
   void disconnect() {
     position = position();

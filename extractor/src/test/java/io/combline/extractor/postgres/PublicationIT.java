@@ -123,11 +123,12 @@ class PublicationIT {
       List<Finding> failed =
           source.check().stream().filter(one -> one.level() == Finding.Level.FAILED).toList();
       assertThat(db.value(writes)).isEqualTo(before);
-      assertThat(failed).hasSize(3);
+      assertThat(failed).hasSize(2);
       assertThat(about(source, "max_slot_wal_keep_size").level()).isEqualTo(Finding.Level.WARNING);
       for (Finding finding : failed) {
-        db.run(finding.fix().lines().findFirst().orElseThrow().replace("Run as a superuser:", ""));
+        db.run(finding.fix().replaceFirst("(?s).*:\\s", ""));
       }
+      db.run(about(source, "may not read all rows").fix().lines().findFirst().orElseThrow());
       assertThat(source.check()).noneMatch(one -> one.level() == Finding.Level.FAILED);
 
       try (Mirror mirror = new Mirror(db, source)) {
@@ -153,6 +154,56 @@ class PublicationIT {
         assertThat(about(source, "may not read all rows").fix()).contains("BYPASSRLS");
         assertThatThrownBy(mirror::sync).hasMessageContaining("row-level security");
       }
+    }
+  }
+
+  @OnEachVersion
+  void aPublicationByTheDbaIsOfferedFirstAndASuperusersRoleNever(Database server) throws Exception {
+    try (Db db =
+            new Db(server, "CREATE TABLE t (id int PRIMARY KEY)", "CREATE TABLE keyless (a int)");
+        Source source = db.sourceAs(db.name, "");
+        Source advised = db.sourceAs(db.name, "?publication=" + db.slot + "_dba")) {
+      db.run(
+          "CREATE ROLE %s LOGIN REPLICATION IN ROLE pg_read_all_data; CREATE ROLE %1$s_owner"
+              .formatted(db.name));
+      assertThat(about(source, "only its owner").fix()).doesNotContain("GRANT");
+      db.run("ALTER TABLE t OWNER TO " + db.name + "_owner");
+      String fix = about(source, "only its owner").fix();
+      assertThat(fix)
+          .containsSubsequence(
+              "CREATE PUBLICATION", "delete and drop", "GRANT " + db.name + "_owner");
+      db.run("GRANT postgres TO " + db.name + "_owner");
+      assertThat(about(source, "only its owner").fix()).doesNotContain("GRANT");
+
+      db.run(fix.lines().filter(line -> line.startsWith("CREATE")).findFirst().orElseThrow());
+      assertThat(advised.check()).noneMatch(one -> one.level() == Finding.Level.FAILED);
+      try (Mirror mirror = new Mirror(db, advised)) {
+        db.run("INSERT INTO t VALUES (1)", "DELETE FROM keyless");
+        mirror.verify("");
+        assertThat(mirror.table("t").schema.unlogged()).isEmpty();
+      }
+    }
+  }
+
+  @OnEachVersion
+  void aLockedTableHoldsUpNothingElse(Database server) throws Exception {
+    try (Db db =
+            new Db(
+                server,
+                "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id)",
+                "CREATE TABLE u (id int PRIMARY KEY)");
+        Mirror mirror = new Mirror(db)) {
+      db.run("CREATE TABLE part PARTITION OF t DEFAULT", "INSERT INTO u VALUES (1)");
+      try (Connection locker = db.open("BEGIN", "LOCK t")) {
+        assertThat(about(mirror.source, "locked public.t").level())
+            .isEqualTo(Finding.Level.WARNING);
+        mirror.catchUp();
+        assertThat(mirror.table("u").rows).hasSize(1);
+        assertThatThrownBy(() -> mirror.copy(T)).hasMessageContaining("has locked it");
+        locker.createStatement().execute("COMMIT");
+      }
+      mirror.copy(T);
+      mirror.verify("t");
     }
   }
 

@@ -8,14 +8,20 @@ import io.combline.core.ComblineException;
 import io.combline.core.Finding;
 import io.combline.core.LogGapException;
 import io.combline.core.Position;
+import io.combline.core.Snapshot;
 import io.combline.core.Source;
 import io.combline.core.TableName;
+import io.combline.core.UnknownServerException;
+import io.combline.extractor.testing.Spelling;
 import io.combline.sandbox.Database;
+import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -113,16 +119,16 @@ class SlotIT {
   }
 
   @OnEachVersion
-  void aPositionOfAnotherLogIsAGap(Database server) throws Exception {
+  void aPositionOfAnotherLogIsRefused(Database server) throws Exception {
     try (Db db = new Db(server, TABLE);
         Mirror mirror = new Mirror(db)) {
       String text = mirror.position().text();
-      for (String other :
-          List.of(
-              text.replace("@", "@1"),
-              text.replaceFirst("\\.1$", ".2"),
-              "FF" + text.substring(1),
-              "binlog.000001:4")) {
+      for (String other : List.of(text.replaceFirst("@", "@1"), "binlog.000001:4")) {
+        assertThatThrownBy(() -> mirror.source.openLog(new Position(other)))
+            .isInstanceOf(UnknownServerException.class);
+      }
+      mirror.disconnect();
+      for (String other : List.of(text.replace(".1,", ".2,"), "FF" + text.substring(1))) {
         assertThatThrownBy(() -> mirror.source.openLog(new Position(other)))
             .as(other)
             .isInstanceOf(LogGapException.class);
@@ -133,14 +139,61 @@ class SlotIT {
   @OnEachVersion
   void aNewOwnerTakesTheSlotFromOneThatHangs(Database server) throws Exception {
     try (Db db = new Db(server, TABLE);
-        Mirror deposed = new Mirror(db);
-        Mirror owner = new Mirror(db)) {
+        Mirror deposed = new Mirror(db, db.sourceAs("postgres", "?ApplicationName=x"));
+        Mirror owner = new Mirror(db, db.sourceAs("postgres", "?ApplicationName=x"))) {
       db.run("INSERT INTO t VALUES (1)");
       owner.verify("");
       assertThatThrownBy(deposed::catchUp)
           .isInstanceOfSatisfying(
               ComblineException.class,
               e -> assertThat(e.fault()).isEqualTo(ComblineException.Fault.OUTSIDE));
+    }
+  }
+
+  @Test
+  void aFrozenServerIsNoticed() throws Exception {
+    try (Db db = new Db(TestServers.oldPostgres(), TABLE);
+        Mirror mirror = new Mirror(db, db.sourceAs("postgres", "?socketTimeout=2"))) {
+      String sender = slot(db, "active_pid");
+      new ProcessBuilder("sh", "-c", "kill -STOP " + sender).start().waitFor();
+      try {
+        assertThatThrownBy(() -> mirror.log().read(mirror, Duration.ofMinutes(1)))
+            .hasMessageContaining("has sent nothing for 2 s");
+      } finally {
+        new ProcessBuilder("sh", "-c", "kill -CONT " + sender).start().waitFor();
+      }
+      mirror.disconnect();
+      db.run("INSERT INTO t VALUES (1)");
+      mirror.verify("");
+    }
+  }
+
+  @Test
+  void aCopyOutlastsTheTransactionTimeout() throws Exception {
+    try (Db db = new Db(TestServers.newPostgres(), TABLE, "INSERT INTO t VALUES (1)");
+        Source source = db.source()) {
+      db.run("ALTER DATABASE " + db.name + " SET transaction_timeout = '1s'");
+      Position start = source.visible(Optional.empty());
+      try (Snapshot snapshot = source.snapshot(new TableName("public", "t"), start).orElseThrow();
+          Connection later = db.open()) {
+        assertThatThrownBy(() -> later.createStatement().execute("SELECT pg_sleep(30)"))
+            .hasMessageContaining("transaction timeout");
+        assertThat(Spelling.rows(snapshot::read)).hasSize(1);
+      }
+    }
+  }
+
+  /** The pipeline begins a copy on another thread than the log's. */
+  @OnEachVersion
+  void aCopyThatBeginsBesideTheLogMissesNoChange(Database server) throws Exception {
+    try (Db db = new Db(server, TABLE);
+        Mirror mirror = new Mirror(db)) {
+      TableName name = new TableName("public", "t");
+      Source.Start start = mirror.source.startChunks(name, mirror.position()).orElseThrow();
+      db.run("INSERT INTO t VALUES (1)");
+      mirror.catchUp();
+      mirror.log().follow(start.schema(), start.position());
+      mirror.verify("t");
     }
   }
 

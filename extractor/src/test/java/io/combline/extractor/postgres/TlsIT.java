@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
+import io.combline.core.Finding;
+import io.combline.core.SourceSettings;
+import io.combline.core.TableFilter;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
@@ -15,6 +18,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TlsIT {
+  private static PostgresSource source(Db db, String options) {
+    return new PostgresSource(
+        new SourceSettings(
+            db.name,
+            db.server.jdbcUrl() + db.name + options,
+            "postgres",
+            "",
+            TableFilter.of(List.of(), List.of())));
+  }
+
   @Test
   void theUrlsOptionsHoldForTheLogToo(@TempDir Path folder) throws Exception {
     // MySQL makes a CA and a server's certificate when it first starts.
@@ -34,6 +47,7 @@ class TlsIT {
                 TestServers.postgresHome(),
                 folder,
                 "--ssl=on",
+                "--timezone=Asia/Kathmandu",
                 "--ssl_cert_file=" + keys + "server-cert.pem",
                 "--ssl_key_file=" + keys + "server-key.pem");
         Db db = new Db(server, "CREATE TABLE t (id int PRIMARY KEY)")) {
@@ -44,14 +58,27 @@ class TlsIT {
         assertThat(mirror.table("t").rows).hasSize(1);
         assertThat(db.value("SELECT ssl FROM pg_stat_ssl JOIN pg_stat_replication USING (pid)"))
             .isEqualTo("t");
+        assertThat(mirror.source.check())
+            .map(Finding::text)
+            .filteredOn(
+                text -> text.endsWith("uses TLSv1.3, and verifies the server's certificate."))
+            .hasSize(2);
+      }
+      try (PostgresSource source = source(db, "?sslMode=verify-ca" + authority);
+          Connection query = source.connector().connect();
+          ResultSet zone = query.createStatement().executeQuery("SHOW timezone")) {
+        assertThat(source.connector().transport(query).text()).contains("TLSv1.3");
+        assertThat(zone.next() ? zone.getString(1) : "").isEqualTo("Asia/Kathmandu");
       }
       for (String untrusted :
           List.of(
-              "?sslmode=verify-full" + authority,
+              "?sslMode=verify-full" + authority,
               "?sslmode=verify-ca&sslrootcert=" + keys + "client-cert.pem")) {
         assertThatThrownBy(db.sourceAs("postgres", untrusted)::check)
             .hasMessageContaining("sslrootcert=FILE")
             .matches(e -> ((ComblineException) e).fault() == ComblineException.Fault.USER);
+        assertThatThrownBy(source(db, untrusted).connector()::connect)
+            .hasMessageMatching("(?s).*(PKIX|could not be verified).*");
       }
     }
   }

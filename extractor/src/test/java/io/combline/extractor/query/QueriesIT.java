@@ -10,6 +10,8 @@ import io.combline.core.SnapshotQuery;
 import io.combline.core.Source;
 import io.combline.core.SourceSettings;
 import io.combline.core.TableFilter;
+import io.combline.core.TableName;
+import io.combline.core.UnknownServerException;
 import io.combline.extractor.Sources;
 import io.combline.extractor.testing.Spelling;
 import io.combline.sandbox.Database;
@@ -21,8 +23,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class QueriesIT {
   private static final Duration EVERY = Duration.ofMinutes(5);
@@ -80,7 +85,7 @@ class QueriesIT {
             "TIMESTAMP 2021 3 14 1 30 0 500000",
             "TIMESTAMP raw -infinity",
             "TIMESTAMP raw 0001-01-01 00:00:00 BC",
-            "STRING 1 day",
+            "STRING 1 0:00:00",
             "INT null",
             "STRING $1.50");
   }
@@ -133,6 +138,114 @@ class QueriesIT {
         .hasMessageContaining("no file absent.jar");
     assertThatThrownBy(() -> source("jdbc:h2:mem:", "sa", sql))
         .hasMessageContaining("need `driver`");
+  }
+
+  private static void execute(String url, String user, String... statements) throws SQLException {
+    try (Connection connection = DriverManager.getConnection(url, user, "")) {
+      for (String sql : statements) {
+        connection.createStatement().execute(sql);
+      }
+    }
+  }
+
+  @Test
+  void postgresRunsAQueryWithTheUsersDefaults() throws SQLException {
+    String url = TestServers.oldPostgres().jdbcUrl() + "postgres";
+    execute(
+        url,
+        "postgres",
+        """
+        CREATE ROLE analyst LOGIN; ALTER ROLE analyst SET timezone = 'America/Los_Angeles';
+        ALTER ROLE analyst SET datestyle = 'SQL, DMY'; ALTER ROLE analyst SET intervalstyle = iso_8601;
+        ALTER ROLE analyst SET statement_timeout = '2s'
+        """);
+    String sql =
+        "SELECT t::date AS a, t AS b, '01/02/2026'::date AS c, interval '1 day' AS d FROM CAST('2027-01-01 04:00Z' AS timestamptz) t";
+    assertThat(firstRow(source(url, "analyst", sql)))
+        .containsExactly(
+            "DATE 2026 12 31", "TIMESTAMP 2027 1 1 4 0 0 0", "DATE 2026 2 1", "STRING P1D");
+    assertThat(firstRow(postgres("SELECT current_setting('timezone') AS a")))
+        .containsExactly("STRING Asia/Kathmandu");
+    assertThatThrownBy(() -> firstRow(source(url, "analyst", "SELECT pg_sleep(30)")))
+        .hasMessageContaining("statement timeout");
+  }
+
+  @ParameterizedTest(autoCloseArguments = false)
+  @MethodSource("io.combline.sandbox.TestServers#databases")
+  void mySqlRunsAQueryWithTheUsersDefaults(Database server) throws SQLException {
+    boolean mariaDb = server.toString().contains("MariaDB");
+    String url = server.jdbcUrl().replace("mysql:", "mariadb:") + "?allowPublicKeyRetrieval=true";
+    String timeout = mariaDb ? "max_statement_time" : "max_execution_time";
+    // The clocks of this zone go back an hour at 2026-11-01 09:00 UTC.
+    execute(
+        url,
+        server.user(),
+        "INSERT INTO mysql.time_zone VALUES (900, 'N')",
+        "INSERT INTO mysql.time_zone_name VALUES ('Folded', 900)",
+        "INSERT INTO mysql.time_zone_transition_type VALUES (900, 0, -25200, 1, 'PDT'), (900, 1, -28800, 0, 'PST')",
+        "INSERT INTO mysql.time_zone_transition VALUES (900, 1772964000, 0), (900, 1793523600, 1)",
+        "CREATE DATABASE zoned",
+        "SET time_zone = '+00:00'",
+        "CREATE TABLE zoned.t (a TIMESTAMP(1) NULL, b TIMESTAMP NULL, c TIMESTAMP NULL, d TIMESTAMP NULL)",
+        "INSERT INTO zoned.t VALUES ('2026-11-01 07:59:59.5', '2026-11-01 09:30:00', '2027-01-01 04:00:00', NULL)",
+        "CREATE USER zoned",
+        "GRANT SELECT ON zoned.* TO zoned",
+        "SET GLOBAL init_connect = 'SET time_zone = Folded, " + timeout + " = 5000'");
+    try {
+      String sql =
+          "SELECT a, b, DATE(c) AS c, d, @@" + timeout + " = 5000 AS e FROM t LIMIT 9; -- sales";
+      assertThat(firstRow(source(server.jdbcUrl() + "zoned", "zoned", sql)))
+          .map(value -> value.split(" ", 2)[1])
+          .containsExactly(
+              "2026 11 1 7 59 59 500000",
+              mariaDb ? "2026 11 1 9 30 0 0" : "raw 2026-11-01 01:30:00",
+              "2026 12 31",
+              "null",
+              "1");
+    } finally {
+      execute(url, server.user(), "SET GLOBAL init_connect = ''");
+    }
+  }
+
+  @Test
+  void openingASnapshotNeitherRunsItsQueryNorWaitsLongForALock() throws SQLException {
+    String url = TestServers.oldPostgres().jdbcUrl() + "postgres";
+    execute(url, "postgres", "CREATE TABLE guarded AS SELECT 0 AS n");
+    try (Source source = postgres("SELECT '{}'::jsonb ? (1 / n)::text AS a FROM guarded");
+        Connection locker = DriverManager.getConnection(url, "postgres", "")) {
+      TableName name = source.tables().get(0).table();
+      assertThat(source.describe(name)).isPresent();
+      locker.createStatement().execute("BEGIN; LOCK guarded");
+      assertThatThrownBy(() -> source.snapshot(name, source.end()))
+          .hasMessageContaining("lock timeout");
+    }
+  }
+
+  @Test
+  void aFailingQueryIsOnlyAWarningInCheck() {
+    try (Source source = postgres("SELECT * FROM absent")) {
+      assertThat(source.check())
+          .satisfiesExactly(
+              transport -> assertThat(transport.text()).contains("does not use TLS"),
+              query -> assertThat(query.level()).isEqualTo(Finding.Level.WARNING));
+      assertThat(source.describe(source.tables().get(0).table())).isEmpty();
+    }
+  }
+
+  @Test
+  void anotherServerOfQueriesIsHeld() {
+    Database mariaDb = TestServers.mariaDb();
+    try (Source known = postgres("SELECT 1");
+        Source other =
+            source(TestServers.newPostgres().jdbcUrl() + "postgres", "postgres", "SELECT 1");
+        Source foreign = source(mariaDb.jdbcUrl(), mariaDb.user(), "SELECT 1")) {
+      for (Source source : List.of(other, foreign)) {
+        source.requireKnown(source.end(), Optional.of(source.identity()));
+        assertThatThrownBy(() -> source.requireKnown(source.end(), Optional.of(known.identity())))
+            .isInstanceOf(UnknownServerException.class)
+            .hasMessageContainingAll(known.identity().toString(), source.identity().toString());
+      }
+    }
   }
 
   @Test

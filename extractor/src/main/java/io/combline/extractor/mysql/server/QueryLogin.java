@@ -1,0 +1,16 @@
+package io.combline.extractor.mysql.server;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.mariadb.jdbc.Driver;
+
+/** Logs in as capture does, without the settings of a {@link Session}. */
+public final class QueryLogin {
+  private QueryLogin() {}
+
+  public static Connection connect(Server server) throws SQLException {
+    // The first connection finds out whether the server has TLS.
+    server.connect().close();
+    return Driver.connect(server.configuration());
+  }
+}

@@ -1,0 +1,98 @@
+package io.combline.extractor.postgres;
+
+import io.combline.core.ComblineException;
+import io.combline.core.LogGapException;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import java.util.List;
+
+/** Proves that the server's log continues from our position. Each failure is a gap. */
+record Continuity(Server server, Session session, WalPosition from) {
+  /** The log is gone, predates the publication, or has text that is not valid in its encoding. */
+  static RuntimeException failure(Server server, SQLException e) {
+    ComblineException failure = server.failure("read the log", e);
+    return String.valueOf(e.getSQLState()).matches("58P01|42704|22.*")
+        ? new LogGapException(failure.summary())
+        : failure;
+  }
+
+  /** After a failover, the new timeline must have branched off at or past our position. */
+  WalPosition.History requireTimeline(Session link) throws SQLException {
+    WalPosition.History now = WalPosition.History.of(link);
+    long ours = from.history().timeline();
+    boolean continues =
+        now.system().equals(from.history().system())
+            && (now.timeline() == ours
+                || (now.timeline() > ours
+                    && link.row("TIMELINE_HISTORY " + now.timeline())
+                        .text("content")
+                        .lines()
+                        .map(line -> line.split("\t", -1))
+                        .anyMatch(
+                            fork ->
+                                fork[0].equals(Long.toString(ours))
+                                    && WalPosition.lsn(fork[1]) >= from.lsn())));
+    if (!continues) {
+      throw new LogGapException(
+          "The server's timeline %d lacks changes that were copied from timeline %d."
+              .formatted(now.timeline(), ours));
+    }
+    return now;
+  }
+
+  /** The slot must have all of the log after our position. */
+  Slot.State requireSlot() throws SQLException {
+    Slot.State state = new Slot(server, session).ownState().orElseThrow(() -> gap("was dropped"));
+    if (!state.usable()) {
+      throw gap("was invalidated, as happens beyond max_slot_wal_keep_size");
+    }
+    if (state.confirmed() > from.lsn()) {
+      throw gap(state.aheadOf(from) + ", so something else has read it");
+    }
+    if (WalPosition.lsn(session.value("pg_current_wal_flush_lsn()")) < from.lsn()) {
+      throw restored("its log ends before our position " + WalPosition.print(from.lsn()));
+    }
+    if (state.confirmed() < from.anchor().slotStart()) {
+      throw restored("its slot " + server.slot() + " is older than the one that we read");
+    }
+    return state;
+  }
+
+  /**
+   * A server that was restored from a file-system snapshot keeps its timeline, and soon writes past
+   * our position. But its slot is behind, as it also is after a crash, and so still has the log up
+   * to our position. That must end with the transaction that we read last. Needs the slot to be
+   * free.
+   */
+  void requireSamePast(Slot.State state) throws SQLException {
+    WalPosition.Anchor anchor = from.anchor();
+    if (state.confirmed() == from.lsn() || anchor.equals(WalPosition.Anchor.NONE)) {
+      return;
+    }
+    List<WalPosition.Anchor> found =
+        new Slot(server, session)
+                .peek(
+                    Session.literal(WalPosition.print(from.lsn())) + ", NULL",
+                    false,
+                    "get_byte(data, 0) = ascii('B') AND substr(data, 2, 8) >= int8send(%d::bigint) AND substr(data, 2, 8) < int8send(%d::bigint)"
+                        .formatted(anchor.commitLsn(), from.lsn()))
+                .stream()
+                .map(hex -> ByteBuffer.wrap(HexFormat.of().parseHex(hex)).position(1))
+                .map(message -> anchor.after(Begin.parse(message)))
+                .toList();
+    if (!found.equals(anchor.commitLsn() >= state.confirmed() ? List.of(anchor) : List.of())) {
+      throw restored(
+          "its log before %s has other transactions than those that were copied"
+              .formatted(WalPosition.print(from.lsn())));
+    }
+  }
+
+  private LogGapException gap(String cause) {
+    return new LogGapException("The replication slot " + server.slot() + " " + cause + ".");
+  }
+
+  private static LogGapException restored(String sign) {
+    return new LogGapException("The server was restored to an earlier state: " + sign + ".");
+  }
+}

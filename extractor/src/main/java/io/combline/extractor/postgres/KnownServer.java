@@ -1,0 +1,143 @@
+package io.combline.extractor.postgres;
+
+import io.combline.core.LogGapException;
+import io.combline.core.Position;
+import io.combline.core.ServerIdentity;
+import io.combline.core.UnknownServerException;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** Tells the database that was copied from any other, and our slot from another installation's. */
+final class KnownServer {
+  private static final String SLOT = ", slot ";
+
+  private final Server server;
+  private final Session session;
+  private final Slot slot;
+  private final String system;
+  private final boolean canCapture;
+  private final ServerIdentity identity;
+
+  KnownServer(Server server, Session session) throws SQLException {
+    this.server = server;
+    this.session = session;
+    slot = new Slot(server, session);
+    Session.Row row =
+        session.row(
+            """
+            SELECT system_identifier, oid, pg_is_in_recovery() AS standby
+            FROM pg_control_system(), pg_database WHERE datname = current_database()
+            """);
+    system = row.text("system_identifier");
+    canCapture = session.version() >= Check.OLDEST_VERSION && !row.is("standby");
+    identity =
+        new ServerIdentity(
+            server.address(),
+            cluster(system) + ", database OID " + row.text("oid") + SLOT + server.slot());
+  }
+
+  private static String cluster(String system) {
+    return "system identifier " + system;
+  }
+
+  private static String database(ServerIdentity identity) {
+    return identity.id().split(SLOT, -1)[0];
+  }
+
+  ServerIdentity identity() {
+    return identity;
+  }
+
+  void requireUnused() throws SQLException {
+    if (canCapture && slot.state().filter(Slot.State::ours).isPresent()) {
+      throw secondInstallation("exists, and this storage has never read it");
+    }
+  }
+
+  /** Proves that the position is one of this cluster. */
+  WalPosition requireCluster(Position position, Optional<ServerIdentity> known) {
+    if (!WalPosition.accepts(position)) {
+      throw other(known, "a server of another kind", "is PostgreSQL");
+    }
+    WalPosition from = WalPosition.parse(position);
+    if (!from.history().system().equals(system)) {
+      throw other(known, cluster(from.history().system()), "is another PostgreSQL cluster");
+    }
+    return from;
+  }
+
+  WalPosition require(Position position, Optional<ServerIdentity> known) throws SQLException {
+    WalPosition from = requireCluster(position, known);
+    if (known.filter(old -> !database(old).equals(database(identity))).isPresent()) {
+      throw other(known, "", "is another database");
+    }
+    if (!canCapture) {
+      // The check of the settings refuses such a server with a better message.
+      return from;
+    }
+    Optional<Slot.State> state = slot.state();
+    Optional<Slot.State> own = state.filter(Slot.State::ours);
+    if (known.isEmpty()
+        && own.isEmpty()
+        && (state.isPresent() || !Publication.read(server, session).exists())) {
+      throw other(
+          known,
+          "a database of the same cluster",
+          "has neither the slot " + server.slot() + " nor the publication that was read");
+    }
+    if (own.isPresent()) {
+      boolean renamed = known.filter(old -> !old.id().equals(identity.id())).isPresent();
+      if (renamed || own.get().confirmed() > from.lsn()) {
+        if (slot.replaces(own.get(), from)) {
+          return from;
+        }
+        throw secondInstallation(
+            renamed ? "exists, and this storage has read another" : own.get().aheadOf(from));
+      }
+    }
+    if (known.filter(old -> !old.address().equals(identity.address())).isPresent()) {
+      try {
+        requireSuccessor(from, own.filter(Slot.State::usable).isPresent());
+      } catch (LogGapException gap) {
+        throw other(
+            known, "", "is a clone whose log does not continue ours (" + gap.summary() + ")");
+      }
+    }
+    return from;
+  }
+
+  /** A standby that was promoted with all that we read is a successor even without the slot. */
+  private void requireSuccessor(WalPosition from, boolean hasSlot) throws SQLException {
+    WalPosition.History now = WalPosition.History.of(session);
+    if (now.equals(from.history())) {
+      // It is the same running server, under another name.
+      return;
+    }
+    Continuity continuity = new Continuity(server, session, from);
+    try (Session link = server.openForReplication()) {
+      continuity.requireTimeline(link);
+    }
+    if (hasSlot || now.timeline() == from.history().timeline()) {
+      Slot.State state = continuity.requireSlot();
+      // A reader of ours has given this proof already.
+      if (state.reader().isEmpty()) {
+        continuity.requireSamePast(state);
+      }
+    }
+  }
+
+  private UnknownServerException other(
+      Optional<ServerIdentity> known, String orElse, String difference) {
+    return new UnknownServerException(
+        server.name(),
+        "they came from %s, and %s %s."
+            .formatted(known.map(ServerIdentity::toString).orElse(orElse), identity, difference));
+  }
+
+  UnknownServerException secondInstallation(String sign) {
+    return new UnknownServerException(
+        server.name(),
+        "another installation seems to read %s, whose replication slot %s. Each needs its own, by ?slot=NAME in the url."
+            .formatted(identity, sign));
+  }
+}

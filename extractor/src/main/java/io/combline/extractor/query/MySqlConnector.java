@@ -1,0 +1,124 @@
+package io.combline.extractor.query;
+
+import io.combline.core.Column;
+import io.combline.core.Finding;
+import io.combline.core.ServerIdentity;
+import io.combline.core.Source;
+import io.combline.core.TableSchema;
+import io.combline.extractor.mysql.server.QueryLogin;
+import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.Session;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Runs users' queries on MySQL and MariaDB as that user's own client would. */
+public record MySqlConnector(Server server, Source source) implements Connector {
+  private static final int ANSWER_MILLIS = 3_600_000;
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+
+  @Override
+  public Connection connect() throws SQLException {
+    Connection connection = QueryLogin.connect(server);
+    try (Statement statement = connection.createStatement()) {
+      // The driver adds IGNORE_SPACE, and we may read the result slowly.
+      statement.execute(
+          "SET SESSION sql_mode = REPLACE(@@sql_mode, 'IGNORE_SPACE', ''), net_write_timeout = 3600");
+      statement.execute("SET SESSION TRANSACTION READ ONLY");
+      if (!server.url().database().isEmpty()) {
+        statement.execute("USE " + Session.quote(server.url().database()));
+      }
+      connection.setNetworkTimeout(Runnable::run, ANSWER_MILLIS);
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public ServerIdentity identity() {
+    return source.identity();
+  }
+
+  @Override
+  public Finding transport(Connection connection) throws SQLException {
+    String version = value(connection, "SHOW SESSION STATUS LIKE 'Ssl_version'");
+    return Finding.ok(
+        "The snapshots' connection to %s %s."
+            .formatted(server.url(), version.isEmpty() ? "does not use TLS" : "uses " + version));
+  }
+
+  @Override
+  public <T> T impatiently(Connection connection, Work<T> work) throws SQLException {
+    String usual = value(connection, "SELECT @@lock_wait_timeout");
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SET SESSION lock_wait_timeout = " + LOCK_SECONDS);
+      try {
+        return work.run();
+      } finally {
+        statement.execute("SET SESSION lock_wait_timeout = " + usual);
+      }
+    }
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException e) {
+    return e.getErrorCode() == LOCK_WAIT_TIMEOUT;
+  }
+
+  /** Only the server knows its zone's rules, so it converts each TIMESTAMP. */
+  @Override
+  public WithEpochs withEpochs(Connection connection, String sql, TableSchema result)
+      throws SQLException {
+    List<Column> instants =
+        result.columns().stream().filter(one -> one.sourceType().equals("TIMESTAMP")).toList();
+    if (instants.isEmpty()
+        || value(connection, "SELECT IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)")
+            .matches("UTC|\\+00:00")) {
+      return new WithEpochs(sql, List.of());
+    }
+    boolean mariaDb = value(connection, "SELECT @@version").contains("MariaDB");
+    return new WithEpochs(
+        "SELECT q.*, %s FROM (\n%s\n) q"
+            .formatted(
+                instants.stream()
+                    .map(one -> epoch("q." + Session.quote(one.name()), mariaDb))
+                    .collect(Collectors.joining(", ")),
+                sql.replaceFirst(";[\\s;]*(--.*\\s*)?$", "")),
+        instants.stream().map(Column::id).toList());
+  }
+
+  /**
+   * MySQL hands a subquery's TIMESTAMP on as local time, which names two instants when the clocks
+   * go back. MariaDB hands on the instant.
+   */
+  private static String epoch(String column, boolean mariaDb) {
+    String seconds = "UNIX_TIMESTAMP(" + column + ")";
+    return mariaDb
+        ? seconds
+        : "IF(FROM_UNIXTIME(%s) IN (%s), -1, %1$s)"
+            .formatted(
+                seconds,
+                IntStream.of(-7200, -3600, -1800, 1800, 3600, 7200)
+                    .mapToObj(shift -> "FROM_UNIXTIME(" + seconds + " + " + shift + ")")
+                    .collect(Collectors.joining(", ")));
+  }
+
+  /** The last value of a query's first row. */
+  private static String value(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(sql)) {
+      return row.next() ? row.getString(row.getMetaData().getColumnCount()) : "";
+    }
+  }
+
+  @Override
+  public void close() {
+    source.close();
+  }
+}
