@@ -17,6 +17,12 @@ class CasesIT {
       Map.of(
           "add-column",
           "lamp",
+          "composite-nested",
+          "diary person spans",
+          "inheritance",
+          "parent",
+          "rename-swap",
+          "live",
           "enums-domains",
           "forecast",
           "identity-index",
