@@ -9,6 +9,15 @@ import java.util.List;
 
 /** Proves that the server's log continues from our position. Each failure is a gap. */
 record Continuity(Server server, Session session, WalPosition from) {
+  /** A Begin message has the LSN of its commit after its kind. */
+  private static final String BEGINS =
+      """
+      SELECT encode(data, 'hex') AS hex
+      FROM pg_logical_slot_peek_binary_changes(%s, '%s', NULL, 'proto_version', '1', 'publication_names', %s)
+      WHERE get_byte(data, 0) = ascii('B') AND substr(data, 2, 8) BETWEEN int8send(%d::bigint) AND int8send(%d::bigint - 1)
+      LIMIT 2
+      """;
+
   /** The log is gone, predates the publication, or has text that is not valid in its encoding. */
   static RuntimeException failure(Server server, SQLException e) {
     ComblineException failure = server.failure("read the log", e);
@@ -65,26 +74,37 @@ record Continuity(Server server, Session session, WalPosition from) {
    * to our position. That must end with the transaction that we read last. Needs the slot to be
    * free.
    */
-  void requireSamePast(Slot.State state) throws SQLException {
+  void requireSamePast(Slot.State state) {
     WalPosition.Anchor anchor = from.anchor();
     if (state.confirmed() == from.lsn() || anchor.equals(WalPosition.Anchor.NONE)) {
       return;
     }
-    List<WalPosition.Anchor> found =
-        new Slot(server, session)
-                .peek(
-                    Session.literal(WalPosition.print(from.lsn())) + ", NULL",
-                    false,
-                    "get_byte(data, 0) = ascii('B') AND substr(data, 2, 8) >= int8send(%d::bigint) AND substr(data, 2, 8) < int8send(%d::bigint)"
-                        .formatted(anchor.commitLsn(), from.lsn()))
-                .stream()
-                .map(hex -> ByteBuffer.wrap(HexFormat.of().parseHex(hex)).position(1))
-                .map(message -> anchor.after(Begin.parse(message)))
-                .toList();
+    List<WalPosition.Anchor> found = replay(anchor);
     if (!found.equals(anchor.commitLsn() >= state.confirmed() ? List.of(anchor) : List.of())) {
       throw restored(
           "its log before %s has other transactions than those that were copied"
               .formatted(WalPosition.print(from.lsn())));
+    }
+  }
+
+  /** The first transactions from the anchor up to our position. The slot stays where it is. */
+  private List<WalPosition.Anchor> replay(WalPosition.Anchor anchor) {
+    // The plug-in's caches would outlast the call in a shared session.
+    try (Session own = server.open()) {
+      return own
+          .scan(
+              BEGINS.formatted(
+                  Session.literal(server.slot()),
+                  WalPosition.print(from.lsn()),
+                  Session.literal(Session.quote(server.publication())),
+                  anchor.commitLsn(),
+                  from.lsn()))
+          .stream()
+          .map(row -> ByteBuffer.wrap(HexFormat.of().parseHex(row.text("hex"))).position(1))
+          .map(message -> anchor.after(Begin.parse(message)))
+          .toList();
+    } catch (SQLException e) {
+      throw failure(server, e);
     }
   }
 

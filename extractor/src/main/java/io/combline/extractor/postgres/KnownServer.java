@@ -66,14 +66,14 @@ final class KnownServer {
     return from;
   }
 
-  WalPosition require(Position position, Optional<ServerIdentity> known) throws SQLException {
+  void require(Position position, Optional<ServerIdentity> known) throws SQLException {
     WalPosition from = requireCluster(position, known);
     if (known.filter(old -> !database(old).equals(database(identity))).isPresent()) {
       throw other(known, "", "is another database");
     }
     if (!canCapture) {
       // The check of the settings refuses such a server with a better message.
-      return from;
+      return;
     }
     Optional<Slot.State> state = slot.state();
     Optional<Slot.State> own = state.filter(Slot.State::ours);
@@ -85,15 +85,11 @@ final class KnownServer {
           "a database of the same cluster",
           "has neither the slot " + server.slot() + " nor the publication that was read");
     }
-    if (own.isPresent()) {
-      boolean renamed = known.filter(old -> !old.id().equals(identity.id())).isPresent();
-      if (renamed || own.get().confirmed() > from.lsn()) {
-        if (slot.replaces(own.get(), from)) {
-          return from;
-        }
-        throw secondInstallation(
-            renamed ? "exists, and this storage has read another" : own.get().aheadOf(from));
-      }
+    if (own.isPresent() && known.filter(old -> !old.id().equals(identity.id())).isPresent()) {
+      throw secondInstallation("exists, and this storage has read another");
+    }
+    if (own.isPresent() && own.get().confirmed() > from.lsn()) {
+      throw secondInstallation(own.get().aheadOf(from));
     }
     if (known.filter(old -> !old.address().equals(identity.address())).isPresent()) {
       try {
@@ -103,7 +99,6 @@ final class KnownServer {
             known, "", "is a clone whose log does not continue ours (" + gap.summary() + ")");
       }
     }
-    return from;
   }
 
   /** A standby that was promoted with all that we read is a successor even without the slot. */

@@ -11,13 +11,11 @@ import io.combline.core.SourceSettings;
 import io.combline.core.TableName;
 import io.combline.core.TableReader;
 import io.combline.core.TableSchema;
-import io.combline.core.UnknownServerException;
 import io.combline.extractor.query.Connector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /** One database of a PostgreSQL server as a source. */
 public final class PostgresSource implements Source {
@@ -27,9 +25,6 @@ public final class PostgresSource implements Source {
   private final Catalog catalog;
   private final Marks marks = new Marks();
   private final CopyStarts starts;
-
-  /** The position that {@link #requireKnown} last passed; null if its last call did not pass. */
-  private volatile @Nullable WalPosition proven;
 
   public PostgresSource(SourceSettings settings) {
     server = new Server(settings);
@@ -58,13 +53,12 @@ public final class PostgresSource implements Source {
 
   @Override
   public void requireKnown(Position from, Optional<ServerIdentity> known) {
-    try {
-      proven =
-          server.call(IDENTIFY, session -> new KnownServer(server, session).require(from, known));
-    } catch (UnknownServerException e) {
-      proven = null;
-      throw e;
-    }
+    server.call(
+        IDENTIFY,
+        session -> {
+          new KnownServer(server, session).require(from, known);
+          return true;
+        });
   }
 
   @Override
@@ -152,7 +146,7 @@ public final class PostgresSource implements Source {
                             + server.publication()
                             + ".\nSee `combline check`.");
                   }
-                  return new Slot(server, session).begin(proven).toPosition();
+                  return new Slot(server, session).begin().toPosition();
                 }));
   }
 

@@ -1,10 +1,8 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.ComblineException;
-import io.combline.core.LogGapException;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 record Slot(Server server, Session session) {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final int FAILOVER_VERSION = 17;
-
-  /** Other transactions may commit between a slot's start and the message that follows it. */
-  private static final int CHANGES_BEFORE_MESSAGE = 100_000;
 
   /**
    * @param usable false once the server has given up keeping its log
@@ -76,11 +71,9 @@ record Slot(Server server, Session session) {
   /**
    * Makes the slot anew, which puts it ahead of whoever read it before, and gives its start. Reads
    * see everything before that.
-   *
-   * @param replaced the position whose log has a gap, if this is the recovery from one
    */
-  WalPosition begin(@Nullable WalPosition replaced) throws SQLException {
-    long start = create(ownState().isPresent(), replaced == null ? "" : replacing(replaced));
+  WalPosition begin() throws SQLException {
+    long start = create(ownState().isPresent());
     WalPosition.History history = WalPosition.History.of(session);
     String newest = session.value("pg_current_xact_id()");
     long deadline = System.nanoTime() + PATIENCE.toNanos();
@@ -97,7 +90,7 @@ record Slot(Server server, Session session) {
   }
 
   /** It takes one statement, so that the former reader never finds the slot missing. */
-  private long create(boolean exists, String message) throws SQLException {
+  private long create(boolean exists) throws SQLException {
     if (exists) {
       evictReader();
     }
@@ -106,12 +99,8 @@ record Slot(Server server, Session session) {
       String start =
           session
               .row(
-                  """
-                  SELECT lsn, pg_logical_emit_message(true, 'combline', %s)
-                  FROM pg_create_logical_replication_slot((%s || %s)::name, 'pgoutput'%s)
-                  """
+                  "SELECT lsn FROM pg_create_logical_replication_slot((%s || %s)::name, 'pgoutput'%s)"
                       .formatted(
-                          Session.literal(message),
                           exists ? "pg_drop_replication_slot(" + name() + ")::text" : "''",
                           name(),
                           session.version() >= FAILOVER_VERSION ? ", failover => true" : ""))
@@ -131,60 +120,6 @@ record Slot(Server server, Session session) {
         "Cannot begin to read the log of %s: a transaction that has written is still open after %d s.\nEnd it; pg_stat_activity and pg_prepared_xacts show it."
             .formatted(server.name(), PATIENCE.toSeconds()),
         cause);
-  }
-
-  private String replacing(WalPosition old) {
-    return server.slot() + " replaces " + WalPosition.print(old.anchor().slotStart()) + ".";
-  }
-
-  /**
-   * Whether we made the slot anew after a gap at that position, and stopped before we could store
-   * the new one. The first message in its log then says so.
-   */
-  boolean replaces(State state, WalPosition old) throws SQLException {
-    if (!state.usable() || !state.reader().isEmpty()) {
-      return false;
-    }
-    try {
-      return !peek(
-              "NULL, " + CHANGES_BEFORE_MESSAGE,
-              true,
-              "get_byte(data, 0) = ascii('M') AND position(convert_to(%s, 'UTF8') IN data) > 0"
-                  .formatted(Session.literal(replacing(old))))
-          .isEmpty();
-    } catch (LogGapException unreadable) {
-      return false;
-    }
-  }
-
-  /**
-   * Gives, in hex, the first two of pgoutput's messages that meet a condition, and leaves the slot
-   * where it is.
-   *
-   * @param limits the last LSN and the number of changes, either of which may be NULL
-   */
-  List<String> peek(String limits, boolean withMessages, String condition) throws SQLException {
-    // The plug-in's caches would outlast the call in a shared session.
-    try (Session own = server.open()) {
-      return own
-          .scan(
-              """
-              SELECT encode(data, 'hex') AS hex
-              FROM pg_logical_slot_peek_binary_changes(%s, %s, 'proto_version', '1', 'publication_names', %s, 'messages', '%s')
-              WHERE %s LIMIT 2
-              """
-                  .formatted(
-                      name(),
-                      limits,
-                      Session.literal(Session.quote(server.publication())),
-                      withMessages,
-                      condition))
-          .stream()
-          .map(row -> row.text("hex"))
-          .toList();
-    } catch (SQLException e) {
-      throw Continuity.failure(server, e);
-    }
   }
 
   /** Ends the connection of an earlier owner, which may be frozen or cut off from the server. */

@@ -46,7 +46,11 @@ class CasesIT {
       boolean bySnapshots = one.name().equals("generated-columns") && !db.isNew();
       assertThat(mirror.tables.values())
           .isNotEmpty()
-          .allMatch(table -> table.schema.unlogged().isPresent() == bySnapshots);
+          .map(table -> table.schema)
+          .allMatch(
+              schema ->
+                  schema.unlogged().isPresent()
+                      == (bySnapshots || schema.name().table().equals("keyless")));
     }
   }
 }

@@ -78,21 +78,15 @@ class IdentityIT {
   }
 
   @OnEachVersion
-  void aLostSlotIsAGapAlsoIfWeDieWhileWeMakeItAnew(Database server) throws Exception {
+  void theKnownServerWithoutItsSlotIsAGap(Database server) throws Exception {
     try (Db db = new Db(server, TABLE);
         Mirror mirror = new Mirror(db)) {
       Optional<ServerIdentity> known = Optional.of(mirror.source.identity());
       mirror.disconnect();
       db.awaitSlot("NOT active");
       db.run("SELECT pg_drop_replication_slot('" + db.slot + "')");
-      for (int deaths = 0; deaths < 3; deaths++) {
-        try (Source source = db.source()) {
-          source.requireKnown(mirror.position(), known);
-          assertThatThrownBy(() -> source.openLog(mirror.position()))
-              .isInstanceOf(LogGapException.class);
-          source.visible(Optional.empty());
-        }
-      }
+      mirror.source.requireKnown(mirror.position(), known);
+      assertThatThrownBy(mirror::log).isInstanceOf(LogGapException.class);
     }
   }
 
