@@ -1,0 +1,178 @@
+package io.combline.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.combline.cli.config.Config;
+import io.combline.core.Delivery;
+import io.combline.core.SourceState;
+import io.combline.core.Table;
+import io.combline.hdfs.Storage;
+import io.combline.sandbox.TestServers;
+import io.combline.warehouse.Warehouse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** One table's trouble in a target stays its own. */
+class TargetFaultsIT {
+  @TempDir Path folder;
+  private Schema shop;
+  private Project project;
+  private String source;
+
+  private void start(Mart mart, List<String> tables) {
+    shop = Schema.create(TestServers.mariaDb(), "shop");
+    for (String table : tables) {
+      shop.execute(
+          "CREATE TABLE " + table + " (id INT PRIMARY KEY, bytes LONGBLOB, note LONGTEXT)",
+          "INSERT INTO " + table + " (id) VALUES (1)");
+    }
+    project = Project.withoutHive(folder).target(mart);
+    source = project.source(shop);
+    project.run("sync");
+  }
+
+  private String copy(String table) {
+    return source + "_" + shop.name() + "." + table;
+  }
+
+  private String count(Mart mart, String table) {
+    return mart.value("SELECT count(*) FROM " + copy(table));
+  }
+
+  /** Gets the source's changes into storage, and not yet into the target. */
+  private void capture(Mart mart) throws Exception {
+    try (Relay relay = new Relay(mart.server().port())) {
+      relay.down();
+      project.target(mart.through(relay)).attempt("sync").expect(3);
+    }
+    project.target(mart);
+  }
+
+  /** Gives the target one batch, and its tables' rows by name. */
+  private Map<String, Delivery.Row> deliver(SourceState state) {
+    Config config = Config.load(project.config(), project.environment);
+    try (Storage storage = Storage.open(project.storage())) {
+      Delivery delivery =
+          new Warehouse(config.targets().get(0), source, storage.source(source))
+              .deliver(state, true);
+      return state.sourceTables().stream()
+          .collect(
+              Collectors.toMap(
+                  table -> table.name().table(),
+                  table -> delivery.table(table.id()).orElseThrow()));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void twelveLockedTablesCostOneTimeoutAndNoRepetition(Mart mart) throws Exception {
+    List<String> locked = IntStream.range(0, 12).mapToObj(i -> "locked" + i).toList();
+    List<String> all = Stream.concat(Stream.of("a", "z"), locked.stream()).toList();
+    start(mart, all);
+    all.forEach(table -> shop.execute("INSERT INTO " + table + " (id) VALUES (2)"));
+    capture(mart);
+    List<String> sent = new CopyOnWriteArrayList<>();
+    try (Relay relay = new Relay(mart.server().port());
+        Connection holder = mart.connect();
+        Statement statement = holder.createStatement()) {
+      holder.setAutoCommit(false);
+      for (String table : locked) {
+        statement.execute(
+            mart.server().isPostgres()
+                ? "LOCK TABLE " + copy(table)
+                : "SELECT * FROM " + copy(table) + " FOR UPDATE");
+      }
+      relay.observe(sent::add);
+      project.target(mart.through(relay));
+      Map<String, Delivery.Row> rows = deliver(project.state(source));
+      assertThat(locked).allMatch(table -> rows.get(table).reason().contains("timeout"));
+    }
+    assertThat(Stream.of("a", "z").map(table -> count(mart, table))).containsOnly("2");
+    String batch = String.join("\n", sent);
+    assertThat(Pattern.compile("INSERT INTO \\S+\\.[`\"]a[`\"]").matcher(batch).results())
+        .hasSize(1);
+    String[] patientAndNot = batch.split("lock_timeout = '50ms'|SET lock_wait_timeout = 0", 2);
+    assertThat(patientAndNot[0]).contains("locked0").doesNotContainPattern("locked[1-9]");
+    assertThat(patientAndNot[1]).contains("locked9").doesNotContainPattern("timeout = '?5\\b");
+    project.target(mart).run("sync");
+    project.assertEqualsSources(mart);
+  }
+
+  /** The limit of a heap of 128 MiB is over 5,000,000 bytes. */
+  @Test
+  void aRowOverTheLimitStopsOnlyItsTable() throws Exception {
+    Mart mart = Mart.postgres();
+    start(mart, List.of("fits", "large", "huge"));
+    shop.execute(
+        "INSERT INTO fits VALUES (2, REPEAT('12345', 1000000), NULL), (3, REPEAT('54321', 1000000), NULL)",
+        "INSERT INTO fits VALUES (4, NULL, REPEAT('\\n', 5000000)), (5, NULL, CONCAT('a', REPEAT('😀', 1200000)))",
+        "INSERT INTO large VALUES (2, REPEAT('123456', 1000000), NULL)",
+        "INSERT INTO huge VALUES (2, REPEAT('12345678', 6000000), NULL)");
+    capture(mart);
+    try (Spawned sync = project.spawn("128m", "sync")) {
+      assertThat(sync.awaitEnd().expect(1).out())
+          .contains(
+              "large is stale in pg: It has a row of over",
+              "huge is stale in pg: It has a row of over");
+    }
+    String digests = "SELECT id, md5(bytes), md5(note) FROM ";
+    assertThat(mart.query(digests + copy("fits")))
+        .containsExactlyInAnyOrderElementsOf(shop.query(digests + "fits"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.combline.cli.Mart#both")
+  void nothingOfADamagedTableIsTakenIn(Mart mart) throws Exception {
+    List<String> all = List.of("altered", "marked", "sound");
+    start(mart, all);
+    for (String table : all) {
+      shop.execute("INSERT INTO " + table + " (id, note) VALUES (2, 'due'), (3, '" + table + "')");
+    }
+    capture(mart);
+    try (Stream<Path> files = Files.walk(Path.of(project.storageFolder()))) {
+      for (Path file : files.filter(path -> path.toString().endsWith(".csv")).toList()) {
+        Files.writeString(file, Files.readString(file).replace("altered", "changed"));
+      }
+    }
+    SourceState state = project.state(source);
+    Map<Long, Table> tables = new HashMap<>(state.tables());
+    tables.replaceAll(
+        (id, table) ->
+            table.name().table().equals("marked")
+                ? table.withServed(table.served().withDamage("a file is lost"))
+                : table);
+
+    Map<String, Delivery.Row> rows =
+        deliver(
+            new SourceState(
+                state.identity(),
+                state.commit(),
+                state.seqno(),
+                state.position(),
+                state.lastTableId(),
+                tables,
+                state.retired(),
+                state.histories(),
+                state.withoutHive(),
+                state.dropped(),
+                state.server()));
+
+    assertThat(rows.get("marked").reason()).contains("a file is lost");
+    assertThat(rows.get("altered").reason()).contains(".csv");
+    assertThat(all.stream().map(table -> count(mart, table))).containsExactly("1", "1", "3");
+  }
+}
