@@ -14,6 +14,7 @@ import java.util.Set;
 /** Reads what is in Hive, with statements that start no job. */
 record Catalog(Sessions sessions, Namespace namespace) {
   private static final String TABLE_NOT_FOUND = "[Error 10001]";
+  private static final int CUT_COLUMNS = 4;
 
   Set<String> databases() {
     return firstColumn("SHOW DATABASES");
@@ -53,17 +54,29 @@ record Catalog(Sessions sessions, Namespace namespace) {
     return internalProperties(Namespace.CUT).map(Cut::parse);
   }
 
-  /** ALTER VIEW changes the literal and leaves the properties. */
+  /** ALTER VIEW changes the literals and leaves the properties. */
   Cut asQueriesSee(Cut marked) {
-    String literal =
-        sessions.show("SELECT * FROM " + namespace.qualified(Namespace.CUT)).stream()
-            .findFirst()
-            .map(row -> row.get(0))
-            .orElse("");
+    List<String> row = cutRow();
+    String literal = row.get(0);
     long seqno = literal.matches("\\d{1,18}") ? Long.parseLong(literal) : Cut.NONE;
-    return seqno == marked.seqno()
+    boolean asMarked = marked.listing() == Cut.Listing.NONE || row.size() == CUT_COLUMNS;
+    return seqno == marked.seqno() && asMarked
         ? marked
-        : new Cut(marked.identity(), marked.commit(), seqno, "", false);
+        : new Cut(marked.identity(), marked.commit(), seqno, "", false, Cut.Listing.NONE);
+  }
+
+  /** The tokens of the definitions that the cut lists as right. */
+  Set<String> listedTokens() {
+    List<String> row = cutRow();
+    return row.size() == CUT_COLUMNS
+        ? Set.copyOf(List.of(row.get(CUT_COLUMNS - 1).split(" ", -1)))
+        : Set.of();
+  }
+
+  private List<String> cutRow() {
+    return sessions.show("SELECT * FROM " + namespace.qualified(Namespace.CUT)).stream()
+        .findFirst()
+        .orElse(List.of(""));
   }
 
   /** Those of an object in the internal database. Throws if it is not ours. */

@@ -1,6 +1,7 @@
 package io.combline.hive;
 
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What the cut view's properties say.
@@ -9,23 +10,36 @@ import java.util.Map;
  * @param digest of the layout at that commit
  * @param settled whether a publish of that commit ended, and none has changed a view since
  */
-record Cut(String identity, long commit, long seqno, String digest, boolean settled) {
+record Cut(
+    String identity, long commit, long seqno, String digest, boolean settled, Listing listing) {
+  /** Which definitions the cut lists as right. */
+  enum Listing {
+    /** It has no list, since an older release made it or someone has altered it. */
+    NONE,
+    /** Those of its commit. */
+    CURRENT,
+    /** Also some that a merge has superseded, which are right for as long as their files stay. */
+    SUPERSEDED
+  }
+
   static final long NONE = -1;
 
   private static final String IDENTITY = "combline.identity";
   private static final String COMMIT = "combline.commit";
   private static final String SEQNO = "combline.seqno";
   private static final String DIGEST = "combline.digest";
+  private static final String LISTING = "combline.listing";
 
   /** Holds a commit's number, so that a late statement cannot settle another commit's cut. */
   private static final String SETTLED = "combline.settled";
 
   static Cut placeholder(String identity) {
-    return new Cut(identity, NONE, NONE, "none", false);
+    return new Cut(identity, NONE, NONE, "none", false, Listing.NONE);
   }
 
   static Cut at(Layout layout) {
-    return new Cut(layout.identity(), layout.commit(), layout.seqno(), layout.digest(), true);
+    return new Cut(
+        layout.identity(), layout.commit(), layout.seqno(), layout.digest(), true, Listing.CURRENT);
   }
 
   static Cut parse(Map<String, String> properties) {
@@ -35,11 +49,19 @@ record Cut(String identity, long commit, long seqno, String digest, boolean sett
         Long.parseLong(commit),
         Long.parseLong(properties.getOrDefault(SEQNO, "" + NONE)),
         properties.getOrDefault(DIGEST, ""),
-        commit.equals(properties.get(SETTLED)));
+        commit.equals(properties.get(SETTLED)),
+        Stream.of(Listing.values())
+            .filter(listing -> listing.name().equals(properties.get(LISTING)))
+            .findFirst()
+            .orElse(Listing.NONE));
   }
 
   Cut unsettled() {
-    return new Cut(identity, commit, seqno, digest, false);
+    return new Cut(identity, commit, seqno, digest, false, listing);
+  }
+
+  Cut with(Listing changed) {
+    return new Cut(identity, commit, seqno, digest, settled, changed);
   }
 
   boolean shows(Layout layout) {
@@ -52,6 +74,7 @@ record Cut(String identity, long commit, long seqno, String digest, boolean sett
     Map<String, String> marks = namespace.marks();
     marks.putAll(
         Map.of(IDENTITY, identity, COMMIT, "" + commit, SEQNO, "" + seqno, DIGEST, digest));
+    marks.put(LISTING, listing.name());
     marks.putAll(settledMark());
     return marks;
   }

@@ -6,15 +6,29 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 
 /**
  * Knows since when the cut has been where it is, and waits for queries that fetched an older one.
+ * The waits only spare those queries a failure. No result depends on them.
  */
 final class CutClock {
-  /** Longer than a query takes from fetching its first view to fetching its last. */
-  private static final Duration WAIT = Duration.ofSeconds(2);
+  /** Longer than a query usually takes from fetching its first view to fetching its last. */
+  static final Duration WAIT = Duration.ofSeconds(1);
 
+  private final LongConsumer sleeper;
   private final NavigableMap<Long, Long> reachedAtNanos = new TreeMap<>();
+
+  CutClock() {
+    this(CutClock::sleep);
+  }
+
+  /**
+   * @param sleeper waits for some nanoseconds, which may be none or fewer
+   */
+  CutClock(LongConsumer sleeper) {
+    this.sleeper = sleeper;
+  }
 
   /** Notes where the cut is now. One that another process moved counts as just moved. */
   void saw(long seqno) {
@@ -33,12 +47,12 @@ final class CutClock {
 
   /** Returns once the cut has been at or past the seqno for a wait. */
   void awaitStood(long seqno) {
-    sleep(nanosLeft(seqno));
+    sleeper.accept(nanosLeft(seqno));
   }
 
   /** Returns once the queries that fetched a view before now have fetched the cut too. */
   void awaitQueries() {
-    sleep(WAIT.toNanos());
+    sleeper.accept(WAIT.toNanos());
   }
 
   private long nanosLeft(long seqno) {

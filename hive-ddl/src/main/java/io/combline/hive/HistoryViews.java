@@ -10,6 +10,7 @@ import io.combline.core.Part;
 import io.combline.core.TableSchema;
 import io.combline.core.Version;
 import io.combline.hive.sql.Field;
+import io.combline.hive.sql.Guard;
 import io.combline.hive.sql.Heading;
 import io.combline.hive.sql.Layer;
 import io.combline.hive.sql.Reduction;
@@ -47,8 +48,9 @@ record HistoryViews(Namespace namespace, History history) {
   List<SideView> all(String identity) {
     List<SideView> views = new ArrayList<>();
     for (Look look : history.rowsAt(Long.MAX_VALUE).stream().toList()) {
-      views.add(horizon(identity));
-      history.stored().versions().forEach(version -> views.add(lines(identity, version)));
+      SideView horizon = horizon(identity);
+      views.add(horizon);
+      history.stored().versions().forEach(version -> views.add(lines(horizon, version)));
       views.add(listing(identity, look));
     }
     return views;
@@ -72,11 +74,12 @@ record HistoryViews(Namespace namespace, History history) {
         horizonName(),
         history.id(),
         SideView.Kind.HORIZON,
-        List.of(identity, history.horizon()),
+        // A purge changes the lines of several versions at once, as retention does.
+        List.of(identity, history.horizon(), history.purgedSeqno()),
         () -> Map.of("heading", heading, "horizon", history.horizon()));
   }
 
-  private SideView lines(String identity, Version version) {
+  private SideView lines(SideView horizon, Version version) {
     HistoryLayers layers = new HistoryLayers(namespace, history);
     List<Part> parts = history.stored().parts();
     Stream<Heading.Entry> fields =
@@ -95,11 +98,14 @@ record HistoryViews(Namespace namespace, History history) {
         linesName(version),
         history.id(),
         SideView.Kind.LINES,
-        List.of(identity, layers.store(version, parts).partitions(), layers.feedOutline()),
+        List.of(
+            horizon.fingerprint(), layers.store(version, parts).partitions(), layers.feedOutline()),
         () ->
             Map.of(
                 "heading",
                 heading,
+                "horizonToken",
+                Guard.tokenOf(horizon.fingerprint()),
                 "query",
                 layers.lines(version, parts, "", layers.fed(version, false))));
   }

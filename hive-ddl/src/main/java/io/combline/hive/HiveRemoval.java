@@ -1,10 +1,12 @@
 package io.combline.hive;
 
+import io.combline.core.ComblineException;
 import io.combline.hive.session.HiveSettings;
 import io.combline.hive.session.Sessions;
 import java.net.URI;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -37,6 +39,10 @@ public final class HiveRemoval implements AutoCloseable {
     Sessions sessions = catalog.sessions();
     Inventory inventory = new Inventory(new HashSet<>());
     inventory.inspectViews(catalog, namespace::mayHoldViews, view -> true);
+    Optional<String> hidden = inventory.anyHidden();
+    if (hidden.isPresent()) {
+      throw ComblineException.outside(hidden.get(), null);
+    }
     Set<ViewName> views = inventory.fingerprints().keySet();
     sessions.executeAll(views.stream().map(statements::dropView).toList());
     if (!inventory.hasDatabase(namespace.database())) {

@@ -1,9 +1,6 @@
 package io.combline.hive;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.combline.core.ComblineException;
@@ -14,7 +11,6 @@ import io.combline.core.MergePlan;
 import io.combline.core.NamesTakenException;
 import io.combline.core.SourceState;
 import io.combline.core.Views;
-import io.combline.hive.StoredTable.Role;
 import io.combline.hive.session.HiveSettings;
 import io.combline.hive.session.Sessions;
 import java.net.URI;
@@ -24,10 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,19 +41,22 @@ public final class HiveViews implements Views {
   private static final int TABLES_AT_START = 2;
 
   /** What this process last left in Hive. */
-  private record Published(Cut cut, Layout layout) {}
+  private record Published(Cut cut, Layout layout, Refusals refusals) {}
 
   private final Namespace namespace;
   private final Statements statements;
   private final Catalog catalog;
   private final Catalog dropCatalog;
   private final LongFunction<Optional<SourceState>> history;
-  private final CutClock clock = new CutClock();
+  private final CutClock clock;
+  private final Superseded superseded = new Superseded();
   private final Set<ViewName> foreign = new HashSet<>();
   private final Catalog auditCatalog;
   private final Set<ViewName> foreignInAudits = new HashSet<>();
   private volatile @Nullable Published published;
   private boolean failed;
+  private Set<String> warnings = Set.of();
+  private Optional<String> statesRefusal = Optional.empty();
 
   /** Short commands mend once, and should not all look at the same tables. */
   private final AtomicInteger nextToMend =
@@ -72,6 +73,16 @@ public final class HiveViews implements Views {
       String source,
       URI location,
       LongFunction<Optional<SourceState>> history) {
+    this(settings, source, location, history, new CutClock());
+  }
+
+  HiveViews(
+      HiveSettings settings,
+      String source,
+      URI location,
+      LongFunction<Optional<SourceState>> history,
+      CutClock clock) {
+    this.clock = clock;
     this.namespace = new Namespace(source, location);
     this.statements = new Statements(namespace);
     this.catalog = new Catalog(new Sessions(settings), namespace);
@@ -106,21 +117,33 @@ public final class HiveViews implements Views {
   }
 
   @Override
-  public void publish(SourceState state) {
+  public synchronized void publish(SourceState state) {
     Layout wanted = Layout.of(namespace, state);
     Published last = published;
     if (!failed && last != null && last.cut().shows(wanted)) {
-      published = new Published(last.cut(), wanted);
+      published = new Published(last.cut(), wanted, last.refusals());
     } else {
       match(wanted, Optional.empty());
     }
   }
 
   @Override
-  public void mend(SourceState state) {
+  public synchronized void mend(SourceState state) {
     Layout wanted = Layout.of(namespace, state);
-    match(
-        wanted, Optional.of(sample(wanted, published == null ? TABLES_AT_START : TABLES_PER_MEND)));
+    Published last = published;
+    Set<Long> ids = new HashSet<>(sample(wanted, last == null ? TABLES_AT_START : TABLES_PER_MEND));
+    if (last != null) {
+      ids.addAll(last.refusals().storeOwnerIds());
+    }
+    match(wanted, Optional.of(ids));
+  }
+
+  @Override
+  public Map<Long, String> refusals() {
+    Published last = published;
+    return last == null || last.refusals().isEmpty()
+        ? Map.of()
+        : last.refusals().ofTables(last.layout());
   }
 
   private Set<Long> sample(Layout layout, int most) {
@@ -135,7 +158,9 @@ public final class HiveViews implements Views {
   public boolean looksIntact() {
     Published last = published;
     // The cut may move during a look, but hardly during two.
-    if (last == null || IntStream.range(0, 2).noneMatch(look -> cutIsOurs())) {
+    if (last == null
+        || !last.refusals().isEmpty()
+        || IntStream.range(0, 2).noneMatch(look -> cutIsOurs())) {
       return false;
     }
     Layout layout = last.layout();
@@ -149,7 +174,8 @@ public final class HiveViews implements Views {
     inventory.inspectStores(
         auditCatalog, layout.stores(), table -> tableIds.contains(table.tableId()));
     boolean intact =
-        inventory.holds(layout) && inventory.fingerprints().keySet().stream().allMatch(layout::has);
+        inventory.holds(layout, last.refusals())
+            && inventory.fingerprints().keySet().stream().allMatch(layout::has);
     if (intact) {
       nextToMend.updateAndGet(
           next -> (next + tableIds.size()) % Math.max(1, layout.ownerIds().size()));
@@ -165,6 +191,7 @@ public final class HiveViews implements Views {
   }
 
   private void match(Layout wanted, Optional<Set<Long>> mendSample) {
+    boolean afterFailure = failed;
     failed = true;
     try {
       Cut claimed = claim(wanted.identity());
@@ -181,17 +208,24 @@ public final class HiveViews implements Views {
       clock.saw(cut.seqno());
       Layout shown = layoutAt(cut, wanted).orElse(null);
       Published last = published;
-      boolean undisturbed = last == null || last.cut().equals(cut);
+      // A cut that our own refusals keep from being settled hides nothing from us.
+      boolean known =
+          last == null ? cut.settled() : last.cut().equals(cut) && (cut.settled() || !afterFailure);
+      Refusals earlier = last == null ? new Refusals() : last.refusals();
       Inventory inventory = new Inventory(foreign);
-      if (shown != null && cut.settled() && cut.digest().equals(shown.digest()) && undisturbed) {
+      if (shown != null && known && cut.digest().equals(shown.digest())) {
         inventory.assume(shown);
         inspectChanges(inventory, shown, wanted, mendSample);
       }
       // One thing out of place is a reason to look at all.
-      if (shown == null || !inventory.holds(shown)) {
+      boolean looksAtAll = shown == null || !inventory.holds(shown, earlier);
+      if (looksAtAll) {
+        superseded.clear();
         inventory.inspectViews(catalog, namespace::mayHoldViews, wanted::has);
         inventory.inspectStores(catalog, wanted.stores(), table -> true);
       }
+      Refusals refusals =
+          looksAtAll || mendSample.isPresent() ? new Refusals() : earlier.carriedOver(wanted);
       ViewPlan plan =
           ViewPlan.of(
               cut.seqno(),
@@ -200,17 +234,32 @@ public final class HiveViews implements Views {
               inventory.fingerprints(),
               inventory.foreign(),
               clock::hasStood);
-      Cut left = new Publication(catalog, clock, inventory, wanted, plan).run(cut);
+      Cut left =
+          new Publication(catalog, clock, superseded, inventory, shown, wanted, refusals)
+              .run(cut, plan);
+      warn(refusals, wanted);
       if (!plan.blocked().isEmpty()) {
         throw blocked(plan.blocked(), wanted);
       }
       if (left.shows(wanted)) {
-        published = new Published(left, wanted);
+        published = new Published(left, wanted, refusals);
         failed = false;
       }
     } finally {
       catalog.sessions().closeIdle(1);
     }
+  }
+
+  /** Logs each thing that had to be left out once, for as long as it stays so. */
+  private void warn(Refusals refusals, Layout wanted) {
+    Set<String> now = new TreeSet<>(refusals.reasons());
+    wanted.sideViews().keySet().stream()
+        .filter(foreign::contains)
+        .forEach(name -> now.add("Hive has a table or view " + name + " that is not ours"));
+    now.stream()
+        .filter(reason -> !warnings.contains(reason))
+        .forEach(reason -> LOG.warn("{}: a view is left out. {}", namespace.source(), reason));
+    warnings = now;
   }
 
   /** Commits expire oldest first, so a later one that is missing beside ours was never made. */
@@ -270,7 +319,7 @@ public final class HiveViews implements Views {
     sessions.map(tables, catalog::internalProperties);
     sessions.executeAll(tables.stream().map(statements::dropTable).toList());
     Cut placeholder = Cut.placeholder(identity);
-    sessions.execute(statements.moveCut(placeholder));
+    sessions.execute(statements.moveCut(placeholder, List.of()));
     return placeholder;
   }
 
@@ -317,40 +366,60 @@ public final class HiveViews implements Views {
 
   @Override
   public void announce(SourceState state, long completeThroughMillis) {
-    catalog.sessions().execute(statements.tableStates(state, completeThroughMillis));
+    Optional<String> refusal =
+        catalog
+            .sessions()
+            .attempt(statements.tableStates(state, completeThroughMillis, refusals()));
+    if (refusal.isPresent() && statesRefusal.isEmpty()) {
+      LOG.warn("{}: table_states is not kept up. {}", namespace.source(), refusal.get());
+    }
+    statesRefusal = refusal;
   }
 
   @Override
   public void drop(List<Folder> folders) {
-    Sessions sessions = dropCatalog.sessions();
     try {
-      for (Folder folder : folders) {
-        if (folder.kind() == Folder.Kind.VERSION) {
-          for (Role role : Role.values()) {
-            StoredTable table = new StoredTable(folder.tableId(), folder.version(), role);
-            if (mayDropFrom(table)) {
-              sessions.execute(statements.dropTable(table.name()));
-            }
-          }
-        }
+      requireUnread(folders);
+      if (dropCatalog.cut().filter(cut -> cut.listing() == Cut.Listing.SUPERSEDED).isPresent()) {
+        unlistSuperseded();
       }
-      Map<StoredTable, List<Long>> partitions =
-          folders.stream()
-              .filter(folder -> folder.kind() != Folder.Kind.VERSION)
-              .collect(groupingBy(StoredTable::of, mapping(Folder::id, toList())));
-      partitions.forEach(
-          (table, ids) -> {
-            if (mayDropFrom(table)) {
-              sessions.execute(statements.dropPartitions(table, ids));
-            }
-          });
+      new FolderRemoval(dropCatalog).run(folders);
     } finally {
-      sessions.closeIdle(0);
+      dropCatalog.sessions().closeIdle(0);
     }
   }
 
-  private boolean mayDropFrom(StoredTable table) {
-    return dropCatalog.internalProperties(table.name()).isPresent();
+  /** A merged view does not read the cut, and would show a missing part as empty. */
+  private void requireUnread(List<Folder> folders) {
+    Optional<ViewName> reader =
+        Stream.ofNullable(published)
+            .flatMap(
+                last ->
+                    folders.stream()
+                        .flatMap(folder -> last.refusals().stuckViewOf(folder.tableId()).stream()))
+            .findFirst();
+    if (reader.isPresent()) {
+      throw ComblineException.outside(
+          "The view %s may read old files, and Hive refuses to replace it.\nDrop it, or let Combline's user do so."
+              .formatted(reader.get()),
+          null);
+    }
+  }
+
+  /** Makes the superseded definitions fail, before their files go. */
+  private synchronized void unlistSuperseded() {
+    Published last = published;
+    if (failed || last == null || !dropCatalog.cut().equals(Optional.of(last.cut()))) {
+      throw ComblineException.outside("Hive does not show the last commit yet.", null);
+    }
+    superseded.clear();
+    Cut cut = last.cut().with(Cut.Listing.CURRENT);
+    failed = true;
+    dropCatalog
+        .sessions()
+        .execute(statements.moveCut(cut, last.refusals().rightTokens(last.layout())));
+    published = new Published(cut, last.layout(), last.refusals());
+    failed = false;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.combline.hive;
 
+import io.combline.hive.session.HiveErrors;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -7,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What Hive is taken to hold: assumed from a layout, then corrected by looking. */
 final class Inventory {
@@ -15,6 +18,8 @@ final class Inventory {
   private final Map<StoredTable, Set<Long>> partitions = new HashMap<>();
   private final Map<ViewName, String> fingerprints = new HashMap<>();
   private final Set<ViewName> foreign;
+  private final Map<String, String> hiddenDatabases = new ConcurrentHashMap<>();
+  private final Map<ViewName, String> hiddenViews = new ConcurrentHashMap<>();
   private boolean assumed;
 
   /** Knows of nothing of ours. It keeps the given set of other people's tables up to date. */
@@ -53,7 +58,7 @@ final class Inventory {
             .filter(name -> !fingerprints.containsKey(name) && !foreign.contains(name))
             .toList();
     List<Optional<Map<String, String>>> found =
-        catalog.sessions().map(unknown, name -> catalog.properties(name.toString()));
+        catalog.sessions().map(unknown, name -> properties(catalog, name));
     for (int index = 0; index < unknown.size(); index++) {
       ViewName name = unknown.get(index);
       found
@@ -70,9 +75,38 @@ final class Inventory {
     }
   }
 
-  private static List<ViewName> viewNames(Catalog catalog, String database) {
+  private Optional<Map<String, String>> properties(Catalog catalog, ViewName name) {
+    try {
+      hiddenViews.remove(name);
+      return catalog.properties(name.toString());
+    } catch (HiveErrors.Refused e) {
+      hiddenViews.put(name, e.line());
+      return Optional.empty();
+    }
+  }
+
+  private Set<String> tables(Catalog catalog, String database) {
+    try {
+      hiddenDatabases.remove(database);
+      return catalog.tables(database);
+    } catch (HiveErrors.Refused e) {
+      hiddenDatabases.put(database, e.line());
+      return Set.of();
+    }
+  }
+
+  /** One whose partitions Hive will not list is taken to lack them, so adding them is tried. */
+  private static Set<Long> partitions(Catalog catalog, Store store) {
+    try {
+      return store.partitions().isEmpty() ? Set.of() : catalog.partitions(store.table());
+    } catch (HiveErrors.Refused e) {
+      return Set.of();
+    }
+  }
+
+  private List<ViewName> viewNames(Catalog catalog, String database) {
     boolean internal = database.equals(catalog.namespace().database());
-    return catalog.tables(database).stream()
+    return tables(catalog, database).stream()
         .filter(
             name ->
                 !internal
@@ -91,26 +125,41 @@ final class Inventory {
         stores.stream()
             .filter(store -> present.contains(store.table().name()) && !has(store.table()))
             .toList();
-    List<Set<Long>> found =
-        catalog
-            .sessions()
-            .map(
-                unknown,
-                store ->
-                    store.partitions().isEmpty() ? Set.of() : catalog.partitions(store.table()));
+    List<Set<Long>> found = catalog.sessions().map(unknown, store -> partitions(catalog, store));
     for (int index = 0; index < unknown.size(); index++) {
       partitions.put(unknown.get(index).table(), found.get(index));
     }
   }
 
-  /** Whether nothing of a layout is missing or different. Never true before anything is assumed. */
-  boolean holds(Layout layout) {
+  /**
+   * Whether nothing of a layout is missing or different, but for what Hive is known to have
+   * refused. Never true before anything is assumed.
+   */
+  boolean holds(Layout layout, Refusals known) {
+    Stream<ViewName> differing =
+        Stream.concat(
+            layout.views().values().stream()
+                .filter(view -> !view.fingerprint().equals(fingerprints.get(view.name())))
+                .map(LiveView::name),
+            outdated(layout).stream().map(SideView::name));
+    Set<Long> excused = known.storeOwnerIds();
     return assumed
-        && layout.views().values().stream()
-            .allMatch(view -> view.fingerprint().equals(fingerprints.get(view.name())))
-        && outdated(layout).isEmpty()
+        && differing.allMatch(name -> known.of(name, layout).isPresent())
         && layout.stores().stream()
+            .filter(store -> !excused.contains(store.table().tableId()))
             .allMatch(store -> has(store.table()) && missingPartitions(store).isEmpty());
+  }
+
+  /** Why Hive would not tell whose a name is. Such a view is neither replaced nor dropped. */
+  Optional<String> hidden(ViewName name) {
+    return Optional.ofNullable(
+        hiddenViews.getOrDefault(name, hiddenDatabases.get(name.database())));
+  }
+
+  /** Hive's reason for one of the things that it would not show. */
+  Optional<String> anyHidden() {
+    return Stream.concat(hiddenDatabases.values().stream(), hiddenViews.values().stream())
+        .findFirst();
   }
 
   /** The side views that are missing or different, but for those whose name is someone else's. */

@@ -4,6 +4,7 @@ import io.combline.core.Alias;
 import io.combline.core.Content;
 import io.combline.core.Digests;
 import io.combline.core.DroppedTable;
+import io.combline.core.Feed;
 import io.combline.core.History;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
@@ -15,11 +16,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What Hive should hold for one state. Unfinished copies and shadow tables have no part in it.
  *
+ * @param fedBy by history id, the tables whose stores it reads too
  * @param digest differs whenever a view or a partition does
  */
 record Layout(
@@ -29,6 +33,7 @@ record Layout(
     Map<ViewName, LiveView> views,
     Map<ViewName, SideView> sideViews,
     List<Store> stores,
+    Map<Long, List<Long>> fedBy,
     String digest) {
   static Layout of(Namespace namespace, SourceState state) {
     Map<ViewName, LiveView> views = new LinkedHashMap<>();
@@ -44,7 +49,7 @@ record Layout(
         }
         read.addAll(view.stores());
         if (table.id() != SourceState.TRANSACTIONS) {
-          beside.add(SideView.merged(view));
+          beside.add(SideView.merged(namespace, state.identity(), view));
         }
       }
     }
@@ -54,13 +59,13 @@ record Layout(
       if (alias != null) {
         beside.add(
             SideView.dropped(
-                namespace,
                 LiveView.of(namespace, state.identity(), table, alias, dropped.content())));
       }
       if (dropped.content().damage() == null) {
         read.addAll(Store.of(table.id(), dropped.content()));
       }
     }
+    Map<Long, List<Long>> fedBy = new HashMap<>();
     // Of two histories that have had the same name, the one that has it now goes first.
     Comparator<History> order =
         Comparator.comparing(History::attached).thenComparing(history -> history.last().from());
@@ -69,6 +74,7 @@ record Layout(
       HistoryLayers layers = new HistoryLayers(namespace, history);
       if (layers.damage().isEmpty()) {
         read.addAll(layers.stores());
+        fedBy.put(history.id(), history.feeds().values().stream().map(Feed::tableId).toList());
       }
     }
     Map<ViewName, SideView> sideViews = new LinkedHashMap<>();
@@ -87,6 +93,7 @@ record Layout(
         views,
         sideViews,
         List.copyOf(stores.values()),
+        fedBy,
         Digests.of(summary.toString()));
   }
 
@@ -107,12 +114,28 @@ record Layout(
     return stores.stream().map(store -> store.table().tableId()).distinct().toList();
   }
 
+  /** The table or history that a view of that name shows. */
+  Optional<Long> ownerOf(ViewName name) {
+    return Optional.ofNullable(views.get(name))
+        .map(LiveView::tableId)
+        .or(() -> Optional.ofNullable(sideViews.get(name)).map(SideView::ownerId));
+  }
+
   /** Whether a view of that name shows one of these tables or histories. */
   boolean showsAnyOf(Set<Long> ids, ViewName name) {
+    return ownerOf(name).filter(ids::contains).isPresent();
+  }
+
+  /** The tables and histories whose stores a view of that name reads. */
+  Stream<Long> idsReadBy(ViewName name) {
     LiveView live = views.get(name);
     SideView side = sideViews.get(name);
-    return (live != null && ids.contains(live.tableId()))
-        || (side != null && ids.contains(side.ownerId()));
+    if ((live != null && live.failing())
+        || (side != null && side.kind() == SideView.Kind.FAILING)) {
+      return Stream.empty();
+    }
+    return ownerOf(name).stream()
+        .flatMap(id -> Stream.concat(Stream.of(id), fedBy.getOrDefault(id, List.of()).stream()));
   }
 
   /** The names that only one of the two has, or that they define differently. */

@@ -20,7 +20,7 @@ import java.util.Map;
  * The definition of one table's live view.
  *
  * @param current whether the content follows the log
- * @param fingerprint differs whenever the view's statement does
+ * @param fingerprint differs whenever the view's statement does, but for the commit in its guard
  */
 record LiveView(
     ViewName name,
@@ -30,7 +30,8 @@ record LiveView(
     Heading heading,
     Reduction query,
     String fingerprint) {
-  private static final String TEMPLATE_DIGEST = Digests.of(Templates.source("live-view"));
+  private static final String TEMPLATE_DIGEST =
+      Digests.of(Templates.source("live-view") + Templates.source("failing-view"));
 
   static LiveView of(
       Namespace namespace, String identity, Table table, Alias alias, Content content) {
@@ -62,6 +63,14 @@ record LiveView(
 
   long validFrom() {
     return content.validFrom();
+  }
+
+  /** For its template, but for the marks and the guard. */
+  Map<String, ?> variables() {
+    String damage = content.damage();
+    return damage == null
+        ? Map.of("heading", heading, "query", query, "validFrom", validFrom())
+        : Map.of("heading", heading, "cause", damage);
   }
 
   /** Whether it fails every query, and so is never wrong, whatever the cut. */

@@ -1,128 +1,212 @@
 package io.combline.hive;
 
-import io.combline.hive.session.Sessions;
-import java.util.ArrayList;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.combline.hive.sql.Guard;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out one publish. The cut is marked as not settled while any view may differ from its
  * commit's, which tells a later process not to assume but to look.
  */
-record Publication(
-    Catalog catalog, CutClock clock, Inventory inventory, Layout wanted, ViewPlan plan) {
+final class Publication {
+  private final Catalog catalog;
+  private final Statements statements;
+  private final CutClock clock;
+  private final Superseded superseded;
+  private final Inventory inventory;
+  private final @Nullable Layout shown;
+  private final Layout wanted;
+  private final Refusals refusals;
+  private final Installer installer;
+
+  /**
+   * @param shown the layout at the old cut, if it is known
+   * @param refusals gains those of this publish
+   */
+  Publication(
+      Catalog catalog,
+      CutClock clock,
+      Superseded superseded,
+      Inventory inventory,
+      @Nullable Layout shown,
+      Layout wanted,
+      Refusals refusals) {
+    this.catalog = catalog;
+    this.statements = new Statements(catalog.namespace());
+    this.clock = clock;
+    this.superseded = superseded;
+    this.inventory = inventory;
+    this.shown = shown;
+    this.wanted = wanted;
+    this.refusals = refusals;
+    this.installer = new Installer(catalog, inventory, shown, wanted, refusals);
+  }
+
   /** Returns the cut that Hive is left with, which is a later owner's if one has overtaken us. */
-  Cut run(Cut old) {
-    Sessions sessions = catalog.sessions();
-    declare();
+  Cut run(Cut found, ViewPlan plan) {
+    List<SideView> outdated = inventory.outdated(wanted);
+    installer.declare(
+        Stream.concat(
+            plan.created().stream().map(LiveView::name), outdated.stream().map(SideView::name)));
+    Cut old = withList(found);
+    Map<Boolean, List<SideView>> beside = byWhetherEarly(outdated, old);
+    List<SideView> early = beside.getOrDefault(true, List.of());
+    List<SideView> late = beside.getOrDefault(false, List.of());
     if (plan.interrupted()) {
       clock.awaitStood(old.seqno());
     }
-    if (plan.changesViewsBeforeCut()) {
+    if (plan.changesViewsBeforeCut() || !early.isEmpty()) {
       if (old.settled()) {
-        sessions.execute(statements().markCut(old.unsettled()));
+        old = old.unsettled();
+        execute(statements.markCut(old));
       }
-      changeViewsBeforeCut();
-      Cut now = catalog.cut().orElse(old);
-      if (now.commit() > wanted.commit()) {
-        // Tells that owner to look at every view, since ours may have replaced its own.
-        sessions.execute(statements().markCut(now.unsettled()));
-        return now.unsettled();
+      changeViewsBeforeCut(plan, early);
+      Optional<Cut> later = laterOwnersCut();
+      if (later.isPresent()) {
+        return later.get();
       }
     }
-    Cut settled = plan.blocked().isEmpty() ? Cut.at(wanted) : Cut.at(wanted).unsettled();
-    boolean changesAfterCut = plan.changesViewsAfterCut() || !inventory.outdated(wanted).isEmpty();
-    if (!changesAfterCut && old.settled() && old.shows(wanted) && plan.blocked().isEmpty()) {
+    Set<String> tokens = refusals.rightTokens(wanted);
+    tokens = union(tokens, superseded.beside(tokens));
+    if (plan.changesViewsAfterCut() || !late.isEmpty()) {
+      return moveAndChangeViews(plan, late, tokens);
+    }
+    Cut cut = finalCut(plan, tokens);
+    if (cut.settled() && old.settled() && old.shows(wanted) && old.listing() == cut.listing()) {
       return old;
     }
-    sessions.execute(statements().moveCut(changesAfterCut ? settled.unsettled() : settled));
-    clock.saw(wanted.seqno());
-    if (changesAfterCut) {
-      changeViewsAfterCut();
-      installSideViews();
-      sessions.execute(statements().markCut(settled));
-    }
-    return settled;
+    move(cut, tokens);
+    return cut;
   }
 
-  /** Makes the databases, tables and partitions. No view reads them at the old cut. */
-  private void declare() {
-    Statements statements = statements();
-    Sessions sessions = catalog.sessions();
-    sessions.executeAll(
-        Stream.concat(
-                plan.created().stream().map(LiveView::name),
-                inventory.outdated(wanted).stream().map(SideView::name))
-            .map(ViewName::database)
-            .distinct()
-            .filter(name -> !inventory.hasDatabase(name))
-            .map(statements::createDatabase)
-            .toList());
-    List<String> tables = new ArrayList<>();
-    List<String> partitions = new ArrayList<>();
-    for (Store store : wanted.stores()) {
-      if (!inventory.has(store.table())) {
-        tables.add(statements.createTable(store));
-      }
-      List<Long> missing = inventory.missingPartitions(store);
-      if (!missing.isEmpty()) {
-        partitions.add(statements.addPartitions(store.table(), missing));
-      }
+  /** No view of this release compiles against a cut that has no list. */
+  private Cut withList(Cut found) {
+    if (found.listing() != Cut.Listing.NONE || found.seqno() == Cut.NONE) {
+      return found;
     }
-    sessions.executeAll(tables);
-    sessions.executeAll(partitions);
+    Cut listing = found.unsettled().with(Cut.Listing.CURRENT);
+    execute(statements.moveCut(listing, shown == null ? Set.of() : refusals.rightTokens(shown)));
+    return listing;
   }
 
-  private void changeViewsBeforeCut() {
-    Stream<String> bridges =
-        plan.bridges().stream()
-            .map(bridge -> statements().bridge(bridge.from(), bridge.to(), wanted.seqno()));
-    List<String> replacements = Stream.concat(installs(plan.early()), bridges).toList();
-    catalog
-        .sessions()
-        .executeAll(Stream.concat(drops(plan.withdrawn()), replacements.stream()).toList());
-    if (!replacements.isEmpty()) {
+  /** A history's new views are right at the old cut too, unless its horizon moves. */
+  private Map<Boolean, List<SideView>> byWhetherEarly(List<SideView> outdated, Cut old) {
+    Set<Long> histories =
+        wanted.sideViews().values().stream()
+            .filter(view -> view.kind() == SideView.Kind.HORIZON && !outdated.contains(view))
+            .map(SideView::ownerId)
+            .collect(toSet());
+    boolean readable =
+        old.seqno() != Cut.NONE
+            && inventory
+                .fingerprints()
+                .containsKey(new ViewName(catalog.namespace().database(), Namespace.TRANSACTIONS));
+    return outdated.stream()
+        .collect(partitioningBy(view -> readable && histories.contains(view.ownerId())));
+  }
+
+  private void changeViewsBeforeCut(ViewPlan plan, List<SideView> beside) {
+    installer.drop(plan.withdrawn());
+    installer.install(plan.early());
+    installer.installBridges(plan.bridges());
+    installer.installBeside(beside);
+    if (!plan.early().isEmpty() || !plan.bridges().isEmpty() || !beside.isEmpty()) {
       clock.awaitQueries();
     }
   }
 
-  private void changeViewsAfterCut() {
-    Sessions sessions = catalog.sessions();
-    sessions.executeAll(Stream.concat(drops(plan.dropped()), installs(plan.created())).toList());
+  private Cut moveAndChangeViews(ViewPlan plan, List<SideView> beside, Set<String> right) {
+    Set<String> outgoing = outgoingTokens(plan);
+    Set<String> tokens = union(right, outgoing);
+    move(finalCut(plan, tokens).unsettled(), tokens);
+    installer.drop(plan.dropped());
+    installer.install(plan.created());
     if (!plan.bridges().isEmpty()) {
       clock.awaitStood(wanted.seqno());
     }
     plan.late().forEach(view -> clock.awaitStood(view.validFrom()));
-    List<LiveView> switched =
+    installer.install(
         Stream.concat(plan.late().stream(), plan.bridges().stream().map(ViewPlan.Bridge::to))
-            .toList();
-    sessions.executeAll(installs(switched).toList());
+            .toList());
+    installer.installBeside(beside);
+
+    Set<String> lasting = union(right, supersede(plan, outgoing));
+    Cut cut = finalCut(plan, lasting);
+    if (lasting.equals(tokens)) {
+      execute(statements.markCut(cut));
+      return cut;
+    }
+    clock.awaitQueries();
+    return laterOwnersCut()
+        .orElseGet(
+            () -> {
+              move(cut, lasting);
+              return cut;
+            });
   }
 
-  private void installSideViews() {
-    Set<ViewName> present = inventory.fingerprints().keySet();
-    for (SideView.Kind kind : SideView.Kind.values()) {
-      List<SideView> views =
-          inventory.outdated(wanted).stream().filter(view -> view.kind() == kind).toList();
-      catalog.sessions().executeAll(views.stream().map(statements()::sideView).toList());
-      // No query may meet the old horizon together with the lines that are left after the new.
-      if (kind == SideView.Kind.HORIZON
-          && views.stream().map(SideView::name).anyMatch(present::contains)) {
-        clock.awaitQueries();
+  /** Of the definitions that are replaced after the move, those that are right until then. */
+  private Set<String> outgoingTokens(ViewPlan plan) {
+    Map<ViewName, String> installed = inventory.fingerprints();
+    Set<String> tokens = new HashSet<>();
+    for (LiveView view : plan.late()) {
+      if (refusals.ofStoresOf(view.name(), wanted).isEmpty()) {
+        tokens.add(Guard.tokenOf(installed.getOrDefault(view.name(), "")));
       }
     }
+    if (!tokens.isEmpty()) {
+      tokens.retainAll(catalog.listedTokens());
+    }
+    return tokens;
   }
 
-  private Stream<String> installs(List<LiveView> views) {
-    return views.stream().map(view -> statements().liveView(view));
+  /** Of the outgoing definitions, notes and returns those that give the rows of the new ones. */
+  private Set<String> supersede(ViewPlan plan, Set<String> outgoing) {
+    Set<String> tokens = new HashSet<>();
+    for (LiveView view : plan.late()) {
+      LiveView before = shown == null ? null : shown.views().get(view.name());
+      if (before != null
+          && before.reads(view)
+          && outgoing.contains(Guard.tokenOf(before.fingerprint()))) {
+        superseded.add(before, view);
+        tokens.add(Guard.tokenOf(before.fingerprint()));
+      }
+    }
+    return tokens;
   }
 
-  private Stream<String> drops(List<ViewName> names) {
-    return names.stream().map(statements()::dropView);
+  private Cut finalCut(ViewPlan plan, Set<String> tokens) {
+    boolean more = !refusals.rightTokens(wanted).containsAll(tokens);
+    Cut cut = Cut.at(wanted).with(more ? Cut.Listing.SUPERSEDED : Cut.Listing.CURRENT);
+    return plan.blocked().isEmpty() && refusals.isEmpty() ? cut : cut.unsettled();
   }
 
-  private Statements statements() {
-    return new Statements(catalog.namespace());
+  /** Tells a later owner to look at every view, since ours may have replaced its own. */
+  private Optional<Cut> laterOwnersCut() {
+    Optional<Cut> later =
+        catalog.cut().filter(now -> now.commit() > wanted.commit()).map(Cut::unsettled);
+    later.ifPresent(cut -> execute(statements.markCut(cut)));
+    return later;
+  }
+
+  private void move(Cut cut, Set<String> tokens) {
+    execute(statements.moveCut(cut, tokens));
+    clock.saw(cut.seqno());
+  }
+
+  private void execute(String statement) {
+    catalog.sessions().execute(statement);
+  }
+
+  private static Set<String> union(Set<String> some, Set<String> others) {
+    return Stream.concat(some.stream(), others.stream()).collect(toSet());
   }
 }

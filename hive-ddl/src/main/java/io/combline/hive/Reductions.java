@@ -30,6 +30,26 @@ final class Reductions {
         store -> unmerged(content));
   }
 
+  /**
+   * The parts, with as few staged lines as make them a state that the source had. A table that was
+   * created or truncated may have been filled in the same transaction, and so never been empty.
+   */
+  static Reduction merged(Namespace namespace, long tableId, Content content) {
+    boolean unmerged = content.parts().isEmpty() && content.mergedSegment() == 0;
+    List<Field> fields = shownFields(content.schema(), content);
+    long through = Math.max(content.overlapThrough(), content.validFrom());
+    Reduction all =
+        of(
+            namespace,
+            tableId,
+            content,
+            fields,
+            store -> unmerged(content) + " AND seqno <= " + through);
+    return (content.overlapThrough() != 0 || unmerged) && !content.segments().isEmpty()
+        ? all
+        : new Reduction(fields, all.key(), false, HEADER, all.bases(), List.of());
+  }
+
   static List<Field> shownFields(TableSchema schema, Content content) {
     return Field.all(schema, column -> content.rawColumns().contains(column.id()));
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.combline.core.Digests;
 import io.combline.hive.sql.Heading;
+import io.combline.hive.sql.Reduction;
 import io.combline.hive.sql.Templates;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +12,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * A view beside the live ones. It is right at any cut, so it changes after them.
+ * A view beside the live ones, which needs no bridge.
  *
  * @param ownerId of the table or history that it shows
- * @param variables for its template, but for the marks
+ * @param variables for its template, but for the marks and the guard
  */
 record SideView(
     ViewName name,
@@ -62,7 +63,7 @@ record SideView(
   }
 
   /** The last state of a dropped table. */
-  static SideView dropped(Namespace namespace, LiveView last) {
+  static SideView dropped(LiveView last) {
     String damage = last.content().damage();
     return damage != null
         ? failing(last.name(), last.tableId(), last.heading(), damage)
@@ -71,11 +72,11 @@ record SideView(
             last.tableId(),
             Kind.DROPPED,
             List.of(last.fingerprint()),
-            () -> new Statements(namespace).viewVariables(last, ""));
+            last::variables);
   }
 
   /** The table as of its last merge. */
-  static SideView merged(LiveView live) {
+  static SideView merged(Namespace namespace, String identity, LiveView live) {
     ViewName name =
         new ViewName(live.name().database() + HiveNames.MERGED_SUFFIX, live.name().table());
     Heading heading =
@@ -84,11 +85,12 @@ record SideView(
     if (damage != null) {
       return failing(name, live.tableId(), heading, damage);
     }
+    Reduction query = Reductions.merged(namespace, live.tableId(), live.content());
     return of(
         name,
         live.tableId(),
         Kind.MERGED,
-        List.of(live.fingerprint()),
-        () -> Map.of("heading", heading, "query", live.query()));
+        List.of(identity, heading, query),
+        () -> Map.of("heading", heading, "query", query));
   }
 }

@@ -9,6 +9,7 @@ import io.combline.core.SourceState;
 import io.combline.core.Table;
 import io.combline.hive.StoredTable.Role;
 import io.combline.hive.sql.Field;
+import io.combline.hive.sql.Guard;
 import io.combline.hive.sql.Heading;
 import io.combline.hive.sql.Route;
 import io.combline.hive.sql.Server;
@@ -18,9 +19,11 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 
 /** Fills in the pipeline's templates for one source. */
 record Statements(Namespace namespace) {
@@ -42,19 +45,20 @@ record Statements(Namespace namespace) {
     return Templates.render("drop-database", Map.of("name", name));
   }
 
-  String tableStates(SourceState state, long completeThroughMillis) {
+  String tableStates(SourceState state, long completeThroughMillis, Map<Long, String> refusals) {
     List<List<String>> rows = new ArrayList<>();
     for (Table table : state.sourceTables()) {
       Alias alias = table.alias();
-      long millis = table.completeThroughMillis(completeThroughMillis);
+      String refusal = refusals.get(table.id());
+      long millis = refusal == null ? table.completeThroughMillis(completeThroughMillis) : 0;
       if (alias != null) {
         rows.add(
             List.of(
                 table.name().schema(),
                 table.name().table(),
                 HiveNames.qualified(alias),
-                table.state().toString(),
-                table.explanation().orElse(""),
+                (refusal == null ? table.state() : Table.State.STALE).toString(),
+                refusal == null ? table.explanation().orElse("") : refusal,
                 millis == 0 ? "" : UTC.format(Instant.ofEpochMilli(millis))));
       }
     }
@@ -125,9 +129,19 @@ record Statements(Namespace namespace) {
     return Templates.render("drop-view", Map.of("view", view.toString()));
   }
 
-  String moveCut(Cut cut) {
+  /**
+   * @param tokens of the definitions that are right at that cut
+   */
+  String moveCut(Cut cut, Collection<String> tokens) {
     return Templates.render(
-        "cut", Map.of("view", cutView(), "seqno", cut.seqno(), "marks", cut.marks(namespace)));
+        "cut",
+        Map.of(
+            "view", cutView(),
+            "seqno", cut.seqno(),
+            "commit", cut.commit(),
+            "identity", cut.identity(),
+            "definitions", String.join(" ", new TreeSet<>(tokens)),
+            "marks", cut.marks(namespace)));
   }
 
   /** Records whether the cut is settled, and does not move it. */
@@ -135,43 +149,43 @@ record Statements(Namespace namespace) {
     return Templates.render("mark-view", Map.of("view", cutView(), "marks", cut.settledMark()));
   }
 
-  String liveView(LiveView view) {
-    Map<String, Object> variables = viewVariables(view, view.fingerprint());
-    String damage = view.content().damage();
-    if (damage == null) {
-      return Templates.render("live-view", variables);
-    }
-    variables.put("cause", damage);
-    return Templates.render("failing-view", variables);
+  String liveView(LiveView view, Layout layout) {
+    return Templates.render(
+        view.failing() ? "failing-view" : "live-view",
+        marked(view.variables(), view.fingerprint(), layout));
   }
 
-  String bridge(LiveView from, LiveView to, long seqno) {
-    Map<String, Object> variables = viewVariables(to, BRIDGE);
+  /** Turns from one definition to another at the layout's seqno. */
+  String bridge(LiveView from, LiveView to, Layout layout) {
+    Map<String, Object> variables = marked(to.variables(), to.fingerprint(), layout);
     variables.putAll(
-        Map.of("oldQuery", from.query(), "oldValues", to.valuesFrom(from), "seqno", seqno));
+        Map.of(
+            "marks", marks(BRIDGE),
+            "oldQuery", from.query(),
+            "oldValues", to.valuesFrom(from),
+            "oldToken", Guard.tokenOf(from.fingerprint()),
+            "seqno", layout.seqno()));
     return Templates.render("bridge", variables);
+  }
+
+  String sideView(SideView view, Layout layout) {
+    return Templates.render(
+        view.kind().template, marked(view.variables().get(), view.fingerprint(), layout));
+  }
+
+  private Map<String, Object> marked(Map<String, ?> variables, String fingerprint, Layout layout) {
+    Map<String, Object> all = new HashMap<>(variables);
+    all.put("marks", marks(fingerprint));
+    all.put(
+        "guard",
+        new Guard(cutView(), layout.identity(), layout.commit(), Guard.tokenOf(fingerprint)));
+    return all;
   }
 
   private Map<String, String> marks(String fingerprint) {
     Map<String, String> marks = namespace.marks();
     marks.put(Namespace.FINGERPRINT_MARK, fingerprint);
     return marks;
-  }
-
-  Map<String, Object> viewVariables(LiveView view, String fingerprint) {
-    return new HashMap<>(
-        Map.of(
-            "heading", view.heading(),
-            "query", view.query(),
-            "validFrom", view.validFrom(),
-            "cutView", cutView(),
-            "marks", marks(fingerprint)));
-  }
-
-  String sideView(SideView view) {
-    Map<String, Object> variables = new HashMap<>(view.variables().get());
-    variables.put("marks", marks(view.fingerprint()));
-    return Templates.render(view.kind().template, variables);
   }
 
   /** The query for the first seqno that committed after a time. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * When each view changes, relative to the move of the cut. A query fetches the cut and each view at
- * slightly different moments, so every definition must be right at every cut that it can meet.
+ * different moments, and fails if they do not fit. This order lets it succeed if they are close.
  *
  * @param withdrawn dropped before the move, since they would be wrong and nothing can stand in
  * @param early right at both cuts, and installed a wait before the move

@@ -71,13 +71,15 @@ class HiveViewsIT {
 
     Statements late = new Statements(namespace);
     for (long id : List.of(table, many.get(7))) {
-      run(late.liveView(old.views().get(new ViewName(database, source.table(id).alias().table()))));
+      run(
+          late.liveView(
+              old.views().get(new ViewName(database, source.table(id).alias().table())), old));
       assertThat(TestHive.columns(source.view(id))).containsExactly("id");
       source.mend();
       assertThat(TestHive.columns(source.view(id))).containsExactly("id", "added");
     }
     assertThat(source.hiveViews.looksIntact()).isTrue();
-    run(late.moveCut(Cut.at(old)));
+    run(late.moveCut(Cut.at(old), new Refusals().rightTokens(old)));
     source.mend();
     assertThat(source.cut()).isEqualTo(source.latest().seqno());
   }

@@ -20,6 +20,9 @@ final class StoredStates extends States implements AutoCloseable {
   final URI location;
   HiveViews hiveViews;
 
+  /** Runs in place of each wait of a publish, since no result may depend on one. */
+  Runnable inWaits = () -> {};
+
   StoredStates() {
     this(TestHive.uniqueName(), "a folder");
   }
@@ -32,7 +35,8 @@ final class StoredStates extends States implements AutoCloseable {
   }
 
   HiveViews newViews() {
-    return new HiveViews(TestHive.settings(), source, location, this::at);
+    return new HiveViews(
+        TestHive.settings(), source, location, this::at, new CutClock(nanos -> inWaits.run()));
   }
 
   void restartViews() {

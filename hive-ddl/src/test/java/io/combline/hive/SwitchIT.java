@@ -2,18 +2,16 @@ package io.combline.hive;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.SourceState;
 import io.combline.hive.session.HiveSession;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -133,23 +131,15 @@ class SwitchIT {
   }
 
   /** Stops a publish in the first of its waits in which the condition holds. */
-  private void publishAndDie(SourceState state, Callable<Boolean> condition)
-      throws InterruptedException {
-    FutureTask<Void> publish = new FutureTask<>(() -> source.hiveViews.publish(state), null);
-    Thread owner = new Thread(publish);
-    owner.start();
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .pollInterval(Duration.ofMillis(20))
-        .until(() -> waitsForQueries(owner) && condition.call());
-    owner.interrupt();
-    owner.join();
-    assertThat(publish).failsWithin(Duration.ZERO);
+  private void publishAndDie(SourceState state, BooleanSupplier condition) {
+    source.inWaits =
+        () -> {
+          if (condition.getAsBoolean()) {
+            throw new IllegalStateException("died");
+          }
+        };
+    assertThatThrownBy(() -> source.hiveViews.publish(state)).hasMessage("died");
+    source.inWaits = () -> {};
     source.restartViews();
-  }
-
-  private static boolean waitsForQueries(Thread thread) {
-    return Stream.of(thread.getStackTrace())
-        .anyMatch(frame -> frame.getClassName().equals(CutClock.class.getName()));
   }
 }

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Turns the driver's failures, which hold whole stack traces and may quote the URL, into short
@@ -20,12 +21,43 @@ public final class HiveErrors {
       Pattern.compile(
           "Error while (compiling|processing) statement: |FAILED: |(\\w+\\.){2,}\\w*(Exception|Error): ");
 
+  /**
+   * What HiveServer2 says when it, its metastore, its locks or the file system are out of order.
+   */
+  private static final Pattern OUTAGE =
+      Pattern.compile(
+          String.join(
+              "|",
+              "(Connect|Socket|Timeout|UnknownHost|NoRouteToHost|EOF|TTransport)Exception",
+              "(SafeMode|Standby|Retriable|Lock|Interrupted|InterruptedIO|RejectedExecution)Exception",
+              "SQL(Recoverable|TransientConnection|NonTransientConnection)Exception",
+              "Connection (refused|reset|is not available)",
+              "Communications link failure",
+              "Could not connect to meta store",
+              "Unable to instantiate",
+              "in safe mode",
+              "compile lock"));
+
   /** The server did not refuse the statement: it is gone, or has forgotten the session. */
   public static final class ConnectionLost extends ComblineException {
     private static final long serialVersionUID = 1;
 
     ConnectionLost(String message) {
       super(Fault.OUTSIDE, message, null);
+    }
+  }
+
+  /** The server works, and will not carry out this statement. Others may succeed. */
+  public static final class Refused extends ComblineException {
+    private static final long serialVersionUID = 1;
+
+    Refused(String message) {
+      super(Fault.OUTSIDE, message, null);
+    }
+
+    /** The statement's start and the server's reason, in one line. */
+    public String line() {
+      return getMessage().replace("\n", ": ");
     }
   }
 
@@ -73,9 +105,17 @@ public final class HiveErrors {
     String start = shorten(settings.redact(sql).strip().replaceAll("\\s+", " "), MAX_STATEMENT);
     String message = "Hive at %s failed on: %s\n%s".formatted(settings, start, reason(settings, e));
     boolean lost = "08S01".equals(e.getSQLState()) && !isFromServer(e);
-    return lost || message.contains("Invalid SessionHandle")
-        ? new ConnectionLost(message)
+    if (lost || message.contains("Invalid SessionHandle")) {
+      return new ConnectionLost(message);
+    }
+    return fault == Fault.OUTSIDE && isFromServer(e) && !isOutage(e)
+        ? new Refused(message)
         : new ComblineException(fault, message, null);
+  }
+
+  private static boolean isOutage(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .anyMatch(cause -> OUTAGE.matcher(cause.toString()).find());
   }
 
   private static boolean isFromServer(Throwable failure) {

@@ -5,8 +5,10 @@ import io.combline.hive.sql.Server;
 import io.combline.hive.sql.Templates;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -105,6 +107,34 @@ public final class Sessions implements AutoCloseable {
           execute(sql);
           return sql;
         });
+  }
+
+  /**
+   * Runs independent statements side by side, and gives Hive's reason for each that it refuses. A
+   * refused one is first tried again by itself, since the others may have been in its way.
+   */
+  public <K> Map<K, String> attemptAll(Map<K, String> statements) {
+    List<K> keys = List.copyOf(statements.keySet());
+    List<String> texts = List.copyOf(statements.values());
+    List<Optional<String>> first = map(texts, this::attempt);
+    Map<K, String> refused = new LinkedHashMap<>();
+    for (int index = 0; index < keys.size(); index++) {
+      K key = keys.get(index);
+      if (first.get(index).isPresent()) {
+        attempt(texts.get(index)).ifPresent(reason -> refused.put(key, reason));
+      }
+    }
+    return refused;
+  }
+
+  /** Runs a statement, and gives Hive's reason if it refuses. */
+  public Optional<String> attempt(String sql) {
+    try {
+      execute(sql);
+      return Optional.empty();
+    } catch (HiveErrors.Refused e) {
+      return Optional.of(e.line());
+    }
   }
 
   /** Runs tasks that use these connections side by side. None is still running when it throws. */

@@ -1,0 +1,95 @@
+package io.combline.hive;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.combline.hive.sql.Guard;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What Hive has refused since the last mend, each with its reason. */
+final class Refusals {
+  /** By table or history id. No view may read these, since it would miss rows. */
+  private final Map<Long, String> stores = new HashMap<>();
+
+  /** The views that could not be looked at, made, replaced or dropped. */
+  private final Map<ViewName, String> views = new HashMap<>();
+
+  /** The tables that have an outdated merged view, which no cut can make fail. */
+  private final Map<Long, ViewName> stuck = new HashMap<>();
+
+  /** A copy without the stores that the layout no longer has. */
+  Refusals carriedOver(Layout layout) {
+    Refusals copy = new Refusals();
+    copy.stores.putAll(stores);
+    copy.stores.keySet().retainAll(new HashSet<>(layout.ownerIds()));
+    copy.views.putAll(views);
+    copy.stuck.putAll(stuck);
+    return copy;
+  }
+
+  void ofStore(long ownerId, String reason) {
+    stores.put(ownerId, reason);
+  }
+
+  void ofView(ViewName name, String reason) {
+    views.put(name, reason);
+  }
+
+  void stuck(long tableId, ViewName name) {
+    stuck.put(tableId, name);
+  }
+
+  /** Notes that a view has been made or dropped after all. */
+  void accepted(ViewName name) {
+    views.remove(name);
+    stuck.values().remove(name);
+  }
+
+  boolean isEmpty() {
+    return stores.isEmpty() && views.isEmpty();
+  }
+
+  Set<Long> storeOwnerIds() {
+    return Set.copyOf(stores.keySet());
+  }
+
+  Optional<ViewName> stuckViewOf(long tableId) {
+    return Optional.ofNullable(stuck.get(tableId));
+  }
+
+  /** Why Hive lacks a table or partition that a view of the layout reads, if it does. */
+  Optional<String> ofStoresOf(ViewName name, Layout layout) {
+    return layout.idsReadBy(name).flatMap(id -> Stream.ofNullable(stores.get(id))).findFirst();
+  }
+
+  /** Why a view is not as the layout has it, or would be wrong. */
+  Optional<String> of(ViewName name, Layout layout) {
+    return ofStoresOf(name, layout).or(() -> Optional.ofNullable(views.get(name)));
+  }
+
+  /** The tokens of the layout's views, but for those that would miss rows. */
+  Set<String> rightTokens(Layout layout) {
+    return layout.fingerprints().entrySet().stream()
+        .filter(view -> ofStoresOf(view.getKey(), layout).isEmpty())
+        .map(view -> Guard.tokenOf(view.getValue()))
+        .collect(toSet());
+  }
+
+  /** By table id, why its live view fails or is missing. */
+  Map<Long, String> ofTables(Layout layout) {
+    Map<Long, String> reasons = new TreeMap<>();
+    for (LiveView view : layout.views().values()) {
+      of(view.name(), layout).ifPresent(reason -> reasons.put(view.tableId(), reason));
+    }
+    return reasons;
+  }
+
+  Set<String> reasons() {
+    return Stream.concat(stores.values().stream(), views.values().stream()).collect(toSet());
+  }
+}
