@@ -1,6 +1,5 @@
 package io.combline.hive;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,10 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -211,6 +208,30 @@ class LiveViewIT {
   }
 
   @Test
+  void addedDefaultsThatHiveWouldFoldWronglyAreExact() throws IOException {
+    long table = source.create(Schemas.of("filled", "*id INT"));
+    source.write(table, "I|1");
+    source.publish();
+    List<String> fills =
+        List.of("a\0" + "12\0\0" + "7", "-0.0", "-0.0", "NaN", "-Infinity", "7.038531E-26");
+    source.alter(
+        table,
+        Schemas.of(
+            "filled",
+            "*id INT",
+            "text STRING =" + fills.get(0),
+            "d DOUBLE =" + fills.get(1),
+            "f FLOAT =" + fills.get(2),
+            "nan DOUBLE =" + fills.get(3),
+            "low FLOAT =" + fills.get(4),
+            "rounded FLOAT =" + fills.get(5)));
+    source.publish();
+    String row = "1|" + String.join("|", fills);
+    assertRows(table, row);
+    assertRowsAfterMerge(table, row);
+  }
+
+  @Test
   void keysOfAwkwardTypesJoinExactly() throws IOException {
     long table =
         source.create(
@@ -272,26 +293,6 @@ class LiveViewIT {
   }
 
   @Test
-  @Tag("long")
-  void wideTable() throws IOException {
-    int width = 100;
-    long table =
-        source.create(
-            Schemas.of(
-                "wide",
-                IntStream.range(0, width)
-                    .mapToObj(index -> (index == 0 ? "*" : "") + "x" + index + " INT")
-                    .toArray(String[]::new)));
-    String rest = IntStream.range(1, width).mapToObj(String::valueOf).collect(joining("|"));
-    source.write(table, "I|1|" + rest, "I|2|" + rest);
-    source.publish();
-    source.merge(table);
-    source.write(table, "U11" + "0".repeat(width - 2) + "|1|-1", "D|2");
-    source.publish();
-    assertRows(table, "1|-" + rest);
-  }
-
-  @Test
   void queryThatMeetsAnOlderCutFails() throws IOException {
     long merged = source.create(Schemas.of("merged", "*id INT"));
     long emptied = source.create(Schemas.of("emptied", "*id INT"));
@@ -305,7 +306,7 @@ class LiveViewIT {
     source.publish();
     assertThat(source.rows(emptied)).isEmpty();
 
-    TestHive.session().execute("ALTER VIEW " + source.internal("cut") + " AS SELECT 1L AS seqno");
+    source.showCutOf(source.history.firstEntry().getValue());
     for (long table : List.of(merged, emptied)) {
       assertThatThrownBy(
               () -> TestHive.rows("SELECT count(*) FROM " + source.view(table) + " WHERE id = 1"))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.core.Folder;
 import io.combline.core.MergePlan;
 import io.combline.core.Segment;
+import io.combline.core.SourceState;
 import io.combline.hive.session.HiveSession;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
@@ -86,6 +87,15 @@ final class StoredStates extends States implements AutoCloseable {
 
   String internal(String name) {
     return HiveNames.internalDatabase(source) + "." + name;
+  }
+
+  /** Puts back the cut that a query would have fetched at an earlier commit. */
+  void showCutOf(SourceState state) {
+    Namespace namespace = new Namespace(source, location);
+    Layout layout = Layout.of(namespace, state);
+    TestHive.session()
+        .execute(
+            new Statements(namespace).moveCut(Cut.at(layout), new Refusals().rightTokens(layout)));
   }
 
   String mergedView(long id) {

@@ -3,13 +3,16 @@ package io.combline.hive;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.combline.core.ComblineException;
 import io.combline.core.SourceState;
 import io.combline.hive.session.HiveSession;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -94,8 +97,8 @@ class SwitchIT {
         "SELECT sum(v) FROM (SELECT v FROM %s UNION ALL SELECT v FROM %s) both_sides"
             .formatted(source.view(left), source.view(right));
     AtomicBoolean done = new AtomicBoolean();
-    CompletableFuture<List<String>> totals =
-        CompletableFuture.supplyAsync(() -> repeat(total, done));
+    List<String> results = new CopyOnWriteArrayList<>();
+    CompletableFuture<Void> reader = CompletableFuture.runAsync(() -> repeat(total, results, done));
     try {
       for (int moved = 1; moved <= 8; moved++) {
         if (moved == 6) {
@@ -108,20 +111,25 @@ class SwitchIT {
           source.merge(left);
         }
       }
+      // No publish has waited, so every query so far may have failed. Those from now on do not.
+      await().atMost(Duration.ofMinutes(2)).until(() -> results.size() > 1);
     } finally {
       done.set(true);
     }
-    assertThat(totals.join()).hasSizeGreaterThan(1).containsOnly("100");
+    reader.join();
+    assertThat(results).containsOnly("100");
   }
 
-  private static List<String> repeat(String query, AtomicBoolean done) {
-    List<String> results = new ArrayList<>();
+  private static void repeat(String query, List<String> results, AtomicBoolean done) {
     try (HiveSession session = HiveSession.open(TestHive.settings())) {
       do {
-        results.addAll(TestHive.rows(session, query));
+        try {
+          results.addAll(TestHive.rows(session, query));
+        } catch (ComblineException e) {
+          assertThat(e).hasMessageContaining("ASSERT_TRUE");
+        }
       } while (!done.get());
     }
-    return results;
   }
 
   private long table(String name, String value) {

@@ -1,8 +1,11 @@
 package io.combline.hive.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.HexFormat;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Writes text into HiveQL so that it stays text. Templates know this class as {@code $hiveql}. */
 public final class HiveQl {
@@ -10,6 +13,8 @@ public final class HiveQl {
   private static final int MAX_COLUMN_COMMENT = 256;
 
   private static final Pattern PLAIN_NAME = Pattern.compile("[a-z][a-z0-9_]*");
+
+  private static final Pattern NUL_BEFORE_DIGIT = Pattern.compile("(?<=\\x00)(?=[0-9])");
 
   /** What Hive 4's parser refuses as a bare name, and what Hive 3's documentation adds. */
   private static final Set<String> RESERVED =
@@ -51,6 +56,22 @@ public final class HiveQl {
       previous = next;
     }
     return literal.append('\'').toString();
+  }
+
+  /**
+   * An expression for a string in a query. Hive's optimizer prints each constant and parses it
+   * again, and then takes a NUL and the digits after it for an octal escape.
+   */
+  public static String string(String text) {
+    String[] pieces = NUL_BEFORE_DIGIT.split(text);
+    return pieces.length == 1
+        ? literal(text)
+        : Stream.of(pieces).map(HiveQl::unfolded).collect(joining(", ", "concat(", ")"));
+  }
+
+  /** An expression for a string, which the optimizer cannot fold into a constant. */
+  public static String unfolded(String text) {
+    return "if(rand() < 2, " + literal(text) + ", '')";
   }
 
   /** A literal cut to the length that every metastore takes for a column's comment. */

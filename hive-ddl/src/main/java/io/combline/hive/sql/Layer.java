@@ -2,6 +2,7 @@ package io.combline.hive.sql;
 
 import io.combline.core.Column;
 import io.combline.core.TableSchema;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -13,8 +14,30 @@ import java.util.function.UnaryOperator;
  * @param values one for each field of the query
  */
 public record Layer(String table, String filter, boolean base64, List<Value> values) {
+  /**
+   * Digits that follow each other in a partial row's mask.
+   *
+   * @param position of the first, from 1; 0 for fields that no line sets
+   */
+  public record MaskRun(int position, int length) {}
+
   public Layer {
     values = List.copyOf(values);
+  }
+
+  /** Where the digits for the query's fields are, in as few pieces as can be. */
+  public List<MaskRun> maskRuns() {
+    List<MaskRun> runs = new ArrayList<>();
+    for (Value value : values) {
+      MaskRun last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
+      if (last != null
+          && value.position() == (last.position() == 0 ? 0 : last.position() + last.length())) {
+        runs.set(runs.size() - 1, new MaskRun(last.position(), last.length() + 1));
+      } else {
+        runs.add(new MaskRun(value.position(), 1));
+      }
+    }
+    return runs;
   }
 
   /**

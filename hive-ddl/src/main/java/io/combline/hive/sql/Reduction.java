@@ -1,6 +1,13 @@
 package io.combline.hive.sql;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A query that applies staged changes to base rows: the body of a live view and of a merge.
@@ -19,6 +26,15 @@ public record Reduction(
   /** One column of the key, with its raw companion's name, or empty text if the query has none. */
   public record KeyPart(Field field, String rawName) {}
 
+  /**
+   * Where a field is when a row is packed into an array for each type.
+   *
+   * @param place among the query's fields, from 1
+   * @param array from 1
+   * @param index within the array, from 0
+   */
+  public record Slot(Field field, int place, int array, int index) {}
+
   public Reduction {
     fields = List.copyOf(fields);
     key = List.copyOf(key);
@@ -29,6 +45,27 @@ public record Reduction(
 
   public boolean hasTimeAsText() {
     return fields.stream().anyMatch(Field::timeAsText);
+  }
+
+  /** The fields of each type, in the order in which the types first occur. */
+  public List<List<Field>> arrays() {
+    return List.copyOf(
+        fields.stream()
+            .collect(groupingBy(field -> field.type().toString(), LinkedHashMap::new, toList()))
+            .values());
+  }
+
+  /** One for each field, in their order. */
+  public List<Slot> slots() {
+    Map<String, Integer> arrays = new HashMap<>();
+    Map<String, Integer> lengths = new HashMap<>();
+    List<Slot> slots = new ArrayList<>();
+    for (Field field : fields) {
+      String type = field.type().toString();
+      int array = arrays.computeIfAbsent(type, unused -> arrays.size() + 1);
+      slots.add(new Slot(field, slots.size() + 1, array, lengths.merge(type, 1, Integer::sum) - 1));
+    }
+    return slots;
   }
 
   public List<KeyPart> keyParts() {

@@ -32,6 +32,11 @@ public record Value(Field field, @Nullable Field from, @Nullable String fill, in
     return fill != null;
   }
 
+  /** Hive's optimizer keeps constants as decimals, which have no -0, NaN or infinities. */
+  public boolean fillIsNoDecimal() {
+    return field.floating() && fill != null && fill.matches("-0(\\.0*)?|NaN|-?Infinity");
+  }
+
   public boolean unchanged() {
     return field.equals(from);
   }
