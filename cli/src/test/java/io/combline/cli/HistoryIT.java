@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,13 +24,14 @@ class HistoryIT {
 
   private Project project;
   private Schema shop;
+  private String source;
   private String hiveUrl;
 
   private void start(String url, Database server, String... statements) {
     hiveUrl = url;
     shop = Schema.create(server, "shop", statements);
     project = new Project(folder, url).set("history", "true").set("merge", "{grace: 0s}");
-    project.source(shop);
+    source = project.source(shop);
   }
 
   private Point after(String... statements) {
@@ -196,5 +198,46 @@ class HistoryIT {
     project.run("merge");
     assertThat(query("SELECT * FROM %s__merged.t".formatted(live)))
         .containsExactly("1 null infinity");
+  }
+
+  @Tag("long")
+  @Test
+  void asOfWarnsOfEachTableThatItLeavesOutAndRefusesADamagedHistory() throws IOException {
+    start(
+        TestServers.cluster().hiveUrl(),
+        TestServers.oldPostgres(),
+        "CREATE TABLE h_kept (id INT PRIMARY KEY)",
+        "INSERT INTO h_kept VALUES (1)",
+        "CREATE TABLE h_left (id INT PRIMARY KEY)",
+        "CREATE UNLOGGED TABLE cache (id INT PRIMARY KEY)",
+        "CREATE TABLE gone (id INT PRIMARY KEY)");
+    project.set("history", "['%s.h_*']".formatted(shop.name()));
+    String early = after().seqno();
+    project.set(source, "exclude", "[%s.h_left]".formatted(shop.name()));
+    String late = after("DROP TABLE gone", "INSERT INTO h_kept VALUES (2)").seqno();
+    assertThat(warnings(early))
+        .hasSize(2)
+        .anyMatch(line -> line.contains("cache is left out: it is kept by snapshots"))
+        .anyMatch(line -> line.contains("gone is left out: it has no history"));
+    assertThat(warnings(late))
+        .anyMatch(line -> line.contains("h_left is left out: it was dropped or left the filter"));
+    project.run("purge", "h_left");
+    assertThat(warnings(early)).anyMatch(line -> line.contains("storage has nothing left of it"));
+
+    project.run("merge", "h_kept");
+    long history = project.state(source).histories().keySet().iterator().next();
+    Hdfs.delete("%s/%s/tables/%d/v1/base".formatted(project.storageFolder(), source, history));
+    String renewed = after("INSERT INTO h_kept VALUES (3)").seqno();
+    assertRefused(late, "h_kept is damaged");
+    String past = Project.uniqueName("past");
+    assertThat(project.attempt("as-of", renewed, "--into", past).expect(0).err())
+        .doesNotContain("h_kept");
+    assertThat(query("SELECT id FROM " + past + ".h_kept"))
+        .containsExactlyInAnyOrder("1", "2", "3");
+  }
+
+  private List<String> warnings(String seqno) {
+    Outcome outcome = project.attempt("as-of", seqno, "--into", Project.uniqueName("past"));
+    return outcome.expect(0).err().lines().toList();
   }
 }

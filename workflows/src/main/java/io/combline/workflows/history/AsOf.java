@@ -9,6 +9,7 @@ import io.combline.hive.HiveViews;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Request;
 import io.combline.workflows.Setup;
+import io.combline.workflows.state.TransactionsTable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -42,6 +43,12 @@ public record AsOf(Pipeline pipeline, String schema) {
       catchUp();
     }
     SourceState state = published();
+    if (!TransactionsTable.reachesBackTo(state, time)) {
+      throw refusal(
+          time.toString(),
+          "the commit times of that period were lost with a damaged file",
+          "Give a seqno instead, or a time since the damage was noticed.");
+    }
     try (HiveViews hive = hive()) {
       return show(state, hive.seqnoAt(time, state.seqno()), time.toString(), database);
     }

@@ -80,9 +80,9 @@ final class PastSchema {
           "Any table that has since moved from %s to another schema is left out if it has no history of that time, as %s has none."
               .formatted(schema, elsewhere.get(0)));
     }
-    if (hasForgottenTables()) {
+    if (mayHaveForgottenTables()) {
       warnings.add(
-          "Storage has nothing left of some tables that were dropped or left the filter. Any that %s then had are left out."
+          "Any table that %s then had is left out if it is gone, and storage has nothing left of it."
               .formatted(schema));
     }
     if (histories.stream().anyMatch(history -> history.purgedSeqno() > seqno)) {
@@ -134,8 +134,8 @@ final class PastSchema {
         : "it has no history of that time";
   }
 
-  /** Ids are never reused, so one that nothing has was a table's that went without a trace. */
-  private boolean hasForgottenTables() {
+  /** Ids are never reused, so one that nothing has may be of a table that went without a trace. */
+  private boolean mayHaveForgottenTables() {
     Set<Long> ids = new HashSet<>(state.tables().keySet());
     ids.addAll(state.dropped().keySet());
     state.histories().values().forEach(one -> ids.addAll(List.of(one.id(), one.tableId())));

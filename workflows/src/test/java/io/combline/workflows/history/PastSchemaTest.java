@@ -105,7 +105,10 @@ class PastSchemaTest {
     table("attic.a");
     assertThat(at(5).warnings()).singleElement().asString().contains("moved from shop", "attic.a");
     tables.clear();
-    assertThat(at(5).warnings()).singleElement().asString().contains("nothing left of some tables");
+    assertThat(at(5).warnings())
+        .singleElement()
+        .asString()
+        .contains("storage has nothing left of it");
   }
 
   @Test
