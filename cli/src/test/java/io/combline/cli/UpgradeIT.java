@@ -1,0 +1,175 @@
+package io.combline.cli;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.combline.core.SourceState;
+import io.combline.core.Table;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Goes on from the storage and the target that release 336b0f2 wrote. */
+class UpgradeIT {
+  private static final String LAST_STEP = "6-upgraded";
+
+  @TempDir Path folder;
+
+  @Test
+  void viewsHistoryAndTargetGoOnWithoutReadingTheSource() throws IOException {
+    try (Upgrade upgrade = new Upgrade(folder, true)) {
+      Map<String, Long> seqnos = restore(upgrade);
+      goOnWithHive(upgrade, seqnos, List.of());
+    }
+  }
+
+  @Test
+  void soDoesATargetWithoutHive() throws IOException {
+    try (Upgrade upgrade = new Upgrade(folder, false)) {
+      restore(upgrade);
+      goOn(upgrade);
+    }
+  }
+
+  @Test
+  void aStagingFileThatWasCutBeforeTheUpgradeHasItsTableCopiedAgain() throws IOException {
+    try (Upgrade upgrade = new Upgrade(folder, false)) {
+      restore(upgrade);
+      Map<String, Integer> expected = versions(upgrade.state());
+      expected.merge("tally", 1, Integer::sum);
+      Path file;
+      try (Stream<Path> files = Files.walk(folder.resolve("storage"))) {
+        file =
+            files
+                .filter(one -> one.toString().endsWith(".csv") && read(one).endsWith("later\n"))
+                .findFirst()
+                .orElseThrow();
+      }
+      // What is left are whole lines, so that only the length shows the loss.
+      Files.writeString(file, read(file).replaceFirst(".*later\n", ""));
+      assertThat(upgrade.run("sync")).containsExactly("tally");
+      assertThat(versions(upgrade.state())).isEqualTo(expected);
+      upgrade.assertTargetEquals("5-unread");
+    }
+  }
+
+  /**
+   * @param seqnos by step
+   * @param further more views that must stay right
+   */
+  static void goOnWithHive(Upgrade upgrade, Map<String, Long> seqnos, List<Oracle.Pair> further)
+      throws IOException {
+    goOn(upgrade);
+    List<Oracle.Pair> pairs = new ArrayList<>(further);
+    pairs.addAll(upgrade.pairs(LAST_STEP, Upgrade.SOURCE + "_shop"));
+    // The old release compacted the history of the first, and left that of the second in staging.
+    for (String step : List.of("1-copied", "4-undelivered")) {
+      String past = Project.uniqueName("past");
+      upgrade.run("as-of", seqnos.get(step).toString(), "--into", past);
+      pairs.addAll(upgrade.pairs(step, past));
+    }
+    try (Hive hive = new Hive()) {
+      Oracle.assertEqual(hive, pairs);
+      assertThat(upgrade.run("merge")).isEmpty();
+      assertThat(upgrade.state().sourceTables())
+          .hasSize(3)
+          .allMatch(table -> table.current() && table.served().segments().isEmpty());
+      Oracle.assertEqual(hive, pairs);
+    }
+    upgrade.assertTargetEquals(LAST_STEP);
+    String storage = URI.create(upgrade.storage).getPath();
+    assertThat(Hdfs.filesWith(storage, "Graz")).isNotEmpty();
+    assertThat(Hdfs.filesWith(storage, "private")).isEmpty();
+  }
+
+  private static void goOn(Upgrade upgrade) throws IOException {
+    SourceState old = upgrade.state();
+    assertThat(manifest(upgrade, old.commit()).get("format").asInt()).isEqualTo(1);
+    String items = upgrade.target.fileOf(Upgrade.SOURCE + "_shop.items");
+    upgrade.step(LAST_STEP);
+    assertThat(upgrade.run("sync")).as("the tables that were read again").isEmpty();
+    SourceState now = upgrade.state();
+    assertThat(versions(now)).isEqualTo(versions(old));
+    upgrade.assertTargetEquals(LAST_STEP);
+    assertThat(upgrade.target.fileOf(Upgrade.SOURCE + "_shop.items"))
+        .as("the target's table, which a new load would replace")
+        .isEqualTo(items);
+    JsonNode first = manifest(upgrade, old.commit() + 1);
+    assertThat(first.get("format").asInt()).isEqualTo(2);
+    assertThat(first.get("checkpoint").asBoolean()).isTrue();
+    assertThat(manifest(upgrade, now.commit()).get("format").asInt()).isEqualTo(2);
+  }
+
+  private static Map<String, Integer> versions(SourceState state) {
+    return state.sourceTables().stream()
+        .collect(toMap(table -> table.name().table(), Table::lastVersion));
+  }
+
+  private static JsonNode manifest(Upgrade upgrade, long commit) throws IOException {
+    org.apache.hadoop.fs.Path file =
+        new org.apache.hadoop.fs.Path(
+            "%s/%s/commits/%d.json".formatted(upgrade.storage, Upgrade.SOURCE, commit));
+    try (InputStream in = file.getFileSystem(new Configuration()).open(file)) {
+      return new ObjectMapper().readTree(in);
+    }
+  }
+
+  /** Puts the source, the storage and the target as they were, and gives each step's seqno. */
+  private Map<String, Long> restore(Upgrade upgrade) throws IOException {
+    Upgrade.OLD_STEPS.forEach(upgrade::step);
+    try (FileSystem zip = FileSystems.newFileSystem(upgrade.fixture())) {
+      upgrade.server.stop();
+      copy(zip.getPath("binlog"), upgrade.dataFolder());
+      upgrade.server.restart();
+      Path storage = folder.resolve("storage");
+      copy(zip.getPath("storage"), storage);
+      if (upgrade.withHive) {
+        Hdfs.fileSystem()
+            .copyFromLocalFile(
+                new org.apache.hadoop.fs.Path(storage.toUri()),
+                new org.apache.hadoop.fs.Path(upgrade.storage));
+      }
+      upgrade.target.execute(
+          read(zip.getPath("target.sql")).replace(Upgrade.STORAGE_IN_DUMP, upgrade.storage));
+      return read(zip.getPath("seqnos.properties"))
+          .lines()
+          .map(line -> line.split("=", 2))
+          .collect(toMap(pair -> pair[0], pair -> Long.valueOf(pair[1])));
+    }
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> paths = Files.walk(from)) {
+      for (Path path : paths.toList()) {
+        Path copy = to.resolve(from.relativize(path).toString());
+        if (Files.isDirectory(path)) {
+          Files.createDirectories(copy);
+        } else {
+          Files.write(copy, Files.readAllBytes(path));
+        }
+      }
+    }
+  }
+
+  private static String read(Path file) {
+    try {
+      return Files.readString(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
