@@ -141,7 +141,8 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
     if (!rules.rules().isEmpty()) {
       findings.addAll(
           patterns.checkColumns(
-              rules, deployment.state(name).map(SourceState::sourceTables).orElse(List.of())));
+              rules,
+              deployment.state(name).map(SourceState::droppedAndSourceTables).orElse(List.of())));
       findings.add(Finding.ok("Each rule for private columns names columns that there are."));
     }
     return findings;

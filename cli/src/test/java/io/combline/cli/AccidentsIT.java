@@ -134,11 +134,11 @@ class AccidentsIT {
     Schema shop = Schema.create(TestServers.mariaDb(), "shop", ORDERS);
     shop.execute(
         "CREATE TABLE cards AS SELECT * FROM orders",
-        "CREATE TABLE notes AS SELECT * FROM orders",
+        "CREATE TABLE notes AS SELECT *, 1 AS secret FROM orders",
         "CREATE TABLE stays (id INT)");
     Project project = new Project(folder).set("merge", "{grace: 0}");
     String source = project.source(shop);
-    project.run("sync");
+    project.set(source, "columns", "{" + shop.name() + ".notes: {exclude: secret}}").run("sync");
     shop.execute("INSERT INTO orders VALUES (3)", "DROP TABLE orders", ORDERS[0]);
     project
         .set(source, "exclude", shop.name() + ".cards")
@@ -175,7 +175,7 @@ class AccidentsIT {
         .contains("Deleted the last state of the dropped table " + shop.name() + ".notes");
     assertThat(project.status().get("dropped").findValuesAsText("table"))
         .containsExactly("cards", "orders");
-    project.set("dropped", "{keep: 1ms}").run("sync");
+    project.set(source, "columns", null).set("dropped", "{keep: 1ms}").run("sync");
     project.run("sync");
     project.run("sync");
     assertThat(project.status().get("dropped")).isEmpty();

@@ -63,6 +63,15 @@ final class Spawned implements AutoCloseable {
     new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor();
   }
 
+  /** Writes past that many bytes of a file then fail, as they would on a full disk. */
+  void limitFileSize(String bytes) throws IOException, InterruptedException {
+    assertThat(
+            new ProcessBuilder("prlimit", "--pid", "" + process.pid(), "--fsize=" + bytes + ":")
+                .start()
+                .waitFor())
+        .isZero();
+  }
+
   Outcome awaitEnd() throws IOException, InterruptedException {
     assertThat(process.waitFor(15, TimeUnit.MINUTES)).as("ended, after:%n%s", log()).isTrue();
     return new Outcome(process.exitValue(), Files.readString(out), log());

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,13 @@ public record SourceState(
   /** The tables that stand for a table of the source. */
   public List<Table> sourceTables() {
     return tables.values().stream().filter(table -> table.id() != TRANSACTIONS).toList();
+  }
+
+  /** The dropped tables, and after them those that stand for a table of the source. */
+  public List<Table> droppedAndSourceTables() {
+    return Stream.concat(
+            dropped.values().stream().map(DroppedTable::table), sourceTables().stream())
+        .toList();
   }
 
   /** The same tables, as the start of another line of commits. */

@@ -1,6 +1,5 @@
 package io.combline.workflows;
 
-import io.combline.core.Finding;
 import io.combline.core.IncompleteLogException;
 import io.combline.core.SourceState;
 import io.combline.hdfs.CommitLog;
@@ -58,12 +57,17 @@ public final class Pipeline implements AutoCloseable {
   /** For a source that could not be checked: waits until it answers, and throws if it is unfit. */
   public void awaitFitSource() throws InterruptedException {
     Retry retry = setup.retry("connecting");
-    if (!retry.insistOn(this::hasCompleteLog)) {
-      return;
+    if (retry.insistOn(this::hasCompleteLog)) {
+      retry.insistOn(setup.source()::check).forEach(finding -> finding.requirePassed(setup.name()));
     }
-    for (Finding finding : retry.insistOn(setup.source()::check)) {
-      finding.requirePassed(setup.name());
-    }
+    // A misspelt rule would hide nothing.
+    retry.insist(
+        () ->
+            setup
+                .privateColumns()
+                .check(
+                    setup.source(),
+                    log.head().state().map(SourceState::droppedAndSourceTables).orElse(List.of())));
   }
 
   /** Throws if the source is held. An incomplete log is left to the owner, which tells readers. */

@@ -47,7 +47,7 @@ public final class Capture {
   private final Recorder recorder;
   private volatile @Nullable ChangeLog log;
   private volatile boolean stopped;
-  private boolean proven;
+
   private Position resumeAt;
   private long firstCommitAfterGap;
   private @Nullable Sample sample;
@@ -96,7 +96,7 @@ public final class Capture {
    *     old one, and after a crash that would look like another installation's work
    */
   boolean prove(SourceState committed) {
-    if (proven) {
+    if (log != null) {
       return true;
     }
     if (hasPosition()) {
@@ -109,8 +109,7 @@ public final class Capture {
       resumeAt = source.visible(Optional.empty());
       firstCommitAfterGap = draft.nextCommit();
     }
-    proven = hasPosition();
-    return proven;
+    return hasPosition() && !stopped;
   }
 
   private void requireKnownServer() {
@@ -327,7 +326,7 @@ public final class Capture {
     resumeAt = position();
     closeLog();
     log = null;
-    proven = false;
+
     endProgress();
   }
 }

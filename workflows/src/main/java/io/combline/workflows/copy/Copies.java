@@ -262,7 +262,7 @@ public final class Copies {
    * False if it has kept the log waiting, so that no other copy should start before that is read.
    */
   private boolean start(Table table) {
-    long millis = System.currentTimeMillis();
+    long millis = source.completeThroughMillis(System.currentTimeMillis());
     Position start = source.visible(Optional.of(capture.position()));
     boolean exact = rules.needsSnapshot(table);
     rules.started(table, System.nanoTime(), millis);
@@ -354,7 +354,7 @@ public final class Copies {
       draft.put(table.withCopy(copy.withEnd(end)));
     }
     if (capture.reached(end)) {
-      edits.activate(table, copy, rules.startedMillis(table));
+      edits.activate(table, copy, rules.completeThroughMillis(table));
       rules.published(table, copy.reason() == null);
     }
   }

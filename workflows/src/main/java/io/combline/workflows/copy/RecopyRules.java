@@ -27,7 +27,8 @@ final class RecopyRules {
     private int recent;
     private int unpublished;
     private long startedAt;
-    private long startedMillis;
+    private long completeThroughMillis;
+    private boolean started;
     private long tookNanos;
     private long waitingSince;
     private boolean waiting;
@@ -80,7 +81,7 @@ final class RecopyRules {
         Math.min(LONGEST_PAUSE.toNanos(), FIRST_PAUSE.toNanos() << Math.min(history.recent, 16));
     if (table.current()) {
       // It is kept by snapshots, which may take about a tenth of the time.
-      return history.startedMillis == 0
+      return !history.started
           || now - history.startedAt >= Math.max(SNAPSHOT_PAUSE.toNanos(), 10 * history.tookNanos);
     }
     return table.reason() == null || now - history.waitingSince >= pause;
@@ -90,14 +91,17 @@ final class RecopyRules {
     return history(table).unpublished >= CHUNKED_TRIES;
   }
 
-  /** When this owner last began to copy the table; zero if it has not. */
-  long startedMillis(Table table) {
-    return history(table).startedMillis;
+  /**
+   * The last copy that this owner began has every transaction before this time; zero if unknown.
+   */
+  long completeThroughMillis(Table table) {
+    return history(table).completeThroughMillis;
   }
 
-  void started(Table table, long now, long millis) {
+  void started(Table table, long now, long completeThroughMillis) {
     History history = history(table);
-    history.startedMillis = millis;
+    history.started = true;
+    history.completeThroughMillis = completeThroughMillis;
     history.recent++;
     history.unpublished++;
     history.startedAt = now;
@@ -108,7 +112,7 @@ final class RecopyRules {
     requested.remove(table.id());
     confirmed.remove(table.id());
     history(table).tookNanos =
-        history(table).startedMillis == 0 ? 0 : System.nanoTime() - history(table).startedAt;
+        history(table).started ? System.nanoTime() - history(table).startedAt : 0;
     if (current) {
       history(table).unpublished = 0;
     }

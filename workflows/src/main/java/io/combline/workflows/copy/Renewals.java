@@ -3,8 +3,10 @@ package io.combline.workflows.copy;
 import io.combline.core.Source;
 import io.combline.core.Table;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
@@ -14,6 +16,10 @@ final class Renewals {
 
   private final Source source;
   private final Set<Long> outdated = new HashSet<>();
+
+  /** By table id. On a replica that lags, a snapshot is complete only through an earlier time. */
+  private final Map<Long, Long> startedMillis = new HashMap<>();
+
   private long syncMillis;
   private long nextAsk = System.nanoTime();
 
@@ -27,7 +33,11 @@ final class Renewals {
   }
 
   boolean wantedBySync(Table table) {
-    return table.state() == Table.State.SNAPSHOT && table.frozenAtMillis() < syncMillis;
+    return table.state() == Table.State.SNAPSHOT && takenMillis(table) < syncMillis;
+  }
+
+  private long takenMillis(Table table) {
+    return startedMillis.getOrDefault(table.id(), table.frozenAtMillis());
   }
 
   boolean due(Table table) {
@@ -42,7 +52,7 @@ final class Renewals {
     }
     for (Table table : tables) {
       if (table.state() == Table.State.SNAPSHOT && table.copy() == null && !due(table)) {
-        Duration age = Duration.ofMillis(System.currentTimeMillis() - table.frozenAtMillis());
+        Duration age = Duration.ofMillis(System.currentTimeMillis() - takenMillis(table));
         if (source.outdated(Objects.requireNonNull(table.served()).schema().inSource(), age)) {
           outdated.add(table.id());
         }
@@ -53,5 +63,6 @@ final class Renewals {
 
   void started(Table table) {
     outdated.remove(table.id());
+    startedMillis.put(table.id(), System.currentTimeMillis());
   }
 }

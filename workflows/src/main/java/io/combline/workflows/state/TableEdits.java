@@ -236,9 +236,9 @@ public final class TableEdits {
   /**
    * Serves a finished copy, whose end the log has reached.
    *
-   * @param startedMillis when it began; zero if unknown
+   * @param completeThroughMillis its rows have every transaction before this time; zero if unknown
    */
-  public void activate(Table table, Copy copy, long startedMillis) {
+  public void activate(Table table, Copy copy, long completeThroughMillis) {
     long seqno = draft.block().seqno();
     boolean overlapped =
         !copy.exact()
@@ -257,7 +257,7 @@ public final class TableEdits {
             .frozenAt(
                 copy.reason() == null && content.schema().unlogged().isEmpty()
                     ? 0
-                    : Math.max(table.frozenAtMillis(), startedMillis))
+                    : Math.max(table.frozenAtMillis(), completeThroughMillis))
             .withAlias(alias(table, content.schema())));
   }
 

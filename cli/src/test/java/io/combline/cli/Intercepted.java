@@ -1,0 +1,95 @@
+package io.combline.cli;
+
+import io.combline.cli.config.Config;
+import io.combline.core.Renames;
+import io.combline.core.Source;
+import io.combline.core.TableReader;
+import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.Storage;
+import io.combline.workflows.Pipeline;
+import io.combline.workflows.Progress;
+import io.combline.workflows.Setup;
+import io.combline.workflows.Tally;
+import io.combline.workflows.verify.Verdict;
+import io.combline.workflows.verify.Verifier;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A project's pipeline on its real servers, with a test's own step before some call of a source or
+ * target.
+ */
+final class Intercepted implements AutoCloseable {
+  private final Storage storage;
+  private final Source source;
+  final Pipeline pipeline;
+
+  /**
+   * @param before takes the name of each method of the source, its readers and the targets
+   */
+  Intercepted(Project project, Consumer<String> before) {
+    Config config = Config.load(project.config(), project.environment);
+    String name = config.sourceNames().get(0);
+    storage = Storage.open(project.storage());
+    SourceFolder folder = storage.source(name);
+    source = Sources.open(config.source(name));
+    pipeline =
+        new Pipeline(
+            new Setup(
+                name,
+                wrap(Source.class, source, before),
+                "",
+                Renames.NONE,
+                config.rules(name).privateColumns(),
+                config.rules(name).history(),
+                folder,
+                Optional.empty(),
+                config.targets().stream()
+                    .map(target -> wrap(Target.class, new Warehouse(target, name, folder), before))
+                    .toList(),
+                config.policy(),
+                Progress.NONE,
+                new Tally()));
+  }
+
+  private static <T> T wrap(Class<T> type, T real, Consumer<String> before) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, args) -> {
+              before.accept(method.getName());
+              try {
+                Object result = method.invoke(real, args);
+                return result instanceof TableReader reader
+                    ? wrap(TableReader.class, reader, before)
+                    : result;
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            }));
+  }
+
+  /** Gives the verdicts after the repair. */
+  List<Verdict> repair() throws InterruptedException {
+    Verifier verifier = new Verifier(pipeline);
+    List<Verdict> before = new ArrayList<>();
+    verifier.verify(List.of(), before::add);
+    before.removeIf(Verdict::equal);
+    verifier.repair(before);
+    List<Verdict> after = new ArrayList<>();
+    verifier.verifyRepaired(before, after::add);
+    return after;
+  }
+
+  @Override
+  public void close() {
+    pipeline.close();
+    source.close();
+    storage.close();
+  }
+}
