@@ -154,7 +154,6 @@ class AccidentsIT {
           .allMatch(line -> line.contains("WARN"));
     }
 
-    project.run("sync");
     assertThat(project.status().get("tables").findValuesAsText("table"))
         .containsExactly("orders", "stays");
     String database = source + "_" + shop.name() + "__dropped";

@@ -184,7 +184,7 @@ class IsolationIT {
             project,
             method -> {
               if ((method.equals("deliver") && batches.incrementAndGet() > 0)
-                  || method.equals("split")) {
+                  || method.matches("split|snapshot")) {
                 throw new IllegalStateException("a bug");
               }
             })) {
