@@ -49,6 +49,7 @@
     <test.jvm.options>-Duser.timezone=Asia/Tehran -Dfile.encoding=UTF-8</test.jvm.options>
     <!-- Inputs of the server tests; see TestServers in the sandbox module. -->
     <combline.mysql.home/>
+    <combline.mysql9.home/>
     <combline.postgres.home/>
     <combline.java8.home/>
     <combline.samples/>
@@ -332,6 +333,7 @@
           <excludedGroups>${test.excluded.tags}</excludedGroups>
           <systemPropertyVariables>
             <combline.mysql.home>${combline.mysql.home}</combline.mysql.home>
+            <combline.mysql9.home>${combline.mysql9.home}</combline.mysql9.home>
             <combline.postgres.home>${combline.postgres.home}</combline.postgres.home>
             <combline.java8.home>${combline.java8.home}</combline.java8.home>
             <combline.samples>${combline.samples}</combline.samples>

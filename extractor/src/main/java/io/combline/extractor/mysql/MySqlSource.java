@@ -29,6 +29,7 @@ import java.util.Optional;
 /** A MySQL or MariaDB server as a source. */
 public final class MySqlSource implements Source {
   private static final String FIND_POSITION = "find the log position";
+  private static final Duration SNAPSHOT_EVERY = Duration.ofMinutes(5);
 
   private final Server server;
   private final Selection selection;
@@ -129,6 +130,19 @@ public final class MySqlSource implements Source {
   @Override
   public ChangeLog openLog(Position from) {
     return logs.open(BinlogPosition.parse(from));
+  }
+
+  @Override
+  public Optional<Start> startChunks(TableName table, Position visible) {
+    return Source.super
+        .startChunks(table, visible)
+        .filter(start -> start.schema().unlogged().isEmpty());
+  }
+
+  /** Nothing cheap shows whether rows that live elsewhere have changed. */
+  @Override
+  public boolean outdated(TableSchema snapshot, Duration age) {
+    return age.compareTo(SNAPSHOT_EVERY) >= 0;
   }
 
   @Override

@@ -45,6 +45,13 @@ class CheckIT {
         .toList();
   }
 
+  private static Finding lacks(Source source) {
+    return source.check().stream()
+        .filter(finding -> finding.text().contains(" lacks "))
+        .findFirst()
+        .orElseThrow();
+  }
+
   @OnEachServer
   void thePrintedGrantsAreEnoughForEverything(Database server) {
     try (Sql sql = Sql.fresh(server);
@@ -65,7 +72,7 @@ class CheckIT {
           .contains("SELECT", "REPLICATION CLIENT", "REPLICATION SLAVE");
       // The parent comes to light only once its child can be read.
       for (int round = 0; round < 2; round++) {
-        failures(source).get(0).fix().lines().skip(1).forEach(sql::run);
+        lacks(source).fix().lines().skip(1).forEach(sql::run);
       }
       assertThat(source.check())
           .filteredOn(finding -> finding.level() != Finding.Level.OK)
@@ -119,15 +126,13 @@ class CheckIT {
           "GRANT SELECT (id), INSERT ON t TO " + user,
           "GRANT " + role + " TO " + user,
           "SET DEFAULT ROLE " + role + (sql.isMariaDb() ? " FOR " : " TO ") + user);
-      assertThat(failures(source))
-          .singleElement()
-          .extracting(Finding::text)
-          .asString()
+      assertThat(failures(source)).isEmpty();
+      assertThat(lacks(source).text())
           .contains("SELECT on the whole of " + sql.name("t"))
           .doesNotContain("REPLICATION");
       Faults.assertFails(Fault.CHECK, "denied", () -> source.describe(sql.name("t")));
       sql.run("GRANT SELECT ON t TO " + role);
-      assertThat(failures(source)).isEmpty();
+      assertThat(source.check()).noneMatch(finding -> finding.text().contains("whole"));
     }
   }
 
@@ -222,13 +227,15 @@ class CheckIT {
           "ALTER USER " + user + " REQUIRE SSL",
           "GRANT ALL ON *.* TO " + user);
       String authority = sql.value("SELECT @@datadir") + "ca.pem";
-      for (String options :
-          List.of(
-              "useSSL=true", "sslMode=PREFERRED", "sslMode=VERIFY_CA&serverSslCert=" + authority)) {
+      for (String options : List.of("", "useSSL=true", "ssl-mode=REQUIRED", "sslCa=" + authority)) {
         try (Replica replica =
             new Replica(open(sql.url() + "?" + options, sql.database, PASSWORD))) {
           sql.run("INSERT INTO t SELECT COUNT(*) FROM t");
           replica.verify(sql.server, "");
+          assertThat(transports(replica.source))
+              .hasSize(2)
+              .allMatch(text -> text.contains("uses TLSv1."))
+              .allMatch(text -> text.contains("no certificate") != options.startsWith("sslCa"));
         }
       }
       for (String options :
@@ -250,5 +257,42 @@ class CheckIT {
         Fault.USER, "sslMode", open(withoutTls + "?sslMode=REQUIRED", "root", "")::check);
     assertThat(open(withoutTls + "?sslMode=PREFERRED", "root", "").end().text())
         .startsWith("binlog.");
+    assertThat(transports(open(withoutTls, "root", "", "mysql.db")))
+        .hasSize(2)
+        .allMatch(text -> text.contains("does not use TLS"));
+  }
+
+  private static List<String> transports(Source source) {
+    return source.check().stream()
+        .map(Finding::text)
+        .filter(text -> text.contains(" connection to "))
+        .toList();
+  }
+
+  @Test
+  void tlsIsTakenUpOnceTheServerOffersIt() throws IOException {
+    try (Relay address = new Relay(TestServers.mariaDb().port());
+        Source source = open("jdbc:mysql://127.0.0.1:" + address.port(), "root", "", "mysql.db")) {
+      assertThat(transports(source)).hasSize(2).noneMatch(text -> text.contains("uses TLS"));
+      address.switchTo(TestServers.mysql().port());
+      assertThat(transports(source)).hasSize(2).allMatch(text -> text.contains("uses TLS"));
+    }
+  }
+
+  @Test
+  void noConnectionFetchesTheServersKeyIfThatIsForbidden() throws IOException {
+    try (Sql sql = Sql.fresh(TestServers.mysql())) {
+      sql.run("GRANT ALL ON *.* TO " + createUser(sql));
+      String url = sql.url() + "?sslMode=DISABLED&allowPublicKeyRetrieval=";
+      Faults.assertFails(
+          Fault.USER, "allowPublicKeyRetrieval", open(url + false, sql.database, PASSWORD)::tables);
+      assertThatThrownBy(() -> logIn(url + false, sql.database)).hasMessageContaining("public key");
+      logIn(url + true, sql.database);
+    }
+  }
+
+  private static void logIn(String url, String user) throws IOException {
+    TableFilter all = TableFilter.of(List.of(), List.of());
+    new ReplicaConnection(new Server(new SourceSettings("main", url, user, PASSWORD, all))).close();
   }
 }

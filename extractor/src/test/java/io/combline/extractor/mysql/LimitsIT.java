@@ -2,6 +2,7 @@ package io.combline.extractor.mysql;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ChangeLog;
 import io.combline.core.ChangeSink;
@@ -11,17 +12,24 @@ import io.combline.core.KeyRange;
 import io.combline.core.Position;
 import io.combline.core.RowSink;
 import io.combline.core.Source;
+import io.combline.core.TableReader;
 import io.combline.core.TableSchema;
-import io.combline.extractor.mysql.server.Server;
 import io.combline.sandbox.Database;
+import io.combline.sandbox.TestServers;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Large rows and transactions, under the heap of 512 MiB that the build gives these tests. */
 class LimitsIT {
@@ -38,27 +46,101 @@ class LimitsIT {
           "INSERT INTO t VALUES (1, 0, REPEAT('0123456789abcdef', %d))".formatted(ROW_BYTES / 16),
           "UPDATE t SET n = 1");
       long checksum = Long.parseLong(sql.value("SELECT CRC32(body) FROM t"));
-      assertThat(tally(source, schema, start).checksums).isEqualTo(2 * checksum);
+      assertThat(tally(source, start, schema).checksums).isEqualTo(2 * checksum);
       Tally copied = new Tally();
       source.chunkReader(schema).read(KeyRange.ALL, copied.rows);
       assertThat(copied.checksums).isEqualTo(checksum);
     }
   }
 
+  @OnEachServer
+  void aRowPastTheLimitCostsOnlyItsTable(Database server) {
+    pastTheLimit(server, "LONGBLOB", "DO 0", "REPEAT('x', 99 << 20)", 100);
+  }
+
+  /** Each is small in the log, and grows when it is read. */
   @Tag("long")
   @OnEachServer
-  void aRowPastTheLimitIsRefused(Database server) {
+  void soDoesOneThatIsCompressedOrInAnotherCharacterSet(Database server) {
+    String value = "REPEAT('x', 99 << 20)";
+    if (server.toString().equals("MariaDB")) {
+      pastTheLimit(server, "LONGBLOB COMPRESSED", "DO 0", value, 100);
+      try (Sql sql = new Sql(server, "")) {
+        try {
+          pastTheLimit(server, "LONGBLOB", "SET GLOBAL log_bin_compress = ON", value, 100);
+        } finally {
+          sql.run("SET GLOBAL log_bin_compress = OFF");
+        }
+      }
+    } else {
+      pastTheLimit(server, "LONGBLOB", "SET binlog_transaction_compression = ON", value, 100);
+    }
+    pastTheLimit(server, "LONGTEXT CHARSET latin1", "DO 0", "REPEAT(_latin1 0x80, 33 << 20)", 0);
+  }
+
+  /**
+   * @param mebibytes the size that the reason must give; zero for any
+   */
+  private static void pastTheLimit(
+      Database server, String type, String setting, String value, int mebibytes) {
     try (Sql sql = Sql.fresh(server);
         Source source = sql.source()) {
-      sql.run("CREATE TABLE t (id INT PRIMARY KEY, body LONGBLOB)");
+      sql.run("CREATE TABLE t (id INT PRIMARY KEY, body " + type + ")", "CREATE TABLE u (b BLOB)");
+      TableSchema large = source.describe(sql.name("t")).orElseThrow();
+      TableSchema other = source.describe(sql.name("u")).orElseThrow();
+      Position start = source.visible(Optional.empty());
+      sql.run(setting, "BEGIN", "INSERT INTO t VALUES (1, " + value + ")");
+      sql.run("INSERT INTO u VALUES ('a')", "COMMIT");
+      String size = "a row of about " + (mebibytes == 0 ? "" : mebibytes + " MiB");
+      Tally tally = tally(source, start, large, other);
+      assertThat(tally.losses).singleElement().asString().contains(size, "-Xmx");
+      assertThat(tally.checksums).isEqualTo(Long.parseLong(sql.value("SELECT CRC32('a')")));
+      assertThatThrownBy(
+              () -> source.chunkReader(large).read(KeyRange.ALL, DiscardingRowSink.INSTANCE))
+          .isInstanceOfSatisfying(
+              ComblineException.class, e -> assertThat(e.summary()).contains(size, "-Xmx"));
+      sql.run("DROP TABLE t");
+    }
+  }
+
+  @Test
+  void aStatementPastTheLimitDoesNotStopTheLog() {
+    try (Sql sql = Sql.fresh(TestServers.mariaDb());
+        Source source = sql.source()) {
+      sql.run("CREATE TABLE t (id INT)");
       TableSchema schema = source.describe(sql.name("t")).orElseThrow();
       Position start = source.visible(Optional.empty());
-      sql.run("INSERT INTO t VALUES (1, REPEAT('x', %d))".formatted(Server.MAX_ROW_BYTES + 1));
-      assertThat(tally(source, schema, start).losses).singleElement().asString().contains("-Xmx");
-      Faults.assertFails(
-          ComblineException.Fault.CHECK,
-          "-Xmx",
-          () -> source.chunkReader(schema).read(KeyRange.ALL, DiscardingRowSink.INSTANCE));
+      sql.run(
+          "SET binlog_format = STATEMENT",
+          "SET @s = CONCAT('INSERT INTO t VALUES (', REPEAT(' ', 20 << 20), '1)')",
+          "EXECUTE IMMEDIATE @s");
+      assertThat(tally(source, start, schema).losses).singleElement().asString().contains("-Xmx");
+    }
+  }
+
+  /** Together they would take twice the heap. */
+  @Tag("long")
+  @OnEachServer
+  void readersOfLargeRowsTakeTurns(Database server) throws Exception {
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try (Sql sql = Sql.fresh(server);
+        Source source = sql.source()) {
+      sql.run(
+          "CREATE TABLE t (id INT PRIMARY KEY, body LONGBLOB)",
+          "INSERT INTO t VALUES (1, REPEAT('x', %d))".formatted(ROW_BYTES));
+      TableReader reader = source.chunkReader(source.describe(sql.name("t")).orElseThrow());
+      Callable<Long> read =
+          () -> {
+            Tally copied = new Tally();
+            reader.read(KeyRange.ALL, copied.rows);
+            return copied.checksums;
+          };
+      long checksum = Long.parseLong(sql.value("SELECT CRC32(body) FROM t"));
+      for (Future<Long> result : threads.invokeAll(Collections.nCopies(8, read))) {
+        assertThat(result.get()).isEqualTo(checksum);
+      }
+    } finally {
+      threads.shutdown();
     }
   }
 
@@ -104,7 +186,7 @@ class LimitsIT {
         sql.run("TRUNCATE t");
         Position start = source.visible(Optional.empty());
         form.forEach(sql::run);
-        assertThat(tally(source, schema, start).checksums)
+        assertThat(tally(source, start, schema).checksums)
             .as(form.get(0))
             .isEqualTo(Long.parseLong(sql.value("SELECT SUM(CRC32(body)) FROM t")));
       }
@@ -112,11 +194,11 @@ class LimitsIT {
     }
   }
 
-  private static Tally tally(Source source, TableSchema schema, Position start) {
+  private static Tally tally(Source source, Position start, TableSchema... tables) {
     Tally tally = new Tally();
     Position end = source.end();
     try (ChangeLog log = source.openLog(start)) {
-      log.follow(schema, start);
+      List.of(tables).forEach(table -> log.follow(table, start));
       while (!source.reached(log.position(), end)) {
         log.read(tally.changes, Duration.ofMillis(10));
       }

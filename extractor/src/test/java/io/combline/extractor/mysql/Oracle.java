@@ -44,7 +44,7 @@ final class Oracle {
   }
 
   private static boolean isBinary(String type) {
-    return type.matches(".*(binary|blob|geom.*|point|linestring|polygon)");
+    return type.matches(".*(binary|blob|geom.*|point|linestring|polygon|vector)");
   }
 
   private static String expression(String column, String type) {

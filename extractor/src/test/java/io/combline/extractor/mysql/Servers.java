@@ -2,6 +2,8 @@ package io.combline.extractor.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.combline.core.Source;
 import io.combline.core.SourceSettings;
@@ -21,6 +23,16 @@ final class Servers {
     return flavor.equals("MariaDB")
         ? Database.mariaDb(folder, options)
         : Database.mysql(TestServers.mysqlHome(), folder, options);
+  }
+
+  /** Without it the test is aborted, or fails in CI. */
+  static Database mysql9(Path folder) {
+    String home = System.getProperty("combline.mysql9.home", "");
+    if (home.isBlank()) {
+      String message = "Set -Dcombline.mysql9.home to the folder that holds MySQL 9's bin/mysqld";
+      return Boolean.parseBoolean(System.getenv("CI")) ? fail(message) : abort(message);
+    }
+    return Database.mysql(Path.of(home), folder);
   }
 
   static void write(Database server, String... statements) {

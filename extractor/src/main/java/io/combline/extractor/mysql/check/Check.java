@@ -7,8 +7,10 @@ import io.combline.core.Finding;
 import io.combline.core.Source;
 import io.combline.core.TableFilter;
 import io.combline.core.TableName;
+import io.combline.core.TableSchema;
 import io.combline.extractor.mysql.schema.Catalog;
 import io.combline.extractor.mysql.schema.Selection;
+import io.combline.extractor.mysql.schema.TableTraits;
 import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;
 import java.sql.SQLException;
@@ -50,12 +52,14 @@ public final class Check {
       throw nothingSelected(grants.statements());
     }
     List<Finding> findings = new ArrayList<>(List.of(version));
+    findings.addAll(new TransportCheck(server).run(session));
     findings.addAll(settings.log());
     findings.addAll(grants.run());
     if (session.logIsOn() && grants.mayAskForLogStatus()) {
       findings.addAll(new Coverage(server, session, selection).findings(survey));
       findings.addAll(settings.replication());
     }
+    survey.broken().forEach((table, cause) -> findings.add(broken(table, cause)));
     findings.add(size(tables));
     findings.addAll(recopies(survey));
     return findings;
@@ -99,16 +103,25 @@ public final class Check {
               "If that is frequent, let the application change the child rows itself, and declare"
                   + " the keys RESTRICT."));
     }
-    survey
-        .unlogged()
-        .forEach(
-            (table, reason) ->
-                findings.add(
-                    Finding.warning(
-                        "%s cannot follow the log, since %s. It is copied again after each logged change"
-                            .formatted(table, reason),
-                        "Exclude it, or make it a plain InnoDB table.")));
+    survey.unlogged().forEach(table -> findings.add(unlogged(table)));
     return findings;
+  }
+
+  private static Finding unlogged(TableSchema table) {
+    return Finding.warning(
+        "%s cannot follow the log, since %s. It is %s"
+            .formatted(
+                table.name(),
+                TableTraits.of(table).whyNotLogged().orElseThrow(),
+                table.unlogged().isPresent()
+                    ? "kept by snapshots"
+                    : "copied again after each logged change"),
+        "Exclude it, or make it a plain InnoDB table.");
+  }
+
+  private static Finding broken(TableName table, String cause) {
+    return Finding.warning(
+        table + " cannot be read, so it will be stale: " + cause, "Repair it, or exclude it.");
   }
 
   static String list(Collection<?> items) {

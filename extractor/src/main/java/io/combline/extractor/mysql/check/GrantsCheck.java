@@ -46,10 +46,15 @@ final class GrantsCheck {
   List<Finding> run() throws SQLException {
     List<String> needed = new ArrayList<>();
     List<String> advised = new ArrayList<>();
-    List<Object> unreadable = new ArrayList<>(closedSchemas());
-    unreadable.addAll(survey.unreadable());
-    if (!unreadable.isEmpty()) {
-      needed.add("SELECT on the whole of " + Check.list(unreadable));
+    List<String> closed = closedSchemas();
+    if (!closed.isEmpty()) {
+      needed.add("SELECT on " + Check.list(closed));
+    }
+    // What only some tables need does not stop the others.
+    if (!survey.unreadable().isEmpty()) {
+      advised.add(
+          "SELECT on the whole of %s (without it, tables will be stale)"
+              .formatted(Check.list(survey.unreadable())));
     }
     if (!mayAskForLogStatus()) {
       needed.add("REPLICATION CLIENT");
@@ -61,9 +66,12 @@ final class GrantsCheck {
       // No table has this name, so nothing is locked. The privilege is tested first.
       String absent = Session.quote(new TableName(schema, UUID.randomUUID().toString()));
       if (fails(() -> session.execute("LOCK TABLES " + absent + " READ"), GrantsCheck::closed)) {
-        boolean hasKeyless = survey.keyless().stream().anyMatch(t -> t.schema().equals(schema));
-        (hasKeyless ? needed : advised)
-            .add("LOCK TABLES on " + schema + " (to copy tables without a key)");
+        List<TableName> keyless =
+            survey.keyless().stream().filter(table -> table.schema().equals(schema)).toList();
+        advised.add(
+            "LOCK TABLES on %s (to copy %s)"
+                .formatted(
+                    schema, keyless.isEmpty() ? "tables without a key" : Check.list(keyless)));
       }
     }
     if (fails(() -> session.query("XA RECOVER"), LogStatus::deniesXaRecover)) {

@@ -8,6 +8,7 @@ import io.combline.extractor.mysql.schema.TableTraits;
 import io.combline.extractor.mysql.server.Failures;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +28,8 @@ final class Survey {
   private final Map<TableName, List<ForeignKey>> cascades = new HashMap<>();
   private final Set<TableName> unreadable = new TreeSet<>();
   private final Set<TableName> keyless = new TreeSet<>();
-  private final Map<TableName, String> unlogged = new TreeMap<>();
+  private final Map<TableName, String> broken = new TreeMap<>();
+  private final List<TableSchema> unlogged = new ArrayList<>();
 
   Survey(Catalog catalog, List<TableName> selected) throws SQLException {
     this.selected = selected;
@@ -45,30 +47,35 @@ final class Survey {
 
   private List<ForeignKey> visit(Catalog catalog, TableName table, boolean isSelected)
       throws SQLException {
+    String definition = "";
     try {
-      String definition = catalog.definition(table).orElse("");
+      definition = catalog.definition(table).orElse("");
       if (isSelected && !PLAIN_KEYED.matcher(definition).matches()) {
         catalog.describe(table).ifPresent(this::note);
       }
-      return catalog.foreignKeys(table, definition).stream()
-          .filter(key -> key.changesOnDelete() || key.changesOnUpdate())
-          .toList();
+      if (isSelected && !definition.isEmpty()) {
+        catalog.readFirstRow(table);
+      }
     } catch (SQLException e) {
       if (Failures.denied(e)) {
         unreadable.add(table);
       } else if (String.valueOf(e.getSQLState()).startsWith("08")) {
         throw e;
+      } else if (Failures.isOfTable(e)) {
+        broken.put(table, Failures.cause(e));
       }
       // A table that is locked or broken holds up only its own copy.
-      return List.of();
     }
+    return catalog.foreignKeys(table, definition).stream()
+        .filter(key -> key.changesOnDelete() || key.changesOnUpdate())
+        .toList();
   }
 
   private void note(TableSchema table) {
-    if (table.key().isEmpty()) {
+    if (table.key().isEmpty() && table.unlogged().isEmpty()) {
       keyless.add(table.name());
     }
-    TableTraits.of(table).whyNotLogged().ifPresent(reason -> unlogged.put(table.name(), reason));
+    TableTraits.of(table).whyNotLogged().ifPresent(reason -> unlogged.add(table));
   }
 
   /** Of the selected tables and of the parents that cascade to them. */
@@ -86,7 +93,12 @@ final class Survey {
     return keyless;
   }
 
-  Map<TableName, String> unlogged() {
+  /** The tables that the server cannot open, each with its error. */
+  Map<TableName, String> broken() {
+    return broken;
+  }
+
+  List<TableSchema> unlogged() {
     return unlogged;
   }
 

@@ -99,7 +99,7 @@ public final class ChunkReader implements TableReader {
       }
       rows.read(session, condition, sink);
     } catch (SQLException e) {
-      throw server.failures().of(purpose(), e);
+      throw rows.failure(server, purpose(), condition, e);
     }
   }
 

@@ -4,12 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import io.combline.core.Column;
 import io.combline.core.ColumnType;
+import io.combline.core.ComblineException;
 import io.combline.core.RowSink;
 import io.combline.core.TableSchema;
 import io.combline.core.TextValues;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SqlType;
+import io.combline.extractor.mysql.server.Failures;
+import io.combline.extractor.mysql.server.LargeRows;
+import io.combline.extractor.mysql.server.RowTooLargeException;
+import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;
 import io.combline.extractor.mysql.value.Temporals;
 import io.combline.extractor.mysql.value.Utf8;
@@ -30,30 +35,60 @@ final class RowReader {
   }
 
   private final String select;
+  private final String selectLargest;
+  private final String from;
   private final Getter[] getters;
   private final int rowsInMemory;
 
   RowReader(TableSchema table) {
     List<Column> columns = table.columns();
-    select =
+    select = columns.stream().map(RowReader::expression).collect(joining(", ", "SELECT ", ""));
+    selectLargest =
         columns.stream()
-            .map(RowReader::expression)
-            .collect(joining(", ", "SELECT ", " FROM " + Session.quote(table.name())));
+            .filter(column -> mayBeHuge(SqlType.of(column)))
+            .map(column -> " + COALESCE(LENGTH(" + expression(column) + "), 0)")
+            .collect(joining("", "SELECT MAX(0", ")"));
+    from = " FROM " + Session.quote(table.name()) + " WHERE ";
     getters = columns.stream().map(RowReader::getter).toArray(Getter[]::new);
     rowsInMemory =
         columns.stream().map(SqlType::of).anyMatch(RowReader::mayBeHuge) ? 1 : SMALL_ROWS_IN_MEMORY;
   }
 
   void read(Session session, String condition, RowSink sink) throws SQLException {
-    // Closing the result after a failure would read all the rest of it. The session's end frees it.
-    ResultSet rows = session.scan(select + " WHERE " + condition, rowsInMemory);
-    while (rows.next()) {
-      sink.beginInsert();
-      for (int i = 0; i < getters.length; i++) {
-        getters[i].push(rows, i + 1, sink);
+    try (LargeRows large = LargeRows.watch()) {
+      // Closing the result after a failure would read all the rest of it. The session's end frees
+      // it.
+      ResultSet rows = session.scan(select + from + condition, rowsInMemory);
+      while (rows.next()) {
+        sink.beginInsert();
+        for (int i = 0; i < getters.length; i++) {
+          getters[i].push(rows, i + 1, sink);
+        }
+        sink.endRow();
+        large.nextRow();
       }
-      sink.endRow();
     }
+  }
+
+  /**
+   * Words a failure of {@link #read}. The driver does not say how large a row that it refused is.
+   */
+  ComblineException failure(Server server, String purpose, String condition, SQLException cause) {
+    if (!Failures.rowTooLarge(cause)) {
+      return server.failures().of(purpose, cause);
+    }
+    long largest =
+        server.call(
+            purpose,
+            session -> {
+              ResultSet found = session.scan(selectLargest + from + condition, 1);
+              return found.next() ? found.getLong(1) : 0;
+            });
+    return server
+        .failures()
+        .of(
+            purpose,
+            new RowTooLargeException(Math.max(largest, RowTooLargeException.MAX_ROW_BYTES)));
   }
 
   private static boolean mayBeHuge(SqlType type) {
@@ -75,7 +110,9 @@ final class RowReader {
       // The server prints a FLOAT with 6 digits, but a product with all that it has.
       case FLOAT, DOUBLE -> name + " * 1e0";
       case DATE, DATETIME, TIMESTAMP, TIME, PRINTED -> "CONCAT(" + name + ")";
-      case TEXT, ENUM, SET, JSON, BYTES, OPAQUE -> name;
+      // The driver fails on a result that has MySQL's type for vectors.
+      case OPAQUE -> type.name().equals("vector") ? "CAST(" + name + " AS BINARY)" : name;
+      case TEXT, ENUM, SET, JSON, BYTES -> name;
     };
   }
 

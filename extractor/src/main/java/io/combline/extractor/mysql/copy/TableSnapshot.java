@@ -51,8 +51,15 @@ public final class TableSnapshot implements Snapshot {
       }
       new LogStatus(locker).visible(Optional.of(notBefore));
       Catalog catalog = new Catalog(locker, selection);
-      if (catalog.describe(table).isEmpty()) {
+      Optional<TableSchema> described = catalog.describe(table);
+      if (described.isEmpty()) {
         return Optional.empty();
+      }
+      // No logged change is applied to such a table, so its writers need not be held up.
+      if (described.get().unlogged().isPresent()) {
+        Position now = new LogStatus(locker).end().toPosition();
+        toClose.remove(reader);
+        return Optional.of(new TableSnapshot(server, reader, described.get(), now));
       }
       // With autocommit off InnoDB locks too, and so waits for prepared XA transactions.
       locker.execute(LOCK_SETTINGS);
@@ -91,10 +98,11 @@ public final class TableSnapshot implements Snapshot {
 
   @Override
   public void read(RowSink sink) {
+    RowReader rows = new RowReader(schema);
     try (session) {
-      new RowReader(schema).read(session, "TRUE", sink);
+      rows.read(session, "TRUE", sink);
     } catch (SQLException e) {
-      throw server.failures().of("read " + schema.name(), e);
+      throw rows.failure(server, "read " + schema.name(), "TRUE", e);
     }
   }
 

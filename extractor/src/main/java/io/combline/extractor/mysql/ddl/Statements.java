@@ -27,7 +27,7 @@ public final class Statements {
     this.charsets = charsets;
     this.dml = new Dml(tables, cascades, lookups);
     this.renames = new Renames(tables, cascades, dml);
-    this.ddl = new TableDdl(tables, cascades, renames);
+    this.ddl = new TableDdl(tables, cascades, renames, lookups);
   }
 
   public void apply(Query query, String serverVersion) {

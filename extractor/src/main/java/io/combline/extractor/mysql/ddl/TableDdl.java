@@ -4,7 +4,9 @@ import io.combline.core.TableName;
 import io.combline.core.TableSchema;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
+import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.schema.TableDraft;
+import io.combline.extractor.mysql.schema.TableTraits;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnCreateTableContext;
 import java.util.List;
 
@@ -13,11 +15,13 @@ final class TableDdl {
   private final FollowedTables tables;
   private final Cascades cascades;
   private final Renames renames;
+  private final Lookups lookups;
 
-  TableDdl(FollowedTables tables, Cascades cascades, Renames renames) {
+  TableDdl(FollowedTables tables, Cascades cascades, Renames renames, Lookups lookups) {
     this.tables = tables;
     this.cascades = cascades;
     this.renames = renames;
+    this.lookups = lookups;
   }
 
   /** Each of these takes a statement whose cursor is after the word TABLE or INDEX. */
@@ -37,7 +41,13 @@ final class TableDdl {
       if (mayHaveExisted || statement.contains("SELECT")) {
         throw new UnsupportedDdlException("it was created with rows that the log does not show");
       }
-      tables.created(define(name, statement).created(name, shadow));
+      TableDraft draft = define(name, statement);
+      // The log does not say which engine was the session's default.
+      String engine = draft.traits().engine();
+      TableTraits.whyUnlogged(engine.isEmpty() ? lookups.engine(name) : engine)
+          .ifPresentOrElse(
+              reason -> tables.appeared(name, reason),
+              () -> tables.created(draft.created(name, shadow)));
     } catch (UnsupportedDdlException e) {
       tables.appeared(name, e.reason());
     }

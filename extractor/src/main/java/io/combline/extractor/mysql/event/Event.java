@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql.event;
 
-import io.combline.extractor.mysql.server.Server;
+import static io.combline.extractor.mysql.server.RowTooLargeException.MAX_ROW_BYTES;
+
 import java.util.Arrays;
 import java.util.zip.CRC32;
 
@@ -10,6 +11,9 @@ public final class Event {
   static final int SIZE_AT = 9;
   static final int TYPE_AT = 4;
   static final int FLAGS_AT = 17;
+
+  /** Parsing a statement takes many times its size. */
+  static final int MAX_STATEMENT_BYTES = MAX_ROW_BYTES / 4;
 
   private final Bytes body = new Bytes(new byte[0]);
   private int start;
@@ -67,10 +71,24 @@ public final class Event {
   }
 
   /**
-   * Whether it was too large to keep, so that of rows only the table's number and flags are there.
+   * Whether it was too large to keep, so that of rows only the table's number and flags are there,
+   * and of a statement nothing.
    */
   public boolean isOversized() {
-    return (type.hasRows() || type == EventType.ANNOTATION) && statedSize() > Server.MAX_ROW_BYTES;
+    return statedSize() > MAX_STATEMENT_BYTES
+        && (type.hasRows()
+            ? rowBytes() > MAX_ROW_BYTES
+            : type.isQuery() || type == EventType.ANNOTATION || type == EventType.CONTEXT);
+  }
+
+  /** For a large event of rows, which has only one, the size of that row. */
+  public long rowBytes() {
+    return statedSize() / images();
+  }
+
+  /** How often an event of rows has each row: an update has it before and after. */
+  public int images() {
+    return (type == EventType.UPDATE_ROWS || type == EventType.PARTIAL_UPDATE_ROWS) ? 2 : 1;
   }
 
   /** Of its bytes, whether or not the log has checksums. */

@@ -2,9 +2,7 @@ package io.combline.extractor.mysql.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.combline.core.ComblineException;
-import io.combline.extractor.mysql.server.Failures;
-import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.RowTooLargeException;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -173,22 +171,15 @@ public final class EventReader {
   /** Reads the rest of an event whose header is at hand. */
   static byte[] complete(byte[] header, InputStream in) throws IOException {
     long size = Bytes.littleEndian(header, Event.SIZE_AT, 4);
-    if (size < header.length) {
+    if (size < header.length || size > 2L * RowTooLargeException.MAX_ROW_BYTES + 1) {
       throw new DamagedLogException("an event's length is wrong");
     }
-    byte[] whole = Arrays.copyOf(header, requireFits(size));
+    byte[] whole = Arrays.copyOf(header, (int) size);
     int rest = whole.length - header.length;
     if (in.readNBytes(whole, header.length, rest) != rest) {
       throw new DamagedLogException("an event is cut short");
     }
     return whole;
-  }
-
-  static int requireFits(long size) {
-    if (size > Server.MAX_ROW_BYTES) {
-      throw ComblineException.check("Cannot read the log: " + Failures.tooLarge());
-    }
-    return (int) size;
   }
 
   /** Runs before the transaction's last event is handed out, so nothing damaged can commit. */

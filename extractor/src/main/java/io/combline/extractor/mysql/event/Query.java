@@ -3,6 +3,7 @@ package io.combline.extractor.mysql.event;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.combline.extractor.mysql.server.RowTooLargeException;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -26,9 +27,17 @@ public final class Query {
   private String timeZone = "";
   private boolean explicitTimestamps;
   private boolean hasXid;
+  private boolean oversized;
   private boolean withoutEffect;
 
   public Query(Event event) {
+    onTemporaryTable = (event.flags() & USES_TEMPORARY_TABLE) != 0;
+    if (event.isOversized()) {
+      failed = false;
+      database = "";
+      text = skipText();
+      return;
+    }
     Bytes body = event.body();
     body.skip(8);
     int databaseLength = body.u8();
@@ -41,13 +50,31 @@ public final class Query {
     }
     database = body.text(databaseLength);
     body.skip(1);
-    text = (event.type() == EventType.COMPRESSED_QUERY ? Zlib.unpack(body) : body).takeRest();
-    onTemporaryTable = (event.flags() & USES_TEMPORARY_TABLE) != 0;
+    text = event.type() == EventType.COMPRESSED_QUERY ? unpack(body) : body.takeRest();
+  }
+
+  private byte[] unpack(Bytes body) {
+    try {
+      Bytes plain = Zlib.unpack(body, 1);
+      return plain.end() - plain.at() > Event.MAX_STATEMENT_BYTES ? skipText() : plain.takeRest();
+    } catch (RowTooLargeException e) {
+      return skipText();
+    }
+  }
+
+  private byte[] skipText() {
+    oversized = true;
+    return new byte[0];
+  }
+
+  /** Whether it is too large for the heap, so that its text is empty. */
+  public boolean isOversized() {
+    return oversized;
   }
 
   /** A shortcut for the statement that comes before nearly every transaction. */
   public static boolean isBegin(Event event) {
-    if (event.type() != EventType.QUERY) {
+    if (event.type() != EventType.QUERY || event.isOversized()) {
       return false;
     }
     Bytes body = event.body();

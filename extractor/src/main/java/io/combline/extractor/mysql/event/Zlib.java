@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.event;
 
+import io.combline.extractor.mysql.server.RowTooLargeException;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
 
@@ -11,8 +12,12 @@ public final class Zlib {
 
   private Zlib() {}
 
-  /** Reads a byte that says how, the length unpacked, and the data. */
-  public static Bytes unpack(Bytes packed) {
+  /**
+   * Reads a byte that says how, the length unpacked, and the data.
+   *
+   * @param images how many versions of a row it may hold
+   */
+  public static Bytes unpack(Bytes packed, int images) {
     if (!packed.hasMore()) {
       return packed;
     }
@@ -26,7 +31,10 @@ public final class Zlib {
     if ((header & 0xF0) != COMPRESSED || length > (long) available * BEST_RATIO) {
       throw new DamagedLogException("compressed data has an unknown header");
     }
-    byte[] plain = new byte[EventReader.requireFits(length)];
+    if (length / images > RowTooLargeException.MAX_ROW_BYTES) {
+      throw new RowTooLargeException(length / images);
+    }
+    byte[] plain = new byte[(int) length];
     Inflater inflater = new Inflater((header & WITHOUT_WRAPPER) != 0);
     try {
       inflater.setInput(packed.array(), packed.at(), available);

@@ -121,7 +121,9 @@ public final class Cascades {
                   table,
                   key -> true,
                   true,
-                  "its parent " + table + " cannot be watched without the SELECT privilege on it"));
+                  "its parent "
+                      + table
+                      + " cannot be watched: it is damaged, or the SELECT privilege on it is missing"));
     }
     return byParent.getOrDefault(parent, List.of());
   }

@@ -7,6 +7,7 @@ import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.schema.Selection;
+import io.combline.extractor.mysql.schema.TableTraits;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,6 +35,9 @@ public final class FollowedTables {
   /** Those of them whose position includes the current transaction. */
   private final Set<TableName> hidden = new HashSet<>();
 
+  /** The tables that were stored as following the log, each with the reason why it cannot. */
+  private final Map<TableName, String> misjudged = new HashMap<>();
+
   private @Nullable ChangeSink sink;
   private boolean usedSink;
   private long generation;
@@ -47,14 +51,22 @@ public final class FollowedTables {
   }
 
   public void follow(TableSchema table, BinlogPosition from) {
+    if (table.unlogged().isPresent()) {
+      unfollow(table.name());
+      known.add(table.name());
+      return;
+    }
     put(table);
     starts.put(table.name(), from);
+    TableTraits.whyUnlogged(TableTraits.of(table).engine())
+        .ifPresent(reason -> misjudged.put(table.name(), reason));
   }
 
   private void unfollow(TableName table) {
     schemas.remove(table);
     starts.remove(table);
     hidden.remove(table);
+    misjudged.remove(table);
     generation++;
   }
 
@@ -68,6 +80,9 @@ public final class FollowedTables {
     usedSink = false;
     if (!starts.isEmpty()) {
       starts.entrySet().removeIf(start -> hasPassed(start.getKey(), start.getValue(), reader));
+    }
+    if (!misjudged.isEmpty()) {
+      Map.copyOf(misjudged).forEach(this::lost);
     }
   }
 

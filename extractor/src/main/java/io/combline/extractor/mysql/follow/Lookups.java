@@ -21,8 +21,11 @@ public interface Lookups {
       boolean triggersVisible,
       BinlogPosition asOf) {}
 
-  /** None if the table does not exist; empty if the user may not read it. */
+  /** None if the table does not exist; empty if it cannot be read. */
   Optional<List<ForeignKey>> foreignKeys(TableName table);
+
+  /** In lower case; empty if the table no longer exists. */
+  String engine(TableName table);
 
   Indirections indirections(String schema);
 }

@@ -42,12 +42,18 @@ final class CatalogLookups implements Lookups {
           try {
             return Optional.of(catalog.foreignKeys(table, catalog.definition(table).orElse("")));
           } catch (SQLException e) {
-            if (Failures.denied(e)) {
+            if (Failures.isOfTable(e)) {
               return Optional.empty();
             }
             throw e;
           }
         });
+  }
+
+  @Override
+  public String engine(TableName table) {
+    return server.poll(
+        "find the engine of " + table, session -> new Catalog(session, selection).engine(table));
   }
 
   @Override

@@ -108,7 +108,9 @@ final class Changes {
 
   void apply(Query query, String serverVersion) {
     String opening = query.opening();
-    if (opening.startsWith(SAVEPOINT)) {
+    if (query.isOversized()) {
+      tables.lostAll("a statement in the log is too large to parse in this heap (-Xmx)");
+    } else if (opening.startsWith(SAVEPOINT)) {
       savepoints.put(savepointName(opening, SAVEPOINT), tables.sink().savepoint());
     } else if (opening.startsWith(ROLLBACK_TO)) {
       rollbackTo(savepointName(opening, ROLLBACK_TO));

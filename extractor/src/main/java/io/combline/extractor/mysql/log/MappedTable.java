@@ -16,7 +16,7 @@ import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableTraits;
-import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.RowTooLargeException;
 import io.combline.extractor.mysql.value.Charsets;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -34,6 +34,7 @@ final class MappedTable {
   private static final int STATEMENT_END = 0x01;
   private static final int NO_FOREIGN_KEY_CHECKS = 0x02;
   private static final int PARTIAL_JSON = 1;
+  private static final String UNKNOWN_TYPE = "the log shows a column of an unknown type";
   private static final byte[] NOTHING = {};
 
   /** What all tables of one reader share. */
@@ -136,7 +137,7 @@ final class MappedTable {
 
   private void planWriter(TableSchema schema) {
     if (layout == null) {
-      tables.lost(name, "the log shows a column of an unknown type");
+      tables.lost(name, UNKNOWN_TYPE);
       return;
     }
     try {
@@ -155,25 +156,36 @@ final class MappedTable {
   private void readRows(Event event, Bytes body, boolean watch) {
     Set<String> changed = watch ? new HashSet<>() : Set.of();
     Layout known = layout;
-    if (known == null || event.isOversized()) {
+    Optional<String> unusable =
+        known == null
+            ? Optional.of(UNKNOWN_TYPE)
+            : tryRows(event, body, known, watch ? changed : null);
+    if (unusable.isPresent()) {
+      // The rest of the event goes unread, so any referenced column may have changed.
       changed = watch ? watched.keySet() : changed;
-      tables.lost(
-          name,
-          "a change of it is over %d MiB, which needs a larger heap (-Xmx)"
-              .formatted(Server.MAX_ROW_BYTES >> 20));
-    } else {
-      try {
-        readRows(event.type(), rowsOf(event, body, known), known, watch ? changed : null);
-      } catch (UnusableRowsException e) {
-        // The rest of the event goes unread, so any referenced column may have changed.
-        changed = watch ? watched.keySet() : changed;
-        tables.lost(name, e.reason());
-      }
-      known.before().release(NOTHING);
-      known.after().release(NOTHING);
+      tables.lost(name, unusable.get());
     }
     if (!changed.isEmpty()) {
       context.cascades().updated(name, changed::contains);
+    }
+  }
+
+  /** Says why the rows could not be read, if they could not. */
+  private Optional<String> tryRows(
+      Event event, Bytes body, Layout known, @Nullable Set<String> changed) {
+    if (event.isOversized()) {
+      return Optional.of(new RowTooLargeException(event.rowBytes()).reason());
+    }
+    try {
+      readRows(event.type(), rowsOf(event, body, known), known, changed);
+      return Optional.empty();
+    } catch (UnusableRowsException e) {
+      return Optional.of(e.reason());
+    } catch (RowTooLargeException e) {
+      return Optional.of(e.reason());
+    } finally {
+      known.before().release(NOTHING);
+      known.after().release(NOTHING);
     }
   }
 
@@ -192,7 +204,7 @@ final class MappedTable {
     if (event.type() != EventType.DELETE_ROWS) {
       layout.after().readColumns(body);
     }
-    return code >= 166 ? Zlib.unpack(body) : body;
+    return code >= 166 ? Zlib.unpack(body, event.images()) : body;
   }
 
   private void readRows(EventType type, Bytes rows, Layout known, @Nullable Set<String> changed) {

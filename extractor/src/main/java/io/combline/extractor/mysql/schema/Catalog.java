@@ -88,6 +88,12 @@ public final class Catalog {
     return rows;
   }
 
+  /** In lower case; empty if the table does not exist. */
+  public String engine(TableName name) throws SQLException {
+    List<Row> tables = about(name, "ENGINE", "TABLES", "");
+    return tables.isEmpty() ? "" : tables.get(0).text(0).toLowerCase(Locale.ROOT);
+  }
+
   public long averageRowBytes(TableName name) throws SQLException {
     return about(name, "AVG_ROW_LENGTH", "TABLES", "").stream()
         .mapToLong(row -> row.number(0))
@@ -137,8 +143,9 @@ public final class Catalog {
   /** The CREATE statement. Fails unless the user may read every column. */
   public Optional<String> definition(TableName name) throws SQLException {
     try {
-      // The catalog silently leaves out the columns that a user has no grant for.
-      session.query("SELECT * FROM " + Session.quote(name) + " LIMIT 0");
+      // The catalog silently leaves out the columns that a user has no grant for. The query is only
+      // explained, since the driver fails on a result with a type that it does not know.
+      session.query("EXPLAIN SELECT * FROM " + Session.quote(name) + " LIMIT 0");
       return Optional.of(session.query("SHOW CREATE TABLE " + Session.quote(name)).get(0).text(1));
     } catch (SQLException e) {
       if (NO_SUCH_TABLE.contains(e.getErrorCode())) {
@@ -146,6 +153,15 @@ public final class Catalog {
       }
       throw e;
     }
+  }
+
+  /** Fails if the server cannot get at the table's rows, as when its tablespace is missing. */
+  public void readFirstRow(TableName name) throws SQLException {
+    String select =
+        session.isMariaDb()
+            ? "SET STATEMENT max_statement_time = 1 FOR SELECT"
+            : "SELECT /*+ MAX_EXECUTION_TIME(1000) */";
+    session.query(select + " 1 FROM " + Session.quote(name) + " LIMIT 1");
   }
 
   /** MariaDB hides its catalog of foreign keys from a user who may only SELECT. */

@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql.schema;
 
 import io.combline.core.TableSchema;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,8 +18,20 @@ public record TableTraits(String engine, String charset, boolean versioned, bool
   /** The character set of a table that took its database's, which the log does not give. */
   public static final String INHERITED_CHARSET = "inherited";
 
-  private static final Set<String> ENGINES_WITHOUT_OWN_ROWS =
-      Set.of("blackhole", "mrg_myisam", "merge", "federated", "connect", "spider", "sphinx");
+  /** The engines that keep their rows in the server and log each change, under all their names. */
+  private static final Set<String> LOGGED_ENGINES =
+      Set.of(
+          "innodb",
+          "innobase",
+          "myisam",
+          "aria",
+          "maria",
+          "memory",
+          "heap",
+          "archive",
+          "csv",
+          "rocksdb",
+          "tokudb");
 
   public static TableTraits of(TableSchema table) {
     Map<String, String> attributes = table.attributes();
@@ -30,15 +43,20 @@ public record TableTraits(String engine, String charset, boolean versioned, bool
   }
 
   public Map<String, String> attributes() {
-    return Map.of(
-        "engine",
-        engine,
-        "charset",
-        charset,
-        "versioned",
-        Boolean.toString(versioned),
-        "untouched",
-        Boolean.toString(untouched));
+    Map<String, String> attributes = new HashMap<>();
+    attributes.put("engine", engine);
+    attributes.put("charset", charset);
+    attributes.put("versioned", Boolean.toString(versioned));
+    attributes.put("untouched", Boolean.toString(untouched));
+    whyUnlogged(engine).ifPresent(reason -> attributes.put(TableSchema.UNLOGGED, reason));
+    return attributes;
+  }
+
+  /** Why a table of an engine is kept by snapshots, if it is. */
+  public static Optional<String> whyUnlogged(String engine) {
+    return (engine.isEmpty() || LOGGED_ENGINES.contains(engine))
+        ? Optional.empty()
+        : Optional.of("the rows of its engine, " + engine + ", can change without being logged");
   }
 
   public boolean transactional() {
@@ -47,10 +65,7 @@ public record TableTraits(String engine, String charset, boolean versioned, bool
 
   /** Why the table's logged rows are not the rows that SELECT returns, if they are not. */
   public Optional<String> whyNotLogged() {
-    if (versioned) {
-      return Optional.of("it is system-versioned");
-    }
-    return Optional.of("its engine is " + engine)
-        .filter(unused -> ENGINES_WITHOUT_OWN_ROWS.contains(engine));
+    return whyUnlogged(engine)
+        .or(() -> versioned ? Optional.of("it is system-versioned") : Optional.empty());
   }
 }

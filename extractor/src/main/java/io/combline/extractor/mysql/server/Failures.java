@@ -34,6 +34,24 @@ public final class Failures {
     return DENIED.contains(failure.getErrorCode());
   }
 
+  /** Whether the fault is with one table, and would be there again at the next try. */
+  public static boolean isOfTable(SQLException failure) {
+    return !lockTimedOut(failure) && !isPassing(failure);
+  }
+
+  private static boolean isPassing(SQLException failure) {
+    return PASSING.contains(failure.getErrorCode())
+        || String.valueOf(failure.getSQLState()).matches("08.*|70100");
+  }
+
+  /** The server's or the driver's words, in one line. */
+  public static String cause(SQLException failure) {
+    return String.valueOf(failure.getMessage())
+        .replaceFirst("^\\(conn=-?\\d+\\) ", "")
+        .replaceFirst("^Socket fail to connect to \\S+ ", "")
+        .replaceFirst("(?s)\\.?(\n.*)?$", "");
+  }
+
   public static boolean lockTimedOut(SQLException failure) {
     return failure.getErrorCode() == LOCK_TIMEOUT;
   }
@@ -42,24 +60,26 @@ public final class Failures {
     return String.valueOf(failure.getMessage()).contains("ssl not enabled in the server");
   }
 
-  /** The fix for a row or event above {@link Server#MAX_ROW_BYTES}. */
-  public static String tooLarge() {
-    return "a row is larger than %d MiB, the most that this heap can take.\n"
-            .formatted(Server.MAX_ROW_BYTES >> 20)
-        + "Give Java a heap (-Xmx) of six times the largest row.";
+  /** Whether the driver refused a row by its length. */
+  public static boolean rowTooLarge(SQLException failure) {
+    return causes(failure)
+        .anyMatch(e -> String.valueOf(e.getMessage()).contains("maxAllowedPacket"));
+  }
+
+  public ComblineException of(String purpose, RowTooLargeException failure) {
+    return ComblineException.check(head(purpose) + failure.reason() + ".");
+  }
+
+  private String head(String purpose) {
+    return "Cannot %s of %s (%s): ".formatted(purpose, source, url);
   }
 
   /**
    * @param purpose completes "Cannot …"
    */
   public ComblineException of(String purpose, SQLException failure) {
-    String cause =
-        String.valueOf(failure.getMessage())
-            .replaceFirst("^\\(conn=-?\\d+\\) ", "")
-            .replaceFirst("^Socket fail to connect to \\S+ ", "")
-            .replaceFirst("(?s)\\.?(\n.*)?$", "");
-    String head = "Cannot %s of %s (%s): ".formatted(purpose, source, url);
-    String text = head + cause + ".\n";
+    String cause = cause(failure);
+    String text = head(purpose) + cause + ".\n";
     int code = failure.getErrorCode();
     if (code == TLS_REQUIRED) {
       return ComblineException.user(text + "Add sslMode=VERIFY_IDENTITY to the source's url.");
@@ -74,9 +94,14 @@ public final class Failures {
           text
               + "Correct the url's sslMode, or name the server's CA in it with serverSslCert=FILE.");
     }
-    if (causes(failure)
-        .anyMatch(e -> String.valueOf(e.getMessage()).contains("maxAllowedPacket"))) {
-      return ComblineException.check(head + tooLarge());
+    if (cause.contains("RSA public key is not available")) {
+      return ComblineException.user(
+          head(purpose)
+              + "the login needs TLS or the server's RSA key, and allowPublicKeyRetrieval is false.\n"
+              + "Let the connection use TLS, or remove that option from the url.");
+    }
+    if (rowTooLarge(failure)) {
+      return of(purpose, new RowTooLargeException(RowTooLargeException.MAX_ROW_BYTES));
     }
     if (denied(failure)) {
       return ComblineException.check(text + "Run `combline check` for the GRANT that it needs.");
@@ -85,7 +110,7 @@ public final class Failures {
       return ComblineException.outside(
           text + "Let the transaction or statement that holds the table end.", failure);
     }
-    if (PASSING.contains(code) || String.valueOf(failure.getSQLState()).matches("08.*|70100")) {
+    if (isPassing(failure)) {
       return ComblineException.outside(
           text + "Check that the server runs, and that this host can reach it.", failure);
     }

@@ -65,8 +65,11 @@ public final class ReplicaConnection implements AutoCloseable {
       plain.connect(
           new InetSocketAddress(server.url().host(), server.url().port()),
           settings.connectTimeout());
-      channel = new PacketChannel(plain);
-      logIn(settings);
+      channel =
+          settings.allowPublicKeyRetrieval()
+              ? new PacketChannel(plain)
+              : new WithoutKeyRetrieval(plain);
+      logIn(server);
     } catch (IOException e) {
       close();
       throw e;
@@ -82,12 +85,13 @@ public final class ReplicaConnection implements AutoCloseable {
     return new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
   }
 
-  private void logIn(Configuration settings)
-      throws IOException, SQLException, GeneralSecurityException {
+  private void logIn(Server server) throws IOException, SQLException, GeneralSecurityException {
     GreetingPacket greeting = new GreetingPacket(answer());
     mariaDb = greeting.getServerVersion().contains("MariaDB");
+    boolean offersTls = (greeting.getServerCapabilities() & ClientCapabilities.SSL) != 0;
+    Configuration settings = server.configuration(offersTls);
     if (settings.sslMode() != SslMode.DISABLE) {
-      if ((greeting.getServerCapabilities() & ClientCapabilities.SSL) == 0) {
+      if (!offersTls) {
         throw new IOException("the server offers no TLS");
       }
       SSLRequestCommand request = new SSLRequestCommand();
@@ -132,6 +136,15 @@ public final class ReplicaConnection implements AutoCloseable {
     if (settings.sslMode() == SslMode.VERIFY_FULL) {
       plugin.verify(address.host, secured.getSession(), threadId);
     }
+  }
+
+  /** Such as TLSv1.3; empty if the connection is not encrypted. */
+  public String tlsVersion() {
+    return socket instanceof SSLSocket secured ? secured.getSession().getProtocol() : "";
+  }
+
+  public boolean isLoopback() {
+    return plain.getInetAddress().isLoopbackAddress();
   }
 
   /** The log from a place on, as packets. */
@@ -180,6 +193,25 @@ public final class ReplicaConnection implements AutoCloseable {
       plain.close();
     } catch (IOException alreadyBroken) {
       // The socket is closed either way.
+    }
+  }
+
+  /**
+   * The library has no option for this, and asks for the key whenever a login in clear needs it.
+   */
+  private static final class WithoutKeyRetrieval extends PacketChannel {
+    private static final byte[] KEY_REQUEST = {2};
+
+    WithoutKeyRetrieval(Socket socket) throws IOException {
+      super(socket);
+    }
+
+    @Override
+    public void write(Command command) throws IOException {
+      if (!isSSL() && Arrays.equals(command.toByteArray(), KEY_REQUEST)) {
+        throw new IOException("the server's RSA public key is not available");
+      }
+      super.write(command);
     }
   }
 }

@@ -10,6 +10,7 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
+import org.mariadb.jdbc.util.constants.Capabilities;
 
 /** Opens connections to one address, behind which the server may change at any time. */
 public final class Server implements AutoCloseable {
@@ -17,10 +18,6 @@ public final class Server implements AutoCloseable {
   public interface Work<T> {
     T run(Session session) throws SQLException;
   }
-
-  /** The most bytes in one row or log event. Reading one takes a few times its size. */
-  public static final int MAX_ROW_BYTES =
-      (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 3);
 
   private static final int CONNECT_MILLIS = 10_000;
   private static final int ANSWER_MILLIS = 60_000;
@@ -36,7 +33,7 @@ public final class Server implements AutoCloseable {
   private final String user;
   private final String password;
   private final Failures failures;
-  private volatile String tlsMode;
+  private volatile boolean lacksTls;
   private volatile boolean foldsNames;
   private volatile String lastIdentity = "";
   private volatile @Nullable Session kept;
@@ -50,7 +47,6 @@ public final class Server implements AutoCloseable {
         settings.password().isEmpty()
             ? url.options().getOrDefault("password", "")
             : settings.password();
-    tlsMode = url.options().getOrDefault("sslmode", TlsOptions.DISABLE);
     failures = new Failures(name, url, user);
   }
 
@@ -153,31 +149,60 @@ public final class Server implements AutoCloseable {
     return session;
   }
 
+  /** A server logs each failed attempt at TLS, so a lack of it is remembered while it lasts. */
   private Connection logIn() throws SQLException {
+    boolean optional = url.tlsMode().equals(TlsOptions.PREFER);
+    if (optional && lacksTls) {
+      try {
+        org.mariadb.jdbc.Connection plain = Driver.connect(configuration(TlsOptions.DISABLE));
+        if (!plain.getContext().hasServerCapability(Capabilities.SSL)) {
+          return plain;
+        }
+        plain.close();
+      } catch (SQLException e) {
+        // A server that has come to require TLS refuses the login.
+        if (String.valueOf(e.getSQLState()).startsWith("08") && e.getErrorCode() <= 0) {
+          throw e;
+        }
+      }
+      lacksTls = false;
+    }
     try {
-      return Driver.connect(configuration());
+      return Driver.connect(configuration(optional ? TlsOptions.TRUST : url.tlsMode()));
     } catch (SQLException e) {
-      if (tlsMode.equals(TlsOptions.PREFER) && Failures.serverLacksTls(e)) {
-        tlsMode = TlsOptions.DISABLE;
-        return Driver.connect(configuration());
+      if (optional && Failures.serverLacksTls(e)) {
+        lacksTls = true;
+        return Driver.connect(configuration(TlsOptions.DISABLE));
       }
       throw e;
     }
   }
 
+  /** For the server as the last connection found it. */
   Configuration configuration() throws SQLException {
+    return configuration(!lacksTls);
+  }
+
+  Configuration configuration(boolean serverOffersTls) throws SQLException {
+    if (url.tlsMode().equals(TlsOptions.PREFER)) {
+      return configuration(serverOffersTls ? TlsOptions.TRUST : TlsOptions.DISABLE);
+    }
+    return configuration(url.tlsMode());
+  }
+
+  private Configuration configuration(String tlsMode) throws SQLException {
     Properties properties = TlsOptions.forDriver(url.options());
-    properties.setProperty(
-        "sslMode", tlsMode.equals(TlsOptions.PREFER) ? TlsOptions.TRUST : tlsMode);
+    properties.setProperty("sslMode", tlsMode);
+    properties.setProperty("socketFactory", LargeRows.Sockets.class.getName());
     properties.setProperty("user", user);
     properties.setProperty("password", password);
-    properties.setProperty("allowPublicKeyRetrieval", "true");
     properties.setProperty("allowLocalInfile", "false");
     properties.setProperty("tinyInt1isBit", "false");
     properties.setProperty("yearIsDateType", "false");
     properties.setProperty("connectTimeout", Integer.toString(CONNECT_MILLIS));
     properties.setProperty("socketTimeout", Integer.toString(ANSWER_MILLIS));
-    properties.setProperty("maxAllowedPacket", Integer.toString(MAX_ROW_BYTES));
+    properties.setProperty(
+        "maxAllowedPacket", Integer.toString(RowTooLargeException.MAX_ROW_BYTES));
     return Configuration.parse("jdbc:mariadb://" + url + "/", properties);
   }
 }

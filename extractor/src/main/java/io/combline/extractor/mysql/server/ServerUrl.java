@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * What a JDBC URL says, in either driver's spelling.
  *
  * @param database empty if it names none
- * @param options by their names in lower case
+ * @param options by their names in lower case, without dashes and underscores
  */
 public record ServerUrl(String host, int port, String database, Map<String, String> options) {
   private static final Pattern SCHEME =
@@ -26,6 +26,7 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
           "(?:(?<user>[^:@/?]*)(?::(?<password>[^@?]*))?@)?"
               + "(?:\\[(?<ipv6>[\\p{XDigit}:.]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?"
               + "(?:/(?<database>[^?;@=]*))?(?:\\?(?<options>.*))?");
+  private static final Pattern MISPLACED = Pattern.compile("[;?,\\s]([\\w.-]+)=");
   private static final int DEFAULT_PORT = 3306;
   private static final int MAX_PORT = 65_535;
 
@@ -49,16 +50,51 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
         options.put(part, decode(rest.group(part)));
       }
     }
-    for (String option : Objects.requireNonNullElse(rest.group("options"), "").split("&", -1)) {
-      String[] pair = option.split("=", 2);
-      options.put(pair[0].toLowerCase(Locale.ROOT), pair.length == 1 ? "true" : decode(pair[1]));
+    for (String option :
+        Objects.requireNonNullElse(rest.group("options"), "").split("&(amp;)?", -1)) {
+      put(source, option, options);
     }
-    options.put("sslmode", TlsOptions.mode(source, options, url.contains("jdbc:mariadb:")));
+    options.put(
+        "sslmode",
+        TlsOptions.mode(source, options, url.toLowerCase(Locale.ROOT).contains("jdbc:mariadb:")));
     return new ServerUrl(
         Objects.requireNonNullElse(rest.group("host"), rest.group("ipv6")),
         port,
         decode(Objects.requireNonNullElse(rest.group("database"), "")),
         Map.copyOf(options));
+  }
+
+  private static void put(String source, String option, Map<String, String> options) {
+    if (MISPLACED.matcher(option).results().anyMatch(name -> TlsOptions.isTlsLike(name.group(1)))) {
+      throw invalid(source, "one of its TLS options follows another separator than &");
+    }
+    String[] pair = option.split("=", 2);
+    String value = pair.length == 1 ? "true" : decode(pair[1]);
+    String earlier = options.put(TlsOptions.key(pair[0]), value);
+    if (!TlsOptions.isTlsLike(pair[0])) {
+      return;
+    }
+    // What follows an unescaped & in a password is read as a name.
+    String name = options.containsKey("password") ? "after the password" : pair[0];
+    if (!TlsOptions.isKnown(pair[0])) {
+      throw invalid(source, "its option " + name + " looks like one for TLS, but is not supported");
+    }
+    if (earlier != null && !earlier.equalsIgnoreCase(value)) {
+      throw invalid(source, "its option " + name + " is given twice, with different values");
+    }
+  }
+
+  String tlsMode() {
+    return options.getOrDefault("sslmode", TlsOptions.PREFER);
+  }
+
+  /** What a connection with TLS verifies, in words. */
+  public String verified() {
+    return switch (tlsMode()) {
+      case TlsOptions.VERIFY_FULL -> "the server's certificate and name";
+      case TlsOptions.VERIFY_CA -> "the server's certificate";
+      default -> "no certificate";
+    };
   }
 
   /** A plus sign, and a percent sign that starts no escape, stand for themselves. */

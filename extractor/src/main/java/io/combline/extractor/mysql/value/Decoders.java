@@ -195,7 +195,7 @@ public final class Decoders {
     return when(
         agrees,
         (packed, from, length, sink) -> {
-          Bytes value = Zlib.unpack(new Bytes(packed, from, from + length));
+          Bytes value = Zlib.unpack(new Bytes(packed, from, from + length), 1);
           plain.push(value.array(), value.at(), value.end() - value.at(), sink);
         });
   }

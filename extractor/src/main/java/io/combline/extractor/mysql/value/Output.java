@@ -3,10 +3,8 @@ package io.combline.extractor.mysql.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.combline.core.ColumnType;
-import io.combline.core.ComblineException;
 import io.combline.core.RowSink;
-import io.combline.extractor.mysql.server.Failures;
-import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.RowTooLargeException;
 import java.util.Arrays;
 
 /** A reusable buffer in which one value's text is built. */
@@ -68,10 +66,13 @@ public final class Output {
   private void reserve(int more) {
     if (bytes.length - length < more) {
       long wanted = (long) length + more;
-      if (wanted > Server.MAX_ROW_BYTES) {
-        throw ComblineException.check("Cannot read a value: " + Failures.tooLarge());
+      if (wanted > RowTooLargeException.MAX_ROW_BYTES) {
+        clear();
+        throw new RowTooLargeException(wanted);
       }
-      bytes = Arrays.copyOf(bytes, (int) Math.min(Server.MAX_ROW_BYTES, wanted + wanted / 2));
+      bytes =
+          Arrays.copyOf(
+              bytes, (int) Math.min(RowTooLargeException.MAX_ROW_BYTES, wanted + wanted / 2));
     }
   }
 

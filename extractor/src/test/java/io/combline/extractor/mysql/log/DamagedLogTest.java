@@ -239,6 +239,11 @@ class DamagedLogTest {
     }
 
     @Override
+    public String engine(TableName table) {
+      return "innodb";
+    }
+
+    @Override
     public Indirections indirections(String schema) {
       return new Indirections(
           Set.of(), Set.of(), true, new BinlogPosition("1", new Place("b.1", 4), null, null));
