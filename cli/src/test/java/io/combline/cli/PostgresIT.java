@@ -3,6 +3,7 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.combline.cli.config.ConfigTemplate;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
@@ -80,6 +81,75 @@ class PostgresIT {
     assertThat(slot(shop, source, "1")).isNull();
     assertThat(shop.query("SELECT 1 FROM pg_publication WHERE pubname = 'combline_" + source + "'"))
         .isEmpty();
+  }
+
+  @Test
+  void aHugeRowOrAnUnreadableTableMakesOnlyItsOwnTableStale() throws Exception {
+    String user = Project.uniqueName("reader");
+    Schema shop =
+        Schema.create(
+            TestServers.oldPostgres(),
+            "shop",
+            "CREATE TABLE item (id int PRIMARY KEY)",
+            "CREATE TABLE scan (id int PRIMARY KEY, page text)",
+            "CREATE TABLE wage (id int PRIMARY KEY)",
+            "ALTER TABLE wage ENABLE ROW LEVEL SECURITY",
+            "CREATE ROLE " + user + " LOGIN REPLICATION IN ROLE pg_read_all_data",
+            "CREATE PUBLICATION " + user + " FOR TABLE item, scan, wage");
+    Mart mart = Mart.postgres();
+    Project project = Project.withoutHive(folder).target(mart);
+    String source = project.source(shop);
+    project.set(source, "user", user);
+    project.set(source, "url", ConfigTemplate.quoted(shop.serverUrl() + "?publication=" + user));
+    assertThat(project.run("check")).contains("may not read all rows of " + shop.name() + ".wage");
+    project.attempt("sync").expect(1);
+    assertThat(project.status("wage").get("reason").asText()).contains("row-level security");
+
+    shop.execute(
+        "ALTER TABLE wage DISABLE ROW LEVEL SECURITY",
+        "BEGIN; INSERT INTO scan VALUES (1, repeat('x', 200000000)); INSERT INTO item VALUES (1); COMMIT");
+    try (Spawned sync = project.spawn("128m", "sync")) {
+      sync.awaitEnd().expect(1);
+    }
+    assertThat(project.status("scan").get("reason").asText()).contains("-Xmx");
+    assertThat(project.status("item").get("state").asText()).isEqualTo("current");
+
+    shop.execute("UPDATE scan SET page = 'short'");
+    project.run("sync");
+    project.assertEqualsSources(mart);
+    project.run("remove", source, "--yes");
+  }
+
+  @Test
+  void aSecondInstallationOnTheSlotChangesNothingUntilItIsAccepted() throws Exception {
+    Schema shop =
+        Schema.create(
+            TestServers.oldPostgres(),
+            "shop",
+            "CREATE TABLE item (id int PRIMARY KEY)",
+            "CREATE TABLE other (id int PRIMARY KEY)");
+    Mart mart = Mart.postgres();
+    Project first = Project.withoutHive(Files.createDirectory(folder.resolve("a"))).target(mart);
+    Project second = Project.withoutHive(Files.createDirectory(folder.resolve("b"))).target(mart);
+    String one = first.source(shop);
+    String two = second.source(shop);
+    second.set(two, "url", ConfigTemplate.quoted(shop.serverUrl() + "?slot=combline_" + one));
+    second.set(two, "exclude", "[\"*.item\"]");
+    first.run("sync");
+
+    for (String command : List.of("check", "sync")) {
+      Outcome held = second.attempt(command).expect(1);
+      assertThat(held.out() + held.err())
+          .contains("another installation", "combline accept " + two);
+    }
+    shop.execute("INSERT INTO item VALUES (1)");
+    first.run("sync");
+    first.assertEqualsSources(mart);
+
+    second.run("accept", two);
+    second.run("sync");
+    assertThat(first.attempt("sync").expect(1).err()).contains("ahead of our position");
+    second.run("remove", two, "--yes");
   }
 
   @Test

@@ -13,6 +13,27 @@ import org.junit.jupiter.api.io.TempDir;
 
 class SnapshotsIT {
   @Test
+  void aHugeRowFailsOnlyItsOwnSnapshot(@TempDir Path folder) throws Exception {
+    Project project = Project.withoutHive(folder).target(Mart.postgres());
+    String postgres = project.source(Schema.create(TestServers.oldPostgres(), "shop"));
+    String mariaDb = project.source(Schema.create(TestServers.mariaDb(), "shop"));
+    project.set(postgres, "tables", "[]").set(mariaDb, "tables", "[]");
+    project.set(
+        "snapshots",
+        """
+        {one: {source: %s, query: "%s"}, two: {source: %s, query: "%2$s"},
+         many: {source: %1$s, query: "SELECT repeat('x', 200000) AS a FROM generate_series(1, 300)"}}
+        """
+            .formatted(postgres, "SELECT repeat('x', 50000000) AS a", mariaDb));
+    try (Spawned sync = project.spawn("128m", "sync")) {
+      sync.awaitEnd().expect(1);
+    }
+    assertThat(project.status("one").get("reason").asText()).contains("-Xmx");
+    assertThat(project.status("two").get("reason").asText()).contains("-Xmx");
+    assertThat(project.status("many").get("state").asText()).isEqualTo("snapshot");
+  }
+
+  @Test
   void aSnapshotIsSwappedWholeAndOutlastsAFailingQuery(@TempDir Path folder) throws Exception {
     Schema shop =
         Schema.create(

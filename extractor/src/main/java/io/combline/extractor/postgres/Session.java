@@ -42,7 +42,7 @@ final class Session implements AutoCloseable {
       """
       SET search_path = pg_catalog; SET timezone = 'UTC'; SET intervalstyle = postgres;
       SET extra_float_digits = 3; SET bytea_output = hex; SET standard_conforming_strings = on;
-      SET row_security = off; SET jit = off; SET synchronous_commit = local;
+      SET row_security = off; SET jit = off; SET synchronous_commit = local; SET client_min_messages = error;
       SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '10s';
       SET default_transaction_isolation = 'read committed'; SET default_transaction_read_only = off
       """;

@@ -2,6 +2,7 @@ package io.combline.extractor.query;
 
 import io.combline.core.Drivers;
 import io.combline.core.Finding;
+import io.combline.core.PostgresUrls;
 import io.combline.core.Secrets;
 import io.combline.core.ServerIdentity;
 import io.combline.core.SourceSettings;
@@ -26,10 +27,15 @@ public final class DriverConnector implements Connector {
           "(?i)(?<=[?&;,(:/])(host|serverName|port|portNumber|instanceName|db|database|databaseName|service_name|sid) *= *[^&;,()]+");
 
   private final SourceSettings settings;
+  private final String url;
   private final Driver driver;
 
   public DriverConnector(SourceSettings settings) {
     this.settings = settings;
+    this.url =
+        settings.url().startsWith("jdbc:postgresql:")
+            ? PostgresUrls.checked("source " + settings.name(), settings.url())
+            : settings.url();
     this.driver = Drivers.load(settings.name(), settings.driver(), settings.url());
   }
 
@@ -38,7 +44,7 @@ public final class DriverConnector implements Connector {
     Properties login = new Properties();
     login.setProperty("user", settings.user());
     login.setProperty("password", settings.password());
-    return driver.connect(settings.url(), login);
+    return driver.connect(url, login);
   }
 
   /** JDBC has no id for a server, so the URL stands for it. */

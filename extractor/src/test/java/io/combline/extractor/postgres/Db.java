@@ -108,13 +108,16 @@ final class Db implements AutoCloseable {
   }
 
   Source sourceAs(String user, String options, String... exclude) {
-    return Sources.open(
-        new SourceSettings(
-            name,
-            server.jdbcUrl() + name + options,
-            user,
-            "",
-            TableFilter.of(List.of(), List.of(exclude))));
+    return Sources.open(settings(user, options, exclude));
+  }
+
+  SourceSettings settings(String user, String options, String... exclude) {
+    return new SourceSettings(
+        name,
+        server.jdbcUrl() + name + options,
+        user,
+        "",
+        TableFilter.of(List.of(), List.of(exclude)));
   }
 
   /** The table's rows, each value spelled as {@code Spelling} does. */

@@ -183,6 +183,18 @@ class SlotIT {
     }
   }
 
+  @Test
+  void allSessionsPrintMoneyAsTheFirstDid() throws Exception {
+    try (Db db = new Db(TestServers.oldPostgres());
+        Server server = new Server(db.settings("postgres", ""))) {
+      server.open().close();
+      db.run("ALTER DATABASE " + db.name + " SET lc_monetary = 'POSIX'");
+      try (Session link = server.openForReplication()) {
+        assertThat(link.value("current_setting('lc_monetary')")).isEqualTo("C");
+      }
+    }
+  }
+
   /** The pipeline begins a copy on another thread than the log's. */
   @OnEachVersion
   void aCopyThatBeginsBesideTheLogMissesNoChange(Database server) throws Exception {

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
 import io.combline.core.Finding;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
@@ -19,13 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class TlsIT {
   private static PostgresSource source(Db db, String options) {
-    return new PostgresSource(
-        new SourceSettings(
-            db.name,
-            db.server.jdbcUrl() + db.name + options,
-            "postgres",
-            "",
-            TableFilter.of(List.of(), List.of())));
+    return new PostgresSource(db.settings("postgres", options));
   }
 
   @Test
