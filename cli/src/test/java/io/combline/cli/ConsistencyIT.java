@@ -25,18 +25,32 @@ class ConsistencyIT {
     sumHolds(TestServers.oldPostgres(), folder);
   }
 
+  /** A query that a publish overtakes while it compiles may fail, but only by the views' guard. */
+  private static List<List<String>> rowsUnlessOvertaken(Hive hive, String query) {
+    try {
+      return hive.query(query);
+    } catch (IllegalStateException e) {
+      assertThat(e).hasStackTraceContaining("ASSERT_TRUE");
+      return List.of();
+    }
+  }
+
   private static void sumHolds(Database server, Path folder) throws Exception {
     Schema bank = Bank.create(server);
     Project project = new Project(folder).set("block", "{interval: 1s}");
     project.source(bank);
     project.run("sync");
+    assertThat(Hive.once(Bank.sumQuery(table -> project.view(table).replace(".", "__merged."))))
+        .as("the merged views after the first sync")
+        .isEqualTo(Hive.once(Bank.sumQuery(project::view)));
     String query = Bank.sumQuery(project::view);
     List<List<String>> sums = new CopyOnWriteArrayList<>();
 
     try (Running run = project.start("run");
         Hive hive = new Hive();
         Load transfers = Load.of(bank, Bank::transfer);
-        Load reader = new Load(Duration.ZERO, () -> sums.add(hive.query(query).get(0)))) {
+        Load reader =
+            new Load(Duration.ZERO, () -> sums.addAll(rowsUnlessOvertaken(hive, query)))) {
       await().atMost(Duration.ofMinutes(2)).until(() -> sums.size() >= 2);
       assertThat(project.run("merge", "checking", "savings")).contains("checking", "savings");
       bank.execute("ALTER TABLE savings ADD COLUMN note VARCHAR(10) DEFAULT 'none'");

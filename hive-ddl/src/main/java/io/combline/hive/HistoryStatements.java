@@ -33,7 +33,8 @@ public final class HistoryStatements {
 
   /** Declares all that the statements read, and runs them. */
   public String script(List<String> inserts) {
-    List<String> all = new ArrayList<>(new Statements(namespace).declare(layers.stores()));
+    List<String> all =
+        new ArrayList<>(new Statements(namespace).declare(layers.stores(), server.get()));
     all.addAll(inserts);
     return Templates.render("history-script", Map.of("server", server.get(), "statements", all));
   }

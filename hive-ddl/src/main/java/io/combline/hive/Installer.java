@@ -58,7 +58,9 @@ final class Installer {
     refused.putAll(
         attemptAll(
             incomplete,
-            store -> statements.addPartitions(store.table(), inventory.missingPartitions(store))));
+            store ->
+                statements.addPartitions(
+                    store, inventory.missingPartitions(store), sessions.server())));
     refused.forEach((store, reason) -> refusals.ofStore(store.table().tableId(), reason));
   }
 

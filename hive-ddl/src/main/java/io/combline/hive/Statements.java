@@ -101,15 +101,15 @@ record Statements(Namespace namespace) {
             namespace.marks()));
   }
 
-  String addPartitions(StoredTable table, List<Long> ids) {
-    return partitions("add-partitions", table, ids);
+  String addPartitions(Store store, List<Long> ids, Server server) {
+    return partitions("add-partitions", store.table(), ids, store.tooWideForStatistics(server));
   }
 
   String dropPartitions(StoredTable table, List<Long> ids) {
-    return partitions("drop-partitions", table, ids);
+    return partitions("drop-partitions", table, ids, false);
   }
 
-  private String partitions(String template, StoredTable table, List<Long> ids) {
+  private String partitions(String template, StoredTable table, List<Long> ids, boolean wide) {
     return Templates.render(
         template,
         Map.of(
@@ -118,7 +118,9 @@ record Statements(Namespace namespace) {
             "column",
             table.partitionColumn(),
             "ids",
-            ids));
+            ids,
+            "wide",
+            wide));
   }
 
   String dropTable(String internalName) {
@@ -200,12 +202,15 @@ record Statements(Namespace namespace) {
   }
 
   /** For a script, since a partition that Hive does not know would read as empty. */
-  List<String> declare(List<Store> stores) {
+  List<String> declare(List<Store> stores, Server server) {
     List<String> declarations = new ArrayList<>();
+    if (stores.stream().anyMatch(store -> store.tooWideForStatistics(server))) {
+      declarations.add(Templates.render("without-statistics", Map.of()));
+    }
     for (Store store : stores) {
       declarations.add(createTable(store));
       if (!store.partitions().isEmpty()) {
-        declarations.add(addPartitions(store.table(), store.partitions()));
+        declarations.add(addPartitions(store, store.partitions(), server));
       }
     }
     return declarations;
@@ -225,7 +230,7 @@ record Statements(Namespace namespace) {
                 "server",
                 server,
                 "declarations",
-                declare(stores),
+                declare(stores, server),
                 "base",
                 namespace.qualified(base.name()),
                 "route",

@@ -6,6 +6,8 @@ import io.combline.core.Segment;
 import io.combline.core.TableSchema;
 import io.combline.core.Version;
 import io.combline.hive.StoredTable.Role;
+import io.combline.hive.sql.Field;
+import io.combline.hive.sql.Server;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,8 +18,24 @@ import java.util.stream.Stream;
  * @param ofHistory whether it is a base whose rows are lines
  */
 record Store(StoredTable table, TableSchema schema, List<Long> partitions, boolean ofHistory) {
+  private static final int PROPERTY_LENGTH = 4000;
+
   Store(StoredTable table, TableSchema schema, List<Long> partitions) {
     this(table, schema, partitions, false);
+  }
+
+  /**
+   * Hive 3 names every column in a new partition's statistics, as {@code "c1":"true",}, and its
+   * metastore refuses a partition once these no longer fit a property.
+   */
+  boolean tooWideForStatistics(Server server) {
+    int header = 100;
+    int perColumn = "'':'true',".length();
+    return server.major() == 3
+        && Field.all(schema, column -> true).stream()
+                .mapToInt(field -> field.name().length() + perColumn)
+                .sum()
+            > PROPERTY_LENGTH - header;
   }
 
   /** The same table with the partitions of both. */
