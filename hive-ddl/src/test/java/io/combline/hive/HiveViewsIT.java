@@ -10,6 +10,7 @@ import io.combline.core.Folder;
 import io.combline.core.SourceState;
 import io.combline.hive.session.HiveSettings;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
@@ -82,6 +83,30 @@ class HiveViewsIT {
     run(late.moveCut(Cut.at(old), new Refusals().rightTokens(old)));
     source.mend();
     assertThat(source.cut()).isEqualTo(source.latest().seqno());
+  }
+
+  @Test
+  void cutAndViewsOfAReleaseWithoutGuardsAreTakenOverInPlace() {
+    source.write(table, "I|1");
+    source.publish();
+    String cut = source.internal("cut");
+    run("ALTER VIEW " + cut + " AS SELECT 1L AS seqno");
+    run("ALTER VIEW " + cut + " UNSET TBLPROPERTIES ('combline.listing')");
+    run("ALTER VIEW " + cut + " SET TBLPROPERTIES ('combline.digest' = 'older')");
+    String view = source.view(table);
+    run(
+        "ALTER VIEW %s AS SELECT c1 AS id FROM %s line CROSS JOIN %s cut WHERE line.seqno <= cut.seqno"
+            .formatted(view, source.internal("t1_v1_staging"), cut));
+    run("ALTER VIEW " + view + " SET TBLPROPERTIES ('combline.fingerprint' = 'older')");
+    source.restartViews();
+
+    source.truncate(table);
+    source.write(table, "I|2");
+    List<String> seen = new ArrayList<>();
+    source.inWaits = () -> seen.addAll(source.rows(table));
+    source.hiveViews.mend(source.commit());
+    assertThat(seen).as("by the old view, and the bridge twice").containsExactly("1", "1", "2");
+    assertThat(source.hiveViews.looksIntact()).isTrue();
   }
 
   @Test

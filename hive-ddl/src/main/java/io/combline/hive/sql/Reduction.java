@@ -23,6 +23,8 @@ public record Reduction(
     List<String> header,
     List<Layer> bases,
     List<Layer> stagings) {
+  private static final int MOST_NARROW_FIELDS = 200;
+
   /** One column of the key, with its raw companion's name, or empty text if the query has none. */
   public record KeyPart(Field field, String rawName) {}
 
@@ -41,6 +43,10 @@ public record Reduction(
     header = List.copyOf(header);
     bases = List.copyOf(bases);
     stagings = List.copyOf(stagings);
+  }
+
+  public boolean wide() {
+    return fields.size() > MOST_NARROW_FIELDS;
   }
 
   public boolean hasTimeAsText() {
