@@ -1,11 +1,14 @@
 package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.core.Table;
+import io.combline.core.TargetSettings;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
+import io.combline.warehouse.Warehouse;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -479,7 +482,9 @@ class TargetsIT {
             .formatted(postgres.server().jdbcUrl(), user));
     assertThat(project.attempt("check").expect(1).out())
         .contains(
-            "only greenplum has are left out", "GRANT CREATE ON DATABASE postgres TO " + user);
+            "only greenplum has are left out",
+            "The connection does not use TLS.",
+            "GRANT CREATE ON DATABASE postgres TO " + user);
 
     project.set(
         "targets",
@@ -489,6 +494,43 @@ class TargetsIT {
     assertThat(outcome.err() + project.status())
         .contains("Cannot connect to the target s2")
         .doesNotContain("s3cret");
+  }
+
+  /** MySQL is the test server that has a certificate. */
+  @Test
+  void tlsIsUsedWhereItIsOfferedAndNoOptionOfItIsIgnored() {
+    Schema secure = Schema.create(TestServers.mysql(), "secure");
+    String authority = "sslCa=" + secure.query("SELECT @@datadir").get(0).get(0) + "ca.pem";
+    String offers = "jdbc:mysql://127.0.0.1:" + TestServers.mysql().port() + "/";
+    String lacks = "jdbc:singlestore://127.0.0.1:" + Mart.singleStore().port() + "/";
+    for (String url : List.of(offers, offers + "?ssl-mode=VERIFY_CA&" + authority)) {
+      assertThat(check("singlestore", url)).contains("The connection uses TLSv1.");
+    }
+    for (String url : List.of(lacks, offers + "?sslMode=DISABLED&allowPublicKeyRetrieval=true")) {
+      assertThat(check("singlestore", url)).contains("The connection does not use TLS.");
+    }
+    for (String url :
+        List.of(
+            lacks + "?requireSSL=true",
+            offers + "?verifyServerCertificate=true",
+            offers + "?useSSL=true",
+            offers + "?sslMode=VERIFY_IDENTITY&" + authority)) {
+      assertThatThrownBy(() -> check("singlestore", url), url)
+          .hasMessageContaining("Cannot connect");
+    }
+    for (String url : List.of(lacks + "?tls=true", lacks + "db;sslMode=REQUIRED")) {
+      assertThatThrownBy(() -> check("singlestore", url), url).hasMessageContaining("is refused");
+    }
+    String postgres = Mart.postgres().server().jdbcUrl() + "postgres";
+    assertThatThrownBy(() -> check("postgresql", postgres + "?useSSL=true"))
+        .hasMessageContaining("no option useSSL");
+  }
+
+  private static String check(String dialect, String url) {
+    Duration minute = Duration.ofMinutes(1);
+    return Warehouse.check(
+            new TargetSettings("dwh", url, dialect, "root", "", List.of(), minute, minute))
+        .toString();
   }
 
   @ParameterizedTest

@@ -3,6 +3,7 @@ package io.combline.warehouse;
 import io.combline.core.ComblineException;
 import io.combline.core.Drivers;
 import io.combline.core.KeepAliveSockets;
+import io.combline.core.MySqlTls;
 import io.combline.core.PostgresUrls;
 import io.combline.core.Secrets;
 import io.combline.core.TargetSettings;
@@ -10,6 +11,7 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections to one target, through a built-in driver or the user's. */
 final class Connector {
@@ -18,6 +20,7 @@ final class Connector {
   private final TargetSettings settings;
   private final Dialect dialect;
   private final String url;
+  private final @Nullable MySqlUrl mySqlUrl;
   private final Driver driver;
 
   /** Throws if the settings do not go together. */
@@ -26,6 +29,7 @@ final class Connector {
     this.dialect = Dialect.named(settings.dialect());
     if (!settings.driver().isEmpty() && !dialect.postgres()) {
       url = settings.url();
+      mySqlUrl = dialect.mysql() ? MySqlUrl.forUsersDriver(url) : null;
       driver = Drivers.load(settings.name(), settings.driver(), url);
     } else if (dialect == Dialect.VERTICA) {
       throw invalid("Vertica's driver is not bundled.", "Name its jar: driver: vertica-jdbc.jar");
@@ -34,10 +38,19 @@ final class Connector {
     } else {
       // Its own log would repeat our errors, with the rows in them.
       System.setProperty("mariadb.logging.disable", "true");
-      url =
+      mySqlUrl =
           dialect.mysql()
-              ? settings.url().replaceFirst("^jdbc:(mysql|singlestore):", "jdbc:mariadb:")
-              : PostgresUrls.checked(settings.name(), settings.url());
+              ? MySqlUrl.forBuiltInDriver(
+                  settings.url(),
+                  cause ->
+                      invalid(
+                          "its url is refused, since " + cause + ".",
+                          "Write it like jdbc:singlestore://s2:3306/?sslMode=VERIFY_IDENTITY"))
+              : null;
+      url =
+          mySqlUrl == null
+              ? PostgresUrls.checked(settings.name(), settings.url())
+              : mySqlUrl.text();
       driver = dialect.mysql() ? new org.mariadb.jdbc.Driver() : new org.postgresql.Driver();
       if (!url.matches(dialect.mysql() ? "jdbc:mariadb:.*" : "jdbc:postgresql://[^@/]*/.*")) {
         throw invalid(
@@ -78,7 +91,7 @@ final class Connector {
       options.setProperty("LoginTimeout", Integer.toString(CONNECT_SECONDS));
     }
     try {
-      Connection connection = driver.connect(url, options);
+      Connection connection = logIn(options);
       if (connection == null) {
         throw new SQLException("The driver does not take the url.");
       }
@@ -91,6 +104,24 @@ final class Connector {
           "Cannot connect to the target %s: %s\nCheck that it is up, and its url, user and password."
               .formatted(settings.name(), describe(e)),
           null);
+    }
+  }
+
+  private @Nullable Connection logIn(Properties options) throws SQLException {
+    if (mySqlUrl == null || mySqlUrl.tlsMode().isEmpty()) {
+      return driver.connect(url, options);
+    }
+    boolean optional = mySqlUrl.tlsMode().equals(MySqlTls.PREFER);
+    options.putAll(mySqlUrl.tlsOptions());
+    options.setProperty("sslMode", optional ? MySqlTls.TRUST : mySqlUrl.tlsMode());
+    try {
+      return driver.connect(url, options);
+    } catch (SQLException e) {
+      if (!optional || !MySqlTls.isLackedByServer(e)) {
+        throw e;
+      }
+      options.setProperty("sslMode", MySqlTls.DISABLE);
+      return driver.connect(url, options);
     }
   }
 

@@ -49,12 +49,26 @@ public final class Warehouse implements Target {
                   ? "Logged in to " + session.dialect() + "."
                   : "Logged in to %s, so the clauses that only %s has are left out."
                       .formatted(session.dialect(), connector.dialect())));
+      findings.add(transport(session));
       session.query(
           "obstacles",
           Map.of(),
           row -> findings.add(Finding.failed(row.getString(1), row.getString(2))));
       return findings;
     }
+  }
+
+  private static Finding transport(Session session) {
+    List<String> versions = new ArrayList<>();
+    // Vertica is not asked, and Greenplum 6 cannot answer.
+    session.refusal(() -> versions.addAll(session.list("transport", row -> row.getString(2))));
+    if (versions.isEmpty()) {
+      return Finding.ok("The server does not tell whether the connection uses TLS.");
+    }
+    return Finding.ok(
+        versions.get(0).isEmpty()
+            ? "The connection does not use TLS."
+            : "The connection uses " + versions.get(0) + ".");
   }
 
   @Override

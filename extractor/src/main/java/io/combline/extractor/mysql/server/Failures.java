@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql.server;
 
 import io.combline.core.ComblineException;
+import io.combline.core.MySqlTls;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
@@ -56,10 +57,6 @@ public final class Failures {
     return failure.getErrorCode() == LOCK_TIMEOUT;
   }
 
-  static boolean serverLacksTls(SQLException failure) {
-    return String.valueOf(failure.getMessage()).contains("ssl not enabled in the server");
-  }
-
   /** Whether the driver refused a row by its length. */
   public static boolean rowTooLarge(SQLException failure) {
     return causes(failure)
@@ -89,7 +86,7 @@ public final class Failures {
           "Cannot log in to %s (%s) as %s: %s.\nCorrect the source's user and password."
               .formatted(source, url, user, cause));
     }
-    if (serverLacksTls(failure) || isUntrusted(failure)) {
+    if (MySqlTls.isLackedByServer(failure) || isUntrusted(failure)) {
       return ComblineException.user(
           text
               + "Correct the url's sslMode, or name the server's CA in it with serverSslCert=FILE.");

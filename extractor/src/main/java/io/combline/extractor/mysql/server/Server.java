@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.server;
 
+import io.combline.core.MySqlTls;
 import io.combline.core.ServerIdentity;
 import io.combline.core.SourceSettings;
 import io.combline.core.UnknownServerException;
@@ -151,10 +152,10 @@ public final class Server implements AutoCloseable {
 
   /** A server logs each failed attempt at TLS, so a lack of it is remembered while it lasts. */
   private Connection logIn() throws SQLException {
-    boolean optional = url.tlsMode().equals(TlsOptions.PREFER);
+    boolean optional = url.tlsMode().equals(MySqlTls.PREFER);
     if (optional && lacksTls) {
       try {
-        org.mariadb.jdbc.Connection plain = Driver.connect(configuration(TlsOptions.DISABLE));
+        org.mariadb.jdbc.Connection plain = Driver.connect(configuration(MySqlTls.DISABLE));
         if (!plain.getContext().hasServerCapability(Capabilities.SSL)) {
           return plain;
         }
@@ -168,11 +169,11 @@ public final class Server implements AutoCloseable {
       lacksTls = false;
     }
     try {
-      return Driver.connect(configuration(optional ? TlsOptions.TRUST : url.tlsMode()));
+      return Driver.connect(configuration(optional ? MySqlTls.TRUST : url.tlsMode()));
     } catch (SQLException e) {
-      if (optional && Failures.serverLacksTls(e)) {
+      if (optional && MySqlTls.isLackedByServer(e)) {
         lacksTls = true;
-        return Driver.connect(configuration(TlsOptions.DISABLE));
+        return Driver.connect(configuration(MySqlTls.DISABLE));
       }
       throw e;
     }
@@ -184,14 +185,14 @@ public final class Server implements AutoCloseable {
   }
 
   Configuration configuration(boolean serverOffersTls) throws SQLException {
-    if (url.tlsMode().equals(TlsOptions.PREFER)) {
-      return configuration(serverOffersTls ? TlsOptions.TRUST : TlsOptions.DISABLE);
+    if (url.tlsMode().equals(MySqlTls.PREFER)) {
+      return configuration(serverOffersTls ? MySqlTls.TRUST : MySqlTls.DISABLE);
     }
     return configuration(url.tlsMode());
   }
 
   private Configuration configuration(String tlsMode) throws SQLException {
-    Properties properties = TlsOptions.forDriver(url.options());
+    Properties properties = MySqlTls.forDriver(url.options());
     properties.setProperty("sslMode", tlsMode);
     properties.setProperty("socketFactory", LargeRows.Sockets.class.getName());
     properties.setProperty("user", user);

@@ -1,14 +1,13 @@
 package io.combline.extractor.mysql.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.combline.core.ComblineException;
-import java.net.URLDecoder;
+import io.combline.core.MySqlTls;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -26,7 +25,6 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
           "(?:(?<user>[^:@/?]*)(?::(?<password>[^@?]*))?@)?"
               + "(?:\\[(?<ipv6>[\\p{XDigit}:.]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?"
               + "(?:/(?<database>[^?;@=]*))?(?:\\?(?<options>.*))?");
-  private static final Pattern MISPLACED = Pattern.compile("[;?,\\s]([\\w.-]+)=");
   private static final int DEFAULT_PORT = 3306;
   private static final int MAX_PORT = 65_535;
 
@@ -47,60 +45,34 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
     Map<String, String> options = new HashMap<>();
     for (String part : List.of("user", "password")) {
       if (rest.group(part) != null) {
-        options.put(part, decode(rest.group(part)));
+        options.put(part, MySqlTls.decode(rest.group(part)));
       }
     }
-    for (String option :
-        Objects.requireNonNullElse(rest.group("options"), "").split("&(amp;)?", -1)) {
-      put(source, option, options);
+    Function<String, ComblineException> invalid = cause -> invalid(source, cause);
+    for (String option : MySqlTls.split(Objects.requireNonNullElse(rest.group("options"), ""))) {
+      MySqlTls.put(option, options, invalid);
     }
     options.put(
         "sslmode",
-        TlsOptions.mode(source, options, url.toLowerCase(Locale.ROOT).contains("jdbc:mariadb:")));
+        MySqlTls.mode(options, url.toLowerCase(Locale.ROOT).contains("jdbc:mariadb:"), invalid));
     return new ServerUrl(
         Objects.requireNonNullElse(rest.group("host"), rest.group("ipv6")),
         port,
-        decode(Objects.requireNonNullElse(rest.group("database"), "")),
+        MySqlTls.decode(Objects.requireNonNullElse(rest.group("database"), "")),
         Map.copyOf(options));
   }
 
-  private static void put(String source, String option, Map<String, String> options) {
-    if (MISPLACED.matcher(option).results().anyMatch(name -> TlsOptions.isTlsLike(name.group(1)))) {
-      throw invalid(source, "one of its TLS options follows another separator than &");
-    }
-    String[] pair = option.split("=", 2);
-    String value = pair.length == 1 ? "true" : decode(pair[1]);
-    String earlier = options.put(TlsOptions.key(pair[0]), value);
-    if (!TlsOptions.isTlsLike(pair[0])) {
-      return;
-    }
-    // What follows an unescaped & in a password is read as a name.
-    String name = options.containsKey("password") ? "after the password" : pair[0];
-    if (!TlsOptions.isKnown(pair[0])) {
-      throw invalid(source, "its option " + name + " looks like one for TLS, but is not supported");
-    }
-    if (earlier != null && !earlier.equalsIgnoreCase(value)) {
-      throw invalid(source, "its option " + name + " is given twice, with different values");
-    }
-  }
-
   String tlsMode() {
-    return options.getOrDefault("sslmode", TlsOptions.PREFER);
+    return options.getOrDefault("sslmode", MySqlTls.PREFER);
   }
 
   /** What a connection with TLS verifies, in words. */
   public String verified() {
     return switch (tlsMode()) {
-      case TlsOptions.VERIFY_FULL -> "the server's certificate and name";
-      case TlsOptions.VERIFY_CA -> "the server's certificate";
+      case MySqlTls.VERIFY_FULL -> "the server's certificate and name";
+      case MySqlTls.VERIFY_CA -> "the server's certificate";
       default -> "no certificate";
     };
-  }
-
-  /** A plus sign, and a percent sign that starts no escape, stand for themselves. */
-  private static String decode(String text) {
-    return URLDecoder.decode(
-        text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }
 
   static ComblineException invalid(String source, String cause) {
