@@ -132,7 +132,10 @@ final class Upgrade implements AutoCloseable {
         .toList();
   }
 
-  /** Runs a command of this release, and gives the tables of which the source read any row. */
+  /**
+   * Runs a command of this release, and gives the tables whose rows it read. The check that starts
+   * a command tries one row of each table, and each has at least three.
+   */
   List<String> run(String... args) {
     shop.execute("FLUSH LOCAL TABLE_STATISTICS");
     List<String> all =
@@ -140,7 +143,7 @@ final class Upgrade implements AutoCloseable {
     new Running(all, "", Map.of()).await().expect(0);
     return shop
         .query(
-            "SELECT table_name FROM information_schema.TABLE_STATISTICS WHERE table_schema = 'shop' AND rows_read > 0")
+            "SELECT table_name FROM information_schema.TABLE_STATISTICS WHERE table_schema = 'shop' AND rows_read > 1")
         .stream()
         .map(row -> row.get(0))
         .toList();
