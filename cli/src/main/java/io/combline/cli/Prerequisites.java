@@ -171,20 +171,14 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
             boolean failed = findings.stream().anyMatch(one -> one.level() == Finding.Level.FAILED);
             return new Subject(
                 name, findings, failed ? Optional.of(Fault.CHECK) : Optional.empty());
-          } catch (ComblineException e) {
-            LOG.debug("The failure", e);
-            return new Subject(
-                name,
-                List.of(Finding.failed(e.getMessage(), "")),
-                Optional.of(e.fault()),
-                Optional.of(e));
           } catch (RuntimeException e) {
-            ComblineException bug = Bugs.report(name, "checking it", e);
+            LOG.debug("The failure", e);
+            ComblineException failure = Bugs.report(name, "checking it", e);
             return new Subject(
                 name,
-                List.of(Finding.failed(bug.getMessage(), "")),
-                Optional.of(bug.fault()),
-                Optional.of(bug));
+                List.of(Finding.failed(failure.getMessage(), "")),
+                Optional.of(failure.fault()),
+                Optional.of(failure));
           }
         },
         job -> Daemon.start("check-" + name, job::run));

@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import io.combline.core.History;
 import io.combline.core.SourceState;
 import io.combline.core.Table;
+import io.combline.hdfs.CommitLog;
+import io.combline.hdfs.Storage;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -156,7 +158,7 @@ class DamageIT {
   }
 
   @Test
-  void lostManifestsCostANewCopyAndNoRow() throws IOException {
+  void manifestsThatAreLostWithTheirBackupsCostANewCopyAndNoRow() throws IOException {
     Mart mart = Mart.postgres();
     start(withHive().target(mart), "t");
     long kept = project.state(source).commit();
@@ -166,6 +168,7 @@ class DamageIT {
     project.run("sync");
     for (long commit = project.state(source).commit(); commit > kept; commit--) {
       Harm.LOST.to(stored("commits/" + commit + ".json"));
+      Harm.LOST.to(stored("backups/" + commit + ".json"));
     }
     assertThat(project.attempt("status").expect(1).err()).contains("is lost or damaged");
     assertThat(project.attempt("merge").expect(1).err()).contains("is lost or damaged");
@@ -178,15 +181,21 @@ class DamageIT {
 
   @ParameterizedTest
   @EnumSource
-  void aDamagedCheckpointIsNotTrusted(Harm harm) throws IOException {
+  void aDamagedManifestGivesWayToItsBackup(Harm harm) throws IOException {
     Mart mart = Mart.postgres();
     start(Project.withoutHive(folder).target(mart), "t");
     addRows(101);
+    long newest = project.state(source).commit();
     harm.to(stored("commits/1.json"));
-    project.attempt("status").expect(1);
+    harm.to(stored("commits/" + newest + ".json"));
 
     project.run("sync");
     project.assertEqualsSources(mart);
+    assertThat(copiedAgain()).isEmpty();
+    try (Storage storage = Storage.open(project.storage())) {
+      assertThat(new CommitLog(storage.source(source)).isIntact(project.state(source).commit()))
+          .isTrue();
+    }
   }
 
   @Test
@@ -201,6 +210,7 @@ class DamageIT {
       project.run("sync");
       Harm.CUT.to(file(table("t").id(), "parquet"));
       Harm.LOST.to(stored("commits/1.json"));
+      Harm.LOST.to(stored("backups/1.json"));
       await()
           .atMost(Duration.ofMinutes(2))
           .ignoreExceptions()

@@ -127,16 +127,18 @@ class PrivateColumnsIT {
             "CREATE TABLE %s (id INT PRIMARY KEY, ssn TEXT, city TEXT)".formatted(table),
             "INSERT INTO %s VALUES (1, '%s', 'Oslo')".formatted(table, MARKER));
       }
-      String source = source(shop, "{$.*: {exclude: [ssn]}}");
+      String source = source(shop, "{$.re*: {exclude: [ssn]}, $.s*: {exclude: [ssn]}}");
       project.run("sync");
       shop.execute(
           "ALTER TABLE reused RENAME COLUMN ssn TO tax, ADD ssn TEXT",
           "ALTER TABLE swapped RENAME COLUMN ssn TO city, RENAME COLUMN city TO ssn",
           "ALTER TABLE renamed RENAME COLUMN ssn TO tax",
+          "RENAME TABLE same TO rotated",
+          "CREATE TABLE same LIKE rotated",
           "RESET MASTER");
       assertThat(logged("sync").expect(1).out())
           .contains(
-              "1 of 4 tables are current",
+              "2 of 5 tables are current",
               "from (id, ssn, city) to (id, city, ssn)",
               "combline recopy " + shop.name() + ".renamed");
       assertNoMarker();
@@ -144,8 +146,16 @@ class PrivateColumnsIT {
       project.set(
           source,
           "columns",
-          "{$.*: {exclude: [ssn, tax]}, $.swapped: {exclude: [city]}}".replace("$", shop.name()));
+          "{$.re*: {exclude: [ssn, tax]}, $.s*: {exclude: [ssn]}, $.swapped: {exclude: [city]}}"
+              .replace("$", shop.name()));
       logged("recopy", "reused", "swapped", "renamed").expect(0);
+      assertNoMarker();
+
+      project.set(source, "exclude", shop.name() + ".reused").run("sync");
+      shop.execute("ALTER TABLE reused RENAME COLUMN tax TO number");
+      project.set(source, "exclude", null);
+      assertThat(logged("sync").expect(1).out())
+          .contains("reused is stale: it has private columns");
       assertNoMarker();
     }
   }

@@ -3,17 +3,25 @@ package io.combline.hdfs;
 import io.combline.core.ComblineException;
 import io.combline.core.SourceState;
 import io.combline.hdfs.format.Manifest;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A source's committed states. Anyone may read them. */
+/**
+ * A source's committed states. Anyone may read them. Each manifest has a backup, since no new copy
+ * could bring back the histories and the former names of private columns that it records.
+ */
 public final class CommitLog {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitLog.class);
+  private static final String BACKUPS = "backups";
 
   /**
    * The newest state that can be read.
@@ -34,13 +42,13 @@ public final class CommitLog {
     while (true) {
       // Only a commit that was made is published, so the mark is read before the listing.
       long published = PublishedMark.read(folder).map(PublishedMark::commit).orElse(0L);
-      long last = last();
+      long last = newest();
       Optional<SourceState> state = at(last);
       if (last >= published && (last == 0 || state.isPresent())) {
         return new Head(state, last, Optional.empty());
       }
       // A very slow reader can lose the race with clean-up, and then looks again.
-      if (last() == last) {
+      if (newest() == last) {
         return damaged(Math.max(last, published));
       }
     }
@@ -49,8 +57,7 @@ public final class CommitLog {
   private Head damaged(long newest) {
     Map<Long, Optional<Manifest>> read = new ConcurrentHashMap<>();
     Optional<SourceState> intact =
-        numbers().stream()
-            .sorted(Comparator.reverseOrder())
+        numbersWithBackups().descendingSet().stream()
             .flatMap(
                 commit ->
                     at(commit, number -> read.computeIfAbsent(number, this::manifest)).stream())
@@ -95,7 +102,8 @@ public final class CommitLog {
 
   /** Whether every manifest that the state at a commit needs is there and unaltered. */
   public boolean isIntact(long commit) {
-    return manifest(commit).flatMap(last -> chain(last, this::manifest)).isPresent();
+    LongFunction<Optional<Manifest>> originals = number -> read(path(number), number);
+    return originals.apply(commit).flatMap(last -> chain(last, originals)).isPresent();
   }
 
   /** The manifests from a checkpoint up to one that builds on it. */
@@ -111,17 +119,17 @@ public final class CommitLog {
 
   /** Deletes the commits that no state from this one on needs. */
   public void expireBefore(long commit) {
-    List<Long> numbers = numbers();
+    NavigableSet<Long> numbers = numbersWithBackups();
     long checkpoint =
-        numbers.stream()
-            .filter(number -> number >= commit)
-            .findFirst()
+        Optional.ofNullable(numbers.ceiling(commit))
             .flatMap(this::manifest)
             .map(Manifest::base)
             .orElse(0L);
-    numbers.stream()
-        .filter(number -> number < checkpoint)
-        .forEach(number -> folder.delete(path(number)));
+    for (long number : numbers.headSet(checkpoint)) {
+      // In this order, no reader takes the manifest for a lost one.
+      folder.delete(backupPath(number));
+      folder.delete(path(number));
+    }
   }
 
   /** Tells a commit from one of the same number in a restored storage. Empty if it is not kept. */
@@ -140,13 +148,41 @@ public final class CommitLog {
     return numbers.isEmpty() ? 0 : numbers.get(numbers.size() - 1);
   }
 
-  /** Empty if it is missing or damaged. */
+  /** Empty if both it and its backup are missing or damaged. */
   Optional<Manifest> manifest(long commit) {
+    Optional<Manifest> original = read(path(commit), commit);
+    if (original.isPresent()) {
+      return original;
+    }
+    Optional<Manifest> backup = read(backupPath(commit), commit);
+    // It may just have been committed, between the two reads.
+    if (backup.isPresent() && read(path(commit), commit).isEmpty()) {
+      LOG.warn("The manifest {} is lost or damaged, so its backup is read.", describe(commit));
+    }
+    return backup;
+  }
+
+  private Optional<Manifest> read(String path, long commit) {
     return commit < 1
         ? Optional.empty()
         : folder
-            .read(path(commit))
-            .flatMap(bytes -> Manifest.read(bytes, commit, describe(commit)));
+            .read(path)
+            .flatMap(bytes -> Manifest.read(bytes, commit, folder.location() + "/" + path));
+  }
+
+  private long newest() {
+    NavigableSet<Long> numbers = numbersWithBackups();
+    return numbers.isEmpty() ? 0 : numbers.last();
+  }
+
+  private NavigableSet<Long> numbersWithBackups() {
+    NavigableSet<Long> numbers = new TreeSet<>(folder.numbered(BACKUPS));
+    numbers.addAll(numbers());
+    return numbers;
+  }
+
+  static String backupPath(long commit) {
+    return BACKUPS + "/" + commit + ".json";
   }
 
   static String path(long commit) {

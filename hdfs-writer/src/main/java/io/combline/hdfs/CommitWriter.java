@@ -96,8 +96,7 @@ public final class CommitWriter {
 
   private Manifest prepare(SourceState state, List<Map.Entry<Folder, StagingFile>> files) {
     String pending = pendingFolder(state.commit(), attempt);
-    Together.run(
-        files.size(), i -> folder.write(pending + "/" + i, files.get(i).getValue()::writeTo));
+
     List<Manifest.StagedFile> staged = new ArrayList<>();
     for (Map.Entry<Folder, StagingFile> entry : files) {
       DataFile file = entry.getValue().describe(state.commit());
@@ -110,7 +109,17 @@ public final class CommitWriter {
         committed == null || state.commit() - base >= Manifest.CHECKPOINT_EVERY
             ? Manifest.checkpoint(attempt, staged, state)
             : Manifest.patch(attempt, staged, base, committed, state);
-    folder.write(pending + "/manifest", out -> out.write(manifest.write(state)));
+    byte[] bytes = manifest.write(state);
+    List<String> copies = List.of("/manifest", "/backup");
+    Together.run(
+        files.size() + copies.size(),
+        i -> {
+          if (i < files.size()) {
+            folder.write(pending + "/" + i, files.get(i).getValue()::writeTo);
+          } else {
+            folder.write(pending + copies.get(i - files.size()), out -> out.write(bytes));
+          }
+        });
     return manifest;
   }
 
@@ -121,6 +130,7 @@ public final class CommitWriter {
   private void finish(Manifest manifest) {
     String pending = pendingFolder(manifest.commit(), manifest.attempt());
     Together.run(manifest.files().size(), i -> moveIn(pending + "/" + i, manifest.files().get(i)));
+    folder.move(pending + "/backup", CommitLog.backupPath(manifest.commit()));
     folder.delete(pending);
   }
 

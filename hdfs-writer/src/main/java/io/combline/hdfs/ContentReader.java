@@ -48,7 +48,7 @@ public final class ContentReader {
   private void base(Predicate<StoredRow> wanted, boolean abbreviate, Consumer<StoredRow> rows) {
     for (Part part : content.parts()) {
       TableSchema schema = content.version(part.version()).schema();
-      Upgrade upgrade = new Upgrade(schema, content.schema());
+      Upgrade upgrade = upgrade(schema, abbreviate);
       ParquetRows reader = new ParquetRows(schema, abbreviate);
       forEachFile(
           part,
@@ -75,17 +75,26 @@ public final class ContentReader {
 
   /** Gives the lines that are not in the parts, in order. */
   public void staged(Consumer<StoredRow> rows) {
-    forEachStagedFile((schema, in) -> read(in, schema, rows));
+    forEachStagedFile((schema, in) -> read(in, schema, false, rows));
   }
 
   /** As {@link #staged}, with long values {@link LongValues abbreviated}. */
   public void abbreviatedStaged(Consumer<StoredRow> rows) {
-    forEachStagedFile((schema, in) -> read(LongValues.abbreviateLines(in), schema, rows));
+    forEachStagedFile((schema, in) -> read(in, schema, true, rows));
   }
 
-  void read(InputStream in, TableSchema schema, Consumer<StoredRow> rows) throws IOException {
-    Upgrade upgrade = new Upgrade(schema, content.schema());
-    StagingReader.read(in, schema, row -> rows.accept(upgrade.apply(row)));
+  void read(InputStream in, TableSchema schema, boolean abbreviate, Consumer<StoredRow> rows)
+      throws IOException {
+    Upgrade upgrade = upgrade(schema, abbreviate);
+    StagingReader.read(
+        abbreviate ? LongValues.abbreviateLines(in) : in,
+        schema,
+        row -> rows.accept(upgrade.apply(row)));
+  }
+
+  private Upgrade upgrade(TableSchema from, boolean abbreviate) {
+    Upgrade upgrade = new Upgrade(from, content.schema());
+    return abbreviate ? upgrade.abbreviating() : upgrade;
   }
 
   /** Something done with an intact staging file. */

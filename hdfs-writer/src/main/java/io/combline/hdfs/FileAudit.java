@@ -135,9 +135,7 @@ public final class FileAudit {
   private boolean isOfLaterCommit(Folder place, String name, long commit) {
     return place.kind() == Folder.Kind.SEGMENT
         && StagingFile.commitOf(name)
-            .filter(
-                number ->
-                    number > commit && new CommitLog(folder).writtenAtMillis(number).isPresent())
+            .filter(number -> number > commit && number <= new CommitLog(folder).last())
             .isPresent();
   }
 }

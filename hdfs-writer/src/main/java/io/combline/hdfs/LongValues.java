@@ -25,6 +25,10 @@ final class LongValues {
     return bytes + " bytes with the checksum " + checksum.getValue();
   }
 
+  static String text(String value) {
+    return text(ColumnType.of(ColumnType.Kind.STRING), Binary.fromString(value));
+  }
+
   /** The text of a value in Parquet, as it would be in an abbreviated staging line. */
   static String text(ColumnType type, Object value) {
     if (!(value instanceof Binary binary)) {

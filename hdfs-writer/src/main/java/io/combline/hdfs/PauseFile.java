@@ -46,6 +46,7 @@ public final class PauseFile {
   /** Deletes all else that the source has in storage. */
   public void deleteAllElse() {
     // Without commits, whatever a crash leaves of the rest is never read.
+    folder.delete("backups");
     folder.delete("commits");
     folder.names(".").stream()
         .filter(name -> !name.equals(Reason.REMOVED.file))

@@ -102,7 +102,7 @@ public final class StoredRows {
     Folder place = staged.segment();
     TableSchema schema = content.version(place.version()).schema();
     DataFiles.Reader reader =
-        in -> new ContentReader(folder, place.tableId(), content).read(in, schema, rows);
+        in -> new ContentReader(folder, place.tableId(), content).read(in, schema, false, rows);
     Optional<DataFile> inForce =
         content.segments().stream()
             .filter(one -> one.id() == place.id() && one.version() == place.version())

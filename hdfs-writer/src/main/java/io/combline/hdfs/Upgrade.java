@@ -5,6 +5,7 @@ import io.combline.core.ColumnType;
 import io.combline.core.TableSchema;
 import io.combline.core.TimeText;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,12 @@ public final class Upgrade implements UnaryOperator<StoredRow> {
     for (int i = 0; i < fills.length; i++) {
       fills[i] = fill(after.get(i));
     }
+  }
+
+  /** Has the values of added columns {@link LongValues abbreviated}, as the rows' own are. */
+  Upgrade abbreviating() {
+    Arrays.setAll(fills, i -> fills[i] == null ? null : LongValues.text(fills[i]));
+    return this;
   }
 
   /** A column's value in the rows from before it was added, spelled as a staged one would be. */

@@ -137,7 +137,7 @@ class CommitWriterTest {
     for (long commit = 1; commit <= 3; commit++) {
       writer.commit(state(commit), Map.of());
     }
-    Files.delete(root.resolve("main/commits/2.json"));
+    lose(2);
     assertThatThrownBy(() -> new CommitLog(folder).latest())
         .hasMessageContaining("2.json is lost or damaged");
   }
@@ -148,7 +148,7 @@ class CommitWriterTest {
     writer.commit(state(1), Map.of());
     writer.commit(state(2), Map.of());
     new PublishedMark(2, 0).write(folder);
-    Files.delete(root.resolve("main/commits/2.json"));
+    lose(2);
 
     CommitLog.Head head = new CommitLog(folder).head();
     assertThat(head.state()).contains(state(1));
@@ -159,9 +159,31 @@ class CommitWriterTest {
   @Test
   void aLostCommitsFileIsNotTakenForItsSuccessors() throws IOException {
     new CommitWriter(folder).commit(state(1), file("lost"));
-    Files.delete(root.resolve("main/commits/1.json"));
+    lose(1);
 
     new CommitWriter(folder).commit(state(1), file("next"));
     assertThat(staged(1)).content().endsWith("next\n");
+  }
+
+  @Test
+  void aManifestsBackupStandsInForIt() throws IOException {
+    CommitWriter writer = new CommitWriter(folder);
+    for (long commit = 1; commit <= 3; commit++) {
+      writer.commit(state(commit), Map.of());
+    }
+    Files.writeString(root.resolve("main/commits/1.json"), "{");
+    Files.delete(root.resolve("main/commits/3.json"));
+    CommitLog log = new CommitLog(folder);
+    assertThat(log.latest()).contains(state(3));
+    assertThat(log.isIntact(3)).isFalse();
+
+    writer.requestCheckpoint();
+    writer.commit(state(4), Map.of());
+    assertThat(log.isIntact(4)).isTrue();
+  }
+
+  private void lose(long commit) throws IOException {
+    Files.delete(root.resolve("main/commits/" + commit + ".json"));
+    Files.delete(root.resolve("main/backups/" + commit + ".json"));
   }
 }

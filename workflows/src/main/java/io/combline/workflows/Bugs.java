@@ -11,11 +11,15 @@ public final class Bugs {
   private Bugs() {}
 
   /**
-   * Logs a bug with its stack, and gives the failure to go on with.
+   * Logs a bug with its stack, and gives the failure to go on with. A failure that names its cause
+   * is no bug, and is given as it is.
    *
    * @param job such as "copying shop.orders"
    */
   public static ComblineException report(String source, String job, Throwable bug) {
+    if (bug instanceof ComblineException known) {
+      return known;
+    }
     if (isOutOfMemory(bug)) {
       return ComblineException.check(
           "%s took more than the %,d MiB of memory that Combline has; give it more, as in COMBLINE_OPTS=-Xmx4g"

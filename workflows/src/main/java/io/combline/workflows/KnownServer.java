@@ -1,5 +1,6 @@
 package io.combline.workflows;
 
+import io.combline.core.ComblineException;
 import io.combline.core.IncompleteLogException;
 import io.combline.core.Position;
 import io.combline.core.ServerIdentity;
@@ -42,6 +43,12 @@ public final class KnownServer {
           throw e;
         }
       } catch (IncompleteLogException e) {
+        if (head.state().stream()
+            .flatMap(state -> state.sourceTables().stream())
+            .noneMatch(e::concerns)) {
+          // Only this config asks for what the log lacks, so the copies are sound.
+          throw ComblineException.check(e.getMessage());
+        }
         if (known.filter(server -> !server.id().equals(source.identity().id())).isEmpty()) {
           new FaultReports(folder).post(new FaultReports.Report(null, e.summary()));
         }

@@ -4,7 +4,6 @@ import io.combline.core.ComblineException;
 import io.combline.core.IncompleteLogException;
 import io.combline.hdfs.DeposedException;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -106,17 +105,23 @@ public final class Retry {
   }
 
   /** For commands that wait for the job: throws its failure once that has lasted too long. */
-  public synchronized void throwIfHopeless() {
-    if (hopeless()) {
-      throw Objects.requireNonNull(failure);
-    }
+  public void throwIfHopeless() {
+    lastingFailure()
+        .ifPresent(
+            lasting -> {
+              throw lasting;
+            });
   }
 
-  /** Waiting does not correct a server's settings. */
-  public synchronized boolean hopeless() {
-    return failure instanceof IncompleteLogException
-        ? triedSinceAsked
-        : failure != null && System.nanoTime() - failingSince >= PATIENCE.toNanos();
+  /**
+   * The failure, if it has lasted too long. Waiting does not correct a server's settings at all.
+   */
+  public synchronized Optional<ComblineException> lastingFailure() {
+    boolean lasting =
+        failure instanceof IncompleteLogException
+            ? triedSinceAsked
+            : System.nanoTime() - failingSince >= PATIENCE.toNanos();
+    return Optional.ofNullable(failure).filter(unused -> lasting);
   }
 
   public synchronized Duration remainingPause() {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /**
@@ -57,7 +58,9 @@ public final class Repair {
   private boolean attempt(Map<Long, List<List<String>>> keys, List<Long> whole)
       throws InterruptedException {
     List<RepairedRows> tables = new ArrayList<>();
-    Consumer<Block> watch = block -> tables.forEach(table -> table.leaveOutChanged(block));
+    AtomicReference<ComblineException> failure = new AtomicReference<>();
+    Consumer<Block> watch =
+        block -> noteFailure(failure, () -> tables.forEach(table -> table.leaveOutChanged(block)));
     try (Block buffer = new Block(0)) {
       Position low =
           bench
@@ -78,7 +81,7 @@ public final class Repair {
                     draft.blockReaders().add(watch);
                     return capture.position();
                   });
-      Optional<ComblineException> failure = read(tables, low);
+      noteFailure(failure, () -> read(tables, low));
       replication.catchUp();
       return bench
           .loop()
@@ -87,12 +90,12 @@ public final class Repair {
                 if (!tables.stream().allMatch(table -> table.isOf(draft))) {
                   return false;
                 }
-                if (failure.isPresent()) {
+                watch.accept(draft.block());
+                if (failure.get() != null) {
                   throw failure.get();
                 }
-                watch.accept(draft.block());
                 capture.inject("repair", block -> tables.forEach(table -> table.stage(block)));
-                whole.forEach(id -> draft.table(id).ifPresent(replication::request));
+                whole.forEach(id -> draft.table(id).ifPresent(replication::repair));
                 return true;
               });
     } finally {
@@ -100,18 +103,20 @@ public final class Repair {
     }
   }
 
+  private void read(List<RepairedRows> tables, Position low) {
+    bench.setup().source().visible(Optional.of(low));
+    tables.forEach(table -> table.read(bench.setup()));
+  }
+
   /**
-   * Gives the failure, which counts only if no rename or change of columns turns out to explain it.
+   * A failure counts only if no rename or change of columns explains it, and must not end the
+   * owner.
    */
-  private Optional<ComblineException> read(List<RepairedRows> tables, Position low) {
+  private static void noteFailure(AtomicReference<ComblineException> failure, Runnable step) {
     try {
-      if (!tables.isEmpty()) {
-        bench.setup().source().visible(Optional.of(low));
-      }
-      tables.forEach(table -> table.read(bench.setup()));
-      return Optional.empty();
+      step.run();
     } catch (ComblineException e) {
-      return Optional.of(e);
+      failure.set(e);
     }
   }
 }

@@ -96,8 +96,8 @@ public final class Replication {
   }
 
   /** For the owner's thread: has a table copied again, whatever its size. */
-  void request(Table table) {
-    copies.request(table);
+  void repair(Table table) {
+    copies.repair(table);
   }
 
   /** For other threads: has tables copied again, as far as their size allows it unasked. */
@@ -148,7 +148,7 @@ public final class Replication {
 
   private void throwIfHopeless() {
     retry.throwIfHopeless();
-    copies.throwIfHopeless();
+
     commits.throwIfHopeless();
   }
 
@@ -181,6 +181,7 @@ public final class Replication {
     if (capture.gaps() != seenGaps) {
       seenGaps = capture.gaps();
       discovered = false;
+      copies.forgetConfirmations();
     }
     if (!discovered && goals.isEmpty()) {
       goals.add(new Goal());

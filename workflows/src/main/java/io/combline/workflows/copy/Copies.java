@@ -85,7 +85,11 @@ public final class Copies {
     refreshSizes();
     List<TableName> fresh =
         sizes.keySet().stream().filter(name -> draft.table(name).isEmpty()).sorted().toList();
+    // If that fails, the tables must not be known yet, or the next try would pass them over.
+    Map<TableName, List<Table>> suspects = edits.masks().mayBeRenamedInGap(fresh, source::describe);
     fresh.forEach(edits::discover);
+    suspects.forEach(
+        (name, old) -> edits.masks().bequeath(old, draft.table(name).stream().toList()));
     edits
         .masks()
         .bequeath(
@@ -113,16 +117,20 @@ public final class Copies {
     edits.abandon(table, "a new copy was asked for");
   }
 
+  /** As {@link #request}, but does not vouch for its private columns. */
+  public void repair(Table table) {
+    rules.allowAnySize(table);
+    edits.abandon(table, "its rows differed from the source's");
+  }
+
+  /** For when the log has had a gap. */
+  public void forgetConfirmations() {
+    rules.forgetConfirmations();
+  }
+
   /** Lets the next copy of every table start, however large it is. */
   public void allowAnySize() {
     draft.sourceTables().forEach(rules::allowAnySize);
-  }
-
-  /** For commands that wait: throws once all that is left to copy has kept failing. */
-  public void throwIfHopeless() {
-    if (jobs.values().stream().allMatch(job -> job.retry().hopeless())) {
-      jobs.values().forEach(job -> job.retry().throwIfHopeless());
-    }
   }
 
   /**
@@ -143,8 +151,19 @@ public final class Copies {
   /** Whether a sync has nothing more to wait for. */
   public boolean settled() {
     return openings.isEmpty()
-        && draft.sourceTables().stream().noneMatch(table -> table.copy() != null)
+        && draft.sourceTables().stream().allMatch(table -> table.copy() == null || isStuck(table))
         && waiting().stream().noneMatch(this::wantedBySync);
+  }
+
+  /** Whether its copy keeps failing, and its reason says so. It is tried on, but not waited for. */
+  private boolean isStuck(Table table) {
+    return failure(table).filter(cause -> cause.equals(table.reason())).isPresent();
+  }
+
+  private Optional<String> failure(Table table) {
+    return Optional.ofNullable(jobs.get(table.id()))
+        .flatMap(job -> job.retry().lastingFailure())
+        .map(ComblineException::summary);
   }
 
   /** Whether some copy needs the log to be read on. */
@@ -172,6 +191,8 @@ public final class Copies {
       Copy copy = table.copy();
       if (copy != null && !jobs.containsKey(table.id())) {
         carryOn(table, copy);
+      } else if (copy != null && !isStuck(table)) {
+        failure(table).ifPresent(cause -> draft.put(table.withReason(cause)));
       }
     }
     openings.finished().forEach(this::finishLate);

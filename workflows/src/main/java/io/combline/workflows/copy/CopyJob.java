@@ -115,8 +115,6 @@ final class CopyJob {
                 job.run();
               } catch (CancellationException e) {
                 bench.loop().wake();
-              } catch (ComblineException e) {
-                bench.loop().post(() -> fail(e));
               } catch (RuntimeException | OutOfMemoryError e) {
                 if (!pool.isShutdown()) {
                   ComblineException failure =

@@ -108,8 +108,6 @@ final class Openings implements AutoCloseable {
                   source
                       .snapshot(table, visible)
                       .map(one -> new Opened(one.schema(), one.position(), Optional.of(one))));
-    } catch (ComblineException e) {
-      throw e;
     } catch (RuntimeException | OutOfMemoryError e) {
       throw Bugs.report(bench.setup().name(), "copying " + table, e);
     }

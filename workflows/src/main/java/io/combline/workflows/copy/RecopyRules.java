@@ -52,6 +52,11 @@ final class RecopyRules {
     requested.add(table.id());
   }
 
+  /** What the user has seen says nothing of the changes in a later gap. */
+  void forgetConfirmations() {
+    confirmed.clear();
+  }
+
   /** Whether the user has asked for this copy, and so has seen to its private columns. */
   boolean isConfirmed(Table table) {
     return confirmed.contains(table.id());

@@ -2,6 +2,7 @@ package io.combline.workflows.history;
 
 import io.combline.core.Column;
 import io.combline.core.ComblineException;
+import io.combline.core.ComblineException.Fault;
 import io.combline.core.Feed;
 import io.combline.core.History;
 import io.combline.core.Look;
@@ -12,6 +13,7 @@ import io.combline.core.TableSchema;
 import io.combline.hdfs.DamagedFileException;
 import io.combline.hdfs.TableFiles;
 import io.combline.hive.HiveViews;
+import io.combline.workflows.Bugs;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
@@ -157,21 +159,24 @@ public final class Historian {
   private List<String> each(Round round, Job job) throws InterruptedException {
     List<String> lines = new ArrayList<>();
     List<String> failed = new ArrayList<>();
+    Fault worst = Fault.OUTSIDE;
     for (History history : round.histories()) {
       try {
         lines.addAll(job.run(history, round));
       } catch (DamagedFileException e) {
         lines.add(
             "Left the history of %s as it is: %s".formatted(history.last().name(), e.summary()));
-      } catch (ComblineException e) {
+      } catch (RuntimeException | OutOfMemoryError e) {
+        ComblineException failure = Bugs.report(setup.name(), "rewriting a history", e);
+        worst = failure.fault() == Fault.INTERNAL ? Fault.INTERNAL : worst;
         restingUntilMillis.put(history.id(), System.currentTimeMillis() + AFTER_FAILURE.toMillis());
         failed.add(
-            "Cannot rewrite the history of " + history.last().name() + ": " + e.getMessage());
+            "Cannot rewrite the history of " + history.last().name() + ": " + failure.getMessage());
       }
     }
     commits.awaitPublished();
     if (!failed.isEmpty()) {
-      throw ComblineException.outside(String.join("\n", failed), null);
+      throw new ComblineException(worst, String.join("\n", failed), null);
     }
     return lines;
   }

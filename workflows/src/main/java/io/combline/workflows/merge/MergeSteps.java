@@ -178,9 +178,7 @@ public final class MergeSteps {
             return accept(plan);
           } catch (RuntimeException | OutOfMemoryError e) {
             discard(outputs);
-            throw e instanceof ComblineException known
-                ? known
-                : Bugs.report(setup.name(), "merging", e);
+            throw Bugs.report(setup.name(), "merging", e);
           }
         });
   }

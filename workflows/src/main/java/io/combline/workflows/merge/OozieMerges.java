@@ -7,6 +7,7 @@ import io.combline.hdfs.DamagedFileException;
 import io.combline.hdfs.MergeScripts;
 import io.combline.hdfs.MergeScripts.Script;
 import io.combline.hdfs.MergeScripts.Stage;
+import io.combline.workflows.Bugs;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Setup;
 import io.combline.workflows.commit.Commits;
@@ -138,8 +139,8 @@ final class OozieMerges {
       return line;
     } catch (DamagedFileException e) {
       return Optional.empty();
-    } catch (ComblineException e) {
-      fail(plan, e.getMessage());
+    } catch (RuntimeException | OutOfMemoryError e) {
+      fail(plan, Bugs.report(setup.name(), "merging", e).getMessage());
       return Optional.empty();
     }
   }
@@ -220,8 +221,8 @@ final class OozieMerges {
       plan = steps.narrowed(whole);
     } catch (DamagedFileException e) {
       return;
-    } catch (ComblineException e) {
-      fail(whole, e.getMessage());
+    } catch (RuntimeException | OutOfMemoryError e) {
+      fail(whole, Bugs.report(setup.name(), "merging", e).getMessage());
       return;
     }
     nothingOut = false;

@@ -1,6 +1,9 @@
 package io.combline.workflows.merge;
 
+import com.google.common.hash.HashCode;
+import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
+import io.combline.core.ColumnType;
 import io.combline.core.Spill;
 import io.combline.core.TableSchema;
 import io.combline.hdfs.StoredRow;
@@ -10,7 +13,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Applies staged lines to rows as a live view does, but to hashes in place of values. */
 final class RowHashes {
@@ -19,6 +21,8 @@ final class RowHashes {
 
   /** Stands for a value that a partial row does not set. No hash is even. */
   private static final long UNSET = 0;
+
+  private static final HashFunction MURMUR = Hashing.murmur3_128();
 
   /**
    * A staged line or a row of the base.
@@ -68,6 +72,7 @@ final class RowHashes {
   private final boolean hasKey;
   private final int[] keyPlaces;
   private final boolean byColumn;
+  private final ColumnType.Kind[] kinds;
 
   RowHashes(TableSchema schema, boolean hasPartialRows) {
     this.hasKey = !schema.key().isEmpty();
@@ -75,6 +80,10 @@ final class RowHashes {
         (hasKey ? schema.keyColumns() : schema.columns())
             .stream().mapToInt(schema.columns()::indexOf).toArray();
     this.byColumn = hasPartialRows;
+    this.kinds =
+        schema.columns().stream()
+            .map(column -> column.type().kind())
+            .toArray(ColumnType.Kind[]::new);
   }
 
   boolean hasKey() {
@@ -85,7 +94,7 @@ final class RowHashes {
   long keyOf(StoredRow row) {
     long hash = 0;
     for (int place : keyPlaces) {
-      hash = mix(hash + hashOf(row.values()[place]));
+      hash = mix(hash + hashOf(row, place));
     }
     return hash;
   }
@@ -96,7 +105,7 @@ final class RowHashes {
       return new Change(op, key, new long[0]);
     }
     long[] values = new long[row.values().length];
-    Arrays.setAll(values, i -> op == 'U' && !row.set()[i] ? UNSET : hashOf(row.values()[i]));
+    Arrays.setAll(values, i -> op == 'U' && !row.set()[i] ? UNSET : hashOf(row, i));
     return new Change(op, key, byColumn ? values : new long[] {hashOfRow(key, values)});
   }
 
@@ -163,8 +172,19 @@ final class RowHashes {
     return hash;
   }
 
-  private static long hashOf(@Nullable String value) {
-    return value == null ? 1 : Hashing.murmur3_128().hashUnencodedChars(value).asLong() | 1;
+  /** Java 17 and 19 spell some floating-point numbers differently, so those go by their bits. */
+  private long hashOf(StoredRow row, int place) {
+    String value = row.values()[place];
+    if (value == null) {
+      return 1;
+    }
+    HashCode hash =
+        switch (kinds[place]) {
+          case FLOAT -> MURMUR.hashInt(Float.floatToIntBits(Float.parseFloat(value)));
+          case DOUBLE -> MURMUR.hashLong(Double.doubleToLongBits(Double.parseDouble(value)));
+          default -> MURMUR.hashUnencodedChars(value);
+        };
+    return hash.asLong() | 1;
   }
 
   private static long mix(long value) {

@@ -39,13 +39,12 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
     return !rulesOf(lineage).isEmpty();
   }
 
-  /** Whether they exclude or hash one of the columns that a table was last seen with. */
-  public boolean hideAnyOf(Lineage lineage) {
-    return rulesOf(lineage).stream()
-        .anyMatch(
-            rule ->
-                lineage.columns().values().stream()
-                    .anyMatch(names -> rule.excludes(names, lineage) || rule.hashes(names)));
+  /** Whether they exclude or hash a column that a table was last seen with. */
+  public boolean hides(String column, Lineage lineage) {
+    List<String> names = lineage.columns().get(column);
+    return names != null
+        && rulesOf(lineage).stream()
+            .anyMatch(rule -> rule.excludes(names, lineage) || rule.hashes(names));
   }
 
   /**

@@ -2,6 +2,7 @@ package io.combline.workflows.state;
 
 import io.combline.core.Column;
 import io.combline.core.ComblineException;
+import io.combline.core.DroppedTable;
 import io.combline.core.Lineage;
 import io.combline.core.RowSink;
 import io.combline.core.Table;
@@ -9,13 +10,18 @@ import io.combline.core.TableName;
 import io.combline.core.TableSchema;
 import io.combline.workflows.privacy.PrivateColumns;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Keeps each table's lineage through the events of its life, and so its private columns hidden. */
 public final class Masks {
@@ -88,14 +94,17 @@ public final class Masks {
    */
   public void requireSameColumns(Table table, TableSchema declared) {
     Lineage lineage = table.lineage();
-    if (lineage == null || !rules.hideAnyOf(lineage)) {
+    if (lineage == null
+        || lineage.columns().keySet().stream().noneMatch(column -> rules.hides(column, lineage))) {
       return;
     }
     List<String> now = columnNames(declared);
     Set<String> known = lineage.columns().keySet();
     // Two columns that swap their names show only in the order, which the last copy has.
     List<String> before =
-        Optional.ofNullable(table.served())
+        Stream.concat(Stream.of(table), droppedAs(table.name()))
+            .flatMap(one -> Stream.ofNullable(one.served()))
+            .findFirst()
             .map(content -> columnNames(content.schema().inSource()))
             .filter(names -> known.equals(Set.copyOf(names)))
             .orElseGet(
@@ -126,6 +135,47 @@ public final class Masks {
         .map(table -> heir(table, gone))
         .filter(table -> table.lineage() != null)
         .forEach(draft::put);
+  }
+
+  /** A table that returns has the rules that it had, and its columns may have changed unseen. */
+  Table discovered(Table table) {
+    Table heir = heir(table, droppedAs(table.name()).toList());
+    Lineage lineage = heir.lineage();
+    return lineage == null ? table : table.withLineage(lineage.afterGap());
+  }
+
+  /** The newest dropped table of that name, if there is one. */
+  private Stream<Table> droppedAs(TableName name) {
+    return draft.dropped().stream()
+        .map(DroppedTable::table)
+        .filter(table -> table.name().equals(name))
+        .max(Comparator.comparingLong(Table::id))
+        .stream();
+  }
+
+  /**
+   * In a gap, a table may have been renamed while another took its name. This gives, for each table
+   * that has appeared, the tables whose private columns it has.
+   */
+  public Map<TableName, List<Table>> mayBeRenamedInGap(
+      List<TableName> appeared, Function<TableName, Optional<TableSchema>> describe) {
+    List<Table> suspects =
+        draft.sourceTables().stream()
+            .filter(table -> table.served() != null && PrivateColumns.lineageOf(table).gap())
+            .toList();
+    Map<TableName, List<Table>> found = new HashMap<>();
+    for (TableName name : suspects.isEmpty() ? List.<TableName>of() : appeared) {
+      List<String> columns = describe.apply(name).map(Masks::columnNames).orElse(List.of());
+      found.put(
+          name,
+          suspects.stream()
+              .filter(
+                  old ->
+                      columns.stream()
+                          .anyMatch(column -> rules.hides(column, PrivateColumns.lineageOf(old))))
+              .toList());
+    }
+    return found;
   }
 
   private Table heir(Table table, List<Table> ancestors) {

@@ -51,7 +51,8 @@ public final class TableEdits {
   public void discover(TableName name) {
     if (draft.table(name).isEmpty() && source.selects(name)) {
       long id = draft.newTableId();
-      draft.put(Table.unknown(id, name).withAlias(naming.assign(id, name, List.of())));
+      draft.put(
+          masks.discovered(Table.unknown(id, name)).withAlias(naming.assign(id, name, List.of())));
     }
   }
 

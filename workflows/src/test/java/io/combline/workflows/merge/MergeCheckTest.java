@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -105,7 +106,8 @@ class MergeCheckTest {
 
   private Part write(List<List<String>> rows) {
     try (PartWriter writer =
-        new PartWriter(folder, Folder.part(1, 1, ++lastPart), version.schema(), () -> {})) {
+        new PartWriter(
+            folder, Folder.part(1, version.number(), ++lastPart), version.schema(), () -> {})) {
       for (List<String> row : rows) {
         writer.beginInsert();
         for (int i = 0; i < row.size(); i++) {
@@ -205,6 +207,28 @@ class MergeCheckTest {
             (fault, written) ->
                 assertThatThrownBy(() -> MergeCheck.require(folder, plan, written), fault)
                     .hasMessageContaining("the result is not used"));
+  }
+
+  @Test
+  void acceptsALongDefaultOfAnAddedColumn() {
+    List<List<String>> rows = new ArrayList<>();
+    Content input = plan(Lines.PARTIAL, rows).input();
+    String fill = "z".repeat(40_000);
+    List<Column> columns = new ArrayList<>(version.schema().columns());
+    columns.add(
+        new Column(
+            5, "added", "", ColumnType.of(ColumnType.Kind.STRING), true, "", fill, Map.of()));
+    version = new Version(2, version.schema().reshaped(columns, List.of(1)));
+    MergePlan plan =
+        new MergePlan(1, input.withVersions(List.of(input.newest(), version)), 3, 3, 9, List.of());
+    Part written =
+        write(
+            rows.stream()
+                .map(row -> Stream.concat(row.stream(), Stream.of(fill)).toList())
+                .toList());
+
+    assertThatCode(() -> MergeCheck.require(folder, plan, List.of(written)))
+        .doesNotThrowAnyException();
   }
 
   @Test
