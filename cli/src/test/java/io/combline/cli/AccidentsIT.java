@@ -188,10 +188,21 @@ class AccidentsIT {
   void changesThatTheLogLackedAreNeverForgotten(@TempDir Path data) throws Exception {
     Mart mart = Mart.postgres();
     Project project = withTarget("a", mart);
-    try (Database server = Database.mariaDb(data)) {
+    try (Database server = Database.mariaDb(data, "--binlog-ignore-db=scratch")) {
       Schema shop = Schema.create(server, "shop", ORDERS);
       String source = project.source(shop);
       project.run("sync");
+      shop.execute("CREATE SCHEMA scratch", "CREATE TABLE scratch.t (id INT)");
+      project
+          .set(source, "tables", "[scratch.t, " + shop.name() + ".orders]")
+          .attempt("check")
+          .expect(1);
+      project.set(source, "tables", shop.name() + ".orders").run("sync");
+      assertThat(project.state(source).sourceTables())
+          .as("after a config that was only checked")
+          .map(Table::lastVersion)
+          .containsExactly(1);
+
       // A replica that does not log what it applies. Its connection to a primary is never started.
       shop.execute(
           "CHANGE MASTER TO master_host = '127.0.0.1', master_port = " + Monitored.freePort(),

@@ -15,10 +15,6 @@ public final class IncompleteLogException extends ComblineException {
   /**
    * @param message the cause in its first line, and the fix after it
    */
-  public IncompleteLogException(String message) {
-    this(message, schema -> true);
-  }
-
   public IncompleteLogException(String message, Predicate<String> unloggedSchema) {
     super(Fault.CHECK, message, null);
     this.unloggedSchema = unloggedSchema;

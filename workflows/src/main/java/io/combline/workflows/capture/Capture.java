@@ -51,7 +51,8 @@ public final class Capture {
   private Position resumeAt;
   private long firstCommitAfterGap;
   private @Nullable Sample sample;
-  private long sampledAtMillis;
+  private long askedAtMillis;
+  private long replicaAtMillis;
   private boolean inBacklog;
   private long backlogStartMillis;
   private long changesBeforeBacklog;
@@ -264,13 +265,16 @@ public final class Capture {
   }
 
   private void trackTime(long now) {
-    draft.completeThrough(Math.min(now, recorder.lastCommitMillis()));
-    if (sample == null
-        && now - Math.max(sampledAtMillis, draft.completeThroughMillis()) >= SAMPLE_EVERY_MILLIS) {
-      sampledAtMillis = now;
+    if (now - askedAtMillis >= SAMPLE_EVERY_MILLIS) {
       long millis = source.completeThroughMillis(now);
-      sample = new Sample(source.end(), millis);
+      askedAtMillis = now;
+      replicaAtMillis = millis < now ? millis : Long.MAX_VALUE;
+      if (sample == null && millis - draft.completeThroughMillis() >= SAMPLE_EVERY_MILLIS) {
+        sample = new Sample(source.end(), millis);
+      }
     }
+    // A write to a replica itself has a time that its primary's transactions may not have reached.
+    draft.completeThrough(Math.min(replicaAtMillis, Math.min(now, recorder.lastCommitMillis())));
     if (sample != null && reached(sample.end())) {
       draft.completeThrough(sample.millis());
       sample = null;

@@ -54,8 +54,27 @@ public final class Coverage {
     if (failure.isPresent()) {
       throw new IncompleteLogException(
           "The log of %s (%s) is incomplete: %s.\n%s"
-              .formatted(server.name(), server.url(), failure.get().text(), failure.get().fix()));
+              .formatted(server.name(), server.url(), failure.get().text(), failure.get().fix()),
+          unloggedSchemas());
     }
+  }
+
+  /** A filter leaves out some schemas, and every other fault all of them. */
+  private Predicate<String> unloggedSchemas() throws SQLException {
+    boolean otherFault =
+        findings(unlogged -> Set.of()).stream()
+            .anyMatch(one -> one.level() == Finding.Level.FAILED);
+    return otherFault ? schema -> true : filter().orElse(schema -> true);
+  }
+
+  /** Says which schemas the log leaves out; empty if it is not filtered. */
+  private Optional<Predicate<String>> filter() throws SQLException {
+    Session.Row status = new LogStatus(session).row();
+    List<String> only = schemas(status.text(2));
+    List<String> ignored = schemas(status.text(3));
+    return only.isEmpty() && ignored.isEmpty()
+        ? Optional.empty()
+        : Optional.of(name -> only.isEmpty() ? ignored.contains(name) : !only.contains(name));
   }
 
   List<Finding> findings(Survey survey) throws SQLException {
@@ -77,12 +96,9 @@ public final class Coverage {
                       .formatted(setting)
                   + "On RDS and Aurora: turn the replica's automated backups on, or read the writer."));
     }
-    Session.Row status = new LogStatus(session).row();
-    List<String> only = schemas(status.text(2));
-    List<String> ignored = schemas(status.text(3));
-    if (!only.isEmpty() || !ignored.isEmpty()) {
-      findings.add(
-          filtered(needed, name -> only.isEmpty() ? ignored.contains(name) : !only.contains(name)));
+    Optional<Predicate<String>> unlogged = filter();
+    if (unlogged.isPresent()) {
+      findings.add(filtered(needed, unlogged.get()));
     }
     return findings;
   }
