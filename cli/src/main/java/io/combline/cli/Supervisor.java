@@ -78,6 +78,7 @@ final class Supervisor implements AutoCloseable {
       List<String> changed =
           edited.sourceNames().stream().filter(name -> !edited.agreesOn(name, old)).toList();
       Prerequisites outcome = Prerequisites.testSources(next, changed);
+      outcome.logWarnings();
       if (!outcome.onlyDownOrHeld()) {
         next.closeSources();
         throw ComblineException.user(String.join("\n", outcome.failures()));

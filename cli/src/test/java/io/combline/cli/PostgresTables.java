@@ -35,11 +35,20 @@ final class PostgresTables {
     }
   }
 
+  /** Inherited rows are in the copy of their own table, and a partition's in that of its parent. */
   static List<List<String>> rows(Schema schema, String table) {
+    String kind =
+        schema
+            .query(
+                "SELECT relkind FROM pg_class WHERE oid = '%s'::regclass"
+                    .formatted(quote(table).replace("'", "''")))
+            .get(0)
+            .get(0);
+    String from = kind.equals("p") ? " FROM " : " FROM ONLY ";
     return schema.query(
         columns(schema, table).stream()
             .map(column -> spelling(column.get(1)).formatted(quote(column.get(0))))
-            .collect(Collectors.joining(", ", "SELECT ", " FROM " + quote(table))));
+            .collect(Collectors.joining(", ", "SELECT ", from + quote(table))));
   }
 
   private static String spelling(String type) {

@@ -143,7 +143,7 @@ final class Upgrade implements AutoCloseable {
     new Running(all, "", Map.of()).await().expect(0);
     return shop
         .query(
-            "SELECT table_name FROM information_schema.TABLE_STATISTICS WHERE table_schema = 'shop' AND rows_read > 1")
+            "SELECT table_name FROM information_schema.TABLE_STATISTICS WHERE table_schema = 'shop' AND rows_read > 0")
         .stream()
         .map(row -> row.get(0))
         .toList();

@@ -55,8 +55,8 @@ class OddTablesIT {
           "ALTER TABLE broken DISCARD TABLESPACE");
       try {
         assertThat(source.check())
-            .noneMatch(found -> found.level() == Finding.Level.FAILED)
-            .anyMatch(found -> found.text().contains("broken cannot be read"));
+            .isNotEmpty()
+            .noneMatch(found -> found.level() == Finding.Level.FAILED);
         assertThat(source.tables()).hasSize(3);
         Position start = source.visible(Optional.empty());
         Faults.assertFails(Fault.CHECK, "ablespace", () -> read(source, sql.name("broken"), start));

@@ -53,9 +53,7 @@ final class Survey {
       if (isSelected && !PLAIN_KEYED.matcher(definition).matches()) {
         catalog.describe(table).ifPresent(this::note);
       }
-      if (isSelected && !definition.isEmpty()) {
-        catalog.readFirstRow(table);
-      }
+
     } catch (SQLException e) {
       if (Failures.denied(e)) {
         unreadable.add(table);

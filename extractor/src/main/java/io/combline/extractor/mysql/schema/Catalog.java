@@ -155,15 +155,6 @@ public final class Catalog {
     }
   }
 
-  /** Fails if the server cannot get at the table's rows, as when its tablespace is missing. */
-  public void readFirstRow(TableName name) throws SQLException {
-    String select =
-        session.isMariaDb()
-            ? "SET STATEMENT max_statement_time = 1 FOR SELECT"
-            : "SELECT /*+ MAX_EXECUTION_TIME(1000) */";
-    session.query(select + " 1 FROM " + Session.quote(name) + " LIMIT 1");
-  }
-
   /** MariaDB hides its catalog of foreign keys from a user who may only SELECT. */
   public List<ForeignKey> foreignKeys(TableName table, String definition) {
     return FOREIGN_KEY
