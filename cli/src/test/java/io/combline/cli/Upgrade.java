@@ -132,10 +132,7 @@ final class Upgrade implements AutoCloseable {
         .toList();
   }
 
-  /**
-   * Runs a command of this release, and gives the tables whose rows it read. The check that starts
-   * a command tries one row of each table, and each has at least three.
-   */
+  /** Runs a command of this release, and gives the tables whose rows it read. */
   List<String> run(String... args) {
     shop.execute("FLUSH LOCAL TABLE_STATISTICS");
     List<String> all =

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param mergedSegment segments up to this id are in the parts, and all later ones count
  * @param validFrom the lowest cut at which these files give the right rows
  * @param rawColumns the ids of the columns that have had a value Hive cannot hold
- * @param overlapThrough the chunks of a copy are read at different times, so its parts are a state
- *     that the source had only together with the staged lines up to this seqno. Zero if the parts
- *     alone are one
+ * @param overlapThrough its parts are a state that the table had only together with the staged
+ *     lines up to this seqno, as after a rename or a copy whose chunks were read at different
+ *     times. Zero if the parts alone are one
  * @param damage which of its files is lost or altered; null if none is known to be. Nobody may read
  *     damaged content
  */

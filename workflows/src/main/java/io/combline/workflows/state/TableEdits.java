@@ -157,7 +157,7 @@ public final class TableEdits {
     } else if (table.current()) {
       Content content = evolve(table, schema);
       // Under its new name the table must not show the rows of a time when it had another.
-      Table evolved = table.withServed(renamed ? content.withValidFrom(openSeqno()) : content);
+      Table evolved = table.withServed(renamed ? startingNow(content) : content);
       draft.put(evolved.withAlias(alias(table, schema)).withName(schema.name()));
     } else if (renamed) {
       TableSchema frozen = table.served() == null ? schema : served(table).schema();
@@ -201,11 +201,22 @@ public final class TableEdits {
       versions.add(new Version(table.lastVersion() + 1, schema));
     }
     // Before this transaction, a reused name stood for other values.
-    return content
-        .withVersions(versions)
-        .plusRawColumns(
-            schema.columns().stream().filter(Column::hasRawFill).map(Column::id).collect(toSet()))
-        .withValidFrom(reusesName ? openSeqno() : content.validFrom());
+    Content evolved =
+        content
+            .withVersions(versions)
+            .plusRawColumns(
+                schema.columns().stream()
+                    .filter(Column::hasRawFill)
+                    .map(Column::id)
+                    .collect(toSet()));
+    return reusesName ? startingNow(evolved) : evolved;
+  }
+
+  /**
+   * No view may show the rows from before the open transaction, not even that of the parts alone.
+   */
+  private Content startingNow(Content content) {
+    return content.withValidFrom(openSeqno()).withOverlapThrough(openSeqno());
   }
 
   /** Leaves a table at its last right state until it is copied again. */
