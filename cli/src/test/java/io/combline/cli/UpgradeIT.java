@@ -99,14 +99,15 @@ class UpgradeIT {
   private static void goOn(Upgrade upgrade) throws IOException {
     SourceState old = upgrade.state();
     assertThat(manifest(upgrade, old.commit()).get("format").asInt()).isEqualTo(1);
-    String items = upgrade.target.fileOf(Upgrade.SOURCE + "_shop.items");
+    String oldestRow = "SELECT min(xmin::text::bigint) FROM " + Upgrade.SOURCE + "_shop.items";
+    String items = upgrade.target.value(oldestRow);
     upgrade.step(LAST_STEP);
     assertThat(upgrade.run("sync")).as("the tables that were read again").isEmpty();
     SourceState now = upgrade.state();
     assertThat(versions(now)).isEqualTo(versions(old));
     upgrade.assertTargetEquals(LAST_STEP);
-    assertThat(upgrade.target.fileOf(Upgrade.SOURCE + "_shop.items"))
-        .as("the target's table, which a new load would replace")
+    assertThat(upgrade.target.value(oldestRow))
+        .as("the target's oldest row, which a new load would replace")
         .isEqualTo(items);
     JsonNode first = manifest(upgrade, old.commit() + 1);
     assertThat(first.get("format").asInt()).isEqualTo(2);
