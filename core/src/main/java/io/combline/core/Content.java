@@ -162,6 +162,10 @@ public record Content(
                         || keptParts.stream().anyMatch(part -> part.version() == version.number())
                         || keptSegments.stream().anyMatch(s -> s.version() == version.number()))
             .toList();
+    // The lines of an overlap that began after the plan was made may not be in any segment yet.
+    boolean overlapEnds =
+        overlapThrough <= plan.throughSeqno()
+            || (keptSegments.isEmpty() && overlapThrough == plan.input().overlapThrough());
     return new Content(
         origin,
         keptVersions,
@@ -170,7 +174,7 @@ public record Content(
         plan.throughSegment(),
         Math.max(validFrom, plan.throughSeqno()),
         rawColumns,
-        overlapThrough <= plan.throughSeqno() || keptSegments.isEmpty() ? 0 : overlapThrough,
+        overlapEnds ? 0 : overlapThrough,
         damage);
   }
 
