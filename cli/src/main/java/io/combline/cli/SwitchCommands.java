@@ -76,7 +76,7 @@ abstract class SwitchCommands extends Subcommand {
             "This would drop the %d views of %s, and delete %s.\nAdd --yes to do it."
                 .formatted(tables, chosen.name(), chosen.folder().location()));
       }
-      boolean ours = isOurServer(chosen.name(), deployment);
+      refuseIfHeld(chosen.name(), deployment);
       OozieSettings oozie = deployment.config().policy().merging().oozie();
       if (oozie.url().isPresent()) {
         console()
@@ -88,16 +88,12 @@ abstract class SwitchCommands extends Subcommand {
                 + " put it in the config and remove it again.")
             .formatted(chosen.name());
       }
-      if (!ours) {
-        return chosen.name()
-            + " is removed. Its URL does not lead to its server, where nothing was dropped.";
-      }
       deployment.source(chosen.name()).release();
       return chosen.name() + " is removed. Take it out of the config.";
     }
 
     /** The slot of that name in another server may be another installation's. */
-    private static boolean isOurServer(String name, Deployment deployment) {
+    private static void refuseIfHeld(String name, Deployment deployment) {
       Status status = deployment.status(name);
       try {
         // A removal that is done again has no state left to go by.
@@ -106,15 +102,13 @@ abstract class SwitchCommands extends Subcommand {
           deployment.requireKnownServer(name);
         }
       } catch (UnknownServerException e) {
-        if (status.position() == null) {
-          throw e;
-        }
-        return false;
+        throw ComblineException.check(
+            e.getMessage()
+                + "\nTo remove it and leave the server alone, take it out of the config first.");
       } catch (ComblineException e) {
         LoggerFactory.getLogger(Remove.class)
             .debug("Releasing the source fails in the same way", e);
       }
-      return true;
     }
   }
 }

@@ -54,8 +54,8 @@ class AccidentsIT {
     other.execute(ORDERS[0], "INSERT INTO orders VALUES (7)");
     assertThat(project.attempt("sync").expect(1).err())
         .contains("" + known.port(), "" + staging.port(), "`combline accept " + source + "`");
+    project.attempt("remove", source, "--yes").expect(1);
     assertThat(project.state(source)).isEqualTo(before);
-
     int port = Monitored.freePort();
     try (Running run = project.set("monitor", "{port: " + port + "}").start("run")) {
       Monitored.awaitHealth(port, 503, "is held");

@@ -49,7 +49,7 @@ public final class KnownServer {
           // Only this config asks for what the log lacks, so the copies are sound.
           throw ComblineException.check(e.getMessage());
         }
-        if (known.filter(server -> !server.id().equals(source.identity().id())).isEmpty()) {
+        if (isReadFrom(source, known)) {
           new FaultReports(folder).post(new FaultReports.Report(null, e.summary()));
         }
         throw e;
@@ -66,6 +66,13 @@ public final class KnownServer {
     } else {
       requireForNewLog(name, source, head.state());
     }
+  }
+
+  /**
+   * False for a successor that was never read, so that the copies have missed nothing through it.
+   */
+  public static boolean isReadFrom(Source source, Optional<ServerIdentity> known) {
+    return known.filter(server -> !server.id().equals(source.identity().id())).isEmpty();
   }
 
   /** Without a position, only the server's identity shows that it is the known one. */

@@ -207,7 +207,10 @@ public final class Capture {
       jumpToEnd(e);
     } catch (IncompleteLogException e) {
       disconnect();
-      edits.abandonAll(e.summary());
+      if (KnownServer.isReadFrom(source, draft.server())
+          && draft.sourceTables().stream().anyMatch(e::concerns)) {
+        edits.abandonAll(e.summary());
+      }
       throw e;
     } catch (RuntimeException e) {
       disconnect();
@@ -268,7 +271,7 @@ public final class Capture {
     if (now - askedAtMillis >= SAMPLE_EVERY_MILLIS) {
       long millis = source.completeThroughMillis(now);
       askedAtMillis = now;
-      replicaAtMillis = millis < now ? millis : Long.MAX_VALUE;
+      replicaAtMillis = millis > 0 && millis < now ? millis : Long.MAX_VALUE;
       if (sample == null && millis - draft.completeThroughMillis() >= SAMPLE_EVERY_MILLIS) {
         sample = new Sample(source.end(), millis);
       }
