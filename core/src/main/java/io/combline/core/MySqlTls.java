@@ -159,7 +159,7 @@ public final class MySqlTls {
   }
 
   private static String switched(Map<String, String> options, boolean mariaDbSpelling) {
-    if (!isOn(options, "usessl") && !isOn(options, "ssl") && !isOn(options, "requiressl")) {
+    if (!isSwitchedOn(options)) {
       return (isOff(options, "usessl") || isOff(options, "ssl")) ? DISABLE : PREFER;
     }
     return (!mariaDbSpelling || isOn(options, "trustservercertificate"))
@@ -182,7 +182,11 @@ public final class MySqlTls {
         || given.containsKey("trustStore")) {
       return VERIFY_CA;
     }
-    return (given.containsKey("keyStore") || isOn(options, "requiressl")) ? TRUST : DISABLE;
+    return (given.containsKey("keyStore") || isSwitchedOn(options)) ? TRUST : DISABLE;
+  }
+
+  private static boolean isSwitchedOn(Map<String, String> options) {
+    return isOn(options, "usessl") || isOn(options, "ssl") || isOn(options, "requiressl");
   }
 
   private static boolean isOn(Map<String, String> options, String name) {

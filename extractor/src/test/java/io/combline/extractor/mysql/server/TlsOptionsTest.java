@@ -24,6 +24,9 @@ class TlsOptionsTest {
     "mysql, ssl-mode=REQUIRED, trust",
     "mysql, ssl_mode=VERIFY_IDENTITY, verify-full",
     "mysql, ssl=true, trust",
+    "mysql, sslMode=PREFERRED&useSSL=true, trust",
+    "mariadb, sslMode=PREFERRED&ssl=true, trust",
+    "mysql, sslMode=REQUIRED&useSSL=false, trust",
     "mysql, requireSSL=true, trust",
     "mysql, useUnicode=true&amp;sslMode=REQUIRED, trust",
     "mysql, keyStore=client.p12, trust",
@@ -51,6 +54,8 @@ class TlsOptionsTest {
     "serverRSAPublicKeyFile=key.pem, serverRSAPublicKeyFile",
     "password=a&tlshunter2, after the password",
     "sslMode=REQUIRED&ssl-mode=DISABLED, twice",
+    "sslMode=DISABLED&useSSL=true, turns TLS off",
+    "sslMode=DISABLED&ssl=true, turns TLS off",
     "useSSL=false&sslCa=ca.pem, turns TLS off"
   })
   void refused(String options, String text) {
