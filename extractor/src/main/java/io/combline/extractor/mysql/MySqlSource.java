@@ -25,6 +25,7 @@ import io.combline.extractor.mysql.server.Server;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** A MySQL or MariaDB server as a source. */
 public final class MySqlSource implements Source {
@@ -104,7 +105,7 @@ public final class MySqlSource implements Source {
         server.call(
             FIND_POSITION,
             session -> {
-              new Coverage(server, session, selection).require();
+              new Coverage(server, session, selection).require(Set.of());
               return new LogStatus(session).visible(notBefore.map(BinlogPosition::parse));
             });
     floor = Optional.of(position);

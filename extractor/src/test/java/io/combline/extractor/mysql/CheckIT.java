@@ -207,6 +207,12 @@ class CheckIT {
       sql.run("CREATE TABLE t (id INT PRIMARY KEY)");
       if (option.contains("slave")) {
         sql.run("SET GLOBAL read_only = ON", "SET GLOBAL gtid_slave_pos = '1-9-9'");
+        assertThat(failures(source)).isEmpty();
+        assertThat(source.check()).anyMatch(found -> found.text().contains("a stopped replica"));
+        sql.run(
+            "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_USER = 'root', MASTER_PORT = "
+                + server.port(),
+            "START REPLICA SQL_THREAD");
       }
       assertThat(failures(source))
           .singleElement()

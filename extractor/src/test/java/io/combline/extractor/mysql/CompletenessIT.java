@@ -16,7 +16,11 @@ import io.combline.core.Source;
 import io.combline.sandbox.Database;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,9 +60,24 @@ class CompletenessIT {
       try (Sql sql = new Sql(primary, "")) {
         sql.run("SET sql_log_bin = 0", "CREATE DATABASE shop", "CREATE TABLE shop.t (id INT)");
       }
-      try (Replica idle = new Replica(shop(demoted.port()));
+      write(
+          demoted,
+          "CREATE USER least@'127.0.0.1'",
+          "GRANT SELECT, LOCK TABLES ON shop.* TO least@'127.0.0.1'",
+          "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO least@'127.0.0.1'");
+      if (flavor.equals("MariaDB")) {
+        write(demoted, "SET GLOBAL gtid_slave_pos = '7-2-9'");
+      }
+      try (Replica idle = new Replica(shop(demoted.port(), "least"));
           Replica busy = new Replica(shop(demoted.port()));
           Replica inattentive = new Replica(shop(demoted.port()))) {
+        // It is still a primary, though it has a position from its time as a replica.
+        write(demoted, "SET GLOBAL read_only = ON");
+        idle.requireKnown();
+        idle.source.visible(Optional.empty());
+        idle.disconnect();
+        idle.log();
+
         replicate(demoted, primary);
         write(primary, "INSERT INTO t VALUES (1)");
         awaitRows(demoted, 1);
@@ -72,7 +91,7 @@ class CompletenessIT {
         assertThat(idle.source.completeThroughMillis(System.currentTimeMillis())).isZero();
 
         // It is a primary again, and only its GTIDs show what happened.
-        write(demoted, "STOP REPLICA", "RESET REPLICA ALL");
+        write(demoted, "STOP REPLICA", "RESET REPLICA ALL", "SET GLOBAL read_only = OFF");
         idle.requireKnown();
         assertGap(evidence, idle::sync);
         assertGap(
@@ -103,16 +122,46 @@ class CompletenessIT {
     }
     try (Database server = Database.mariaDb(folder, "--server-id=1", "--binlog-do-db=shop");
         Source source = shop(server.port())) {
-      source.requireKnown(position, Optional.empty());
-      write(
-          server,
-          "CREATE TABLE c (id INT, FOREIGN KEY (id) REFERENCES parents.p (id) ON DELETE CASCADE)");
+      assertThat(definitionsRead(server, () -> connect(source, position))).isEqualTo(1);
+      write(server, "CREATE TABLE locked (id INT PRIMARY KEY)");
+      try (Sql sql = new Sql(server, "shop")) {
+        // The server ends this session, and so its lock, long before the usual wait for one ends.
+        sql.run("SET wait_timeout = 20", "LOCK TABLES locked WRITE");
+        connect(source, position);
+        sql.run("UNLOCK TABLES");
+      }
+      try (Replica reading = new Replica(shop(server.port()))) {
+        write(
+            server,
+            "CREATE TABLE c (id INT, FOREIGN KEY (id) REFERENCES parents.p (id) ON DELETE CASCADE)",
+            "INSERT INTO c VALUES (NULL)");
+        assertIncomplete("keeps parents out", () -> readOn(reading, () -> {}));
+      }
+      assertIncomplete("keeps parents out", () -> source.requireKnown(position, Optional.empty()));
       assertIncomplete("keeps parents out", () -> source.openLog(position));
+      write(server, "DROP TABLE c", "DROP TABLE parents.p", "DROP DATABASE parents");
+      write(server, "DROP DATABASE IF EXISTS test");
+      assertThat(definitionsRead(server, () -> connect(source, position))).isZero();
       write(server, "SET GLOBAL gtid_slave_pos = '7-2-9'");
     }
     try (Database server = Database.mariaDb(folder, "--server-id=1", "--log-slave-updates");
         Source source = shop(server.port())) {
       assertGap("gtid_slave_pos has 7-2-9", () -> source.openLog(position));
+    }
+  }
+
+  private static void connect(Source source, Position position) {
+    source.requireKnown(position, Optional.empty());
+    source.requireKnown(position, Optional.empty());
+    source.openLog(position).close();
+  }
+
+  private static long definitionsRead(Database server, Runnable action) {
+    try (Sql sql = new Sql(server, "")) {
+      String count = "SHOW GLOBAL STATUS LIKE 'Com_show_create_table'";
+      long before = Long.parseLong(sql.query(count).get(0).get(1));
+      action.run();
+      return Long.parseLong(sql.query(count).get(0).get(1)) - before;
     }
   }
 
@@ -162,10 +211,73 @@ class CompletenessIT {
         awaitCompleteThroughNow(source);
         replica.verify(standby, "");
       }
+      firstAnswerIsNow(standby);
+      whileThePrimaryWrites(primary, standby);
       if (mariaDb) {
         checkAsksForTheGrant(standby);
       }
     }
+  }
+
+  /** A sync has a new source. A busy machine may make the replica lag at some of the tries. */
+  private static void firstAnswerIsNow(Database standby) {
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () -> {
+              try (Source source = shop(standby.port())) {
+                long now = System.currentTimeMillis();
+                return source.completeThroughMillis(now) == now;
+              }
+            });
+  }
+
+  private static void whileThePrimaryWrites(Database primary, Database standby) {
+    write(primary, "CREATE TABLE beats (id INT PRIMARY KEY)");
+    List<Long> committedAt = new CopyOnWriteArrayList<>();
+    AtomicBoolean done = new AtomicBoolean();
+    CompletableFuture<Void> writer =
+        CompletableFuture.runAsync(
+            () -> {
+              try (Sql sql = new Sql(primary, "shop")) {
+                while (!done.get()) {
+                  sql.run(
+                      "INSERT INTO beats VALUES (" + committedAt.size() + ")", "DO SLEEP(0.01)");
+                  committedAt.add(System.currentTimeMillis());
+                }
+              }
+            });
+    try (Source source = shop(standby.port());
+        Sql sql = new Sql(standby, "shop")) {
+      await().atMost(PATIENCE).until(() -> committedAt.size() > 5);
+      firstAnswerIsNow(standby);
+      long goal = System.currentTimeMillis() + 1000;
+      await()
+          .atMost(PATIENCE)
+          .until(
+              () -> {
+                long answer = source.completeThroughMillis(System.currentTimeMillis());
+                assertThat(Long.parseLong(sql.value("SELECT COUNT(*) FROM beats")))
+                    .isGreaterThanOrEqualTo(committedAt.stream().filter(at -> at < answer).count());
+                return answer >= goal;
+              });
+      asksWithoutSleeping(source, sql);
+    } finally {
+      done.set(true);
+      writer.join();
+    }
+  }
+
+  /** The engine asks at the start of each table's copy. */
+  private static void asksWithoutSleeping(Source source, Sql standby) {
+    String count = "SHOW GLOBAL STATUS LIKE 'Com_do'";
+    long now = System.currentTimeMillis();
+    source.completeThroughMillis(now);
+    List<List<String>> before = standby.query(count);
+    for (int i = 0; i < 20; i++) {
+      assertThat(source.completeThroughMillis(now + i)).isPositive();
+    }
+    assertThat(standby.query(count)).isEqualTo(before);
   }
 
   private static void checkAsksForTheGrant(Database standby) {

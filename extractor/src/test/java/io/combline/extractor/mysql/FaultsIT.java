@@ -145,8 +145,12 @@ class FaultsIT {
         replica.copy(new TableName("shop", "k"));
         replica.disconnect();
         address.switchTo(standby.port());
-        Faults.assertFails(Fault.OUTSIDE, "behind", replica::sync);
-        Faults.assertFails(Fault.OUTSIDE, "behind", replica::requireKnown);
+        Faults.assertHeld(replica::sync, "may yet catch up");
+        Faults.assertHeld(
+            replica::requireKnown,
+            replica.first.toString(),
+            replica.source.identity().toString(),
+            "may yet catch up");
         TableReader reader =
             replica.source.chunkReader(
                 replica.sink.tables.get(new TableName("shop", "k")).schema());

@@ -11,6 +11,7 @@ import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,16 +37,40 @@ public final class Coverage {
     this.catalog = new Catalog(session, selection);
   }
 
-  /** Is quick enough to be repeated every few seconds. */
-  public void require() throws SQLException {
+  /**
+   * Is quick enough to be repeated every few seconds.
+   *
+   * @param parents those that are known to cascade to the selected tables
+   */
+  public void require(Set<TableName> parents) throws SQLException {
     require(
-        unlogged ->
-            catalog.names(unlogged).stream().map(TableName::schema).collect(Collectors.toSet()));
+        unlogged -> {
+          Set<String> schemas = new HashSet<>(selectedAmong(unlogged));
+          parents.forEach(parent -> schemas.add(parent.schema()));
+          return schemas;
+        });
   }
 
-  /** Also looks for the parents that cascade to the selected tables, if the log is filtered. */
-  public void requireWithParents() throws SQLException {
-    require(unlogged -> new Survey(catalog, catalog.names()).schemas());
+  /** Also looks for the parents that cascade to the selected tables, if one may be unlogged. */
+  public void requireWith(Parents parents) throws SQLException {
+    require(
+        unlogged -> {
+          Set<String> selected = selectedAmong(unlogged);
+          return selected.isEmpty() && hasUserSchema(unlogged)
+              ? parents.schemas(session, catalog)
+              : selected;
+        });
+  }
+
+  private Set<String> selectedAmong(Predicate<String> unlogged) throws SQLException {
+    return catalog.names(unlogged).stream().map(TableName::schema).collect(Collectors.toSet());
+  }
+
+  /** A parent in a schema that is hidden from the user makes its children stale anyway. */
+  private boolean hasUserSchema(Predicate<String> unlogged) throws SQLException {
+    return session.query("SHOW DATABASES").stream()
+        .map(row -> selection.name(row.text(0), "").schema())
+        .anyMatch(schema -> unlogged.test(schema) && !Selection.isSystemSchema(schema));
   }
 
   private void require(Needed needed) throws SQLException {
@@ -87,20 +112,29 @@ public final class Coverage {
     }
     List<Finding> findings = new ArrayList<>();
     Replication replication = new Replication(session);
-    if (!replication.logsReplicatedChanges() && replication.isReplica()) {
-      String setting = replication.logSetting();
-      findings.add(
-          Finding.failed(
-              setting + " is OFF, so this replica does not log what it replicates",
-              "Put %s = ON under [mysqld] in the server's option file, and restart it.\n"
-                      .formatted(setting)
-                  + "On RDS and Aurora: turn the replica's automated backups on, or read the writer."));
+    if (!replication.logsReplicatedChanges() && replication.mayBeReplica()) {
+      findings.add(unloggedReplica(replication));
     }
     Optional<Predicate<String>> unlogged = filter();
     if (unlogged.isPresent()) {
       findings.add(filtered(needed, unlogged.get()));
     }
     return findings;
+  }
+
+  private static Finding unloggedReplica(Replication replication) throws SQLException {
+    String setting = replication.logSetting();
+    String fix =
+        "Put %s = ON under [mysqld] in the server's option file, and restart it.\n"
+                .formatted(setting)
+            + "On RDS and Aurora: turn the replica's automated backups on, or read the writer.";
+    return replication.isRunning()
+        ? Finding.failed(setting + " is OFF, so this replica does not log what it replicates", fix)
+        : Finding.warning(
+            setting
+                + " is OFF, and this server looks like a stopped replica. If it replicates again,"
+                + " every table will be stale",
+            fix);
   }
 
   static Finding logIsOff() {
@@ -130,6 +164,6 @@ public final class Coverage {
             fix)
         : Finding.failed(
             "binlog-do-db or binlog-ignore-db keeps " + Check.list(missing) + " out of the log",
-            fix);
+            fix + "\nOr exclude the tables that are in those databases, or that they cascade to.");
   }
 }

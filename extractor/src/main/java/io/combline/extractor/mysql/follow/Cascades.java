@@ -5,6 +5,7 @@ import io.combline.core.TableName;
 import io.combline.core.TableSchema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,6 +32,11 @@ public final class Cascades {
   public Cascades(FollowedTables tables, Lookups lookups) {
     this.tables = tables;
     this.lookups = lookups;
+  }
+
+  /** A view of the parents that are watched, as of the last rows that were read. */
+  public Set<TableName> parents() {
+    return Collections.unmodifiableSet(byParent.keySet());
   }
 
   public boolean watchesDeletes(TableName parent) {

@@ -20,6 +20,7 @@ import io.combline.extractor.mysql.value.Charsets;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** One connection to a server's binary log. It reads on its caller's thread. */
@@ -29,8 +30,12 @@ final class Binlog implements ChangeLog {
     /** Is told of each position that a table is followed from. */
     void following(BinlogPosition from);
 
-    /** Is called between transactions. Throws if the reader may be missing changes. */
-    void audit(Supplier<BinlogPosition> reader);
+    /**
+     * Is called between transactions. Throws if the reader may be missing changes.
+     *
+     * @param parents the tables that cascade to followed ones
+     */
+    void audit(Supplier<BinlogPosition> reader, Set<TableName> parents);
 
     /** The time to give for a transaction that changed no followed table. */
     long timeOfOther(TransactionStart transaction);
@@ -47,6 +52,7 @@ final class Binlog implements ChangeLog {
   private final Supplier<BinlogPosition> current;
   private final TransactionStart start = new TransactionStart();
   private final FollowedTables tables;
+  private final Set<TableName> parents;
   private final Transactions transactions;
   private volatile boolean closed;
 
@@ -67,6 +73,7 @@ final class Binlog implements ChangeLog {
     this.current = bookmark::current;
     tables = new FollowedTables(selection, bookmark.current().server(), start, existing);
     Cascades cascades = new Cascades(tables, lookups);
+    parents = cascades.parents();
     boolean mariaDb = reader.serverVersion().contains("MariaDB");
     Changes changes =
         new Changes(
@@ -99,13 +106,13 @@ final class Binlog implements ChangeLog {
   }
 
   private boolean readOrWait(ChangeSink sink, Duration wait) throws IOException {
-    link.audit(current);
+    link.audit(current, parents);
     long began = 0;
     while (true) {
       while (!reader.hasBuffered()) {
         began = began == 0 ? System.nanoTime() : began;
         if (!reader.poll() && System.nanoTime() - began >= wait.toNanos()) {
-          link.audit(current);
+          link.audit(current, parents);
           return false;
         }
       }

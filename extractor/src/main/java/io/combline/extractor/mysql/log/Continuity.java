@@ -101,7 +101,7 @@ final class Continuity {
   private void requireSuccessor(Optional<ServerIdentity> known) throws SQLException, IOException {
     Optional<String> objection =
         session.logIsOn()
-            ? new Succession(server, session, link, from).objection()
+            ? new Succession(session, link, from).objection()
             : Optional.of("it has no binary log");
     if (objection.isPresent()) {
       throw unknown(known, objection.get());

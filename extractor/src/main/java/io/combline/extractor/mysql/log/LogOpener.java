@@ -6,6 +6,7 @@ import io.combline.core.ServerIdentity;
 import io.combline.core.Source;
 import io.combline.core.TableName;
 import io.combline.extractor.mysql.check.Coverage;
+import io.combline.extractor.mysql.check.Parents;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.position.BinlogPosition;
@@ -40,6 +41,7 @@ public final class LogOpener {
   private final Selection selection;
   private final PrimaryClock clock;
   private final Consumer<BinlogPosition> onFollow;
+  private final Parents parents = new Parents();
   private final AtomicReference<String> lastUnreadable = new AtomicReference<>("");
 
   /**
@@ -64,7 +66,7 @@ public final class LogOpener {
             String before = known.map(ServerIdentity::toString).orElse("the position " + from);
             throw server.unknown(session, before, "that is another kind of database");
           }
-          new Coverage(server, session, selection).requireWithParents();
+          new Coverage(server, session, selection).requireWith(parents);
           return session.identity();
         });
   }
@@ -87,11 +89,15 @@ public final class LogOpener {
   }
 
   public ChangeLog open(BinlogPosition from) {
-    return server.call(OPEN, session -> open(session, from));
+    try {
+      return server.call(OPEN, session -> open(session, from));
+    } finally {
+      parents.forget();
+    }
   }
 
   private ChangeLog open(Session session, BinlogPosition from) throws SQLException {
-    new Coverage(server, session, selection).requireWithParents();
+    new Coverage(server, session, selection).requireWith(parents);
     Charsets charsets = Charsets.of(server, session);
     List<TableName> existing = new Catalog(session, selection).names();
     ServerLink link = link(session);

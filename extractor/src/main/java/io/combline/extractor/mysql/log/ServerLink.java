@@ -3,6 +3,7 @@ package io.combline.extractor.mysql.log;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.combline.core.ComblineException;
 import io.combline.core.LogGapException;
+import io.combline.core.TableName;
 import io.combline.extractor.mysql.check.Coverage;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EventReader;
@@ -120,14 +121,15 @@ final class ServerLink implements Binlog.Link {
   }
 
   @Override
-  public void audit(Supplier<BinlogPosition> reader) {
+  public void audit(Supplier<BinlogPosition> reader, Set<TableName> parents) {
     if (System.nanoTime() - auditedAt >= AUDIT_EVERY.toNanos()) {
-      server.poll(READ, session -> audit(session, reader.get()));
+      server.poll(READ, session -> audit(session, reader.get(), parents));
       auditedAt = System.nanoTime();
     }
   }
 
-  private long audit(Session session, BinlogPosition position) throws SQLException {
+  private long audit(Session session, BinlogPosition position, Set<TableName> parents)
+      throws SQLException {
     // A connection may go on getting heartbeats from a log that was reset, or a deposed server.
     if (!session.identity().equals(identity)
         || new LogStatus(session).end().place().isBefore(position.place())) {
@@ -135,7 +137,7 @@ final class ServerLink implements Binlog.Link {
           .failures()
           .of(READ, new IOException("the server's log is no longer the one being read"));
     }
-    new Coverage(server, session, selection).require();
+    new Coverage(server, session, selection).require(parents);
     new UnloggedChanges(server, session).requireNone(position);
     return clock.completeThroughMillis(session, System.currentTimeMillis());
   }

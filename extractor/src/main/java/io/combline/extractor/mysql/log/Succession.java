@@ -1,6 +1,5 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.ComblineException;
 import io.combline.extractor.mysql.event.EndOfLogException;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.TransactionStart;
@@ -9,7 +8,6 @@ import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.MariaDbGtids;
 import io.combline.extractor.mysql.position.Replication;
-import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -17,19 +15,17 @@ import java.util.Optional;
 
 /** Decides by GTIDs whether a server has taken over from the one that a position is of. */
 final class Succession {
-  private final Server server;
   private final Session session;
   private final ServerLink link;
   private final BinlogPosition from;
 
-  Succession(Server server, Session session, ServerLink link, BinlogPosition from) {
-    this.server = server;
+  Succession(Session session, ServerLink link, BinlogPosition from) {
     this.session = session;
     this.link = link;
     this.from = from;
   }
 
-  /** What speaks against the server, if anything does. Throws if it only has to catch up. */
+  /** What speaks against the server, if anything does. */
   Optional<String> objection() throws SQLException, IOException {
     LogStatus status = new LogStatus(session);
     Gtids ours = from.gtids();
@@ -45,13 +41,9 @@ final class Succession {
           ? Optional.of("it has other transactions under the same GTIDs")
           : Optional.empty();
     }
-    if (new Replication(session).isReplica() || ours.covers(theirs)) {
-      throw ComblineException.outside(
-          "Cannot read the log of %s (%s): the server is behind the one that was read before.\n"
-                  .formatted(server.name(), server.url())
-              + "Let it catch up. If it never will, `combline accept %s` copies every table again."
-                  .formatted(server.name()),
-          null);
+    if (new Replication(session).mayBeReplica() || ours.covers(theirs)) {
+      return Optional.of(
+          "it is behind what was read. It may yet catch up, and `run` then goes on by itself");
     }
     return Optional.of("it has diverged, and lacks transactions that were read");
   }

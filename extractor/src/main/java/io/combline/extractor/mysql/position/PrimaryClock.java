@@ -3,21 +3,39 @@ package io.combline.extractor.mysql.position;
 import io.combline.extractor.mysql.position.Replication.Channel;
 import io.combline.extractor.mysql.server.Session;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
-/** Works out the time through which a server has all of its primaries' transactions. */
+/**
+ * Works out the time through which a server has all of its primaries' transactions. A replica that
+ * keeps up has received a transaction a moment after its commit. So it is complete through the time
+ * of one look at it once it has applied all that it had received at the next.
+ */
 public final class PrimaryClock {
   /** A replica may look caught up while changes are on their way, but not for this long. */
-  private static final long QUIET_MILLIS = 200;
+  private static final long IN_TRANSIT_MILLIS = 200;
 
-  private static final long FORGET_AFTER_MILLIS = 10_000;
+  private static final long WAIT_EVERY_MILLIS = 5000;
+  private static final long POLL_MILLIS = 50;
+  private static final long LONGEST_WAIT_MILLIS = 1000;
 
-  /** A server at a moment when it had applied all that it had received. */
-  private record Look(String server, List<String> received, long millis) {}
+  private record Look(List<Channel> channels, long millis) {
+    boolean isAppliedBy(List<Channel> later) {
+      return IntStream.range(0, channels.size())
+          .allMatch(i -> later.get(i).hasApplied(channels.get(i).received()));
+    }
+  }
 
-  private @Nullable Look earlier;
+  /** Oldest first, and at least the transit time apart. The replica kept up at each of them. */
+  private final List<Look> looks = new ArrayList<>();
+
+  /** The replica and its primaries, which the looks and the known time are of. */
+  private String servers = "";
+
+  private long knownMillis;
+  private long waitedAtMillis;
   private volatile long lastAnswer = Long.MAX_VALUE;
 
   /** Zero if unknown. */
@@ -26,14 +44,18 @@ public final class PrimaryClock {
     Replication replication = new Replication(session);
     Optional<List<Channel>> channels = replication.channels();
     if (channels.isPresent() ? channels.get().isEmpty() : !replication.mayHaveChannels()) {
+      forget();
       lastAnswer = Long.MAX_VALUE;
       return nowMillis;
     }
-    lastAnswer =
-        channels.isPresent() && replication.logsReplicatedChanges()
-            ? ofReplica(session, channels.get(), nowMillis)
-            : 0;
-    return lastAnswer;
+    if (channels.isPresent() && replication.logsReplicatedChanges()) {
+      look(session, channels.get(), nowMillis);
+      awaitSecondLook(session, nowMillis);
+    } else {
+      forget();
+    }
+    lastAnswer = knownMillis;
+    return knownMillis;
   }
 
   /** Whether the last answer was a replica's. */
@@ -46,29 +68,52 @@ public final class PrimaryClock {
     return lastAnswer;
   }
 
-  private long ofReplica(Session session, List<Channel> channels, long nowMillis)
-      throws SQLException {
-    Look before = earlier;
-    earlier = look(session, channels, nowMillis).orElse(null);
-    Look now = earlier;
-    if (now == null) {
-      return byLag(channels, nowMillis);
-    }
-    long age = before == null ? 0 : nowMillis - before.millis();
-    if (before != null && age >= QUIET_MILLIS && age < FORGET_AFTER_MILLIS) {
-      return before.equals(new Look(now.server(), now.received(), before.millis()))
-          ? before.millis()
-          : 0;
-    }
-    session.execute("DO SLEEP(" + QUIET_MILLIS / 1000.0 + ")");
-    List<Channel> later = new Replication(session).channels().orElse(List.of());
-    return look(session, later, nowMillis).filter(now::equals).isPresent() ? nowMillis : 0;
+  private void forget() {
+    looks.clear();
+    knownMillis = 0;
   }
 
-  private static Optional<Look> look(Session session, List<Channel> channels, long millis) {
-    return Optional.of(
-            new Look(session.identity(), channels.stream().map(Channel::received).toList(), millis))
-        .filter(unused -> channels.stream().allMatch(Channel::caughtUp));
+  private void look(Session session, List<Channel> channels, long millis) {
+    String now = session.identity() + channels.stream().map(Channel::primary).toList();
+    if (!now.equals(servers) || !channels.stream().allMatch(Channel::healthy)) {
+      servers = now;
+      forget();
+    }
+    if (channels.isEmpty() || !channels.stream().allMatch(Channel::keepsUp)) {
+      looks.clear();
+      knownMillis = Math.max(knownMillis, byLag(channels, millis));
+      return;
+    }
+    if (!looks.isEmpty() && millis - latestLookMillis() >= WAIT_EVERY_MILLIS) {
+      looks.clear();
+    }
+    if (looks.isEmpty() || millis - latestLookMillis() >= IN_TRANSIT_MILLIS) {
+      looks.add(new Look(channels, millis));
+    }
+    while (looks.size() > 1 && looks.get(1).isAppliedBy(channels)) {
+      knownMillis = Math.max(knownMillis, looks.remove(0).millis());
+    }
+  }
+
+  private long latestLookMillis() {
+    return looks.get(looks.size() - 1).millis();
+  }
+
+  /** A sync may ask only once, and its answer must not be from before it began. */
+  private void awaitSecondLook(Session session, long nowMillis) throws SQLException {
+    if (looks.size() != 1
+        || nowMillis - knownMillis < WAIT_EVERY_MILLIS
+        || nowMillis - waitedAtMillis < WAIT_EVERY_MILLIS) {
+      return;
+    }
+    waitedAtMillis = nowMillis;
+    long waited = 0;
+    while (!looks.isEmpty() && knownMillis < nowMillis && waited < LONGEST_WAIT_MILLIS) {
+      long pause = waited == 0 ? IN_TRANSIT_MILLIS : POLL_MILLIS;
+      session.execute("DO SLEEP(" + pause / 1000.0 + ")");
+      waited += pause;
+      look(session, new Replication(session).channels().orElse(List.of()), nowMillis + waited);
+    }
   }
 
   /** The lag is in whole seconds, and servers also report zero for some work that is not done. */
@@ -76,7 +121,8 @@ public final class PrimaryClock {
     return channels.stream()
         .mapToLong(
             channel ->
-                channel.caughtUp() || (channel.healthy() && channel.secondsBehind() > 0)
+                (channel.keepsUp() && channel.hasApplied(channel.received()))
+                        || (channel.healthy() && channel.secondsBehind() > 0)
                     ? nowMillis - (channel.secondsBehind() + 1) * 1000
                     : 0)
         .min()

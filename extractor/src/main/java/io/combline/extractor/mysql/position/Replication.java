@@ -13,13 +13,24 @@ public final class Replication {
   /**
    * A replica's link to one primary.
    *
+   * @param primary the address and id of that server
    * @param running whether it receives or applies changes, or tries to
    * @param healthy whether it is connected, and applies what it receives
+   * @param keepsUp whether it also streams the primary's log, and shows no lag beyond rounding
    * @param received how far it has fetched the primary's log
-   * @param caughtUp whether it has applied all of that, and waits for more
    */
   public record Channel(
-      boolean running, boolean healthy, String received, boolean caughtUp, long secondsBehind) {}
+      String primary,
+      boolean running,
+      boolean healthy,
+      boolean keepsUp,
+      Place received,
+      Place applied,
+      long secondsBehind) {
+    boolean hasApplied(Place place) {
+      return reaches(applied, place);
+    }
+  }
 
   private final Session session;
 
@@ -49,29 +60,51 @@ public final class Replication {
   private static Channel channel(Session.Row row, String replica, String primary) {
     String receiver = row.text(replica + "_IO_Running");
     String applier = row.text(replica + "_SQL_Running");
-    String received =
-        row.text(primary + "_Log_File") + ":" + row.text("Read_" + primary + "_Log_Pos");
-    String applied =
-        row.text("Relay_" + primary + "_Log_File") + ":" + row.text("Exec_" + primary + "_Log_Pos");
     boolean healthy = receiver.equals("Yes") && applier.equals("Yes");
+    boolean streams = row.text(replica + "_IO_State").matches(".*(to send event|to the relay log)");
+    long secondsBehind = number(row, "Seconds_Behind_" + primary);
+    Place received =
+        new Place(row.text(primary + "_Log_File"), number(row, "Read_" + primary + "_Log_Pos"));
+    Place applied =
+        new Place(
+            row.text("Relay_" + primary + "_Log_File"),
+            number(row, "Exec_" + primary + "_Log_Pos"));
     return new Channel(
+        "%s:%s %s"
+            .formatted(
+                row.text(primary + "_Host"),
+                row.text(primary + "_Port"),
+                row.text(primary + "_Server_Id")),
         !receiver.equals("No") || !applier.equals("No"),
         healthy,
+        // After a reconnect by GTID, the primary goes through a file from its start.
+        healthy && streams && secondsBehind <= 1 && reaches(received, applied),
         received,
-        healthy
-            && received.equals(applied)
-            && row.text(replica + "_IO_State").endsWith("to send event"),
-        row.number(row.names().indexOf("Seconds_Behind_" + primary)));
+        applied,
+        secondsBehind);
   }
 
-  /** Whether the server takes changes from another, or is set up to and takes no others. */
-  public boolean isReplica() throws SQLException {
-    if (session.isMariaDb()) {
-      return !session.status("Slaves_running").equals("0")
-          || (isReadOnly() && !applied().isEmpty());
-    }
-    List<Channel> channels = channels().orElseThrow();
-    return channels.stream().anyMatch(Channel::running) || (!channels.isEmpty() && isReadOnly());
+  /** A new channel names no file yet. */
+  private static boolean reaches(Place at, Place goal) {
+    return at.equals(goal) || (!at.file().isEmpty() && !goal.file().isEmpty() && goal.isBefore(at));
+  }
+
+  private static long number(Session.Row row, String name) {
+    return row.number(row.names().indexOf(name));
+  }
+
+  /** Whether the server takes changes from another now. Any user may ask that of a MariaDB. */
+  public boolean isRunning() throws SQLException {
+    return session.isMariaDb()
+        ? !session.status("Slaves_running").equals("0")
+        : channels().orElseThrow().stream().anyMatch(Channel::running);
+  }
+
+  /** Also true of a promoted replica while it is read-only, which looks like a stopped one. */
+  public boolean mayBeReplica() throws SQLException {
+    return isRunning()
+        || (isReadOnly()
+            && !(session.isMariaDb() ? applied().isEmpty() : channels().orElseThrow().isEmpty()));
   }
 
   private boolean isReadOnly() throws SQLException {
@@ -81,7 +114,7 @@ public final class Replication {
   /** For a MariaDB that hides its channels: whether it is a replica, or last wrote as one. */
   public boolean mayHaveChannels() throws SQLException {
     MariaDbGtids applied = applied();
-    return isReplica()
+    return mayBeReplica()
         || (!applied.isEmpty()
             && applied.covers(
                 MariaDbGtids.parse(session.value("SELECT @@global.gtid_current_pos"))));

@@ -58,10 +58,14 @@ public final class Selection {
         : new TableName(schema, table);
   }
 
+  public static boolean isSystemSchema(String schema) {
+    return SYSTEM_SCHEMAS.contains(schema);
+  }
+
   /** A system schema is selected only by a pattern that spells it out. */
   public boolean selects(TableName table) {
     return filter().selects(name(table.schema(), table.table()))
-        && (!SYSTEM_SCHEMAS.contains(table.schema()) || namedSchemas().contains(table.schema()));
+        && (!isSystemSchema(table.schema()) || namedSchemas().contains(table.schema()));
   }
 
   public boolean excludes(TableName table) {

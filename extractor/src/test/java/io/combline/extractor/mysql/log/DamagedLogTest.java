@@ -217,7 +217,7 @@ class DamagedLogTest {
     public void following(BinlogPosition from) {}
 
     @Override
-    public void audit(Supplier<BinlogPosition> reader) {}
+    public void audit(Supplier<BinlogPosition> reader, Set<TableName> parents) {}
 
     @Override
     public long timeOfOther(TransactionStart transaction) {
