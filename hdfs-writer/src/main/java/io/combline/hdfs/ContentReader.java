@@ -33,7 +33,7 @@ public final class ContentReader {
 
   /** Gives the rows of the parts. */
   public void base(Consumer<StoredRow> rows) {
-    base(row -> true, false, rows);
+    base(row -> true, false, false, rows);
   }
 
   /**
@@ -42,14 +42,20 @@ public final class ContentReader {
    * @param wanted is shown a row with just its key, and says whether its other values are read too
    */
   public void abbreviatedBase(Predicate<StoredRow> wanted, Consumer<StoredRow> rows) {
-    base(wanted, true, rows);
+    base(wanted, true, false, rows);
   }
 
-  private void base(Predicate<StoredRow> wanted, boolean abbreviate, Consumer<StoredRow> rows) {
+  /** As {@link #abbreviatedBase}, but decodes only the key's columns. The table must have a key. */
+  public void abbreviatedKeys(Consumer<StoredRow> rows) {
+    base(row -> false, true, true, rows);
+  }
+
+  private void base(
+      Predicate<StoredRow> wanted, boolean abbreviate, boolean keyOnly, Consumer<StoredRow> rows) {
     for (Part part : content.parts()) {
       TableSchema schema = content.version(part.version()).schema();
       Upgrade upgrade = upgrade(schema, abbreviate);
-      ParquetRows reader = new ParquetRows(schema, abbreviate);
+      ParquetRows reader = new ParquetRows(schema, abbreviate, keyOnly);
       forEachFile(
           part,
           file ->

@@ -7,13 +7,12 @@ import io.combline.core.TableSchema;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
@@ -33,35 +32,49 @@ final class ParquetRows {
   private static final long MOST_ROW_BYTES = Runtime.getRuntime().maxMemory() / 6;
   private static final ColumnType RAW = ColumnType.of(ColumnType.Kind.STRING);
 
+  private record Field(String name, ColumnType type, int place) {}
+
   private final TableSchema table;
   private final boolean abbreviate;
 
-  /** For each stored column, its type and the place of its value in a row. Raw texts come last. */
-  private final ColumnType[] types;
+  /** For each stored column that is read, its name, its type and its value's place in a row. */
+  private final List<String> names;
 
+  private final ColumnType[] types;
   private final int[] places;
-  private final int[] keyFields;
-  private final int[] otherFields;
+
+  /** The key's come first, and each raw text after its own column. */
+  private final int keyFields;
 
   /**
    * @param abbreviate whether long values are replaced as {@link LongValues} does
+   * @param keyOnly whether the other columns stay unread, and are given as NULL
    */
-  ParquetRows(TableSchema table, boolean abbreviate) {
-    List<Column> columns = table.columns();
+  ParquetRows(TableSchema table, boolean abbreviate, boolean keyOnly) {
+    List<Column> others =
+        table.columns().stream()
+            .filter(one -> !keyOnly && !table.key().contains(one.id()))
+            .toList();
+    List<Field> key = fields(table, table.keyColumns());
+    List<Field> all = Stream.concat(key.stream(), fields(table, others).stream()).toList();
     this.table = table;
     this.abbreviate = abbreviate;
-    this.types =
-        Stream.concat(
-                columns.stream().map(Column::type), table.rawCandidates().stream().map(one -> RAW))
-            .toArray(ColumnType[]::new);
-    this.places =
-        IntStream.concat(
-                IntStream.range(0, columns.size()),
-                table.rawCandidates().stream().mapToInt(columns::indexOf))
-            .toArray();
-    IntPredicate inKey = field -> table.key().contains(columns.get(places[field]).id());
-    this.keyFields = IntStream.range(0, places.length).filter(inKey).toArray();
-    this.otherFields = IntStream.range(0, places.length).filter(inKey.negate()).toArray();
+    this.names = all.stream().map(Field::name).toList();
+    this.types = all.stream().map(Field::type).toArray(ColumnType[]::new);
+    this.places = all.stream().mapToInt(Field::place).toArray();
+    this.keyFields = key.size();
+  }
+
+  private static List<Field> fields(TableSchema table, List<Column> columns) {
+    List<Field> fields = new ArrayList<>();
+    for (Column column : columns) {
+      int place = table.columns().indexOf(column);
+      fields.add(new Field(column.storedName(), column.type(), place));
+      if (column.type().mayNeedRaw()) {
+        fields.add(new Field(column.storedRawName(), RAW, place));
+      }
+    }
+    return fields;
   }
 
   /**
@@ -70,11 +83,6 @@ final class ParquetRows {
   void read(ParquetFileReader file, Predicate<StoredRow> wanted, Consumer<StoredRow> rows)
       throws IOException {
     file.getRowGroups().forEach(this::requireRoomFor);
-    List<String> names =
-        Stream.concat(
-                table.columns().stream().map(Column::storedName),
-                table.rawCandidates().stream().map(Column::storedRawName))
-            .toList();
     forEachGroup(
         file,
         names,
@@ -83,11 +91,11 @@ final class ParquetRows {
           for (long done = 0; done < count; done++) {
             StoredRow row =
                 new StoredRow('I', 0, StoredRow.WHOLE, new String[table.columns().size()]);
-            readFields(readers, keyFields, row);
+            readFields(readers, 0, keyFields, row);
             if (wanted.test(row)) {
-              readFields(readers, otherFields, row);
+              readFields(readers, keyFields, readers.length, row);
             } else {
-              skipFields(readers, otherFields);
+              skipFields(readers, keyFields);
             }
             rows.accept(row);
           }
@@ -107,8 +115,8 @@ final class ParquetRows {
     }
   }
 
-  private void readFields(ColumnReader[] readers, int[] fields, StoredRow row) {
-    for (int field : fields) {
+  private void readFields(ColumnReader[] readers, int from, int to, StoredRow row) {
+    for (int field = from; field < to; field++) {
       ColumnReader reader = readers[field];
       if (reader.getCurrentDefinitionLevel() > 0) {
         Object value = current(reader);
@@ -119,8 +127,8 @@ final class ParquetRows {
     }
   }
 
-  private static void skipFields(ColumnReader[] readers, int[] fields) {
-    for (int field : fields) {
+  private static void skipFields(ColumnReader[] readers, int from) {
+    for (int field = from; field < readers.length; field++) {
       if (readers[field].getCurrentDefinitionLevel() > 0) {
         readers[field].skip();
       }

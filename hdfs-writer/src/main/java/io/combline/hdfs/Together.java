@@ -15,7 +15,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Does file operations side by side, since each mostly waits for the NameNode or a disk. */
-final class Together {
+public final class Together {
   private static final int THREADS = 8;
 
   private Together() {}
@@ -58,7 +58,7 @@ final class Together {
     }
   }
 
-  static void run(int count, IntConsumer operation) {
+  public static void run(int count, IntConsumer operation) {
     map(
         count,
         i -> {

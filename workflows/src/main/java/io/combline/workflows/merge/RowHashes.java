@@ -1,8 +1,5 @@
 package io.combline.workflows.merge;
 
-import com.google.common.hash.HashCode;
-import com.google.common.hash.HashFunction;
-import com.google.common.hash.Hashing;
 import io.combline.core.ColumnType;
 import io.combline.core.Spill;
 import io.combline.core.TableSchema;
@@ -19,13 +16,16 @@ final class RowHashes {
   /** The operation of a row of the base, which comes before all lines. */
   static final char BASE = 'B';
 
+  /** The operation of a row that the merge wrote. */
+  static final char OUTPUT = 'O';
+
   /** Stands for a value that a partial row does not set. No hash is even. */
   private static final long UNSET = 0;
 
-  private static final HashFunction MURMUR = Hashing.murmur3_128();
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   /**
-   * A staged line or a row of the base.
+   * A staged line, or a row of the base or the output.
    *
    * @param values a hash for each column, or one for all where there are no partial rows
    */
@@ -36,9 +36,23 @@ final class RowHashes {
     }
   }
 
-  /** Takes a row's hash, and how often the row is there. */
-  interface Result {
-    void accept(long rowHash, long times);
+  /** Some rows, in no order. */
+  static final class Total {
+    private long rows;
+    private long hashes;
+
+    void add(long hash, long times) {
+      rows += times;
+      hashes += hash * times;
+    }
+
+    long rows() {
+      return rows;
+    }
+
+    boolean matches(Total other) {
+      return rows == other.rows && hashes == other.hashes;
+    }
   }
 
   static final Spill.Format<Change> FORMAT =
@@ -90,6 +104,11 @@ final class RowHashes {
     return hasKey;
   }
 
+  /** Whether no value of a row of the base outlasts a line with its key. */
+  boolean replacesWholeRows() {
+    return hasKey && !byColumn;
+  }
+
   /** Without a key, that of the whole row. */
   long keyOf(StoredRow row) {
     long hash = 0;
@@ -109,19 +128,25 @@ final class RowHashes {
     return new Change(op, key, byColumn ? values : new long[] {hashOfRow(key, values)});
   }
 
-  /** Takes each key's lines in order, and after them its rows in the base. */
-  Spill.Group<Change> reducer(Result result) {
+  /** Takes each key's lines in order, and after them its rows in the base and the output. */
+  Spill.Group<Change> reducer(Total expected, Total found) {
     Map<Long, Reduced> byKey = new HashMap<>();
     return new Spill.Group<>() {
       @Override
       public void accept(Change change) {
-        Reduced reduced = byKey.computeIfAbsent(change.key(), key -> new Reduced());
-        if (!hasKey) {
-          reduced.balance += change.op() == 'D' ? -1 : 1;
-        } else if (change.op() != BASE) {
-          reduced.apply(change);
+        if (change.op() != BASE && change.op() != OUTPUT) {
+          byKey.computeIfAbsent(change.key(), key -> new Reduced()).apply(change, hasKey);
+          return;
+        }
+        Reduced reduced = byKey.get(change.key());
+        if (reduced == null) {
+          (change.op() == BASE ? expected : found).add(change.key(), 1);
+        } else if (change.op() == OUTPUT) {
+          found.add(change.rowHash(), 1);
+        } else if (!hasKey) {
+          reduced.balance++;
         } else if (!reduced.replacesBase) {
-          result.accept(hashOfRow(change.key(), overlay(change.values(), reduced.values)), 1);
+          expected.add(hashOfRow(change.key(), overlay(change.values(), reduced.values)), 1);
         }
       }
 
@@ -130,7 +155,7 @@ final class RowHashes {
         byKey.forEach(
             (key, reduced) -> {
               if (reduced.balance > 0) {
-                result.accept(hashOfRow(key, reduced.values), reduced.balance);
+                expected.add(hashOfRow(key, reduced.values), reduced.balance);
               }
             });
         byKey.clear();
@@ -146,8 +171,10 @@ final class RowHashes {
     /** How many rows the lines leave. Without a key, the base's count too. */
     private long balance;
 
-    void apply(Change line) {
-      if (line.op() == 'U') {
+    void apply(Change line, boolean hasKey) {
+      if (!hasKey) {
+        balance += line.op() == 'D' ? -1 : 1;
+      } else if (line.op() == 'U') {
         values = overlay(values.length == 0 ? line.values() : values, line.values());
       } else {
         values = line.values();
@@ -178,17 +205,25 @@ final class RowHashes {
     if (value == null) {
       return 1;
     }
-    HashCode hash =
+    long hash =
         switch (kinds[place]) {
-          case FLOAT -> MURMUR.hashInt(Float.floatToIntBits(Float.parseFloat(value)));
-          case DOUBLE -> MURMUR.hashLong(Double.doubleToLongBits(Double.parseDouble(value)));
-          default -> MURMUR.hashUnencodedChars(value);
+          case FLOAT -> mix(GOLDEN_RATIO + Float.floatToIntBits(Float.parseFloat(value)));
+          case DOUBLE -> mix(GOLDEN_RATIO + Double.doubleToLongBits(Double.parseDouble(value)));
+          default -> hashOf(value);
         };
-    return hash.asLong() | 1;
+    return hash | 1;
+  }
+
+  private static long hashOf(String text) {
+    long hash = mix(GOLDEN_RATIO + text.length());
+    for (int i = 0; i < text.length(); i++) {
+      hash = Long.rotateLeft((hash + text.charAt(i)) * GOLDEN_RATIO, 23);
+    }
+    return mix(hash);
   }
 
   private static long mix(long value) {
-    long mixed = (value ^ (value >>> 31)) * 0x9E3779B97F4A7C15L;
+    long mixed = (value ^ (value >>> 31)) * GOLDEN_RATIO;
     return mixed ^ (mixed >>> 29);
   }
 }
