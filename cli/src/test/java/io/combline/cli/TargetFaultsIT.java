@@ -1,6 +1,7 @@
 package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.combline.cli.config.Config;
 import io.combline.core.Delivery;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,11 +107,97 @@ class TargetFaultsIT {
     String batch = String.join("\n", sent);
     assertThat(Pattern.compile("INSERT INTO \\S+\\.[`\"]a[`\"]").matcher(batch).results())
         .hasSize(1);
+    assertThat(batch.substring(batch.indexOf("SELECT batch, storage")))
+        .as("the tables are listed after the position is read")
+        .containsPattern("(nspname|table_schema) LIKE");
     String[] patientAndNot = batch.split("lock_timeout = '50ms'|SET lock_wait_timeout = 0", 2);
     assertThat(patientAndNot[0]).contains("locked0").doesNotContainPattern("locked[1-9]");
     assertThat(patientAndNot[1]).contains("locked9").doesNotContainPattern("timeout = '?5\\b");
     project.target(mart).run("sync");
     project.assertEqualsSources(mart);
+  }
+
+  @Test
+  void constraintsAndFullDisksStopOnlyTheirTable() {
+    Mart mart = Mart.postgres();
+    List<String> all = List.of("parent", "child", "deferred", "lenient", "filled");
+    start(mart, all);
+    String key = "ALTER TABLE %s ADD CONSTRAINT mine FOREIGN KEY (id) REFERENCES %s %s";
+    mart.execute(
+        key.formatted(copy("child"), copy("parent"), "ON DELETE CASCADE"),
+        key.formatted(copy("deferred"), copy("lenient"), "DEFERRABLE INITIALLY DEFERRED"),
+        "CREATE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END'"
+            .formatted(copy("fail")),
+        "CREATE TRIGGER mine BEFORE INSERT ON %s EXECUTE FUNCTION %s()"
+            .formatted(copy("filled"), copy("fail")));
+    shop.execute(
+        "UPDATE parent SET note = 'changed'",
+        "UPDATE lenient SET note = 'changed'",
+        "INSERT INTO deferred (id) VALUES (2)",
+        "INSERT INTO filled (id) VALUES (2)");
+    assertThat(project.attempt("sync").expect(1).out())
+        .contains(
+            "2 of 5 tables are current in pg",
+            "through the foreign key mine",
+            "violates foreign key",
+            "disk_full");
+    assertThat(count(mart, "child")).isEqualTo("1");
+    assertThat(mart.value("SELECT note FROM " + copy("lenient"))).isEqualTo("changed");
+  }
+
+  @Test
+  void noDeleteCascadesOnMariaDb() {
+    Mart mart = Mart.singleStore();
+    start(mart, List.of("parent", "child"));
+    mart.execute(
+        "ALTER TABLE %s ADD FOREIGN KEY (id) REFERENCES %s (id) ON DELETE CASCADE"
+            .formatted(copy("child"), copy("parent")));
+    shop.execute("UPDATE parent SET note = 'changed'");
+    project.run("sync");
+    project.assertEqualsSources(mart);
+  }
+
+  @Test
+  void aTableThatCannotBeHiddenIsReportedAndTriedAgain() throws Exception {
+    Mart mart = Mart.postgres();
+    start(mart, List.of("secret", "other"));
+    project.set(source, "exclude", "[" + shop.name() + ".secret]").target(mart, "interval: 1s");
+    try (Connection reader = mart.connect()) {
+      reader.setAutoCommit(false);
+      Mart.value(reader, "SELECT count(*) FROM " + copy("secret"));
+      try (Running run = project.start("run")) {
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .until(() -> !mart.status(project).get(0).get("leftovers").isEmpty());
+        assertThat(project.attempt("status").out())
+            .contains("secret\" can still be read in pg", "lock timeout");
+        reader.rollback();
+        await().atMost(Duration.ofMinutes(3)).until(() -> mart.tables(source).size() == 1);
+      }
+    }
+    project.run("sync");
+  }
+
+  @Test
+  void noTransactionDropsManyTables() {
+    Mart mart = Mart.greenplum();
+    start(mart, List.of("a", "b", "c"));
+    shop.execute("DROP TABLE a, b");
+    project.run("sync");
+    mart.execute(
+        "CREATE TABLE drops (transaction BIGINT, temporary BOOLEAN)",
+        """
+        CREATE FUNCTION note() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+          INSERT INTO drops SELECT txid_current(), is_temporary FROM pg_event_trigger_dropped_objects() WHERE original;
+        END $$
+        """,
+        "CREATE EVENT TRIGGER note ON sql_drop EXECUTE FUNCTION note()");
+    shop.execute("INSERT INTO c (id) VALUES (2)");
+    project.run("sync");
+    project.run("purge");
+    assertThat(mart.value("SELECT count(DISTINCT transaction) FROM drops WHERE NOT temporary"))
+        .isEqualTo("2");
+    assertThat(mart.value("SELECT count(*) FROM drops WHERE temporary")).isEqualTo("1");
   }
 
   /** The limit of a heap of 128 MiB is over 5,000,000 bytes. */
@@ -127,7 +215,8 @@ class TargetFaultsIT {
       assertThat(sync.awaitEnd().expect(1).out())
           .contains(
               "large is stale in pg: It has a row of over",
-              "huge is stale in pg: It has a row of over");
+              "huge is stale in pg: It has a row of over",
+              "run `combline recopy` for the table");
     }
     String digests = "SELECT id, md5(bytes), md5(note) FROM ";
     assertThat(mart.query(digests + copy("fits")))

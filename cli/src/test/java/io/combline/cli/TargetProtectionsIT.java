@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
@@ -277,6 +278,101 @@ class TargetProtectionsIT {
     project.run("purge");
     assertThat(keptSums()).isEmpty();
     assertProtected("t");
+  }
+
+  @Test
+  void aNameStaysProtectedWhenItsTableIsRenamed() throws SQLException {
+    start(Mart.postgres(), "t", "nxt", "closed", "spare", "later", "differing", "rival");
+    for (String table : List.of("t", "later", "differing", "rival")) {
+      filterThroughSubquery(table, table.equals("rival") ? 2 : 1);
+    }
+    mart.execute("REVOKE ALL ON " + copy("closed") + " FROM " + analyst);
+    sync(
+        "RENAME TABLE t TO t_2026, nxt TO t, closed TO closed_old, spare TO closed",
+        "RENAME TABLE later TO later_old");
+    assertDenied(copy("closed"));
+    sync("RENAME TABLE later_old TO later_older");
+    sync("CREATE TABLE later LIKE later_older", ROWS.formatted("later"));
+    for (String table : List.of("t", "t_2026", "later", "later_older")) {
+      assertThat(seen(copy(table))).as(table).isEqualTo("1");
+    }
+
+    shop.execute("RENAME TABLE differing TO differing_old, rival TO differing");
+    assertThat(project.attempt("sync").expect(1).out()).contains("whose policies differ");
+    assertThatThrownBy(() -> seen(copy("differing"))).hasMessageContaining("does not exist");
+    mart.execute("DROP POLICY one ON " + copy("rival"));
+    filterThroughSubquery("rival", 1);
+    sync();
+    assertThat(seen(copy("differing"))).isEqualTo("1");
+  }
+
+  /** The policy names its own table. */
+  private void filterThroughSubquery(String table, int n) {
+    mart.execute(
+        "ALTER TABLE " + copy(table) + " ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY one ON %s USING (EXISTS (SELECT FROM (VALUES (%d)) acl (n) WHERE acl.n = %s.n))"
+            .formatted(copy(table), n, table));
+  }
+
+  private String seen(String table) throws SQLException {
+    return mart.valueAs(analyst, "SELECT sum(n) FROM " + table);
+  }
+
+  @Test
+  void protectedRowsDoNotPassIntoATableThatMoreMayRead() throws SQLException {
+    start(Mart.postgres(), "a", "revoked", "b", "columns", "c", "filtered", "d", "ghost");
+    filterThroughSubquery("c", 2);
+    filterThroughSubquery("filtered", 1);
+    mart.execute(
+        "REVOKE ALL ON " + copy("revoked") + ", " + copy("columns") + " FROM " + analyst,
+        "GRANT SELECT (id) ON " + copy("columns") + " TO " + analyst,
+        "GRANT SELECT ON " + copy("d") + " TO " + owner);
+    Map<String, String> heirs =
+        Map.of("revoked", "a", "columns", "b", "filtered", "c", "ghost", "d");
+    heirs.forEach(
+        (donor, home) ->
+            shop.execute(
+                "UPDATE " + donor + " SET note = 'secret'",
+                "DROP TABLE " + home,
+                "RENAME TABLE " + donor + " TO " + home));
+    assertThat(project.attempt("sync").expect(1).out())
+        .contains(".a is stale", ".b is stale", "may read more", "lacks the row security")
+        .doesNotContain(".d is stale");
+    for (String table : List.of("a", "b", "c")) {
+      assertThat(mart.value("SELECT count(note) FROM " + copy(table))).as(table).isEqualTo("0");
+    }
+    assertThat(mart.valueAs(owner, "SELECT count(note) FROM " + copy("d"))).isEqualTo("3");
+
+    mart.execute(
+        "REVOKE ALL ON " + copy("a") + ", " + copy("b") + " FROM " + analyst,
+        "DROP POLICY one ON " + copy("c"));
+    filterThroughSubquery("c", 1);
+    sync();
+    assertDenied(copy("a"));
+    assertThat(mart.keptTables(source)).hasSize(4);
+    String keptC =
+        mart.keptTables(source).stream()
+            .filter(name -> name.contains(".\"c"))
+            .findFirst()
+            .orElseThrow();
+    assertThat(seen(keptC)).isEqualTo("2");
+  }
+
+  @Test
+  void revokesReachTheSchemaOfDroppedTablesAndStay() throws SQLException {
+    start(Mart.postgres(), "a", "b", "c");
+    String kept = schema + "__dropped";
+    String users =
+        "SELECT concat(has_schema_privilege('%s', '%s', 'USAGE'), has_schema_privilege('%s', '%2$s', 'USAGE'))"
+            .formatted(analyst, kept, owner);
+    sync("DROP TABLE a");
+    assertThat(mart.value(users)).isEqualTo("tt");
+    mart.execute("REVOKE USAGE ON SCHEMA " + kept + " FROM " + analyst);
+    sync("DROP TABLE b");
+    assertThat(mart.value(users)).isEqualTo("ft");
+    mart.execute("REVOKE USAGE ON SCHEMA " + schema + " FROM " + owner);
+    sync();
+    assertThat(mart.value(users)).isEqualTo("ff");
   }
 
   private List<String> keptSums() {

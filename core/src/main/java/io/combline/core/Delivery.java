@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param conflicts how many there have been in all
  * @param tables by id
  */
-public record Delivery(long commit, long seqno, long conflicts, Map<Long, Row> tables) {
+public record Delivery(
+    long commit, long seqno, long conflicts, Map<Long, Row> tables, List<Leftover> leftovers) {
   /** What a table that is behind waits for. */
   public enum Wait {
     NOTHING,
@@ -43,12 +44,25 @@ public record Delivery(long commit, long seqno, long conflicts, Map<Long, Row> t
       long behindSinceMillis,
       Wait waitsFor) {}
 
+  /**
+   * A table that was dropped, excluded or purged, and that the target has failed to move or empty.
+   *
+   * @param name where it can still be read
+   */
+  public record Leftover(String name, String reason, long sinceMillis) {
+    /** As a table that is stale. */
+    public Row row() {
+      return new Row(name, Table.State.STALE, reason, 0, 0, 0, sinceMillis, Wait.NOTHING);
+    }
+  }
+
   public Delivery {
+    leftovers = List.copyOf(leftovers);
     tables = Collections.unmodifiableMap(new TreeMap<>(tables));
   }
 
   public static Delivery none(long commit) {
-    return new Delivery(commit, 0, 0, Map.of());
+    return new Delivery(commit, 0, 0, Map.of(), List.of());
   }
 
   public Optional<Row> table(long id) {

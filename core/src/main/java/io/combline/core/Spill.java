@@ -8,8 +8,6 @@ import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -48,16 +46,7 @@ public final class Spill<T> implements AutoCloseable {
 
   public Spill(Format<T> format) {
     this.format = format;
-    try {
-      file =
-          FileChannel.open(
-              Files.createTempFile("combline-spill", null),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
-    } catch (IOException e) {
-      throw failure(e);
-    }
+    file = TemporaryFiles.open("combline-spill");
     out =
         new DataOutputStream(
             new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
@@ -88,7 +77,7 @@ public final class Spill<T> implements AutoCloseable {
       format.write(record, out);
       count++;
     } catch (IOException e) {
-      throw failure(e);
+      throw TemporaryFiles.failure(e);
     }
   }
 
@@ -96,7 +85,7 @@ public final class Spill<T> implements AutoCloseable {
     try {
       split(group, 0);
     } catch (IOException e) {
-      throw failure(e);
+      throw TemporaryFiles.failure(e);
     }
   }
 
@@ -136,19 +125,12 @@ public final class Spill<T> implements AutoCloseable {
     }
   }
 
-  private static ComblineException failure(IOException e) {
-    return ComblineException.outside(
-        "Cannot spill to %s: %s\nFree some space, or set -Djava.io.tmpdir in COMBLINE_OPTS."
-            .formatted(System.getProperty("java.io.tmpdir"), e.getMessage()),
-        e);
-  }
-
   @Override
   public void close() {
     try {
       file.close();
     } catch (IOException e) {
-      throw failure(e);
+      throw TemporaryFiles.failure(e);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.combline.hdfs;
 
+import io.combline.core.ComblineException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -36,7 +37,10 @@ final class BoundedLines {
       }
       length += at - from;
       if (length > RowLimit.LINE_BYTES) {
-        throw RowLimit.exceeded();
+        // A staged line is read even if a later one deletes its row.
+        throw ComblineException.check(
+            RowLimit.exceeded().getMessage()
+                + " If the source no longer has that row, run `combline recopy` for the table.");
       }
       pieces.add(Arrays.copyOfRange(buffer, from, at));
       if (at < end) {

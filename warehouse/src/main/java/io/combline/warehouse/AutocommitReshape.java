@@ -15,6 +15,9 @@ final class AutocommitReshape extends Reshape {
 
   @Override
   List<Field> keepingRows(Slot table) {
+    if (!isSimple() || !changes.dropped().isEmpty() || !changes.renamed().isEmpty()) {
+      table.requireNoAccessPolicy();
+    }
     if (isSimple()) {
       table.alter(
           () -> {

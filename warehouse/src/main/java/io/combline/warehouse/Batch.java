@@ -13,7 +13,6 @@ import io.combline.hdfs.StoredRows;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,6 +43,8 @@ record Batch(
 
   /** After the source's name, the schema of the dropped tables that nobody may read. */
   private static final String HIDDEN = "__hidden";
+
+  private static final String DROPPED = "__dropped";
 
   static Batch of(
       Session session, String source, SourceFolder folder, SourceState state, Pace pace) {
@@ -76,6 +77,7 @@ record Batch(
       jobs.forEach(TableJob::record);
       places.values().forEach(place -> place.ledger().commit());
     }
+    placement.dropOrphans();
     places.values().forEach(Destination::dropWorkTables);
     return new Delivery(
         state.commit(),
@@ -83,11 +85,13 @@ record Batch(
         places.values().stream().mapToLong(place -> place.ledger().conflicts()).sum(),
         jobs.stream()
             .filter(TableJob::isLive)
-            .collect(Collectors.toMap(job -> job.table().id(), TableJob::row)));
+            .collect(Collectors.toMap(job -> job.table().id(), TableJob::row)),
+        placement.leftovers());
   }
 
   private void apply(Collection<Destination> schemas, Placement placement) {
     List<TableJob> here = jobs.stream().filter(job -> schemas.contains(job.place())).toList();
+    session.checkConstraintsAtOnce();
     // Without savepoints, a table that fails takes the changes of the others back too.
     boolean intact = false;
     while (!intact) {
@@ -117,7 +121,8 @@ record Batch(
 
   /** Opens the schemas that have tables of the source or have had some, and makes the jobs. */
   private void plan() {
-    Map<String, Set<String>> present = present();
+    Map<String, Set<String>> present =
+        session.tables(session.dialect().schemaName(source + "_").replace("_", "\\_") + "%");
     List<Table> published =
         state.sourceTables().stream().filter(table -> table.alias() != null).toList();
     refuseLoop(published.stream().map(this::schemaOf).collect(Collectors.toSet()));
@@ -146,6 +151,22 @@ record Batch(
         keep(dropped, own, present);
       }
     }
+    followRevokes(present.keySet());
+  }
+
+  /** A role that has lost a schema loses that of its dropped tables too. */
+  private void followRevokes(Set<String> schemas) {
+    for (String schema : schemas) {
+      Destination kept = places.get(session.dialect().schemaName(schema + DROPPED));
+      if (kept != null) {
+        session
+            .refusal(() -> Protections.closeLike(kept, schema))
+            .ifPresent(
+                cause ->
+                    LOG.warn("{}: cannot revoke the use of {}. {}", source, kept.schema(), cause));
+        session.commit();
+      }
+    }
   }
 
   private void keep(DroppedTable dropped, Slot own, Map<String, Set<String>> present) {
@@ -153,7 +174,20 @@ record Batch(
         dropped.table().alias() == null
             ? dropped.table().withAlias(hiddenAlias(dropped, own))
             : dropped.table();
-    Optional<String> refusal = session.refusal(() -> slotOf(table, present));
+    boolean opens =
+        dropped.table().alias() != null
+            && !present.containsKey(schemaOf(table))
+            && !places.containsKey(schemaOf(table));
+    Optional<String> refusal =
+        session.refusal(
+            () -> {
+              Destination place = slotOf(table, present).place();
+              // Later it is up to the administrator who may use the schema.
+              if (opens) {
+                Protections.openLike(place, own.place());
+                session.commit();
+              }
+            });
     // If its schema cannot be made, it still leaves the live name.
     Slot target =
         refusal.isEmpty()
@@ -208,21 +242,6 @@ record Batch(
     session.refusal(
         () -> entries.putAll(Ledger.read(session, session.dialect().quote(schema), source)));
     return !entries.isEmpty();
-  }
-
-  private Map<String, Set<String>> present() {
-    Map<String, Set<String>> present = new HashMap<>();
-    String pattern = session.dialect().schemaName(source + "_").replace("_", "\\_") + "%";
-    session.query(
-        "list-tables",
-        Map.of(),
-        row -> {
-          Set<String> names = present.computeIfAbsent(row.getString(1), schema -> new HashSet<>());
-          Optional.ofNullable(row.getString(2)).ifPresent(names::add);
-        },
-        pattern,
-        pattern);
-    return present;
   }
 
   private void refuseLoop(Set<String> schemas) {

@@ -14,6 +14,7 @@ import org.slf4j.LoggerFactory;
 /** One schema's part in a batch: its ledger, and the working tables that the batch makes there. */
 final class Destination {
   private static final Logger LOG = LoggerFactory.getLogger(Destination.class);
+  private static final int DROPS_PER_TRANSACTION = 20;
 
   private final Session session;
   private final String source;
@@ -27,7 +28,7 @@ final class Destination {
   /** They are dropped after the batch, unless the ledger has taken them in. */
   private final List<String> workTables = new ArrayList<>();
 
-  /** Those of the working tables that are temporary ones of PostgreSQL's. */
+  /** The temporary tables of PostgreSQL's, stages included. */
   private final Set<String> temporary = new HashSet<>();
 
   private long newConflicts;
@@ -40,8 +41,8 @@ final class Destination {
     this.source = batch.source();
     this.schema = schema;
     this.workPrefix = Ledger.WORK_PREFIX + Digests.of(source).substring(0, 6) + "_";
-    this.ledger = new Ledger(batch, quotedSchema(), present);
-    this.foreign = new HashSet<>(present);
+    this.ledger = new Ledger(batch, schema, present);
+    this.foreign = new HashSet<>(ledger.tables());
     tables().forEach(slot -> foreign.remove(slot.name()));
     foreign.stream().filter(name -> name.startsWith(workPrefix)).forEach(workTables::add);
     dropWorkTables();
@@ -97,6 +98,9 @@ final class Destination {
 
   String temporaryTable() {
     Slot slot = workSlot();
+    if (session.dialect().postgres()) {
+      temporary.add(slot.name());
+    }
     return session.dialect().mysql() ? slot.qualified() : slot.name();
   }
 
@@ -153,5 +157,13 @@ final class Destination {
       }
     }
     workTables.clear();
+    // The disconnect would drop them in one transaction, which may run out of locks.
+    List<String> names = temporary.stream().map(this::qualified).toList();
+    for (int from = 0; from < names.size(); from += DROPS_PER_TRANSACTION) {
+      List<String> some = names.subList(from, Math.min(names.size(), from + DROPS_PER_TRANSACTION));
+      session.execute("drop-table", Map.of("table", String.join(", ", some)));
+      session.commit();
+    }
+    temporary.clear();
   }
 }

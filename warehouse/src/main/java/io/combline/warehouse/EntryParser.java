@@ -57,8 +57,10 @@ final class EntryParser {
     json.put("changedBy", held.changedBy()).put("dropped", held.dropped());
     TableName name = held.sourceName();
     if (name != null) {
-      json.putObject("sourceName").put("schema", name.schema()).put("table", name.table());
+      write(name, json.putObject("sourceName"));
     }
+    held.formerNames()
+        .forEach(former -> write(former, json.withArrayProperty("formerNames").addObject()));
     ArrayNode withheld = json.putArray("withheld");
     for (Grant grant : held.withheld()) {
       withheld
@@ -68,6 +70,10 @@ final class EntryParser {
           .put("role", grant.role())
           .put("grantable", grant.grantable());
     }
+  }
+
+  private static void write(TableName name, ObjectNode json) {
+    json.put("schema", name.schema()).put("table", name.table());
   }
 
   static Entry fromJson(String text, long commit) {
@@ -102,9 +108,14 @@ final class EntryParser {
         (int) number(json, "version"),
         list(json, "fields", EntryParser::field),
         format == 1 ? 0 : number(json, "changedBy"),
-        name == null ? null : new TableName(text(name, "schema"), text(name, "table")),
+        name == null ? null : tableName(name),
         format > 1 && flag(json, "dropped"),
-        format == 1 ? List.of() : list(json, "withheld", EntryParser::grant));
+        format == 1 ? List.of() : list(json, "withheld", EntryParser::grant),
+        json.has("formerNames") ? list(json, "formerNames", EntryParser::tableName) : List.of());
+  }
+
+  private static TableName tableName(JsonNode json) {
+    return new TableName(text(json, "schema"), text(json, "table"));
   }
 
   private static Field field(JsonNode json) {

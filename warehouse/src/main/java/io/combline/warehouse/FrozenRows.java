@@ -1,13 +1,12 @@
 package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
+import io.combline.core.TemporaryFiles;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,16 +23,7 @@ final class FrozenRows implements AutoCloseable {
   FrozenRows(Session session, Shape shape) {
     this.session = session;
     this.shape = shape;
-    try {
-      this.file =
-          FileChannel.open(
-              Files.createTempFile("combline-rows", null),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
-    } catch (IOException e) {
-      throw failure(e);
-    }
+    this.file = TemporaryFiles.open("combline-rows");
   }
 
   /**
@@ -79,7 +69,7 @@ final class FrozenRows implements AutoCloseable {
       out.flush();
       file.position(0);
     } catch (IOException e) {
-      throw failure(e);
+      throw TemporaryFiles.failure(e);
     }
   }
 
@@ -90,18 +80,12 @@ final class FrozenRows implements AutoCloseable {
         Channels.newInputStream(file));
   }
 
-  private static ComblineException failure(IOException e) {
-    return ComblineException.check(
-        "Its rows cannot pass through %s: %s. Free some space, or set -Djava.io.tmpdir in COMBLINE_OPTS."
-            .formatted(System.getProperty("java.io.tmpdir"), e.getMessage()));
-  }
-
   @Override
   public void close() {
     try {
       file.close();
     } catch (IOException e) {
-      throw failure(e);
+      throw TemporaryFiles.failure(e);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.combline.warehouse;
 
+import java.util.List;
+
 /**
  * One privilege of one role in PostgreSQL. Templates know it as {@code $grant}.
  *
@@ -12,5 +14,20 @@ public record Grant(String privilege, String column, String role, boolean granta
     if (!privilege.matches("[A-Z]+")) {
       throw new IllegalArgumentException("Invalid privilege: " + privilege);
     }
+  }
+
+  boolean reads() {
+    return privilege.equals("SELECT");
+  }
+
+  /** Whether it allows all that another does, the grant option aside. */
+  boolean covers(Grant other) {
+    return privilege.equals(other.privilege)
+        && (column.isEmpty() || column.equals(other.column))
+        && (role.isEmpty() || role.equals(other.role));
+  }
+
+  boolean isCoveredBy(List<Grant> others) {
+    return others.stream().anyMatch(other -> other.covers(this));
   }
 }

@@ -2,6 +2,7 @@ package io.combline.warehouse;
 
 import io.combline.core.TableName;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceName a new table of this name in the source inherits the table; null if none does
  * @param dropped whether it has the rows of a dropped table
  * @param withheld the grants that were revoked while nobody may read it
+ * @param formerNames those that its table had in the source, and that no other has taken since
  */
 record Holding(
     long tableId,
@@ -22,14 +24,16 @@ record Holding(
     long changedBy,
     @Nullable TableName sourceName,
     boolean dropped,
-    List<Grant> withheld) {
+    List<Grant> withheld,
+    List<TableName> formerNames) {
   private static final long NO_TABLE = -1;
 
-  static final Holding NOTHING = new Holding(NO_TABLE, 0, 0, List.of(), 0, null, false, List.of());
+  static final Holding NOTHING =
+      new Holding(NO_TABLE, 0, 0, List.of(), 0, null, false, List.of(), List.of());
 
   Holding filled(long id, int newOrigin, int newVersion, long transaction) {
     return new Holding(
-        id, newOrigin, newVersion, fields, transaction, sourceName, dropped, withheld);
+        id, newOrigin, newVersion, fields, transaction, sourceName, dropped, withheld, formerNames);
   }
 
   /** Its rows can no longer be brought up to date. */
@@ -43,14 +47,27 @@ record Holding(
   }
 
   Holding withFields(List<Field> changed) {
-    return new Holding(tableId, origin, version, changed, changedBy, sourceName, dropped, withheld);
+    return new Holding(
+        tableId, origin, version, changed, changedBy, sourceName, dropped, withheld, formerNames);
   }
 
   Holding standingFor(@Nullable TableName name, boolean isDropped) {
-    return new Holding(tableId, origin, version, fields, changedBy, name, isDropped, withheld);
+    return new Holding(
+        tableId, origin, version, fields, changedBy, name, isDropped, withheld, formerNames);
   }
 
   Holding withholding(List<Grant> grants) {
-    return new Holding(tableId, origin, version, fields, changedBy, sourceName, dropped, grants);
+    return new Holding(
+        tableId, origin, version, fields, changedBy, sourceName, dropped, grants, formerNames);
+  }
+
+  Holding withFormerName(TableName name) {
+    return withFormerNames(
+        Stream.concat(formerNames.stream(), Stream.of(name)).distinct().toList());
+  }
+
+  Holding withFormerNames(List<TableName> names) {
+    return new Holding(
+        tableId, origin, version, fields, changedBy, sourceName, dropped, withheld, names);
   }
 }

@@ -44,6 +44,7 @@ final class Ledger {
   private final String storage;
   private final SourceState state;
   private final String attempt;
+  private final Set<String> tables;
 
   /** The entries as the next write will leave them. */
   private final Map<String, Entry> draft = new TreeMap<>();
@@ -55,22 +56,25 @@ final class Ledger {
   /**
    * Reads it, and starts one where there is none.
    *
-   * @param tables those that the schema has
+   * @param seen the tables that the schema had when the batch began
    */
-  Ledger(Batch work, String quotedSchema, Set<String> tables) {
+  Ledger(Batch work, String schemaName, Set<String> seen) {
     this.session = work.session();
+    String quotedSchema = session.dialect().quote(schemaName);
     this.schema = Map.of("schema", quotedSchema);
     this.source = work.source();
     this.storage = work.folder().location().toString();
     this.state = work.state();
     this.attempt = work.attempt();
-    if (!tables.containsAll(TABLES)) {
+    if (!seen.containsAll(TABLES)) {
       session.execute("create-ledger", schema);
     }
     Position position = position().orElseGet(this::firstPosition);
     this.batch = position.batch();
     this.conflicts = position.conflicts();
     this.stored = read(session, quotedSchema, source);
+    // A list from before the position could lack a table that another process has made since.
+    this.tables = session.tables(schemaName.replace("_", "\\_")).getOrDefault(schemaName, Set.of());
     boolean continues = continues(position, new CommitLog(work.folder()));
     stored.forEach(
         (name, entry) -> draft.put(name, checked(entry, tables.contains(name), continues)));
@@ -153,6 +157,11 @@ final class Ledger {
             .with(held.map(Holding::orphaned).orElse(null))
             .at(state.commit())
             .behind(Table.State.COPYING, null, 0);
+  }
+
+  /** The names that were taken in the schema when it was read. */
+  Set<String> tables() {
+    return tables;
   }
 
   List<String> names() {

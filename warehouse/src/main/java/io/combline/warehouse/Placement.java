@@ -1,6 +1,7 @@
 package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
+import io.combline.core.Delivery;
 import io.combline.core.Table;
 import io.combline.core.TableName;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +29,14 @@ final class Placement {
   private final Batch batch;
   private final Session session;
 
+  /** The tables that nothing needs any more. */
+  private final List<Slot> orphans = new ArrayList<>();
+
+  /** Those of all tables, so that an arrival need not look through them. */
+  private final Set<TableName> formerNames = new HashSet<>();
+
+  private final List<Delivery.Leftover> leftovers = new ArrayList<>();
+
   Placement(Batch batch) {
     this.batch = batch;
     this.session = batch.session();
@@ -34,6 +44,7 @@ final class Placement {
 
   /** Before the jobs are prepared. */
   void assign() {
+    batch.jobs().forEach(Placement::noteRename);
     Map<Slot, TableJob> users = users();
     List<TableJob> arriving =
         batch.jobs().stream().filter(job -> job.isLive() && !job.isInPlace()).toList();
@@ -42,6 +53,8 @@ final class Placement {
       // Two tables that both go on in the source each keep their own.
       if (job.target().isHeld() && !(user != null && user.isLive() && job.home().isPresent())) {
         inherit(job, job.target(), users);
+      } else if (job.target().isHeld()) {
+        addFormerName(job.target(), job.table().name());
       }
     }
     Map<TableName, Slot> left = new HashMap<>();
@@ -70,6 +83,34 @@ final class Placement {
     }
   }
 
+  private static void noteRename(TableJob job) {
+    job.home()
+        .ifPresent(
+            home -> {
+              TableName name = home.holding().sourceName();
+              if (name != null && !name.equals(job.table().name())) {
+                addFormerName(home, name);
+              }
+            });
+  }
+
+  private static void addFormerName(Slot slot, TableName name) {
+    slot.put(slot.entry().with(slot.holding().withFormerName(name)));
+  }
+
+  /** A name that has a table again has its protections there. */
+  private void forgetTakenNames() {
+    Set<TableName> taken = new HashSet<>();
+    batch.jobs().stream()
+        .filter(job -> job.isLive() && job.isInPlace())
+        .forEach(job -> taken.add(job.table().name()));
+    for (Slot slot : tables()) {
+      List<TableName> free =
+          slot.holding().formerNames().stream().filter(name -> !taken.contains(name)).toList();
+      slot.put(slot.entry().with(slot.holding().withFormerNames(free)));
+    }
+  }
+
   private void inherit(TableJob heir, Slot predecessor, Map<Slot, TableJob> users) {
     TableJob user = users.get(predecessor);
     if (user == null || heir.attempt(() -> copyOut(user))) {
@@ -84,6 +125,7 @@ final class Placement {
   /** Gives a job a copy of its table, in the schema where it belongs, and frees the original. */
   private void copyOut(TableJob job) {
     Slot original = job.home().orElseThrow();
+    original.requireNoAccessPolicy();
     Entry entry = original.entry();
     Destination place = job.target().place();
     Slot copy = place.createLike(original);
@@ -98,7 +140,7 @@ final class Placement {
                       "from", original.qualified(),
                       "fields", entry.fields())));
     }
-    new Protections(copy).copyFrom(protections);
+    Succession.protectCopy(copy, original);
     admit(job, original.place());
     Holding held = original.holding();
     copy.commit(entry.with(held.standingFor(null, !job.isLive())));
@@ -110,7 +152,7 @@ final class Placement {
     job.movedTo(copy);
   }
 
-  /** Opens the schema of a dropped table to those who could reach the table before. */
+  /** Closes the schema of a dropped table to those who could not reach the table before. */
   private static void admit(TableJob job, Destination from) {
     Destination place = job.target().place();
     if (place.equals(from)) {
@@ -119,7 +161,7 @@ final class Placement {
     if (job.isHidden()) {
       Protections.close(place);
     } else if (!job.isLive() && !job.home().orElseThrow().holding().dropped()) {
-      Protections.openLike(place, from);
+      Protections.closeLike(place, from.schema());
     }
   }
 
@@ -127,9 +169,13 @@ final class Placement {
   void arrange() {
     List<TableJob> waiting =
         new ArrayList<>(batch.jobs().stream().filter(TableJob::shouldMove).toList());
+    for (Slot slot : tables()) {
+      formerNames.addAll(slot.holding().formerNames());
+    }
     while (!waiting.isEmpty()) {
       moveWithChain(waiting.remove(waiting.size() - 1), waiting);
     }
+    forgetTakenNames();
     Map<Slot, TableJob> users = users();
     Set<Slot> targets = new HashSet<>();
     Set<TableName> awaited = new HashSet<>();
@@ -147,7 +193,7 @@ final class Placement {
       if (user != null || awaited.contains(slot.holding().sourceName())) {
         setAside(slot, user);
       } else {
-        drop(slot);
+        orphans.add(slot);
       }
     }
     batch
@@ -155,6 +201,22 @@ final class Placement {
         .values()
         .forEach(
             place -> place.ledger().forgetEmpty(name -> targets.contains(new Slot(place, name))));
+  }
+
+  /** After the commit. One transaction could not hold the locks of thousands. */
+  void dropOrphans() {
+    for (Slot slot : orphans) {
+      session.checkConstraintsAtOnce();
+      drop(slot);
+      slot.place().ledger().commit();
+    }
+  }
+
+  /** The tables that still show rows which they should not. */
+  List<Delivery.Leftover> leftovers() {
+    return Stream.concat(
+            batch.jobs().stream().flatMap(job -> job.leftover().stream()), leftovers.stream())
+        .toList();
   }
 
   /** First moves the table that has the job's name, which in a swap wants this one's. */
@@ -208,6 +270,13 @@ final class Placement {
     } else if (!held.withheld().isEmpty()) {
       protections.restore(held.withheld(), held.fields());
     }
+    if (job.isLive() && session.dialect().postgres() && formerNames.contains(job.table().name())) {
+      tables().stream()
+          .filter(
+              last ->
+                  !last.equals(from) && last.holding().formerNames().contains(job.table().name()))
+          .forEach(last -> Succession.protectName(from, job.isCreated(), last));
+    }
     admit(job, from.place());
     TableName name = job.isLive() ? job.table().name() : job.bequeaths();
     move(job, job.target());
@@ -237,7 +306,8 @@ final class Placement {
           }
         })
         .ifPresentOrElse(
-            cause -> note(slot, "It cannot be set aside. " + cause), () -> empty(aside, EMPTIED));
+            cause -> noteLeftover(slot, "It cannot be set aside. " + cause),
+            () -> empty(aside, EMPTIED));
   }
 
   private void drop(Slot slot) {
@@ -253,7 +323,7 @@ final class Placement {
     }
     String cause = "The source no longer has it, but it cannot be dropped. " + refusal.get();
     if (!slot.holding().dropped()) {
-      note(slot, cause);
+      noteLeftover(slot, cause);
     } else if (!Objects.equals(slot.entry().reason(), cause + " It is empty now.")) {
       // Its rows may be kept no longer, whoever has a view of it.
       empty(slot, cause + " It is empty now.");
@@ -261,19 +331,28 @@ final class Placement {
   }
 
   private void empty(Slot slot, String reason) {
-    note(
-        slot,
-        step(() -> new Protections(slot).withAllRows(() -> slot.execute("empty")))
-            .map(cause -> "Its rows cannot be deleted. " + cause)
-            .orElse(reason));
+    step(() -> {
+          slot.requireNoCascade();
+          new Protections(slot).withAllRows(() -> slot.execute("empty"));
+        })
+        .ifPresentOrElse(
+            cause -> noteLeftover(slot, "Its rows cannot be deleted. " + cause),
+            () -> note(slot, reason, 0));
   }
 
-  private void note(Slot slot, String reason) {
+  private void noteLeftover(Slot slot, String reason) {
+    long earlier = slot.entry().behindSinceMillis();
+    long since = earlier > 0 ? earlier : batch.pace().startedMillis();
+    note(slot, reason, since);
+    leftovers.add(new Delivery.Leftover(slot.qualified(), reason, since));
+  }
+
+  private void note(Slot slot, String reason, long sinceMillis) {
     Entry entry = slot.entry();
     if (!reason.equals(entry.reason()) && !reason.equals(EMPTIED)) {
       LOG.warn("{}: {}: {}", batch.source(), slot.qualified(), reason);
     }
-    slot.put(entry.with(slot.holding().orphaned()).behind(Table.State.STALE, reason, 0));
+    slot.put(entry.with(slot.holding().orphaned()).behind(Table.State.STALE, reason, sinceMillis));
   }
 
   private Optional<String> step(Runnable statements) {

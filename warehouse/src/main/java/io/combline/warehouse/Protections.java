@@ -91,29 +91,39 @@ final class Protections {
     setGrants(wanted);
   }
 
-  /**
-   * Protects a new table like another with the same columns. An owner or a policy that it cannot be
-   * given leaves it closed to more roles than the other, and never to fewer.
-   */
-  void copyFrom(Protections original) {
-    if (!session.dialect().postgres()) {
-      return;
-    }
-    RowSecurity security = original.rowSecurity();
-    setGrants(original.grants());
+  /** Whether nobody has granted or revoked anything on it. */
+  boolean hasGrantsOfNewTable(Destination place) {
+    Set<Grant> defaults = Set.copyOf(read(session, "default-grants", place.schema()));
+    return defaults.equals(Set.copyOf(grants()))
+        && !(defaults.isEmpty() && session.isTrue("has-acl", Map.of(), table));
+  }
+
+  String owner() {
+    return rowSecurity().owner();
+  }
+
+  void enableRowSecurityLike(Protections model) {
+    RowSecurity security = model.rowSecurity();
     if (security.enabled()) {
       setRowSecurity("ENABLE");
     }
     if (security.forced()) {
       setRowSecurity("FORCE");
     }
-    session.refusalOfPart(
-        () ->
-            session
-                .list("policies", row -> row.getString(2), table, original.table)
-                .forEach(session::executeText));
-    session.refusalOfPart(
-        () -> session.execute("set-owner", Map.of("table", table, "owner", security.owner())));
+  }
+
+  /** Takes a schema from the roles that may not use another. */
+  static void closeLike(Destination place, String model) {
+    Session session = place.session();
+    if (session.dialect().postgres()) {
+      List<Grant> allowed = read(session, "schema-grants", model);
+      for (Grant grant : read(session, "schema-grants", place.schema())) {
+        if (!grant.isCoveredBy(allowed)) {
+          session.execute(
+              "revoke", Map.of("object", "SCHEMA " + place.quotedSchema(), "name", grant.role()));
+        }
+      }
+    }
   }
 
   /** Lets just the roles use a schema that may use another. */

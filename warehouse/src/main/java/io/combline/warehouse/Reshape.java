@@ -39,8 +39,11 @@ abstract class Reshape {
   abstract List<Field> replacingRows(Slot table, Slot second);
 
   final void moveRows(Slot table, Slot second) {
-    table.execute("empty");
-    table.refill(shape, session.dialect().quoted(shape.fields()), second.qualified());
+    session.deferringConstraints(
+        () -> {
+          table.execute("empty");
+          table.refill(shape, session.dialect().quoted(shape.fields()), second.qualified());
+        });
   }
 
   final void addColumn(Slot table, Field field) {

@@ -17,9 +17,11 @@ import java.sql.Types;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -36,9 +38,10 @@ final class Session implements AutoCloseable {
   /**
    * Connection, transaction state, login, rollback, resources, operator and system. A lock that
    * times out and a deadlock of PostgreSQL's are not among them, since only its table has to wait.
+   * Nor are a full disk, a lack of memory and a limit, which one large table can meet every time.
    */
   private static final Pattern PASSING_STATES =
-      Pattern.compile("(?!40P01)(08|25|28|40|53|57|58|70|V1).*");
+      Pattern.compile("(?!40P01|53[124]00)(08|25|28|40|53|57|58|70|V1).*");
 
   /** MariaDB's note that a statement is unsafe for its own log. */
   private static final int UNSAFE_FOR_LOG = 1592;
@@ -286,6 +289,33 @@ final class Session implements AutoCloseable {
     type.getMethod("addStream", InputStream.class).invoke(copy, rows);
     type.getMethod("execute").invoke(copy);
     return (Long) type.getMethod("finish").invoke(copy);
+  }
+
+  /** Until the commit, where a deferred constraint that fails would stop every table. */
+  void checkConstraintsAtOnce() {
+    execute("set-constraints", Map.of("mode", "IMMEDIATE"));
+  }
+
+  /** Checks the constraints that can be deferred only once all the statements have run. */
+  void deferringConstraints(Runnable statements) {
+    execute("set-constraints", Map.of("mode", "DEFERRED"));
+    statements.run();
+    checkConstraintsAtOnce();
+  }
+
+  /** The tables and views of each schema whose name matches a pattern of LIKE. */
+  Map<String, Set<String>> tables(String pattern) {
+    Map<String, Set<String>> present = new HashMap<>();
+    query(
+        "list-tables",
+        Map.of(),
+        row -> {
+          Set<String> names = present.computeIfAbsent(row.getString(1), schema -> new HashSet<>());
+          Optional.ofNullable(row.getString(2)).ifPresent(names::add);
+        },
+        pattern,
+        pattern);
+    return present;
   }
 
   Duration lockTimeout() {

@@ -46,6 +46,38 @@ record Slot(Destination place, String name) {
     }
   }
 
+  /** A changed row is deleted and inserted, which such a key would take for a delete. */
+  void requireNoCascade() {
+    List<String> keys = session().list("cascades", row -> row.getString(1), qualified());
+    if (!keys.isEmpty()) {
+      throw ComblineException.check(
+          "Combline's deletes would change other rows through the foreign key %s. Drop that key."
+              .formatted(String.join(", ", keys)));
+    }
+  }
+
+  /** On Vertica we carry no access policy over to another table or name. */
+  void requireNoAccessPolicy() {
+    if (name.startsWith(Ledger.WORK_PREFIX)) {
+      return;
+    }
+    boolean found;
+    try {
+      found = session().isTrue("access-policies", Map.of(), place.schema() + "." + name);
+    } catch (ComblineException e) {
+      throw new ComblineException(
+          e.fault(),
+          "Cannot tell whether %s has an access policy. Run: GRANT SELECT ON access_policy TO <Combline's user>; %s"
+              .formatted(qualified(), e.getMessage()),
+          null);
+    }
+    if (found) {
+      throw ComblineException.check(
+          "This change would lose or bypass the access policies of %s. Close the table to its readers, drop the policies, run `combline sync`, and create them again."
+              .formatted(qualified()));
+    }
+  }
+
   /** Whether users have given its table views, indexes, policies or the like. */
   boolean isReliedOn() {
     return session().isTrue("relied-on", Map.of("schemaName", place.schema(), "tableName", name));
@@ -112,6 +144,7 @@ record Slot(Destination place, String name) {
    * both names meanwhile, and the one without a table is ignored after a crash.
    */
   void moveTo(Slot to) {
+    requireNoAccessPolicy();
     Entry entry = entry();
     if (session().dialect().postgres()) {
       rename(to);

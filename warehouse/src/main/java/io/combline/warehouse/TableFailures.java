@@ -2,6 +2,7 @@ package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
+import io.combline.core.TemporaryFiles;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,7 +23,8 @@ final class TableFailures {
     } catch (RuntimeException e) {
       ComblineException failure =
           e instanceof ComblineException known ? known : ComblineException.internal(e);
-      if (failure.fault() == Fault.OUTSIDE) {
+      // The temporary file that fills the disk is one table's, and is gone by now.
+      if (failure.fault() == Fault.OUTSIDE && !TemporaryFiles.caused(failure)) {
         throw failure;
       }
       if (failure.fault() == Fault.INTERNAL) {

@@ -1,6 +1,5 @@
 package io.combline.warehouse;
 
-import io.combline.core.ComblineException;
 import io.combline.core.Content;
 import io.combline.core.Delivery;
 import io.combline.core.Delivery.Wait;
@@ -50,6 +49,7 @@ final class TableJob {
 
   private @Nullable Work work;
   private List<Field> fields = List.of();
+  private boolean created;
   private boolean current;
   private boolean resting;
   private Wait waitsFor = Wait.NOTHING;
@@ -105,6 +105,11 @@ final class TableJob {
 
   boolean isInPlace() {
     return target.equals(home);
+  }
+
+  /** Whether this batch has made its table. */
+  boolean isCreated() {
+    return created;
   }
 
   boolean hasFailed() {
@@ -168,7 +173,12 @@ final class TableJob {
       attempt(
           () -> {
             target.requireFreeOrOurs();
-            requireDonorUnprotected();
+            if (donor != null) {
+              donor.requireNoAccessPolicy();
+              Succession.requireNoNewReaders(donor, home().orElseThrow());
+              // The comparison may have locked both tables.
+              session.commit();
+            }
             Optional<Slot> own =
                 own().filter(slot -> slot.holding().origin() == content().origin());
             if (own.isEmpty() || !follow(own.get())) {
@@ -176,16 +186,6 @@ final class TableJob {
             }
             session.commit();
           });
-    }
-  }
-
-  private void requireDonorUnprotected() {
-    if (donor != null
-        && new Protections(donor).hasRowSecurity()
-        && !new Protections(home().orElseThrow()).hasRowSecurity()) {
-      throw ComblineException.check(
-          "It takes over %s, which lacks the row security of %s. Enable it there too, or drop that table."
-              .formatted(home().orElseThrow().qualified(), donor.qualified()));
     }
   }
 
@@ -233,6 +233,7 @@ final class TableJob {
       Stage stage = rows.stage(place(), shape);
       fields = changes.appended();
       if (!own.equals(home)) {
+        home().orElseThrow().requireNoAccessPolicy();
         Slot second = place().createPrivateTable(shape);
         new Protections(own)
             .withAllRows(() -> second.refill(shape, changes.values(), own.qualified()));
@@ -264,6 +265,8 @@ final class TableJob {
       waitsFor = Wait.NEXT_BATCH;
       return;
     }
+    home().ifPresent(Slot::requireNoAccessPolicy);
+    created = home == null;
     List<Field> present = home == null ? List.of() : home.entry().fields();
     try (TableRows rows = new TableRows(batch, table)) {
       Slot second =
@@ -300,6 +303,7 @@ final class TableJob {
   }
 
   private void apply(Work todo) {
+    home().ifPresent(Slot::requireNoCascade);
     Reshape reshape = todo.reshape();
     Slot second = todo.second();
     if (second != null) {
@@ -321,7 +325,7 @@ final class TableJob {
     if (stage != null) {
       String name = home().orElse(target).name();
       conflicts = todo.overlaps() ? 0 : stage.recordConflicts(into.qualified(), name);
-      stage.applyTo(into.qualified());
+      session.deferringConstraints(() -> stage.applyTo(into.qualified()));
     }
   }
 
@@ -432,6 +436,18 @@ final class TableJob {
             ? old.at(commit)
             : old)
         .behind(table.served() == null ? table.state() : Table.State.COPYING, table.reason(), 0);
+  }
+
+  /** For a dropped table that has failed to leave its place. */
+  Optional<Delivery.Leftover> leftover() {
+    String cause = failure;
+    return isLive() || isInPlace() || cause == null
+        ? Optional.empty()
+        : Optional.of(
+            new Delivery.Leftover(
+                home().orElseThrow().qualified(),
+                "It cannot be moved away. " + cause,
+                status.behindSinceMillis()));
   }
 
   Delivery.Row row() {

@@ -134,6 +134,12 @@ final class TransactionalReshape extends Reshape {
   private void rewrite(Slot table, @Nullable Slot second, boolean anew) {
     try (FrozenRows rows = new FrozenRows(session, shape)) {
       rows.awaitSnapshotsBefore(table.holding().changedBy());
+      // The lock comes after the wait, since the old snapshots may still want to read the table.
+      table.execute("lock-table");
+      if (anew && table.isReliedOn()) {
+        throw ComblineException.check(
+            "It was given an index, a policy or the like while it was being rewritten. The next batch keeps that.");
+      }
       Runnable dump = () -> rows.dump(changes.values(), table.qualified());
       if (second == null) {
         dump.run();

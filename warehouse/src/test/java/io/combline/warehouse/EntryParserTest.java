@@ -27,12 +27,13 @@ class EntryParserTest {
       "held":{"tableId":7,"origin":1,"version":3,"fields":[{"columnId":2,"raw":false,"inKey":true,\
       "name":"price","sqlType":"DECIMAL(5,2)","type":{"kind":"DECIMAL","precision":5,"scale":2,\
       "withNaN":true}}],"changedBy":800,"dropped":true,"sourceName":{"schema":"shop","table":"T"},\
+      "formerNames":[{"schema":"shop","table":"old"}],\
       "withheld":[{"privilege":"SELECT","column":"price","role":"ann","grantable":true}]}}\
       """;
 
   @Test
   void formatOneIsStillRead() {
-    Holding held = new Holding(7, 1, 3, List.of(PRICE), 0, null, false, List.of());
+    Holding held = new Holding(7, 1, 3, List.of(PRICE), 0, null, false, List.of(), List.of());
     assertThat(EntryParser.fromJson(FORMAT_1, 9))
         .isEqualTo(new Entry("t", held, 9, true, Table.State.CURRENT, null, 0));
   }
@@ -41,7 +42,16 @@ class EntryParserTest {
   void formatTwoIsWrittenAsItIsRead() {
     List<Grant> withheld = List.of(new Grant("SELECT", "price", "ann", true));
     Holding held =
-        new Holding(7, 1, 3, List.of(PRICE), 800, new TableName("shop", "T"), true, withheld);
+        new Holding(
+            7,
+            1,
+            3,
+            List.of(PRICE),
+            800,
+            new TableName("shop", "T"),
+            true,
+            withheld,
+            List.of(new TableName("shop", "old")));
     Entry entry = new Entry("t", held, 9, false, Table.State.STALE, "why", 5);
     assertThat(EntryParser.toJson(entry)).isEqualTo(FORMAT_2);
     assertThat(EntryParser.fromJson(FORMAT_2, 9)).isEqualTo(entry);

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
+import io.combline.core.TemporaryFiles;
+import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +23,15 @@ class TableFailuresTest {
           throw new OutOfMemoryError();
         };
     assertThat(TableFailures.of(step).orElseThrow()).contains("-Xmx");
+  }
+
+  @Test
+  void aFullTemporaryFolderConcernsOneTable() {
+    Runnable step =
+        () -> {
+          throw TemporaryFiles.failure(new IOException("No space left on device"));
+        };
+    assertThat(TableFailures.of(step).orElseThrow()).contains("No space left", "java.io.tmpdir");
   }
 
   @Test

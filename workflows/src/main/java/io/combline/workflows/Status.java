@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -218,23 +219,32 @@ public record Status(
   }
 
   /**
-   * A line for each table that a target cannot take, or that waits for a copy that it alone needs.
+   * A line for each table that a target cannot take, or that waits for a copy that it alone needs,
+   * and for each dropped one that it still shows.
    */
   public List<String> behindIn(String target, Predicate<Delivery.Row> chosen) {
     Delivery delivery = Objects.requireNonNull(targets.get(target)).delivery();
-    return tables.stream()
-        .flatMap(
-            table ->
-                delivery
-                    .table(table.id())
-                    .filter(row -> row.behindSinceMillis() > 0)
-                    .filter(chosen)
-                    .map(
-                        row ->
-                            "%s: %s is stale in %s: %s"
-                                .formatted(source, table.name(), target, row.reason()))
-                    .stream())
-        .toList();
+    Stream<String> leftovers =
+        delivery.leftovers().stream()
+            .filter(one -> chosen.test(one.row()))
+            .map(
+                one ->
+                    "%s: %s can still be read in %s: %s"
+                        .formatted(source, one.name(), target, one.reason()));
+    Stream<String> stale =
+        tables.stream()
+            .flatMap(
+                table ->
+                    delivery
+                        .table(table.id())
+                        .filter(row -> row.behindSinceMillis() > 0)
+                        .filter(chosen)
+                        .map(
+                            row ->
+                                "%s: %s is stale in %s: %s"
+                                    .formatted(source, table.name(), target, row.reason()))
+                        .stream());
+    return Stream.concat(stale, leftovers).toList();
   }
 
   /** How long ago the views were last known to be complete; empty if they never were. */

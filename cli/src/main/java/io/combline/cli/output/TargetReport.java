@@ -1,6 +1,7 @@
 package io.combline.cli.output;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.Delivery;
 import io.combline.core.Table;
 import io.combline.workflows.Status;
@@ -18,7 +19,7 @@ final class TargetReport {
         .targets()
         .forEach(
             (name, mark) -> {
-              ArrayNode tables =
+              ObjectNode target =
                   targets
                       .addObject()
                       .put("source", status.source())
@@ -30,8 +31,12 @@ final class TargetReport {
                               .map(lag -> lag.toMillis() / 1000.0)
                               .orElse(null))
                       .put("conflicts", mark.delivery().conflicts())
-                      .put("error", mark.error())
-                      .putArray("tables");
+                      .put("error", mark.error());
+              ArrayNode leftovers = target.putArray("leftovers");
+              for (Delivery.Leftover one : mark.delivery().leftovers()) {
+                leftovers.addObject().put("target_table", one.name()).put("reason", one.reason());
+              }
+              ArrayNode tables = target.putArray("tables");
               for (Status.Row table : status.tables()) {
                 Optional<Delivery.Row> row = mark.delivery().table(table.id());
                 tables

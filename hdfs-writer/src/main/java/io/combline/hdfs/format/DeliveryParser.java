@@ -5,6 +5,7 @@ import static io.combline.hdfs.format.Document.object;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.Delivery;
 import io.combline.core.Table;
+import java.util.List;
 import java.util.Locale;
 
 /** The stored form of how far a target is. */
@@ -12,11 +13,20 @@ public final class DeliveryParser {
   private DeliveryParser() {}
 
   public static ObjectNode write(Delivery delivery) {
-    return object()
-        .put("commit", delivery.commit())
-        .put("seqno", delivery.seqno())
-        .put("conflicts", delivery.conflicts())
-        .set("tables", Document.map(delivery.tables(), DeliveryParser::write));
+    ObjectNode json =
+        object()
+            .put("commit", delivery.commit())
+            .put("seqno", delivery.seqno())
+            .put("conflicts", delivery.conflicts())
+            .set("tables", Document.map(delivery.tables(), DeliveryParser::write));
+    for (Delivery.Leftover one : delivery.leftovers()) {
+      json.withArrayProperty("leftovers")
+          .addObject()
+          .put("name", one.name())
+          .put("reason", one.reason())
+          .put("sinceMillis", one.sinceMillis());
+    }
+    return json;
   }
 
   private static ObjectNode write(Delivery.Row row) {
@@ -34,7 +44,13 @@ public final class DeliveryParser {
         json.number("commit"),
         json.number("seqno"),
         json.number("conflicts"),
-        json.map("tables", Long::valueOf, DeliveryParser::row));
+        json.map("tables", Long::valueOf, DeliveryParser::row),
+        json.has("leftovers") ? json.list("leftovers", DeliveryParser::leftover) : List.of());
+  }
+
+  private static Delivery.Leftover leftover(Members json) {
+    return new Delivery.Leftover(
+        json.text("name"), json.text("reason"), json.number("sinceMillis"));
   }
 
   private static Delivery.Row row(Members json) {

@@ -121,6 +121,7 @@ final class Courier {
             && !insist
             && mark.error() == null
             && before.commit() == latest.state().commit()
+            && before.leftovers().isEmpty()
             && before.tables().values().stream()
                 .allMatch(row -> row.behindSinceMillis() == 0 && row.waitsFor() == Wait.NOTHING);
     reading = latest.state().commit();
