@@ -158,22 +158,23 @@ class TargetFaultsIT {
   }
 
   @Test
-  void aTableThatCannotBeHiddenIsReportedAndTriedAgain() throws Exception {
-    Mart mart = Mart.postgres();
+  void aTableThatCannotBeHiddenIsReportedAndTriedAgain() {
+    Mart mart = Mart.greenplum();
     start(mart, List.of("secret", "other"));
+    mart.execute(
+        "CREATE FUNCTION refuse() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN IF current_query() LIKE '%secret%' THEN RAISE lock_not_available; END IF; END $$",
+        "CREATE EVENT TRIGGER refuse ON ddl_command_start WHEN TAG IN ('ALTER TABLE') EXECUTE FUNCTION refuse()");
     project.set(source, "exclude", "[" + shop.name() + ".secret]").target(mart, "interval: 1s");
-    try (Connection reader = mart.connect()) {
-      reader.setAutoCommit(false);
-      Mart.value(reader, "SELECT count(*) FROM " + copy("secret"));
-      try (Running run = project.start("run")) {
-        await()
-            .atMost(Duration.ofMinutes(1))
-            .until(() -> !mart.status(project).get(0).get("leftovers").isEmpty());
-        assertThat(project.attempt("status").out())
-            .contains("secret\" can still be read in pg", "lock timeout");
-        reader.rollback();
-        await().atMost(Duration.ofMinutes(3)).until(() -> mart.tables(source).size() == 1);
-      }
+    String report = "secret\" can still be read in gp";
+    assertThat(project.attempt("sync").expect(1).out()).contains(report, "lock_not_available");
+    assertThat(project.attempt("status").out()).contains(report);
+    assertThat(mart.status(project).get(0).get("leftovers")).hasSize(1);
+
+    mart.execute(
+        "CREATE SEQUENCE tries",
+        "CREATE OR REPLACE FUNCTION refuse() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN IF nextval('tries') < 3 THEN RAISE lock_not_available; END IF; END $$");
+    try (Running run = project.start("run")) {
+      await().atMost(Duration.ofMinutes(3)).until(() -> mart.tables(source).size() == 1);
     }
     project.run("sync");
   }
