@@ -27,16 +27,14 @@ record PostgresConnector(Server server, PostgresSource source) implements Connec
 
   @Override
   public Connection connect() throws SQLException {
-    Session session = server.openForQuery();
-    try {
-      session.execute(DATE_ORDER);
-      // With fewer digits, floats would be rounded on their way to us.
-      session.execute("SET extra_float_digits = 3");
-      return session.connection();
-    } catch (SQLException e) {
-      session.close();
-      throw e;
-    }
+    // With fewer digits, floats would be rounded on their way to us.
+    return Connector.setUp(
+        server.openForQuery().connection(), List.of(DATE_ORDER, "SET extra_float_digits = 3"));
+  }
+
+  @Override
+  public Timeout timeout(Connection connection) throws SQLException {
+    return new StatementTimeout(connection);
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.combline.core.ServerIdentity;
 import io.combline.core.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 
 /** Opens connections for users' queries, and knows what differs between kinds of database. */
@@ -25,6 +26,25 @@ public interface Connector extends AutoCloseable {
    */
   record WithEpochs(String sql, List<Integer> columnIds) {}
 
+  /** The server's time limit for one query. */
+  interface Timeout {
+    /** Counts a wait for the server. Throws if the query has had all of its time. */
+    void spend(long nanos) throws SQLException;
+  }
+
+  /** Runs statements on a new connection, and closes it if one fails. */
+  static Connection setUp(Connection connection, List<String> statements) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
   /** The connection has the server's defaults for that user. The caller closes it. */
   Connection connect() throws SQLException;
 
@@ -44,6 +64,11 @@ public interface Connector extends AutoCloseable {
 
   default boolean isLockTimeout(SQLException e) {
     return false;
+  }
+
+  /** For a server that would apply its limit to each fetch. It comes just before the query. */
+  default Timeout timeout(Connection connection) throws SQLException {
+    return nanos -> {};
   }
 
   /** For a server that prints instants in the session's zone, without the offset. */

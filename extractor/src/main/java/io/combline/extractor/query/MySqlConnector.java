@@ -12,7 +12,9 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -23,21 +25,17 @@ public record MySqlConnector(Server server, Source source) implements Connector 
 
   @Override
   public Connection connect() throws SQLException {
-    Connection connection = QueryLogin.connect(server);
-    try (Statement statement = connection.createStatement()) {
-      // The driver adds IGNORE_SPACE, and we may read the result slowly.
-      statement.execute(
-          "SET SESSION sql_mode = REPLACE(@@sql_mode, 'IGNORE_SPACE', ''), net_write_timeout = 3600");
-      statement.execute("SET SESSION TRANSACTION READ ONLY");
-      if (!server.url().database().isEmpty()) {
-        statement.execute("USE " + Session.quote(server.url().database()));
-      }
-      connection.setNetworkTimeout(Runnable::run, ANSWER_MILLIS);
-      return connection;
-    } catch (SQLException e) {
-      connection.close();
-      throw e;
+    List<String> statements = new ArrayList<>();
+    // The driver adds IGNORE_SPACE, and we may read the result slowly.
+    statements.add(
+        "SET SESSION sql_mode = REPLACE(@@sql_mode, 'IGNORE_SPACE', ''), net_write_timeout = 3600");
+    statements.add("SET SESSION TRANSACTION READ ONLY");
+    if (!server.url().database().isEmpty()) {
+      statements.add("USE " + Session.quote(server.url().database()));
     }
+    Connection connection = Connector.setUp(QueryLogin.connect(server), statements);
+    connection.setNetworkTimeout(Runnable::run, ANSWER_MILLIS);
+    return connection;
   }
 
   @Override
@@ -82,24 +80,34 @@ public record MySqlConnector(Server server, Source source) implements Connector 
             .matches("UTC|\\+00:00")) {
       return new WithEpochs(sql, List.of());
     }
+    String select = sql.replaceFirst(";[\\s;]*(--.*\\s*)?$", "");
     boolean mariaDb = value(connection, "SELECT @@version").contains("MariaDB");
+    Set<Integer> exact =
+        mariaDb
+            ? Set.of()
+            : impatiently(connection, () -> ExactInstants.prepare(connection, select));
     return new WithEpochs(
-        "SELECT q.*, %s FROM (\n%s\n) q"
+        "SELECT %s q.*, %s FROM (\n%s\n) q"
             .formatted(
+                exact.isEmpty() ? "" : "/*+ NO_MERGE(q) */",
                 instants.stream()
-                    .map(one -> epoch("q." + Session.quote(one.name()), mariaDb))
+                    .map(
+                        one ->
+                            epoch(
+                                "q." + Session.quote(one.name()),
+                                mariaDb || exact.contains(one.id())))
                     .collect(Collectors.joining(", ")),
-                sql.replaceFirst(";[\\s;]*(--.*\\s*)?$", "")),
+                select),
         instants.stream().map(Column::id).toList());
   }
 
   /**
-   * MySQL hands a subquery's TIMESTAMP on as local time, which names two instants when the clocks
-   * go back. MariaDB hands on the instant.
+   * @param exact false if the subquery may hand the value on as local time, which names two
+   *     instants when the clocks go back. MariaDB never does
    */
-  private static String epoch(String column, boolean mariaDb) {
+  private static String epoch(String column, boolean exact) {
     String seconds = "UNIX_TIMESTAMP(" + column + ")";
-    return mariaDb
+    return exact
         ? seconds
         : "IF(FROM_UNIXTIME(%s) IN (%s), -1, %1$s)"
             .formatted(

@@ -34,6 +34,7 @@ final class QuerySnapshot implements Snapshot {
   private final TableSchema schema;
   private Connector.WithEpochs statement;
   private @Nullable ResultSet result;
+  private Connector.Timeout timeout = nanos -> {};
   private volatile boolean busy;
 
   /**
@@ -94,9 +95,22 @@ final class QuerySnapshot implements Snapshot {
       Statement running = connection.createStatement();
       // Nothing is known yet about the size of its rows.
       running.setFetchSize(1);
+      timeout = connector.timeout(connection);
+      long started = System.nanoTime();
       result = running.executeQuery(statement.sql());
+      timeout.spend(System.nanoTime() - started);
     }
     return result;
+  }
+
+  /** The time that we take to write the rows does not count against the query. */
+  private boolean next(ResultSet rows) throws SQLException {
+    long started = System.nanoTime();
+    boolean found = rows.next();
+    if (found) {
+      timeout.spend(System.nanoTime() - started);
+    }
+    return found;
   }
 
   @Override
@@ -136,7 +150,7 @@ final class QuerySnapshot implements Snapshot {
       epochAt[i] = place < 0 ? 0 : count + place + 1;
     }
     long largest = 0;
-    while (rows.next()) {
+    while (next(rows)) {
       long bytes = count;
       sink.beginInsert();
       for (int i = 0; i < count; i++) {

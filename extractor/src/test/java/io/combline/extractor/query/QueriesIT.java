@@ -32,6 +32,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class QueriesIT {
   private static final Duration EVERY = Duration.ofMinutes(5);
 
+  private static final String FRAMED =
+      "SELECT at, id, SUM(id) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING) AS s FROM twice";
+
   private static Source source(String url, String user, String sql, Path... driver) {
     return Sources.open(
         new SourceSettings(
@@ -166,7 +169,10 @@ class QueriesIT {
             "DATE 2026 12 31", "TIMESTAMP 2027 1 1 4 0 0 0", "DATE 2026 2 1", "STRING P1D");
     assertThat(firstRow(postgres("SELECT current_setting('timezone') AS a")))
         .containsExactly("STRING Asia/Kathmandu");
-    assertThatThrownBy(() -> firstRow(source(url, "analyst", "SELECT pg_sleep(30)")))
+    // Each fetch alone is within the limit.
+    String slow = "SELECT pg_sleep(1.2) FROM generate_series(1, 2)";
+    assertThat(firstRow(source(url, "analyst", slow.replace("1.2", "0.05")))).hasSize(1);
+    assertThatThrownBy(() -> firstRow(source(url, "analyst", slow)))
         .hasMessageContaining("statement timeout");
   }
 
@@ -188,6 +194,9 @@ class QueriesIT {
         "SET time_zone = '+00:00'",
         "CREATE TABLE zoned.t (a TIMESTAMP(1) NULL, b TIMESTAMP NULL, c TIMESTAMP NULL, d TIMESTAMP NULL)",
         "INSERT INTO zoned.t VALUES ('2026-11-01 07:59:59.5', '2026-11-01 09:30:00', '2027-01-01 04:00:00', NULL)",
+        "CREATE TABLE zoned.twice (id INT PRIMARY KEY, at TIMESTAMP NULL)",
+        "INSERT INTO zoned.twice VALUES (1, '2026-11-01 08:30:00'), (2, '2026-11-01 09:30:00')",
+        "CREATE VIEW zoned.framed AS " + FRAMED.replace("FROM ", "FROM zoned."),
         "CREATE USER zoned",
         "GRANT SELECT ON zoned.* TO zoned",
         "SET GLOBAL init_connect = 'SET time_zone = Folded, " + timeout + " = 5000'");
@@ -197,13 +206,41 @@ class QueriesIT {
       assertThat(firstRow(source(server.jdbcUrl() + "zoned", "zoned", sql)))
           .map(value -> value.split(" ", 2)[1])
           .containsExactly(
-              "2026 11 1 7 59 59 500000",
-              mariaDb ? "2026 11 1 9 30 0 0" : "raw 2026-11-01 01:30:00",
-              "2026 12 31",
-              "null",
-              "1");
+              "2026 11 1 7 59 59 500000", "2026 11 1 9 30 0 0", "2026 12 31", "null", "1");
+      List<String> exact = List.of("2026 11 1 8 30 0 0", "2026 11 1 9 30 0 0");
+      for (String plain :
+          List.of(
+              "SELECT at FROM twice",
+              "SELECT DISTINCT at, id + 1 AS n FROM twice ORDER BY n DESC",
+              "SELECT y.at FROM twice x LEFT JOIN twice y USING (id) ORDER BY x.id + y.id")) {
+        assertThat(firstColumn(server, plain)).as(plain).containsExactlyInAnyOrderElementsOf(exact);
+      }
+      for (String lossy :
+          mariaDb
+              ? List.<String>of()
+              : List.of(
+                  FRAMED,
+                  "SELECT at FROM(SELECT * FROM`framed`LIMIT 5) x",
+                  "SELECT at FROM (SELECT COALESCE(at, at) AS at FROM twice LIMIT 5) x",
+                  "SELECT at FROM (SELECT (SELECT at FROM twice WHERE id = y.id) AS at FROM twice y LIMIT 5) x",
+                  "SELECT at FROM (SELECT * FROM framed) twice",
+                  "SELECT at FROM (SELECT * FROM framed LIMIT 5) twice ORDER BY id + s",
+                  "SELECT at FROM (SELECT MAX(at) AS at FROM twice GROUP BY id) twice",
+                  "SELECT at FROM twice WHERE id = 1 UNION ALL SELECT MAX(at) FROM twice WHERE id = 2")) {
+        assertThat(firstColumn(server, lossy))
+            .as(lossy)
+            .containsExactly("raw 2026-11-01 01:30:00", "raw 2026-11-01 01:30:00");
+      }
     } finally {
       execute(url, server.user(), "SET GLOBAL init_connect = ''");
+    }
+  }
+
+  private static List<String> firstColumn(Database server, String sql) {
+    try (Source source = source(server.jdbcUrl() + "zoned", "zoned", sql);
+        Snapshot snapshot =
+            source.snapshot(source.tables().get(0).table(), source.end()).orElseThrow()) {
+      return Spelling.rows(snapshot::read).stream().map(row -> row.get(0)).toList();
     }
   }
 
