@@ -48,6 +48,17 @@ public interface Source extends AutoCloseable {
   default void requireUnused() {}
 
   /**
+   * Proves that a new log would take nothing from a live reader, unless {@link #takeOver} allows
+   * that. Writes nothing.
+   *
+   * @throws UnknownServerException if it would
+   */
+  default void requireUnread() {}
+
+  /** Lets the next new log take the place of a live reader, which only the user may ask for. */
+  default void takeOver() {}
+
+  /**
    * The server has every transaction that committed anywhere before the time that this gives, so a
    * later {@link #end} includes them all. That is now, unless it is a replica; zero if unknown.
    */
@@ -87,6 +98,7 @@ public interface Source extends AutoCloseable {
    * A position before which reads see everything.
    *
    * @param notBefore a position that the log has reached; empty to begin a new log there
+   * @throws UnknownServerException for a new log, as {@link #requireUnread} does
    */
   Position visible(Optional<Position> notBefore);
 

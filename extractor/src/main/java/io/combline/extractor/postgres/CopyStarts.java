@@ -104,12 +104,17 @@ final class CopyStarts {
         fingerprint.oid(),
         fingerprint.published(),
         description.live(),
+        description.table().refusal(),
         description.table().rowsOf());
   }
 
   /** Once it returns a live table, each transaction that writes to it is published whole. */
   private Optional<Description> admit(Session session, TableName name) throws SQLException {
     Optional<Description> found = catalog.one(session, name);
+    Optional<Elsewhere> refusal = found.flatMap(one -> one.table().refusal());
+    if (refusal.isPresent()) {
+      throw ComblineException.check(refusal.get().why() + ". " + refusal.get().fix());
+    }
     if (found.isPresent() && found.get().awaitsPublishing()) {
       Publication.createIfMissing(server, session);
       Publication.beginWithoutWriters(session, found.get().table());
@@ -188,6 +193,10 @@ final class CopyStarts {
   private static TableSchema with(TableSchema schema, String activity) {
     Map<String, String> attributes = new HashMap<>(schema.attributes());
     attributes.put(ACTIVITY, activity);
+    return with(schema, attributes);
+  }
+
+  static TableSchema with(TableSchema schema, Map<String, String> attributes) {
     return new TableSchema(
         schema.name(),
         schema.comment(),

@@ -1,19 +1,21 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.TableFilter;
-import io.combline.core.TableName;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Where a table keeps rows whose changes the log does not give under the table's own id.
  *
  * @param unique whether its unique keys hold across all of its rows
  * @param remote whether some of them may be on other servers
+ * @param refused whether reading them would get round the config's rules for another table
  */
-record Elsewhere(String why, String fix, boolean unique, boolean remote) {
+record Elsewhere(String why, String fix, boolean unique, boolean remote, boolean refused) {
   private static final String EXTENSIONS =
       """
       SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -28,13 +30,6 @@ record Elsewhere(String why, String fix, boolean unique, boolean remote) {
       SELECT oid FROM hyper UNION ALL SELECT inhrelid FROM pg_inherits JOIN hyper ON oid = inhparent
       """;
 
-  private static final String CHILDREN =
-      """
-      SELECT inhparent, nspname, relname, relkind
-      FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid JOIN pg_namespace n ON n.oid = relnamespace
-      WHERE inhparent = ANY (%s) AND NOT relispartition AND relpersistence <> 't' ORDER BY relkind, c.oid
-      """;
-
   /**
    * By id, those of the tables that have such rows.
    *
@@ -47,27 +42,64 @@ record Elsewhere(String why, String fix, boolean unique, boolean remote) {
       boolean timescale = extension.text("relname").equals("hypertable");
       Elsewhere place =
           timescale
-              ? new Elsewhere("TimescaleDB keeps its rows in chunks", "", true, false)
-              : new Elsewhere("Citus keeps its rows in shards", "", true, true);
+              ? new Elsewhere("TimescaleDB keeps its rows in chunks", "", true, false, false)
+              : new Elsewhere("Citus keeps its rows in shards", "", true, true, false);
       List<Session.Row> rows =
           session.query(
               timescale ? HYPERTABLES : "SELECT logicalrelid::oid AS oid FROM pg_dist_partition");
       rows.forEach(row -> found.put(row.number("oid"), place));
     }
-    for (Session.Row row : session.query(CHILDREN.formatted(tables))) {
-      TableName child = new TableName(row.text("nspname"), row.text("relname"));
-      boolean foreign = row.text("relkind").equals("f");
-      if (foreign || !filter.selects(child)) {
-        found.putIfAbsent(
-            row.number("inhparent"),
-            new Elsewhere(
-                "some of its rows are in %s, which inherits it and is %s"
-                    .formatted(child, foreign ? "a foreign table" : "not selected"),
-                foreign ? "" : "Select every table that inherits it. Each then has its own view.",
-                false,
-                foreign));
-      }
-    }
+    Descendant.byAncestor(session, filter, tables)
+        .forEach(
+            (id, descendants) ->
+                inherited(descendants).ifPresent(place -> found.putIfAbsent(id, place)));
     return found;
+  }
+
+  /**
+   * A table whose children are all selected has only its own rows. Any other is read with those of
+   * all its descendants.
+   */
+  private static Optional<Elsewhere> inherited(List<Descendant> all) {
+    Optional<Descendant> unselected = first(all, one -> one.child() && !one.selected());
+    if (unselected.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Descendant> excluded = first(all, Descendant::excluded);
+    if (excluded.isPresent()) {
+      return refusal(
+          "its view would have the rows of %s, which inherits it and is excluded"
+              .formatted(excluded.get().name()),
+          "Exclude this table too, or select every table that inherits it.");
+    }
+    boolean remote = all.stream().anyMatch(Descendant::foreign);
+    Optional<Descendant> selected = first(all, Descendant::selected);
+    if (selected.isPresent()) {
+      return refusal(
+          "it is inherited by %s, which is selected, and by %s, which is not"
+              .formatted(selected.get().name(), unselected.get().name()),
+          remote
+              ? "Exclude this table, or leave all that inherit it out of `tables`."
+              : "Exclude this table, or select every table that inherits it.");
+    }
+    Descendant child = unselected.get();
+    return Optional.of(
+        new Elsewhere(
+            "some of its rows are in %s, which inherits it and is %s"
+                .formatted(child.name(), child.foreign() ? "a foreign table" : "not selected"),
+            child.selectable()
+                ? "Select every table that inherits it. Each then has its own view."
+                : "",
+            false,
+            remote,
+            false));
+  }
+
+  private static Optional<Descendant> first(List<Descendant> all, Predicate<Descendant> wanted) {
+    return all.stream().filter(wanted).findFirst();
+  }
+
+  private static Optional<Elsewhere> refusal(String why, String fix) {
+    return Optional.of(new Elsewhere(why, fix, false, false, true));
   }
 }

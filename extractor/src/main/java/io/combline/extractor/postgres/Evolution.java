@@ -72,6 +72,9 @@ final class Evolution {
         return Optional.of("the type of its column " + column.name() + " changed");
       }
     }
+    if (!was.money().isEmpty() && !is.money().isEmpty() && !was.money().equals(is.money())) {
+      return Optional.of("the server's lc_monetary changed");
+    }
     // TRUNCATE and VACUUM FULL make new files too, but write no column's row.
     boolean generated =
         now.table().attributes().stream().anyMatch(one -> !one.generated().isEmpty());

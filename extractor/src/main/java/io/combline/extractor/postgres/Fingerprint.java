@@ -1,6 +1,7 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.TableSchema;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
  * @param published see {@link Publication#proof}; empty if the table is not
  * @param columnRows each column's number and the transaction that last wrote its row
  * @param partitions each partition's id and attachment
+ * @param money see {@link PgTable#moneyFormat}; also empty if an earlier release stored the table
  */
 record Fingerprint(
     long oid,
@@ -23,7 +25,8 @@ record Fingerprint(
     String published,
     String files,
     Set<String> columnRows,
-    Set<String> partitions) {
+    Set<String> partitions,
+    String money) {
   /** Attributes of a column. */
   static final String TYPE = "type";
 
@@ -38,7 +41,8 @@ record Fingerprint(
         description.publication().proof(table).orElse(""),
         table.files(),
         table.attributes().stream().map(Fingerprint::entry).collect(Collectors.toSet()),
-        table.descendants().stream().map(Fingerprint::entry).collect(Collectors.toSet()));
+        table.descendants().stream().map(Fingerprint::entry).collect(Collectors.toSet()),
+        table.moneyFormat());
   }
 
   static String entry(PgTable.Attribute column) {
@@ -58,7 +62,8 @@ record Fingerprint(
         stored.getOrDefault("published", ""),
         stored.getOrDefault("files", ""),
         split(stored.getOrDefault("columnRows", "")),
-        split(stored.getOrDefault("partitions", "")));
+        split(stored.getOrDefault("partitions", "")),
+        stored.getOrDefault("money", ""));
   }
 
   private static Set<String> split(String text) {
@@ -73,13 +78,19 @@ record Fingerprint(
   }
 
   Map<String, String> toAttributes() {
-    return Map.of(
-        "oid", Long.toString(oid),
-        "partitioned", Boolean.toString(partitioned),
-        "key", key,
-        "published", published,
-        "files", files,
-        "columnRows", String.join(" ", new TreeSet<>(columnRows)),
-        "partitions", String.join(" ", new TreeSet<>(partitions)));
+    Map<String, String> attributes =
+        new HashMap<>(
+            Map.of(
+                "oid", Long.toString(oid),
+                "partitioned", Boolean.toString(partitioned),
+                "key", key,
+                "published", published,
+                "files", files,
+                "columnRows", String.join(" ", new TreeSet<>(columnRows)),
+                "partitions", String.join(" ", new TreeSet<>(partitions))));
+    if (!money.isEmpty()) {
+      attributes.put("money", money);
+    }
+    return attributes;
   }
 }

@@ -54,6 +54,15 @@ final class KnownServer {
     }
   }
 
+  /** A connection that a dead or frozen owner has left behind passes, after some seconds. */
+  void requireUnread() throws SQLException {
+    Optional<Slot.State> own =
+        canCapture ? slot.state().filter(Slot.State::ours) : Optional.empty();
+    if (own.isPresent() && CatalogWatch.isLooking(session, own.get().reader())) {
+      throw secondInstallation("is being read by a process that is alive");
+    }
+  }
+
   /** Proves that the position is one of this cluster. */
   WalPosition requireCluster(Position position, Optional<ServerIdentity> known) {
     if (!WalPosition.accepts(position)) {
@@ -93,16 +102,20 @@ final class KnownServer {
     }
     if (known.filter(old -> !old.address().equals(identity.address())).isPresent()) {
       try {
-        requireSuccessor(from, own.filter(Slot.State::usable).isPresent());
+        requireSuccessor(from);
       } catch (LogGapException gap) {
         throw other(
-            known, "", "is a clone whose log does not continue ours (" + gap.summary() + ")");
+            known,
+            "",
+            "is a clone or a promoted standby that is not known to continue our log ("
+                + gap.summary()
+                + ")");
       }
     }
   }
 
-  /** A standby that was promoted with all that we read is a successor even without the slot. */
-  private void requireSuccessor(WalPosition from, boolean hasSlot) throws SQLException {
+  /** Without our slot, nothing tells a promoted standby from a clone that was made for staging. */
+  private void requireSuccessor(WalPosition from) throws SQLException {
     WalPosition.History now = WalPosition.History.of(session);
     if (now.equals(from.history())) {
       // It is the same running server, under another name.
@@ -112,12 +125,10 @@ final class KnownServer {
     try (Session link = server.openForReplication()) {
       continuity.requireTimeline(link);
     }
-    if (hasSlot || now.timeline() == from.history().timeline()) {
-      Slot.State state = continuity.requireSlot();
-      // A reader of ours has given this proof already.
-      if (state.reader().isEmpty()) {
-        continuity.requireSamePast(state);
-      }
+    Slot.State state = continuity.requireSlot();
+    // A reader of ours has given this proof already.
+    if (state.reader().isEmpty()) {
+      continuity.requireSamePast(state);
     }
   }
 
@@ -129,7 +140,7 @@ final class KnownServer {
             .formatted(known.map(ServerIdentity::toString).orElse(orElse), identity, difference));
   }
 
-  UnknownServerException secondInstallation(String sign) {
+  private UnknownServerException secondInstallation(String sign) {
     return new UnknownServerException(
         server.name(),
         "another installation seems to read %s, whose replication slot %s. Each needs its own, by ?slot=NAME in the url."

@@ -69,7 +69,22 @@ record PgTable(
    * How a statement names its rows. Tables that inherit it and have their own views are left out.
    */
   String rowsOf() {
-    return (partitioned() || elsewhere.isPresent() ? "" : "ONLY ") + Session.quote(name());
+    boolean whole = partitioned() || (elsewhere.isPresent() && refusal().isEmpty());
+    return (whole ? "" : "ONLY ") + Session.quote(name());
+  }
+
+  /** Why it must not be copied at all, if so. */
+  Optional<Elsewhere> refusal() {
+    return elsewhere.filter(Elsewhere::refused);
+  }
+
+  /** How its sums of money print; empty if it has none. */
+  String moneyFormat() {
+    return attributes.stream()
+        .map(one -> one.type().moneyFormat())
+        .filter(format -> !format.isEmpty())
+        .findFirst()
+        .orElse("");
   }
 
   /** Whether its rows may change without the server's statistics showing it. */

@@ -13,8 +13,9 @@ import java.util.stream.Stream;
  *
  * @param base the id of the type that is no domain
  * @param definition changes whenever stored values may print otherwise, as when a label is renamed
+ * @param moneyFormat a sum as the server prints it; empty unless the type is money
  */
-record PgType(long base, int modifier, String definition) {
+record PgType(long base, int modifier, String definition, String moneyFormat) {
   static final long TEXT = 25;
   static final long VARCHAR = 1043;
   private static final long FIRST_USER_OID = 16_384;
@@ -53,12 +54,10 @@ record PgType(long base, int modifier, String definition) {
   static final class Resolver {
     private final Map<Long, Session.Row> types = new HashMap<>();
     private final Map<Long, String> definitions = new HashMap<>();
-
-    /** A sum as the server prints it; empty in the default format. */
     private final String money;
 
     Resolver(Session session, Stream<Long> oids) throws SQLException {
-      money = session.value("nullif((-1234.5)::money::text, '-$1,234.50')");
+      money = session.value("(-1234.5)::money::text");
       List<Long> defined = oids.filter(oid -> oid >= FIRST_USER_OID).distinct().toList();
       if (!defined.isEmpty()) {
         for (Session.Row row :
@@ -81,8 +80,8 @@ record PgType(long base, int modifier, String definition) {
       return new PgType(
           base,
           baseModifier,
-          (definitions.containsKey(oid) ? Catalog.digest(definitions.get(oid)) : "")
-              + (base == MONEY || base == MONEY_ARRAY ? money : ""));
+          definitions.containsKey(oid) ? Catalog.digest(definitions.get(oid)) : "",
+          base == MONEY || base == MONEY_ARRAY ? money : "");
     }
   }
 

@@ -25,6 +25,7 @@ public final class PostgresSource implements Source {
   private final Catalog catalog;
   private final Marks marks = new Marks();
   private final CopyStarts starts;
+  private volatile boolean takingOver;
 
   public PostgresSource(SourceSettings settings) {
     server = new Server(settings);
@@ -69,6 +70,23 @@ public final class PostgresSource implements Source {
           new KnownServer(server, session).requireUnused();
           return true;
         });
+  }
+
+  @Override
+  public void requireUnread() {
+    if (!takingOver) {
+      server.call(
+          IDENTIFY,
+          session -> {
+            new KnownServer(server, session).requireUnread();
+            return true;
+          });
+    }
+  }
+
+  @Override
+  public void takeOver() {
+    takingOver = true;
   }
 
   /** The slot keeps the log by size, not by age. */
@@ -134,20 +152,24 @@ public final class PostgresSource implements Source {
   /** The log passes no transaction before reads see it. */
   @Override
   public Position visible(Optional<Position> notBefore) {
-    return notBefore.orElseGet(
-        () ->
-            server.call(
-                "set up the slot " + server.slot(),
-                session -> {
-                  Publication.createIfMissing(server, session);
-                  if (!Publication.read(server, session).exists()) {
-                    throw ComblineException.check(
-                        "There is no publication "
-                            + server.publication()
-                            + ".\nSee `combline check`.");
-                  }
-                  return new Slot(server, session).begin().toPosition();
-                }));
+    return notBefore.orElseGet(this::beginLog);
+  }
+
+  private Position beginLog() {
+    requireUnread();
+    WalPosition start =
+        server.call(
+            "set up the slot " + server.slot(),
+            session -> {
+              Publication.createIfMissing(server, session);
+              if (!Publication.read(server, session).exists()) {
+                throw ComblineException.check(
+                    "There is no publication " + server.publication() + ".\nSee `combline check`.");
+              }
+              return new Slot(server, session).begin();
+            });
+    takingOver = false;
+    return start.toPosition();
   }
 
   @Override

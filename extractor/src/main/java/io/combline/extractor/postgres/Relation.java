@@ -30,6 +30,10 @@ record Relation(
     String comment,
     long rows,
     long bytes) {
+  /** No filter selects a table in the system's schemas or in TimescaleDB's. */
+  static final String IN_USERS_SCHEMA =
+      "nspname !~ '^(pg|_timescaledb)_' AND nspname <> 'information_schema'";
+
   static final String ALL =
       """
       SELECT c.oid, nspname, relname, relnamespace, c.xmin, relkind, relreplident, relfilenode, relnatts,
@@ -44,8 +48,9 @@ record Relation(
         LEFT JOIN pg_inherits i ON inhrelid = c.oid AND relispartition
         LEFT JOIN pg_description ON objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0
       WHERE (relkind IN ('r', 'p') OR (relkind = 'f' AND relispartition))
-        AND nspname !~ '^(pg|_timescaledb)_' AND nspname <> 'information_schema'
-      """;
+        AND %s
+      """
+          .formatted(IN_USERS_SCHEMA);
 
   static Relation of(Session.Row row) {
     return new Relation(

@@ -6,6 +6,7 @@ import io.combline.core.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -51,6 +52,14 @@ record TablesCheck(Server server, Session session, String user) {
               "pg_locks shows which session it is."));
     }
     for (Description table : tables) {
+      Optional<Elsewhere> refusal = table.table().refusal();
+      if (refusal.isPresent()) {
+        findings.add(
+            Finding.warning(
+                "%s is not copied, since %s.".formatted(table.table().name(), refusal.get().why()),
+                refusal.get().fix()));
+        continue;
+      }
       table
           .obstacle()
           .filter(obstacle -> !obstacle.equals(Description.NOT_OURS))

@@ -56,9 +56,8 @@ final class WalLog implements ChangeLog {
           KnownServer known = new KnownServer(server, session);
           WalPosition from = known.requireCluster(position, Optional.empty());
           Continuity continuity = new Continuity(server, session, from);
-          if (CatalogWatch.isLooking(session, continuity.requireSlot().reader())) {
-            throw known.secondInstallation("is being read by a process that is alive");
-          }
+          continuity.requireSlot();
+          known.requireUnread();
           new Slot(server, session).evictReader();
           Session link = server.openForReplication();
           WalLog log = null;

@@ -132,6 +132,16 @@ public final class WithQueries implements Source {
   }
 
   @Override
+  public void requireUnread() {
+    tables.requireUnread();
+  }
+
+  @Override
+  public void takeOver() {
+    tables.takeOver();
+  }
+
+  @Override
   public long completeThroughMillis(long nowMillis) {
     return tables.completeThroughMillis(nowMillis);
   }

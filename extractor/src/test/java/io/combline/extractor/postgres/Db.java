@@ -107,6 +107,16 @@ final class Db implements AutoCloseable {
     return sourceAs(server.user(), "", exclude);
   }
 
+  Source selecting(List<String> include, String... exclude) {
+    return Sources.open(
+        new SourceSettings(
+            name,
+            server.jdbcUrl() + name,
+            server.user(),
+            "",
+            TableFilter.of(include, List.of(exclude))));
+  }
+
   Source sourceAs(String user, String options, String... exclude) {
     return Sources.open(settings(user, options, exclude));
   }

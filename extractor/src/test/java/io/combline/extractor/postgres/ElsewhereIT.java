@@ -1,10 +1,16 @@
 package io.combline.extractor.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.core.Finding;
+import io.combline.core.Position;
+import io.combline.core.Snapshot;
+import io.combline.core.Source;
+import io.combline.core.TableName;
 import io.combline.core.TableSchema;
+import io.combline.extractor.testing.Spelling;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.time.Duration;
@@ -28,7 +34,7 @@ class ElsewhereIT {
             new Db(
                 server,
                 "CREATE SCHEMA hidden; CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
-        Mirror mirror = new Mirror(db, db.source("hidden.*"))) {
+        Mirror mirror = new Mirror(db, db.selecting(List.of("public.*")))) {
       db.run("CREATE TABLE hidden.c () INHERITS (t); INSERT INTO hidden.c VALUES (1), (2)");
       mirror.sync();
       assertSnapshot(db, mirror, "t", "hidden.c, which inherits it");
@@ -40,6 +46,61 @@ class ElsewhereIT {
       db.run("ALTER TABLE hidden.c SET SCHEMA public");
       mirror.verify("t");
       assertThat(mirror.table("t").schema.unlogged()).isEmpty();
+    }
+  }
+
+  private static void assertRefused(Source source, String why) {
+    TableName parent = new TableName("public", "t");
+    try (source) {
+      assertThatThrownBy(() -> source.startChunks(parent, Position.NONE))
+          .hasMessageContainingAll(why, "Exclude this table");
+      assertThatThrownBy(() -> source.snapshot(parent, Position.NONE))
+          .hasMessageContainingAll(why, "Exclude this table");
+      assertThat(source.check())
+          .filteredOn(one -> one.text().contains(why))
+          .singleElement()
+          .satisfies(one -> assertThat(one.text()).startsWith("public.t is not copied"))
+          .extracting(Finding::level)
+          .isEqualTo(Finding.Level.WARNING);
+    }
+  }
+
+  @OnEachVersion
+  void aParentNeverShowsTheRowsOfAnExcludedOrSelectedDescendant(Database server) throws Exception {
+    try (Db db =
+        new Db(
+            server,
+            "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE a () INHERITS (t)",
+            "CREATE TABLE b () INHERITS (t); CREATE TABLE deep () INHERITS (b)")) {
+      assertRefused(db.source("public.a"), "public.a, which inherits it and is excluded");
+      assertRefused(
+          db.selecting(List.of("public.t"), "public.deep"),
+          "public.deep, which inherits it and is excluded");
+      assertRefused(
+          db.selecting(List.of("public.t", "public.a")),
+          "public.a, which is selected, and by public.b, which is not");
+      assertRefused(
+          db.selecting(List.of("public.t", "public.deep")), "public.deep, which is selected");
+
+      db.run("INSERT INTO t VALUES (1); INSERT INTO deep VALUES (2)");
+      try (Source source = db.source("public.deep");
+          Snapshot own =
+              source.snapshot(new TableName("public", "t"), source.end()).orElseThrow()) {
+        assertThat(Spelling.rows(own::read)).containsExactly(List.of("1"));
+      }
+    }
+  }
+
+  @Test
+  void aChunkCountsAsUnselectedWithoutTimescalesCatalog() throws Exception {
+    try (Db db =
+            new Db(
+                TestServers.oldPostgres(),
+                "CREATE TABLE t (id int PRIMARY KEY); CREATE SCHEMA _timescaledb_internal",
+                "CREATE TABLE _timescaledb_internal.chunk () INHERITS (t)",
+                "INSERT INTO _timescaledb_internal.chunk VALUES (1)");
+        Mirror mirror = new Mirror(db)) {
+      assertSnapshot(db, mirror, "t", "_timescaledb_internal.chunk, which inherits it");
     }
   }
 

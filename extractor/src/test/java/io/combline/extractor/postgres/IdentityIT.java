@@ -69,6 +69,13 @@ class IdentityIT {
             .isInstanceOf(UnknownServerException.class)
             .hasMessageContaining("ahead of our position");
 
+        CompletableFuture<Position> beginning =
+            CompletableFuture.supplyAsync(() -> second.visible(Optional.empty()));
+        await().pollInSameThread().until(() -> !first.step() && beginning.isDone());
+        assertThatThrownBy(beginning::join).hasCauseInstanceOf(UnknownServerException.class);
+        first.verify("");
+
+        second.takeOver();
         Position taken = second.visible(Optional.empty());
         second.requireKnown(taken, known);
         assertThatThrownBy(() -> first.source.requireKnown(first.position(), known))

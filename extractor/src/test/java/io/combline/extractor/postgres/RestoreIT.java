@@ -104,7 +104,7 @@ class RestoreIT {
   }
 
   @Test
-  void aCloneElsewhereIsHeldUnlessItHasAllThatWeRead() throws Exception {
+  void aCloneElsewhereIsHeldUnlessItHasOurSlotAndAllThatWeRead() throws Exception {
     Db db;
     Position position;
     Optional<ServerIdentity> known;
@@ -140,7 +140,11 @@ class RestoreIT {
       moved.awaitSlot("NOT active");
       moved.run("SELECT pg_drop_replication_slot('" + db.slot + "')");
       assertThat(WalPosition.parse(promoted.end()).history().timeline()).isEqualTo(2);
-      promoted.requireKnown(position, known);
+      assertThatThrownBy(() -> promoted.requireKnown(position, known))
+          .isInstanceOf(UnknownServerException.class)
+          .hasMessageContaining(db.slot);
+      // At the known address, the same server is a failover.
+      promoted.requireKnown(position, Optional.of(promoted.identity()));
       assertThatThrownBy(() -> promoted.openLog(position)).isInstanceOf(LogGapException.class);
     }
   }

@@ -11,6 +11,7 @@ import io.combline.core.Position;
 import io.combline.core.Snapshot;
 import io.combline.core.Source;
 import io.combline.core.TableName;
+import io.combline.core.TableSchema;
 import io.combline.core.UnknownServerException;
 import io.combline.extractor.testing.Spelling;
 import io.combline.sandbox.Database;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -139,10 +141,16 @@ class SlotIT {
   @OnEachVersion
   void aNewOwnerTakesTheSlotFromOneThatHangs(Database server) throws Exception {
     try (Db db = new Db(server, TABLE);
-        Mirror deposed = new Mirror(db, db.sourceAs("postgres", "?ApplicationName=x"));
-        Mirror owner = new Mirror(db, db.sourceAs("postgres", "?ApplicationName=x"))) {
-      db.run("INSERT INTO t VALUES (1)");
-      owner.verify("");
+        Mirror deposed = new Mirror(db, db.sourceAs("postgres", "?ApplicationName=x"))) {
+      // Telling a frozen owner takes seconds, so on one version it loses a connection instead.
+      if (!db.isNew()) {
+        db.run(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND application_name ~ 'watching'");
+      }
+      try (Mirror owner = new Mirror(db, db.sourceAs("postgres", "?ApplicationName=x"))) {
+        db.run("INSERT INTO t VALUES (1)");
+        owner.verify("");
+      }
       assertThatThrownBy(deposed::catchUp)
           .isInstanceOfSatisfying(
               ComblineException.class,
@@ -193,6 +201,31 @@ class SlotIT {
         assertThat(link.value("current_setting('lc_monetary')")).isEqualTo("C");
       }
     }
+  }
+
+  @Test
+  void moneyIsCopiedAgainOnlyIfItsFormatIsKnownToHaveChanged() throws Exception {
+    try (Db db = new Db(TestServers.oldPostgres(), "CREATE TABLE t (id int PRIMARY KEY, a money)");
+        Mirror mirror = new Mirror(db)) {
+      TableSchema schema = mirror.table("t").schema;
+      assertThat(schema.columns().get(1).attributes())
+          .as("what an earlier release stored")
+          .isEqualTo(Map.of("type", "790", "definition", ""));
+      Map<String, String> stored = new HashMap<>(schema.attributes());
+      assertThat(stored.remove("money")).isEqualTo("-$1,234.50");
+      restartWith(mirror, stored);
+      mirror.verify("");
+      assertThat(mirror.table("t").schema).isEqualTo(schema);
+
+      stored.put("money", "-1.234,50 €");
+      restartWith(mirror, stored);
+      mirror.verify("t");
+    }
+  }
+
+  private static void restartWith(Mirror mirror, Map<String, String> attributes) {
+    mirror.disconnect();
+    mirror.table("t").schema = CopyStarts.with(mirror.table("t").schema, attributes);
   }
 
   /** The pipeline begins a copy on another thread than the log's. */

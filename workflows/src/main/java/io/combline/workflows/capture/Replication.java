@@ -90,6 +90,7 @@ public final class Replication {
         .loop()
         .run(
             () -> {
+              source.takeOver();
               capture.accept(server);
               copies.allowAnySize();
             });
