@@ -133,8 +133,17 @@ class ScheduleIT {
     assertThat(files("merges/due")).hasSize(2);
     assertThat(unmerged("sound")).isEqualTo(3);
     String part = files("tables/1/v1/base").get(0);
-    String stray = part.substring(0, part.lastIndexOf('/')) + "/stray";
-    Hdfs.write(stray, "This is no Parquet, though it lies among the parts.");
+    String partFolder = part.substring(0, part.lastIndexOf('/'));
+    // Our files stay sound, and only Hive reads another folder.
+    String move =
+        "ALTER TABLE %s__combline.t1_v1_base PARTITION (%s) SET LOCATION '%s%%s'"
+            .formatted(
+                source,
+                partFolder.substring(partFolder.lastIndexOf('/') + 1),
+                TestServers.cluster().hdfsUri());
+    Hdfs.write(
+        "/tests/" + source + "/stray", "This is no Parquet, though Hive takes it for a part.");
+    Hive.once(move.formatted("/tests/" + source));
 
     assertThat(project.run("schedule")).contains("Scheduled every 60 min");
     awaitRun();
@@ -154,7 +163,7 @@ class ScheduleIT {
     project.attempt("merge").expect(3);
     assertThat(mergeError("broken")).contains("is not a Parquet file").doesNotContain("Oozie");
 
-    Hdfs.delete(stray);
+    Hive.once(move.formatted(partFolder));
     project.assertViewsEqualSources();
     assertThat(project.run("merge")).contains("3 staged lines of " + schema.name() + ".broken");
     assertThat(mergeError("broken")).isNull();
