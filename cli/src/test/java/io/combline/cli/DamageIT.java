@@ -243,7 +243,7 @@ class DamageIT {
             .filter(one -> one.tableId() == table("kept").id())
             .findFirst()
             .orElseThrow();
-    Harm.LOST.to(file(kept.id(), "_0"));
+    Harm.LOST.to(file(kept.id(), "part=" + kept.stored().parts().get(0).id() + "/[^.].*"));
     Harm.LOST.to(file(SourceState.TRANSACTIONS, "csv"));
     addRows(111);
     project.run("sync");

@@ -1,7 +1,9 @@
 package io.combline.core;
 
+import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
  * The server's settings keep some changes out of its log. Every table is stale, and can be copied
@@ -20,14 +22,17 @@ public final class IncompleteLogException extends ComblineException {
     this.unloggedSchema = unloggedSchema;
   }
 
-  /** Whether the log lacks changes of a table, or of a parent that may cascade to it. */
-  public boolean concerns(Table table) {
-    Stream<TableName> parents =
-        table.contents().stream()
+  /** Whether the log may lack changes of one of these tables, or of one that cascades to them. */
+  public boolean concernsAny(List<Table> tables) {
+    Set<TableName> names = tables.stream().map(Table::name).collect(Collectors.toSet());
+    // The parents of a parent that is not among them may be in any schema.
+    return names.stream().map(TableName::schema).anyMatch(unloggedSchema)
+        || tables.stream()
+            .flatMap(table -> table.contents().stream())
             .flatMap(content -> content.schema().inSource().foreignKeys().stream())
-            .map(ForeignKey::parent);
-    return Stream.concat(Stream.of(table.name()), parents)
-        .map(TableName::schema)
-        .anyMatch(unloggedSchema);
+            .anyMatch(
+                key ->
+                    (key.changesOnDelete() || key.changesOnUpdate())
+                        && !names.contains(key.parent()));
   }
 }

@@ -10,6 +10,7 @@ import io.combline.core.UnknownServerException;
 import io.combline.hdfs.CommitLog;
 import io.combline.hdfs.FaultReports;
 import io.combline.hdfs.SourceFolder;
+import java.util.List;
 import java.util.Optional;
 
 /** Keeps a source's copies from being replaced by another server's tables. */
@@ -43,9 +44,7 @@ public final class KnownServer {
           throw e;
         }
       } catch (IncompleteLogException e) {
-        if (head.state().stream()
-            .flatMap(state -> state.sourceTables().stream())
-            .noneMatch(e::concerns)) {
+        if (!e.concernsAny(head.state().map(SourceState::sourceTables).orElse(List.of()))) {
           // Only this config asks for what the log lacks, so the copies are sound.
           throw ComblineException.check(e.getMessage());
         }
@@ -79,6 +78,7 @@ public final class KnownServer {
   public static void requireForNewLog(String name, Source source, Optional<SourceState> state) {
     Optional<ServerIdentity> known = state.map(SourceState::server);
     if (known.isPresent() && known.get().equals(source.identity())) {
+      source.requireUnread();
       return;
     }
     if (known.isPresent() && !state.get().sourceTables().isEmpty()) {

@@ -207,8 +207,7 @@ public final class Capture {
       jumpToEnd(e);
     } catch (IncompleteLogException e) {
       disconnect();
-      if (KnownServer.isReadFrom(source, draft.server())
-          && draft.sourceTables().stream().anyMatch(e::concerns)) {
+      if (KnownServer.isReadFrom(source, draft.server()) && e.concernsAny(draft.sourceTables())) {
         edits.abandonAll(e.summary());
       }
       throw e;
