@@ -116,7 +116,9 @@ record Latency(Rig rig, Origin origin, Deployment deployment, List<String> schem
       while (seen.size() < count) {
         Thread.sleep(POLL_MILLIS);
         String query =
-            "SHOW TBLPROPERTIES " + HiveNames.internalDatabase(source) + ".cut('combline.seqno')";
+            "SHOW TBLPROPERTIES "
+                + HiveNames.internalDatabase(source)
+                + ".cut_details('combline.seqno')";
         List<String> property = Sql.query(hive, query).get(0);
         long shown = Long.parseLong(property.get(property.size() - 1)) - seqno;
         seen.addAll(Collections.nCopies((int) (shown - seen.size()), System.nanoTime()));

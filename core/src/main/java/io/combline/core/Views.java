@@ -36,8 +36,11 @@ public interface Views extends AutoCloseable {
     return Map.of();
   }
 
-  /** Forgets folders that no reader uses. May run beside a publish, and may fail. */
-  void drop(List<Folder> folders);
+  /**
+   * Forgets folders that no reader uses, and returns those that may now be deleted. It leaves out a
+   * table's folders if Hive refuses to let go of them. May run beside a publish, and may fail.
+   */
+  List<Folder> drop(List<Folder> folders);
 
   @Override
   void close();

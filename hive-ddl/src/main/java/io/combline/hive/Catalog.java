@@ -51,7 +51,7 @@ record Catalog(Sessions sessions, Namespace namespace) {
   }
 
   Optional<Cut> cut() {
-    return internalProperties(Namespace.CUT).map(Cut::parse);
+    return internalProperties(Namespace.CUT_DETAILS).map(Cut::parse);
   }
 
   /** ALTER VIEW changes the literals and leaves the properties. */
@@ -74,7 +74,11 @@ record Catalog(Sessions sessions, Namespace namespace) {
   }
 
   private List<String> cutRow() {
-    return sessions.show("SELECT * FROM " + namespace.qualified(Namespace.CUT)).stream()
+    return firstRow(Namespace.CUT_DETAILS);
+  }
+
+  List<String> firstRow(String internalName) {
+    return sessions.show("SELECT * FROM " + namespace.qualified(internalName)).stream()
         .findFirst()
         .orElse(List.of(""));
   }

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What the cut view's properties say.
+ * What the properties of {@code cut_details} say.
  *
  * @param seqno {@link #NONE} while the source's tables are being made
  * @param digest of the layout at that commit
@@ -32,6 +32,21 @@ record Cut(
 
   /** Holds a commit's number, so that a late statement cannot settle another commit's cut. */
   private static final String SETTLED = "combline.settled";
+
+  /**
+   * Takes the place of a seqno on the plain view, since Hive keeps a replaced view's properties.
+   */
+  private static final String SEE_DETAILS = "see " + Namespace.CUT_DETAILS;
+
+  static Map<String, String> plainMarks(Namespace namespace) {
+    Map<String, String> marks = namespace.marks();
+    marks.put(SEQNO, SEE_DETAILS);
+    return marks;
+  }
+
+  static boolean refersToDetails(Map<String, String> properties) {
+    return SEE_DETAILS.equals(properties.get(SEQNO));
+  }
 
   static Cut placeholder(String identity) {
     return new Cut(identity, NONE, NONE, "none", false, Listing.NONE);

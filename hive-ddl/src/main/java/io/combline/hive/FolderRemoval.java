@@ -6,12 +6,24 @@ import static java.util.stream.Collectors.toList;
 
 import io.combline.core.Folder;
 import io.combline.hive.StoredTable.Role;
+import io.combline.hive.session.HiveErrors;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Drops the tables and partitions of folders that no reader uses. Their files stay. */
 record FolderRemoval(Catalog catalog) {
-  void run(List<Folder> folders) {
+  /** Gives Hive's reason if it refuses, in which case some of them may be left. */
+  Optional<String> attempt(List<Folder> folders) {
+    try {
+      run(folders);
+      return Optional.empty();
+    } catch (HiveErrors.Refused e) {
+      return Optional.of(e.line());
+    }
+  }
+
+  private void run(List<Folder> folders) {
     Statements statements = new Statements(catalog.namespace());
     for (Folder folder : folders) {
       if (folder.kind() == Folder.Kind.VERSION) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -123,18 +124,19 @@ public final class HiveNames {
 
   /** Whether the rule could have given a table of that name this alias. */
   public static boolean standsFor(String source, Alias alias, TableName name) {
-    return standsFor(alias.database(), source + "_" + name.schema())
-        && standsFor(alias.table(), name.table());
+    String database = source + "_" + name.schema();
+    // A name that was given before this suffix was reserved stays.
+    boolean inDatabase =
+        alias.database().endsWith(DROPPED_SUFFIX)
+            ? alias.database().equals(plain(database, LAST_IN_TABLES))
+            : standsFor(alias.database(), taken -> databaseName(database, taken));
+    return inDatabase && standsFor(alias.table(), taken -> tableName(name.table(), taken));
   }
 
-  private static boolean standsFor(String given, String name) {
+  private static boolean standsFor(String given, Function<Set<String>, String> rule) {
     Set<String> passed = new HashSet<>();
-    // A name that was given before this suffix was reserved stays.
-    if (given.endsWith(DROPPED_SUFFIX)) {
-      return given.equals(plain(name, LAST_IN_TABLES));
-    }
     while (passed.size() < MOST_CLASHES && !passed.contains(given)) {
-      passed.add(tableName(name, passed));
+      passed.add(rule.apply(passed));
     }
     return passed.contains(given);
   }
@@ -144,9 +146,16 @@ public final class HiveNames {
     return free(name, LAST_IN_TABLES, text -> taken.contains(text) || isReserved(text));
   }
 
+  /** That of a database of live views, beside which their dropped tables get one. */
+  private static String databaseName(String name, Set<String> taken) {
+    return free(
+        name,
+        LAST_IN_TABLES,
+        text -> taken.contains(text) || isReserved(text) || text.endsWith(DROPPED_SUFFIX));
+  }
+
   private static boolean isReserved(String name) {
-    return Stream.of(INTERNAL_SUFFIX, MERGED_SUFFIX, DROPPED_SUFFIX, HISTORY_SUFFIX)
-        .anyMatch(name::endsWith);
+    return Stream.of(INTERNAL_SUFFIX, MERGED_SUFFIX, HISTORY_SUFFIX).anyMatch(name::endsWith);
   }
 
   /** Hive's name for each of a table's columns by the rule, where these are taken. */
@@ -179,7 +188,7 @@ public final class HiveNames {
         taken.add(alias.database());
       }
     }
-    return tableName(source + "_" + schema, taken);
+    return databaseName(source + "_" + schema, taken);
   }
 
   private static Map<String, String> columns(

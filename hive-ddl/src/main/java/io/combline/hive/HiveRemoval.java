@@ -27,6 +27,7 @@ public final class HiveRemoval implements AutoCloseable {
         new HiveRemoval(namespace, new Catalog(new Sessions(settings), namespace));
     try {
       removal.catalog.cut();
+      removal.catalog.internalProperties(Namespace.CUT);
       return removal;
     } catch (RuntimeException e) {
       removal.close();

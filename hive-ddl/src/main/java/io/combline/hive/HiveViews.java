@@ -1,5 +1,6 @@
 package io.combline.hive;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -15,6 +16,7 @@ import io.combline.hive.session.HiveSettings;
 import io.combline.hive.session.Sessions;
 import java.net.URI;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +24,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +46,9 @@ public final class HiveViews implements Views {
   /** What this process last left in Hive. */
   private record Published(Cut cut, Layout layout, Refusals refusals) {}
 
+  /** Which views a mend reads the marks of, and which tables it looks inside. */
+  private record Scope(Predicate<ViewName> views, Set<Long> tableIds) {}
+
   private final Namespace namespace;
   private final Statements statements;
   private final Catalog catalog;
@@ -56,6 +62,11 @@ public final class HiveViews implements Views {
   private volatile @Nullable Published published;
   private boolean failed;
   private Set<String> warnings = Set.of();
+  private volatile Set<String> dropWarnings = Set.of();
+
+  /** Whether the last look found nothing amiss but what Hive has refused. */
+  private final AtomicBoolean onlyRefused = new AtomicBoolean();
+
   private Optional<String> statesRefusal = Optional.empty();
 
   /** Short commands mend once, and should not all look at the same tables. */
@@ -130,12 +141,22 @@ public final class HiveViews implements Views {
   @Override
   public synchronized void mend(SourceState state) {
     Layout wanted = Layout.of(namespace, state);
+    match(wanted, Optional.of(scope(wanted)));
+  }
+
+  /** A command waits for the first mend, and blocks for the later ones, so both read little. */
+  private Scope scope(Layout wanted) {
     Published last = published;
-    Set<Long> ids = new HashSet<>(sample(wanted, last == null ? TABLES_AT_START : TABLES_PER_MEND));
-    if (last != null) {
-      ids.addAll(last.refusals().storeOwnerIds());
+    if (last == null) {
+      Set<Long> ids = sample(wanted, TABLES_AT_START);
+      return new Scope(name -> wanted.showsAnyOf(ids, name), ids);
     }
-    match(wanted, Optional.of(ids));
+    Set<Long> ids = new HashSet<>(last.refusals().storeOwnerIds());
+    if (onlyRefused.getAndSet(false)) {
+      return new Scope(name -> last.refusals().of(name, wanted).isPresent(), ids);
+    }
+    ids.addAll(sample(wanted, TABLES_PER_MEND));
+    return new Scope(wanted::has, ids);
   }
 
   @Override
@@ -157,10 +178,9 @@ public final class HiveViews implements Views {
   @Override
   public boolean looksIntact() {
     Published last = published;
+    onlyRefused.set(false);
     // The cut may move during a look, but hardly during two.
-    if (last == null
-        || !last.refusals().isEmpty()
-        || IntStream.range(0, 2).noneMatch(look -> cutIsOurs())) {
+    if (last == null || IntStream.range(0, 2).noneMatch(look -> cutIsOurs())) {
       return false;
     }
     Layout layout = last.layout();
@@ -175,27 +195,33 @@ public final class HiveViews implements Views {
         auditCatalog, layout.stores(), table -> tableIds.contains(table.tableId()));
     boolean intact =
         inventory.holds(layout, last.refusals())
-            && inventory.fingerprints().keySet().stream().allMatch(layout::has);
+            && inventory.fingerprints().keySet().stream()
+                .allMatch(name -> layout.has(name) || last.refusals().of(name, layout).isPresent());
     if (intact) {
       nextToMend.updateAndGet(
           next -> (next + tableIds.size()) % Math.max(1, layout.ownerIds().size()));
     }
-    return intact;
+    onlyRefused.set(intact && !last.refusals().isEmpty());
+    return intact && last.refusals().isEmpty();
   }
 
   private boolean cutIsOurs() {
     return auditCatalog
         .cut()
         .map(auditCatalog::asQueriesSee)
+        .filter(new CutViews(auditCatalog)::shows)
         .equals(Optional.ofNullable(published).map(Published::cut));
   }
 
-  private void match(Layout wanted, Optional<Set<Long>> mendSample) {
+  private void match(Layout wanted, Optional<Scope> mend) {
     boolean afterFailure = failed;
     failed = true;
     try {
-      Cut claimed = claim(wanted.identity());
-      Cut cut = mendSample.isPresent() ? catalog.asQueriesSee(claimed) : claimed;
+      CutViews cutViews = new CutViews(catalog);
+      Cut cut =
+          mend.isPresent() || afterFailure || published == null
+              ? cutViews.claim(wanted.identity())
+              : cutViews.claimUnlessOurs(wanted.identity());
       if (cut.commit() > wanted.commit()) {
         requireCommitted(cut, wanted);
         LOG.warn(
@@ -215,7 +241,7 @@ public final class HiveViews implements Views {
       Inventory inventory = new Inventory(foreign);
       if (shown != null && known && cut.digest().equals(shown.digest())) {
         inventory.assume(shown);
-        inspectChanges(inventory, shown, wanted, mendSample);
+        inspectChanges(inventory, shown, wanted, mend);
       }
       // One thing out of place is a reason to look at all.
       boolean looksAtAll = shown == null || !inventory.holds(shown, earlier);
@@ -225,7 +251,9 @@ public final class HiveViews implements Views {
         inventory.inspectStores(catalog, wanted.stores(), table -> true);
       }
       Refusals refusals =
-          looksAtAll || mendSample.isPresent() ? new Refusals() : earlier.carriedOver(wanted);
+          looksAtAll || mend.isPresent()
+              ? earlier.toRetry(name -> inventory.mayDiffer(name, wanted))
+              : earlier.carriedOver(wanted);
       ViewPlan plan =
           ViewPlan.of(
               cut.seqno(),
@@ -237,6 +265,9 @@ public final class HiveViews implements Views {
       Cut left =
           new Publication(catalog, clock, superseded, inventory, shown, wanted, refusals)
               .run(cut, plan);
+      if (cut.listing() == Cut.Listing.NONE) {
+        cutViews.show(left);
+      }
       warn(refusals, wanted);
       if (!plan.blocked().isEmpty()) {
         throw blocked(plan.blocked(), wanted);
@@ -278,49 +309,19 @@ public final class HiveViews implements Views {
     }
   }
 
-  /**
-   * Looks at the views that are about to change. A mend also looks at all lists and at a sample of
-   * the tables, and at every view unless it is the first, which a command is waiting for.
-   */
+  /** Looks at the views that are about to change. A mend also looks at all lists, and its scope. */
   private void inspectChanges(
-      Inventory inventory, Layout shown, Layout wanted, Optional<Set<Long>> mendSample) {
+      Inventory inventory, Layout shown, Layout wanted, Optional<Scope> mend) {
     Set<ViewName> doubted = shown.viewsDifferingFrom(wanted);
-    if (mendSample.isPresent()) {
-      Set<Long> tableIds = mendSample.get();
-      boolean first = published == null;
-      inventory.inspectViews(
-          catalog,
-          namespace::mayHoldViews,
-          name ->
-              doubted.contains(name)
-                  || (first ? wanted.showsAnyOf(tableIds, name) : wanted.has(name)));
+    if (mend.isPresent()) {
+      Scope scope = mend.get();
+      inventory.inspectViews(catalog, namespace::mayHoldViews, scope.views().or(doubted::contains));
       inventory.inspectStores(
-          catalog, wanted.stores(), table -> tableIds.contains(table.tableId()));
+          catalog, wanted.stores(), table -> scope.tableIds().contains(table.tableId()));
     } else if (!doubted.isEmpty()) {
       Set<String> databases = doubted.stream().map(ViewName::database).collect(toSet());
       inventory.inspectViews(catalog, databases::contains, doubted::contains);
     }
-  }
-
-  /**
-   * Reads the cut. Without one of this storage, drops the stored tables, which may be an earlier
-   * one's.
-   */
-  private Cut claim(String identity) {
-    Optional<Cut> found = catalog.cut();
-    if (found.isPresent() && found.get().identity().equals(identity)) {
-      return found.get();
-    }
-    Sessions sessions = catalog.sessions();
-    sessions.execute(statements.createDatabase(namespace.database()));
-    List<String> tables =
-        catalog.tables(namespace.database()).stream().filter(Namespace::isStoredTable).toList();
-    // Throws, before anything is dropped, if one is not ours.
-    sessions.map(tables, catalog::internalProperties);
-    sessions.executeAll(tables.stream().map(statements::dropTable).toList());
-    Cut placeholder = Cut.placeholder(identity);
-    sessions.execute(statements.moveCut(placeholder, List.of()));
-    return placeholder;
   }
 
   /** The layout that is right at the cut. */
@@ -377,33 +378,37 @@ public final class HiveViews implements Views {
   }
 
   @Override
-  public void drop(List<Folder> folders) {
+  public List<Folder> drop(List<Folder> folders) {
     try {
-      requireUnread(folders);
       if (dropCatalog.cut().filter(cut -> cut.listing() == Cut.Listing.SUPERSEDED).isPresent()) {
         unlistSuperseded();
       }
-      new FolderRemoval(dropCatalog).run(folders);
+      Map<Long, String> kept = new HashMap<>();
+      folders.stream()
+          .collect(groupingBy(Folder::tableId))
+          .forEach(
+              (id, ofTable) ->
+                  stuckReader(id)
+                      .or(() -> new FolderRemoval(dropCatalog).attempt(ofTable))
+                      .ifPresent(reason -> kept.put(id, reason)));
+      kept.values().stream()
+          .filter(reason -> !dropWarnings.contains(reason))
+          .forEach(reason -> LOG.warn("{}: old files stay. {}", namespace.source(), reason));
+      dropWarnings = Set.copyOf(kept.values());
+      return folders.stream().filter(folder -> !kept.containsKey(folder.tableId())).toList();
     } finally {
       dropCatalog.sessions().closeIdle(0);
     }
   }
 
   /** A merged view does not read the cut, and would show a missing part as empty. */
-  private void requireUnread(List<Folder> folders) {
-    Optional<ViewName> reader =
-        Stream.ofNullable(published)
-            .flatMap(
-                last ->
-                    folders.stream()
-                        .flatMap(folder -> last.refusals().stuckViewOf(folder.tableId()).stream()))
-            .findFirst();
-    if (reader.isPresent()) {
-      throw ComblineException.outside(
-          "The view %s may read old files, and Hive refuses to replace it.\nDrop it, or let Combline's user do so."
-              .formatted(reader.get()),
-          null);
-    }
+  private Optional<String> stuckReader(long tableId) {
+    return Optional.ofNullable(published)
+        .flatMap(last -> last.refusals().stuckViewOf(tableId))
+        .map(
+            view ->
+                "The view %s may read them, and Hive refuses to replace it. Drop it, or let Combline's user do so."
+                    .formatted(view));
   }
 
   /** Makes the superseded definitions fail, before their files go. */

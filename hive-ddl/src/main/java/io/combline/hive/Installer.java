@@ -1,27 +1,32 @@
 package io.combline.hive;
 
+import static java.util.Objects.requireNonNull;
+
+import io.combline.core.ComblineException;
 import io.combline.hive.session.Sessions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the statements of one publish other than the cut's. It notes those that Hive refuses and
- * goes on, and drops an outdated view that it cannot replace.
+ * goes on, and drops an outdated view that it cannot replace if no cut can make that view fail.
  */
 final class Installer {
   private final Sessions sessions;
   private final Statements statements;
   private final Inventory inventory;
-  private final Set<ViewName> present;
+  private final Set<ViewName> unguarded;
   private final @Nullable Layout shown;
   private final Layout wanted;
   private final Refusals refusals;
@@ -36,7 +41,7 @@ final class Installer {
     this.sessions = catalog.sessions();
     this.statements = new Statements(catalog.namespace());
     this.inventory = inventory;
-    this.present = inventory.fingerprints().keySet();
+    this.unguarded = new HashSet<>(inventory.unguarded());
     this.shown = shown;
     this.wanted = wanted;
     this.refusals = refusals;
@@ -44,12 +49,18 @@ final class Installer {
 
   /** Makes the tables, the partitions and these views' databases. No view reads them yet. */
   void declare(Stream<ViewName> views) {
-    List<String> databases =
-        views.map(ViewName::database).filter(name -> !inventory.hasDatabase(name)).toList();
-    refusedDatabases.putAll(attemptAll(databases, statements::createDatabase));
+    Map<String, Optional<String>> databases = new LinkedHashMap<>();
+    views
+        .filter(name -> !inventory.hasDatabase(name.database()))
+        .forEach(name -> databases.putIfAbsent(name.database(), refusals.earlier(name)));
+    refusedDatabases.putAll(
+        attemptAll(
+            databases.keySet(),
+            name -> databases.getOrDefault(name, Optional.empty()),
+            statements::createDatabase));
     List<Store> absent =
         wanted.stores().stream().filter(store -> !inventory.has(store.table())).toList();
-    Map<Store, String> refused = attemptAll(absent, statements::createTable);
+    Map<Store, String> refused = attemptAll(absent, refusals::earlier, statements::createTable);
     List<Store> incomplete =
         wanted.stores().stream()
             .filter(store -> !inventory.missingPartitions(store).isEmpty())
@@ -58,6 +69,7 @@ final class Installer {
     refused.putAll(
         attemptAll(
             incomplete,
+            refusals::earlier,
             store ->
                 statements.addPartitions(
                     store, inventory.missingPartitions(store), sessions.server())));
@@ -78,9 +90,12 @@ final class Installer {
 
   /** Where Hive refuses a bridge, the old definition fails from the move until it is replaced. */
   void installBridges(List<ViewPlan.Bridge> bridges) {
-    attemptAll(
-        bridges.stream().filter(bridge -> obstacle(bridge.to().name()).isEmpty()).toList(),
-        bridge -> statements.bridge(bridge.from(), bridge.to(), wanted));
+    Map<ViewName, Supplier<String>> texts = new LinkedHashMap<>();
+    bridges.forEach(
+        bridge ->
+            texts.put(
+                bridge.to().name(), () -> statements.bridge(bridge.from(), bridge.to(), wanted)));
+    replace(texts);
   }
 
   void installBeside(List<SideView> views) {
@@ -94,46 +109,68 @@ final class Installer {
 
   private <T> void install(
       List<T> views, Function<T, ViewName> naming, Function<T, String> statement) {
-    Map<ViewName, String> attempts = new LinkedHashMap<>();
+    Map<ViewName, Supplier<String>> texts = new LinkedHashMap<>();
+    views.forEach(view -> texts.put(naming.apply(view), () -> statement.apply(view)));
+    Map<ViewName, String> refused = replace(texts);
+    texts.keySet().stream().filter(name -> !refused.containsKey(name)).forEach(refusals::accepted);
+    refused.keySet().stream()
+        .filter(name -> inventory.hidden(name).isPresent())
+        .forEach(this::noteIfMerged);
+    refused.forEach(refusals::ofView);
+  }
+
+  /** Gives the reason for each view that is not replaced. */
+  private Map<ViewName, String> replace(Map<ViewName, Supplier<String>> texts) {
     Map<ViewName, String> refused = new LinkedHashMap<>();
-    for (T view : views) {
-      ViewName name = naming.apply(view);
-      obstacle(name)
-          .ifPresentOrElse(
-              reason -> refused.put(name, reason), () -> attempts.put(name, statement.apply(view)));
+    List<ViewName> possible = new ArrayList<>();
+    for (ViewName name : texts.keySet()) {
+      obstacle(name).ifPresentOrElse(reason -> refused.put(name, reason), () -> possible.add(name));
     }
-    refused.putAll(sessions.attemptAll(attempts));
-    attempts.keySet().forEach(refusals::accepted);
-    List<ViewName> outdated = new ArrayList<>();
-    for (ViewName name : refused.keySet()) {
-      if (present.contains(name)) {
-        outdated.add(name);
-      } else if (inventory.hidden(name).isPresent()) {
+    refused.putAll(
+        attemptAll(possible, refusals::earlier, name -> requireNonNull(texts.get(name)).get()));
+    possible.stream().filter(name -> !refused.containsKey(name)).forEach(unguarded::remove);
+    drop(refused.keySet().stream().filter(unguarded::contains).toList());
+    return refused;
+  }
+
+  /** Throws if a view is left that would give wrong rows at a later cut. */
+  void drop(List<ViewName> names) {
+    Map<ViewName, String> refused = attemptAll(names, refusals::earlier, statements::dropView);
+    for (ViewName name : names) {
+      String reason = refused.get(name);
+      if (reason == null) {
+        refusals.accepted(name);
+        unguarded.remove(name);
+        inventory.forget(name);
+      } else if (unguarded.contains(name) && wanted.has(name) && !name.merged()) {
+        throw ComblineException.outside(
+            "Cannot replace or drop %s, which an older release made. %s\nDrop it, or let Combline's user do so."
+                .formatted(name, reason),
+            null);
+      } else {
+        refusals.ofView(name, reason);
         noteIfMerged(name);
       }
     }
-    drop(outdated);
-    refused.forEach(refusals::ofView);
-  }
-
-  void drop(List<ViewName> names) {
-    Map<ViewName, String> refused = attemptAll(names, statements::dropView);
-    names.forEach(refusals::accepted);
-    refused.forEach(refusals::ofView);
-    refused.keySet().forEach(this::noteIfMerged);
   }
 
   private void noteIfMerged(ViewName name) {
-    if (name.database().endsWith(HiveNames.MERGED_SUFFIX)) {
+    if (name.merged()) {
       Stream.concat(Stream.ofNullable(shown), Stream.of(wanted))
           .flatMap(layout -> layout.ownerOf(name).stream())
           .forEach(id -> refusals.stuck(id, name));
     }
   }
 
-  private <T> Map<T, String> attemptAll(Collection<T> items, Function<T, String> statement) {
-    Map<T, String> attempts = new LinkedHashMap<>();
-    items.forEach(item -> attempts.computeIfAbsent(item, statement));
-    return sessions.attemptAll(attempts);
+  private <T> Map<T, String> attemptAll(
+      Collection<T> items, Function<T, Optional<String>> earlier, Function<T, String> statement) {
+    return Attempts.run(
+        items,
+        earlier,
+        some -> {
+          Map<T, String> texts = new LinkedHashMap<>();
+          some.forEach(item -> texts.put(item, statement.apply(item)));
+          return sessions.attemptAll(texts);
+        });
   }
 }

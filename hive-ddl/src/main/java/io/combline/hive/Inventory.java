@@ -1,5 +1,7 @@
 package io.combline.hive;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.combline.hive.session.HiveErrors;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,6 +19,7 @@ final class Inventory {
   private final Set<String> databases = new HashSet<>();
   private final Map<StoredTable, Set<Long>> partitions = new HashMap<>();
   private final Map<ViewName, String> fingerprints = new HashMap<>();
+  private final Set<ViewName> withoutGuardMark = new HashSet<>();
   private final Set<ViewName> foreign;
   private final Map<String, String> hiddenDatabases = new ConcurrentHashMap<>();
   private final Map<ViewName, String> hiddenViews = new ConcurrentHashMap<>();
@@ -52,6 +55,7 @@ final class Inventory {
         .forEach(present::addAll);
     Predicate<ViewName> gone = name -> scope.test(name.database()) && !present.contains(name);
     fingerprints.keySet().removeIf(gone.or(doubted));
+    withoutGuardMark.retainAll(fingerprints.keySet());
     foreign.removeIf(gone.or(doubted));
     List<ViewName> unknown =
         present.stream()
@@ -68,6 +72,9 @@ final class Inventory {
                 String fingerprint = properties.get(Namespace.FINGERPRINT_MARK);
                 if (namespace.owns(properties) && fingerprint != null) {
                   fingerprints.put(name, fingerprint);
+                  if (!fingerprint.equals(properties.get(Namespace.GUARD_MARK))) {
+                    withoutGuardMark.add(name);
+                  }
                 } else {
                   foreign.add(name);
                 }
@@ -111,6 +118,7 @@ final class Inventory {
             name ->
                 !internal
                     || !(name.equals(Namespace.CUT)
+                        || name.equals(Namespace.CUT_DETAILS)
                         || name.equals(Namespace.TABLE_STATES)
                         || Namespace.isStoredTable(name)))
         .map(name -> new ViewName(database, name))
@@ -170,6 +178,27 @@ final class Inventory {
                 !foreign.contains(view.name())
                     && !view.fingerprint().equals(fingerprints.get(view.name())))
         .toList();
+  }
+
+  /** Whether Hive has, or may have, a side view of ours by that name which is not the layout's. */
+  boolean mayDiffer(ViewName name, Layout layout) {
+    SideView wanted = layout.sideViews().get(name);
+    String found = fingerprints.get(name);
+    return found == null
+        ? hidden(name).isPresent()
+        : wanted == null || !found.equals(wanted.fingerprint());
+  }
+
+  /** Our views that no cut can make fail: the merged ones, and those of release 336b0f2. */
+  Set<ViewName> unguarded() {
+    return fingerprints.keySet().stream()
+        .filter(name -> name.merged() || withoutGuardMark.contains(name))
+        .collect(toSet());
+  }
+
+  /** Notes that a view has been dropped. */
+  void forget(ViewName name) {
+    fingerprints.remove(name);
   }
 
   boolean hasDatabase(String name) {

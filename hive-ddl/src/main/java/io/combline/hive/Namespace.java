@@ -10,10 +10,16 @@ import java.util.regex.Pattern;
 /** Where one source's objects are in Hive and in storage, and how they are marked as its own. */
 record Namespace(String source, URI location) {
   static final String CUT = "cut";
+  static final String CUT_DETAILS = "cut_details";
   static final String TRANSACTIONS = "transactions";
   static final String TABLE_STATES = "table_states";
   static final String LOCATION_MARK = "combline.location";
   static final String FINGERPRINT_MARK = "combline.fingerprint";
+
+  /**
+   * Repeats the fingerprint in the views of every release whose live views check the cut's list.
+   */
+  static final String GUARD_MARK = "combline.guard";
 
   private static final Pattern STORED_TABLE = Pattern.compile("t\\d+_v\\d+_(base|staging)");
 

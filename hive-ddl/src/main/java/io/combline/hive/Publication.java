@@ -52,11 +52,11 @@ final class Publication {
 
   /** Returns the cut that Hive is left with, which is a later owner's if one has overtaken us. */
   Cut run(Cut found, ViewPlan plan) {
+    Cut old = withoutReadersOfLostStores(withList(found));
     List<SideView> outdated = inventory.outdated(wanted);
     installer.declare(
         Stream.concat(
             plan.created().stream().map(LiveView::name), outdated.stream().map(SideView::name)));
-    Cut old = withList(found);
     Map<Boolean, List<SideView>> beside = byWhetherEarly(outdated, old);
     List<SideView> early = beside.getOrDefault(true, List.of());
     List<SideView> late = beside.getOrDefault(false, List.of());
@@ -95,6 +95,28 @@ final class Publication {
     Cut listing = found.unsettled().with(Cut.Listing.CURRENT);
     execute(statements.moveCut(listing, shown == null ? Set.of() : refusals.rightTokens(shown)));
     return listing;
+  }
+
+  /** Makes the views fail or go that would read a table while its partitions are being added. */
+  private Cut withoutReadersOfLostStores(Cut found) {
+    LostStores lost = LostStores.of(shown == null ? wanted : shown, wanted, inventory);
+    if (lost.tables().isEmpty()) {
+      return found;
+    }
+    Cut cut = found;
+    if (found.seqno() != Cut.NONE) {
+      // Whose the other listed definitions are is not known, so they go too.
+      Set<String> tokens = new HashSet<>(refusals.rightTokens(lost.shown()));
+      tokens.retainAll(catalog.listedTokens());
+      tokens.removeAll(lost.tokens());
+      superseded.clear();
+      cut = found.unsettled().with(Cut.Listing.CURRENT);
+      execute(statements.moveCut(cut, tokens));
+    }
+    Set<ViewName> present = inventory.fingerprints().keySet();
+    installer.drop(
+        lost.mergedViews(catalog.namespace()).stream().filter(present::contains).toList());
+    return cut;
   }
 
   /** A history's new views are right at the old cut too, unless its horizon moves. */

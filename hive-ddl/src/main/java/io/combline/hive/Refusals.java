@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What Hive has refused since the last mend, each with its reason. */
@@ -19,17 +20,43 @@ final class Refusals {
   /** The views that could not be looked at, made, replaced or dropped. */
   private final Map<ViewName, String> views = new HashMap<>();
 
-  /** The tables that have an outdated merged view, which no cut can make fail. */
-  private final Map<Long, ViewName> stuck = new HashMap<>();
+  /** The outdated merged views, which no cut can make fail, with the tables that they may read. */
+  private final Map<ViewName, Set<Long>> stuck = new HashMap<>();
+
+  private final Map<Long, String> earlierStores = new HashMap<>();
+  private final Map<ViewName, String> earlierViews = new HashMap<>();
 
   /** A copy without the stores that the layout no longer has. */
   Refusals carriedOver(Layout layout) {
-    Refusals copy = new Refusals();
+    Refusals copy = toRetry(name -> true);
     copy.stores.putAll(stores);
     copy.stores.keySet().retainAll(new HashSet<>(layout.ownerIds()));
     copy.views.putAll(views);
-    copy.stuck.putAll(stuck);
     return copy;
+  }
+
+  /**
+   * An empty one that knows these as earlier refusals, and keeps the views that are still stuck.
+   */
+  Refusals toRetry(Predicate<ViewName> stillStuck) {
+    Refusals next = new Refusals();
+    next.earlierStores.putAll(stores);
+    next.earlierViews.putAll(views);
+    stuck.forEach(
+        (name, ids) -> {
+          if (stillStuck.test(name)) {
+            next.stuck.put(name, new HashSet<>(ids));
+          }
+        });
+    return next;
+  }
+
+  Optional<String> earlier(Store store) {
+    return Optional.ofNullable(earlierStores.get(store.table().tableId()));
+  }
+
+  Optional<String> earlier(ViewName name) {
+    return Optional.ofNullable(earlierViews.get(name));
   }
 
   void ofStore(long ownerId, String reason) {
@@ -41,13 +68,13 @@ final class Refusals {
   }
 
   void stuck(long tableId, ViewName name) {
-    stuck.put(tableId, name);
+    stuck.computeIfAbsent(name, unused -> new HashSet<>()).add(tableId);
   }
 
   /** Notes that a view has been made or dropped after all. */
   void accepted(ViewName name) {
     views.remove(name);
-    stuck.values().remove(name);
+    stuck.remove(name);
   }
 
   boolean isEmpty() {
@@ -59,7 +86,10 @@ final class Refusals {
   }
 
   Optional<ViewName> stuckViewOf(long tableId) {
-    return Optional.ofNullable(stuck.get(tableId));
+    return stuck.entrySet().stream()
+        .filter(view -> view.getValue().contains(tableId))
+        .map(Map.Entry::getKey)
+        .findFirst();
   }
 
   /** Why Hive lacks a table or partition that a view of the layout reads, if it does. */

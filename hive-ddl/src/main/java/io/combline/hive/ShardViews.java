@@ -5,6 +5,7 @@ import io.combline.core.Column;
 import io.combline.core.Content;
 import io.combline.core.Digests;
 import io.combline.core.TableSchema;
+import io.combline.hive.session.HiveErrors;
 import io.combline.hive.session.HiveSettings;
 import io.combline.hive.session.Sessions;
 import io.combline.hive.sql.Branch;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -142,38 +144,60 @@ public final class ShardViews {
   public List<String> publish(HiveSettings settings) {
     List<String> messages = new ArrayList<>(problems);
     try (Sessions sessions = new Sessions(settings)) {
-      Namespace none = new Namespace(database, URI.create("/"));
-      Catalog catalog = new Catalog(sessions, none);
-      Statements statements = new Statements(none);
-      boolean exists = catalog.databases().contains(database);
-      if (!exists && !wanted.isEmpty()) {
-        sessions.execute(statements.createDatabase(database));
-      }
-      List<String> present = exists ? List.copyOf(catalog.tables(database)) : List.of();
-      List<Optional<String>> marks =
-          sessions.map(
-              present,
-              name ->
-                  catalog.properties(HiveQl.qualified(database, name)).map(all -> all.get(MARK)));
-      Map<String, String> changes = new TreeMap<>(wanted);
-      for (int i = 0; i < present.size(); i++) {
-        String name = present.get(i);
-        String statement = wanted.get(name);
-        if (statement == null) {
-          if (marks.get(i).isPresent() && !leftAlone.contains(name)) {
-            changes.put(name, statements.dropView(new ViewName(database, name)));
-          }
-        } else if (marks.get(i).isEmpty()) {
-          changes.remove(name);
-          messages.add(
-              "Cannot publish %s.%s: Hive has a table or view of that name already.\nDrop it, or give the shards another name."
-                  .formatted(database, name));
-        } else if (statement.contains(marks.get(i).get())) {
-          changes.remove(name);
-        }
-      }
-      sessions.executeAll(changes.values());
+      Catalog catalog = new Catalog(sessions, new Namespace(database, URI.create("/")));
+      sessions
+          .attemptAll(changes(catalog, messages))
+          .forEach((name, reason) -> messages.add(refused(database + "." + name, reason)));
+    } catch (HiveErrors.Refused e) {
+      messages.add(refused(database, e.line()));
     }
     return messages;
+  }
+
+  /** Makes the database, and gives the statement for each view that differs. */
+  private Map<String, String> changes(Catalog catalog, List<String> messages) {
+    Statements statements = new Statements(catalog.namespace());
+    boolean exists = catalog.databases().contains(database);
+    if (!exists && !wanted.isEmpty()) {
+      catalog.sessions().execute(statements.createDatabase(database));
+    }
+    List<String> present = exists ? List.copyOf(catalog.tables(database)) : List.of();
+    Map<String, String> hidden = new ConcurrentHashMap<>();
+    List<Optional<String>> marks =
+        catalog.sessions().map(present, name -> mark(catalog, name, hidden));
+    Map<String, String> changes = new TreeMap<>(wanted);
+    for (int i = 0; i < present.size(); i++) {
+      String name = present.get(i);
+      String statement = wanted.get(name);
+      if (statement == null) {
+        if (marks.get(i).isPresent() && !leftAlone.contains(name)) {
+          changes.put(name, statements.dropView(new ViewName(database, name)));
+        }
+      } else if (marks.get(i).isEmpty()) {
+        changes.remove(name);
+        messages.add(
+            refused(
+                database + "." + name,
+                hidden.getOrDefault(
+                    name,
+                    "Hive has a table or view of that name already.\nDrop it, or give the shards another name.")));
+      } else if (statement.contains(marks.get(i).get())) {
+        changes.remove(name);
+      }
+    }
+    return changes;
+  }
+
+  private Optional<String> mark(Catalog catalog, String name, Map<String, String> hidden) {
+    try {
+      return catalog.properties(HiveQl.qualified(database, name)).map(all -> all.get(MARK));
+    } catch (HiveErrors.Refused e) {
+      hidden.put(name, e.line());
+      return Optional.empty();
+    }
+  }
+
+  private static String refused(String name, String reason) {
+    return "Cannot publish %s: %s".formatted(name, reason);
   }
 }

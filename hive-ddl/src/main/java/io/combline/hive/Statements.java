@@ -136,7 +136,7 @@ record Statements(Namespace namespace) {
    */
   String moveCut(Cut cut, Collection<String> tokens) {
     return Templates.render(
-        "cut",
+        "cut-details",
         Map.of(
             "view", cutView(),
             "seqno", cut.seqno(),
@@ -144,6 +144,22 @@ record Statements(Namespace namespace) {
             "identity", cut.identity(),
             "definitions", String.join(" ", new TreeSet<>(tokens)),
             "marks", cut.marks(namespace)));
+  }
+
+  /** The view for users, which has no seqno to select while the cut is a placeholder. */
+  String plainCut(Cut cut) {
+    boolean rebuilding = cut.seqno() == Cut.NONE;
+    return Templates.render(
+        "cut",
+        Map.of(
+            "view",
+            namespace.qualified(Namespace.CUT),
+            "details",
+            cutView(),
+            "rebuilding",
+            rebuilding,
+            "marks",
+            rebuilding ? cut.marks(namespace) : Cut.plainMarks(namespace)));
   }
 
   /** Records whether the cut is settled, and does not move it. */
@@ -187,6 +203,7 @@ record Statements(Namespace namespace) {
   private Map<String, String> marks(String fingerprint) {
     Map<String, String> marks = namespace.marks();
     marks.put(Namespace.FINGERPRINT_MARK, fingerprint);
+    marks.put(Namespace.GUARD_MARK, fingerprint);
     return marks;
   }
 
@@ -253,6 +270,6 @@ record Statements(Namespace namespace) {
   }
 
   private String cutView() {
-    return namespace.qualified(Namespace.CUT);
+    return namespace.qualified(Namespace.CUT_DETAILS);
   }
 }

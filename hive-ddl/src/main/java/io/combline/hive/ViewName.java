@@ -4,6 +4,10 @@ import io.combline.hive.sql.HiveQl;
 
 record ViewName(String database, String table) {
   /** Ready to put after FROM. */
+  boolean merged() {
+    return database.endsWith(HiveNames.MERGED_SUFFIX);
+  }
+
   @Override
   public String toString() {
     return HiveQl.qualified(database, table);

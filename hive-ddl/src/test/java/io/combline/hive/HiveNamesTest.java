@@ -47,6 +47,7 @@ class HiveNamesTest {
         .hasSizeLessThanOrEqualTo(128)
         .endsWith("__dropped");
 
+    assertThat(HiveNames.tableName("t__dropped", Set.of())).isEqualTo("t__dropped");
     TableName alike = new TableName("shop__dropped", "t");
     assertThat(HiveNames.assign("main", alike, List.of(), List.of()).database())
         .matches("main_shop__dropped_[0-9a-f]{6}");

@@ -91,8 +91,12 @@ class HiveViewsIT {
     source.publish();
     String cut = source.internal("cut");
     run("ALTER VIEW " + cut + " AS SELECT 1L AS seqno");
-    run("ALTER VIEW " + cut + " UNSET TBLPROPERTIES ('combline.listing')");
-    run("ALTER VIEW " + cut + " SET TBLPROPERTIES ('combline.digest' = 'older')");
+    run(
+        """
+        ALTER VIEW %s SET TBLPROPERTIES ('combline.identity' = '%s', 'combline.commit' = '1',
+        'combline.settled' = '1', 'combline.seqno' = '1', 'combline.digest' = 'older')"""
+            .formatted(cut, source.latest().identity()));
+    run("DROP VIEW " + source.internal("cut_details"));
     String view = source.view(table);
     run(
         "ALTER VIEW %s AS SELECT c1 AS id FROM %s line CROSS JOIN %s cut WHERE line.seqno <= cut.seqno"
@@ -106,6 +110,25 @@ class HiveViewsIT {
     source.inWaits = () -> seen.addAll(source.rows(table));
     source.hiveViews.mend(source.commit());
     assertThat(seen).as("by the old view, and the bridge twice").containsExactly("1", "1", "2");
+    assertThat(source.hiveViews.looksIntact()).isTrue();
+    assertThat(TestHive.rows("SELECT * FROM " + cut)).containsExactly("2");
+  }
+
+  @Test
+  void cutHasOneColumnAndIsRepaired() {
+    source.publish();
+    String cut = source.internal("cut");
+    String details = source.internal("cut_details");
+    for (String harm :
+        List.of(
+            "ALTER VIEW " + cut + " AS SELECT 0L AS seqno",
+            "ALTER VIEW " + details + " AS SELECT 0 AS other",
+            "DROP VIEW " + details,
+            "DROP VIEW " + cut)) {
+      run(harm);
+      source.mend();
+      assertThat(TestHive.rows("SELECT * FROM " + cut)).as(harm).containsExactly("1");
+    }
     assertThat(source.hiveViews.looksIntact()).isTrue();
   }
 
@@ -201,7 +224,7 @@ class HiveViewsIT {
     assertThat(TestHive.rows("SHOW PARTITIONS " + source.internal("t1_v1_staging"))).isEmpty();
     source.hiveViews.drop(List.of(Folder.version(table, 1), segment));
     assertThat(TestHive.rows("SHOW TABLES IN " + HiveNames.internalDatabase(source.source)))
-        .containsExactly("cut");
+        .containsExactly("cut", "cut_details");
     assertThat(TestHive.hdfs().listStatus(new Path(new Path(source.location), segment.path())))
         .hasSize(1);
   }

@@ -8,6 +8,8 @@ import io.combline.core.TableName;
 import io.combline.core.TableSchema;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -52,7 +54,7 @@ class RefusalsIT {
         .hasEntrySatisfying(noDatabase, why -> assertThat(why).contains("CREATE DATABASE"));
     assertThat(source.hiveViews.looksIntact()).isFalse();
     assertThat(TestHive.rows("SHOW VIEWS IN " + source.source + "_shop"))
-        .containsExactly("healthy", "no_partition");
+        .containsExactly("healthy", "no_partition", "no_view");
     assertThatThrownBy(() -> source.rows(noPartition)).hasMessageContaining("ASSERT_TRUE");
     source.hiveViews.announce(source.latest(), 1000);
     assertThat(
@@ -65,6 +67,7 @@ class RefusalsIT {
       TestHive.hdfs().delete(file, false);
     }
     TestHive.session().execute("ALTER TABLE " + staging + " CHANGE other c2 INT");
+    assertThatThrownBy(() -> source.rows(noView)).hasMessageContaining("ASSERT_TRUE");
     source.write(healthy, "I|2");
     source.write(noPartition, "I|3");
     source.publish();
@@ -92,6 +95,71 @@ class RefusalsIT {
     assertThat(source.cut()).isEqualTo(2);
     assertThat(source.hiveViews.refusals()).isEmpty();
     assertThat(source.hiveViews.looksIntact()).isFalse();
+  }
+
+  @Test
+  void viewsOfALostBaseNeverReadAsEmpty() throws IOException {
+    long table = source.create(Schemas.of("items", "*id INT"));
+    source.write(table, "I|1");
+    source.publish();
+    source.merge(table);
+    source.publish();
+    long part = source.table(table).served().parts().get(0).id();
+    Path folder = inStorage(Folder.part(table, 1, part).path());
+    TestHive.session().execute("DROP TABLE " + source.internal("t1_v1_base"));
+    TestHive.hdfs().rename(folder, inStorage("aside"));
+    TestHive.hdfs().create(folder).close();
+
+    source.mend();
+    assertThat(source.hiveViews.refusals()).containsOnlyKeys(table);
+    assertThatThrownBy(() -> source.rows(table)).hasMessageContaining("ASSERT_TRUE");
+    String merged = "SELECT * FROM " + source.mergedView(table);
+    assertThatThrownBy(() -> TestHive.rows(merged)).hasMessageContaining("not found");
+
+    TestHive.hdfs().delete(folder, false);
+    TestHive.hdfs().rename(inStorage("aside"), folder);
+    source.mend();
+    assertThat(source.hiveViews.looksIntact()).isTrue();
+    assertThat(TestHive.rows(merged)).containsExactly("1");
+  }
+
+  @Test
+  void refusedDropKeepsOnlyThatTablesFolders() {
+    long kept = source.create(Schemas.of("kept", "*id INT"));
+    long gone = source.create(Schemas.of("gone", "*id INT"));
+    source.write(gone, "I|1");
+    source.publish();
+    // Hive refuses to drop a partition of a table that has no partition column.
+    TestHive.session()
+        .execute(
+            "CREATE TABLE %s (x INT) TBLPROPERTIES ('%s' = '%s')"
+                .formatted(
+                    source.internal("t" + kept + "_v1_base"),
+                    Namespace.LOCATION_MARK,
+                    new Namespace(source.source, source.location).location()));
+    Folder segment = Folder.segment(gone, 1, source.table(gone).served().segments().get(0).id());
+    assertThat(source.hiveViews.drop(List.of(Folder.part(kept, 1, 9), segment)))
+        .containsExactly(segment);
+    assertThat(TestHive.rows("SHOW PARTITIONS " + source.internal("t" + gone + "_v1_staging")))
+        .isEmpty();
+  }
+
+  @Test
+  void missingViewOfAShardLeavesOutOnlyItsUnion() {
+    long lost = source.create(Schemas.of("lost", "*id INT"));
+    long sound = source.create(Schemas.of("sound", "*id INT"));
+    source.publish();
+    TestHive.session().execute("DROP VIEW " + source.view(lost));
+    String database = TestHive.uniqueName();
+    List<ShardViews.Member> members =
+        Stream.of(source.table(lost), source.table(sound))
+            .map(table -> new ShardViews.Member("a", table.alias(), Optional.of(table.served())))
+            .toList();
+    assertThat(new ShardViews(database, members).publish(TestHive.settings()))
+        .singleElement()
+        .asString()
+        .contains("Cannot publish " + database + ".lost", "not found");
+    assertThat(TestHive.rows("SHOW VIEWS IN " + database)).containsExactly("sound");
   }
 
   private Path inStorage(String path) {

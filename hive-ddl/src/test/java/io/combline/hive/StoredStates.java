@@ -7,6 +7,7 @@ import io.combline.core.MergePlan;
 import io.combline.core.Segment;
 import io.combline.core.SourceState;
 import io.combline.hive.session.HiveSession;
+import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.net.URI;
@@ -19,6 +20,7 @@ import org.apache.hadoop.fs.Path;
 /** States with their files in HDFS, and a hiveViews that publishes them. */
 final class StoredStates extends States implements AutoCloseable {
   final URI location;
+  HiveSettings settings = TestHive.settings();
   HiveViews hiveViews;
 
   /** Runs in place of each wait of a publish, since no result may depend on one. */
@@ -37,7 +39,7 @@ final class StoredStates extends States implements AutoCloseable {
 
   HiveViews newViews() {
     return new HiveViews(
-        TestHive.settings(), source, location, this::at, new CutClock(nanos -> inWaits.run()));
+        settings, source, location, this::at, new CutClock(nanos -> inWaits.run()));
   }
 
   void restartViews() {
@@ -72,7 +74,7 @@ final class StoredStates extends States implements AutoCloseable {
   /** Merges all that is committed, and keeps the part if it has a file with anything in it. */
   void merge(long id) throws IOException {
     MergePlan plan = planMerge(id);
-    try (HiveSession session = HiveSession.open(TestHive.settings())) {
+    try (HiveSession session = HiveSession.open(settings)) {
       session.runScript(hiveViews.mergeScript(plan));
     }
     finishMerge(plan);

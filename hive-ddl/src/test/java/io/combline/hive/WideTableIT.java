@@ -3,13 +3,18 @@ package io.combline.hive;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.hive.session.HiveSession;
+import io.combline.hive.session.HiveSettings;
+import io.combline.sandbox.Cluster;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Tables with very many columns, of several types. */
 class WideTableIT {
@@ -29,8 +34,12 @@ class WideTableIT {
 
   @Test
   @Tag("long")
-  void partialRowsOfAThousandColumns() throws IOException {
-    readAndMergePartialRows(1000);
+  void partialRowsOfAThousandColumnsInOneGibibyte(@TempDir Path folder) throws IOException {
+    try (Cluster small = Cluster.startWithHeap(folder, 1)) {
+      source.settings = new HiveSettings(small.hiveUrl(), null, null);
+      source.restartViews();
+      readAndMergePartialRows(1000);
+    }
   }
 
   @Test
@@ -68,11 +77,16 @@ class WideTableIT {
 
   private void assertRowsBeforeAndAfterMerge(long table, String... rows) throws IOException {
     source.publish();
-    assertThat(source.rows(table)).containsExactlyInAnyOrder(rows);
+    assertThat(rowsOf(source.view(table))).containsExactlyInAnyOrder(rows);
     source.merge(table);
     source.publish();
-    assertThat(TestHive.rows("SELECT * FROM " + source.mergedView(table)))
-        .containsExactlyInAnyOrder(rows);
+    assertThat(rowsOf(source.mergedView(table))).containsExactlyInAnyOrder(rows);
+  }
+
+  private List<String> rowsOf(String view) {
+    try (HiveSession session = HiveSession.open(source.settings)) {
+      return TestHive.rows(session, "SELECT * FROM " + view);
+    }
   }
 
   private long create(String keyMark, int width) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Cluster implements AutoCloseable {
   private static final int PORTS = 10;
+  private static final int HEAP_GIB = 4;
   private static final int LOWEST_PORT = 1024;
   static final int HIGHEST_PORT = 65_536 - PORTS;
 
@@ -42,7 +43,14 @@ public final class Cluster implements AutoCloseable {
 
   /** As {@link #start(Path)}, with the server's JVM in {@code zone}. */
   public static Cluster start(Path dir, ZoneId zone) {
-    return start(new ClusterFolder(dir), OptionalInt.empty(), zone);
+    return start(new ClusterFolder(dir), OptionalInt.empty(), zone, HEAP_GIB);
+  }
+
+  /**
+   * As {@link #start(Path)}, with that heap for the one JVM that runs the servers and all tasks.
+   */
+  public static Cluster startWithHeap(Path dir, int heapGib) {
+    return start(new ClusterFolder(dir), OptionalInt.empty(), ZoneId.systemDefault(), heapGib);
   }
 
   /**
@@ -60,12 +68,12 @@ public final class Cluster implements AutoCloseable {
           "Cannot start the sandbox on port %d. Choose a port from %d to %d."
               .formatted(port, LOWEST_PORT, HIGHEST_PORT));
     }
-    return start(new ClusterFolder(dir), OptionalInt.of(port), zone);
+    return start(new ClusterFolder(dir), OptionalInt.of(port), zone, HEAP_GIB);
   }
 
   // Synchronized because a file lock excludes only other processes.
   private static synchronized Cluster start(
-      ClusterFolder folder, OptionalInt wantedPort, ZoneId zone) {
+      ClusterFolder folder, OptionalInt wantedPort, ZoneId zone, int heapGib) {
     ServerJars.requirePresent();
     if (folder.root().toString().matches(".*([,:]|\\$\\{).*")) {
       throw new SandboxException(
@@ -78,7 +86,7 @@ public final class Cluster implements AutoCloseable {
       try (FileChannel starting = folder.openStartLock()) {
         starting.lock();
         if (!awaitServingOrGone(folder)) {
-          return launch(folder, choosePort(folder, wantedPort), zone);
+          return launch(folder, choosePort(folder, wantedPort), zone, heapGib);
         }
         Cluster running = attach(folder);
         if (wantedPort.isPresent()) {
@@ -211,7 +219,8 @@ public final class Cluster implements AutoCloseable {
     return port;
   }
 
-  private static Cluster launch(ClusterFolder folder, int port, ZoneId zone) throws IOException {
+  private static Cluster launch(ClusterFolder folder, int port, ZoneId zone, int heapGib)
+      throws IOException {
     Files.deleteIfExists(folder.ready());
     Files.createDirectories(folder.settings());
     Files.createDirectories(folder.scratch());
@@ -224,7 +233,7 @@ public final class Cluster implements AutoCloseable {
     command.addAll(
         List.of(
             "-Xms1g",
-            "-Xmx4g",
+            "-Xmx" + heapGib + "g",
             "-Xmn400m",
             "-XX:+UseParallelGC",
             "-XX:MetaspaceSize=256m",

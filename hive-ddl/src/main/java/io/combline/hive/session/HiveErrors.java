@@ -36,13 +36,36 @@ public final class HiveErrors {
               "Could not connect to meta store",
               "Unable to instantiate",
               "in safe mode",
+              "OutOfMemoryError",
               "compile lock"));
+
+  /** What the metastore's database says when other statements are in the way. */
+  private static final Pattern CONTENTION =
+      Pattern.compile(
+          String.join(
+              "|",
+              "SQLTransactionRollbackException",
+              "[Dd]eadlock (found|detected|victim)",
+              "Lock wait timeout",
+              "lock could not be obtained",
+              "could not serialize access",
+              "[Tt]oo many (clients|connections)",
+              "remaining connection slots"));
 
   /** The server did not refuse the statement: it is gone, or has forgotten the session. */
   public static final class ConnectionLost extends ComblineException {
     private static final long serialVersionUID = 1;
 
     ConnectionLost(String message) {
+      super(Fault.OUTSIDE, message, null);
+    }
+  }
+
+  /** Other statements were in the way of this one, so it may succeed later. */
+  static final class Contended extends ComblineException {
+    private static final long serialVersionUID = 1;
+
+    Contended(String message) {
       super(Fault.OUTSIDE, message, null);
     }
   }
@@ -108,31 +131,38 @@ public final class HiveErrors {
     if (lost || message.contains("Invalid SessionHandle")) {
       return new ConnectionLost(message);
     }
-    return fault == Fault.OUTSIDE && isFromServer(e) && !isOutage(e)
-        ? new Refused(message)
-        : new ComblineException(fault, message, null);
+    if (fault != Fault.OUTSIDE || !isFromServer(e) || mentions(e, OUTAGE)) {
+      return new ComblineException(fault, message, null);
+    }
+    return mentions(e, CONTENTION) ? new Contended(message) : new Refused(message);
   }
 
-  private static boolean isOutage(Throwable failure) {
+  private static boolean mentions(Throwable failure, Pattern pattern) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .anyMatch(cause -> OUTAGE.matcher(cause.toString()).find());
+        .anyMatch(cause -> pattern.matcher(cause.toString()).find());
   }
 
+  /** Hive has other words for an Error that is thrown while it compiles. */
   private static boolean isFromServer(Throwable failure) {
+    return hasReason(failure)
+        || String.valueOf(failure.getMessage()).startsWith("Error running query");
+  }
+
+  private static boolean hasReason(Throwable failure) {
     return String.valueOf(failure.getMessage()).startsWith("Error while ");
   }
 
   /** The innermost cause, which for a failed job is inside the message. */
   static String reason(HiveSettings settings, Throwable failure) {
     Throwable root = failure;
-    while (!isFromServer(failure) && root.getCause() != null) {
+    while (!hasReason(failure) && root.getCause() != null) {
       root = root.getCause();
     }
     if (root instanceof UnknownHostException) {
       return "unknown host";
     }
-    List<String> lines =
-        Objects.toString(root.getMessage(), "the connection was closed").lines().toList();
+    String unexplained = isFromServer(failure) ? root.toString() : "the connection was closed";
+    List<String> lines = Objects.toString(root.getMessage(), unexplained).lines().toList();
     String line =
         lines.stream()
             .filter(text -> text.startsWith(CAUSED_BY))

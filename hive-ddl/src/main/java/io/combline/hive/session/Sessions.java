@@ -20,7 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 
-/** A few connections, opened when needed. One that has failed is not used again. */
+/** A few connections, opened when needed. One that has failed other than by a refusal is closed. */
 public final class Sessions implements AutoCloseable {
   private static final int MAX_PARALLEL = 4;
 
@@ -71,15 +71,20 @@ public final class Sessions implements AutoCloseable {
     if (closed) {
       throw ComblineException.outside("The connection to Hive was closed.", null);
     }
-    return useOn(
-        HiveSession.open(settings),
-        session -> {
-          if (session.server().locks()) {
-            session.runScript(
-                Templates.render("without-locks", Map.of("server", session.server())));
-          }
-          return work.apply(session);
-        });
+    return useOn(open(), work);
+  }
+
+  private HiveSession open() {
+    HiveSession session = HiveSession.open(settings);
+    try {
+      if (session.server().locks()) {
+        session.runScript(Templates.render("without-locks", Map.of("server", session.server())));
+      }
+      return session;
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
   }
 
   private <T> T useOn(HiveSession session, Function<HiveSession, T> work) {
@@ -89,6 +94,9 @@ public final class Sessions implements AutoCloseable {
       T result = work.apply(session);
       healthy = true;
       return result;
+    } catch (HiveErrors.Refused e) {
+      healthy = true;
+      throw e;
     } finally {
       busy.remove(session);
       if (healthy && !closed) {
@@ -116,15 +124,23 @@ public final class Sessions implements AutoCloseable {
   public <K> Map<K, String> attemptAll(Map<K, String> statements) {
     List<K> keys = List.copyOf(statements.keySet());
     List<String> texts = List.copyOf(statements.values());
-    List<Optional<String>> first = map(texts, this::attempt);
+    List<Boolean> done = map(texts, this::succeeds);
     Map<K, String> refused = new LinkedHashMap<>();
     for (int index = 0; index < keys.size(); index++) {
       K key = keys.get(index);
-      if (first.get(index).isPresent()) {
+      if (!done.get(index)) {
         attempt(texts.get(index)).ifPresent(reason -> refused.put(key, reason));
       }
     }
     return refused;
+  }
+
+  private boolean succeeds(String sql) {
+    try {
+      return attempt(sql).isEmpty();
+    } catch (HiveErrors.Contended e) {
+      return false;
+    }
   }
 
   /** Runs a statement, and gives Hive's reason if it refuses. */

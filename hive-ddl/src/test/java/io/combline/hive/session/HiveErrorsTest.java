@@ -3,6 +3,7 @@ package io.combline.hive.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,6 +21,10 @@ class HiveErrorsTest {
           false | Cannot create directory /a. Name node is in safe mode.
           false | MetaException(message:Got exception: java.net.ConnectException Call From a to b failed)
           false | JDODataStoreException: Communications link failure
+          false | MetaException(message:Deadlock found when trying to get lock; try restarting transaction)
+          false | MetaException(message:ERROR: deadlock detected)
+          false | JDODataStoreException: Lock wait timeout exceeded; try restarting transaction
+          false | PSQLException: FATAL: sorry, too many clients already
           """)
   void refusalIsToldFromOutage(boolean refusal, String message) {
     SQLException failure =
@@ -27,5 +32,23 @@ class HiveErrorsTest {
     HiveSettings settings = new HiveSettings("jdbc:hive2://hive:10000", null, null);
     assertThat(HiveErrors.statementFailed(settings, "SQL", failure) instanceof HiveErrors.Refused)
         .isEqualTo(refusal);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, java.lang.StackOverflowError",
+    "true, java.lang.AssertionError",
+    "false, java.lang.OutOfMemoryError"
+  })
+  void errorWhileCompilingIsARefusalUnlessMemoryRanOut(boolean refusal, String error) {
+    HiveSettings settings = new HiveSettings("jdbc:hive2://hive:10000", null, null);
+    for (SQLException failure :
+        List.of(
+            new SQLException("Error running query: " + error),
+            new SQLException("Error running query", new RuntimeException(error)))) {
+      RuntimeException found = HiveErrors.statementFailed(settings, "SQL", failure);
+      assertThat(found instanceof HiveErrors.Refused).isEqualTo(refusal);
+      assertThat(found).hasMessageContaining(error);
+    }
   }
 }

@@ -12,7 +12,6 @@ import io.combline.workflows.Status;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.capture.Capture;
 import io.combline.workflows.state.Draft;
-import java.util.Map;
 import java.util.Optional;
 
 /** Decides when the draft is sealed, and takes each commit on to storage and to Hive. */
@@ -109,11 +108,6 @@ public final class Commits {
   public void checkpoint() {
     writer.requestCheckpoint();
     wantedCommit = draft.nextCommit();
-  }
-
-  /** By table id, why Hive has refused to publish a table. */
-  public Map<Long, String> refusals() {
-    return publisher.refusals();
   }
 
   /** For a sync: has the next publish try the tables that Hive has refused. */

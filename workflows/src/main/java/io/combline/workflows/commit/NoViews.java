@@ -24,7 +24,9 @@ public enum NoViews implements Views {
   public void announce(SourceState published, long completeThroughMillis) {}
 
   @Override
-  public void drop(List<Folder> folders) {}
+  public List<Folder> drop(List<Folder> folders) {
+    return folders;
+  }
 
   @Override
   public void close() {}

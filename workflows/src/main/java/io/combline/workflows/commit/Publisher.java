@@ -125,10 +125,6 @@ final class Publisher {
                     .withStaleViews(row -> refusals.get(row.id())));
   }
 
-  Map<Long, String> refusals() {
-    return refusals;
-  }
-
   void retryRefused() {
     if (!refusals.isEmpty()) {
       mendWanted.set(true);

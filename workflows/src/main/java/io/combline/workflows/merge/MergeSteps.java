@@ -83,9 +83,7 @@ public final class MergeSteps {
         draft.tables().stream()
             // Hive has no tables for a shadow table, which is merged once it takes its real name.
             .filter(table -> table.served() != null && table.alias() != null)
-            .filter(
-                table ->
-                    served(table).damage() == null && !commits.refusals().containsKey(table.id()))
+            .filter(table -> served(table).damage() == null)
             .filter(
                 table -> !served(table).segments().isEmpty() || served(table).versions().size() > 1)
             .filter(chosen)

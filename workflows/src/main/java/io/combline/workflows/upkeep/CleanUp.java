@@ -97,8 +97,14 @@ public final class CleanUp {
   public synchronized void eraseNow() throws InterruptedException {
     retireLeftovers();
     commits.awaitPublished();
-    deleteRetired(entry -> true);
+    List<Folder> left = deleteRetired(entry -> true);
     CommitWriter.deleteAttemptsThrough(folder, commits.committed());
+    if (!left.isEmpty()) {
+      throw ComblineException.outside(
+          "Cannot delete %d old folders of %s, such as %s: Hive refuses to let go of them.\nThe log has its reason. Remove that, and run this again."
+              .formatted(left.size(), bench.setup().name(), left.get(0).path()),
+          null);
+    }
   }
 
   /** Earlier owners may have died with parts written but not committed. */
@@ -123,16 +129,22 @@ public final class CleanUp {
             });
   }
 
-  private void deleteRetired(Predicate<Retired> chosen) throws InterruptedException {
-    List<Folder> expired =
+  /** Returns the chosen folders that have to stay. */
+  private List<Folder> deleteRetired(Predicate<Retired> chosen) throws InterruptedException {
+    List<Folder> due =
         bench.loop().call(draft::retired).stream()
             .filter(entry -> entry.unreadSinceMillis() != 0 && chosen.test(entry))
             .map(Retired::folder)
             .toList();
-    if (expired.isEmpty()) {
-      return;
+    List<Folder> dropped = due.isEmpty() ? due : views.drop(due);
+    if (!dropped.isEmpty()) {
+      delete(dropped);
     }
-    views.drop(expired);
+    Set<Folder> deleted = Set.copyOf(dropped);
+    return due.stream().filter(one -> !deleted.contains(one)).toList();
+  }
+
+  private void delete(List<Folder> expired) throws InterruptedException {
     expired.forEach(files::delete);
     SourceState state = bench.loop().call(draft::snapshot);
     for (long id : expired.stream().map(Folder::tableId).collect(Collectors.toSet())) {
