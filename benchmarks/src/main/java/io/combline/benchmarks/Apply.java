@@ -1,11 +1,11 @@
 package io.combline.benchmarks;
 
 import io.combline.benchmarks.peer.RowByRow;
-import io.combline.core.SourceState;
-import io.combline.core.TargetSettings;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.TargetSettings;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.Storage;
-import io.combline.hdfs.StoredRow;
 import io.combline.hdfs.StoredRows;
 import io.combline.sandbox.Database;
 import io.combline.warehouse.Warehouse;
@@ -73,7 +73,7 @@ record Apply(Rig rig, Dialect target, boolean spread) {
             deployment.source(0),
             folder);
     List<StoredRow> lines = new ArrayList<>();
-    new StoredRows(folder, after).stagedAfter(before.commit(), 1, deployment.content(), lines::add);
+    new StoredRows(folder, after).stagedAfter(before.commit(), 1, deployment.fileSet(), lines::add);
     Map<String, Callable<?>> sides = new LinkedHashMap<>();
     sides.put("Combline", () -> warehouse.deliver(after, true));
     if (rig.effort().withPeers()) {

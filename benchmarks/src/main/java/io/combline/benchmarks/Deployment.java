@@ -1,10 +1,10 @@
 package io.combline.benchmarks;
 
-import io.combline.core.Content;
-import io.combline.core.SourceState;
-import io.combline.hdfs.CommitLog;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TableFileSet;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.Storage;
-import io.combline.hive.HiveNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,12 +111,12 @@ final class Deployment {
 
   SourceState state(int source) throws IOException {
     try (Storage opened = Storage.open(storage())) {
-      return new CommitLog(opened.source(source(source))).latest().orElseThrow();
+      return new ManifestLog(opened.source(source(source))).latest().orElseThrow();
     }
   }
 
   /** Of the first source's first table. */
-  Content content() throws IOException {
+  TableFileSet fileSet() throws IOException {
     return Objects.requireNonNull(state(0).sourceTables().get(0).served());
   }
 
@@ -140,7 +140,7 @@ final class Deployment {
     long count = 0;
     try (Connection hive = rig.hive().connect()) {
       for (int i = 0; i < schemas.size(); i++) {
-        String database = HiveNames.internalDatabase(source(i));
+        String database = NameRule.internalDatabase(source(i));
         for (List<String> table :
             Sql.query(hive, "SHOW TABLES IN " + database + " LIKE '%\\\\_v%'")) {
           count += Sql.query(hive, "SHOW PARTITIONS " + database + "." + table.get(0)).size();

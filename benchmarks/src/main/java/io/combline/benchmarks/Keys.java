@@ -1,6 +1,6 @@
 package io.combline.benchmarks;
 
-import io.combline.core.Part;
+import io.combline.core.model.Part;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -20,11 +20,11 @@ final class Keys {
       String table = schema + ".t";
       Deployment deployment = new Deployment(rig, origin, schema);
       double copy = deployment.run("sync");
-      List<Part> copied = deployment.content().parts();
+      List<Part> copied = deployment.fileSet().parts();
       report.fact(shape + ": copy", "%.1f s, into %s".formatted(copy, sizes(copied)));
 
       double merge = merge(rig, origin, table, deployment, "k > " + (rows - rows / 100));
-      List<Part> merged = deployment.content().parts();
+      List<Part> merged = deployment.fileSet().parts();
       double written = bytes(merged.stream().filter(part -> !copied.contains(part)).toList());
       report.fact(
           shape + ": merge of the newest 1%", "%.1f s, leaving %s".formatted(merge, sizes(merged)));

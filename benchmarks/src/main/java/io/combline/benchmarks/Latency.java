@@ -1,6 +1,6 @@
 package io.combline.benchmarks;
 
-import io.combline.hive.HiveNames;
+import io.combline.core.model.NameRule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
@@ -117,7 +117,7 @@ record Latency(Rig rig, Origin origin, Deployment deployment, List<String> schem
         Thread.sleep(POLL_MILLIS);
         String query =
             "SHOW TBLPROPERTIES "
-                + HiveNames.internalDatabase(source)
+                + NameRule.internalDatabase(source)
                 + ".cut_details('combline.seqno')";
         List<String> property = Sql.query(hive, query).get(0);
         long shown = Long.parseLong(property.get(property.size() - 1)) - seqno;

@@ -1,7 +1,7 @@
 package io.combline.benchmarks;
 
-import io.combline.core.Part;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Part;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Predicate;
@@ -35,7 +35,7 @@ record Merge(Rig rig, Origin origin, String table, Deployment deployment, Report
   }
 
   private String stored(String role) {
-    return HiveNames.internalDatabase(deployment.source(0)) + ".t1_v1_" + role;
+    return NameRule.internalDatabase(deployment.source(0)) + ".t1_v1_" + role;
   }
 
   /** With no grace period, the base and staging tables have only what is in force. */
@@ -83,11 +83,11 @@ record Merge(Rig rig, Origin origin, String table, Deployment deployment, Report
   private void merge(String work, double target) throws Exception {
     Fingerprint expected = Fingerprint.of(origin, table);
     double classic = rig.effort().withPeers() ? mergeClassically(expected) : Double.NaN;
-    List<Part> before = deployment.content().parts();
+    List<Part> before = deployment.fileSet().parts();
     double ours = deployment.run("merge", table);
     Fingerprint.of(rig.hive(), deployment.view()).require(expected, "Combline");
     report.time(work, ours, "the classic merge", classic, target);
-    List<Part> after = deployment.content().parts();
+    List<Part> after = deployment.fileSet().parts();
     report.fact(
         work + ": parts written",
         "%d of %d"

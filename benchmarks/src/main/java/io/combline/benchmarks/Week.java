@@ -56,7 +56,7 @@ final class Week {
     deployment.run("verify");
     report.fact("Most files on each day of a week", files.toString());
     report.fact("Partitions at each day's end", partitions.toString());
-    report.fact("The base at its end", Keys.sizes(deployment.content().parts()));
+    report.fact("The base at its end", Keys.sizes(deployment.fileSet().parts()));
   }
 
   /** New rows, and changes to recent ones. */

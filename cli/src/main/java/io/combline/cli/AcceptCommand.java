@@ -1,10 +1,10 @@
 package io.combline.cli;
 
-import io.combline.core.Finding;
-import io.combline.core.ServerIdentity;
-import io.combline.core.UnknownServerException;
+import io.combline.core.model.Finding;
+import io.combline.core.model.Request;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.spi.UnknownServerException;
 import io.combline.workflows.Pipeline;
-import io.combline.workflows.Request;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.combline.cli.config.Amounts;
 import io.combline.core.ComblineException;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.NameRule;
 import io.combline.workflows.history.AsOf;
 import java.time.Instant;
 import java.util.List;
@@ -47,7 +47,7 @@ final class AsOfCommand extends Subcommand {
   @Override
   public Integer call() throws InterruptedException {
     String into = database.toLowerCase(Locale.ROOT);
-    if (!HiveNames.tableName(into, Set.of()).equals(into)) {
+    if (!NameRule.tableName(into, Set.of()).equals(into)) {
       throw ComblineException.user(
           "'" + database + "' cannot name a Hive database.\nUse letters, digits and underscores.");
     }

@@ -1,6 +1,6 @@
 package io.combline.cli;
 
-import io.combline.core.Finding;
+import io.combline.core.model.Finding;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

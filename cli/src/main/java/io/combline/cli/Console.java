@@ -1,7 +1,7 @@
 package io.combline.cli;
 
 import io.combline.cli.output.ProgressBars;
-import io.combline.workflows.Progress;
+import io.combline.core.spi.Progress;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;

@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import io.combline.cli.config.Config;
 import io.combline.core.ComblineException;
-import io.combline.core.Source;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
-import io.combline.core.TableName;
-import io.combline.core.TablePattern;
-import io.combline.core.TableSchema;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
 import io.combline.hive.ddlscan.Renames;
 import io.combline.hive.ddlscan.Scan;

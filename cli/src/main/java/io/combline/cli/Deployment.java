@@ -2,11 +2,12 @@ package io.combline.cli;
 
 import io.combline.cli.config.Config;
 import io.combline.core.ComblineException;
-import io.combline.core.Source;
-import io.combline.core.SourceState;
-import io.combline.core.Target;
+import io.combline.core.model.PauseReason;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.Target;
 import io.combline.extractor.Sources;
-import io.combline.hdfs.CommitLog;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.Storage;
 import io.combline.hive.session.HiveSettings;
@@ -15,7 +16,6 @@ import io.combline.workflows.KnownServer;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Status;
-import io.combline.workflows.Switch;
 import io.combline.workflows.Tally;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -85,7 +85,7 @@ final class Deployment {
   /** The newest state that is intact. Empty before the first commit, and starts no new sandbox. */
   Optional<SourceState> state(String name) {
     return cluster.exists()
-        ? new CommitLog(storage().source(name)).head().state()
+        ? new ManifestLog(storage().source(name)).head().state()
         : Optional.empty();
   }
 
@@ -114,11 +114,11 @@ final class Deployment {
     return names.stream()
         .filter(
             name -> {
-              Optional<PauseFile.Reason> pause =
+              Optional<PauseReason> pause =
                   cluster.exists()
                       ? new PauseFile(storage().source(name)).read()
                       : Optional.empty();
-              pause.ifPresent(reason -> main.console().err().println(Switch.explain(name, reason)));
+              pause.ifPresent(reason -> main.console().err().println(reason.explain(name)));
               return pause.isEmpty();
             })
         .toList();

@@ -1,7 +1,7 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException;
-import io.combline.core.UnknownServerException;
+import io.combline.core.spi.UnknownServerException;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Pipeline;
 import java.time.Duration;

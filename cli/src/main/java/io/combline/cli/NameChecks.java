@@ -1,11 +1,11 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Finding;
-import io.combline.core.Renames;
-import io.combline.core.TableName;
-import io.combline.core.TablePattern;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.Finding;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Renames;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
 import io.combline.workflows.Shards;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +42,7 @@ final class NameChecks {
   }
 
   private static String plain(String name) {
-    return HiveNames.tableName(name, Set.of());
+    return NameRule.tableName(name, Set.of());
   }
 
   private static <T> void refuseClashes(

@@ -1,6 +1,6 @@
 package io.combline.cli;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;

@@ -2,10 +2,10 @@ package io.combline.cli;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Finding;
-import io.combline.core.IncompleteLogException;
-import io.combline.core.SourceState;
-import io.combline.core.UnknownServerException;
+import io.combline.core.model.Finding;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.IncompleteLogException;
+import io.combline.core.spi.UnknownServerException;
 import io.combline.hive.HiveViews;
 import io.combline.warehouse.Warehouse;
 import io.combline.workflows.Bugs;

@@ -1,7 +1,7 @@
 package io.combline.cli;
 
+import io.combline.core.model.Request;
 import io.combline.workflows.Pipeline;
-import io.combline.workflows.Request;
 import io.combline.workflows.Status;
 import java.util.ArrayList;
 import java.util.List;

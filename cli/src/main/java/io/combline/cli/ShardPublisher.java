@@ -1,7 +1,7 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException;
-import io.combline.core.SourceState;
+import io.combline.core.model.SourceState;
 import io.combline.hive.ShardViews;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Shards;

@@ -5,7 +5,7 @@ import io.combline.cli.monitor.Health;
 import io.combline.cli.output.StatusReport;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Table;
+import io.combline.core.model.Table;
 import io.combline.workflows.Status;
 import java.time.Duration;
 import java.util.HashMap;

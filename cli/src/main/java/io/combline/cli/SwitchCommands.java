@@ -1,8 +1,8 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException;
-import io.combline.core.UnknownServerException;
-import io.combline.hdfs.PauseFile;
+import io.combline.core.model.PauseReason;
+import io.combline.core.spi.UnknownServerException;
 import io.combline.workflows.Status;
 import io.combline.workflows.Switch;
 import io.combline.workflows.oozie.OozieSettings;
@@ -98,7 +98,7 @@ abstract class SwitchCommands extends Subcommand {
       try {
         // A removal that is done again has no state left to go by.
         if (deployment.sourceNames().contains(name)
-            && !status.pause().equals(Optional.of(PauseFile.Reason.REMOVED))) {
+            && !status.pause().equals(Optional.of(PauseReason.REMOVED))) {
           deployment.requireKnownServer(name);
         }
       } catch (UnknownServerException e) {

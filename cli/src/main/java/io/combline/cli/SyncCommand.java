@@ -1,8 +1,8 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException.Fault;
+import io.combline.core.model.Request;
 import io.combline.workflows.Pipeline;
-import io.combline.workflows.Request;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,9 +1,9 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Delivery;
-import io.combline.core.Table;
-import io.combline.hdfs.TargetMark;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Status;
 import java.util.List;
@@ -40,20 +40,20 @@ final class SyncReport {
           .println("%s: %s is behind. %s".formatted(status.source(), target, mark.error()));
       return (mark.ownFault() ? Fault.INTERNAL : Fault.OUTSIDE).exitCode();
     }
-    Delivery delivery = mark.delivery();
+    TargetProgress progress = mark.progress();
     console.say(
         "%s: %d of %d tables are current in %s, at seqno %d."
             .formatted(
                 status.source(),
-                delivery.tables().values().stream()
+                progress.tables().values().stream()
                     .filter(
                         row ->
                             row.state() == Table.State.CURRENT
                                 || row.state() == Table.State.SNAPSHOT)
                     .count(),
-                delivery.tables().size(),
+                progress.tables().size(),
                 target,
-                delivery.seqno()));
+                progress.seqno()));
     List<String> behind = status.behindIn(target, row -> true);
     behind.forEach(console::say);
     return behind.isEmpty() ? 0 : Fault.CHECK.exitCode();

@@ -1,9 +1,9 @@
 package io.combline.cli;
 
 import io.combline.core.ComblineException;
-import io.combline.core.DroppedTable;
-import io.combline.core.Table;
-import io.combline.core.TableName;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Status;
 import java.util.ArrayList;

@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 import io.combline.cli.Prerequisites.Subject;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Finding;
-import io.combline.core.Source;
-import io.combline.core.SourceSettings;
-import io.combline.core.Table;
-import io.combline.core.TableFilter;
-import io.combline.core.TableName;
-import io.combline.core.TablePattern;
+import io.combline.core.model.Finding;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
+import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
 import io.combline.workflows.privacy.ColumnRule;
 import io.combline.workflows.privacy.PrivateColumns;
@@ -131,7 +131,7 @@ final class UnmatchedPatterns {
                 selected().stream(),
                 copied.stream()
                     .filter(table -> selected().contains(table.name()))
-                    .flatMap(table -> PrivateColumns.lineageOf(table).tables().stream()))
+                    .flatMap(table -> PrivateColumns.formerNamesOf(table).tables().stream()))
             .toList();
     List<Finding> warnings =
         rules.rules().stream()

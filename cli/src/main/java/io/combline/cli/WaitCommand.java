@@ -2,8 +2,8 @@ package io.combline.cli;
 
 import io.combline.cli.config.Amounts;
 import io.combline.core.ComblineException;
-import io.combline.core.TableName;
-import io.combline.hdfs.TargetMark;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TargetMark;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Status;
 import java.time.Duration;

@@ -2,8 +2,8 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;

@@ -3,19 +3,19 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.cli.config.Config;
-import io.combline.core.Copy;
-import io.combline.core.Part;
-import io.combline.core.Renames;
-import io.combline.core.Source;
-import io.combline.core.Table;
+import io.combline.core.model.Copy;
+import io.combline.core.model.Part;
+import io.combline.core.model.Renames;
+import io.combline.core.model.Request;
+import io.combline.core.model.Table;
+import io.combline.core.spi.Progress;
+import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
 import io.combline.hdfs.Storage;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import io.combline.workflows.Pipeline;
-import io.combline.workflows.Progress;
-import io.combline.workflows.Request;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Tally;
 import java.net.URI;
@@ -167,7 +167,7 @@ class CrashIT {
         Hdfs.delete(project.storageFolder() + "/" + source + "/owner");
         if (!project.status("archive").isMissingNode()) {
           Stream.ofNullable(archive(project, source).copy())
-              .map(Copy::content)
+              .map(Copy::fileSet)
               .forEach(content -> finishedChunks.addAll(content.parts()));
         }
       }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.History;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.hdfs.CommitLog;
+import io.combline.core.model.History;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.Storage;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
@@ -193,7 +193,7 @@ class DamageIT {
     project.assertEqualsSources(mart);
     assertThat(copiedAgain()).isEmpty();
     try (Storage storage = Storage.open(project.storage())) {
-      assertThat(new CommitLog(storage.source(source)).isIntact(project.state(source).commit()))
+      assertThat(new ManifestLog(storage.source(source)).isIntact(project.state(source).commit()))
           .isTrue();
     }
   }

@@ -3,9 +3,9 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import io.combline.core.spi.Progress;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
-import io.combline.workflows.Progress;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -3,7 +3,7 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.Part;
+import io.combline.core.model.Part;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.net.URI;

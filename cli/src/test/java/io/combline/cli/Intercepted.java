@@ -1,16 +1,16 @@
 package io.combline.cli;
 
 import io.combline.cli.config.Config;
-import io.combline.core.Renames;
-import io.combline.core.Source;
-import io.combline.core.TableReader;
-import io.combline.core.Target;
+import io.combline.core.model.Renames;
+import io.combline.core.spi.Progress;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.TableReader;
+import io.combline.core.spi.Target;
 import io.combline.extractor.Sources;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.Storage;
 import io.combline.warehouse.Warehouse;
 import io.combline.workflows.Pipeline;
-import io.combline.workflows.Progress;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Tally;
 import io.combline.workflows.verify.Verdict;

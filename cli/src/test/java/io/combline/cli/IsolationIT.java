@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.awaitility.Awaitility.await;
 
+import io.combline.core.model.Request;
 import io.combline.sandbox.TestServers;
-import io.combline.workflows.Request;
 import io.combline.workflows.Status;
 import java.net.URI;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -7,9 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.cli.config.ConfigTemplate;
-import io.combline.core.SourceState;
-import io.combline.core.TableName;
-import io.combline.hdfs.CommitLog;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TableName;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.Storage;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
@@ -222,7 +222,7 @@ final class Project {
 
   SourceState state(String source) {
     try (Storage opened = Storage.open(storage())) {
-      return new CommitLog(opened.source(source)).latest().orElseThrow();
+      return new ManifestLog(opened.source(source)).latest().orElseThrow();
     }
   }
 

@@ -2,7 +2,7 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Part;
+import io.combline.core.model.Part;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.nio.file.Path;

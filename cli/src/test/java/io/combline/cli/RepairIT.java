@@ -2,11 +2,11 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.hdfs.ContentReader;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.Table;
+import io.combline.hdfs.FileSetReader;
 import io.combline.hdfs.Storage;
-import io.combline.hdfs.StoredRow;
 import io.combline.sandbox.TestServers;
 import io.combline.workflows.verify.Verdict;
 import java.nio.file.Path;
@@ -104,8 +104,8 @@ class RepairIT {
                     .put(
                         table.name() + row.values()[0],
                         row.op() == 'D' ? 0 : Long.parseLong(row.values()[1]));
-        ContentReader reader =
-            new ContentReader(storage.source(source), table.id(), table.served());
+        FileSetReader reader =
+            new FileSetReader(storage.source(source), table.id(), table.served());
         reader.base(note);
         reader.staged(note);
       }

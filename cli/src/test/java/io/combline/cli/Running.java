@@ -1,6 +1,6 @@
 package io.combline.cli;
 
-import io.combline.workflows.Progress;
+import io.combline.core.spi.Progress;
 import java.io.ByteArrayInputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.cli.config.Config;
-import io.combline.core.Delivery;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetProgress;
 import io.combline.hdfs.Storage;
 import io.combline.sandbox.TestServers;
 import io.combline.warehouse.Warehouse;
@@ -65,17 +65,17 @@ class TargetFaultsIT {
   }
 
   /** Gives the target one batch, and its tables' rows by name. */
-  private Map<String, Delivery.Row> deliver(SourceState state) {
+  private Map<String, TargetProgress.TableProgress> deliver(SourceState state) {
     Config config = Config.load(project.config(), project.environment);
     try (Storage storage = Storage.open(project.storage())) {
-      Delivery delivery =
+      TargetProgress progress =
           new Warehouse(config.targets().get(0), source, storage.source(source))
               .deliver(state, true);
       return state.sourceTables().stream()
           .collect(
               Collectors.toMap(
                   table -> table.name().table(),
-                  table -> delivery.table(table.id()).orElseThrow()));
+                  table -> progress.table(table.id()).orElseThrow()));
     }
   }
 
@@ -100,7 +100,7 @@ class TargetFaultsIT {
       }
       relay.observe(sent::add);
       project.target(mart.through(relay));
-      Map<String, Delivery.Row> rows = deliver(project.state(source));
+      Map<String, TargetProgress.TableProgress> rows = deliver(project.state(source));
       assertThat(locked).allMatch(table -> rows.get(table).reason().contains("timeout"));
     }
     assertThat(Stream.of("a", "z").map(table -> count(mart, table))).containsOnly("2");
@@ -246,7 +246,7 @@ class TargetFaultsIT {
                 ? table.withServed(table.served().withDamage("a file is lost"))
                 : table);
 
-    Map<String, Delivery.Row> rows =
+    Map<String, TargetProgress.TableProgress> rows =
         deliver(
             new SourceState(
                 state.identity(),

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.Table;
-import io.combline.core.TargetSettings;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetSettings;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import io.combline.warehouse.Warehouse;

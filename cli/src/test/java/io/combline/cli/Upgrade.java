@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
-import io.combline.core.SourceState;
-import io.combline.hdfs.CommitLog;
+import io.combline.core.model.SourceState;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.Storage;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
@@ -148,7 +148,7 @@ final class Upgrade implements AutoCloseable {
 
   SourceState state() {
     try (Storage opened = Storage.open(storage)) {
-      return new CommitLog(opened.source(SOURCE)).latest().orElseThrow();
+      return new ManifestLog(opened.source(SOURCE)).latest().orElseThrow();
     }
   }
 

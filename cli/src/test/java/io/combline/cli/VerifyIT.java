@@ -2,7 +2,7 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Table;
+import io.combline.core.model.Table;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
 import java.util.List;

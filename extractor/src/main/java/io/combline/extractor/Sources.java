@@ -1,8 +1,8 @@
 package io.combline.extractor;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Source;
-import io.combline.core.SourceSettings;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.MySqlSource;
 import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.ServerUrl;

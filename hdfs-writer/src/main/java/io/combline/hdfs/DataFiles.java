@@ -1,8 +1,10 @@
 package io.combline.hdfs;
 
 import io.combline.core.ComblineException;
-import io.combline.core.DataFile;
-import io.combline.core.Folder;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.Folder;
+import io.combline.core.spi.DamagedFileException;
 import io.combline.hdfs.format.Manifest;
 import java.io.IOException;
 import java.io.InputStream;
@@ -103,7 +105,7 @@ final class DataFiles {
   /** Tells the owner, which may be another process. */
   private void report(Folder place, String cause) {
     try {
-      new FaultReports(folder).post(new FaultReports.Report(place, cause));
+      new FaultFiles(folder).post(new FaultReport(place, cause));
     } catch (ComblineException e) {
       LOG.debug("The next reader of the file reports it again", e);
     }

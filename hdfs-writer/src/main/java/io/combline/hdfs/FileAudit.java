@@ -1,10 +1,11 @@
 package io.combline.hdfs;
 
-import io.combline.core.Content;
-import io.combline.core.DataFile;
-import io.combline.core.DroppedTable;
-import io.combline.core.Folder;
-import io.combline.core.SourceState;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.Folder;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TableFileSet;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +33,7 @@ public final class FileAudit {
   }
 
   /** Finds the files that are lost, cut or unknown, from the folders' listings alone. */
-  public List<FaultReports.Report> compareListings(SourceState state) {
+  public List<FaultReport> compareListings(SourceState state) {
     List<Listing> listings = List.copyOf(listings(state));
     return Together.map(listings.size(), i -> compare(listings.get(i), state.commit())).stream()
         .flatMap(Optional::stream)
@@ -40,12 +41,12 @@ public final class FileAudit {
   }
 
   /**
-   * Reads every byte of a content's files.
+   * Reads every byte of a file set's files.
    *
    * @throws DamagedFileException at the first that is not as it was committed
    */
-  public void requireIntact(long tableId, Content content) {
-    List<Listing> listings = listings(tableId, content, false).toList();
+  public void requireIntact(long tableId, TableFileSet fileSet) {
+    List<Listing> listings = listings(tableId, fileSet, false).toList();
     Together.run(
         listings.size(),
         i ->
@@ -61,7 +62,7 @@ public final class FileAudit {
                 state.tables().values().stream(),
                 state.dropped().values().stream().map(DroppedTable::table))
             .flatMap(
-                table -> table.contents().stream().flatMap(one -> listings(table.id(), one, true)));
+                table -> table.fileSets().stream().flatMap(one -> listings(table.id(), one, true)));
     // A segment may have grown after a history stopped reading it.
     Stream<Listing> ofHistories =
         state.histories().values().stream()
@@ -69,20 +70,21 @@ public final class FileAudit {
                 history ->
                     Stream.concat(
                         listings(history.id(), history.stored(), true),
-                        history.feeds().values().stream()
-                            .flatMap(feed -> listings(feed.tableId(), feed.content(), false))));
+                        history.uncompacted().values().stream()
+                            .flatMap(
+                                changes -> listings(changes.tableId(), changes.fileSet(), false))));
     Map<Folder, Listing> byPlace = new LinkedHashMap<>();
     Stream.concat(ofTables, ofHistories)
         .forEachOrdered(one -> byPlace.putIfAbsent(one.place(), one));
     return byPlace.values();
   }
 
-  private static Stream<Listing> listings(long id, Content content, boolean hasWholeSegments) {
-    if (content.damage() != null) {
+  private static Stream<Listing> listings(long id, TableFileSet fileSet, boolean hasWholeSegments) {
+    if (fileSet.damage() != null) {
       return Stream.empty();
     }
     return Stream.concat(
-        content.parts().stream()
+        fileSet.parts().stream()
             .map(
                 part ->
                     new Listing(
@@ -91,7 +93,7 @@ public final class FileAudit {
                         part.rows(),
                         part.bytes(),
                         true)),
-        content.segments().stream()
+        fileSet.segments().stream()
             .map(
                 one ->
                     new Listing(
@@ -102,8 +104,8 @@ public final class FileAudit {
                         hasWholeSegments)));
   }
 
-  private Optional<FaultReports.Report> compare(Listing listing, long commit) {
-    return damage(listing, commit).map(cause -> new FaultReports.Report(listing.place(), cause));
+  private Optional<FaultReport> compare(Listing listing, long commit) {
+    return damage(listing, commit).map(cause -> new FaultReport(listing.place(), cause));
   }
 
   private Optional<String> damage(Listing listing, long commit) {
@@ -134,8 +136,8 @@ public final class FileAudit {
 
   private boolean isOfLaterCommit(Folder place, String name, long commit) {
     return place.kind() == Folder.Kind.SEGMENT
-        && StagingFile.commitOf(name)
-            .filter(number -> number > commit && number <= new CommitLog(folder).last())
+        && CsvStagingFile.commitOf(name)
+            .filter(number -> number > commit && number <= new ManifestLog(folder).last())
             .isPresent();
   }
 }

@@ -1,15 +1,15 @@
 package io.combline.hdfs;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.DataFile;
-import io.combline.core.Feed;
-import io.combline.core.Folder;
-import io.combline.core.History;
-import io.combline.core.Part;
-import io.combline.core.Segment;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.Folder;
+import io.combline.core.model.History;
+import io.combline.core.model.Part;
+import io.combline.core.model.Segment;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.UncompactedChanges;
 import io.combline.hdfs.format.Document;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,18 +53,18 @@ final class FormatUpgrade {
     Map<Long, Table> tables = new HashMap<>();
     for (Table table : state.tables().values()) {
       Table upgraded = table;
-      for (Content content : table.contents()) {
-        upgraded = upgraded.withContent(describe(table.id(), content));
+      for (TableFileSet fileSet : table.fileSets()) {
+        upgraded = upgraded.withFileSet(describe(table.id(), fileSet));
       }
       tables.put(table.id(), upgraded);
     }
     Map<Long, History> histories = new HashMap<>();
     for (History history : state.histories().values()) {
       History upgraded = history.withStored(describe(history.id(), history.stored()));
-      for (Feed feed : history.feeds().values()) {
+      for (UncompactedChanges changes : history.uncompacted().values()) {
         upgraded =
-            upgraded.withFeed(
-                feed.with(describe(feed.tableId(), feed.content()), feed.columnIds()));
+            upgraded.withUncompacted(
+                changes.with(describe(changes.tableId(), changes.fileSet()), changes.columnIds()));
       }
       histories.put(history.id(), upgraded);
     }
@@ -82,11 +82,11 @@ final class FormatUpgrade {
         state.server());
   }
 
-  private Content describe(long id, Content content) {
-    List<Part> parts = content.parts();
-    return content
+  private TableFileSet describe(long id, TableFileSet fileSet) {
+    List<Part> parts = fileSet.parts();
+    return fileSet
         .withParts(Together.map(parts.size(), i -> describe(id, parts.get(i))))
-        .withSegments(content.segments().stream().map(segment -> describe(id, segment)).toList());
+        .withSegments(fileSet.segments().stream().map(segment -> describe(id, segment)).toList());
   }
 
   private Part describe(long id, Part part) {
@@ -121,7 +121,8 @@ final class FormatUpgrade {
     if (files == null) {
       List<FileStatus> found = new ArrayList<>(folder.dataFiles(place));
       found.sort(
-          Comparator.comparing(file -> StagingFile.commitOf(file.getPath().getName()).orElse(0L)));
+          Comparator.comparing(
+              file -> CsvStagingFile.commitOf(file.getPath().getName()).orElse(0L)));
       files = Together.map(found.size(), i -> describe(place, found.get(i)));
       described.put(place, files);
     }

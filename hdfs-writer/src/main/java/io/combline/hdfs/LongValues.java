@@ -1,6 +1,6 @@
 package io.combline.hdfs;
 
-import io.combline.core.ColumnType;
+import io.combline.core.model.ColumnType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

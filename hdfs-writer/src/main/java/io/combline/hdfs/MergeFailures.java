@@ -1,9 +1,9 @@
 package io.combline.hdfs;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.combline.core.Content;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
 import io.combline.hdfs.format.Document;
 import io.combline.hdfs.format.Members;
 import java.util.HashMap;
@@ -17,13 +17,13 @@ public final class MergeFailures {
   /**
    * A failure.
    *
-   * @param origin of the content that was to be merged
+   * @param origin of the file set that was to be merged
    * @param count how many attempts in a row have failed
    */
   public record Failure(int origin, long atMillis, int count, String cause) {
     /** False once a copy or TRUNCATE has superseded the files that could not be merged. */
     public boolean concerns(Table table) {
-      Content served = table.served();
+      TableFileSet served = table.served();
       return served != null && served.origin() == origin;
     }
   }

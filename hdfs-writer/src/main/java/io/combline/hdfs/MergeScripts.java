@@ -1,7 +1,7 @@
 package io.combline.hdfs;
 
-import io.combline.core.Folder;
-import io.combline.core.MergePlan;
+import io.combline.core.model.Folder;
+import io.combline.core.model.MergePlan;
 import io.combline.hdfs.format.Document;
 import io.combline.hdfs.format.MergePlanParser;
 import java.nio.charset.StandardCharsets;

@@ -1,14 +1,14 @@
 package io.combline.hdfs;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.Content;
-import io.combline.core.DataFile;
-import io.combline.core.Folder;
-import io.combline.core.Part;
-import io.combline.core.SortKey;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.SortKey;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,7 +35,7 @@ final class ParquetKeys {
   static Part part(
       Folder part, TableSchema table, List<BlockMetaData> groups, List<DataFile> files) {
     List<Column> columns =
-        SortKey.columns(Content.empty(new Version(part.version(), table), 0)).stream()
+        SortKey.columns(TableFileSet.empty(new SchemaVersion(part.version(), table), 0)).stream()
             .takeWhile(
                 column -> groups.stream().allMatch(group -> isBounded(statistics(group, column))))
             .toList();

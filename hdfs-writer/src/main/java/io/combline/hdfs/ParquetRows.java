@@ -1,9 +1,10 @@
 package io.combline.hdfs;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
 import io.combline.core.ComblineException;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.TableSchema;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,8 +1,8 @@
 package io.combline.hdfs;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.TableSchema;
 import java.math.BigInteger;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;

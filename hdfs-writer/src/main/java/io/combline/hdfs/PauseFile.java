@@ -1,55 +1,50 @@
 package io.combline.hdfs;
 
+import io.combline.core.model.PauseReason;
+import io.combline.core.spi.PauseFlag;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** An empty file, {@code paused} or {@code removed}, that keeps every owner away from a source. */
-public final class PauseFile {
-  /** Why a source is not followed. The file has this name. */
-  public enum Reason {
-    REMOVED("removed"),
-    PAUSED("paused");
-
-    private final String file;
-
-    Reason(String file) {
-      this.file = file;
-    }
-
-    @Override
-    public String toString() {
-      return file;
-    }
-  }
-
+/** The pause flag as an empty file, named {@code paused} or {@code removed}. */
+public final class PauseFile implements PauseFlag {
   private final SourceFolder folder;
 
   public PauseFile(SourceFolder folder) {
     this.folder = folder;
   }
 
-  public Optional<Reason> read() {
+  @Override
+  public Optional<PauseReason> read() {
     List<String> names = folder.names(".");
-    return Stream.of(Reason.values()).filter(reason -> names.contains(reason.file)).findFirst();
+    return Stream.of(PauseReason.values()).filter(one -> names.contains(name(one))).findFirst();
   }
 
-  public void write(Reason reason) {
-    folder.write(reason.file, out -> {});
+  @Override
+  public void set(PauseReason reason) {
+    folder.write(name(reason), out -> {});
   }
 
-  public void delete() {
-    folder.delete(Reason.PAUSED.file);
-    folder.delete(Reason.REMOVED.file);
+  @Override
+  public void clear() {
+    folder.delete(name(PauseReason.PAUSED));
+    folder.delete(name(PauseReason.REMOVED));
   }
 
-  /** Deletes all else that the source has in storage. */
-  public void deleteAllElse() {
+  @Override
+  public void deleteSource() {
     // Without commits, whatever a crash leaves of the rest is never read.
     folder.delete("backups");
     folder.delete("commits");
     folder.names(".").stream()
-        .filter(name -> !name.equals(Reason.REMOVED.file))
+        .filter(name -> !name.equals(name(PauseReason.REMOVED)))
         .forEach(folder::delete);
+  }
+
+  private static String name(PauseReason reason) {
+    return switch (reason) {
+      case PAUSED -> "paused";
+      case REMOVED -> "removed";
+    };
   }
 }

@@ -1,7 +1,7 @@
 package io.combline.hdfs;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Folder;
+import io.combline.core.model.Folder;
 import io.combline.hdfs.format.Document;
 import io.combline.hdfs.format.Members;
 import java.io.FileNotFoundException;
@@ -227,7 +227,7 @@ public final class SourceFolder {
   }
 
   /** Only a file's owner can. */
-  void closeToOthers(FileStatus file) {
+  void revokeWorldAccess(FileStatus file) {
     FsPermission old = file.getPermission();
     attempt(
         "write",

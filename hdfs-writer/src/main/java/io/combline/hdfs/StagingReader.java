@@ -1,8 +1,9 @@
 package io.combline.hdfs;
 
-import io.combline.core.RowSink;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TextValues;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the lines that a {@link StagingFile} wrote. */
+/** Reads the lines that a {@link CsvStagingFile} wrote. */
 final class StagingReader {
   static final int LEADING_FIELDS = 3;
 

@@ -1,7 +1,7 @@
 package io.combline.hdfs;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Finding;
+import io.combline.core.model.Finding;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -1,11 +1,11 @@
 package io.combline.hdfs;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.Content;
-import io.combline.core.Part;
-import io.combline.core.SortKey;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.Part;
+import io.combline.core.model.SortKey;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,14 +24,14 @@ public final class StoredKeys {
     void accept(SortKey key, long rows);
   }
 
-  private final ContentReader reader;
-  private final Content content;
+  private final FileSetReader reader;
+  private final TableFileSet fileSet;
   private final List<Column> columns;
 
-  public StoredKeys(SourceFolder folder, long tableId, Content content) {
-    this.reader = new ContentReader(folder, tableId, content);
-    this.content = content;
-    this.columns = SortKey.columns(content);
+  public StoredKeys(SourceFolder folder, long tableId, TableFileSet fileSet) {
+    this.reader = new FileSetReader(folder, tableId, fileSet);
+    this.fileSet = fileSet;
+    this.columns = SortKey.columns(fileSet);
   }
 
   /** Gives every staged line: 1 for an insert, -1 for a delete, and 0 for a partial row. */
@@ -77,7 +77,7 @@ public final class StoredKeys {
   }
 
   private TableSchema schema(int version) {
-    return content.version(version).schema();
+    return fileSet.version(version).schema();
   }
 
   static String hex(byte[] bytes) {

@@ -1,10 +1,12 @@
 package io.combline.hdfs;
 
-import io.combline.core.Content;
-import io.combline.core.DataFile;
-import io.combline.core.Folder;
-import io.combline.core.SourceState;
-import io.combline.core.TableSchema;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.Folder;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.DamagedFileException;
 import io.combline.hdfs.format.Manifest;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,21 +38,22 @@ public final class StoredRows {
   }
 
   /** Gives the rows of the parts. */
-  public void base(long tableId, Content content, Consumer<StoredRow> rows) {
-    new ContentReader(folder, tableId, content).base(rows);
+  public void base(long tableId, TableFileSet fileSet, Consumer<StoredRow> rows) {
+    new FileSetReader(folder, tableId, fileSet).base(rows);
   }
 
   /** Gives the lines that are not in the parts, in order. */
-  public void staged(long tableId, Content content, Consumer<StoredRow> rows) {
-    new ContentReader(folder, tableId, content).staged(rows);
+  public void staged(long tableId, TableFileSet fileSet, Consumer<StoredRow> rows) {
+    new FileSetReader(folder, tableId, fileSet).staged(rows);
   }
 
   /**
-   * Gives the lines of the commits after one that had the same content, in order.
+   * Gives the lines of the commits after one that had the same file set, in order.
    *
    * @return false if some are no longer kept, or are damaged in a segment that has been merged
    */
-  public boolean stagedAfter(long commit, long tableId, Content content, Consumer<StoredRow> rows) {
+  public boolean stagedAfter(
+      long commit, long tableId, TableFileSet fileSet, Consumer<StoredRow> rows) {
     if (!listBackTo(commit)) {
       return false;
     }
@@ -64,10 +67,10 @@ public final class StoredRows {
             .flatMap(some -> some.stream().sorted(Comparator.comparingInt(StoredRows::version)))
             .filter(
                 file ->
-                    version(file) >= content.origin() && version(file) <= content.newest().number())
+                    version(file) >= fileSet.origin() && version(file) <= fileSet.newest().number())
             .toList();
-    return files.stream().allMatch(file -> content.has(version(file)))
-        && files.stream().allMatch(file -> read(file, content, rows));
+    return files.stream().allMatch(file -> fileSet.has(version(file)))
+        && files.stream().allMatch(file -> read(file, fileSet, rows));
   }
 
   private static int version(Manifest.StagedFile file) {
@@ -75,7 +78,7 @@ public final class StoredRows {
   }
 
   private boolean listBackTo(long commit) {
-    CommitLog log = new CommitLog(folder);
+    ManifestLog log = new ManifestLog(folder);
     if (commit >= listedAfter || log.writtenAtMillis(commit + 1).isEmpty()) {
       return commit >= listedAfter;
     }
@@ -98,13 +101,13 @@ public final class StoredRows {
     return true;
   }
 
-  private boolean read(Manifest.StagedFile staged, Content content, Consumer<StoredRow> rows) {
+  private boolean read(Manifest.StagedFile staged, TableFileSet fileSet, Consumer<StoredRow> rows) {
     Folder place = staged.segment();
-    TableSchema schema = content.version(place.version()).schema();
+    TableSchema schema = fileSet.version(place.version()).schema();
     DataFiles.Reader reader =
-        in -> new ContentReader(folder, place.tableId(), content).read(in, schema, false, rows);
+        in -> new FileSetReader(folder, place.tableId(), fileSet).read(in, schema, false, rows);
     Optional<DataFile> inForce =
-        content.segments().stream()
+        fileSet.segments().stream()
             .filter(one -> one.id() == place.id() && one.version() == place.version())
             .flatMap(one -> one.files().stream())
             .filter(file -> file.name().equals(staged.name()))

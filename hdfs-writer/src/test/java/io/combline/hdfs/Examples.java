@@ -1,13 +1,13 @@
 package io.combline.hdfs;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.RowSink;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
-import io.combline.core.Version;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TextValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 final class Examples {
   private Examples() {}
 
-  static Version version(Kind... kinds) {
+  static SchemaVersion version(Kind... kinds) {
     List<Column> columns =
         IntStream.range(0, kinds.length)
             .mapToObj(
@@ -35,7 +35,7 @@ final class Examples {
                         null,
                         Map.of()))
             .toList();
-    return new Version(
+    return new SchemaVersion(
         1,
         new TableSchema(
             new TableName("shop", "things"),
@@ -49,7 +49,7 @@ final class Examples {
             Map.of()));
   }
 
-  static void insert(RowSink sink, Version version, String... values) {
+  static void insert(RowSink sink, SchemaVersion version, String... values) {
     sink.beginInsert();
     for (int i = 0; i < values.length; i++) {
       TextValues.push(version.schema().columns().get(i).type(), values[i], sink);
@@ -58,7 +58,7 @@ final class Examples {
   }
 
   /** With | for byte 1. */
-  static String text(StagingFile file) throws IOException {
+  static String text(CsvStagingFile file) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     file.writeTo(out);
     return out.toString(StandardCharsets.UTF_8).replace('\1', '|');

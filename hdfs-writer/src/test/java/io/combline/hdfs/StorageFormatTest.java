@@ -2,31 +2,31 @@ package io.combline.hdfs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.Content;
-import io.combline.core.Copy;
-import io.combline.core.DataFile;
-import io.combline.core.DroppedTable;
-import io.combline.core.Feed;
-import io.combline.core.Folder;
-import io.combline.core.ForeignKey;
-import io.combline.core.History;
-import io.combline.core.KeyRange;
-import io.combline.core.Lineage;
-import io.combline.core.Look;
-import io.combline.core.Part;
-import io.combline.core.Position;
-import io.combline.core.Retired;
-import io.combline.core.Segment;
-import io.combline.core.ServerIdentity;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.UniqueKey;
-import io.combline.core.Version;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.Copy;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.Folder;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Part;
+import io.combline.core.model.Position;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.Retired;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Segment;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UncompactedChanges;
+import io.combline.core.model.UniqueKey;
 import io.combline.hdfs.format.Manifest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,10 +66,10 @@ class StorageFormatTest {
             3,
             false,
             Map.of("engine", "InnoDB"));
-    Content served =
-        new Content(
+    TableFileSet served =
+        new TableFileSet(
             1,
-            List.of(new Version(1, schema)),
+            List.of(new SchemaVersion(1, schema)),
             List.of(new Part(1_000_001, 1, 10, 900, List.of("-1.50"), List.of("7.00"), List.of())),
             List.of(new Segment(2, 1, 1700000000000L, 3, 60, true, false, List.of())),
             1,
@@ -79,7 +79,7 @@ class StorageFormatTest {
             null);
     Copy copy =
         new Copy(
-            Content.empty(new Version(2, schema), 0),
+            TableFileSet.empty(new SchemaVersion(2, schema), 0),
             new Position("p0"),
             List.of(new KeyRange("5", null)),
             new Position("p1"),
@@ -89,25 +89,38 @@ class StorageFormatTest {
         new Table(
             1,
             name,
-            new Alias("main_shop", "orders", Map.of("total", "total")),
+            new PublishedName("main_shop", "orders", Map.of("total", "total")),
             served,
             copy,
             null,
             1699999999000L,
             2,
-            new Lineage(
+            new FormerNames(
                 Set.of(name), Map.of("total", List.of("sum", "total")), Set.of("tax"), false));
     TableSchema masked = schema.masked(List.of(schema.column(2).hashed("print", "ab")));
-    Content stored =
-        new Content(
-            0, List.of(new Version(1, masked)), List.of(), List.of(), 0, 3, Set.of(), 0, null);
+    TableFileSet stored =
+        new TableFileSet(
+            0,
+            List.of(new SchemaVersion(1, masked)),
+            List.of(),
+            List.of(),
+            0,
+            3,
+            Set.of(),
+            0,
+            null);
     History history =
         new History(
             2,
             1,
-            List.of(new Look(4, Look.Kind.ROWS, name, table.alias(), schema, 4, "")),
+            List.of(
+                new HistoryEpoch(
+                    4, HistoryEpoch.Kind.ROWS, name, table.publishedName(), schema, 4, "")),
             stored,
-            Map.of(4L, new Feed(1, 4, Feed.OPEN, 2, copy.content(), Map.of(2, 1), true, false)),
+            Map.of(
+                4L,
+                new UncompactedChanges(
+                    1, 4, UncompactedChanges.OPEN, 2, copy.fileSet(), Map.of(2, 1), true, false)),
             true,
             1699999998000L,
             1);
@@ -144,31 +157,31 @@ class StorageFormatTest {
   @Test
   void readsFormatOne() {
     try (Storage storage = Storage.open(getClass().getResource("/format-1").toString() + "/..")) {
-      assertThat(new CommitLog(storage.source("format-1")).latest()).contains(example());
+      assertThat(new ManifestLog(storage.source("format-1")).latest()).contains(example());
     }
   }
 
   @Test
   void everyStateComesBackAndAPatchIsAsSmallAsItsChange() throws IOException {
     try (Storage storage = Storage.open(root.toUri().toString())) {
-      CommitWriter writer = new CommitWriter(storage.source("s"));
-      CommitLog log = new CommitLog(storage.source("s"));
+      ManifestWriter writer = new ManifestWriter(storage.source("s"));
+      ManifestLog log = new ManifestLog(storage.source("s"));
       SourceState state = example();
       writer.commit(state, Map.of());
       Table first = state.table(1).orElseThrow();
       Table gone =
           first
               .withCopy(null)
-              .withLineage(first.lineage().afterGap())
+              .withFormerNames(first.formerNames().afterGap())
               .withServed(first.served().withDamage("lost").withOverlapThrough(5));
       for (int i = 0; i < 90; i++) {
         Table table = state.table(1).orElseThrow();
-        Content content = table.served();
+        TableFileSet fileSet = table.served();
         DataFile file = new DataFile("block-" + i + ".csv", 20, -i, 1);
         Part part = new Part(500 - i, 1, 1, 20, List.of(), List.of(), List.of(file));
         table =
             table.withServed(
-                content.withSegment(content.segments().get(0).plus(file, false)).plusPart(part));
+                fileSet.withSegment(fileSet.segments().get(0).plus(file, false)).plusPart(part));
         state =
             next(
                 state,
@@ -184,7 +197,7 @@ class StorageFormatTest {
   @Test
   void noAlteredOrCutManifestIsRead() throws IOException {
     try (Storage storage = Storage.open(root.toUri().toString())) {
-      CommitWriter writer = new CommitWriter(storage.source("s"));
+      ManifestWriter writer = new ManifestWriter(storage.source("s"));
       writer.commit(example(), Map.of());
       writer.commit(next(example(), example().table(1).orElseThrow(), Map.of()), Map.of());
       byte[] whole = Files.readAllBytes(root.resolve("s/commits/3.json"));

@@ -1,7 +1,8 @@
 package io.combline.hive;
 
 import io.combline.core.ComblineException;
-import io.combline.core.History;
+import io.combline.core.model.History;
+import io.combline.core.model.NameRule;
 import io.combline.hive.session.Sessions;
 import io.combline.hive.sql.HiveQl;
 import java.util.List;
@@ -32,7 +33,8 @@ record AsOfDatabase(Catalog catalog, String name) {
     Map<String, String> views = new TreeMap<>();
     for (History history : histories) {
       String table =
-          HiveNames.tableName(history.lookAt(seqno).orElseThrow().alias().table(), views.keySet());
+          NameRule.tableName(
+              history.epochAt(seqno).orElseThrow().publishedName().table(), views.keySet());
       views.put(
           table,
           new HistoryViews(namespace, history).asOf(new ViewName(name, table), seqno, marks));

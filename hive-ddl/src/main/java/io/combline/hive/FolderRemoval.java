@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
-import io.combline.core.Folder;
+import io.combline.core.model.Folder;
 import io.combline.hive.StoredTable.Role;
 import io.combline.hive.session.HiveErrors;
 import java.util.List;

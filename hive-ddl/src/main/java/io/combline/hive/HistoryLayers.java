@@ -1,12 +1,12 @@
 package io.combline.hive;
 
-import io.combline.core.Content;
-import io.combline.core.Feed;
-import io.combline.core.History;
-import io.combline.core.Part;
-import io.combline.core.Segment;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.History;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Segment;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UncompactedChanges;
 import io.combline.hive.StoredTable.Role;
 import io.combline.hive.sql.Field;
 import io.combline.hive.sql.Layer;
@@ -24,26 +24,27 @@ import java.util.stream.Stream;
 
 /** Says where a history's lines are: in its parts, and in the files that it is fed. */
 record HistoryLayers(Namespace namespace, History history) {
-  /** Its own tables, and those of its feeds. */
+  /** Its own tables, and those of its uncompacted changes. */
   List<Store> stores() {
     return Stream.concat(
             history.stored().versions().stream()
                 .map(version -> store(version, history.stored().parts())),
-            history.feeds().values().stream()
-                .flatMap(feed -> Store.of(feed.tableId(), feed.content()).stream()))
+            history.uncompacted().values().stream()
+                .flatMap(changes -> Store.of(changes.tableId(), changes.fileSet()).stream()))
         .toList();
   }
 
   /** Which of the files that it reads is lost or altered, if any is. */
   Optional<String> damage() {
     return Stream.concat(
-            Stream.of(history.stored()), history.feeds().values().stream().map(Feed::content))
-        .flatMap(content -> Stream.ofNullable(content.damage()))
+            Stream.of(history.stored()),
+            history.uncompacted().values().stream().map(UncompactedChanges::fileSet))
+        .flatMap(fileSet -> Stream.ofNullable(fileSet.damage()))
         .findFirst();
   }
 
   /** A version's table, with those of the parts that are its own. */
-  Store store(Version version, List<Part> parts) {
+  Store store(SchemaVersion version, List<Part> parts) {
     return new Store(
         new StoredTable(history.id(), version.number(), Role.BASE),
         version.schema(),
@@ -61,7 +62,7 @@ record HistoryLayers(Namespace namespace, History history) {
   }
 
   /** A version's lines as they are, from its parts and from further layers. */
-  Reduction lines(Version version, List<Part> parts, String condition, List<Layer> more) {
+  Reduction lines(SchemaVersion version, List<Part> parts, String condition, List<Layer> more) {
     List<Field> fields = fields(version.schema());
     Layer own = compacted(store(version, parts), condition, fields, version.schema());
     return new Reduction(
@@ -82,24 +83,24 @@ record HistoryLayers(Namespace namespace, History history) {
    *
    * @param exactly whether to read only the segments that there are now
    */
-  List<Layer> fed(Version layout, boolean exactly) {
+  List<Layer> uncompactedFolders(SchemaVersion layout, boolean exactly) {
     List<Layer> layers = new ArrayList<>();
-    for (Feed feed : history.feeds().values()) {
+    for (UncompactedChanges changes : history.uncompacted().values()) {
       Function<Store, String> segments =
-          exactly ? Reductions::listed : store -> Reductions.unmerged(feed.content());
-      if (feed.opening() && fits(feed, feed.openingContent().schema(), layout)) {
-        layers.addAll(opening(feed, layout, segments));
+          exactly ? Reductions::listed : store -> Reductions.unmerged(changes.fileSet());
+      if (changes.opening() && fits(changes, changes.openingFileSet().schema(), layout)) {
+        layers.addAll(opening(changes, layout, segments));
       }
       for (Store store :
-          Store.of(feed.tableId(), feed.content().withVersions(feed.laterVersions()))) {
+          Store.of(changes.tableId(), changes.fileSet().withVersions(changes.laterVersions()))) {
         if (store.table().role() == Role.STAGING
-            && fits(feed, store.schema(), layout)
+            && fits(changes, store.schema(), layout)
             && !(exactly && store.partitions().isEmpty())) {
           String filter =
               segments.apply(store)
                   + " AND seqno > "
-                  + feed.since()
-                  + (feed.ended() ? " AND seqno <= " + feed.until() : "");
+                  + changes.since()
+                  + (changes.ended() ? " AND seqno <= " + changes.until() : "");
           layers.add(
               new Layer(
                   namespace.qualified(store.table().name()),
@@ -112,27 +113,29 @@ record HistoryLayers(Namespace namespace, History history) {
     return layers;
   }
 
-  private static boolean fits(Feed feed, TableSchema schema, Version layout) {
-    return feed.translate(schema).storedLike(layout.schema());
+  private static boolean fits(
+      UncompactedChanges changes, TableSchema schema, SchemaVersion layout) {
+    return changes.translate(schema).storedLike(layout.schema());
   }
 
-  private List<Layer> opening(Feed feed, Version layout, Function<Store, String> segments) {
-    Content content = feed.openingContent();
+  private List<Layer> opening(
+      UncompactedChanges changes, SchemaVersion layout, Function<Store, String> segments) {
+    TableFileSet fileSet = changes.openingFileSet();
     Reduction rows =
         Reductions.of(
             namespace,
-            feed.tableId(),
-            content,
-            fields(content.schema()),
-            store -> segments.apply(store) + " AND seqno <= " + feed.since());
-    Map<String, ?> variables = Map.of("query", rows, "seqno", feed.since());
+            changes.tableId(),
+            fileSet,
+            fields(fileSet.schema()),
+            store -> segments.apply(store) + " AND seqno <= " + changes.since());
+    Map<String, ?> variables = Map.of("query", rows, "seqno", changes.since());
     Layer opening =
         new Layer(
             Templates.render("history-opening", variables),
             "",
             false,
-            byPlace(layout, content.schema()));
-    if (!feed.supersedes()) {
+            byPlace(layout, fileSet.schema()));
+    if (!changes.supersedes()) {
       return List.of(opening);
     }
     List<Value> nulls =
@@ -142,7 +145,7 @@ record HistoryLayers(Namespace namespace, History history) {
   }
 
   /** The table's fields and the history's differ only in their ids. */
-  private static List<Value> byPlace(Version layout, TableSchema ofTable) {
+  private static List<Value> byPlace(SchemaVersion layout, TableSchema ofTable) {
     List<Field> from = fields(ofTable);
     List<Field> to = fields(layout.schema());
     return IntStream.range(0, to.size())
@@ -150,19 +153,19 @@ record HistoryLayers(Namespace namespace, History history) {
         .toList();
   }
 
-  /** All that {@link #fed} depends on, unless it reads exactly. */
-  List<?> feedOutline() {
-    return history.feeds().values().stream()
+  /** All that {@link #uncompactedFolders} depends on, unless it reads exactly. */
+  List<?> changesOutline() {
+    return history.uncompacted().values().stream()
         .map(
-            feed ->
+            changes ->
                 List.of(
-                    feed.since(),
-                    feed.until(),
-                    feed.opening(),
-                    feed.content().mergedSegment(),
-                    feed.content().versions().stream().map(Version::number).toList(),
-                    feed.opening()
-                        && feed.content().segments().stream().anyMatch(Segment::partial)))
+                    changes.since(),
+                    changes.until(),
+                    changes.opening(),
+                    changes.fileSet().mergedSegment(),
+                    changes.fileSet().versions().stream().map(SchemaVersion::number).toList(),
+                    changes.opening()
+                        && changes.fileSet().segments().stream().anyMatch(Segment::partial)))
         .toList();
   }
 }

@@ -1,10 +1,10 @@
 package io.combline.hive;
 
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.Part;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.TableSchema;
 import io.combline.hive.sql.Field;
 import io.combline.hive.sql.Layer;
 import io.combline.hive.sql.Reduction;
@@ -39,21 +39,22 @@ public final class HistoryStatements {
     return Templates.render("history-script", Map.of("server", server.get(), "statements", all));
   }
 
-  /** Whether the feeds have lines for a version. */
-  public boolean isFed(Version version) {
-    return !layers.fed(version, true).isEmpty();
+  /** Whether the uncompacted changes have lines for a version. */
+  public boolean hasUncompacted(SchemaVersion version) {
+    return !layers.uncompactedFolders(version, true).isEmpty();
   }
 
-  /** The lines of some parts and of the feeds. */
-  public String append(Version version, List<Part> parts, long newPart) {
+  /** The lines of some parts and of the uncompacted changes. */
+  public String append(SchemaVersion version, List<Part> parts, long newPart) {
     return insert(
         "history-append",
         version,
         newPart,
-        Map.of("query", layers.lines(version, parts, "", layers.fed(version, true))));
+        Map.of(
+            "query", layers.lines(version, parts, "", layers.uncompactedFolders(version, true))));
   }
 
-  public String linesAfter(Version version, List<Part> parts, long seqno, long newPart) {
+  public String linesAfter(SchemaVersion version, List<Part> parts, long seqno, long newPart) {
     return insert(
         "history-append",
         version,
@@ -61,10 +62,10 @@ public final class HistoryStatements {
         Map.of("query", layers.lines(version, parts, "seqno > " + seqno, List.of())));
   }
 
-  /** The lines that make up the rows at a seqno, in the version of its look. */
-  public String survivors(Look look, long seqno, List<Part> parts, long newPart) {
-    TableSchema schema = look.requireSchema();
-    String condition = "seqno BETWEEN %d AND %d AND op <> 'T'".formatted(look.since(), seqno);
+  /** The lines that make up the rows at a seqno, in the version of its epoch. */
+  public String survivors(HistoryEpoch epoch, long seqno, List<Part> parts, long newPart) {
+    TableSchema schema = epoch.requireSchema();
+    String condition = "seqno BETWEEN %d AND %d AND op <> 'T'".formatted(epoch.since(), seqno);
     boolean partial = history.partial() && !schema.key().isEmpty();
     return insert(
         "history-survivors",
@@ -77,9 +78,9 @@ public final class HistoryStatements {
             schema.columns().size()));
   }
 
-  /** A version's lines, without the rows and columns that a look with the same key lacks. */
-  public String purge(Look look, Version version, long newPart) {
-    TableSchema schema = look.requireSchema();
+  /** A version's lines, without the rows and columns that an epoch with the same key lacks. */
+  public String purge(HistoryEpoch epoch, SchemaVersion version, long newPart) {
+    TableSchema schema = epoch.requireSchema();
     List<Part> parts = history.stored().parts();
     List<Field> key =
         HistoryLayers.fields(schema).stream()
@@ -102,7 +103,7 @@ public final class HistoryStatements {
             "own",
             own,
             "since",
-            look.since()));
+            epoch.since()));
   }
 
   private Reduction query(
@@ -116,7 +117,8 @@ public final class HistoryStatements {
     return new Reduction(fields, schema.key(), partial, Reductions.HEADER, List.of(), all);
   }
 
-  private String insert(String template, Version version, long newPart, Map<String, ?> variables) {
+  private String insert(
+      String template, SchemaVersion version, long newPart, Map<String, ?> variables) {
     Map<String, Object> all = new HashMap<>(variables);
     all.put("table", namespace.qualified(layers.store(version, List.of()).table().name()));
     all.put("part", newPart);

@@ -2,13 +2,14 @@ package io.combline.hive;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.combline.core.Alias;
-import io.combline.core.ColumnType;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.Part;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Part;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.TableSchema;
 import io.combline.hive.sql.Field;
 import io.combline.hive.sql.Guard;
 import io.combline.hive.sql.Heading;
@@ -47,11 +48,11 @@ record HistoryViews(Namespace namespace, History history) {
   /** None before the table has had rows. */
   List<SideView> all(String identity) {
     List<SideView> views = new ArrayList<>();
-    for (Look look : history.rowsAt(Long.MAX_VALUE).stream().toList()) {
+    for (HistoryEpoch epoch : history.rowsAt(Long.MAX_VALUE).stream().toList()) {
       SideView horizon = horizon(identity);
       views.add(horizon);
       history.stored().versions().forEach(version -> views.add(lines(horizon, version)));
-      views.add(listing(identity, look));
+      views.add(listing(identity, epoch));
     }
     return views;
   }
@@ -60,7 +61,7 @@ record HistoryViews(Namespace namespace, History history) {
     return new ViewName(namespace.database(), "h" + history.id() + "_horizon");
   }
 
-  private ViewName linesName(Version version) {
+  private ViewName linesName(SchemaVersion version) {
     return new ViewName(namespace.database(), "h" + history.id() + "_v" + version.number());
   }
 
@@ -79,7 +80,7 @@ record HistoryViews(Namespace namespace, History history) {
         () -> Map.of("heading", heading, "horizon", history.horizon()));
   }
 
-  private SideView lines(SideView horizon, Version version) {
+  private SideView lines(SideView horizon, SchemaVersion version) {
     HistoryLayers layers = new HistoryLayers(namespace, history);
     List<Part> parts = history.stored().parts();
     Stream<Heading.Entry> fields =
@@ -99,7 +100,9 @@ record HistoryViews(Namespace namespace, History history) {
         history.id(),
         SideView.Kind.LINES,
         List.of(
-            horizon.fingerprint(), layers.store(version, parts).partitions(), layers.feedOutline()),
+            horizon.fingerprint(),
+            layers.store(version, parts).partitions(),
+            layers.changesOutline()),
         () ->
             Map.of(
                 "heading",
@@ -107,27 +110,32 @@ record HistoryViews(Namespace namespace, History history) {
                 "horizonToken",
                 Guard.tokenOf(horizon.fingerprint()),
                 "query",
-                layers.lines(version, parts, "", layers.fed(version, false))));
+                layers.lines(version, parts, "", layers.uncompactedFolders(version, false))));
   }
 
-  private SideView listing(String identity, Look look) {
+  private SideView listing(String identity, HistoryEpoch epoch) {
     ViewName name =
-        new ViewName(look.alias().database(), look.alias().table() + HiveNames.HISTORY_SUFFIX);
-    TableSchema schema = look.requireSchema();
-    Reduction query = query(look, "");
+        new ViewName(
+            epoch.publishedName().database(),
+            epoch.publishedName().table() + NameRule.HISTORY_SUFFIX);
+    TableSchema schema = epoch.requireSchema();
+    Reduction query = query(epoch, "");
     List<Heading.Entry> columns = new ArrayList<>(List.of(OP, SEQNO, COMMIT_TIME, ROW_ID));
     Set<String> header = columns.stream().map(column -> column.field().name()).collect(toSet());
-    Alias alias = look.alias();
-    Map<String, String> names = new HashMap<>(alias.columns());
+    PublishedName publishedName = epoch.publishedName();
+    Map<String, String> names = new HashMap<>(publishedName.columns());
     Set<String> taken = new HashSet<>(names.values());
     names.replaceAll(
         (column, inHive) ->
             header.contains(inHive)
-                ? String.valueOf(HiveNames.columnNames(List.of(inHive), taken).get(inHive))
+                ? String.valueOf(NameRule.columnNames(List.of(inHive), taken).get(inHive))
                 : inHive);
     columns.addAll(
-        LiveView.columns(new Alias(alias.database(), alias.table(), names), schema, query));
-    Heading heading = new Heading(name.toString(), "Every change to " + look.name(), columns);
+        LiveView.columns(
+            new PublishedName(publishedName.database(), publishedName.table(), names),
+            schema,
+            query));
+    Heading heading = new Heading(name.toString(), "Every change to " + epoch.name(), columns);
     return SideView.of(
         name,
         history.id(),
@@ -147,10 +155,10 @@ record HistoryViews(Namespace namespace, History history) {
 
   /** The statement for a view of the table as it stood at a seqno, at which it has rows. */
   String asOf(ViewName name, long seqno, Map<String, String> marks) {
-    Look look = history.lookAt(seqno).orElseThrow();
-    TableSchema schema = look.requireSchema();
+    HistoryEpoch epoch = history.epochAt(seqno).orElseThrow();
+    TableSchema schema = epoch.requireSchema();
     Reduction query =
-        query(look, "seqno BETWEEN %d AND %d AND op <> 'T'".formatted(look.since(), seqno));
+        query(epoch, "seqno BETWEEN %d AND %d AND op <> 'T'".formatted(epoch.since(), seqno));
     return Templates.render(
         "as-of-view",
         Map.of(
@@ -158,16 +166,16 @@ record HistoryViews(Namespace namespace, History history) {
                 new Heading(
                     name.toString(),
                     schema.comment(),
-                    LiveView.columns(look.alias(), schema, query)),
+                    LiveView.columns(epoch.publishedName(), schema, query)),
             "marks", marks,
             "query", query,
             "seqno", seqno,
             "horizonView", horizonName().toString()));
   }
 
-  /** The lines of every version, in the columns of one look. */
-  private Reduction query(Look look, String filter) {
-    TableSchema schema = look.requireSchema();
+  /** The lines of every version, in the columns of one epoch. */
+  private Reduction query(HistoryEpoch epoch, String filter) {
+    TableSchema schema = epoch.requireSchema();
     List<Field> fields = Reductions.shownFields(schema, history.stored());
     List<Layer> layers =
         history.stored().versions().stream()

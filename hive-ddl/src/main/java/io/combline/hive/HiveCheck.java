@@ -1,7 +1,7 @@
 package io.combline.hive;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Finding;
+import io.combline.core.model.Finding;
 import io.combline.hive.session.HiveErrors;
 import io.combline.hive.session.HiveScript;
 import io.combline.hive.session.HiveSession;

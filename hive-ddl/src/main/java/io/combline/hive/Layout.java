@@ -1,13 +1,13 @@
 package io.combline.hive;
 
-import io.combline.core.Alias;
-import io.combline.core.Content;
-import io.combline.core.Digests;
-import io.combline.core.DroppedTable;
-import io.combline.core.Feed;
-import io.combline.core.History;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.History;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.UncompactedChanges;
+import io.combline.core.util.Digests;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -40,10 +40,10 @@ record Layout(
     List<SideView> beside = new ArrayList<>();
     List<Store> read = new ArrayList<>();
     for (Table table : state.tables().values()) {
-      Alias alias = table.alias();
-      Content served = table.served();
-      if (alias != null && served != null) {
-        LiveView view = LiveView.of(namespace, state.identity(), table, alias, served);
+      PublishedName publishedName = table.publishedName();
+      TableFileSet served = table.served();
+      if (publishedName != null && served != null) {
+        LiveView view = LiveView.of(namespace, state.identity(), table, publishedName, served);
         if (views.put(view.name(), view) != null) {
           throw new IllegalArgumentException("Two tables are published as " + view.name());
         }
@@ -55,14 +55,14 @@ record Layout(
     }
     for (DroppedTable dropped : state.dropped().values()) {
       Table table = dropped.table();
-      Alias alias = table.alias();
-      if (alias != null) {
+      PublishedName publishedName = table.publishedName();
+      if (publishedName != null) {
         beside.add(
             SideView.dropped(
-                LiveView.of(namespace, state.identity(), table, alias, dropped.content())));
+                LiveView.of(namespace, state.identity(), table, publishedName, dropped.fileSet())));
       }
-      if (dropped.content().damage() == null) {
-        read.addAll(Store.of(table.id(), dropped.content()));
+      if (dropped.fileSet().damage() == null) {
+        read.addAll(Store.of(table.id(), dropped.fileSet()));
       }
     }
     Map<Long, List<Long>> fedBy = new HashMap<>();
@@ -74,7 +74,9 @@ record Layout(
       HistoryLayers layers = new HistoryLayers(namespace, history);
       if (layers.damage().isEmpty()) {
         read.addAll(layers.stores());
-        fedBy.put(history.id(), history.feeds().values().stream().map(Feed::tableId).toList());
+        fedBy.put(
+            history.id(),
+            history.uncompacted().values().stream().map(UncompactedChanges::tableId).toList());
       }
     }
     Map<ViewName, SideView> sideViews = new LinkedHashMap<>();

@@ -1,12 +1,13 @@
 package io.combline.hive;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.Content;
-import io.combline.core.Digests;
-import io.combline.core.Table;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.Column;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.util.Digests;
 import io.combline.hive.sql.Field;
 import io.combline.hive.sql.Heading;
 import io.combline.hive.sql.Reduction;
@@ -19,13 +20,13 @@ import java.util.Map;
 /**
  * The definition of one table's live view.
  *
- * @param current whether the content follows the log
+ * @param current whether the file set follows the log
  * @param fingerprint differs whenever the view's statement does, but for the commit in its guard
  */
 record LiveView(
     ViewName name,
     long tableId,
-    Content content,
+    TableFileSet fileSet,
     boolean current,
     Heading heading,
     Reduction query,
@@ -34,22 +35,28 @@ record LiveView(
       Digests.of(Templates.source("live-view") + Templates.source("failing-view"));
 
   static LiveView of(
-      Namespace namespace, String identity, Table table, Alias alias, Content content) {
-    ViewName name = new ViewName(alias.database(), alias.table());
-    TableSchema schema = content.schema();
-    Reduction query = Reductions.live(namespace, table.id(), content);
-    Heading heading = new Heading(name.toString(), schema.comment(), columns(alias, schema, query));
+      Namespace namespace,
+      String identity,
+      Table table,
+      PublishedName publishedName,
+      TableFileSet fileSet) {
+    ViewName name = new ViewName(publishedName.database(), publishedName.table());
+    TableSchema schema = fileSet.schema();
+    Reduction query = Reductions.live(namespace, table.id(), fileSet);
+    Heading heading =
+        new Heading(name.toString(), schema.comment(), columns(publishedName, schema, query));
     List<?> inputs =
         Arrays.asList(
-            TEMPLATE_DIGEST, identity, content.validFrom(), heading, query, content.damage());
+            TEMPLATE_DIGEST, identity, fileSet.validFrom(), heading, query, fileSet.damage());
     String fingerprint = Digests.of(inputs.toString());
-    return new LiveView(name, table.id(), content, table.current(), heading, query, fingerprint);
+    return new LiveView(name, table.id(), fileSet, table.current(), heading, query, fingerprint);
   }
 
   /** A query's fields under the names that readers know. */
-  static List<Heading.Entry> columns(Alias alias, TableSchema schema, Reduction query) {
+  static List<Heading.Entry> columns(
+      PublishedName publishedName, TableSchema schema, Reduction query) {
     Map<String, String> names =
-        HiveNames.withColumns(alias, schema.columns().stream().map(Column::name).toList())
+        NameRule.withColumns(publishedName, schema.columns().stream().map(Column::name).toList())
             .columns();
     return query.fields().stream()
         .map(field -> entry(field, schema.column(field.columnId()), names))
@@ -58,16 +65,16 @@ record LiveView(
 
   private static Heading.Entry entry(Field field, Column column, Map<String, String> names) {
     String name = String.valueOf(names.get(column.name()));
-    return Heading.Entry.of(field.named(field.raw() ? name + HiveNames.RAW_SUFFIX : name), column);
+    return Heading.Entry.of(field.named(field.raw() ? name + NameRule.RAW_SUFFIX : name), column);
   }
 
   long validFrom() {
-    return content.validFrom();
+    return fileSet.validFrom();
   }
 
   /** For its template, but for the marks and the guard. */
   Map<String, ?> variables() {
-    String damage = content.damage();
+    String damage = fileSet.damage();
     return damage == null
         ? Map.of("heading", heading, "query", query, "validFrom", validFrom())
         : Map.of("heading", heading, "cause", damage);
@@ -75,24 +82,24 @@ record LiveView(
 
   /** Whether it fails every query, and so is never wrong, whatever the cut. */
   boolean failing() {
-    return content.damage() != null;
+    return fileSet.damage() != null;
   }
 
   List<Store> stores() {
-    return failing() ? List.of() : Store.of(tableId, content);
+    return failing() ? List.of() : Store.of(tableId, fileSet);
   }
 
   /** Whether this definition can read every staged line that a later one of the same rows does. */
   boolean reads(LiveView later) {
     return tableId == later.tableId
-        && content.origin() == later.content.origin()
+        && fileSet.origin() == later.fileSet.origin()
         && versionNumbers().containsAll(later.versionNumbers())
-        && content.rawColumns().containsAll(later.content.rawColumns())
+        && fileSet.rawColumns().containsAll(later.fileSet.rawColumns())
         && (query.partial() || !later.query.partial());
   }
 
   private List<Integer> versionNumbers() {
-    return content.versions().stream().map(Version::number).toList();
+    return fileSet.versions().stream().map(SchemaVersion::number).toList();
   }
 
   /** This view's fields as taken from the columns of the same names in an earlier view. */
@@ -103,13 +110,13 @@ record LiveView(
         .map(
             field -> {
               int index = earlierNames.indexOf(names.get(query.fields().indexOf(field)));
-              if (tableId == earlier.tableId && content.origin() == earlier.content.origin()) {
+              if (tableId == earlier.tableId && fileSet.origin() == earlier.fileSet.origin()) {
                 // The same rows, so ids are comparable, and a column may have been renamed.
                 index =
                     earlier.query.fields().stream().map(Field::name).toList().indexOf(field.name());
               }
               return index < 0
-                  ? Value.filled(field, content.schema().column(field.columnId()))
+                  ? Value.filled(field, fileSet.schema().column(field.columnId()))
                   : new Value(field, earlier.query.fields().get(index), null, 0);
             })
         .toList();

@@ -54,7 +54,7 @@ record LostStores(Layout shown, List<StoredTable> tables) {
         .filter(
             view ->
                 withoutBase.contains(view.tableId())
-                    || !Reductions.merged(namespace, view.tableId(), view.content())
+                    || !Reductions.merged(namespace, view.tableId(), view.fileSet())
                         .stagings()
                         .isEmpty())
         .map(view -> SideView.merged(namespace, shown.identity(), view).name())

@@ -1,5 +1,6 @@
 package io.combline.hive;
 
+import io.combline.core.model.NameRule;
 import io.combline.hive.sql.HiveQl;
 import java.net.URI;
 import java.util.Map;
@@ -28,13 +29,13 @@ record Namespace(String source, URI location) {
   }
 
   String database() {
-    return HiveNames.internalDatabase(source);
+    return NameRule.internalDatabase(source);
   }
 
   /** Whether live views of this source may be in that database. */
   boolean mayHoldViews(String name) {
     return name.equals(database())
-        || (name.startsWith(source + "_") && !name.endsWith(HiveNames.INTERNAL_SUFFIX));
+        || (name.startsWith(source + "_") && !name.endsWith(NameRule.INTERNAL_SUFFIX));
   }
 
   String qualified(String internalName) {

@@ -2,9 +2,9 @@ package io.combline.hive;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.Content;
-import io.combline.core.Segment;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Segment;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
 import io.combline.hive.StoredTable.Role;
 import io.combline.hive.sql.Field;
 import io.combline.hive.sql.Layer;
@@ -21,73 +21,73 @@ final class Reductions {
   private Reductions() {}
 
   /** Reads segments that do not exist yet too, so that opening one changes no view. */
-  static Reduction live(Namespace namespace, long tableId, Content content) {
+  static Reduction live(Namespace namespace, long tableId, TableFileSet fileSet) {
     return of(
         namespace,
         tableId,
-        content,
-        shownFields(content.schema(), content),
-        store -> unmerged(content));
+        fileSet,
+        shownFields(fileSet.schema(), fileSet),
+        store -> unmerged(fileSet));
   }
 
   /**
    * The parts, with as few staged lines as make them a state that the source had. A table that was
    * created or truncated may have been filled in the same transaction, and so never been empty.
    */
-  static Reduction merged(Namespace namespace, long tableId, Content content) {
-    boolean unmerged = content.parts().isEmpty() && content.mergedSegment() == 0;
-    List<Field> fields = shownFields(content.schema(), content);
-    long through = Math.max(content.overlapThrough(), content.validFrom());
+  static Reduction merged(Namespace namespace, long tableId, TableFileSet fileSet) {
+    boolean unmerged = fileSet.parts().isEmpty() && fileSet.mergedSegment() == 0;
+    List<Field> fields = shownFields(fileSet.schema(), fileSet);
+    long through = Math.max(fileSet.overlapThrough(), fileSet.validFrom());
     Reduction all =
         of(
             namespace,
             tableId,
-            content,
+            fileSet,
             fields,
-            store -> unmerged(content) + " AND seqno <= " + through);
-    return (content.overlapThrough() != 0 || unmerged) && !content.segments().isEmpty()
+            store -> unmerged(fileSet) + " AND seqno <= " + through);
+    return (fileSet.overlapThrough() != 0 || unmerged) && !fileSet.segments().isEmpty()
         ? all
         : new Reduction(fields, all.key(), false, HEADER, all.bases(), List.of());
   }
 
-  static List<Field> shownFields(TableSchema schema, Content content) {
-    return Field.all(schema, column -> content.rawColumns().contains(column.id()));
+  static List<Field> shownFields(TableSchema schema, TableFileSet fileSet) {
+    return Field.all(schema, column -> fileSet.rawColumns().contains(column.id()));
   }
 
-  static String unmerged(Content content) {
-    return "segment > " + content.mergedSegment();
+  static String unmerged(TableFileSet fileSet) {
+    return "segment > " + fileSet.mergedSegment();
   }
 
-  /** Reads exactly the content's segments, and gives every column of a base table. */
-  static Reduction merge(Namespace namespace, long tableId, Content content) {
+  /** Reads exactly the file set's segments, and gives every column of a base table. */
+  static Reduction merge(Namespace namespace, long tableId, TableFileSet fileSet) {
     return of(
         namespace,
         tableId,
-        content,
-        Field.all(content.schema(), column -> true),
+        fileSet,
+        Field.all(fileSet.schema(), column -> true),
         Reductions::listed);
   }
 
   static Reduction of(
       Namespace namespace,
       long tableId,
-      Content content,
+      TableFileSet fileSet,
       List<Field> fields,
       Function<Store, String> segmentFilter) {
     List<Layer> bases = new ArrayList<>();
     List<Layer> stagings = new ArrayList<>();
-    for (Store store : Store.of(tableId, content)) {
+    for (Store store : Store.of(tableId, fileSet)) {
       boolean base = store.table().role() == Role.BASE;
       Layer layer =
           new Layer(
               namespace.qualified(store.table().name()),
               base ? listed(store) : segmentFilter.apply(store),
               !base,
-              Layer.map(fields, content.schema(), store.schema(), UnaryOperator.identity()));
+              Layer.map(fields, fileSet.schema(), store.schema(), UnaryOperator.identity()));
       (base ? bases : stagings).add(layer);
     }
-    boolean partial = content.segments().stream().anyMatch(Segment::partial);
-    return new Reduction(fields, content.schema().key(), partial, HEADER, bases, stagings);
+    boolean partial = fileSet.segments().stream().anyMatch(Segment::partial);
+    return new Reduction(fields, fileSet.schema().key(), partial, HEADER, bases, stagings);
   }
 
   static String listed(Store store) {

@@ -1,10 +1,11 @@
 package io.combline.hive;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.Content;
-import io.combline.core.Digests;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.util.Digests;
 import io.combline.hive.session.HiveErrors;
 import io.combline.hive.session.HiveSettings;
 import io.combline.hive.session.Sessions;
@@ -30,8 +31,8 @@ public final class ShardViews {
 
   private static final String MARK = "combline.shards";
 
-  /** One shard's table. Without content it is still being copied. */
-  public record Member(String label, Alias alias, Optional<Content> content) {}
+  /** One shard's table. Without file set it is still being copied. */
+  public record Member(String label, PublishedName publishedName, Optional<TableFileSet> fileSet) {}
 
   private final String database;
   private final Map<String, String> wanted = new TreeMap<>();
@@ -43,7 +44,8 @@ public final class ShardViews {
     this.database = database;
     members.stream()
         .collect(
-            Collectors.groupingBy(one -> one.alias().table(), TreeMap::new, Collectors.toList()))
+            Collectors.groupingBy(
+                one -> one.publishedName().table(), TreeMap::new, Collectors.toList()))
         .forEach(this::plan);
   }
 
@@ -93,17 +95,17 @@ public final class ShardViews {
   }
 
   private void plan(String table, List<Member> members) {
-    if (members.stream().anyMatch(member -> member.content().isEmpty())) {
+    if (members.stream().anyMatch(member -> member.fileSet().isEmpty())) {
       leftAlone.add(table);
       return;
     }
     Map<String, TableSchema> schemas = new TreeMap<>();
-    members.forEach(member -> schemas.put(member.label(), member.content().get().schema()));
+    members.forEach(member -> schemas.put(member.label(), member.fileSet().get().schema()));
     Optional<String> disagreement = disagreement(schemas);
     List<Branch> branches = members.stream().map(ShardViews::branch).toList();
     List<String> columns =
         branches.stream().flatMap(branch -> branch.columns().stream()).distinct().toList();
-    long plain = columns.stream().filter(name -> !name.endsWith(HiveNames.RAW_SUFFIX)).count();
+    long plain = columns.stream().filter(name -> !name.endsWith(NameRule.RAW_SUFFIX)).count();
     if (disagreement.isPresent() || plain != schemas.values().iterator().next().columns().size()) {
       leftAlone.add(table);
       problems.add(
@@ -127,16 +129,16 @@ public final class ShardViews {
   }
 
   private static Branch branch(Member member) {
-    Content content = member.content().orElseThrow();
-    List<Column> columns = content.schema().columns();
-    Map<String, String> names = member.alias().columns();
+    TableFileSet fileSet = member.fileSet().orElseThrow();
+    List<Column> columns = fileSet.schema().columns();
+    Map<String, String> names = member.publishedName().columns();
     Stream<String> raw =
         columns.stream()
-            .filter(column -> content.rawColumns().contains(column.id()))
-            .map(column -> names.get(column.name()) + HiveNames.RAW_SUFFIX);
+            .filter(column -> fileSet.rawColumns().contains(column.id()))
+            .map(column -> names.get(column.name()) + NameRule.RAW_SUFFIX);
     return new Branch(
         member.label(),
-        HiveNames.qualified(member.alias()),
+        HiveQl.qualified(member.publishedName()),
         Stream.concat(columns.stream().map(column -> "" + names.get(column.name())), raw).toList());
   }
 

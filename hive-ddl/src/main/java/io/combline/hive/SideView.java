@@ -2,7 +2,8 @@ package io.combline.hive;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.Digests;
+import io.combline.core.model.NameRule;
+import io.combline.core.util.Digests;
 import io.combline.hive.sql.Heading;
 import io.combline.hive.sql.Reduction;
 import io.combline.hive.sql.Templates;
@@ -64,7 +65,7 @@ record SideView(
 
   /** The last state of a dropped table. */
   static SideView dropped(LiveView last) {
-    String damage = last.content().damage();
+    String damage = last.fileSet().damage();
     return damage != null
         ? failing(last.name(), last.tableId(), last.heading(), damage)
         : of(
@@ -78,14 +79,14 @@ record SideView(
   /** The table as of its last merge. */
   static SideView merged(Namespace namespace, String identity, LiveView live) {
     ViewName name =
-        new ViewName(live.name().database() + HiveNames.MERGED_SUFFIX, live.name().table());
+        new ViewName(live.name().database() + NameRule.MERGED_SUFFIX, live.name().table());
     Heading heading =
         new Heading(name.toString(), live.heading().comment(), live.heading().columns());
-    String damage = live.content().damage();
+    String damage = live.fileSet().damage();
     if (damage != null) {
       return failing(name, live.tableId(), heading, damage);
     }
-    Reduction query = Reductions.merged(namespace, live.tableId(), live.content());
+    Reduction query = Reductions.merged(namespace, live.tableId(), live.fileSet());
     return of(
         name,
         live.tableId(),

@@ -1,16 +1,18 @@
 package io.combline.hive;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.Content;
-import io.combline.core.MergePlan;
-import io.combline.core.Segment;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.Column;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.Segment;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
 import io.combline.hive.StoredTable.Role;
 import io.combline.hive.sql.Field;
 import io.combline.hive.sql.Guard;
 import io.combline.hive.sql.Heading;
+import io.combline.hive.sql.HiveQl;
 import io.combline.hive.sql.Route;
 import io.combline.hive.sql.Server;
 import io.combline.hive.sql.Templates;
@@ -48,15 +50,15 @@ record Statements(Namespace namespace) {
   String tableStates(SourceState state, long completeThroughMillis, Map<Long, String> refusals) {
     List<List<String>> rows = new ArrayList<>();
     for (Table table : state.sourceTables()) {
-      Alias alias = table.alias();
+      PublishedName publishedName = table.publishedName();
       String refusal = refusals.get(table.id());
       long millis = refusal == null ? table.completeThroughMillis(completeThroughMillis) : 0;
-      if (alias != null) {
+      if (publishedName != null) {
         rows.add(
             List.of(
                 table.name().schema(),
                 table.name().table(),
-                HiveNames.qualified(alias),
+                HiveQl.qualified(publishedName),
                 (refusal == null ? table.state() : Table.State.STALE).toString(),
                 refusal == null ? table.explanation().orElse("") : refusal,
                 millis == 0 ? "" : UTC.format(Instant.ofEpochMilli(millis))));
@@ -84,7 +86,7 @@ record Statements(Namespace namespace) {
     for (Field field : Field.all(store.schema(), column -> true)) {
       Column column = store.schema().column(field.columnId());
       columns.add(
-          new Heading.Entry(field, column.name() + (field.raw() ? HiveNames.RAW_SUFFIX : "")));
+          new Heading.Entry(field, column.name() + (field.raw() ? NameRule.RAW_SUFFIX : "")));
     }
     String comment =
         (base && !store.ofHistory() ? "Rows of " : "Changes to ") + store.schema().name();
@@ -234,7 +236,7 @@ record Statements(Namespace namespace) {
   }
 
   String merge(MergePlan plan, Server server) {
-    Content input = plan.input();
+    TableFileSet input = plan.input();
     StoredTable base = new StoredTable(plan.tableId(), input.newest().number(), Role.BASE);
     List<Store> stores = new ArrayList<>(Store.of(plan.tableId(), input));
     if (stores.stream().noneMatch(store -> store.table().equals(base))) {
@@ -251,18 +253,18 @@ record Statements(Namespace namespace) {
                 "base",
                 namespace.qualified(base.name()),
                 "route",
-                Route.of(plan.newPart(), input.schema().keyColumns(), plan.fences()),
+                Route.of(plan.newPart(), input.schema().keyColumns(), plan.splitPoints()),
                 "mapJoin",
                 fitsMapJoin(input),
                 "sorted",
-                !fitsMapJoin(input) || plan.fences().size() >= MOST_UNSORTED_PARTS,
+                !fitsMapJoin(input) || plan.splitPoints().size() >= MOST_UNSORTED_PARTS,
                 "query",
                 Reductions.merge(namespace, plan.tableId(), input)))
         + "\n";
   }
 
   /** Whether the changed keys, and for partial rows their values, surely fit a task's memory. */
-  private static boolean fitsMapJoin(Content input) {
+  private static boolean fitsMapJoin(TableFileSet input) {
     long bytes = input.segments().stream().mapToLong(Segment::bytes).sum();
     boolean smallKey = input.schema().keyColumns().stream().map(Field::of).allMatch(Field::numeric);
     int copies = input.segments().stream().anyMatch(Segment::partial) ? 3 : smallKey ? 0 : 1;

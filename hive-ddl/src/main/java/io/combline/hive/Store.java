@@ -1,10 +1,10 @@
 package io.combline.hive;
 
-import io.combline.core.Content;
-import io.combline.core.Part;
-import io.combline.core.Segment;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Segment;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
 import io.combline.hive.StoredTable.Role;
 import io.combline.hive.sql.Field;
 import io.combline.hive.sql.Server;
@@ -48,17 +48,17 @@ record Store(StoredTable table, TableSchema schema, List<Long> partitions, boole
   }
 
   /** Each version's staging table, and the base tables that have parts. */
-  static List<Store> of(long tableId, Content content) {
+  static List<Store> of(long tableId, TableFileSet fileSet) {
     List<Store> stores = new ArrayList<>();
-    for (Version version : content.versions()) {
+    for (SchemaVersion version : fileSet.versions()) {
       int number = version.number();
       List<Long> segments =
-          content.segments().stream()
+          fileSet.segments().stream()
               .filter(one -> one.version() == number)
               .map(Segment::id)
               .toList();
       List<Long> parts =
-          content.parts().stream().filter(one -> one.version() == number).map(Part::id).toList();
+          fileSet.parts().stream().filter(one -> one.version() == number).map(Part::id).toList();
       stores.add(
           new Store(new StoredTable(tableId, number, Role.STAGING), version.schema(), segments));
       if (!parts.isEmpty()) {

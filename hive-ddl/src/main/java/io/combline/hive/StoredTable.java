@@ -1,6 +1,6 @@
 package io.combline.hive;
 
-import io.combline.core.Folder;
+import io.combline.core.model.Folder;
 
 /** A version's staging table or its base table, in the internal database. */
 record StoredTable(long tableId, int version, Role role) {

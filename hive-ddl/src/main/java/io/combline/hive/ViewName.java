@@ -1,11 +1,12 @@
 package io.combline.hive;
 
+import io.combline.core.model.NameRule;
 import io.combline.hive.sql.HiveQl;
 
 record ViewName(String database, String table) {
   /** Ready to put after FROM. */
   boolean merged() {
-    return database.endsWith(HiveNames.MERGED_SUFFIX);
+    return database.endsWith(NameRule.MERGED_SUFFIX);
   }
 
   @Override

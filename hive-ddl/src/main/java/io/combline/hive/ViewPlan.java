@@ -109,7 +109,7 @@ record ViewPlan(
     }
     boolean sameFiles =
         before.validFrom() == after.validFrom()
-            && before.content().origin() == after.content().origin();
+            && before.fileSet().origin() == after.fileSet().origin();
     boolean rightAtOldCut =
         before.tableId() == after.tableId()
             && after.validFrom() <= oldSeqno
@@ -122,15 +122,15 @@ record ViewPlan(
     if (before.reads(after)) {
       // A merge past the old cut may have taken segments that Hive was never told of.
       return after.validFrom() <= oldSeqno
-          || before.content().mergedSegment() == after.content().mergedSegment();
+          || before.fileSet().mergedSegment() == after.fileSet().mergedSegment();
     }
     // A stale table may stay at its last right state a little longer, but not miss a change.
     boolean recopied =
         before.tableId() == after.tableId()
-            && before.content().origin() != after.content().origin();
+            && before.fileSet().origin() != after.fileSet().origin();
     return recopied
         && !before.current()
-        && (after.validFrom() >= newSeqno || after.content().segments().isEmpty());
+        && (after.validFrom() >= newSeqno || after.fileSet().segments().isEmpty());
   }
 
   boolean changesViewsBeforeCut() {

@@ -23,7 +23,7 @@ class AccidentsIT {
     source.write(table, "I|1");
     source.publish();
     String cause = "it's file b1.csv is cut; $x";
-    source.change(table, content -> content.withDamage(cause));
+    source.change(table, fileSet -> fileSet.withDamage(cause));
     source.publish();
     assertThat(source.cut()).isEqualTo(1);
     String view = source.view(table);

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Finding;
-import io.combline.core.Folder;
-import io.combline.core.SourceState;
+import io.combline.core.model.Finding;
+import io.combline.core.model.Folder;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.SourceState;
 import io.combline.hive.session.HiveSettings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ class HiveViewsIT {
     source.write(table, "D|1", "I|3");
     source.publish();
     run("DROP DATABASE " + database + " CASCADE");
-    run("DROP DATABASE " + HiveNames.internalDatabase(source.source) + " CASCADE");
+    run("DROP DATABASE " + NameRule.internalDatabase(source.source) + " CASCADE");
     source.mend();
     assertThat(source.rows(table)).containsExactlyInAnyOrder("2", "3");
   }
@@ -74,7 +75,8 @@ class HiveViewsIT {
     for (long id : List.of(table, many.get(7))) {
       run(
           late.liveView(
-              old.views().get(new ViewName(database, source.table(id).alias().table())), old));
+              old.views().get(new ViewName(database, source.table(id).publishedName().table())),
+              old));
       assertThat(TestHive.columns(source.view(id))).containsExactly("id");
       source.mend();
       assertThat(TestHive.columns(source.view(id))).containsExactly("id", "added");
@@ -223,7 +225,7 @@ class HiveViewsIT {
     source.hiveViews.drop(List.of(segment, Folder.part(table, 1, 9)));
     assertThat(TestHive.rows("SHOW PARTITIONS " + source.internal("t1_v1_staging"))).isEmpty();
     source.hiveViews.drop(List.of(Folder.version(table, 1), segment));
-    assertThat(TestHive.rows("SHOW TABLES IN " + HiveNames.internalDatabase(source.source)))
+    assertThat(TestHive.rows("SHOW TABLES IN " + NameRule.internalDatabase(source.source)))
         .containsExactly("cut", "cut_details");
     assertThat(TestHive.hdfs().listStatus(new Path(new Path(source.location), segment.path())))
         .hasSize(1);

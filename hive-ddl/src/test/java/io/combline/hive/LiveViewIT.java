@@ -3,10 +3,10 @@ package io.combline.hive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.MergePlan;
-import io.combline.core.TableName;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.TableName;
 import io.combline.hive.session.HiveSession;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -181,7 +181,7 @@ class LiveViewIT {
             "day DATE #8 =0000-00-00",
             "at TIMESTAMP #9 =1582-10-10 02:30:00.5",
             "flag BOOLEAN #10 =false"));
-    source.change(table, content -> content.plusRawColumns(Set.of(8)));
+    source.change(table, fileSet -> fileSet.plusRawColumns(Set.of(8)));
     source.write(
         table,
         "D|\\N|3",
@@ -238,7 +238,7 @@ class LiveViewIT {
             Schemas.of(
                 "keyed", "*day DATE", "*bytes BINARY", "*text STRING", "*d DOUBLE", "v INT"));
     long other = source.create(Schemas.of("other", "*v INT", "name STRING"));
-    source.change(table, content -> content.plusRawColumns(Set.of(1)));
+    source.change(table, fileSet -> fileSet.plusRawColumns(Set.of(1)));
     source.write(
         table,
         "I|\\N|/w==|a|0.0|1|0000-00-00",
@@ -342,7 +342,7 @@ class LiveViewIT {
 
     assertThat(source.view(table)).isEqualTo(source.source + "_my_shop.`order`");
     assertThat(TestHive.columns(source.view(table)))
-        .isEqualTo(names.stream().map(source.table(table).alias().columns()::get).toList());
+        .isEqualTo(names.stream().map(source.table(table).publishedName().columns()::get).toList());
     assertRows(table, "1|2|3|4|5|6|7|8|9|10");
     List<String> comments =
         TestHive.session()
@@ -366,7 +366,7 @@ class LiveViewIT {
   private void assertRowsAfterMerge(long table, String... staged) throws IOException {
     source.merge(table);
     source.publish();
-    assertThat(source.content(table).segments()).isEmpty();
+    assertThat(source.fileSet(table).segments()).isEmpty();
     assertRows(table, staged);
   }
 

@@ -24,7 +24,7 @@ class MergedViewIT {
       source.merge(table);
       source.write(table, "D|1", "I|4");
       long end = source.transaction();
-      source.change(table, content -> content.withValidFrom(end).withOverlapThrough(end));
+      source.change(table, fileSet -> fileSet.withValidFrom(end).withOverlapThrough(end));
       source.commit();
       source.write(table, "D|2");
       source.publish();

@@ -3,9 +3,9 @@ package io.combline.hive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.Folder;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Folder;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -153,7 +153,9 @@ class RefusalsIT {
     String database = TestHive.uniqueName();
     List<ShardViews.Member> members =
         Stream.of(source.table(lost), source.table(sound))
-            .map(table -> new ShardViews.Member("a", table.alias(), Optional.of(table.served())))
+            .map(
+                table ->
+                    new ShardViews.Member("a", table.publishedName(), Optional.of(table.served())))
             .toList();
     assertThat(new ShardViews(database, members).publish(TestHive.settings()))
         .singleElement()

@@ -1,9 +1,9 @@
 package io.combline.hive;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,16 +3,17 @@ package io.combline.hive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.Alias;
-import io.combline.core.Content;
-import io.combline.core.Feed;
-import io.combline.core.Folder;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.Folder;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UncompactedChanges;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -101,12 +102,27 @@ class StalledReaderIT {
   void viewsOfAHistoryFailUnlessTheyAgreeWithTheCut() {
     long table = table("items");
     addTransactions();
-    TableSchema schema = source.content(table).schema();
-    Look look =
-        new Look(1, Look.Kind.ROWS, schema.name(), source.table(table).alias(), schema, 0, "");
-    Feed feed =
-        new Feed(table, 0, Feed.OPEN, 1, source.content(table), Map.of(1, 1, 2, 2), false, false);
-    History history = History.empty(9, table, look, 0).withFeed(feed);
+    TableSchema schema = source.fileSet(table).schema();
+    HistoryEpoch epoch =
+        new HistoryEpoch(
+            1,
+            HistoryEpoch.Kind.ROWS,
+            schema.name(),
+            source.table(table).publishedName(),
+            schema,
+            0,
+            "");
+    UncompactedChanges changes =
+        new UncompactedChanges(
+            table,
+            0,
+            UncompactedChanges.OPEN,
+            1,
+            source.fileSet(table),
+            Map.of(1, 1, 2, 2),
+            false,
+            false);
+    History history = History.empty(9, table, epoch, 0).withUncompacted(changes);
     source.histories.put(9L, history);
     source.publish();
     SourceState before = source.latest();
@@ -133,12 +149,13 @@ class StalledReaderIT {
 
   private void addTransactions() {
     TableSchema schema = Schemas.of("transactions", "*seqno BIGINT", "commit_time TIMESTAMP");
-    Alias alias =
-        new Alias(HiveNames.internalDatabase(source.source), Namespace.TRANSACTIONS, Map.of());
+    PublishedName publishedName =
+        new PublishedName(
+            NameRule.internalDatabase(source.source), Namespace.TRANSACTIONS, Map.of());
     source.put(
         Table.unknown(SourceState.TRANSACTIONS, schema.name())
-            .withAlias(alias)
-            .withServed(Content.empty(new Version(1, schema), 0)));
+            .withPublishedName(publishedName)
+            .withServed(TableFileSet.empty(new SchemaVersion(1, schema), 0)));
     source.write(SourceState.TRANSACTIONS, "I|1|2020-01-01 00:00:00");
   }
 

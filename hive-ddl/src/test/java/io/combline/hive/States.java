@@ -1,24 +1,26 @@
 package io.combline.hive;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.Content;
-import io.combline.core.DroppedTable;
-import io.combline.core.History;
-import io.combline.core.MergePlan;
-import io.combline.core.Part;
-import io.combline.core.Position;
-import io.combline.core.Segment;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.Column;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.History;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.NameClaims;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Part;
+import io.combline.core.model.Position;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Segment;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.hive.sql.HiveQl;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -83,8 +85,9 @@ class States {
         new Table(
             id,
             schema.name(),
-            HiveNames.assign(source, schema.name(), columnNames(schema), tables.values()),
-            Content.empty(new Version(1, schema), transaction()),
+            NameRule.assign(
+                source, schema.name(), columnNames(schema), NameClaims.of(tables.values())),
+            TableFileSet.empty(new SchemaVersion(1, schema), transaction()),
             null,
             null,
             0,
@@ -95,20 +98,23 @@ class States {
 
   void alter(long id, TableSchema schema) {
     transaction();
-    List<Version> versions = new ArrayList<>(content(id).versions());
-    versions.add(new Version(table(id).lastVersion() + 1, schema));
-    change(id, content -> closed(content).withVersions(versions));
-    put(table(id).withAlias(HiveNames.withColumns(table(id).alias(), columnNames(schema))));
+    List<SchemaVersion> versions = new ArrayList<>(fileSet(id).versions());
+    versions.add(new SchemaVersion(table(id).lastVersion() + 1, schema));
+    change(id, fileSet -> closed(fileSet).withVersions(versions));
+    put(
+        table(id)
+            .withPublishedName(
+                NameRule.withColumns(table(id).publishedName(), columnNames(schema))));
   }
 
   void truncate(long id) {
     restart(id, transaction());
   }
 
-  /** Serves a new, empty content. */
+  /** Serves a new, empty file set. */
   void restart(long id, long validFrom) {
-    Version version = new Version(table(id).lastVersion() + 1, content(id).schema());
-    put(table(id).withServed(Content.empty(version, validFrom)).withReason(null));
+    SchemaVersion version = new SchemaVersion(table(id).lastVersion() + 1, fileSet(id).schema());
+    put(table(id).withServed(TableFileSet.empty(version, validFrom)).withReason(null));
   }
 
   void drop(long id) {
@@ -118,10 +124,11 @@ class States {
 
   /** Drops a table, and gives the name of the view that keeps its last state. */
   String dropAndKeep(long id) {
-    Alias alias = HiveNames.dropped(table(id).alias(), Set.of());
-    dropped.put(id, new DroppedTable(table(id).withAlias(alias), 0, "it was dropped"));
+    PublishedName publishedName = NameRule.dropped(table(id).publishedName(), name -> false);
+    dropped.put(
+        id, new DroppedTable(table(id).withPublishedName(publishedName), 0, "it was dropped"));
     drop(id);
-    return HiveNames.qualified(alias);
+    return HiveQl.qualified(publishedName);
   }
 
   /** Drops one table and gives its name to another. */
@@ -132,7 +139,9 @@ class States {
     put(
         moved
             .withName(old.name())
-            .withAlias(HiveNames.renamed(source, moved.alias(), old.name(), tables.values())));
+            .withPublishedName(
+                NameRule.renamed(
+                    source, moved.publishedName(), old.name(), NameClaims.of(tables.values()))));
   }
 
   /** Gives each of two tables the other's name. */
@@ -143,24 +152,27 @@ class States {
   }
 
   private void takeName(long id, Table other) {
-    Alias alias =
-        new Alias(other.alias().database(), other.alias().table(), table(id).alias().columns());
+    PublishedName publishedName =
+        new PublishedName(
+            other.publishedName().database(),
+            other.publishedName().table(),
+            table(id).publishedName().columns());
     put(
         table(id)
             .withName(other.name())
-            .withAlias(alias)
-            .withServed(content(id).withValidFrom(transaction())));
+            .withPublishedName(publishedName)
+            .withServed(fileSet(id).withValidFrom(transaction())));
   }
 
   /** Counts lines into the table's open segment, and returns that. */
   Segment stage(long id, int lines, boolean partial) {
     transaction();
-    List<Segment> segments = new ArrayList<>(content(id).segments());
+    List<Segment> segments = new ArrayList<>(fileSet(id).segments());
     boolean open = !segments.isEmpty() && !segments.get(segments.size() - 1).closed();
     Segment last =
         open
             ? segments.remove(segments.size() - 1)
-            : Segment.empty(commit + 1, content(id).newest().number(), 0);
+            : Segment.empty(commit + 1, fileSet(id).newest().number(), 0);
     Segment grown =
         new Segment(
             last.id(),
@@ -172,14 +184,14 @@ class States {
             false,
             List.of());
     segments.add(grown);
-    change(id, content -> content.withSegments(segments));
+    change(id, fileSet -> fileSet.withSegments(segments));
     return grown;
   }
 
   /** Closes the table's segments, and plans to merge them all. */
   MergePlan planMerge(long id) {
     change(id, States::closed);
-    return new MergePlan(id, content(id), commit, seqno, ++lastId, List.of());
+    return new MergePlan(id, fileSet(id), commit, seqno, ++lastId, List.of());
   }
 
   void merged(MergePlan plan, long rows) {
@@ -192,14 +204,14 @@ class States {
             List.of(),
             List.of(),
             List.of());
-    change(plan.tableId(), content -> content.merged(plan, List.of(part)));
+    change(plan.tableId(), fileSet -> fileSet.merged(plan, List.of(part)));
   }
 
   Table table(long id) {
     return tables.get(id);
   }
 
-  Content content(long id) {
+  TableFileSet fileSet(long id) {
     return table(id).served();
   }
 
@@ -207,16 +219,16 @@ class States {
     tables.put(table.id(), table);
   }
 
-  void change(long id, UnaryOperator<Content> change) {
-    put(table(id).withServed(change.apply(content(id))));
+  void change(long id, UnaryOperator<TableFileSet> change) {
+    put(table(id).withServed(change.apply(fileSet(id))));
   }
 
   String view(long id) {
-    return HiveNames.qualified(table(id).alias());
+    return HiveQl.qualified(table(id).publishedName());
   }
 
-  private static Content closed(Content content) {
-    return content.withSegments(content.segments().stream().map(Segment::close).toList());
+  private static TableFileSet closed(TableFileSet fileSet) {
+    return fileSet.withSegments(fileSet.segments().stream().map(Segment::close).toList());
   }
 
   private static List<String> columnNames(TableSchema schema) {

@@ -2,10 +2,11 @@ package io.combline.hive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Folder;
-import io.combline.core.MergePlan;
-import io.combline.core.Segment;
-import io.combline.core.SourceState;
+import io.combline.core.model.Folder;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Segment;
+import io.combline.core.model.SourceState;
 import io.combline.hive.session.HiveSession;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.TestServers;
@@ -88,7 +89,7 @@ final class StoredStates extends States implements AutoCloseable {
   }
 
   String internal(String name) {
-    return HiveNames.internalDatabase(source) + "." + name;
+    return NameRule.internalDatabase(source) + "." + name;
   }
 
   /** Puts back the cut that a query would have fetched at an earlier commit. */
@@ -101,7 +102,7 @@ final class StoredStates extends States implements AutoCloseable {
   }
 
   String mergedView(long id) {
-    return view(id).replace(".", HiveNames.MERGED_SUFFIX + ".");
+    return view(id).replace(".", NameRule.MERGED_SUFFIX + ".");
   }
 
   /** The seqno that queries see. */

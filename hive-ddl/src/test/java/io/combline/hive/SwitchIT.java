@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.core.ComblineException;
-import io.combline.core.SourceState;
+import io.combline.core.model.SourceState;
 import io.combline.hive.session.HiveSession;
 import java.io.IOException;
 import java.time.Duration;

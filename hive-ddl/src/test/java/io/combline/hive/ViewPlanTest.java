@@ -3,7 +3,7 @@ package io.combline.hive;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.MergePlan;
+import io.combline.core.model.MergePlan;
 import java.net.URI;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,7 +54,7 @@ class ViewPlanTest {
   @Test
   void firstRawValueIsPreparedForBeforeTheCut() {
     source.stage(table, 1, false);
-    source.change(table, content -> content.plusRawColumns(Set.of(2)));
+    source.change(table, fileSet -> fileSet.plusRawColumns(Set.of(2)));
     assertThat(plan().early()).hasSize(1);
   }
 

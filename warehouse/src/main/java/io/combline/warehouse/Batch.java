@@ -1,13 +1,13 @@
 package io.combline.warehouse;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.Delivery;
-import io.combline.core.DroppedTable;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.hdfs.CommitLog;
+import io.combline.core.model.Column;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetProgress;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.StoredRows;
 import java.util.ArrayList;
@@ -53,14 +53,14 @@ record Batch(
         source,
         folder,
         state,
-        new CommitLog(folder).attemptOf(state.commit()).orElse(""),
+        new ManifestLog(folder).attemptOf(state.commit()).orElse(""),
         new StoredRows(folder, state),
         pace,
         new TreeMap<>(),
         new ArrayList<>());
   }
 
-  Delivery run() {
+  TargetProgress run() {
     plan();
     Placement placement = new Placement(this);
     placement.assign();
@@ -79,7 +79,7 @@ record Batch(
     }
     placement.dropOrphans();
     places.values().forEach(Destination::dropWorkTables);
-    return new Delivery(
+    return new TargetProgress(
         state.commit(),
         state.seqno(),
         places.values().stream().mapToLong(place -> place.ledger().conflicts()).sum(),
@@ -124,7 +124,7 @@ record Batch(
     Map<String, Set<String>> present =
         session.tables(session.dialect().schemaName(source + "_").replace("_", "\\_") + "%");
     List<Table> published =
-        state.sourceTables().stream().filter(table -> table.alias() != null).toList();
+        state.sourceTables().stream().filter(table -> table.publishedName() != null).toList();
     refuseLoop(published.stream().map(this::schemaOf).collect(Collectors.toSet()));
     published.forEach(table -> open(schemaOf(table), present));
     // A storage that was started anew knows no table at first, and that is no reason to drop any.
@@ -171,11 +171,11 @@ record Batch(
 
   private void keep(DroppedTable dropped, Slot own, Map<String, Set<String>> present) {
     Table table =
-        dropped.table().alias() == null
-            ? dropped.table().withAlias(hiddenAlias(dropped, own))
+        dropped.table().publishedName() == null
+            ? dropped.table().withPublishedName(hiddenAlias(dropped, own))
             : dropped.table();
     boolean opens =
-        dropped.table().alias() != null
+        dropped.table().publishedName() != null
             && !present.containsKey(schemaOf(table))
             && !places.containsKey(schemaOf(table));
     Optional<String> refusal =
@@ -199,29 +199,29 @@ record Batch(
   }
 
   /** Its columns keep the names that they have. */
-  private Alias hiddenAlias(DroppedTable dropped, Slot own) {
+  private PublishedName hiddenAlias(DroppedTable dropped, Slot own) {
     Map<Integer, String> names = new HashMap<>();
     own.entry().fields().stream()
         .filter(field -> !field.raw())
         .forEach(field -> names.put(field.columnId(), field.name()));
-    boolean sameIds = own.holding().origin() == dropped.content().origin();
+    boolean sameIds = own.holding().origin() == dropped.fileSet().origin();
     Map<String, String> columns = new HashMap<>();
-    for (Column column : dropped.content().schema().columns()) {
+    for (Column column : dropped.fileSet().schema().columns()) {
       columns.put(
           column.name(), sameIds ? names.getOrDefault(column.id(), column.name()) : column.name());
     }
     String stem = dropped.table().name().table().replaceAll("\\W", "_");
-    return new Alias(source + HIDDEN, stem + "_" + dropped.table().id(), columns);
+    return new PublishedName(source + HIDDEN, stem + "_" + dropped.table().id(), columns);
   }
 
   private String schemaOf(Table table) {
-    return session.dialect().schemaName(Objects.requireNonNull(table.alias()).database());
+    return session.dialect().schemaName(Objects.requireNonNull(table.publishedName()).database());
   }
 
   private Slot slotOf(Table table, Map<String, Set<String>> present) {
     return new Slot(
         open(schemaOf(table), present),
-        Dialect.tableName(Objects.requireNonNull(table.alias()).table()));
+        Dialect.tableName(Objects.requireNonNull(table.publishedName()).table()));
   }
 
   private Destination open(String schema, Map<String, Set<String>> present) {

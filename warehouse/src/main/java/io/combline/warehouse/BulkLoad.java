@@ -1,7 +1,7 @@
 package io.combline.warehouse;
 
-import io.combline.core.ColumnType;
 import io.combline.core.ComblineException;
+import io.combline.core.model.ColumnType;
 import io.combline.hdfs.RowLimit;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -1,7 +1,7 @@
 package io.combline.warehouse;
 
-import io.combline.core.Spill;
-import io.combline.hdfs.StoredRow;
+import io.combline.core.model.StoredRow;
+import io.combline.core.util.Spill;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.combline.warehouse;
 
-import io.combline.core.ColumnType;
-import io.combline.hdfs.Upgrade;
+import io.combline.core.model.ColumnType;
+import io.combline.hdfs.SchemaProjection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -134,7 +134,7 @@ final class ColumnChanges {
   String fill(Field field) {
     boolean needed =
         keepsRows && before.stream().noneMatch(old -> old.columnId() == field.columnId());
-    String fill = needed ? Upgrade.fill(shape.schema().column(field.columnId())) : null;
+    String fill = needed ? SchemaProjection.fill(shape.schema().column(field.columnId())) : null;
     return dialect.literal(field, dialect.value(field, fill));
   }
 }

@@ -1,12 +1,12 @@
 package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Drivers;
-import io.combline.core.KeepAliveSockets;
-import io.combline.core.MySqlTls;
-import io.combline.core.PostgresUrls;
-import io.combline.core.Secrets;
-import io.combline.core.TargetSettings;
+import io.combline.core.jdbc.Drivers;
+import io.combline.core.jdbc.KeepAliveSockets;
+import io.combline.core.jdbc.MySqlTls;
+import io.combline.core.jdbc.PostgresUrls;
+import io.combline.core.model.TargetSettings;
+import io.combline.core.util.Secrets;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;

@@ -1,6 +1,6 @@
 package io.combline.warehouse;
 
-import io.combline.core.Digests;
+import io.combline.core.util.Digests;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

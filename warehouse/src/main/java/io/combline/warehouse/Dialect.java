@@ -1,9 +1,9 @@
 package io.combline.warehouse;
 
-import io.combline.core.ColumnType;
 import io.combline.core.ComblineException;
-import io.combline.core.Digests;
-import io.combline.core.TimeText;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.TimeText;
+import io.combline.core.util.Digests;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.HexFormat;

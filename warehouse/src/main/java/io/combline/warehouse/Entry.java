@@ -1,6 +1,6 @@
 package io.combline.warehouse;
 
-import io.combline.core.Table;
+import io.combline.core.model.Table;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param held null unless the table of that name is ours
  * @param commit the table has every line up to here; or has waited for its load since
  * @param follows whether it moves with the schema's position
- * @param behindSinceMillis as in {@link io.combline.core.Delivery.Row}
+ * @param behindSinceMillis as in {@link io.combline.core.model.TargetProgress.TableProgress}
  */
 record Entry(
     String name,

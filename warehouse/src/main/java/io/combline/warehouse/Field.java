@@ -1,7 +1,7 @@
 package io.combline.warehouse;
 
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

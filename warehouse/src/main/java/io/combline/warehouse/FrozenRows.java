@@ -1,7 +1,7 @@
 package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
-import io.combline.core.TemporaryFiles;
+import io.combline.core.util.TemporaryFiles;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,6 +1,6 @@
 package io.combline.warehouse;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one of our tables in the target holds.
  *
- * @param origin of the content that it was loaded from; zero if it must be loaded again
+ * @param origin of the file set that it was loaded from; zero if it must be loaded again
  * @param fields in the table's order; none if they are unknown
  * @param changedBy the id of PostgreSQL's transaction that last changed its rows; zero if unknown
  * @param sourceName a new table of this name in the source inherits the table; null if none does

@@ -1,9 +1,9 @@
 package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.hdfs.CommitLog;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.hdfs.ManifestLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ final class Ledger {
    * @param batch counts the writes
    * @param storage the source's folder
    * @param identity the {@link SourceState}'s
-   * @param attempt as {@link CommitLog#attemptOf}
+   * @param attempt as {@link ManifestLog#attemptOf}
    */
   private record Position(
       long batch,
@@ -75,7 +75,7 @@ final class Ledger {
     this.stored = read(session, quotedSchema, source);
     // A list from before the position could lack a table that another process has made since.
     this.tables = session.tables(schemaName.replace("_", "\\_")).getOrDefault(schemaName, Set.of());
-    boolean continues = continues(position, new CommitLog(work.folder()));
+    boolean continues = continues(position, new ManifestLog(work.folder()));
     stored.forEach(
         (name, entry) -> draft.put(name, checked(entry, tables.contains(name), continues)));
     if (!continues) {
@@ -129,7 +129,7 @@ final class Ledger {
   }
 
   /** False if the storage was started anew, or restored from a backup. */
-  private boolean continues(Position position, CommitLog log) {
+  private boolean continues(Position position, ManifestLog log) {
     if (!position.identity().equals(state.identity())) {
       if (!position.storage().equals(storage)) {
         throw ComblineException.check(

@@ -1,9 +1,9 @@
 package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Delivery;
-import io.combline.core.Table;
-import io.combline.core.TableName;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TargetProgress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,7 +35,7 @@ final class Placement {
   /** Those of all tables, so that an arrival need not look through them. */
   private final Set<TableName> formerNames = new HashSet<>();
 
-  private final List<Delivery.Leftover> leftovers = new ArrayList<>();
+  private final List<TargetProgress.Leftover> leftovers = new ArrayList<>();
 
   Placement(Batch batch) {
     this.batch = batch;
@@ -213,7 +213,7 @@ final class Placement {
   }
 
   /** The tables that still show rows which they should not. */
-  List<Delivery.Leftover> leftovers() {
+  List<TargetProgress.Leftover> leftovers() {
     return Stream.concat(
             batch.jobs().stream().flatMap(job -> job.leftover().stream()), leftovers.stream())
         .toList();
@@ -344,7 +344,7 @@ final class Placement {
     long earlier = slot.entry().behindSinceMillis();
     long since = earlier > 0 ? earlier : batch.pace().startedMillis();
     note(slot, reason, since);
-    leftovers.add(new Delivery.Leftover(slot.qualified(), reason, since));
+    leftovers.add(new TargetProgress.Leftover(slot.qualified(), reason, since));
   }
 
   private void note(Slot slot, String reason, long sinceMillis) {

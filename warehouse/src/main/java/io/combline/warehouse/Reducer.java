@@ -1,8 +1,8 @@
 package io.combline.warehouse;
 
-import io.combline.core.Spill;
-import io.combline.core.TableSchema;
-import io.combline.hdfs.StoredRow;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.TableSchema;
+import io.combline.core.util.Spill;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

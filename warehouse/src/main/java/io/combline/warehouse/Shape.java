@@ -1,11 +1,11 @@
 package io.combline.warehouse;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.TableSchema;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.TableSchema;
 import io.combline.hive.ddlscan.ScanColumn;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,11 +27,12 @@ public record Shape(TableSchema schema, List<Field> fields) {
   /**
    * @param rawColumns the ids of those that need a raw field
    */
-  static Shape of(Dialect dialect, TableSchema schema, Alias alias, Set<Integer> rawColumns) {
+  static Shape of(
+      Dialect dialect, TableSchema schema, PublishedName publishedName, Set<Integer> rawColumns) {
     List<Field> fields = new ArrayList<>();
     List<Field> raw = new ArrayList<>();
     for (Column column : schema.columns()) {
-      String name = Objects.requireNonNull(alias.columns().get(column.name()));
+      String name = Objects.requireNonNull(publishedName.columns().get(column.name()));
       boolean inKey = schema.key().contains(column.id());
       // A hash has 64 digits, whatever it is the hash of.
       String declared = column.hashKey().isPresent() ? "char(64)" : column.sourceType();
@@ -50,7 +51,7 @@ public record Shape(TableSchema schema, List<Field> fields) {
                 column.id(),
                 true,
                 inKey,
-                dialect.columnName(name + HiveNames.RAW_SUFFIX),
+                dialect.columnName(name + NameRule.RAW_SUFFIX),
                 column.type(),
                 sqlType(dialect, "varchar(64)", ColumnType.of(kind), false)));
       }

@@ -1,7 +1,7 @@
 package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Table;
+import io.combline.core.model.Table;
 import java.util.List;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package io.combline.warehouse;
 
-import io.combline.hdfs.StoredRow;
+import io.combline.core.model.StoredRow;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.TemporaryFiles;
+import io.combline.core.util.TemporaryFiles;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

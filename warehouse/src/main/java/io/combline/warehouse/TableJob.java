@@ -1,11 +1,11 @@
 package io.combline.warehouse;
 
-import io.combline.core.Content;
-import io.combline.core.Delivery;
-import io.combline.core.Delivery.Wait;
-import io.combline.core.DroppedTable;
-import io.combline.core.Table;
-import io.combline.core.TableName;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.model.TargetProgress.Wait;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -100,7 +100,7 @@ final class TableJob {
   }
 
   boolean isHidden() {
-    return dropped != null && dropped.table().alias() == null;
+    return dropped != null && dropped.table().publishedName() == null;
   }
 
   boolean isInPlace() {
@@ -149,7 +149,7 @@ final class TableJob {
     home = slot;
   }
 
-  private Content content() {
+  private TableFileSet fileSet() {
     return Objects.requireNonNull(table.served());
   }
 
@@ -162,8 +162,8 @@ final class TableJob {
     if (table.served() == null || hasFailed()) {
       return;
     }
-    if (content().damage() != null) {
-      fail("Its files in storage are damaged: " + content().damage());
+    if (fileSet().damage() != null) {
+      fail("Its files in storage are damaged: " + fileSet().damage());
     } else if (before.behindSinceMillis() > 0
         && before.state() == Table.State.STALE
         && batch.pace().rests(table.id())) {
@@ -180,7 +180,7 @@ final class TableJob {
               session.commit();
             }
             Optional<Slot> own =
-                own().filter(slot -> slot.holding().origin() == content().origin());
+                own().filter(slot -> slot.holding().origin() == fileSet().origin());
             if (own.isEmpty() || !follow(own.get())) {
               load();
             }
@@ -256,7 +256,7 @@ final class TableJob {
   }
 
   private void load() {
-    if (batch.state().lacksRowsOf(content())) {
+    if (batch.state().lacksRowsOf(fileSet())) {
       waitsFor = Wait.NEW_COPY;
       return;
     }
@@ -289,7 +289,7 @@ final class TableJob {
 
   /** Its conflicts may quote a column that has just been made private. */
   private void forgetPrivateKeys(Slot slot) {
-    if (content().schema().declared() != null) {
+    if (fileSet().schema().declared() != null) {
       slot.forgetKeys();
     }
   }
@@ -377,8 +377,8 @@ final class TableJob {
         held.withFields(fields)
             .filled(
                 table.id(),
-                content().origin(),
-                content().newest().number(),
+                fileSet().origin(),
+                fileSet().newest().number(),
                 changed ? session.transactionId() : held.changedBy());
     slot.put(
         Entry.empty(slot.name(), batch.state().commit())
@@ -439,19 +439,19 @@ final class TableJob {
   }
 
   /** For a dropped table that has failed to leave its place. */
-  Optional<Delivery.Leftover> leftover() {
+  Optional<TargetProgress.Leftover> leftover() {
     String cause = failure;
     return isLive() || isInPlace() || cause == null
         ? Optional.empty()
         : Optional.of(
-            new Delivery.Leftover(
+            new TargetProgress.Leftover(
                 home().orElseThrow().qualified(),
                 "It cannot be moved away. " + cause,
                 status.behindSinceMillis()));
   }
 
-  Delivery.Row row() {
-    return new Delivery.Row(
+  TargetProgress.TableProgress row() {
+    return new TargetProgress.TableProgress(
         target.qualified(),
         status.state(),
         status.reason(),

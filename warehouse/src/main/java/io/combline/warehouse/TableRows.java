@@ -1,12 +1,12 @@
 package io.combline.warehouse;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.Content;
-import io.combline.core.Table;
-import io.combline.hdfs.StoredRow;
-import io.combline.hdfs.Upgrade;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.Column;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.hdfs.SchemaProjection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -25,8 +25,8 @@ final class TableRows implements AutoCloseable {
   private final Batch batch;
   private final Dialect dialect;
   private final Table table;
-  private final Content content;
-  private final Alias alias;
+  private final TableFileSet fileSet;
+  private final PublishedName publishedName;
   private final Set<Integer> rawColumns = new HashSet<>();
   private final Reducer changes;
 
@@ -34,26 +34,26 @@ final class TableRows implements AutoCloseable {
     this.batch = batch;
     this.dialect = batch.session().dialect();
     this.table = table;
-    this.content = Objects.requireNonNull(table.served());
-    this.alias = Objects.requireNonNull(table.alias());
-    this.changes = new Reducer(content.schema());
+    this.fileSet = Objects.requireNonNull(table.served());
+    this.publishedName = Objects.requireNonNull(table.publishedName());
+    this.changes = new Reducer(fileSet.schema());
   }
 
   /** For the rows that have been read so far. */
   Shape shape() {
-    return Shape.of(dialect, content.schema(), alias, rawColumns);
+    return Shape.of(dialect, fileSet.schema(), publishedName, rawColumns);
   }
 
   /** Reads the changes that a table lacks. False if storage no longer has them all. */
   boolean readChangesAfter(Entry own) {
-    if (!batch.rows().stagedAfter(own.commit(), table.id(), content, this::reduce)) {
+    if (!batch.rows().stagedAfter(own.commit(), table.id(), fileSet, this::reduce)) {
       return false;
     }
     own.fields().stream().filter(Field::raw).map(Field::columnId).forEach(rawColumns::add);
     Set<Integer> had = own.fields().stream().map(Field::columnId).collect(Collectors.toSet());
     noteRaw(
-        content.schema().columns().stream()
-            .map(column -> had.contains(column.id()) ? null : Upgrade.fill(column))
+        fileSet.schema().columns().stream()
+            .map(column -> had.contains(column.id()) ? null : SchemaProjection.fill(column))
             .toArray(String[]::new));
     return true;
   }
@@ -66,13 +66,14 @@ final class TableRows implements AutoCloseable {
   Slot readAll(List<Field> present, Function<Shape, Slot> newTable) {
     // A raw column stays, since users' views may have it.
     Set<String> names = present.stream().map(Field::name).collect(Collectors.toSet());
-    for (Column column : content.schema().columns()) {
-      String raw = dialect.columnName(alias.columns().get(column.name()) + HiveNames.RAW_SUFFIX);
-      if (content.rawColumns().contains(column.id()) || names.contains(raw)) {
+    for (Column column : fileSet.schema().columns()) {
+      String raw =
+          dialect.columnName(publishedName.columns().get(column.name()) + NameRule.RAW_SUFFIX);
+      if (fileSet.rawColumns().contains(column.id()) || names.contains(raw)) {
         rawColumns.add(column.id());
       }
     }
-    batch.rows().staged(table.id(), content, this::reduce);
+    batch.rows().staged(table.id(), fileSet, this::reduce);
     return loadBase(newTable).or(() -> loadBase(newTable)).orElseThrow();
   }
 
@@ -93,7 +94,7 @@ final class TableRows implements AutoCloseable {
         .rows()
         .base(
             table.id(),
-            content,
+            fileSet,
             row -> {
               noteRaw(row.values());
               if (rawColumns.size() == known) {
@@ -119,7 +120,7 @@ final class TableRows implements AutoCloseable {
   }
 
   private void noteRaw(@Nullable String[] values) {
-    List<Column> columns = content.schema().columns();
+    List<Column> columns = fileSet.schema().columns();
     for (int i = 0; i < values.length; i++) {
       String value = values[i];
       if (value != null && !dialect.holds(columns.get(i).type(), value)) {

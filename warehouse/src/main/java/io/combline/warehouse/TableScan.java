@@ -2,12 +2,12 @@ package io.combline.warehouse;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.combline.core.Alias;
-import io.combline.core.ColumnType;
 import io.combline.core.ComblineException;
-import io.combline.core.RowSink;
-import io.combline.core.Table;
-import io.combline.core.TextValues;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.Table;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TextValues;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -36,9 +36,9 @@ final class TableScan {
 
   static void read(Session session, String source, Table table, RowSink sink) {
     Dialect dialect = session.dialect();
-    Alias alias = Objects.requireNonNull(table.alias());
-    String schema = dialect.schemaName(alias.database());
-    String name = Dialect.tableName(alias.table());
+    PublishedName publishedName = Objects.requireNonNull(table.publishedName());
+    String schema = dialect.schemaName(publishedName.database());
+    String name = Dialect.tableName(publishedName.table());
     List<Field> present =
         Optional.ofNullable(Ledger.read(session, dialect.quote(schema), source).get(name))
             .map(Entry::fields)
@@ -46,7 +46,8 @@ final class TableScan {
     Set<Integer> rawColumns =
         present.stream().filter(Field::raw).map(Field::columnId).collect(toSet());
     Shape shape =
-        Shape.of(dialect, Objects.requireNonNull(table.served()).schema(), alias, rawColumns);
+        Shape.of(
+            dialect, Objects.requireNonNull(table.served()).schema(), publishedName, rawColumns);
     if (!Set.copyOf(present).equals(Set.copyOf(shape.fields()))) {
       throw changed();
     }

@@ -1,12 +1,12 @@
 package io.combline.warehouse;
 
-import io.combline.core.Delivery;
-import io.combline.core.Finding;
-import io.combline.core.RowSink;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.Target;
-import io.combline.core.TargetSettings;
+import io.combline.core.model.Finding;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.model.TargetSettings;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Target;
 import io.combline.hdfs.SourceFolder;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +77,7 @@ public final class Warehouse implements Target {
   }
 
   @Override
-  public Delivery deliver(SourceState state, boolean insist) {
+  public TargetProgress deliver(SourceState state, boolean insist) {
     pace.startBatch(insist);
     try (Session session = Session.open(connector)) {
       delivering = session;

@@ -3,9 +3,9 @@ package io.combline.warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.ColumnType;
-import io.combline.core.Table;
-import io.combline.core.TableName;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -2,7 +2,7 @@ package io.combline.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.hdfs.StoredRow;
+import io.combline.core.model.StoredRow;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
-import io.combline.core.TemporaryFiles;
+import io.combline.core.util.TemporaryFiles;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

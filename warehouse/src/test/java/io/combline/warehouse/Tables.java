@@ -1,11 +1,11 @@
 package io.combline.warehouse;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,7 +35,7 @@ final class Tables {
   static Shape shape(Dialect dialect, Set<Integer> raw, Integer... key) {
     Map<String, String> names =
         of().columns().stream().collect(Collectors.toMap(Column::name, Column::name));
-    return Shape.of(dialect, of(key), new Alias("s", "t", names), raw);
+    return Shape.of(dialect, of(key), new PublishedName("s", "t", names), raw);
   }
 
   private static Column column(int id, String name, String declared, Kind kind) {

@@ -1,14 +1,16 @@
 package io.combline.workflows;
 
 import io.combline.core.ComblineException;
-import io.combline.core.IncompleteLogException;
-import io.combline.core.Position;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Source;
-import io.combline.core.SourceState;
-import io.combline.core.UnknownServerException;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.FaultReports;
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.Position;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.CommitLog;
+import io.combline.core.spi.IncompleteLogException;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.UnknownServerException;
+import io.combline.hdfs.FaultFiles;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.SourceFolder;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +29,7 @@ public final class KnownServer {
    *     since the server may be corrected before an owner sees it
    */
   public static void require(String name, Source source, SourceFolder folder) {
-    CommitLog log = new CommitLog(folder);
+    ManifestLog log = new ManifestLog(folder);
     for (int tries = 1; ; tries++) {
       CommitLog.Head head = log.head();
       Optional<ServerIdentity> known = head.state().map(SourceState::server);
@@ -49,7 +51,7 @@ public final class KnownServer {
           throw ComblineException.check(e.getMessage());
         }
         if (isReadFrom(source, known)) {
-          new FaultReports(folder).post(new FaultReports.Report(null, e.summary()));
+          new FaultFiles(folder).post(new FaultReport(null, e.summary()));
         }
         throw e;
       }

@@ -1,20 +1,23 @@
 package io.combline.workflows;
 
 import io.combline.core.ComblineException;
-import io.combline.core.SourceState;
-import io.combline.core.Views;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.CommitWriter;
-import io.combline.hdfs.Mailbox;
-import io.combline.hdfs.OwnerFile;
+import io.combline.core.model.Request;
+import io.combline.core.model.RequestEnvelope;
+import io.combline.core.model.Response;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.Views;
+import io.combline.hdfs.LeaseFile;
+import io.combline.hdfs.ManifestLog;
+import io.combline.hdfs.ManifestWriter;
 import io.combline.hdfs.PauseFile;
+import io.combline.hdfs.RequestFiles;
 import io.combline.hive.HiveViews;
 import io.combline.workflows.capture.Capture;
 import io.combline.workflows.capture.Repair;
 import io.combline.workflows.capture.Replication;
 import io.combline.workflows.commit.Commits;
 import io.combline.workflows.commit.NoViews;
-import io.combline.workflows.delivery.Couriers;
+import io.combline.workflows.progress.Couriers;
 import io.combline.workflows.state.Draft;
 import io.combline.workflows.upkeep.Audit;
 import io.combline.workflows.upkeep.CleanUp;
@@ -42,7 +45,7 @@ final class Owner {
   private static final Duration LAST_COMMIT = Duration.ofSeconds(20);
 
   private final Setup setup;
-  private final OwnerFile ownerFile;
+  private final LeaseFile ownerFile;
   private final boolean endless;
   private final Loop loop;
   private final Draft draft;
@@ -63,7 +66,8 @@ final class Owner {
   /**
    * @param endless whether to follow the source and merge unasked
    */
-  Owner(Setup setup, OwnerFile ownerFile, CommitWriter writer, SourceState start, boolean endless) {
+  Owner(
+      Setup setup, LeaseFile ownerFile, ManifestWriter writer, SourceState start, boolean endless) {
     this.setup = setup;
     this.ownerFile = ownerFile;
     this.endless = endless;
@@ -79,7 +83,7 @@ final class Owner {
                         settings,
                         setup.name(),
                         setup.folder().location(),
-                        new CommitLog(setup.folder())::at));
+                        new ManifestLog(setup.folder())::at));
     this.views = hive.isPresent() ? hive.get() : NoViews.INSTANCE;
     this.capture = new Capture(setup, draft, bench.edits());
     this.commits = new Commits(bench, capture, writer, views);
@@ -124,8 +128,8 @@ final class Owner {
   }
 
   /** Never done if the owner ends first. */
-  CompletableFuture<Answer> submit(Request request) {
-    CompletableFuture<Answer> answer = new CompletableFuture<>();
+  CompletableFuture<Response> submit(Request request) {
+    CompletableFuture<Response> answer = new CompletableFuture<>();
     loop.post(() -> loop.start(requests, () -> answer.complete(serve(request))));
     return answer;
   }
@@ -204,26 +208,26 @@ final class Owner {
     }
   }
 
-  private Answer serve(Letter letter) throws InterruptedException {
+  private Response serve(RequestEnvelope letter) throws InterruptedException {
     if (letter.selection().equals(setup.selection())) {
       return serve(letter.request());
     }
     // If the config was just edited, this owner is about to make way for one that has read it.
     Thread.sleep(RELOAD_PATIENCE.toMillis());
-    return Answer.failed(
+    return Response.failed(
         ComblineException.user(
             "The process that follows %s has a config with other tables, rules or targets.\nUse the same config, or see its log for why it has not taken up an edit."
                 .formatted(setup.name())));
   }
 
-  private Answer serve(Request request) throws InterruptedException {
+  private Response serve(Request request) throws InterruptedException {
     try {
       Loop.valueOf(fenced);
       List<String> lines = handler.perform(request);
       cleanUp.sweep();
-      return new Answer(null, lines);
+      return new Response(null, lines);
     } catch (ComblineException e) {
-      return Answer.failed(e);
+      return Response.failed(e);
     }
   }
 
@@ -231,7 +235,7 @@ final class Owner {
     Retry retry = setup.retry("touching the owner file");
     while (true) {
       Thread.sleep(HEARTBEAT.toMillis());
-      retry.insist(ownerFile::touch);
+      retry.insist(ownerFile::renew);
       if (!stopping && retry.insistOn(new PauseFile(setup.folder())::read).isPresent()) {
         stop();
       }
@@ -239,7 +243,7 @@ final class Owner {
   }
 
   private void serveMail() throws InterruptedException {
-    Mailbox mailbox = new Mailbox(setup.folder());
+    RequestFiles mailbox = new RequestFiles(setup.folder());
     Retry retry = setup.retry("reading requests");
     Set<String> taken = new HashSet<>();
     while (true) {
@@ -254,17 +258,17 @@ final class Owner {
     }
   }
 
-  private void answer(Mailbox mailbox, String id, Retry retry) throws InterruptedException {
-    Optional<Answer> answer;
+  private void answer(RequestFiles mailbox, String id, Retry retry) throws InterruptedException {
+    Optional<Response> answer;
     try {
-      Optional<Letter> letter = retry.insistOn(() -> mailbox.request(id, MailParser::letter));
+      Optional<RequestEnvelope> letter = retry.insistOn(() -> mailbox.request(id));
       answer = letter.isEmpty() ? Optional.empty() : Optional.of(serve(letter.get()));
     } catch (ComblineException e) {
       LOG.warn("{}: a request is refused. {}", setup.name(), e.summary());
-      answer = Optional.of(Answer.failed(e));
+      answer = Optional.of(Response.failed(e));
     }
-    for (Answer found : answer.stream().toList()) {
-      retry.insist(() -> mailbox.answer(id, MailParser.write(found)));
+    for (Response found : answer.stream().toList()) {
+      retry.insist(() -> mailbox.respond(id, found));
     }
   }
 

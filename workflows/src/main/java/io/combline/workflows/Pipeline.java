@@ -1,14 +1,18 @@
 package io.combline.workflows;
 
-import io.combline.core.IncompleteLogException;
-import io.combline.core.SourceState;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.CommitWriter;
-import io.combline.hdfs.DeposedException;
-import io.combline.hdfs.Mailbox;
-import io.combline.hdfs.OwnerFile;
+import io.combline.core.model.PauseReason;
+import io.combline.core.model.Request;
+import io.combline.core.model.RequestEnvelope;
+import io.combline.core.model.Response;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.DeposedException;
+import io.combline.core.spi.IncompleteLogException;
+import io.combline.hdfs.LeaseFile;
+import io.combline.hdfs.ManifestLog;
+import io.combline.hdfs.ManifestWriter;
+import io.combline.hdfs.MarkFiles;
 import io.combline.hdfs.PauseFile;
-import io.combline.hdfs.PublishedMark;
+import io.combline.hdfs.RequestFiles;
 import io.combline.workflows.state.Recovery;
 import java.time.Duration;
 import java.util.List;
@@ -26,17 +30,17 @@ public final class Pipeline implements AutoCloseable {
   private static final Duration STANDBY_POLL = Duration.ofMillis(500);
 
   private final Setup setup;
-  private final CommitLog log;
-  private final OwnerFile ownerFile;
-  private final Mailbox mailbox;
+  private final ManifestLog log;
+  private final LeaseFile ownerFile;
+  private final RequestFiles mailbox;
   private @Nullable Owner owner;
   private volatile boolean stopped;
 
   public Pipeline(Setup setup) {
     this.setup = setup;
-    this.log = new CommitLog(setup.folder());
-    this.ownerFile = new OwnerFile(setup.folder());
-    this.mailbox = new Mailbox(setup.folder());
+    this.log = new ManifestLog(setup.folder());
+    this.ownerFile = new LeaseFile(setup.folder());
+    this.mailbox = new RequestFiles(setup.folder());
   }
 
   public Setup setup() {
@@ -88,7 +92,7 @@ public final class Pipeline implements AutoCloseable {
   public Optional<SourceState> published() {
     return own()
         .flatMap(Owner::published)
-        .or(() -> PublishedMark.read(setup.folder()).flatMap(mark -> log.at(mark.commit())));
+        .or(() -> log.at(new MarkFiles(setup.folder()).published().commit()));
   }
 
   /** Follows the source until {@link #stop}, as a standby while another process is the owner. */
@@ -115,9 +119,9 @@ public final class Pipeline implements AutoCloseable {
 
   /** Gives what stands in the way, if anything does. */
   private Optional<String> tryToFollow() {
-    Optional<PauseFile.Reason> pause = new PauseFile(setup.folder()).read();
+    Optional<PauseReason> pause = new PauseFile(setup.folder()).read();
     if (pause.isPresent()) {
-      return Optional.of(Switch.explain(setup.name(), pause.get()));
+      return Optional.of(pause.get().explain(setup.name()));
     }
     return tryToOwn(true, false) || stopped
         ? Optional.empty()
@@ -129,7 +133,7 @@ public final class Pipeline implements AutoCloseable {
     refuseNewerFormat();
     while (true) {
       new Switch(setup.name(), setup.folder()).requireOn();
-      Optional<Answer> answer =
+      Optional<Response> answer =
           own().isPresent() || tryToOwn(request) ? askOwnOwner(request) : askByMail(request);
       if (answer.isPresent()) {
         return answer.get().linesOrThrow();
@@ -144,9 +148,9 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private Optional<Answer> askOwnOwner(Request request) throws InterruptedException {
+  private Optional<Response> askOwnOwner(Request request) throws InterruptedException {
     Owner own = own().orElseThrow();
-    CompletableFuture<Answer> answer = own.submit(request);
+    CompletableFuture<Response> answer = own.submit(request);
     Loop.valueOf(CompletableFuture.anyOf(answer, own.ended().handle((result, failure) -> true)));
     if (answer.isDone()) {
       return Optional.of(answer.join());
@@ -157,15 +161,15 @@ public final class Pipeline implements AutoCloseable {
   }
 
   /** Empty if the owner went away, and this process has taken its place. */
-  private Optional<Answer> askByMail(Request request) throws InterruptedException {
+  private Optional<Response> askByMail(Request request) throws InterruptedException {
     failIfStopped();
-    String id = mailbox.post(MailParser.write(new Letter(request, setup.selection())));
+    String id = mailbox.post(new RequestEnvelope(request, setup.selection()));
     try {
       while (true) {
         Thread.sleep(POLL.toMillis());
         failIfStopped();
         new Switch(setup.name(), setup.folder()).requireOn();
-        Optional<Answer> answer = mailbox.answerTo(id, MailParser::answer);
+        Optional<Response> answer = mailbox.responseTo(id);
         if (answer.isPresent() || tryToOwn(request)) {
           return answer;
         }
@@ -193,7 +197,7 @@ public final class Pipeline implements AutoCloseable {
    * @param accepting whether the user allows it to take over another installation's place
    */
   private synchronized boolean tryToOwn(boolean endless, boolean accepting) {
-    if (stopped || !ownerFile.tryClaim()) {
+    if (stopped || !ownerFile.tryAcquire()) {
       return false;
     }
     try {
@@ -202,7 +206,7 @@ public final class Pipeline implements AutoCloseable {
         ownerFile.release();
         return false;
       }
-      CommitWriter writer = new CommitWriter(setup.folder());
+      ManifestWriter writer = new ManifestWriter(setup.folder());
       SourceState start =
           Recovery.stateToGoOnFrom(setup, writer.recover(this::keepClaim), accepting);
       owner = new Owner(setup, ownerFile, writer, start, endless);
@@ -218,7 +222,7 @@ public final class Pipeline implements AutoCloseable {
 
   private void keepClaim() {
     failIfStopped();
-    ownerFile.touch();
+    ownerFile.renew();
   }
 
   private void awaitEnd(Owner own) throws InterruptedException {

@@ -1,6 +1,6 @@
 package io.combline.workflows;
 
-import io.combline.core.Content;
+import io.combline.core.model.TableFileSet;
 import io.combline.workflows.oozie.OozieSettings;
 import java.time.Duration;
 import java.time.LocalTime;
@@ -41,10 +41,10 @@ public record Policy(Blocks blocks, Copying copying, Merging merging, Duration k
       Optional<String> queue,
       Scheduler scheduler,
       OozieSettings oozie) {
-    public boolean due(Content content) {
+    public boolean due(TableFileSet fileSet) {
       long horizon = System.currentTimeMillis() - interval.toMillis();
-      return content.unmergedLines() >= rows
-          || content.segments().stream().anyMatch(one -> one.openedAtMillis() <= horizon);
+      return fileSet.unmergedLines() >= rows
+          || fileSet.segments().stream().anyMatch(one -> one.openedAtMillis() <= horizon);
     }
 
     public String inQueue(String script) {

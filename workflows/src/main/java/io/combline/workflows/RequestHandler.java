@@ -1,15 +1,16 @@
 package io.combline.workflows;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.DroppedTable;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.Request;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
 import io.combline.workflows.capture.Repair;
 import io.combline.workflows.capture.Replication;
 import io.combline.workflows.commit.Commits;
-import io.combline.workflows.delivery.Couriers;
+import io.combline.workflows.progress.Couriers;
 import io.combline.workflows.upkeep.Audit;
 import io.combline.workflows.upkeep.CleanUp;
 import io.combline.workflows.upkeep.Upkeep;
@@ -119,9 +120,9 @@ record RequestHandler(
     }
     List<String> damaged = new ArrayList<>();
     for (Table table : commits.committedState().sourceTables()) {
-      Content content = table.served();
-      if (content != null && content.damage() != null && request.covers(table.id())) {
-        damaged.add("Cannot merge %s: %s.".formatted(table.name(), content.damage()));
+      TableFileSet fileSet = table.served();
+      if (fileSet != null && fileSet.damage() != null && request.covers(table.id())) {
+        damaged.add("Cannot merge %s: %s.".formatted(table.name(), fileSet.damage()));
       }
     }
     if (damaged.isEmpty()) {

@@ -1,8 +1,8 @@
 package io.combline.workflows;
 
 import io.combline.core.ComblineException;
-import io.combline.core.IncompleteLogException;
-import io.combline.hdfs.DeposedException;
+import io.combline.core.spi.DeposedException;
+import io.combline.core.spi.IncompleteLogException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;

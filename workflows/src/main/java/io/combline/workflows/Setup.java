@@ -1,8 +1,9 @@
 package io.combline.workflows;
 
-import io.combline.core.Renames;
-import io.combline.core.Source;
-import io.combline.core.Target;
+import io.combline.core.model.Renames;
+import io.combline.core.spi.Progress;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.Target;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.history.HistoryRules;

@@ -1,11 +1,11 @@
 package io.combline.workflows;
 
-import io.combline.core.Alias;
-import io.combline.core.Renames;
-import io.combline.core.Source;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableSchema;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.Renames;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
 import io.combline.hive.ShardViews;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -70,10 +70,11 @@ public record Shards(String database, List<Shard> shards) {
       int before = members.size();
       for (Table table :
           published.apply(shard.source()).map(SourceState::sourceTables).orElse(List.of())) {
-        Alias alias = table.alias();
-        if (alias != null && table.name().schema().equals(shard.schema())) {
+        PublishedName publishedName = table.publishedName();
+        if (publishedName != null && table.name().schema().equals(shard.schema())) {
           members.add(
-              new ShardViews.Member(label(shard), alias, Optional.ofNullable(table.served())));
+              new ShardViews.Member(
+                  label(shard), publishedName, Optional.ofNullable(table.served())));
         }
       }
       if (members.size() == before) {

@@ -1,22 +1,25 @@
 package io.combline.workflows;
 
-import io.combline.core.Alias;
-import io.combline.core.Content;
-import io.combline.core.Delivery;
-import io.combline.core.DroppedTable;
-import io.combline.core.Position;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.FaultReports;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.PauseReason;
+import io.combline.core.model.Position;
+import io.combline.core.model.PublishedMark;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.spi.CommitLog;
+import io.combline.hdfs.FaultFiles;
+import io.combline.hdfs.ManifestLog;
+import io.combline.hdfs.MarkFiles;
 import io.combline.hdfs.MergeFailures;
 import io.combline.hdfs.PauseFile;
-import io.combline.hdfs.PublishedMark;
-import io.combline.hdfs.RefusedTables;
 import io.combline.hdfs.SourceFolder;
-import io.combline.hdfs.TargetMark;
-import io.combline.hive.HiveNames;
+import io.combline.hive.sql.HiveQl;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -42,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Status(
     String source,
-    Optional<PauseFile.Reason> pause,
+    Optional<PauseReason> pause,
     @Nullable String position,
     long seqno,
     long completeThroughMillis,
@@ -90,19 +93,19 @@ public record Status(
 
   /** Reads it from storage alone. */
   public static Status read(String source, SourceFolder folder, List<String> targets) {
-    CommitLog log = new CommitLog(folder);
-    Optional<PauseFile.Reason> pause = new PauseFile(folder).read();
-    PublishedMark mark = PublishedMark.read(folder).orElse(new PublishedMark(0, 0));
+    ManifestLog log = new ManifestLog(folder);
+    Optional<PauseReason> pause = new PauseFile(folder).read();
+    PublishedMark mark = new MarkFiles(folder).published();
     CommitLog.Head head = log.head();
     Optional<SourceState> latest = head.state();
     Optional<String> fault =
         head.damage()
             .or(
                 () ->
-                    new FaultReports(folder)
+                    new FaultFiles(folder)
                         .all().stream()
                             .filter(report -> report.folder() == null)
-                            .map(FaultReports.Report::cause)
+                            .map(FaultReport::cause)
                             .findFirst());
     if (latest.isEmpty()) {
       return new Status(
@@ -122,9 +125,9 @@ public record Status(
         mark.commit() == latest.get().commit() ? latest : log.at(mark.commit());
     Map<String, TargetMark> marks = new HashMap<>();
     for (String target : targets) {
-      marks.put(target, TargetMark.read(folder, target).orElse(TargetMark.none(0)));
+      marks.put(target, new MarkFiles(folder).target(target).orElse(TargetMark.none(0)));
     }
-    Map<Long, String> refusals = RefusedTables.read(folder);
+    Map<Long, String> refusals = new MarkFiles(folder).refusals();
     return of(source, pause, latest.get(), published, mark.completeThroughMillis())
         .with(new MergeFailures(folder).causes(latest.get()), marks, fault)
         .withStaleViews(row -> fault.orElse(refusals.get(row.id())));
@@ -187,20 +190,20 @@ public record Status(
 
   /** The view of a dropped table's last state, if it has one. */
   public Optional<String> viewOf(DroppedTable kept) {
-    return Optional.ofNullable(kept.table().alias())
-        .filter(alias -> !withoutHive)
-        .map(HiveNames::qualified);
+    return Optional.ofNullable(kept.table().publishedName())
+        .filter(publishedName -> !withoutHive)
+        .map(HiveQl::qualified);
   }
 
   public static Status of(
       String source,
-      Optional<PauseFile.Reason> pause,
+      Optional<PauseReason> pause,
       SourceState state,
       Optional<SourceState> published,
       long millis) {
     List<Row> rows =
         state.sourceTables().stream()
-            .filter(table -> table.alias() != null)
+            .filter(table -> table.publishedName() != null)
             .map(table -> row(table, state.withoutHive(), published, millis))
             .sorted(Comparator.comparing(Row::name))
             .toList();
@@ -222,10 +225,10 @@ public record Status(
    * A line for each table that a target cannot take, or that waits for a copy that it alone needs,
    * and for each dropped one that it still shows.
    */
-  public List<String> behindIn(String target, Predicate<Delivery.Row> chosen) {
-    Delivery delivery = Objects.requireNonNull(targets.get(target)).delivery();
+  public List<String> behindIn(String target, Predicate<TargetProgress.TableProgress> chosen) {
+    TargetProgress progress = Objects.requireNonNull(targets.get(target)).progress();
     Stream<String> leftovers =
-        delivery.leftovers().stream()
+        progress.leftovers().stream()
             .filter(one -> chosen.test(one.row()))
             .map(
                 one ->
@@ -235,7 +238,7 @@ public record Status(
         tables.stream()
             .flatMap(
                 table ->
-                    delivery
+                    progress
                         .table(table.id())
                         .filter(row -> row.behindSinceMillis() > 0)
                         .filter(chosen)
@@ -260,19 +263,19 @@ public record Status(
 
   private static Row row(
       Table table, boolean withoutHive, Optional<SourceState> published, long millis) {
-    Alias alias = Objects.requireNonNull(table.alias());
+    PublishedName publishedName = Objects.requireNonNull(table.publishedName());
     Optional<Table> shown =
         published
             .flatMap(state -> state.table(table.id()))
-            .filter(old -> old.alias() != null && old.name().equals(table.name()));
+            .filter(old -> old.publishedName() != null && old.name().equals(table.name()));
     boolean awaitsPublish = table.current() && shown.filter(Table::current).isEmpty();
     return new Row(
         table.id(),
         table.name(),
-        withoutHive ? null : HiveNames.qualified(alias),
+        withoutHive ? null : HiveQl.qualified(publishedName),
         awaitsPublish ? Table.State.COPYING : table.state(),
         awaitsPublish ? null : table.explanation().orElse(null),
-        table.contents().stream().mapToLong(Content::unmergedLines).sum(),
+        table.fileSets().stream().mapToLong(TableFileSet::unmergedLines).sum(),
         shown.map(old -> old.completeThroughMillis(millis)).orElse(0L));
   }
 }

@@ -1,8 +1,9 @@
 package io.combline.workflows;
 
 import io.combline.core.ComblineException;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.OwnerFile;
+import io.combline.core.model.PauseReason;
+import io.combline.hdfs.LeaseFile;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hive.HiveRemoval;
@@ -16,17 +17,17 @@ public record Switch(String name, SourceFolder folder) {
 
   /** Returns once the owner has committed what it had read, and has stopped. */
   public void pause() throws InterruptedException {
-    stopOwner(PauseFile.Reason.PAUSED);
+    stopOwner(PauseReason.PAUSED);
   }
 
   /** Returns why it was not followed, if it was not. */
-  public Optional<PauseFile.Reason> resume() {
+  public Optional<PauseReason> resume() {
     PauseFile file = new PauseFile(folder);
-    Optional<PauseFile.Reason> reason = file.read();
-    if (reason.equals(Optional.of(PauseFile.Reason.REMOVED))) {
-      file.deleteAllElse();
+    Optional<PauseReason> reason = file.read();
+    if (reason.equals(Optional.of(PauseReason.REMOVED))) {
+      file.deleteSource();
     }
-    file.delete();
+    file.clear();
     return reason;
   }
 
@@ -34,10 +35,10 @@ public record Switch(String name, SourceFolder folder) {
   public void remove(Optional<HiveSettings> hive) throws InterruptedException {
     if (hive.isPresent()) {
       try (HiveRemoval removal = HiveRemoval.prepare(hive.get(), name, folder.location())) {
-        stopOwner(PauseFile.Reason.REMOVED);
+        stopOwner(PauseReason.REMOVED);
         removal.run();
       }
-    } else if (new CommitLog(folder)
+    } else if (new ManifestLog(folder)
         .head()
         .state()
         .filter(state -> !state.withoutHive())
@@ -47,30 +48,23 @@ public record Switch(String name, SourceFolder folder) {
               + name
               + " without Hive, which has its views.\nPut `hive` back into the config until it is removed.");
     } else {
-      stopOwner(PauseFile.Reason.REMOVED);
+      stopOwner(PauseReason.REMOVED);
     }
-    new PauseFile(folder).deleteAllElse();
+    new PauseFile(folder).deleteSource();
   }
 
   /** Throws unless owners may work. */
   void requireOn() {
-    Optional<PauseFile.Reason> reason = new PauseFile(folder).read();
+    Optional<PauseReason> reason = new PauseFile(folder).read();
     if (reason.isPresent()) {
-      throw ComblineException.check(explain(name, reason.get()));
+      throw ComblineException.check(reason.get().explain(name));
     }
   }
 
-  public static String explain(String source, PauseFile.Reason reason) {
-    return reason == PauseFile.Reason.PAUSED
-        ? "%s is paused. `combline resume %s` goes on with it.".formatted(source, source)
-        : "%s was removed. Take it out of the config, or copy it anew after `combline resume %s`."
-            .formatted(source, source);
-  }
-
-  private void stopOwner(PauseFile.Reason reason) throws InterruptedException {
-    new PauseFile(folder).write(reason);
-    OwnerFile owner = new OwnerFile(folder);
-    while (!owner.tryClaim()) {
+  private void stopOwner(PauseReason reason) throws InterruptedException {
+    new PauseFile(folder).set(reason);
+    LeaseFile owner = new LeaseFile(folder);
+    while (!owner.tryAcquire()) {
       Thread.sleep(POLL.toMillis());
     }
     owner.release();

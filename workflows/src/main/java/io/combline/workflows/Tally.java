@@ -1,10 +1,10 @@
 package io.combline.workflows;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.hdfs.StagingFile;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.StagingFile;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -75,9 +75,9 @@ public final class Tally {
       adder(Count.STAGED_LINES).add(file.tableId() == SourceState.TRANSACTIONS ? 0 : file.lines());
     }
     for (Table table : after.tables().values()) {
-      Content now = table.served();
+      TableFileSet now = table.served();
       long merged =
-          before.table(table.id()).map(Table::served).map(Content::mergedSegment).orElse(0L);
+          before.table(table.id()).map(Table::served).map(TableFileSet::mergedSegment).orElse(0L);
       adder(Count.MERGES).add(now != null && now.mergedSegment() > merged ? 1 : 0);
     }
   }

@@ -1,7 +1,7 @@
 package io.combline.benchmarks.peer;
 
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
 import io.combline.extractor.mysql.server.ReplicaConnection;
 import io.combline.extractor.mysql.server.Server;
 import java.io.BufferedInputStream;

@@ -1,6 +1,6 @@
 package io.combline.benchmarks.peer;
 
-import io.combline.hdfs.StoredRow;
+import io.combline.core.model.StoredRow;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

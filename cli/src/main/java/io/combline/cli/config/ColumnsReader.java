@@ -1,6 +1,6 @@
 package io.combline.cli.config;
 
-import io.combline.core.TablePattern;
+import io.combline.core.model.TablePattern;
 import io.combline.workflows.privacy.ColumnRule;
 import io.combline.workflows.privacy.HashKey;
 import io.combline.workflows.privacy.PrivateColumns;

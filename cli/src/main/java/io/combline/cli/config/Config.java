@@ -1,8 +1,8 @@
 package io.combline.cli.config;
 
-import io.combline.core.Renames;
-import io.combline.core.SourceSettings;
-import io.combline.core.TargetSettings;
+import io.combline.core.model.Renames;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TargetSettings;
 import io.combline.hdfs.Kerberos;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.Policy;

@@ -1,9 +1,9 @@
 package io.combline.cli.config;
 
-import io.combline.core.SnapshotQuery;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
-import io.combline.core.TablePattern;
+import io.combline.core.model.SnapshotQuery;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TablePattern;
 import io.combline.hdfs.Kerberos;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.Policy;

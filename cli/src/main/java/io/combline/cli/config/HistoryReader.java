@@ -1,6 +1,6 @@
 package io.combline.cli.config;
 
-import io.combline.core.TablePattern;
+import io.combline.core.model.TablePattern;
 import io.combline.workflows.history.HistoryRules;
 import java.util.List;
 import java.util.Locale;

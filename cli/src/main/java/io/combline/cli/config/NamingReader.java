@@ -1,9 +1,9 @@
 package io.combline.cli.config;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Renames;
-import io.combline.core.TableName;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Renames;
+import io.combline.core.model.TableName;
 import io.combline.workflows.Shards;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +44,7 @@ final class NamingReader {
       }
       String other =
           claimed.put(
-              target.stream().map(name -> HiveNames.tableName(name, Set.of())).toList(), old);
+              target.stream().map(name -> NameRule.tableName(name, Set.of())).toList(), old);
       if (other != null) {
         throw rules.errorAt(
             old,

@@ -1,6 +1,6 @@
 package io.combline.cli.config;
 
-import io.combline.core.SnapshotQuery;
+import io.combline.core.model.SnapshotQuery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.combline.cli.config;
 
-import io.combline.core.TargetSettings;
+import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.Dialect;
 import io.combline.warehouse.Warehouse;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.combline.cli.monitor;
 
-import io.combline.core.Delivery;
-import io.combline.core.Table;
-import io.combline.hdfs.TargetMark;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
 import io.combline.workflows.Status;
 import io.combline.workflows.Tally;
 import io.micrometer.core.instrument.Counter;
@@ -72,15 +72,15 @@ final class Metrics {
   }
 
   private void add(Tags tags, TargetMark mark) {
-    Delivery delivery = mark.delivery();
+    TargetProgress progress = mark.progress();
     seconds(
         "target.lag",
         "Since the target was last known to be complete",
         tags,
         Status.age(mark.completeThroughMillis()));
-    gauge("target.seqno", "Of the last transaction in the target", tags, delivery.seqno());
+    gauge("target.seqno", "Of the last transaction in the target", tags, progress.seqno());
     for (Table.State state : Table.State.values()) {
-      long count = delivery.tables().values().stream().filter(row -> row.state() == state).count();
+      long count = progress.tables().values().stream().filter(row -> row.state() == state).count();
       gauge(
           "target.tables",
           "The target's tables in each state",
@@ -91,7 +91,7 @@ final class Metrics {
         .description("Changes that did not find their row as the source had it")
         .tags(tags)
         .register(registry)
-        .increment((double) delivery.conflicts());
+        .increment((double) progress.conflicts());
   }
 
   private void seconds(String name, String help, Tags tags, Optional<Duration> time) {

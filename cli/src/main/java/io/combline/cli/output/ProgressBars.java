@@ -1,6 +1,6 @@
 package io.combline.cli.output;
 
-import io.combline.workflows.Progress;
+import io.combline.core.spi.Progress;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;

@@ -2,8 +2,8 @@ package io.combline.cli.output;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.combline.core.Delivery;
-import io.combline.core.Table;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetProgress;
 import io.combline.workflows.Status;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -24,30 +24,32 @@ final class TargetReport {
                       .addObject()
                       .put("source", status.source())
                       .put("target", name)
-                      .put("seqno", mark.delivery().seqno())
+                      .put("seqno", mark.progress().seqno())
                       .put(
                           "lag",
                           Status.age(mark.completeThroughMillis())
                               .map(lag -> lag.toMillis() / 1000.0)
                               .orElse(null))
-                      .put("conflicts", mark.delivery().conflicts())
+                      .put("conflicts", mark.progress().conflicts())
                       .put("error", mark.error());
               ArrayNode leftovers = target.putArray("leftovers");
-              for (Delivery.Leftover one : mark.delivery().leftovers()) {
+              for (TargetProgress.Leftover one : mark.progress().leftovers()) {
                 leftovers.addObject().put("target_table", one.name()).put("reason", one.reason());
               }
               ArrayNode tables = target.putArray("tables");
               for (Status.Row table : status.tables()) {
-                Optional<Delivery.Row> row = mark.delivery().table(table.id());
+                Optional<TargetProgress.TableProgress> row = mark.progress().table(table.id());
                 tables
                     .addObject()
                     .put("schema", table.name().schema())
                     .put("table", table.name().table())
-                    .put("target_table", row.map(Delivery.Row::name).orElse(null))
+                    .put("target_table", row.map(TargetProgress.TableProgress::name).orElse(null))
                     .put(
                         "state",
-                        row.map(Delivery.Row::state).orElse(Table.State.COPYING).toString())
-                    .put("reason", row.map(Delivery.Row::reason).orElse(null));
+                        row.map(TargetProgress.TableProgress::state)
+                            .orElse(Table.State.COPYING)
+                            .toString())
+                    .put("reason", row.map(TargetProgress.TableProgress::reason).orElse(null));
               }
             });
   }
@@ -69,9 +71,9 @@ final class TargetReport {
                     List.of(
                         status.source(),
                         name,
-                        Long.toString(mark.delivery().seqno()),
+                        Long.toString(mark.progress().seqno()),
                         Status.age(mark.completeThroughMillis()).map(Times::brief).orElse("-"),
-                        Long.toString(mark.delivery().conflicts())));
+                        Long.toString(mark.progress().conflicts())));
                 if (mark.error() != null) {
                   problems.add(
                       "%s: the last batch for %s failed. %s"

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableName;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableName;
 import io.combline.workflows.Policy;
 import io.combline.workflows.oozie.OozieSettings;
 import java.io.IOException;

@@ -1,15 +1,15 @@
 package io.combline.extractor.mysql;
 
-import io.combline.core.ChangeLog;
-import io.combline.core.Finding;
-import io.combline.core.Position;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Snapshot;
-import io.combline.core.Source;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableName;
-import io.combline.core.TableReader;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Finding;
+import io.combline.core.model.Position;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeLog;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.TableReader;
 import io.combline.extractor.mysql.check.Check;
 import io.combline.extractor.mysql.check.Coverage;
 import io.combline.extractor.mysql.check.Retention;

@@ -1,7 +1,7 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.TableFilter;
-import io.combline.core.TableName;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableName;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;

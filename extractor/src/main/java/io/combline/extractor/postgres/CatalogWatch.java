@@ -1,6 +1,6 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.LogGapException;
+import io.combline.core.spi.LogGapException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;

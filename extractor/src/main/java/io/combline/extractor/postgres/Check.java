@@ -1,6 +1,6 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.Finding;
+import io.combline.core.model.Finding;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.KeyRange;
-import io.combline.core.RowSink;
-import io.combline.core.TableReader;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TableReader;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;

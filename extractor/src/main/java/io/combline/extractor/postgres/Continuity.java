@@ -1,7 +1,7 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.ComblineException;
-import io.combline.core.LogGapException;
+import io.combline.core.spi.LogGapException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.HexFormat;

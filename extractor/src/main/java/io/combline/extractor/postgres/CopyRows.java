@@ -1,9 +1,9 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.RowSink;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
 import io.combline.extractor.query.RowLimit;
 import java.io.IOException;
 import java.sql.SQLException;

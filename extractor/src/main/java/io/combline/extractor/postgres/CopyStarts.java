@@ -1,11 +1,11 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Position;
-import io.combline.core.Snapshot;
-import io.combline.core.Source;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.Source;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.Column;
-import io.combline.core.TableSchema;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UniqueKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

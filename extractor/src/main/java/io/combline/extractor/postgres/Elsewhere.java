@@ -1,6 +1,6 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.TableFilter;
+import io.combline.core.model.TableFilter;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.Column;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;

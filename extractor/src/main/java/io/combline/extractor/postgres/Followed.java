@@ -1,8 +1,8 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.ChangeSink;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeSink;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;

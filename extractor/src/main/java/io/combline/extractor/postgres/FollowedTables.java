@@ -1,9 +1,9 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.ChangeSink;
-import io.combline.core.LogGapException;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeSink;
+import io.combline.core.spi.LogGapException;
 import io.combline.extractor.query.RowLimit;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.LogGapException;
-import io.combline.core.Position;
-import io.combline.core.ServerIdentity;
-import io.combline.core.UnknownServerException;
+import io.combline.core.model.Position;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.spi.LogGapException;
+import io.combline.core.spi.UnknownServerException;
 import java.sql.SQLException;
 import java.util.Optional;
 

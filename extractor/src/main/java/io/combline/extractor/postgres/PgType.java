@@ -1,7 +1,7 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;

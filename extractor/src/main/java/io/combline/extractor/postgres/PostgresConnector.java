@@ -1,7 +1,7 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.Finding;
-import io.combline.core.ServerIdentity;
+import io.combline.core.model.Finding;
+import io.combline.core.model.ServerIdentity;
 import io.combline.extractor.query.Connector;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,6 +1,6 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 
 /**
  * A table or partition, as pg_class has it.

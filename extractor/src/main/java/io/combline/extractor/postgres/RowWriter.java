@@ -1,8 +1,8 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.LogGapException;
-import io.combline.core.RowSink;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.LogGapException;
+import io.combline.core.spi.RowSink;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

@@ -2,10 +2,10 @@ package io.combline.extractor.postgres;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Finding;
-import io.combline.core.KeepAliveSockets;
-import io.combline.core.PostgresUrls;
-import io.combline.core.SourceSettings;
+import io.combline.core.jdbc.KeepAliveSockets;
+import io.combline.core.jdbc.PostgresUrls;
+import io.combline.core.model.Finding;
+import io.combline.core.model.SourceSettings;
 import io.combline.extractor.query.RowLimit;
 import java.net.Socket;
 import java.sql.Connection;

@@ -1,6 +1,6 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.KeepAliveSockets;
+import io.combline.core.jdbc.KeepAliveSockets;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;

@@ -1,7 +1,7 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.ComblineException;
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

@@ -1,9 +1,9 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.Position;
-import io.combline.core.RowSink;
-import io.combline.core.Snapshot;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Snapshot;
 import java.sql.SQLException;
 
 /** A table in one transaction, which stays open until it is read. */

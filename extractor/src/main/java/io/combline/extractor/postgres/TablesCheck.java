@@ -1,8 +1,8 @@
 package io.combline.extractor.postgres;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Finding;
-import io.combline.core.TableName;
+import io.combline.core.model.Finding;
+import io.combline.core.model.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

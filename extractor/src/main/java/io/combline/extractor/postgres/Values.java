@@ -1,9 +1,9 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.RowSink;
-import io.combline.core.TableSchema;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
 import io.combline.extractor.query.RowLimit;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;

@@ -1,10 +1,10 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.ChangeLog;
-import io.combline.core.ChangeSink;
-import io.combline.core.LogGapException;
-import io.combline.core.Position;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeLog;
+import io.combline.core.spi.ChangeSink;
+import io.combline.core.spi.LogGapException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package io.combline.extractor.postgres;
 
-import io.combline.core.LogGapException;
-import io.combline.core.Position;
+import io.combline.core.model.Position;
+import io.combline.core.spi.LogGapException;
 import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package io.combline.extractor.query;
 
-import io.combline.core.Finding;
-import io.combline.core.ServerIdentity;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Finding;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

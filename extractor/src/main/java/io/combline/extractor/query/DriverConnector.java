@@ -1,11 +1,11 @@
 package io.combline.extractor.query;
 
-import io.combline.core.Drivers;
-import io.combline.core.Finding;
-import io.combline.core.PostgresUrls;
-import io.combline.core.Secrets;
-import io.combline.core.ServerIdentity;
-import io.combline.core.SourceSettings;
+import io.combline.core.jdbc.Drivers;
+import io.combline.core.jdbc.PostgresUrls;
+import io.combline.core.model.Finding;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.util.Secrets;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URLClassLoader;

@@ -1,10 +1,10 @@
 package io.combline.extractor.query;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.RowSink;
-import io.combline.core.TextValues;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TextValues;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

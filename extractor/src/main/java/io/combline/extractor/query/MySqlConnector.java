@@ -1,10 +1,10 @@
 package io.combline.extractor.query;
 
-import io.combline.core.Column;
-import io.combline.core.Finding;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Source;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.Finding;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.server.QueryLogin;
 import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;

@@ -1,9 +1,9 @@
 package io.combline.extractor.query;
 
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.SnapshotQuery;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.SnapshotQuery;
+import io.combline.core.model.TableSchema;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;

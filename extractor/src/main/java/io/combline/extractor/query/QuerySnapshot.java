@@ -1,11 +1,11 @@
 package io.combline.extractor.query;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Position;
-import io.combline.core.RowSink;
-import io.combline.core.Snapshot;
-import io.combline.core.SnapshotQuery;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Position;
+import io.combline.core.model.SnapshotQuery;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Snapshot;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

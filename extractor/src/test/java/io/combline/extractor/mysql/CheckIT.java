@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Finding;
-import io.combline.core.Source;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
+import io.combline.core.model.Finding;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
+import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
 import io.combline.extractor.mysql.server.ReplicaConnection;
 import io.combline.extractor.mysql.server.Server;

@@ -10,9 +10,9 @@ import static io.combline.extractor.mysql.Servers.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.Finding;
-import io.combline.core.Position;
-import io.combline.core.Source;
+import io.combline.core.model.Finding;
+import io.combline.core.model.Position;
+import io.combline.core.spi.Source;
 import io.combline.sandbox.Database;
 import java.nio.file.Path;
 import java.time.Duration;

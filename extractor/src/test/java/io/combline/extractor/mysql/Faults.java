@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.combline.core.ComblineException;
-import io.combline.core.IncompleteLogException;
-import io.combline.core.LogGapException;
-import io.combline.core.UnknownServerException;
+import io.combline.core.spi.IncompleteLogException;
+import io.combline.core.spi.LogGapException;
+import io.combline.core.spi.UnknownServerException;
 
 /** Assertions on failures. */
 final class Faults {

@@ -7,10 +7,10 @@ import static io.combline.extractor.mysql.Servers.shop;
 import static io.combline.extractor.mysql.Servers.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Position;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Source;
-import io.combline.core.TableName;
+import io.combline.core.model.Position;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.TableName;
+import io.combline.core.spi.Source;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;

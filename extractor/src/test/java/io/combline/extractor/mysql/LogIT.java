@@ -3,11 +3,11 @@ package io.combline.extractor.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.ChangeLog;
 import io.combline.core.ComblineException;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
-import io.combline.core.TableSchema;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeLog;
 import io.combline.extractor.Sources;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;

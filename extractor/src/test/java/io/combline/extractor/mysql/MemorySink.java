@@ -3,10 +3,10 @@ package io.combline.extractor.mysql;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.ChangeSink;
-import io.combline.core.RowSink;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeSink;
+import io.combline.core.spi.RowSink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,9 +2,9 @@ package io.combline.extractor.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Column;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.TextValues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,12 +3,12 @@ package io.combline.extractor.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Finding;
-import io.combline.core.Position;
-import io.combline.core.Snapshot;
-import io.combline.core.Source;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Finding;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.Source;
 import io.combline.sandbox.Database;
 import java.nio.file.Path;
 import java.util.HashMap;

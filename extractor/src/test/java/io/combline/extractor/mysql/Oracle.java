@@ -3,7 +3,7 @@ package io.combline.extractor.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;

@@ -5,9 +5,9 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import io.combline.core.Source;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
+import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;

@@ -1,9 +1,9 @@
 package io.combline.extractor.mysql;
 
-import io.combline.core.Source;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
-import io.combline.core.TableName;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableName;
+import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
 import io.combline.sandbox.Database;
 import java.io.IOException;

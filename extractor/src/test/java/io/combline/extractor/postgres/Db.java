@@ -2,12 +2,12 @@ package io.combline.extractor.postgres;
 
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.Source;
-import io.combline.core.SourceSettings;
-import io.combline.core.TableFilter;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
 import io.combline.sandbox.Database;
 import java.sql.Connection;

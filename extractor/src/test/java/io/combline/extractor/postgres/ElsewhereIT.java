@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.Finding;
-import io.combline.core.Position;
-import io.combline.core.Snapshot;
-import io.combline.core.Source;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Finding;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.Source;
 import io.combline.extractor.testing.Spelling;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;

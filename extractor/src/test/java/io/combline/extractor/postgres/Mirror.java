@@ -2,16 +2,16 @@ package io.combline.extractor.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.ChangeLog;
-import io.combline.core.ChangeSink;
-import io.combline.core.Column;
-import io.combline.core.KeyRange;
-import io.combline.core.Position;
-import io.combline.core.RowSink;
-import io.combline.core.Source;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
+import io.combline.core.model.Column;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeLog;
+import io.combline.core.spi.ChangeSink;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.TextValues;
 import io.combline.extractor.testing.Spelling;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -3,7 +3,8 @@ package io.combline.extractor.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.PostgresUrls;
+import io.combline.core.jdbc.PostgresUrls;
+import java.net.URL;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

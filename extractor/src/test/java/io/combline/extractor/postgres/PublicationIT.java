@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.Finding;
-import io.combline.core.Source;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Finding;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
 import io.combline.sandbox.Database;
 import java.sql.Connection;
 import java.sql.SQLException;

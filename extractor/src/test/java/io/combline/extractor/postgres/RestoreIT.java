@@ -3,11 +3,11 @@ package io.combline.extractor.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.LogGapException;
-import io.combline.core.Position;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Source;
-import io.combline.core.UnknownServerException;
+import io.combline.core.model.Position;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.spi.LogGapException;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.UnknownServerException;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Finding;
+import io.combline.core.model.Finding;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;

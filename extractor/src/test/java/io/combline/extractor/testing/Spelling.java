@@ -1,6 +1,6 @@
 package io.combline.extractor.testing;
 
-import io.combline.core.RowSink;
+import io.combline.core.spi.RowSink;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;

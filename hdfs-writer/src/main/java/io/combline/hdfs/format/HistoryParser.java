@@ -6,9 +6,9 @@ import static io.combline.hdfs.format.Document.putIfPresent;
 
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.combline.core.Feed;
-import io.combline.core.History;
-import io.combline.core.Look;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.UncompactedChanges;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,70 +24,76 @@ final class HistoryParser {
     json.set(
         "looks",
         KeyedLists.write(
-            history, other, History::looks, Look::from, (look, unused) -> write(look)));
+            history, other, History::epochs, HistoryEpoch::from, (epoch, unused) -> write(epoch)));
     json.set(
-        "stored", ContentParser.write(history.stored(), KeyedLists.of(other, History::stored)));
+        "stored", FileSetParser.write(history.stored(), KeyedLists.of(other, History::stored)));
     json.set(
         "feeds",
         KeyedLists.write(
-            history, other, one -> one.feeds().values(), Feed::since, HistoryParser::write));
+            history,
+            other,
+            one -> one.uncompacted().values(),
+            UncompactedChanges::since,
+            HistoryParser::write));
     return json.put("partial", history.partial())
         .put("trimmedMillis", history.trimmedMillis())
         .put("purgedSeqno", history.purgedSeqno());
   }
 
-  private static ObjectNode write(Look look) {
-    ObjectNode json = object().put("from", look.from()).put("kind", look.kind().name());
-    json.set("name", SchemaParser.write(look.name()));
-    json.set("alias", SchemaParser.write(look.alias()));
-    putIfPresent(json, "schema", look.schema(), SchemaParser::write);
-    return json.put("since", look.since()).put("reason", look.reason());
+  private static ObjectNode write(HistoryEpoch epoch) {
+    ObjectNode json = object().put("from", epoch.from()).put("kind", epoch.kind().name());
+    json.set("name", SchemaParser.write(epoch.name()));
+    json.set("alias", SchemaParser.write(epoch.publishedName()));
+    putIfPresent(json, "schema", epoch.schema(), SchemaParser::write);
+    return json.put("since", epoch.since()).put("reason", epoch.reason());
   }
 
-  private static ObjectNode write(Feed feed, @Nullable Feed other) {
+  private static ObjectNode write(UncompactedChanges changes, @Nullable UncompactedChanges other) {
     ObjectNode json =
         object()
-            .put("tableId", feed.tableId())
-            .put("since", feed.since())
-            .put("until", feed.until())
-            .put("firstVersion", feed.firstVersion());
-    json.set("content", ContentParser.write(feed.content(), KeyedLists.of(other, Feed::content)));
-    json.set("columnIds", map(feed.columnIds(), IntNode::valueOf));
-    return json.put("opening", feed.opening()).put("supersedes", feed.supersedes());
+            .put("tableId", changes.tableId())
+            .put("since", changes.since())
+            .put("until", changes.until())
+            .put("firstVersion", changes.firstVersion());
+    json.set(
+        "content",
+        FileSetParser.write(changes.fileSet(), KeyedLists.of(other, UncompactedChanges::fileSet)));
+    json.set("columnIds", map(changes.columnIds(), IntNode::valueOf));
+    return json.put("opening", changes.opening()).put("supersedes", changes.supersedes());
   }
 
   static History history(Members json) {
     return new History(
         json.number("id"),
         json.number("tableId"),
-        json.list("looks", HistoryParser::look).stream()
-            .sorted(Comparator.comparingLong(Look::from))
+        json.list("looks", HistoryParser::epoch).stream()
+            .sorted(Comparator.comparingLong(HistoryEpoch::from))
             .toList(),
-        ContentParser.content(json.get("stored")),
-        json.map("feeds", Long::valueOf, HistoryParser::feed),
+        FileSetParser.fileSet(json.get("stored")),
+        json.map("feeds", Long::valueOf, HistoryParser::changes),
         json.flag("partial"),
         json.number("trimmedMillis"),
         json.number("purgedSeqno"));
   }
 
-  private static Look look(Members json) {
-    return new Look(
+  private static HistoryEpoch epoch(Members json) {
+    return new HistoryEpoch(
         json.number("from"),
-        Look.Kind.valueOf(json.text("kind")),
+        HistoryEpoch.Kind.valueOf(json.text("kind")),
         SchemaParser.name(json.get("name")),
-        SchemaParser.alias(json.get("alias")),
+        SchemaParser.publishedName(json.get("alias")),
         json.orNull("schema", SchemaParser::schema),
         json.number("since"),
         json.text("reason"));
   }
 
-  private static Feed feed(Members json) {
-    return new Feed(
+  private static UncompactedChanges changes(Members json) {
+    return new UncompactedChanges(
         json.number("tableId"),
         json.number("since"),
         json.number("until"),
         json.integer("firstVersion"),
-        ContentParser.content(json.get("content")),
+        FileSetParser.fileSet(json.get("content")),
         json.map("columnIds", Integer::valueOf, Members::integer),
         json.flag("opening"),
         json.flag("supersedes"));

@@ -1,9 +1,9 @@
 package io.combline.hdfs.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.combline.core.DataFile;
-import io.combline.core.Folder;
-import io.combline.core.SourceState;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.Folder;
+import io.combline.core.model.SourceState;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -69,7 +69,7 @@ public record Manifest(
         Document.array(
             files,
             staged ->
-                ContentParser.write(Objects.requireNonNull(staged.file()))
+                FileSetParser.write(Objects.requireNonNull(staged.file()))
                     .put("path", staged.path())));
     return Document.write(json.set("state", state));
   }
@@ -107,7 +107,7 @@ public record Manifest(
             Integer.parseInt(parts.group(2)),
             Long.parseLong(parts.group(3))),
         parts.group(4),
-        description == null ? null : ContentParser.file(parts.group(4), description));
+        description == null ? null : FileSetParser.file(parts.group(4), description));
   }
 
   /**

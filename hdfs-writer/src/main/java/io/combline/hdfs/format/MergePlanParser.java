@@ -1,7 +1,7 @@
 package io.combline.hdfs.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.combline.core.MergePlan;
+import io.combline.core.model.MergePlan;
 
 /** The stored form of a merge that is out with Oozie. */
 public final class MergePlanParser {
@@ -9,17 +9,17 @@ public final class MergePlanParser {
 
   public static ObjectNode write(MergePlan plan) {
     ObjectNode json = Document.object().put("tableId", plan.tableId());
-    json.set("input", ContentParser.write(plan.input(), null));
+    json.set("input", FileSetParser.write(plan.input(), null));
     json.put("throughSegment", plan.throughSegment())
         .put("throughSeqno", plan.throughSeqno())
         .put("newPart", plan.newPart());
-    return json.set("fences", Document.array(plan.fences(), Document::texts));
+    return json.set("fences", Document.array(plan.splitPoints(), Document::texts));
   }
 
   public static MergePlan plan(Members json) {
     return new MergePlan(
         json.number("tableId"),
-        ContentParser.content(json.get("input")),
+        FileSetParser.fileSet(json.get("input")),
         json.number("throughSegment"),
         json.number("throughSeqno"),
         json.number("newPart"),

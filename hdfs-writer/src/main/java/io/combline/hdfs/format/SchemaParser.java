@@ -9,13 +9,13 @@ import static io.combline.hdfs.format.Document.texts;
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ForeignKey;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UniqueKey;
 
 /** The stored form of a table's names and schema. */
 final class SchemaParser {
@@ -25,11 +25,11 @@ final class SchemaParser {
     return object().put("schema", name.schema()).put("table", name.table());
   }
 
-  static ObjectNode write(Alias alias) {
+  static ObjectNode write(PublishedName publishedName) {
     return object()
-        .put("database", alias.database())
-        .put("table", alias.table())
-        .set("columns", map(alias.columns(), TextNode::new));
+        .put("database", publishedName.database())
+        .put("table", publishedName.table())
+        .set("columns", map(publishedName.columns(), TextNode::new));
   }
 
   static ObjectNode write(TableSchema schema) {
@@ -81,8 +81,8 @@ final class SchemaParser {
     return new TableName(json.text("schema"), json.text("table"));
   }
 
-  static Alias alias(Members json) {
-    return new Alias(
+  static PublishedName publishedName(Members json) {
+    return new PublishedName(
         json.text("database"), json.text("table"), json.map("columns", key -> key, Members::text));
   }
 

@@ -4,12 +4,12 @@ import static io.combline.hdfs.format.Document.object;
 import static io.combline.hdfs.format.Document.putIfPresent;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.combline.core.DroppedTable;
-import io.combline.core.History;
-import io.combline.core.Retired;
-import io.combline.core.ServerIdentity;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.History;
+import io.combline.core.model.Retired;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +71,7 @@ final class StateParser {
     return object()
         .put("commit", retired.commit())
         .put("unreadSinceMillis", retired.unreadSinceMillis())
-        .set("folder", ContentParser.write(retired.folder()));
+        .set("folder", FileSetParser.write(retired.folder()));
   }
 
   static SourceState state(Members json) {
@@ -97,7 +97,7 @@ final class StateParser {
 
   private static Retired retired(Members json) {
     return new Retired(
-        ContentParser.folder(json.get("folder")),
+        FileSetParser.folder(json.get("folder")),
         json.number("commit"),
         json.number("unreadSinceMillis"));
   }

@@ -7,17 +7,24 @@ import static io.combline.hdfs.format.Document.putIfPresent;
 import static io.combline.hdfs.format.Document.texts;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.combline.core.Copy;
-import io.combline.core.KeyRange;
-import io.combline.core.Lineage;
-import io.combline.core.Position;
-import io.combline.core.Table;
+import io.combline.core.model.Copy;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Position;
+import io.combline.core.model.Staleness;
+import io.combline.core.model.Table;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of a table, with its copy in progress and its former names. */
 final class TableParser {
+  /**
+   * Format 1 has no member "recopy", and ends the reason of a table that is too large with this.
+   */
+  private static final String TOO_LARGE_IN_FORMAT_1 =
+      " (over recopy.max_size, so it waits for `combline recopy` or recopy.window)";
+
   private TableParser() {}
 
   /**
@@ -26,26 +33,29 @@ final class TableParser {
   static ObjectNode write(Table table, @Nullable Table other) {
     ObjectNode json = object().put("id", table.id());
     json.set("name", SchemaParser.write(table.name()));
-    putIfPresent(json, "alias", table.alias(), SchemaParser::write);
+    putIfPresent(json, "alias", table.publishedName(), SchemaParser::write);
     putIfPresent(
         json,
         "served",
         table.served(),
-        served -> ContentParser.write(served, KeyedLists.of(other, Table::served)));
+        served -> FileSetParser.write(served, KeyedLists.of(other, Table::served)));
     putIfPresent(
         json, "copy", table.copy(), copy -> write(copy, KeyedLists.of(other, Table::copy)));
-    putIfPresent(json, "reason", table.reason());
+    Staleness staleness = table.staleness();
+    if (staleness != null) {
+      json.put("reason", staleness.cause()).put("recopy", staleness.recopy().name());
+    }
     json.put("frozenAtMillis", table.frozenAtMillis()).put("lastVersion", table.lastVersion());
-    putIfPresent(json, "lineage", table.lineage(), TableParser::write);
+    putIfPresent(json, "lineage", table.formerNames(), TableParser::write);
     return json;
   }
 
   private static ObjectNode write(Copy copy, @Nullable Copy other) {
     ObjectNode json = object();
-    json.set("content", ContentParser.write(copy.content(), KeyedLists.of(other, Copy::content)));
-    json.set("start", write(copy.start()));
+    json.set("content", FileSetParser.write(copy.fileSet(), KeyedLists.of(other, Copy::fileSet)));
+    json.set("start", write(copy.lowWatermark()));
     json.set("remaining", array(copy.remaining(), TableParser::write));
-    putIfPresent(json, "end", copy.end(), TableParser::write);
+    putIfPresent(json, "end", copy.highWatermark(), TableParser::write);
     putIfPresent(json, "reason", copy.reason());
     return json.put("exact", copy.exact());
   }
@@ -61,29 +71,39 @@ final class TableParser {
     return json;
   }
 
-  private static ObjectNode write(Lineage lineage) {
+  private static ObjectNode write(FormerNames formerNames) {
     ObjectNode json = object();
-    json.set("tables", array(new TreeSet<>(lineage.tables()), SchemaParser::write));
-    json.set("columns", map(lineage.columns(), Document::texts));
-    return json.put("gap", lineage.gap()).set("dropped", texts(new TreeSet<>(lineage.dropped())));
+    json.set("tables", array(new TreeSet<>(formerNames.tables()), SchemaParser::write));
+    json.set("columns", map(formerNames.columns(), Document::texts));
+    return json.put("gap", formerNames.gap())
+        .set("dropped", texts(new TreeSet<>(formerNames.dropped())));
   }
 
   static Table table(Members json) {
     return new Table(
         json.number("id"),
         SchemaParser.name(json.get("name")),
-        json.orNull("alias", SchemaParser::alias),
-        json.orNull("served", ContentParser::content),
+        json.orNull("alias", SchemaParser::publishedName),
+        json.orNull("served", FileSetParser::fileSet),
         json.orNull("copy", TableParser::copy),
-        json.textOrNull("reason"),
+        json.orNull("reason", reason -> staleness(reason.text(), json)),
         json.number("frozenAtMillis"),
         json.integer("lastVersion"),
-        json.orNull("lineage", TableParser::lineage));
+        json.orNull("lineage", TableParser::formerNames));
+  }
+
+  private static Staleness staleness(String reason, Members table) {
+    if (table.has("recopy")) {
+      return new Staleness(reason, Staleness.Recopy.valueOf(table.text("recopy")));
+    }
+    String cause = reason.replace(TOO_LARGE_IN_FORMAT_1, "");
+    return new Staleness(
+        cause, cause.equals(reason) ? Staleness.Recopy.AUTOMATIC : Staleness.Recopy.ON_REQUEST);
   }
 
   private static Copy copy(Members json) {
     return new Copy(
-        ContentParser.content(json.get("content")),
+        FileSetParser.fileSet(json.get("content")),
         position(json.get("start")),
         json.list(
             "remaining",
@@ -97,8 +117,8 @@ final class TableParser {
     return new Position(json.text("text"));
   }
 
-  private static Lineage lineage(Members json) {
-    return new Lineage(
+  private static FormerNames formerNames(Members json) {
+    return new FormerNames(
         Set.copyOf(json.list("tables", SchemaParser::name)),
         json.map("columns", name -> name, Members::texts),
         Set.copyOf(json.get("dropped").texts()),

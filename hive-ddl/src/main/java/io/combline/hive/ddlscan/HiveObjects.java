@@ -1,9 +1,9 @@
 package io.combline.hive.ddlscan;
 
-import io.combline.core.Column;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.Column;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import io.combline.hive.sql.Field;
 import io.combline.hive.sql.Heading;
 import io.combline.hive.sql.HiveQl;
@@ -47,14 +47,14 @@ public final class HiveObjects {
         tables.stream().sorted(exactFirst.thenComparing(Comparator.naturalOrder())).toList()) {
       Set<String> taken =
           takenByDatabase.computeIfAbsent(plain(name.schema()), unused -> new HashSet<>());
-      String stem = HiveNames.tableName(visible(name.table()), taken);
+      String stem = NameRule.tableName(visible(name.table()), taken);
       taken.add(stem);
       stems.put(name, stem);
     }
   }
 
   private static String plain(String name) {
-    return HiveNames.tableName(name, Set.of());
+    return NameRule.tableName(name, Set.of());
   }
 
   /** A base table's folder has its name, and would be read as empty if that began with "_". */
@@ -144,13 +144,13 @@ public final class HiveObjects {
 
   private static UnaryOperator<Field> naming(ScanTable table) {
     Map<String, String> names =
-        HiveNames.columnNames(
+        NameRule.columnNames(
             table.getAllColumns().stream().map(ScanColumn::getName).toList(), Set.copyOf(HEADER));
     return field ->
         field
             .typed()
             .named(
                 Objects.requireNonNull(names.get(table.column(field.columnId()).getName()))
-                    + (field.raw() ? HiveNames.RAW_SUFFIX : ""));
+                    + (field.raw() ? NameRule.RAW_SUFFIX : ""));
   }
 }

@@ -1,8 +1,8 @@
 package io.combline.hive.ddlscan;
 
 import io.combline.core.ComblineException;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.text.Normalizer.Form;

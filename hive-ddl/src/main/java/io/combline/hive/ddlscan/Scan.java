@@ -1,9 +1,9 @@
 package io.combline.hive.ddlscan;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Secrets;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.util.Secrets;
 import io.combline.hive.sql.HiveQl;
 import io.combline.hive.sql.Templates;
 import java.io.StringWriter;

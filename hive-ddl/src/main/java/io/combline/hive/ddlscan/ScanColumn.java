@@ -1,7 +1,7 @@
 package io.combline.hive.ddlscan;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;

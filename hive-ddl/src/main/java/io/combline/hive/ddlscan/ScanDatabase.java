@@ -1,6 +1,6 @@
 package io.combline.hive.ddlscan;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package io.combline.hive.ddlscan;
 
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UniqueKey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;

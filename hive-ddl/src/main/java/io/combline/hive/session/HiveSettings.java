@@ -1,6 +1,6 @@
 package io.combline.hive.session;
 
-import io.combline.core.Secrets;
+import io.combline.core.util.Secrets;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package io.combline.hive.sql;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.TableSchema;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

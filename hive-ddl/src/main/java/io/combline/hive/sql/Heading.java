@@ -1,6 +1,6 @@
 package io.combline.hive.sql;
 
-import io.combline.core.Column;
+import io.combline.core.model.Column;
 import java.util.List;
 
 /**

@@ -2,6 +2,7 @@ package io.combline.hive.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.combline.core.model.PublishedName;
 import java.util.HexFormat;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -87,6 +88,11 @@ public final class HiveQl {
 
   public static String quotedIfNeeded(String name) {
     return PLAIN_NAME.matcher(name).matches() && !RESERVED.contains(name) ? name : quoted(name);
+  }
+
+  /** The name as a statement can have it after FROM. */
+  public static String qualified(PublishedName name) {
+    return qualified(name.database(), name.table());
   }
 
   public static String qualified(String database, String table) {

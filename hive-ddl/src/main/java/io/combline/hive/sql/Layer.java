@@ -1,7 +1,7 @@
 package io.combline.hive.sql;
 
-import io.combline.core.Column;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;

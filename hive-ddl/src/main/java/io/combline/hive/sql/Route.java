@@ -1,6 +1,6 @@
 package io.combline.hive.sql;
 
-import io.combline.core.Column;
+import io.combline.core.model.Column;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -16,21 +16,21 @@ public record Route(long part, List<Bound> fence, List<Route> halves) {
   public record Bound(Field field, String value) {}
 
   /**
-   * @param fences in order, the key at which each part after the first begins
+   * @param splitPoints in order, the key at which each part after the first begins
    */
-  public static Route of(long firstPart, List<Column> key, List<List<String>> fences) {
-    if (fences.isEmpty()) {
+  public static Route of(long firstPart, List<Column> key, List<List<String>> splitPoints) {
+    if (splitPoints.isEmpty()) {
       return new Route(firstPart, List.of(), List.of());
     }
-    int middle = fences.size() / 2;
-    List<String> values = fences.get(middle);
+    int middle = splitPoints.size() / 2;
+    List<String> values = splitPoints.get(middle);
     return new Route(
         firstPart,
         IntStream.range(0, values.size())
             .mapToObj(i -> new Bound(Field.of(key.get(i)), values.get(i)))
             .toList(),
         List.of(
-            of(firstPart, key, fences.subList(0, middle)),
-            of(firstPart + middle + 1, key, fences.subList(middle + 1, fences.size()))));
+            of(firstPart, key, splitPoints.subList(0, middle)),
+            of(firstPart + middle + 1, key, splitPoints.subList(middle + 1, splitPoints.size()))));
   }
 }

@@ -1,8 +1,8 @@
 package io.combline.hive.sql;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.TimeText;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.TimeText;
 import org.jspecify.annotations.Nullable;
 
 /**

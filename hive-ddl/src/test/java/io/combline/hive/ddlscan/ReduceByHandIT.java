@@ -2,7 +2,7 @@ package io.combline.hive.ddlscan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableSchema;
 import io.combline.hive.Schemas;
 import io.combline.hive.TestHive;
 import io.combline.hive.session.HiveSession;

@@ -3,7 +3,7 @@ package io.combline.hive.ddlscan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import io.combline.hive.Schemas;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

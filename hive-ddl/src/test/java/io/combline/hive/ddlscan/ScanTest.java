@@ -3,12 +3,12 @@ package io.combline.hive.ddlscan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UniqueKey;
 import io.combline.hive.Schemas;
 import java.io.IOException;
 import java.nio.file.Files;

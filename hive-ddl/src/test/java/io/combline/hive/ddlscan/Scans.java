@@ -1,6 +1,6 @@
 package io.combline.hive.ddlscan;
 
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableSchema;
 import java.util.List;
 import java.util.Map;
 

@@ -1,16 +1,16 @@
 package io.combline.workflows.capture;
 
-import io.combline.core.ChangeLog;
-import io.combline.core.Copy;
-import io.combline.core.IncompleteLogException;
-import io.combline.core.LogGapException;
-import io.combline.core.Position;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Source;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableSchema;
-import io.combline.hdfs.Block;
+import io.combline.core.model.Copy;
+import io.combline.core.model.Position;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Block;
+import io.combline.core.spi.ChangeLog;
+import io.combline.core.spi.IncompleteLogException;
+import io.combline.core.spi.LogGapException;
+import io.combline.core.spi.Source;
 import io.combline.workflows.KnownServer;
 import io.combline.workflows.Setup;
 import io.combline.workflows.history.Chronicle;
@@ -228,7 +228,9 @@ public final class Capture {
       for (Table table : draft.sourceTables()) {
         Copy copy = table.copy();
         Position from =
-            copy == null || source.reached(resumeAt, copy.start()) ? resumeAt : copy.start();
+            copy == null || source.reached(resumeAt, copy.lowWatermark())
+                ? resumeAt
+                : copy.lowWatermark();
         if (table.following().isPresent()) {
           open.follow(table.following().get().schema().inSource(), from);
         }
@@ -245,7 +247,7 @@ public final class Capture {
     }
     for (Table table : draft.sourceTables()) {
       Copy copy = table.copy();
-      if (copy != null && !source.sameServer(copy.start(), here)) {
+      if (copy != null && !source.sameServer(copy.lowWatermark(), here)) {
         edits.abandon(table, "the source failed over while it was copied");
       }
     }

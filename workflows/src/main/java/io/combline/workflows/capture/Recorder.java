@@ -1,14 +1,14 @@
 package io.combline.workflows.capture;
 
-import io.combline.core.ChangeSink;
-import io.combline.core.Content;
-import io.combline.core.DiscardingRowSink;
-import io.combline.core.RowSink;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.hdfs.Block;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Block;
+import io.combline.core.spi.ChangeSink;
+import io.combline.core.spi.DiscardingRowSink;
+import io.combline.core.spi.RowSink;
 import io.combline.workflows.history.Chronicle;
 import io.combline.workflows.state.Draft;
 import io.combline.workflows.state.TableEdits;
@@ -66,19 +66,19 @@ final class Recorder implements ChangeSink {
     return table
         .following()
         .map(
-            content ->
+            fileSet ->
                 edits
                     .masks()
-                    .sink(content.schema(), draft.block().file(table.id(), content.newest())));
+                    .sink(fileSet.schema(), draft.block().file(table.id(), fileSet.newest())));
   }
 
   private void forgetOutdatedSinks() {
     if (sinksAtEdit != draft.edits()) {
       sinksAtEdit = draft.edits();
       sinks.clear();
-      Content content =
+      TableFileSet fileSet =
           draft.table(SourceState.TRANSACTIONS).flatMap(Table::following).orElseThrow();
-      transactionRows = draft.block().file(SourceState.TRANSACTIONS, content.newest());
+      transactionRows = draft.block().file(SourceState.TRANSACTIONS, fileSet.newest());
     }
   }
 
@@ -156,7 +156,7 @@ final class Recorder implements ChangeSink {
 
   /** A table that this transaction emptied and filled again was never seen empty. */
   private static Table beforeTruncation(SourceState earlier, Table table) {
-    Content now = table.served();
+    TableFileSet now = table.served();
     return earlier
         .table(table.id())
         .map(Table::served)
@@ -171,7 +171,7 @@ final class Recorder implements ChangeSink {
   private Optional<Table> displaced(SourceState earlier, TableName name) {
     return earlier.sourceTables().stream()
         .filter(old -> old.name().equals(name))
-        .filter(old -> draft.table(old.id()).map(Table::alias).isEmpty())
+        .filter(old -> draft.table(old.id()).map(Table::publishedName).isEmpty())
         .findFirst();
   }
 

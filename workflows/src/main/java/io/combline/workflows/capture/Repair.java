@@ -1,9 +1,10 @@
 package io.combline.workflows.capture;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Position;
-import io.combline.core.Table;
-import io.combline.hdfs.Block;
+import io.combline.core.model.Position;
+import io.combline.core.model.Table;
+import io.combline.core.spi.Block;
+import io.combline.hdfs.CsvBlock;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.state.Draft;
 import java.util.ArrayList;
@@ -61,7 +62,7 @@ public final class Repair {
     AtomicReference<ComblineException> failure = new AtomicReference<>();
     Consumer<Block> watch =
         block -> noteFailure(failure, () -> tables.forEach(table -> table.leaveOutChanged(block)));
-    try (Block buffer = new Block(0)) {
+    try (Block buffer = new CsvBlock(0)) {
       Position low =
           bench
               .loop()

@@ -1,13 +1,13 @@
 package io.combline.workflows.capture;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.Table;
-import io.combline.core.TableReader;
-import io.combline.core.TableSchema;
-import io.combline.hdfs.Block;
-import io.combline.hdfs.StagingFile;
-import io.combline.hdfs.StoredRow;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Block;
+import io.combline.core.spi.StagingFile;
+import io.combline.core.spi.TableReader;
 import io.combline.workflows.Setup;
 import io.combline.workflows.state.Draft;
 import java.util.HashSet;
@@ -23,7 +23,7 @@ final class RepairedRows {
   private static final int KEYS_PER_READ = 500;
 
   private final long tableId;
-  private final Content content;
+  private final TableFileSet fileSet;
   private final TableSchema schema;
   private final int[] keyPlaces;
   private final List<List<String>> keys;
@@ -39,13 +39,13 @@ final class RepairedRows {
    */
   RepairedRows(Table table, List<List<String>> keys, long lowWatermark, Block buffer) {
     this.tableId = table.id();
-    this.content = Objects.requireNonNull(table.served());
-    this.schema = content.schema();
+    this.fileSet = Objects.requireNonNull(table.served());
+    this.schema = fileSet.schema();
     this.keyPlaces = schema.keyColumns().stream().mapToInt(schema.columns()::indexOf).toArray();
     this.unchanged = new LinkedHashSet<>(keys);
     this.keys = List.copyOf(unchanged);
     this.lowWatermark = lowWatermark;
-    this.rows = buffer.file(tableId, content.newest());
+    this.rows = buffer.file(tableId, fileSet.newest());
     if (schema.hasHashedKey() || keyPlaces.length != keys.get(0).size()) {
       throw ComblineException.check(
           "Cannot repair %s, whose key changed meanwhile.\nRun verify again."
@@ -71,13 +71,13 @@ final class RepairedRows {
         .filter(Table::current)
         .map(Table::served)
         .filter(
-            now -> now.newest().equals(content.newest()) && now.validFrom() == content.validFrom())
+            now -> now.newest().equals(fileSet.newest()) && now.validFrom() == fileSet.validFrom())
         .isPresent();
   }
 
   void leaveOutChanged(Block block) {
     block
-        .file(tableId, content.newest())
+        .file(tableId, fileSet.newest())
         .forEachLine(
             line -> {
               if (line.seqno() > lowWatermark) {
@@ -87,7 +87,7 @@ final class RepairedRows {
   }
 
   void stage(Block block) {
-    StagingFile file = block.file(tableId, content.newest());
+    StagingFile file = block.file(tableId, fileSet.newest());
     for (List<String> key : unchanged) {
       @Nullable String[] values = new String[schema.columns().size()];
       for (int i = 0; i < keyPlaces.length; i++) {

@@ -1,13 +1,13 @@
 package io.combline.workflows.capture;
 
-import io.combline.core.Alias;
 import io.combline.core.ComblineException;
-import io.combline.core.DroppedTable;
-import io.combline.core.Position;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Source;
-import io.combline.core.Table;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.Position;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.Table;
+import io.combline.core.spi.Source;
+import io.combline.hive.sql.HiveQl;
 import io.combline.workflows.Retry;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
@@ -232,7 +232,7 @@ public final class Replication {
     Map<Long, String> reasons = new HashMap<>();
     for (Table table : bench.draft().sourceTables()) {
       String reason = table.reason();
-      if (reason != null && table.alias() != null) {
+      if (reason != null && table.publishedName() != null) {
         reasons.put(table.id(), reason);
         if (table.copy() == null && !reason.equals(announced.get(table.id()))) {
           LOG.warn("{}: {} is stale: {}", bench.setup().name(), table.name(), reason);
@@ -246,14 +246,14 @@ public final class Replication {
   private void announceDroppedTables() {
     Collection<DroppedTable> dropped = bench.draft().dropped();
     for (DroppedTable kept : dropped) {
-      Alias alias = kept.table().alias();
+      PublishedName publishedName = kept.table().publishedName();
       if (!announcedDrops.contains(kept.table().id())) {
         LOG.warn(
             "{}: {} is no longer copied: {}. Its last state is kept for dropped.keep, {}.",
             bench.setup().name(),
             kept.table().name(),
             kept.reason(),
-            alias == null ? "without a view" : "as " + HiveNames.qualified(alias));
+            publishedName == null ? "without a view" : "as " + HiveQl.qualified(publishedName));
       }
     }
     announcedDrops.clear();

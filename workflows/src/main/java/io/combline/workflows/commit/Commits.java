@@ -1,10 +1,10 @@
 package io.combline.workflows.commit;
 
-import io.combline.core.SourceState;
-import io.combline.core.Views;
-import io.combline.hdfs.Block;
-import io.combline.hdfs.CommitWriter;
-import io.combline.hdfs.PublishedMark;
+import io.combline.core.model.PublishedMark;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.Block;
+import io.combline.core.spi.Views;
+import io.combline.hdfs.ManifestWriter;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Policy;
 import io.combline.workflows.Retry;
@@ -33,7 +33,7 @@ public final class Commits {
   private final Capture capture;
   private final Retry committing;
   private final Retry publishing;
-  private final CommitWriter writer;
+  private final ManifestWriter writer;
   private final Committer committer;
   private final Publisher publisher;
   private Committed lastSealed;
@@ -43,7 +43,7 @@ public final class Commits {
   private boolean open;
   private long seenPublished;
 
-  public Commits(Workbench bench, Capture capture, CommitWriter writer, Views views) {
+  public Commits(Workbench bench, Capture capture, ManifestWriter writer, Views views) {
     this.draft = bench.draft();
     this.loop = bench.loop();
     this.policy = bench.setup().policy().blocks();

@@ -1,7 +1,7 @@
 package io.combline.workflows.commit;
 
-import io.combline.core.SourceState;
-import io.combline.hdfs.CommitWriter;
+import io.combline.core.model.SourceState;
+import io.combline.hdfs.ManifestWriter;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Retry;
 import io.combline.workflows.Tally;
@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /** Writes one sealed block while the next fills. */
 final class Committer {
-  private final CommitWriter writer;
+  private final ManifestWriter writer;
   private final Loop loop;
   private final ExecutorService thread;
   private final Retry retry;
@@ -20,7 +20,7 @@ final class Committer {
   private final Tally tally;
   private volatile SourceState committed;
 
-  Committer(Workbench bench, CommitWriter writer, Retry retry, Consumer<SourceState> next) {
+  Committer(Workbench bench, ManifestWriter writer, Retry retry, Consumer<SourceState> next) {
     this.writer = writer;
     this.committed = bench.draft().sealed();
     this.tally = bench.setup().tally();

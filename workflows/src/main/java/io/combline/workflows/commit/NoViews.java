@@ -1,8 +1,8 @@
 package io.combline.workflows.commit;
 
-import io.combline.core.Folder;
-import io.combline.core.SourceState;
-import io.combline.core.Views;
+import io.combline.core.model.Folder;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.Views;
 import java.util.List;
 
 /** Stands in for Hive where there is none: a state is published as soon as it is committed. */

@@ -1,12 +1,12 @@
 package io.combline.workflows.commit;
 
 import io.combline.core.ComblineException;
-import io.combline.core.NamesTakenException;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.Views;
-import io.combline.hdfs.PublishedMark;
-import io.combline.hdfs.RefusedTables;
+import io.combline.core.model.PublishedMark;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.spi.NamesTakenException;
+import io.combline.core.spi.Views;
+import io.combline.hdfs.MarkFiles;
 import io.combline.hdfs.SourceFolder;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Retry;
@@ -78,8 +78,8 @@ final class Publisher {
     this.loop = bench.loop();
     this.retry = retry;
     this.intervalNanos = setup.policy().blocks().interval().toNanos();
-    this.mark = PublishedMark.read(folder).orElse(new PublishedMark(0, 0));
-    this.refusals = RefusedTables.read(folder);
+    this.mark = new MarkFiles(folder).published();
+    this.refusals = new MarkFiles(folder).refusals();
     bench.draft().completeThrough(mark.completeThroughMillis());
   }
 
@@ -216,7 +216,7 @@ final class Publisher {
     announce(state, millis, announcementWanted.getAndSet(false));
     PublishedMark next = new PublishedMark(state.commit(), millis);
     if (!next.equals(mark)) {
-      next.write(folder);
+      new MarkFiles(folder).savePublished(next);
       previousCommit = next.commit() > mark.commit() ? mark.commit() : previousCommit;
       mark = next;
     }
@@ -228,7 +228,7 @@ final class Publisher {
   private void noteRefusals(SourceState state) {
     Map<Long, String> now = Map.copyOf(views.refusals());
     if (!now.equals(refusals)) {
-      RefusedTables.write(folder, now);
+      new MarkFiles(folder).saveRefusals(now);
       for (Table table : state.tables().values()) {
         String cause = now.get(table.id());
         if (cause != null && !cause.equals(refusals.get(table.id()))) {
@@ -247,7 +247,7 @@ final class Publisher {
                 table ->
                     Arrays.asList(
                         table.name(),
-                        table.alias(),
+                        table.publishedName(),
                         table.state(),
                         table.reason(),
                         table.frozenAtMillis()))

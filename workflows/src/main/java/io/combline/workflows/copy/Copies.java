@@ -1,17 +1,18 @@
 package io.combline.workflows.copy;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.Copy;
-import io.combline.core.KeyRange;
-import io.combline.core.Position;
-import io.combline.core.SnapshotQuery;
-import io.combline.core.Source;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.UnknownServerException;
-import io.combline.core.Version;
+import io.combline.core.model.Copy;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Position;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.SnapshotQuery;
+import io.combline.core.model.Staleness;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.UnknownServerException;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.capture.Capture;
@@ -31,8 +32,6 @@ import org.slf4j.LoggerFactory;
 /** Takes each table that needs it through a copy: start (P0), read, end (P1), serve. */
 public final class Copies {
   private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
-  private static final String TOO_LARGE =
-      " (over recopy.max_size, so it waits for `combline recopy` or recopy.window)";
   private static final long SIZES_KEPT_NANOS = 60_000_000_000L;
 
   /** A sync must end, even if a table is changed behind the log's back all the time. */
@@ -94,7 +93,7 @@ public final class Copies {
         .masks()
         .bequeath(
             draft.sourceTables().stream()
-                .filter(table -> table.alias() != null && !sizes.containsKey(table.name()))
+                .filter(table -> table.publishedName() != null && !sizes.containsKey(table.name()))
                 .toList(),
             fresh.stream().flatMap(name -> draft.table(name).stream()).toList());
   }
@@ -138,7 +137,7 @@ public final class Copies {
    * instead.
    */
   public void suggest(Table table, String reason) {
-    Content served = table.served();
+    TableFileSet served = table.served();
     if (served != null
         && table.current()
         && table.copy() == null
@@ -170,7 +169,10 @@ public final class Copies {
   public boolean needLog() {
     for (Table table : draft.sourceTables()) {
       Copy copy = table.copy();
-      if (copy != null && (copy.end() == null ? !copy.exact() : !capture.reached(copy.end()))) {
+      if (copy != null
+          && (copy.highWatermark() == null
+              ? !copy.exact()
+              : !capture.reached(copy.highWatermark()))) {
         return true;
       }
     }
@@ -230,14 +232,14 @@ public final class Copies {
 
   private static boolean isUnlogged(Table table) {
     return table.name().schema().equals(SnapshotQuery.SCHEMA)
-        || table.contents().stream().anyMatch(content -> content.schema().unlogged().isPresent());
+        || table.fileSets().stream().anyMatch(fileSet -> fileSet.schema().unlogged().isPresent());
   }
 
   private List<Table> waiting() {
     return draft.sourceTables().stream()
         .filter(
             table ->
-                table.alias() != null
+                table.publishedName() != null
                     && table.copy() == null
                     && !openings.tableIds().contains(table.id()))
         .filter(table -> !table.current() || renewals.due(table))
@@ -247,7 +249,7 @@ public final class Copies {
   private boolean wantedBySync(Table table) {
     return hasTriesLeft(table)
         && (!table.current() || renewals.wantedBySync(table))
-        && !String.valueOf(table.reason()).endsWith(TOO_LARGE);
+        && !table.awaitsRecopyRequest();
   }
 
   private boolean hasTriesLeft(Table table) {
@@ -266,11 +268,17 @@ public final class Copies {
   /** Also keeps the table's reason saying whether it waits because of its size. */
   private boolean affordable(Table table) {
     boolean tooLarge = tooLarge(table);
-    String reason = table.reason();
     if (tooLarge && table.current()) {
-      edits.abandon(table, "its next snapshot is due" + TOO_LARGE);
-    } else if (reason != null && tooLarge != reason.endsWith(TOO_LARGE)) {
-      draft.put(table.withReason(tooLarge ? reason + TOO_LARGE : reason.replace(TOO_LARGE, "")));
+      edits.abandon(table, "its next snapshot is due");
+    }
+    Table now = draft.table(table.id()).orElseThrow();
+    Staleness staleness = now.staleness();
+    if (staleness != null && tooLarge != now.awaitsRecopyRequest()) {
+      draft.put(
+          now.withStaleness(
+              new Staleness(
+                  staleness.cause(),
+                  tooLarge ? Staleness.Recopy.ON_REQUEST : Staleness.Recopy.AUTOMATIC)));
     }
     return !tooLarge;
   }
@@ -336,13 +344,14 @@ public final class Copies {
       edits.masks().requireSameColumns(waiting, schema);
     }
     Table table = edits.masks().traced(waiting, Optional.empty(), schema);
-    Version version = new Version(table.lastVersion() + 1, edits.masks().hide(table, schema));
-    Content content = Content.empty(version, 0);
+    SchemaVersion version =
+        new SchemaVersion(table.lastVersion() + 1, edits.masks().hide(table, schema));
+    TableFileSet fileSet = TableFileSet.empty(version, 0);
     // The log's changes are for the copy, and must not be taken for the served snapshot's.
     boolean goesLive = table.current() && schema.unlogged().isEmpty();
     draft.put(
         (goesLive ? table.withReason("it can follow the log from now on") : table)
-            .withCopy(new Copy(content, start, List.of(KeyRange.ALL), null, exact, null)));
+            .withCopy(new Copy(fileSet, start, List.of(KeyRange.ALL), null, exact, null)));
     capture.follow(
         schema,
         capture.reached(start) && schema.unlogged().isPresent() ? capture.position() : start);
@@ -352,7 +361,7 @@ public final class Copies {
     return job(table, version);
   }
 
-  private CopyJob job(Table table, Version version) {
+  private CopyJob job(Table table, SchemaVersion version) {
     CopyJob job = new CopyJob(crew, table.id(), version, draft.server());
     jobs.put(table.id(), job);
     expectedRows += size(table).rows();
@@ -365,14 +374,14 @@ public final class Copies {
       if (copy.exact()) {
         edits.abandon(table, "its copy was interrupted");
       } else {
-        job(table, copy.content().newest()).readChunks(new ArrayList<>(copy.remaining()));
+        job(table, copy.fileSet().newest()).readChunks(new ArrayList<>(copy.remaining()));
       }
       return;
     }
-    Position end = copy.end();
+    Position end = copy.highWatermark();
     if (end == null) {
-      end = copy.exact() ? copy.start() : source.end();
-      draft.put(table.withCopy(copy.withEnd(end)));
+      end = copy.exact() ? copy.lowWatermark() : source.end();
+      draft.put(table.withCopy(copy.withHighWatermark(end)));
     }
     if (capture.reached(end)) {
       edits.activate(table, copy, rules.completeThroughMillis(table));

@@ -1,19 +1,19 @@
 package io.combline.workflows.copy;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.Copy;
-import io.combline.core.Folder;
-import io.combline.core.KeyRange;
-import io.combline.core.Part;
-import io.combline.core.RowSink;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Snapshot;
-import io.combline.core.Table;
-import io.combline.core.TableReader;
-import io.combline.core.Version;
-import io.combline.hdfs.PartWriter;
-import io.combline.hdfs.TableFiles;
+import io.combline.core.model.Copy;
+import io.combline.core.model.Folder;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.TableReader;
+import io.combline.hdfs.ParquetPartWriter;
+import io.combline.hdfs.TableFolders;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Retry;
@@ -49,13 +49,13 @@ final class CopyJob {
   private final Crew crew;
   private final Workbench bench;
   private final long tableId;
-  private final Version version;
+  private final SchemaVersion version;
   private final Optional<ServerIdentity> server;
   private final Retry retry;
   private volatile boolean cancelled;
   private @Nullable Snapshot snapshot;
 
-  CopyJob(Crew crew, long tableId, Version version, Optional<ServerIdentity> server) {
+  CopyJob(Crew crew, long tableId, SchemaVersion version, Optional<ServerIdentity> server) {
     this.crew = crew;
     this.bench = crew.bench();
     this.tableId = tableId;
@@ -74,7 +74,7 @@ final class CopyJob {
         .draft()
         .table(tableId)
         .map(Table::copy)
-        .filter(copy -> copy.content().origin() == version.number());
+        .filter(copy -> copy.fileSet().origin() == version.number());
   }
 
   void readChunks(List<KeyRange> ranges) {
@@ -156,8 +156,8 @@ final class CopyJob {
   private void write(KeyRange chunk, Consumer<RowSink> rows) {
     stopIfCancelled();
     Folder folder = Folder.part(tableId, version.number(), bench.newPartId());
-    try (PartWriter writer =
-        new PartWriter(bench.setup().folder(), folder, version.schema(), this::countRow)) {
+    try (ParquetPartWriter writer =
+        new ParquetPartWriter(bench.setup().folder(), folder, version.schema(), this::countRow)) {
       rows.accept(writer);
       requireSameServer();
       Part part = writer.finish();
@@ -172,7 +172,7 @@ final class CopyJob {
   /** No commit names the part, and on full storage it may take the room that the next one needs. */
   private void discard(Folder folder) {
     try {
-      new TableFiles(bench.setup().folder()).delete(folder);
+      new TableFolders(bench.setup().folder()).delete(folder);
     } catch (ComblineException e) {
       bench.loop().post(() -> bench.draft().retire(folder));
     }
@@ -203,8 +203,8 @@ final class CopyJob {
     }
     update(
         copy -> {
-          Content content = part.rows() == 0 ? copy.content() : copy.content().plusPart(part);
-          return replace(copy, chunk, List.of()).withContent(content.plusRawColumns(raw));
+          TableFileSet fileSet = part.rows() == 0 ? copy.fileSet() : copy.fileSet().plusPart(part);
+          return replace(copy, chunk, List.of()).withFileSet(fileSet.plusRawColumns(raw));
         });
   }
 

@@ -1,12 +1,12 @@
 package io.combline.workflows.copy;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Position;
-import io.combline.core.Snapshot;
-import io.combline.core.Source;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Position;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.Source;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Workbench;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.combline.workflows.copy;
 
-import io.combline.core.Table;
+import io.combline.core.model.Table;
 import io.combline.workflows.Policy;
 import java.time.Duration;
 import java.time.LocalTime;

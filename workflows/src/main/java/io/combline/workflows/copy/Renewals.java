@@ -1,7 +1,7 @@
 package io.combline.workflows.copy;
 
-import io.combline.core.Source;
-import io.combline.core.Table;
+import io.combline.core.model.Table;
+import io.combline.core.spi.Source;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,11 +1,12 @@
-package io.combline.workflows.delivery;
+package io.combline.workflows.progress;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Delivery;
-import io.combline.core.Delivery.Wait;
-import io.combline.core.Target;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.TargetMark;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.model.TargetProgress.Wait;
+import io.combline.core.spi.Target;
+import io.combline.hdfs.ManifestLog;
+import io.combline.hdfs.MarkFiles;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Retry;
 import io.combline.workflows.Setup;
@@ -55,7 +56,7 @@ final class Courier {
     this.commits = commits;
     this.replication = replication;
     this.retry = setup.retry("applying to " + name);
-    this.written = TargetMark.read(setup.folder(), name).orElse(null);
+    this.written = new MarkFiles(setup.folder()).target(name).orElse(null);
     this.mark = Objects.requireNonNullElse(written, TargetMark.none(bench.draft().nextCommit()));
   }
 
@@ -96,7 +97,7 @@ final class Courier {
   }
 
   boolean waitingFor(Wait what) {
-    return mark.error() == null && !mark.delivery().waitingFor(what).isEmpty();
+    return mark.error() == null && !mark.progress().waitingFor(what).isEmpty();
   }
 
   private boolean deliver(boolean insist) throws InterruptedException {
@@ -105,7 +106,7 @@ final class Courier {
       boolean done = retry.attempt(() -> batch(insist));
       if (done) {
         replication.copyAgain(
-            mark.delivery().waitingFor(Wait.NEW_COPY), "the target " + name + " needs its rows");
+            mark.progress().waitingFor(Wait.NEW_COPY), "the target " + name + " needs its rows");
       }
       return done;
     } finally {
@@ -115,7 +116,7 @@ final class Courier {
 
   private void batch(boolean insist) {
     Commits.Committed latest = commits.latest();
-    Delivery before = mark.delivery();
+    TargetProgress before = mark.progress();
     boolean idle =
         delivered
             && !insist
@@ -126,7 +127,7 @@ final class Courier {
                 .allMatch(row -> row.behindSinceMillis() == 0 && row.waitsFor() == Wait.NOTHING);
     reading = latest.state().commit();
     try {
-      Delivery after = idle ? before : target.deliver(latest.state(), insist);
+      TargetProgress after = idle ? before : target.deliver(latest.state(), insist);
       delivered = true;
       announce(before, after);
       mark =
@@ -151,7 +152,7 @@ final class Courier {
     }
   }
 
-  private void announce(Delivery before, Delivery after) {
+  private void announce(TargetProgress before, TargetProgress after) {
     after
         .tables()
         .forEach(
@@ -159,7 +160,7 @@ final class Courier {
               if (row.behindSinceMillis() > 0
                   && !before
                       .table(id)
-                      .map(Delivery.Row::reason)
+                      .map(TargetProgress.TableProgress::reason)
                       .equals(Optional.ofNullable(row.reason()))) {
                 LOG.warn("{}: {} is stale in {}: {}", setup.name(), row.name(), name, row.reason());
               }
@@ -170,17 +171,17 @@ final class Courier {
     TargetMark now = mark;
     if (regardless
         || written == null
-        || !now.delivery().equals(written.delivery())
+        || !now.progress().equals(written.progress())
         || !Objects.equals(now.error(), written.error())
         || now.completeThroughMillis() - written.completeThroughMillis() >= MARK_EVERY_MILLIS) {
-      now.write(setup.folder(), name);
+      new MarkFiles(setup.folder()).saveTarget(name, now);
       written = now;
     }
   }
 
   /** Whether what came after a commit is still kept for this target. */
   boolean isKept(long commit) {
-    CommitLog log = new CommitLog(setup.folder());
+    ManifestLog log = new ManifestLog(setup.folder());
     long horizon = System.currentTimeMillis() - target.settings().keep().toMillis();
     return commit >= commits.committed()
         || log.writtenAtMillis(commit + 1).filter(millis -> millis >= horizon).isPresent();

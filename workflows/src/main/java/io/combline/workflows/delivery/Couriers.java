@@ -1,14 +1,14 @@
-package io.combline.workflows.delivery;
+package io.combline.workflows.progress;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.combline.core.Content;
-import io.combline.core.Delivery;
-import io.combline.core.Delivery.Wait;
-import io.combline.core.Folder;
-import io.combline.core.Retired;
-import io.combline.core.SourceState;
-import io.combline.hdfs.TargetMark;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Retired;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.model.TargetProgress.Wait;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.capture.Replication;
@@ -57,8 +57,8 @@ public final class Couriers {
                         }))
             .toList();
     boolean waiting = false;
-    for (Future<Boolean> delivery : deliveries) {
-      waiting |= Loop.valueOf(delivery);
+    for (Future<Boolean> progress : deliveries) {
+      waiting |= Loop.valueOf(progress);
     }
     return waiting;
   }
@@ -68,15 +68,15 @@ public final class Couriers {
     return all.stream().collect(Collectors.toMap(Courier::name, Courier::mark));
   }
 
-  /** Whether a target has yet to load a content, or to take up its columns, and is waited for. */
-  public boolean awaitedByAny(long tableId, Content content) {
+  /** Whether a target has yet to load a file set, or to take up its columns, and is waited for. */
+  public boolean awaitedByAny(long tableId, TableFileSet fileSet) {
     return tableId != SourceState.TRANSACTIONS
         && all.stream()
             .anyMatch(
                 courier -> {
-                  Delivery delivery = courier.mark().delivery();
-                  return !delivery.has(tableId, content)
-                      && courier.isKept(delivery.commitOf(tableId));
+                  TargetProgress progress = courier.mark().progress();
+                  return !progress.has(tableId, fileSet)
+                      && courier.isKept(progress.commitOf(tableId));
                 });
   }
 
@@ -89,11 +89,11 @@ public final class Couriers {
     for (Courier courier : all) {
       courier.cancelIfOverdue();
       long reading = courier.readingCommit();
-      Delivery delivery = courier.mark().delivery();
+      TargetProgress progress = courier.mark().progress();
       Set<Long> kept =
           Stream.concat(
-                  Stream.of(delivery.commit()),
-                  delivery.tables().values().stream().map(Delivery.Row::commit))
+                  Stream.of(progress.commit()),
+                  progress.tables().values().stream().map(TargetProgress.TableProgress::commit))
               .distinct()
               .filter(courier::isKept)
               .collect(toSet());
@@ -102,7 +102,7 @@ public final class Couriers {
           keeps.or(
               entry -> {
                 Folder folder = entry.folder();
-                long commit = delivery.commitOf(folder.tableId());
+                long commit = progress.commitOf(folder.tableId());
                 return folder.tableId() != SourceState.TRANSACTIONS
                     && (entry.commit() > reading
                         || (folder.kind() == Folder.Kind.SEGMENT

@@ -1,13 +1,13 @@
 package io.combline.workflows.history;
 
 import io.combline.core.ComblineException;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.SourceState;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Request;
+import io.combline.core.model.SourceState;
 import io.combline.hive.HiveViews;
 import io.combline.workflows.Pipeline;
-import io.combline.workflows.Request;
 import io.combline.workflows.Setup;
 import io.combline.workflows.state.TransactionsTable;
 import java.time.Instant;
@@ -27,8 +27,8 @@ public record AsOf(Pipeline pipeline, String schema) {
   public static List<AsOf> choices(Pipeline pipeline) {
     return pipeline.state().stream()
         .flatMap(state -> state.histories().values().stream())
-        .flatMap(history -> history.looks().stream())
-        .map(look -> new AsOf(pipeline, look.name().schema()))
+        .flatMap(history -> history.epochs().stream())
+        .map(epoch -> new AsOf(pipeline, epoch.name().schema()))
         .distinct()
         .toList();
   }
@@ -106,12 +106,12 @@ public record AsOf(Pipeline pipeline, String schema) {
   }
 
   private ComblineException gap(History history, long seqno, String asked) {
-    Look gap = history.lookAt(seqno).orElseThrow();
+    HistoryEpoch gap = history.epochAt(seqno).orElseThrow();
     String end =
-        history.looks().stream()
-            .filter(look -> look.from() > gap.from() && look.kind() != Look.Kind.GAP)
+        history.epochs().stream()
+            .filter(epoch -> epoch.from() > gap.from() && epoch.kind() != HistoryEpoch.Kind.GAP)
             .findFirst()
-            .map(look -> "to " + (look.from() - 1))
+            .map(epoch -> "to " + (epoch.from() - 1))
             .orElse("on");
     return refusal(
         asked,
@@ -125,7 +125,7 @@ public record AsOf(Pipeline pipeline, String schema) {
   }
 
   private String whereToLook() {
-    return HiveNames.internalDatabase(pipeline.setup().name())
+    return NameRule.internalDatabase(pipeline.setup().name())
         + ".transactions has each seqno's time.";
   }
 

@@ -1,12 +1,12 @@
 package io.combline.workflows.history;
 
-import io.combline.core.Column;
-import io.combline.core.Content;
-import io.combline.core.Feed;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.Table;
-import io.combline.core.Version;
+import io.combline.core.model.Column;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.UncompactedChanges;
 import io.combline.workflows.state.Draft;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,7 +17,10 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
-/** Notes in the histories what has become of their tables. The lines reach them through feeds. */
+/**
+ * Notes in the histories what has become of their tables. The lines reach them through uncompacted
+ * changes.
+ */
 public final class Chronicle {
   private final HistoryRules rules;
   private final Draft draft;
@@ -53,12 +56,13 @@ public final class Chronicle {
       draft.remove(history);
       return;
     }
-    boolean exists = draft.table(history.tableId()).map(Table::alias).isPresent();
-    Look last = history.last();
-    Look.Kind kind = exists ? Look.Kind.UNKEPT : Look.Kind.DROPPED;
+    boolean exists = draft.table(history.tableId()).map(Table::publishedName).isPresent();
+    HistoryEpoch last = history.last();
+    HistoryEpoch.Kind kind = exists ? HistoryEpoch.Kind.UNKEPT : HistoryEpoch.Kind.DROPPED;
     draft.put(
         noting(
-            ended(history, seqno), Look.withoutRows(seqno, kind, last.name(), last.alias(), "")));
+            ended(history, seqno),
+            HistoryEpoch.withoutRows(seqno, kind, last.name(), last.publishedName(), "")));
   }
 
   /** A table that takes the name of a dropped one goes on with its history. */
@@ -86,63 +90,70 @@ public final class Chronicle {
     }
   }
 
-  private static Look gap(Table table, long seqno) {
+  private static HistoryEpoch gap(Table table, long seqno) {
     String reason =
         table.served() == null ? "it was being copied" : "it was stale, since " + table.reason();
-    return Look.withoutRows(
-        seqno, Look.Kind.GAP, table.name(), Objects.requireNonNull(table.alias()), reason);
+    return HistoryEpoch.withoutRows(
+        seqno,
+        HistoryEpoch.Kind.GAP,
+        table.name(),
+        Objects.requireNonNull(table.publishedName()),
+        reason);
   }
 
   private static History withRows(History history, Table table, long seqno) {
-    Content content = Objects.requireNonNull(table.served());
-    Optional<Feed> open =
-        history.feeds().values().stream()
-            .filter(one -> !one.ended() && one.content().origin() == content.origin())
+    TableFileSet fileSet = Objects.requireNonNull(table.served());
+    Optional<UncompactedChanges> open =
+        history.uncompacted().values().stream()
+            .filter(one -> !one.ended() && one.fileSet().origin() == fileSet.origin())
             .findFirst();
-    Feed feed =
+    UncompactedChanges changes =
         extended(
-            open.orElseGet(() -> begin(history, table.id(), content, seqno)), content, history);
+            open.orElseGet(() -> begin(history, table.id(), fileSet, seqno)), fileSet, history);
     return noting(
-        (open.isPresent() ? history : ended(history, seqno)).withFeed(feed),
-        new Look(
+        (open.isPresent() ? history : ended(history, seqno)).withUncompacted(changes),
+        new HistoryEpoch(
             seqno,
-            Look.Kind.ROWS,
+            HistoryEpoch.Kind.ROWS,
             table.name(),
-            Objects.requireNonNull(table.alias()),
-            feed.translate(content.schema()),
-            feed.since(),
+            Objects.requireNonNull(table.publishedName()),
+            changes.translate(fileSet.schema()),
+            changes.since(),
             ""));
   }
 
   /** A copy numbers the columns anew, so only their names tie them to the earlier ones. */
-  private static Feed begin(History history, long tableId, Content content, long seqno) {
-    Optional<Look> earlier = history.rowsAt(seqno);
+  private static UncompactedChanges begin(
+      History history, long tableId, TableFileSet fileSet, long seqno) {
+    Optional<HistoryEpoch> earlier = history.rowsAt(seqno);
     Map<Integer, Integer> ids = new HashMap<>();
-    for (Column column : content.schema().columns()) {
+    for (Column column : fileSet.schema().columns()) {
       earlier.stream()
-          .flatMap(look -> look.requireSchema().columns().stream())
+          .flatMap(epoch -> epoch.requireSchema().columns().stream())
           .filter(old -> old.name().equals(column.name()) && old.hashKey().equals(column.hashKey()))
           .forEach(old -> ids.put(column.id(), old.id()));
     }
-    return new Feed(
+    return new UncompactedChanges(
         tableId,
         seqno,
-        Feed.OPEN,
-        content.newest().number(),
-        content,
+        UncompactedChanges.OPEN,
+        fileSet.newest().number(),
+        fileSet,
         ids,
         true,
         earlier.isPresent());
   }
 
   /** With the table's new versions, and an id for each new column. */
-  private static Feed extended(Feed feed, Content content, History history) {
-    int newest = feed.content().newest().number();
-    Stream<Version> added = content.versions().stream().filter(one -> one.number() > newest);
-    Content grown =
-        feed.content()
-            .withVersions(Stream.concat(feed.content().versions().stream(), added).toList())
-            .plusRawColumns(content.rawColumns());
+  private static UncompactedChanges extended(
+      UncompactedChanges changes, TableFileSet fileSet, History history) {
+    int newest = changes.fileSet().newest().number();
+    Stream<SchemaVersion> added = fileSet.versions().stream().filter(one -> one.number() > newest);
+    TableFileSet grown =
+        changes
+            .fileSet()
+            .withVersions(Stream.concat(changes.fileSet().versions().stream(), added).toList())
+            .plusRawColumns(fileSet.rawColumns());
     AtomicInteger lastId =
         new AtomicInteger(
             history.stored().versions().stream()
@@ -150,32 +161,33 @@ public final class Chronicle {
                 .mapToInt(Column::id)
                 .max()
                 .orElse(0));
-    Map<Integer, Integer> ids = new HashMap<>(feed.columnIds());
-    for (Version version : feed.with(grown, ids).laterVersions()) {
+    Map<Integer, Integer> ids = new HashMap<>(changes.columnIds());
+    for (SchemaVersion version : changes.with(grown, ids).laterVersions()) {
       version
           .schema()
           .columns()
           .forEach(column -> ids.computeIfAbsent(column.id(), unused -> lastId.incrementAndGet()));
     }
-    return feed.with(grown, ids);
+    return changes.with(grown, ids);
   }
 
   private static History ended(History history, long seqno) {
     History result = history;
-    for (Feed feed : history.feeds().values()) {
-      result = result.withFeed(feed.endedAt(seqno - 1));
+    for (UncompactedChanges changes : history.uncompacted().values()) {
+      result = result.withUncompacted(changes.endedAt(seqno - 1));
     }
     return result;
   }
 
-  /** A gap keeps its first reason, so that a table that keeps failing adds no looks. */
-  private static History noting(History history, Look look) {
-    Look last = history.last();
+  /** A gap keeps its first reason, so that a table that keeps failing adds no epochs. */
+  private static History noting(History history, HistoryEpoch epoch) {
+    HistoryEpoch last = history.last();
     boolean same =
-        look.kind() == Look.Kind.GAP
-            ? last.kind() == Look.Kind.GAP && last.name().equals(look.name())
-            : last.startingAt(look.from()).equals(look);
-    Stream<Look> earlier = history.looks().stream().filter(one -> one.from() < look.from());
-    return same ? history : history.withLooks(Stream.concat(earlier, Stream.of(look)).toList());
+        epoch.kind() == HistoryEpoch.Kind.GAP
+            ? last.kind() == HistoryEpoch.Kind.GAP && last.name().equals(epoch.name())
+            : last.startingAt(epoch.from()).equals(epoch);
+    Stream<HistoryEpoch> earlier =
+        history.epochs().stream().filter(one -> one.from() < epoch.from());
+    return same ? history : history.withEpochs(Stream.concat(earlier, Stream.of(epoch)).toList());
   }
 }

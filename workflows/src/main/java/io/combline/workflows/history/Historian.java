@@ -1,17 +1,17 @@
 package io.combline.workflows.history;
 
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.Feed;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.Part;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableSchema;
-import io.combline.hdfs.DamagedFileException;
-import io.combline.hdfs.TableFiles;
+import io.combline.core.model.Column;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.Part;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UncompactedChanges;
+import io.combline.core.spi.DamagedFileException;
+import io.combline.hdfs.TableFolders;
 import io.combline.hive.HiveViews;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Setup;
@@ -89,9 +89,12 @@ public final class Historian {
   }
 
   private boolean isDue(History history) {
-    return history.feeds().values().stream()
+    return history.uncompacted().values().stream()
         .anyMatch(
-            feed -> feed.opening() || feed.ended() || setup.policy().merging().due(feed.content()));
+            changes ->
+                changes.opening()
+                    || changes.ended()
+                    || setup.policy().merging().due(changes.fileSet()));
   }
 
   /** Compacts the chosen histories, and applies the retention to them. */
@@ -130,8 +133,8 @@ public final class Historian {
             return forget(history.id(), round.seqno());
           }
           compact(history, round);
-          Optional<Look> look = history.rowsAt(round.seqno());
-          return look.isEmpty() ? List.of() : purge(history.id(), look.get(), round.seqno());
+          Optional<HistoryEpoch> epoch = history.rowsAt(round.seqno());
+          return epoch.isEmpty() ? List.of() : purge(history.id(), epoch.get(), round.seqno());
         });
   }
 
@@ -145,8 +148,8 @@ public final class Historian {
   private Round closeSegments(SourceState sealed, Predicate<History> chosen) {
     List<History> histories = sealed.histories().values().stream().filter(chosen).toList();
     for (History history : histories) {
-      for (Feed feed : history.feeds().values()) {
-        Table table = draft.table(feed.tableId()).orElse(null);
+      for (UncompactedChanges changes : history.uncompacted().values()) {
+        Table table = draft.table(changes.tableId()).orElse(null);
         if (table != null && table.served() != null) {
           draft.put(table.withServed(table.served().withSegmentsClosed()));
         }
@@ -189,14 +192,15 @@ public final class Historian {
         rewrite,
         now -> {
           History result = now;
-          for (Feed then : history.feeds().values()) {
-            Feed feed = Objects.requireNonNull(now.feeds().get(then.since()));
+          for (UncompactedChanges then : history.uncompacted().values()) {
+            UncompactedChanges changes =
+                Objects.requireNonNull(now.uncompacted().get(then.since()));
             if (then.ended()) {
-              result = result.withoutFeed(feed);
+              result = result.withoutUncompacted(changes);
             } else if (then.opening()
-                || !then.content().segments().isEmpty()
-                || then.content().versions().size() > 1) {
-              result = result.withFeed(feed.compacted(then, round.commit()));
+                || !then.fileSet().segments().isEmpty()
+                || then.fileSet().versions().size() > 1) {
+              result = result.withUncompacted(changes.compacted(then, round.commit()));
             }
           }
           return result;
@@ -228,28 +232,29 @@ public final class Historian {
   private boolean trim(History history, long seqno, boolean regardless)
       throws InterruptedException {
     long horizon = Math.max(seqno, history.horizon());
-    Optional<Look> look = history.rowsAt(horizon);
+    Optional<HistoryEpoch> epoch = history.rowsAt(horizon);
     HistoryRewrite rewrite = rewrite(history);
-    if (look.isPresent()
+    if (epoch.isPresent()
         && (regardless || (horizon > history.horizon() && rewrite.hasLinesThrough(horizon)))) {
-      rewrite.trim(look.get(), horizon);
+      rewrite.trim(epoch.get(), horizon);
     }
-    long firstLook = look.map(Look::from).orElse(0L);
+    long firstEpoch = epoch.map(HistoryEpoch::from).orElse(0L);
     run(
         history,
         rewrite,
         now ->
             now.withStored(now.stored().withValidFrom(horizon))
-                .withLooks(now.looks().stream().filter(one -> one.from() >= firstLook).toList()));
+                .withEpochs(
+                    now.epochs().stream().filter(one -> one.from() >= firstEpoch).toList()));
     return !rewrite.folders().isEmpty();
   }
 
-  private List<String> purge(long id, Look look, long seqno) throws InterruptedException {
-    TableSchema schema = look.requireSchema();
+  private List<String> purge(long id, HistoryEpoch epoch, long seqno) throws InterruptedException {
+    TableSchema schema = epoch.requireSchema();
     // Without one key throughout, nothing says which of the older rows are still there.
     for (History history : current(id)) {
       Optional<Long> horizon =
-          schema.key().isEmpty() ? Optional.of(seqno) : startOfKey(history, look);
+          schema.key().isEmpty() ? Optional.of(seqno) : startOfKey(history, epoch);
       if (horizon.isPresent()) {
         trim(history, horizon.get(), true);
       }
@@ -257,39 +262,40 @@ public final class Historian {
     for (History history : current(id)) {
       HistoryRewrite rewrite = rewrite(history);
       if (!schema.key().isEmpty()) {
-        rewrite.purge(look);
+        rewrite.purge(epoch);
       }
       run(
           history,
           rewrite,
           now ->
               now.purgedThrough(seqno)
-                  .withLooks(now.looks().stream().map(one -> withoutDropped(one, look)).toList()));
+                  .withEpochs(
+                      now.epochs().stream().map(one -> withoutDropped(one, epoch)).toList()));
     }
-    return List.of("Purged the history of " + look.name());
+    return List.of("Purged the history of " + epoch.name());
   }
 
-  /** The seqno since which the key has been that of a look; empty if it always was. */
-  private static Optional<Long> startOfKey(History history, Look look) {
-    List<Look> upToIt =
-        history.looks().stream()
-            .filter(one -> one.schema() != null && one.from() <= look.from())
+  /** The seqno since which the key has been that of an epoch; empty if it always was. */
+  private static Optional<Long> startOfKey(History history, HistoryEpoch epoch) {
+    List<HistoryEpoch> upToIt =
+        history.epochs().stream()
+            .filter(one -> one.schema() != null && one.from() <= epoch.from())
             .toList();
     for (int i = upToIt.size() - 1; i > 0; i--) {
-      if (!keyOf(upToIt.get(i - 1)).equals(keyOf(look))) {
+      if (!keyOf(upToIt.get(i - 1)).equals(keyOf(epoch))) {
         return Optional.of(upToIt.get(i).from());
       }
     }
     return Optional.empty();
   }
 
-  private static List<?> keyOf(Look look) {
-    return look.requireSchema().keyColumns().stream()
+  private static List<?> keyOf(HistoryEpoch epoch) {
+    return epoch.requireSchema().keyColumns().stream()
         .map(column -> List.of(column.id(), column.type()))
         .toList();
   }
 
-  private static Look withoutDropped(Look old, Look last) {
+  private static HistoryEpoch withoutDropped(HistoryEpoch old, HistoryEpoch last) {
     TableSchema schema = old.schema();
     if (schema == null || old.from() >= last.from()) {
       return old;
@@ -331,7 +337,7 @@ public final class Historian {
     try {
       rewrite.script().ifPresent(script -> steps.execute(script, checkInputs));
       checkInputs.run();
-      parts = rewrite.result(new TableFiles(setup.folder()));
+      parts = rewrite.result(new TableFolders(setup.folder()));
     } catch (ComblineException e) {
       bench.loop().post(discard);
       throw e;
@@ -354,7 +360,7 @@ public final class Historian {
   /** Whether damage has taken some of its files from a history since a rewrite was planned. */
   private static boolean lostFiles(History then, History now) {
     return now.stored().damage() != null
-        || !now.feeds().keySet().containsAll(then.feeds().keySet());
+        || !now.uncompacted().keySet().containsAll(then.uncompacted().keySet());
   }
 
   private void change(long id, UnaryOperator<History> change) {

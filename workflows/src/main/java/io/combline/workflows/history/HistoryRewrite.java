@@ -1,14 +1,14 @@
 package io.combline.workflows.history;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.Feed;
-import io.combline.core.Folder;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.Part;
-import io.combline.core.Version;
-import io.combline.hdfs.TableFiles;
+import io.combline.core.model.Folder;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.UncompactedChanges;
+import io.combline.hdfs.TableFolders;
 import io.combline.hive.HistoryStatements;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,7 +27,7 @@ final class HistoryRewrite {
   private final List<String> inserts = new ArrayList<>();
   private final List<Part> outputs = new ArrayList<>();
   private final Set<Part> replaced = new HashSet<>();
-  private final List<Feed> feedsRead = new ArrayList<>();
+  private final List<UncompactedChanges> changesRead = new ArrayList<>();
   private long leastRows;
   private long mostRows = Long.MAX_VALUE;
 
@@ -37,14 +37,18 @@ final class HistoryRewrite {
     this.partIds = partIds;
   }
 
-  /** Writes what the feeds have, together with the small parts that are there. */
+  /** Writes what the uncompacted changes have, together with the small parts that are there. */
   void append(long throughSeqno, long smallBytes) {
-    long first = history.feeds().values().stream().mapToLong(Feed::since).min().orElse(0);
+    long first =
+        history.uncompacted().values().stream()
+            .mapToLong(UncompactedChanges::since)
+            .min()
+            .orElse(0);
     long afterParts =
         history.stored().parts().stream().mapToLong(HistoryRewrite::highest).max().orElse(first - 1)
             + 1;
-    for (Version version : history.stored().versions()) {
-      if (statements.isFed(version)) {
+    for (SchemaVersion version : history.stored().versions()) {
+      if (statements.hasUncompacted(version)) {
         List<Part> small = parts(version, part -> part.bytes() < smallBytes);
         long from = small.stream().mapToLong(HistoryRewrite::lowest).min().orElse(afterParts);
         inserts.add(statements.append(version, small, output(version, small, from, throughSeqno)));
@@ -52,20 +56,20 @@ final class HistoryRewrite {
       }
     }
     leastRows +=
-        history.feeds().values().stream()
-            .filter(feed -> !feed.opening() && !feed.ended())
-            .mapToLong(feed -> feed.content().unmergedLines())
+        history.uncompacted().values().stream()
+            .filter(changes -> !changes.opening() && !changes.ended())
+            .mapToLong(changes -> changes.fileSet().unmergedLines())
             .sum();
-    feedsRead.addAll(history.feeds().values());
-    if (feedsRead.stream().noneMatch(feed -> feed.opening() || feed.ended())) {
+    changesRead.addAll(history.uncompacted().values());
+    if (changesRead.stream().noneMatch(changes -> changes.opening() || changes.ended())) {
       mostRows = leastRows;
     }
   }
 
-  /** Gives the files that the script reads, each content with the id of its table or history. */
-  void forEachInput(BiConsumer<Long, Content> inputs) {
+  /** Gives the files that the script reads, each file set with the id of its table or history. */
+  void forEachInput(BiConsumer<Long, TableFileSet> inputs) {
     inputs.accept(history.id(), history.stored().withParts(List.copyOf(replaced)));
-    feedsRead.forEach(feed -> inputs.accept(feed.tableId(), feed.content()));
+    changesRead.forEach(changes -> inputs.accept(changes.tableId(), changes.fileSet()));
   }
 
   /** Whether there may be lines between the horizon and a later one. */
@@ -75,15 +79,15 @@ final class HistoryRewrite {
   }
 
   /** Of the lines up to a seqno, keeps those that make up the rows as they then were. */
-  void trim(Look look, long seqno) {
+  void trim(HistoryEpoch epoch, long seqno) {
     List<Part> old =
         history.stored().parts().stream().filter(part -> lowest(part) <= seqno).toList();
     if (old.isEmpty()) {
       return;
     }
-    Version layout = history.layoutOf(look.requireSchema()).orElseThrow();
-    inserts.add(statements.survivors(look, seqno, old, output(layout, old, look.since(), seqno)));
-    for (Version version : history.stored().versions()) {
+    SchemaVersion layout = history.layoutOf(epoch.requireSchema()).orElseThrow();
+    inserts.add(statements.survivors(epoch, seqno, old, output(layout, old, epoch.since(), seqno)));
+    for (SchemaVersion version : history.stored().versions()) {
       List<Part> split = parts(version, part -> old.contains(part) && highest(part) > seqno);
       if (!split.isEmpty()) {
         long through = split.stream().mapToLong(HistoryRewrite::highest).max().orElseThrow();
@@ -94,26 +98,26 @@ final class HistoryRewrite {
     }
   }
 
-  /** Erases the rows and columns that the table no longer has in that look. */
-  void purge(Look look) {
-    for (Version version : history.stored().versions()) {
+  /** Erases the rows and columns that the table no longer has in that epoch. */
+  void purge(HistoryEpoch epoch) {
+    for (SchemaVersion version : history.stored().versions()) {
       List<Part> all = parts(version, part -> true);
       if (!all.isEmpty()) {
         long from = all.stream().mapToLong(HistoryRewrite::lowest).min().orElseThrow();
         long through = all.stream().mapToLong(HistoryRewrite::highest).max().orElseThrow();
-        inserts.add(statements.purge(look, version, output(version, all, from, through)));
+        inserts.add(statements.purge(epoch, version, output(version, all, from, through)));
       }
     }
   }
 
-  private List<Part> parts(Version version, Predicate<Part> chosen) {
+  private List<Part> parts(SchemaVersion version, Predicate<Part> chosen) {
     return history.stored().parts().stream()
         .filter(part -> part.version() == version.number())
         .filter(chosen)
         .toList();
   }
 
-  private long output(Version version, List<Part> inputs, long from, long through) {
+  private long output(SchemaVersion version, List<Part> inputs, long from, long through) {
     Part part =
         new Part(
             partIds.getAsLong(),
@@ -150,7 +154,7 @@ final class HistoryRewrite {
   }
 
   /** Checks what the script wrote, and gives all the parts that the history then has. */
-  List<Part> result(TableFiles files) {
+  List<Part> result(TableFolders files) {
     List<Part> parts = new ArrayList<>(history.stored().parts());
     parts.removeAll(replaced);
     long rows = 0;

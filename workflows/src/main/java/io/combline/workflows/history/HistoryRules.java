@@ -1,7 +1,7 @@
 package io.combline.workflows.history;
 
-import io.combline.core.Table;
-import io.combline.core.TablePattern;
+import io.combline.core.model.Table;
+import io.combline.core.model.TablePattern;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,8 +15,8 @@ public record HistoryRules(List<TablePattern> tables, Optional<Duration> retenti
 
   /** No log has the changes of a table that is kept by snapshots. */
   boolean cover(Table table) {
-    return table.alias() != null
-        && table.contents().stream().allMatch(content -> content.schema().unlogged().isEmpty())
+    return table.publishedName() != null
+        && table.fileSets().stream().allMatch(fileSet -> fileSet.schema().unlogged().isEmpty())
         && tables.stream().anyMatch(pattern -> pattern.matches(table.name()));
   }
 }

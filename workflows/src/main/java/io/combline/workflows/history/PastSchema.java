@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
-import io.combline.core.DroppedTable;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -48,19 +48,19 @@ final class PastSchema {
             .max()
             .orElse(0),
         histories.stream()
-            .mapToLong(history -> history.looks().get(0).from())
+            .mapToLong(history -> history.epochs().get(0).from())
             .min()
             .orElse(seqno + 1));
   }
 
   /** The histories that have their table's rows at the seqno, damaged or not. */
   List<History> withRows() {
-    return histories.stream().filter(history -> is(history, Look.Kind.ROWS)).toList();
+    return histories.stream().filter(history -> is(history, HistoryEpoch.Kind.ROWS)).toList();
   }
 
   /** The histories whose table was being copied at the seqno, or was stale. */
   List<History> withGap() {
-    return histories.stream().filter(history -> is(history, Look.Kind.GAP)).toList();
+    return histories.stream().filter(history -> is(history, HistoryEpoch.Kind.GAP)).toList();
   }
 
   /** How the views of {@link #withRows} differ from what the source held. */
@@ -93,17 +93,17 @@ final class PastSchema {
   }
 
   private Optional<String> absence(History history) {
-    Optional<Look> look = history.lookAt(seqno);
-    if (look.isEmpty()) {
-      String cause = "its history begins at seqno " + history.looks().get(0).from();
+    Optional<HistoryEpoch> epoch = history.epochAt(seqno);
+    if (epoch.isEmpty()) {
+      String cause = "its history begins at seqno " + history.epochs().get(0).from();
       return Optional.of(leftOut(name(history), cause));
     }
     // A history does not tell a table that was dropped from one that only left the filter.
     String cause =
-        switch (look.get().kind()) {
+        switch (epoch.get().kind()) {
           case ROWS, GAP -> null;
           case UNKEPT -> "its history had been turned off";
-          case DROPPED -> "it was dropped or left the filter at seqno " + look.get().from();
+          case DROPPED -> "it was dropped or left the filter at seqno " + epoch.get().from();
         };
     return Optional.ofNullable(cause)
         .map(text -> history.stored().damage() == null ? text : "its history is damaged")
@@ -115,10 +115,11 @@ final class PastSchema {
     Set<Long> known = new HashSet<>();
     histories.forEach(history -> known.add(history.tableId()));
     state.histories().values().stream()
-        .filter(history -> is(history, Look.Kind.ROWS) || is(history, Look.Kind.GAP))
+        .filter(
+            history -> is(history, HistoryEpoch.Kind.ROWS) || is(history, HistoryEpoch.Kind.GAP))
         .forEach(history -> known.add(history.tableId()));
     return Stream.concat(
-            state.sourceTables().stream().filter(table -> table.alias() != null),
+            state.sourceTables().stream().filter(table -> table.publishedName() != null),
             state.dropped().values().stream().map(DroppedTable::table))
         .filter(table -> !known.contains(table.id()))
         .toList();
@@ -145,9 +146,12 @@ final class PastSchema {
   /** Renames can give two tables of a schema one name, in different Hive databases. */
   private List<String> clashes() {
     return withRows().stream()
-        .map(history -> history.lookAt(seqno).orElseThrow())
+        .map(history -> history.epochAt(seqno).orElseThrow())
         .collect(
-            groupingBy(look -> look.alias().table(), TreeMap::new, mapping(Look::name, toList())))
+            groupingBy(
+                epoch -> epoch.publishedName().table(),
+                TreeMap::new,
+                mapping(HistoryEpoch::name, toList())))
         .entrySet()
         .stream()
         .filter(view -> view.getValue().size() > 1)
@@ -163,25 +167,25 @@ final class PastSchema {
   /** Whether it has no rows to give, and an intact history has them, as one after damage does. */
   private boolean isReplaced(History history) {
     boolean damaged = history.stored().damage() != null;
-    if (!damaged && is(history, Look.Kind.ROWS)) {
+    if (!damaged && is(history, HistoryEpoch.Kind.ROWS)) {
       return false;
     }
-    boolean gaveUpName = damaged || is(history, Look.Kind.DROPPED);
+    boolean gaveUpName = damaged || is(history, HistoryEpoch.Kind.DROPPED);
     return state.histories().values().stream()
-        .filter(other -> other.stored().damage() == null && is(other, Look.Kind.ROWS))
+        .filter(other -> other.stored().damage() == null && is(other, HistoryEpoch.Kind.ROWS))
         .anyMatch(
             other ->
                 (damaged && other.tableId() == history.tableId())
                     || (gaveUpName && name(other).equals(name(history))));
   }
 
-  private boolean is(History history, Look.Kind kind) {
-    return history.lookAt(seqno).filter(look -> look.kind() == kind).isPresent();
+  private boolean is(History history, HistoryEpoch.Kind kind) {
+    return history.epochAt(seqno).filter(epoch -> epoch.kind() == kind).isPresent();
   }
 
   /** Its table's name at the seqno, or else the first that it knows. */
   TableName name(History history) {
-    return history.lookAt(seqno).orElse(history.looks().get(0)).name();
+    return history.epochAt(seqno).orElse(history.epochs().get(0)).name();
   }
 
   private static String leftOut(TableName table, String cause) {

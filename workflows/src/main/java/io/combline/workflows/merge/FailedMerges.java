@@ -1,7 +1,7 @@
 package io.combline.workflows.merge;
 
-import io.combline.core.MergePlan;
-import io.combline.core.Table;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Table;
 import io.combline.hdfs.MergeFailures;
 import io.combline.hdfs.MergeFailures.Failure;
 import io.combline.workflows.Workbench;

@@ -1,14 +1,14 @@
 package io.combline.workflows.merge;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.MergePlan;
-import io.combline.core.Part;
-import io.combline.core.Segment;
-import io.combline.core.Spill;
-import io.combline.hdfs.ContentReader;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Part;
+import io.combline.core.model.Segment;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.util.Spill;
+import io.combline.hdfs.FileSetReader;
 import io.combline.hdfs.SourceFolder;
-import io.combline.hdfs.StoredRow;
 import io.combline.hdfs.Together;
 import java.util.BitSet;
 import java.util.List;
@@ -32,7 +32,7 @@ final class MergeCheck {
   /** The lines, and after them the rows of both sides whose keys pass the filter. */
   private final Spill<RowHashes.Change> changes;
 
-  private MergeCheck(Content input, Spill<RowHashes.Change> changes) {
+  private MergeCheck(TableFileSet input, Spill<RowHashes.Change> changes) {
     this.hashes =
         new RowHashes(input.schema(), input.segments().stream().anyMatch(Segment::partial));
     this.filterBits =
@@ -51,9 +51,9 @@ final class MergeCheck {
     RowHashes.Total found = new RowHashes.Total();
     try (Spill<RowHashes.Change> changes = new Spill<>(RowHashes.FORMAT)) {
       MergeCheck check = new MergeCheck(plan.input(), changes);
-      ContentReader input = new ContentReader(folder, plan.tableId(), plan.input());
-      ContentReader output =
-          new ContentReader(folder, plan.tableId(), plan.input().withParts(written));
+      FileSetReader input = new FileSetReader(folder, plan.tableId(), plan.input());
+      FileSetReader output =
+          new FileSetReader(folder, plan.tableId(), plan.input().withParts(written));
       input.abbreviatedStaged(check::addLine);
       List<Runnable> sides =
           List.of(
@@ -77,7 +77,7 @@ final class MergeCheck {
     changes.add(change);
   }
 
-  private void readBase(ContentReader input, RowHashes.Total expected) {
+  private void readBase(FileSetReader input, RowHashes.Total expected) {
     if (hashes.replacesWholeRows()) {
       input.abbreviatedKeys(rows(RowHashes.BASE, expected));
     } else {

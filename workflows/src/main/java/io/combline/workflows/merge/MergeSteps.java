@@ -1,16 +1,16 @@
 package io.combline.workflows.merge;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.Folder;
-import io.combline.core.MergePlan;
-import io.combline.core.Part;
-import io.combline.core.Segment;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.Folder;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Part;
+import io.combline.core.model.Segment;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
 import io.combline.hdfs.FileAudit;
 import io.combline.hdfs.StoredKeys;
-import io.combline.hdfs.TableFiles;
+import io.combline.hdfs.TableFolders;
 import io.combline.hive.HiveViews;
 import io.combline.hive.session.HiveSession;
 import io.combline.workflows.Bugs;
@@ -41,7 +41,7 @@ public final class MergeSteps {
   private final Draft draft;
   private final HiveViews hive;
   private final Commits commits;
-  private final TableFiles files;
+  private final TableFolders files;
   private final ExecutorService pool;
   private final Set<HiveSession> sessions = ConcurrentHashMap.newKeySet();
 
@@ -51,7 +51,7 @@ public final class MergeSteps {
     this.draft = bench.draft();
     this.hive = hive;
     this.commits = commits;
-    this.files = new TableFiles(setup.folder());
+    this.files = new TableFolders(setup.folder());
     this.pool = bench.loop().pool("merge", setup.policy().merging().concurrency());
   }
 
@@ -72,8 +72,8 @@ public final class MergeSteps {
       published
           .table(closed.id())
           .map(Table::served)
-          .filter(content -> content.origin() == served(closed).origin())
-          .ifPresent(content -> plans.add(plan(closed.id(), content, round)));
+          .filter(fileSet -> fileSet.origin() == served(closed).origin())
+          .ifPresent(fileSet -> plans.add(plan(closed.id(), fileSet, round)));
     }
     return plans;
   }
@@ -82,7 +82,7 @@ public final class MergeSteps {
     List<Table> tables =
         draft.tables().stream()
             // Hive has no tables for a shadow table, which is merged once it takes its real name.
-            .filter(table -> table.served() != null && table.alias() != null)
+            .filter(table -> table.served() != null && table.publishedName() != null)
             .filter(table -> served(table).damage() == null)
             .filter(
                 table -> !served(table).segments().isEmpty() || served(table).versions().size() > 1)
@@ -94,7 +94,7 @@ public final class MergeSteps {
     return new Round(draft.sealed().commit(), draft.sealed().seqno(), tables);
   }
 
-  private static Content served(Table table) {
+  private static TableFileSet served(Table table) {
     return Objects.requireNonNull(table.served());
   }
 
@@ -102,10 +102,10 @@ public final class MergeSteps {
     return served(table).segments().stream().mapToLong(Segment::id).min().orElse(0);
   }
 
-  private MergePlan plan(long tableId, Content content, Round round) {
-    Content input =
-        content.withSegments(
-            content.segments().stream().filter(one -> one.id() <= round.throughSegment()).toList());
+  private MergePlan plan(long tableId, TableFileSet fileSet, Round round) {
+    TableFileSet input =
+        fileSet.withSegments(
+            fileSet.segments().stream().filter(one -> one.id() <= round.throughSegment()).toList());
     return new MergePlan(
         tableId, input, round.throughSegment(), round.throughSeqno(), bench.newPartId(), List.of());
   }
@@ -126,8 +126,8 @@ public final class MergeSteps {
         plan.input().withParts(rewrite.parts()),
         plan.throughSegment(),
         plan.throughSeqno(),
-        bench.newPartIds(rewrite.fences().size() + 1),
-        rewrite.fences());
+        bench.newPartIds(rewrite.splitPoints().size() + 1),
+        rewrite.splitPoints());
   }
 
   String script(MergePlan plan) {
@@ -140,7 +140,7 @@ public final class MergeSteps {
   }
 
   private boolean stands(MergePlan plan) {
-    Content input = plan.input();
+    TableFileSet input = plan.input();
     return draft
         .table(plan.tableId())
         .map(Table::served)
@@ -159,7 +159,7 @@ public final class MergeSteps {
   /** As {@link #start}, for a plan whose last attempt may still be writing its parts. */
   Future<Optional<String>> startAgain(MergePlan plan) {
     return start(
-        plan, same -> intoNewParts(same, new Rewrite(same.input().parts(), same.fences())));
+        plan, same -> intoNewParts(same, new Rewrite(same.input().parts(), same.splitPoints())));
   }
 
   private Future<Optional<String>> start(MergePlan draftPlan, UnaryOperator<MergePlan> complete) {
@@ -181,9 +181,9 @@ public final class MergeSteps {
         });
   }
 
-  /** Throws a {@link DamagedFileException} unless all of a content's files are as committed. */
-  public void requireIntact(long tableId, Content content) {
-    new FileAudit(setup.folder()).requireIntact(tableId, content);
+  /** Throws a {@link DamagedFileException} unless all of a file set's files are as committed. */
+  public void requireIntact(long tableId, TableFileSet fileSet) {
+    new FileAudit(setup.folder()).requireIntact(tableId, fileSet);
   }
 
   /**

@@ -1,10 +1,10 @@
 package io.combline.workflows.merge;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.MergePlan;
-import io.combline.core.Table;
-import io.combline.hdfs.DamagedFileException;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.DamagedFileException;
 import io.combline.hive.HiveViews;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Policy;
@@ -65,10 +65,10 @@ public final class Merges {
   }
 
   public boolean due(Table table) {
-    Content content = table.served();
+    TableFileSet fileSet = table.served();
     // Until the lines that overlapped a copy are merged, its Parquet alone is not a state of the
     // source.
-    return content != null && (content.overlapThrough() > 0 || policy.due(content));
+    return fileSet != null && (fileSet.overlapThrough() > 0 || policy.due(fileSet));
   }
 
   private boolean dueAndRested(Table table) {

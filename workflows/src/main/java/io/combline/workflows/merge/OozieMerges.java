@@ -1,9 +1,9 @@
 package io.combline.workflows.merge;
 
 import io.combline.core.ComblineException;
-import io.combline.core.MergePlan;
-import io.combline.core.Table;
-import io.combline.hdfs.DamagedFileException;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Table;
+import io.combline.core.spi.DamagedFileException;
 import io.combline.hdfs.MergeScripts;
 import io.combline.hdfs.MergeScripts.Script;
 import io.combline.hdfs.MergeScripts.Stage;

@@ -1,18 +1,18 @@
 package io.combline.workflows.merge;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.Finding;
-import io.combline.core.MergePlan;
-import io.combline.core.Position;
-import io.combline.core.RowSink;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.hdfs.CommitWriter;
+import io.combline.core.model.Finding;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Position;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.RowSink;
 import io.combline.hdfs.Kerberos;
+import io.combline.hdfs.ManifestWriter;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.Storage;
-import io.combline.hdfs.TableFiles;
+import io.combline.hdfs.TableFolders;
 import io.combline.hive.HiveRemoval;
 import io.combline.hive.HiveViews;
 import io.combline.hive.session.HiveSession;
@@ -64,10 +64,10 @@ public final class Rehearsal {
   private static Finding run(SourceFolder folder, HiveSettings settings, Policy.Merging policy) {
     String source = "combline_check_" + UUID.randomUUID().toString().substring(0, 8);
     SourceState state = commitOneRow(source, folder);
-    Content content = state.table(SourceState.TRANSACTIONS).map(Table::served).orElseThrow();
+    TableFileSet fileSet = state.table(SourceState.TRANSACTIONS).map(Table::served).orElseThrow();
     MergePlan plan =
         new MergePlan(
-            SourceState.TRANSACTIONS, content, state.commit(), state.seqno(), 1, List.of());
+            SourceState.TRANSACTIONS, fileSet, state.commit(), state.seqno(), 1, List.of());
     try (HiveRemoval removal = HiveRemoval.prepare(settings, source, folder.location());
         HiveViews hive =
             new HiveViews(settings, source, folder.location(), commit -> Optional.empty());
@@ -79,7 +79,7 @@ public final class Rehearsal {
         removal.run();
       }
     }
-    long rows = new TableFiles(folder).adopt(plan.outputs().get(0), content.schema()).rows();
+    long rows = new TableFolders(folder).adopt(plan.outputs().get(0), fileSet.schema()).rows();
     return rows == 1
         ? Finding.ok("Combline wrote a row, Hive merged it, and Combline deleted the result.")
         : Finding.failed(
@@ -94,7 +94,7 @@ public final class Rehearsal {
     new TransactionsTable().write(rows, 1, 0, new byte[0], 0);
     draft.block().endTransaction();
     Draft.Sealed sealed = draft.seal(nowhere, System.currentTimeMillis());
-    new CommitWriter(folder).commit(sealed.state(), sealed.files());
+    new ManifestWriter(folder).commit(sealed.state(), sealed.files());
     sealed.block().close();
     return sealed.state();
   }

@@ -1,9 +1,9 @@
 package io.combline.workflows.merge;
 
-import io.combline.core.ColumnType;
-import io.combline.core.Spill;
-import io.combline.core.TableSchema;
-import io.combline.hdfs.StoredRow;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.TableSchema;
+import io.combline.core.util.Spill;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package io.combline.workflows.merge;
 
-import io.combline.core.Column;
-import io.combline.core.Content;
-import io.combline.core.Part;
-import io.combline.core.SortKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.Part;
+import io.combline.core.model.SortKey;
+import io.combline.core.model.TableFileSet;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 final class TouchedParts {
   private record Span(Part part, SortKey lowest, SortKey highest) {}
 
-  private final Content content;
+  private final TableFileSet fileSet;
   private final long smallRows;
   private final List<Span> spans;
 
@@ -31,16 +31,16 @@ final class TouchedParts {
 
   private final BitSet changedSlots = new BitSet();
 
-  TouchedParts(Content content, long smallRows) {
-    this.content = content;
+  TouchedParts(TableFileSet fileSet, long smallRows) {
+    this.fileSet = fileSet;
     this.smallRows = smallRows;
-    List<Column> columns = SortKey.columns(content);
+    List<Column> columns = SortKey.columns(fileSet);
     // A part without a span is always rewritten, so no view goes on reading old versions.
     spans =
-        content.parts().stream()
+        fileSet.parts().stream()
             .filter(
                 part ->
-                    part.version() == content.newest().number()
+                    part.version() == fileSet.newest().number()
                         && part.lowest().size() >= columns.size())
             .map(
                 part ->
@@ -72,7 +72,7 @@ final class TouchedParts {
 
   List<Part> parts() {
     Set<Part> untouched = untouched().map(Span::part).collect(Collectors.toSet());
-    return content.parts().stream().filter(part -> !untouched.contains(part)).toList();
+    return fileSet.parts().stream().filter(part -> !untouched.contains(part)).toList();
   }
 
   /** The lowest key of each part that stays as it is. */

@@ -4,7 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import com.google.common.xml.XmlEscapers;
 import io.combline.core.ComblineException;
-import io.combline.core.Secrets;
+import io.combline.core.util.Secrets;
 import io.combline.hdfs.MergeScripts.Stage;
 import io.combline.hdfs.OozieFolder;
 import io.combline.hive.session.HiveSettings;

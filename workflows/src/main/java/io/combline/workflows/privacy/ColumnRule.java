@@ -1,7 +1,7 @@
 package io.combline.workflows.privacy;
 
-import io.combline.core.Lineage;
-import io.combline.core.TablePattern;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.TablePattern;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -12,8 +12,8 @@ import java.util.stream.Stream;
  */
 public record ColumnRule(
     TablePattern tables, List<String> exclude, List<String> only, List<String> hash) {
-  boolean appliesTo(Lineage lineage) {
-    return lineage.tables().stream().anyMatch(tables::matches);
+  boolean appliesTo(FormerNames formerNames) {
+    return formerNames.tables().stream().anyMatch(tables::matches);
   }
 
   /** The columns that it hides by name. */
@@ -26,9 +26,9 @@ public record ColumnRule(
   }
 
   /** Whether a column that has had these names is left out. */
-  boolean excludes(List<String> names, Lineage lineage) {
+  boolean excludes(List<String> names, FormerNames formerNames) {
     return names.stream().anyMatch(exclude::contains)
-        || (!only.isEmpty() && !hashes(names) && !allows(names, lineage));
+        || (!only.isEmpty() && !hashes(names) && !allows(names, formerNames));
   }
 
   boolean hashes(List<String> names) {
@@ -36,13 +36,15 @@ public record ColumnRule(
   }
 
   /** A column does not become allowed by taking the name of one that was. */
-  private boolean allows(List<String> names, Lineage lineage) {
+  private boolean allows(List<String> names, FormerNames formerNames) {
     return only.contains(names.get(0))
         || names.stream()
-            .filter(name -> only.contains(name) && !lineage.dropped().contains(name))
+            .filter(name -> only.contains(name) && !formerNames.dropped().contains(name))
             .anyMatch(
                 name ->
-                    lineage.columns().values().stream().filter(all -> all.contains(name)).count()
+                    formerNames.columns().values().stream()
+                            .filter(all -> all.contains(name))
+                            .count()
                         == 1);
   }
 }

@@ -1,8 +1,8 @@
 package io.combline.workflows.privacy;
 
-import io.combline.core.Column;
-import io.combline.core.TextSink;
-import io.combline.core.TextValues;
+import io.combline.core.model.Column;
+import io.combline.core.spi.TextSink;
+import io.combline.core.spi.TextValues;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.function.Consumer;

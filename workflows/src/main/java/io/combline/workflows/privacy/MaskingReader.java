@@ -1,9 +1,9 @@
 package io.combline.workflows.privacy;
 
-import io.combline.core.KeyRange;
-import io.combline.core.RowSink;
-import io.combline.core.TableReader;
-import io.combline.core.TableSchema;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TableReader;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;

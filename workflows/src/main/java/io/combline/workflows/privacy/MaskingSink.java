@@ -1,9 +1,9 @@
 package io.combline.workflows.privacy;
 
-import io.combline.core.Column;
-import io.combline.core.DiscardingRowSink;
-import io.combline.core.RowSink;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.DiscardingRowSink;
+import io.combline.core.spi.RowSink;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

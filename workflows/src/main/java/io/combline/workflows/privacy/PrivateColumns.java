@@ -2,15 +2,15 @@ package io.combline.workflows.privacy;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.Lineage;
-import io.combline.core.RowSink;
-import io.combline.core.Source;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableReader;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.TableReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,30 +31,30 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
 
   private static final Logger LOG = LoggerFactory.getLogger(PrivateColumns.class);
 
-  private List<ColumnRule> rulesOf(Lineage lineage) {
-    return rules.stream().filter(rule -> rule.appliesTo(lineage)).toList();
+  private List<ColumnRule> rulesOf(FormerNames formerNames) {
+    return rules.stream().filter(rule -> rule.appliesTo(formerNames)).toList();
   }
 
-  public boolean applyTo(Lineage lineage) {
-    return !rulesOf(lineage).isEmpty();
+  public boolean applyTo(FormerNames formerNames) {
+    return !rulesOf(formerNames).isEmpty();
   }
 
   /** Whether they exclude or hash a column that a table was last seen with. */
-  public boolean hides(String column, Lineage lineage) {
-    List<String> names = lineage.columns().get(column);
+  public boolean hides(String column, FormerNames formerNames) {
+    List<String> names = formerNames.columns().get(column);
     return names != null
-        && rulesOf(lineage).stream()
-            .anyMatch(rule -> rule.excludes(names, lineage) || rule.hashes(names));
+        && rulesOf(formerNames).stream()
+            .anyMatch(rule -> rule.excludes(names, formerNames) || rule.hashes(names));
   }
 
   /**
-   * A table's lineage once it has a schema.
+   * A table's former names once it has a schema.
    *
    * @param before its last schema, if that has the same column ids. Without it, a new column may be
    *     any of the private ones that are gone
    */
-  public Lineage trace(Lineage old, Optional<TableSchema> before, TableSchema after) {
-    Lineage named = old.and(Lineage.of(after.name()));
+  public FormerNames trace(FormerNames old, Optional<TableSchema> before, TableSchema after) {
+    FormerNames named = old.and(FormerNames.of(after.name()));
     List<String> vanished = before.isPresent() ? List.of() : vanished(named, after);
     Map<String, List<String>> columns = new HashMap<>();
     for (Column column : after.columns()) {
@@ -85,36 +85,36 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
         .flatMap(schema -> schema.columns().stream())
         .filter(column -> !after.has(column.id()))
         .forEach(column -> dropped.add(lower(column.name())));
-    return new Lineage(named.tables(), columns, dropped, false);
+    return new FormerNames(named.tables(), columns, dropped, false);
   }
 
   /** Whether a new column would be hidden as the one of that name was, if that one is gone. */
-  public boolean passesOn(String column, Lineage lineage) {
-    List<String> names = lineage.columns().getOrDefault(column, List.of());
-    return rulesOf(lineage).stream().flatMap(ColumnRule::hidden).anyMatch(names::contains);
+  public boolean passesOn(String column, FormerNames formerNames) {
+    List<String> names = formerNames.columns().getOrDefault(column, List.of());
+    return rulesOf(formerNames).stream().flatMap(ColumnRule::hidden).anyMatch(names::contains);
   }
 
-  private List<String> vanished(Lineage lineage, TableSchema now) {
-    Map<String, List<String>> gone = new TreeMap<>(lineage.columns());
+  private List<String> vanished(FormerNames formerNames, TableSchema now) {
+    Map<String, List<String>> gone = new TreeMap<>(formerNames.columns());
     now.columns().forEach(column -> gone.remove(column.name()));
-    Set<String> hidden = rulesOf(lineage).stream().flatMap(ColumnRule::hidden).collect(toSet());
+    Set<String> hidden = rulesOf(formerNames).stream().flatMap(ColumnRule::hidden).collect(toSet());
     return gone.values().stream().flatMap(List::stream).filter(hidden::contains).toList();
   }
 
   /**
    * The table as it is stored. Throws if it cannot be, without giving a private value away.
    *
-   * @param lineage traced to that schema
+   * @param formerNames traced to that schema
    */
-  public TableSchema hide(TableSchema declared, Lineage lineage) {
-    List<ColumnRule> own = rulesOf(lineage);
+  public TableSchema hide(TableSchema declared, FormerNames formerNames) {
+    List<ColumnRule> own = rulesOf(formerNames);
     own.stream()
         .filter(ColumnRule::namesOneTable)
-        .forEach(rule -> requireColumns(rule, rule.hidden(), lineage.columnNames()));
+        .forEach(rule -> requireColumns(rule, rule.hidden(), formerNames.columnNames()));
     List<Column> kept = new ArrayList<>();
     for (Column column : declared.columns()) {
-      List<String> names = Objects.requireNonNull(lineage.columns().get(column.name()));
-      if (own.stream().noneMatch(rule -> rule.excludes(names, lineage))) {
+      List<String> names = Objects.requireNonNull(formerNames.columns().get(column.name()));
+      if (own.stream().noneMatch(rule -> rule.excludes(names, formerNames))) {
         kept.add(
             own.stream().anyMatch(rule -> rule.hashes(names))
                 ? column.hashed(key.orElseThrow().print(), Hasher.fill(key.orElseThrow(), column))
@@ -178,15 +178,16 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
    * @param copied the tables in storage
    */
   public void check(Source source, List<Table> copied) {
-    Map<TableName, Lineage> lineages = new HashMap<>();
-    copied.forEach(table -> lineages.put(table.name(), lineageOf(table)));
+    Map<TableName, FormerNames> formerNamesByTable = new HashMap<>();
+    copied.forEach(table -> formerNamesByTable.put(table.name(), formerNamesOf(table)));
     List<Runnable> trials = new ArrayList<>();
     for (Source.Estimate found : source.tables()) {
-      Lineage old = lineages.getOrDefault(found.table(), Lineage.of(found.table()));
+      FormerNames old =
+          formerNamesByTable.getOrDefault(found.table(), FormerNames.of(found.table()));
       if (applyTo(old)) {
         for (TableSchema now : source.describe(found.table()).stream().toList()) {
-          Lineage fresh = trace(Lineage.of(now.name()), Optional.empty(), now);
-          lineages.put(now.name(), old.and(fresh));
+          FormerNames fresh = trace(FormerNames.of(now.name()), Optional.empty(), now);
+          formerNamesByTable.put(now.name(), old.and(fresh));
           trials.add(() -> hide(now, fresh));
         }
       }
@@ -195,7 +196,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
       requireColumns(
           rule,
           Stream.concat(rule.hidden(), rule.only().stream()),
-          lineages.values().stream()
+          formerNamesByTable.values().stream()
               .filter(rule::appliesTo)
               .flatMap(one -> one.columnNames().stream())
               .collect(toSet()));
@@ -206,8 +207,8 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
     }
   }
 
-  public static Lineage lineageOf(Table table) {
-    return Objects.requireNonNullElse(table.lineage(), Lineage.of(table.name()));
+  public static FormerNames formerNamesOf(Table table) {
+    return Objects.requireNonNullElse(table.formerNames(), FormerNames.of(table.name()));
   }
 
   private static String lower(String name) {

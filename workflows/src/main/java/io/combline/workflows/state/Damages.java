@@ -1,13 +1,13 @@
 package io.combline.workflows.state;
 
-import io.combline.core.Content;
-import io.combline.core.Copy;
-import io.combline.core.Feed;
-import io.combline.core.Folder;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
+import io.combline.core.model.Copy;
+import io.combline.core.model.Folder;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.UncompactedChanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,7 +33,7 @@ public final class Damages {
   public void mark(Folder folder, String cause) {
     for (Table table : draft.tableOrDropped(folder.tableId()).stream().toList()) {
       Copy copy = table.copy();
-      if (copy != null && has(copy.content(), folder)) {
+      if (copy != null && has(copy.fileSet(), folder)) {
         LOG.error("{}: the copy of {} starts again, since {}.", source, table.name(), cause);
         edits.abandon(table, cause);
       } else if (has(table.served(), folder)) {
@@ -50,23 +50,24 @@ public final class Damages {
             cause);
         draft.put(ended(history, cause));
       } else {
-        history.feeds().values().stream()
-            .filter(feed -> feed.tableId() == folder.tableId() && has(feed.content(), folder))
+        history.uncompacted().values().stream()
+            .filter(
+                changes -> changes.tableId() == folder.tableId() && has(changes.fileSet(), folder))
             .findFirst()
-            .ifPresent(feed -> draft.put(withGap(history, feed, cause)));
+            .ifPresent(changes -> draft.put(withGap(history, changes, cause)));
       }
     }
   }
 
-  private static boolean has(@Nullable Content content, Folder folder) {
-    return content != null
-        && content.damage() == null
-        && content.folders(folder.tableId()).anyMatch(folder::equals);
+  private static boolean has(@Nullable TableFileSet fileSet, Folder folder) {
+    return fileSet != null
+        && fileSet.damage() == null
+        && fileSet.folders(folder.tableId()).anyMatch(folder::equals);
   }
 
   /** Makes a table's view fail until the table is copied again. A copy in progress goes on. */
   void markServed(Table table, String cause) {
-    Content served = table.served();
+    TableFileSet served = table.served();
     if (table.id() == SourceState.TRANSACTIONS) {
       draft.put(
           TransactionsTable.emptied(table, draft.block().seqno(), System.currentTimeMillis()));
@@ -79,25 +80,25 @@ public final class Damages {
   /** No copy brings old changes back. The other files stay, for whoever wants to rescue them. */
   private History ended(History history, String cause) {
     History result = history.withStored(history.stored().withDamage(cause));
-    for (Feed feed : history.feeds().values()) {
-      result = result.withoutFeed(feed);
+    for (UncompactedChanges changes : history.uncompacted().values()) {
+      result = result.withoutUncompacted(changes);
     }
     if (!history.attached()) {
       return result;
     }
-    Look last = history.last();
-    Look end =
-        Look.withoutRows(
+    HistoryEpoch last = history.last();
+    HistoryEpoch end =
+        HistoryEpoch.withoutRows(
             Math.max(last.from(), draft.block().seqno()) + 1,
-            Look.Kind.UNKEPT,
+            HistoryEpoch.Kind.UNKEPT,
             last.name(),
-            last.alias(),
+            last.publishedName(),
             "");
-    return result.withLooks(Stream.concat(history.looks().stream(), Stream.of(end)).toList());
+    return result.withEpochs(Stream.concat(history.epochs().stream(), Stream.of(end)).toList());
   }
 
-  /** Keeps what was compacted before a damaged feed, and has a gap from there on. */
-  private History withGap(History history, Feed damaged, String cause) {
+  /** Keeps what was compacted before a damaged uncompacted changes, and has a gap from there on. */
+  private History withGap(History history, UncompactedChanges damaged, String cause) {
     long compacted =
         history.stored().parts().stream()
             .mapToLong(part -> Long.parseLong(part.highest().get(0)))
@@ -111,18 +112,20 @@ public final class Damages {
         from,
         cause);
     History result = history;
-    for (Feed feed : history.feeds().values()) {
-      result = feed.since() >= damaged.since() ? result.withoutFeed(feed) : result;
+    for (UncompactedChanges changes : history.uncompacted().values()) {
+      result = changes.since() >= damaged.since() ? result.withoutUncompacted(changes) : result;
     }
-    Look last = history.last();
-    List<Look> looks =
-        new ArrayList<>(history.looks().stream().filter(look -> look.from() < from).toList());
+    HistoryEpoch last = history.last();
+    List<HistoryEpoch> epochs =
+        new ArrayList<>(history.epochs().stream().filter(epoch -> epoch.from() < from).toList());
     if (history.attached() || last.from() > from) {
-      looks.add(Look.withoutRows(from, Look.Kind.GAP, last.name(), last.alias(), cause));
+      epochs.add(
+          HistoryEpoch.withoutRows(
+              from, HistoryEpoch.Kind.GAP, last.name(), last.publishedName(), cause));
     }
     if (!history.attached() && last.from() >= from) {
-      looks.add(last);
+      epochs.add(last);
     }
-    return result.withLooks(looks);
+    return result.withEpochs(epochs);
   }
 }

@@ -1,19 +1,20 @@
 package io.combline.workflows.state;
 
-import io.combline.core.Content;
-import io.combline.core.DroppedTable;
-import io.combline.core.Feed;
-import io.combline.core.Folder;
-import io.combline.core.History;
-import io.combline.core.Position;
-import io.combline.core.Retired;
-import io.combline.core.Segment;
-import io.combline.core.ServerIdentity;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.hdfs.Block;
-import io.combline.hdfs.StagingFile;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.Folder;
+import io.combline.core.model.History;
+import io.combline.core.model.Position;
+import io.combline.core.model.Retired;
+import io.combline.core.model.Segment;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.UncompactedChanges;
+import io.combline.core.spi.Block;
+import io.combline.core.spi.StagingFile;
+import io.combline.hdfs.CsvBlock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -51,7 +52,7 @@ public final class Draft {
 
   public Draft(SourceState start) {
     this.sealed = start;
-    this.block = new Block(start.seqno());
+    this.block = new CsvBlock(start.seqno());
     load(start);
   }
 
@@ -223,7 +224,7 @@ public final class Draft {
   }
 
   public static Set<Folder> folders(Table table) {
-    return setOf(table.contents().stream().flatMap(content -> content.folders(table.id())));
+    return setOf(table.fileSets().stream().flatMap(fileSet -> fileSet.folders(table.id())));
   }
 
   public static Set<Folder> folders(History history) {
@@ -245,7 +246,7 @@ public final class Draft {
   /** As for a table. The grace period of the tables' folders that it lets go of is yet to come. */
   public void put(History history) {
     Set<Folder> kept = folders(history);
-    history(history.id()).ifPresent(old -> forget(old, kept, fed(history)));
+    history(history.id()).ifPresent(old -> forget(old, kept, uncompactedFolders(history)));
     retired.keySet().removeAll(kept);
     histories.put(history.id(), history);
     edit();
@@ -257,19 +258,20 @@ public final class Draft {
     edit();
   }
 
-  private void forget(History old, Set<Folder> kept, Set<Folder> stillFed) {
+  private void forget(History old, Set<Folder> kept, Set<Folder> stillUncompacted) {
     retireAllBut(folders(old), kept);
-    for (Folder folder : fed(old)) {
-      if (!stillFed.contains(folder) && retired.remove(folder) != null) {
+    for (Folder folder : uncompactedFolders(old)) {
+      if (!stillUncompacted.contains(folder) && retired.remove(folder) != null) {
         retire(folder);
       }
     }
   }
 
   /** The tables' folders that a history reads. */
-  private static Set<Folder> fed(History history) {
+  private static Set<Folder> uncompactedFolders(History history) {
     return setOf(
-        history.feeds().values().stream().flatMap(feed -> feed.content().folders(feed.tableId())));
+        history.uncompacted().values().stream()
+            .flatMap(changes -> changes.fileSet().folders(changes.tableId())));
   }
 
   public void retire(Folder folder) {
@@ -289,7 +291,8 @@ public final class Draft {
 
   /** Starts the grace period of what Hive has stopped reading by that commit. */
   public void published(long commit, long nowMillis) {
-    Set<Folder> stillRead = setOf(histories.values().stream().flatMap(one -> fed(one).stream()));
+    Set<Folder> stillRead =
+        setOf(histories.values().stream().flatMap(one -> uncompactedFolders(one).stream()));
     for (Retired entry : retired()) {
       if (entry.unreadSinceMillis() == 0
           && entry.commit() <= commit
@@ -320,13 +323,13 @@ public final class Draft {
           tableOrDropped(file.tableId()).flatMap(table -> stage(table, file, fresh));
       Segment segment = own.orElse(fresh.plus(file.describe(nextCommit()), file.hasPartialRows()));
       // Only a history needs the lines of a version that was superseded within the block.
-      if (feed(file, segment) || own.isPresent()) {
+      if (changes(file, segment) || own.isPresent()) {
         files.put(Folder.segment(file.tableId(), file.version(), segment.id()), file);
       }
     }
     Sealed result = new Sealed(state(position), files, block);
     sealed = result.state();
-    block = new Block(sealed.seqno());
+    block = new CsvBlock(sealed.seqno());
     edited = false;
     edits++;
     return result;
@@ -334,15 +337,15 @@ public final class Draft {
 
   /** Adds a file to the table's open segment, if the table has its version. */
   private Optional<Segment> stage(Table table, StagingFile file, Segment fresh) {
-    for (Content content : table.contents()) {
-      if (content.has(file.version())) {
+    for (TableFileSet fileSet : table.fileSets()) {
+      if (fileSet.has(file.version())) {
         Segment open =
-            content.segments().stream()
+            fileSet.segments().stream()
                 .filter(segment -> segment.version() == file.version() && !segment.closed())
                 .findFirst()
                 .orElse(fresh)
                 .plus(file.describe(nextCommit()), file.hasPartialRows());
-        update(table.withContent(content.withSegment(open).plusRawColumns(file.rawColumns())));
+        update(table.withFileSet(fileSet.withSegment(open).plusRawColumns(file.rawColumns())));
         return Optional.of(open);
       }
     }
@@ -350,15 +353,19 @@ public final class Draft {
   }
 
   /** Tells the histories that need a file's lines where they are. False if none does. */
-  private boolean feed(StagingFile file, Segment segment) {
+  private boolean changes(StagingFile file, Segment segment) {
     boolean needed = false;
     for (History history : histories()) {
-      for (Feed feed : history.feeds().values()) {
-        if (feed.tableId() == file.tableId()
-            && feed.until() > sealed.seqno()
-            && feed.content().has(file.version())) {
-          Content content = feed.content().withSegment(segment).plusRawColumns(file.rawColumns());
-          put(history(history.id()).orElseThrow().withFeed(feed.with(content, feed.columnIds())));
+      for (UncompactedChanges changes : history.uncompacted().values()) {
+        if (changes.tableId() == file.tableId()
+            && changes.until() > sealed.seqno()
+            && changes.fileSet().has(file.version())) {
+          TableFileSet fileSet =
+              changes.fileSet().withSegment(segment).plusRawColumns(file.rawColumns());
+          put(
+              history(history.id())
+                  .orElseThrow()
+                  .withUncompacted(changes.with(fileSet, changes.columnIds())));
           needed = true;
         }
       }

@@ -1,13 +1,13 @@
 package io.combline.workflows.state;
 
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.DroppedTable;
-import io.combline.core.Lineage;
-import io.combline.core.RowSink;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
 import io.combline.workflows.privacy.PrivateColumns;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +23,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Keeps each table's lineage through the events of its life, and so its private columns hidden. */
+/**
+ * Keeps each table's former names through the events of its life, and so its private columns
+ * hidden.
+ */
 public final class Masks {
   private static final Pattern SHADOW_NAME = Pattern.compile("(_+)(.+)_[a-z]+", Pattern.DOTALL);
 
@@ -48,16 +51,16 @@ public final class Masks {
 
   /** As {@link PrivateColumns#trace}, for a table to which some rule has applied. */
   public Table traced(Table table, Optional<TableSchema> before, TableSchema declared) {
-    Lineage old = PrivateColumns.lineageOf(table);
-    return table.lineage() == null && !rules.applyTo(old.and(Lineage.of(declared.name())))
+    FormerNames old = PrivateColumns.formerNamesOf(table);
+    return table.formerNames() == null && !rules.applyTo(old.and(FormerNames.of(declared.name())))
         ? table
-        : table.withLineage(rules.trace(old, before, declared));
+        : table.withFormerNames(rules.trace(old, before, declared));
   }
 
   /** As {@link PrivateColumns#hide}, for a table that has been traced to that schema. */
   public TableSchema hide(Table traced, TableSchema declared) {
-    Lineage lineage = traced.lineage();
-    return lineage == null ? declared : rules.hide(declared, lineage);
+    FormerNames formerNames = traced.formerNames();
+    return formerNames == null ? declared : rules.hide(declared, formerNames);
   }
 
   /** Whether a schema is what today's rules would store. */
@@ -66,7 +69,7 @@ public final class Masks {
     Table traced = traced(table, Optional.of(declared), declared);
     try {
       return hide(traced, declared).equals(stored)
-          && (traced.lineage() == null) == (table.lineage() == null);
+          && (traced.formerNames() == null) == (table.formerNames() == null);
     } catch (ComblineException e) {
       return false;
     }
@@ -93,19 +96,20 @@ public final class Masks {
    * changed where the log did not show how, since any of them may now hold the private values.
    */
   public void requireSameColumns(Table table, TableSchema declared) {
-    Lineage lineage = table.lineage();
-    if (lineage == null
-        || lineage.columns().keySet().stream().noneMatch(column -> rules.hides(column, lineage))) {
+    FormerNames formerNames = table.formerNames();
+    if (formerNames == null
+        || formerNames.columns().keySet().stream()
+            .noneMatch(column -> rules.hides(column, formerNames))) {
       return;
     }
     List<String> now = columnNames(declared);
-    Set<String> known = lineage.columns().keySet();
+    Set<String> known = formerNames.columns().keySet();
     // Two columns that swap their names show only in the order, which the last copy has.
     List<String> before =
         Stream.concat(Stream.of(table), droppedAs(table.name()))
             .flatMap(one -> Stream.ofNullable(one.served()))
             .findFirst()
-            .map(content -> columnNames(content.schema().inSource()))
+            .map(fileSet -> columnNames(fileSet.schema().inSource()))
             .filter(names -> known.equals(Set.copyOf(names)))
             .orElseGet(
                 () -> known.equals(Set.copyOf(now)) ? now : known.stream().sorted().toList());
@@ -114,10 +118,10 @@ public final class Masks {
     IntPredicate safe =
         i ->
             before.get(i).equals(now.get(i))
-                || (!lineage.gap()
+                || (!formerNames.gap()
                     && table.served() != null
                     && !known.contains(now.get(i))
-                    && rules.passesOn(before.get(i), lineage));
+                    && rules.passesOn(before.get(i), formerNames));
     if (before.size() != now.size() || !IntStream.range(0, now.size()).allMatch(safe)) {
       throw ComblineException.check(
           "it has private columns, and its columns changed from (%s) to (%s) while the log was not followed. Make sure that the rules under `columns` still cover what is private, then run `combline recopy %s`"
@@ -133,15 +137,15 @@ public final class Masks {
   public void bequeath(List<Table> gone, List<Table> appeared) {
     appeared.stream()
         .map(table -> heir(table, gone))
-        .filter(table -> table.lineage() != null)
+        .filter(table -> table.formerNames() != null)
         .forEach(draft::put);
   }
 
   /** A table that returns has the rules that it had, and its columns may have changed unseen. */
   Table discovered(Table table) {
     Table heir = heir(table, droppedAs(table.name()).toList());
-    Lineage lineage = heir.lineage();
-    return lineage == null ? table : table.withLineage(lineage.afterGap());
+    FormerNames formerNames = heir.formerNames();
+    return formerNames == null ? table : table.withFormerNames(formerNames.afterGap());
   }
 
   /** The newest dropped table of that name, if there is one. */
@@ -161,7 +165,7 @@ public final class Masks {
       List<TableName> appeared, Function<TableName, Optional<TableSchema>> describe) {
     List<Table> suspects =
         draft.sourceTables().stream()
-            .filter(table -> table.served() != null && PrivateColumns.lineageOf(table).gap())
+            .filter(table -> table.served() != null && PrivateColumns.formerNamesOf(table).gap())
             .toList();
     Map<TableName, List<Table>> found = new HashMap<>();
     for (TableName name : suspects.isEmpty() ? List.<TableName>of() : appeared) {
@@ -172,7 +176,8 @@ public final class Masks {
               .filter(
                   old ->
                       columns.stream()
-                          .anyMatch(column -> rules.hides(column, PrivateColumns.lineageOf(old))))
+                          .anyMatch(
+                              column -> rules.hides(column, PrivateColumns.formerNamesOf(old))))
               .toList());
     }
     return found;
@@ -180,10 +185,12 @@ public final class Masks {
 
   private Table heir(Table table, List<Table> ancestors) {
     return ancestors.stream()
-        .map(PrivateColumns::lineageOf)
+        .map(PrivateColumns::formerNamesOf)
         .filter(rules::applyTo)
-        .reduce(Lineage::and)
-        .map(lineage -> table.withLineage(lineage.and(PrivateColumns.lineageOf(table))))
+        .reduce(FormerNames::and)
+        .map(
+            formerNames ->
+                table.withFormerNames(formerNames.and(PrivateColumns.formerNamesOf(table))))
         .orElse(table);
   }
 

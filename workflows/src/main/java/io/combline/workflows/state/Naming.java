@@ -1,10 +1,12 @@
 package io.combline.workflows.state;
 
-import io.combline.core.Alias;
-import io.combline.core.Renames;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.NameClaims;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.Renames;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.hive.sql.HiveQl;
 import io.combline.workflows.Setup;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,56 +33,58 @@ public final class Naming {
     this.draft = draft;
   }
 
-  Alias assign(long tableId, TableName name, List<String> columns) {
-    return HiveNames.assign(source, renames.apply(name), columns, others(tableId));
+  PublishedName assign(long tableId, TableName name, List<String> columns) {
+    return NameRule.assign(source, renames.apply(name), columns, NameClaims.of(others(tableId)));
   }
 
-  Alias move(long tableId, Alias old, TableName name) {
-    return HiveNames.renamed(source, old, renames.apply(name), others(tableId));
+  PublishedName move(long tableId, PublishedName old, TableName name) {
+    return NameRule.renamed(source, old, renames.apply(name), NameClaims.of(others(tableId)));
   }
 
   /** The name under which a dropped table's last state is read. */
-  Alias dropped(Alias live) {
-    return HiveNames.dropped(
+  PublishedName dropped(PublishedName live) {
+    return NameRule.dropped(
         live,
         draft.dropped().stream()
-            .flatMap(kept -> Stream.ofNullable(kept.table().alias()))
-            .map(HiveNames::qualified)
-            .collect(Collectors.toSet()));
+                .flatMap(kept -> Stream.ofNullable(kept.table().publishedName()))
+                .map(PublishedName::dotted)
+                .collect(Collectors.toSet())
+            ::contains);
   }
 
   /** Moves the views whose rule in the config has changed, and no others. */
   public void followRenames() {
     for (Table table : draft.sourceTables()) {
-      Alias alias = table.alias();
-      if (alias != null && !inPlace(table)) {
-        draft.put(table.withAlias(move(table.id(), alias, table.name())));
+      PublishedName publishedName = table.publishedName();
+      if (publishedName != null && !inPlace(table)) {
+        draft.put(table.withPublishedName(move(table.id(), publishedName, table.name())));
       }
     }
   }
 
   /** Gives a table another name, unless it has got one since Hive refused this one. */
   public void giveWay(Table published) {
-    String taken = HiveNames.qualified(Objects.requireNonNull(published.alias()));
+    String taken = HiveQl.qualified(Objects.requireNonNull(published.publishedName()));
     refused.add(published);
     for (Table table : draft.table(published.id()).stream().toList()) {
-      Alias alias = table.alias();
-      if (alias != null && HiveNames.qualified(alias).equals(taken)) {
-        Alias moved = move(table.id(), alias, table.name());
-        draft.put(table.withAlias(moved));
+      PublishedName publishedName = table.publishedName();
+      if (publishedName != null && HiveQl.qualified(publishedName).equals(taken)) {
+        PublishedName moved = move(table.id(), publishedName, table.name());
+        draft.put(table.withPublishedName(moved));
         LOG.warn(
             "{}: Hive has a table {} that is not ours, so {} is published as {}.",
             source,
             taken,
             table.name(),
-            HiveNames.qualified(moved));
+            HiveQl.qualified(moved));
       }
     }
   }
 
   private boolean inPlace(Table table) {
-    Alias alias = table.alias();
-    return alias != null && HiveNames.standsFor(source, alias, renames.apply(table.name()));
+    PublishedName publishedName = table.publishedName();
+    return publishedName != null
+        && NameRule.standsFor(source, publishedName, renames.apply(table.name()));
   }
 
   /** A view that is about to move has no claim to its present name. */
@@ -90,7 +94,7 @@ public final class Naming {
         .map(
             other ->
                 other
-                    .withAlias(inPlace(other) ? other.alias() : null)
+                    .withPublishedName(inPlace(other) ? other.publishedName() : null)
                     .withName(renames.apply(other.name())))
         .toList();
   }

@@ -1,12 +1,12 @@
 package io.combline.workflows.state;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Folder;
-import io.combline.core.Position;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.TableFiles;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Position;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.spi.CommitLog;
+import io.combline.hdfs.TableFolders;
 import io.combline.workflows.Setup;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ public final class Recovery {
    */
   private static SourceState withoutLostCommits(
       Setup setup, SourceState intact, long lostCommit, String cause) {
-    TableFiles files = new TableFiles(setup.folder());
+    TableFolders files = new TableFolders(setup.folder());
     List<Folder> versions = files.versions();
     long lastTableId =
         versions.stream().mapToLong(Folder::tableId).reduce(intact.lastTableId(), Math::max);

@@ -2,19 +2,19 @@ package io.combline.workflows.state;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.Content;
-import io.combline.core.Copy;
-import io.combline.core.DroppedTable;
-import io.combline.core.Lineage;
-import io.combline.core.Source;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.Column;
+import io.combline.core.model.Copy;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
 import io.combline.workflows.Setup;
 import io.combline.workflows.privacy.PrivateColumns;
 import java.util.ArrayList;
@@ -52,7 +52,9 @@ public final class TableEdits {
     if (draft.table(name).isEmpty() && source.selects(name)) {
       long id = draft.newTableId();
       draft.put(
-          masks.discovered(Table.unknown(id, name)).withAlias(naming.assign(id, name, List.of())));
+          masks
+              .discovered(Table.unknown(id, name))
+              .withPublishedName(naming.assign(id, name, List.of())));
     }
   }
 
@@ -63,10 +65,10 @@ public final class TableEdits {
       TableSchema schema = masks.hide(table, declared);
       draft.put(
           table
-              .withServed(Content.empty(new Version(1, schema), openSeqno()))
-              .withAlias(alias(table, schema)));
+              .withServed(TableFileSet.empty(new SchemaVersion(1, schema), openSeqno()))
+              .withPublishedName(publishedName(table, schema)));
     } catch (ComblineException e) {
-      draft.put(table.withAlias(alias(table, declared)).withReason(e.summary()));
+      draft.put(table.withPublishedName(publishedName(table, declared)).withReason(e.summary()));
     }
   }
 
@@ -76,8 +78,8 @@ public final class TableEdits {
 
   /** Takes a table out of the copies, and keeps its last state if readers have had one. */
   public void drop(Table table, String reason) {
-    Alias alias = table.alias();
-    if (alias == null || table.served() == null) {
+    PublishedName publishedName = table.publishedName();
+    if (publishedName == null || table.served() == null) {
       draft.remove(table);
       return;
     }
@@ -85,7 +87,7 @@ public final class TableEdits {
         table.withCopy(null).frozenAt(table.completeThroughMillis(draft.completeThroughMillis()));
     draft.put(
         new DroppedTable(
-            kept.withAlias(mayBeRead(kept) ? naming.dropped(alias) : null),
+            kept.withPublishedName(mayBeRead(kept) ? naming.dropped(publishedName) : null),
             System.currentTimeMillis(),
             reason));
   }
@@ -93,14 +95,14 @@ public final class TableEdits {
   /** Takes up the config's filter, and its rules for the tables that are dropped already. */
   public void followFilter() {
     for (Table table : draft.sourceTables()) {
-      if (table.alias() != null && !source.selects(table.name())) {
+      if (table.publishedName() != null && !source.selects(table.name())) {
         drop(
             table, source.excludes(table.name()) ? "exclude names it" : "it is no longer selected");
       }
     }
     for (DroppedTable kept : draft.dropped()) {
-      if (kept.table().alias() != null && !mayBeRead(kept.table())) {
-        draft.update(kept.table().withAlias(null));
+      if (kept.table().publishedName() != null && !mayBeRead(kept.table())) {
+        draft.update(kept.table().withPublishedName(null));
       }
     }
   }
@@ -111,8 +113,8 @@ public final class TableEdits {
 
   public void truncate(Table table) {
     if (table.current()) {
-      Version next = new Version(table.lastVersion() + 1, served(table).schema());
-      draft.put(table.withServed(Content.empty(next, openSeqno())));
+      SchemaVersion next = new SchemaVersion(table.lastVersion() + 1, served(table).schema());
+      draft.put(table.withServed(TableFileSet.empty(next, openSeqno())));
     } else {
       lose(table, "it was truncated while it was copied");
     }
@@ -120,7 +122,7 @@ public final class TableEdits {
 
   /** Gives a table the schema that the source has declared, or the one that new rules ask for. */
   public void alter(Table old, TableSchema declared) {
-    Optional<TableSchema> before = old.following().map(Content::schema);
+    Optional<TableSchema> before = old.following().map(TableFileSet::schema);
     Table table = masks.traced(old, before.map(TableSchema::inSource), declared);
     TableSchema schema = declared;
     draft.put(table);
@@ -138,7 +140,7 @@ public final class TableEdits {
   /** Takes up the config's rules for private columns. */
   public void followRules(Table table) {
     Copy copy = table.copy();
-    if (copy != null && !masks.agree(table, copy.content().schema())) {
+    if (copy != null && !masks.agree(table, copy.fileSet().schema())) {
       abandon(table, "its private columns changed");
     } else if (copy == null && table.current() && !masks.agree(table, served(table).schema())) {
       alter(table, served(table).schema().inSource());
@@ -155,17 +157,17 @@ public final class TableEdits {
       abandon(table, "the type changed of a column with values that Hive cannot hold");
       restate(draft.table(table.id()).orElseThrow(), schema);
     } else if (table.current()) {
-      Content content = evolve(table, schema);
+      TableFileSet fileSet = evolve(table, schema);
       // Under its new name the table must not show the rows of a time when it had another.
-      Table evolved = table.withServed(renamed ? startingNow(content) : content);
-      draft.put(evolved.withAlias(alias(table, schema)).withName(schema.name()));
+      Table evolved = table.withServed(renamed ? startingNow(fileSet) : fileSet);
+      draft.put(evolved.withPublishedName(publishedName(table, schema)).withName(schema.name()));
     } else if (renamed) {
       TableSchema frozen = table.served() == null ? schema : served(table).schema();
-      Alias alias = alias(table, schema.name(), schema.shadow(), frozen);
-      draft.put(table.withCopy(null).withAlias(alias).withName(schema.name()));
-    } else if (copy != null && copy.content().schema().columns().equals(schema.columns())) {
-      Version same = new Version(copy.content().newest().number(), schema);
-      draft.put(table.withContent(copy.content().withVersions(List.of(same))));
+      PublishedName publishedName = publishedName(table, schema.name(), schema.shadow(), frozen);
+      draft.put(table.withCopy(null).withPublishedName(publishedName).withName(schema.name()));
+    } else if (copy != null && copy.fileSet().schema().columns().equals(schema.columns())) {
+      SchemaVersion same = new SchemaVersion(copy.fileSet().newest().number(), schema);
+      draft.put(table.withFileSet(copy.fileSet().withVersions(List.of(same))));
     } else {
       lose(table, "its columns changed while it was copied");
     }
@@ -183,26 +185,26 @@ public final class TableEdits {
         .anyMatch(column -> !before.column(column.id()).sourceType().equals(column.sourceType()));
   }
 
-  private Content evolve(Table table, TableSchema schema) {
-    Content content = served(table);
-    List<Version> versions = new ArrayList<>(content.versions());
+  private TableFileSet evolve(Table table, TableSchema schema) {
+    TableFileSet fileSet = served(table);
+    List<SchemaVersion> versions = new ArrayList<>(fileSet.versions());
     boolean reusesName =
         schema.columns().stream()
             .anyMatch(
                 column ->
-                    content.schema().columns().stream()
+                    fileSet.schema().columns().stream()
                         .anyMatch(
                             old ->
                                 old.id() != column.id()
                                     && old.name().equalsIgnoreCase(column.name())));
-    if (!reusesName && content.schema().storedLike(schema)) {
-      versions.set(versions.size() - 1, new Version(content.newest().number(), schema));
+    if (!reusesName && fileSet.schema().storedLike(schema)) {
+      versions.set(versions.size() - 1, new SchemaVersion(fileSet.newest().number(), schema));
     } else {
-      versions.add(new Version(table.lastVersion() + 1, schema));
+      versions.add(new SchemaVersion(table.lastVersion() + 1, schema));
     }
     // Before this transaction, a reused name stood for other values.
-    Content evolved =
-        content
+    TableFileSet evolved =
+        fileSet
             .withVersions(versions)
             .plusRawColumns(
                 schema.columns().stream()
@@ -215,8 +217,8 @@ public final class TableEdits {
   /**
    * No view may show the rows from before the open transaction, not even that of the parts alone.
    */
-  private Content startingNow(Content content) {
-    return content.withValidFrom(openSeqno()).withOverlapThrough(openSeqno());
+  private TableFileSet startingNow(TableFileSet fileSet) {
+    return fileSet.withValidFrom(openSeqno()).withOverlapThrough(openSeqno());
   }
 
   /** Leaves a table at its last right state until it is copied again. */
@@ -238,9 +240,9 @@ public final class TableEdits {
   /** For when the log has lacked changes, or may have. */
   public void abandonAll(String reason) {
     for (Table table : draft.sourceTables()) {
-      Lineage lineage = table.lineage();
+      FormerNames formerNames = table.formerNames();
       if (table.copy() != null || !reason.equals(table.reason())) {
-        abandon(table.withLineage(lineage == null ? null : lineage.afterGap()), reason);
+        abandon(table.withFormerNames(formerNames == null ? null : formerNames.afterGap()), reason);
       }
     }
   }
@@ -254,39 +256,40 @@ public final class TableEdits {
     long seqno = draft.block().seqno();
     boolean overlapped =
         !copy.exact()
-            && (!copy.content().segments().isEmpty()
+            && (!copy.fileSet().segments().isEmpty()
                 || draft.block().files().stream()
                     .anyMatch(
                         file ->
-                            file.tableId() == table.id() && copy.content().has(file.version())));
-    Content content =
-        copy.content().withValidFrom(seqno).withOverlapThrough(overlapped ? seqno : 0);
+                            file.tableId() == table.id() && copy.fileSet().has(file.version())));
+    TableFileSet fileSet =
+        copy.fileSet().withValidFrom(seqno).withOverlapThrough(overlapped ? seqno : 0);
     draft.put(
         table
             .withCopy(null)
-            .withServed(content)
+            .withServed(fileSet)
             .withReason(copy.reason())
             .frozenAt(
-                copy.reason() == null && content.schema().unlogged().isEmpty()
+                copy.reason() == null && fileSet.schema().unlogged().isEmpty()
                     ? 0
                     : Math.max(table.frozenAtMillis(), completeThroughMillis))
-            .withAlias(alias(table, content.schema())));
+            .withPublishedName(publishedName(table, fileSet.schema())));
   }
 
-  private @Nullable Alias alias(Table table, TableSchema schema) {
-    return alias(table, schema.name(), schema.shadow(), schema);
+  private @Nullable PublishedName publishedName(Table table, TableSchema schema) {
+    return publishedName(table, schema.name(), schema.shadow(), schema);
   }
 
-  private @Nullable Alias alias(Table table, TableName name, boolean shadow, TableSchema columns) {
+  private @Nullable PublishedName publishedName(
+      Table table, TableName name, boolean shadow, TableSchema columns) {
     if (shadow) {
       return null;
     }
     List<String> names = columns.columns().stream().map(Column::name).toList();
-    Alias old = table.alias();
+    PublishedName old = table.publishedName();
     if (old == null) {
       return naming.assign(table.id(), name, names);
     }
-    return HiveNames.withColumns(
+    return NameRule.withColumns(
         name.equals(table.name()) ? old : naming.move(table.id(), old, name), names);
   }
 
@@ -294,7 +297,7 @@ public final class TableEdits {
     return draft.block().seqno() + 1;
   }
 
-  private static Content served(Table table) {
+  private static TableFileSet served(Table table) {
     return Objects.requireNonNull(table.served());
   }
 }

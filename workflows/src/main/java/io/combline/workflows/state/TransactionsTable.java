@@ -1,18 +1,18 @@
 package io.combline.workflows.state;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.Content;
-import io.combline.core.Position;
-import io.combline.core.RowSink;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Position;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -38,7 +38,7 @@ public final class TransactionsTable {
           3,
           false,
           Map.of());
-  public static final Version VERSION = new Version(1, SCHEMA);
+  public static final SchemaVersion VERSION = new SchemaVersion(1, SCHEMA);
 
   private long second;
   private LocalDateTime time = LocalDateTime.ofEpochSecond(0, 0, ZoneOffset.UTC);
@@ -70,7 +70,7 @@ public final class TransactionsTable {
    */
   static Table emptied(Table table, long seqno, long nowMillis) {
     return table
-        .withServed(Content.empty(new Version(table.lastVersion() + 1, SCHEMA), seqno))
+        .withServed(TableFileSet.empty(new SchemaVersion(table.lastVersion() + 1, SCHEMA), seqno))
         .frozenAt(nowMillis);
   }
 
@@ -81,14 +81,14 @@ public final class TransactionsTable {
   }
 
   private static Table empty(String source) {
-    Alias alias =
-        new Alias(
-            HiveNames.internalDatabase(source),
+    PublishedName publishedName =
+        new PublishedName(
+            NameRule.internalDatabase(source),
             SCHEMA.name().table(),
             SCHEMA.columns().stream().collect(Collectors.toMap(Column::name, Column::name)));
     return Table.unknown(SourceState.TRANSACTIONS, SCHEMA.name())
-        .withAlias(alias)
-        .withServed(Content.empty(VERSION, 0));
+        .withPublishedName(publishedName)
+        .withServed(TableFileSet.empty(VERSION, 0));
   }
 
   public void write(RowSink sink, long seqno, long epochMicros, byte[] id, int idLength) {

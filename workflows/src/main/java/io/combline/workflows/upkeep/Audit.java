@@ -1,10 +1,11 @@
 package io.combline.workflows.upkeep;
 
-import io.combline.core.Folder;
-import io.combline.core.SourceState;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.FaultReports;
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.Folder;
+import io.combline.core.model.SourceState;
+import io.combline.hdfs.FaultFiles;
 import io.combline.hdfs.FileAudit;
+import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.SourceFolder;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
@@ -22,7 +23,7 @@ public final class Audit {
   private final Workbench bench;
   private final Commits commits;
   private final SourceFolder folder;
-  private final FaultReports reports;
+  private final FaultFiles reports;
   private final Damages damages;
   private volatile long dueAt = System.nanoTime();
 
@@ -30,7 +31,7 @@ public final class Audit {
     this.bench = bench;
     this.commits = commits;
     this.folder = bench.setup().folder();
-    this.reports = new FaultReports(folder);
+    this.reports = new FaultFiles(folder);
     this.damages = new Damages(bench.setup().name(), bench.draft(), bench.edits());
   }
 
@@ -47,7 +48,7 @@ public final class Audit {
   public void checkAll() throws InterruptedException {
     dueAt = System.nanoTime() + EVERY.toNanos();
     SourceState state = commits.committedState();
-    if (!new CommitLog(folder).isIntact(state.commit())) {
+    if (!new ManifestLog(folder).isIntact(state.commit())) {
       // This process still has the state, so no table needs a new copy.
       LOG.warn(
           "{}: a manifest in {}/commits is lost or damaged, so the whole state is written again.",
@@ -62,20 +63,20 @@ public final class Audit {
 
   /** Returns whether there were any, once their consequences are committed. */
   public synchronized boolean takeReports() throws InterruptedException {
-    List<FaultReports.Report> found = reports.all();
+    List<FaultReport> found = reports.all();
     act(found);
     found.forEach(reports::remove);
     return !found.isEmpty();
   }
 
-  private void act(List<FaultReports.Report> faults) throws InterruptedException {
+  private void act(List<FaultReport> faults) throws InterruptedException {
     if (!faults.isEmpty()) {
       bench.loop().run(() -> faults.forEach(this::act));
       commits.awaitCommitted();
     }
   }
 
-  private void act(FaultReports.Report fault) {
+  private void act(FaultReport fault) {
     Folder damaged = fault.folder();
     if (damaged == null) {
       bench.edits().abandonAll(fault.cause());

@@ -1,22 +1,22 @@
 package io.combline.workflows.upkeep;
 
 import io.combline.core.ComblineException;
-import io.combline.core.DroppedTable;
-import io.combline.core.Folder;
-import io.combline.core.Retired;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.Views;
-import io.combline.hdfs.CommitLog;
-import io.combline.hdfs.CommitWriter;
-import io.combline.hdfs.Mailbox;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Retired;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.spi.Views;
+import io.combline.hdfs.ManifestLog;
+import io.combline.hdfs.ManifestWriter;
+import io.combline.hdfs.MarkFiles;
 import io.combline.hdfs.MergeScripts;
+import io.combline.hdfs.RequestFiles;
 import io.combline.hdfs.SourceFolder;
-import io.combline.hdfs.TableFiles;
-import io.combline.hdfs.TargetMark;
+import io.combline.hdfs.TableFolders;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
-import io.combline.workflows.delivery.Couriers;
+import io.combline.workflows.progress.Couriers;
 import io.combline.workflows.state.Draft;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class CleanUp {
   private final Workbench bench;
   private final Draft draft;
   private final SourceFolder folder;
-  private final TableFiles files;
+  private final TableFolders files;
   private final Views views;
   private final Commits commits;
   private final Couriers couriers;
@@ -45,7 +45,7 @@ public final class CleanUp {
     this.bench = bench;
     this.draft = bench.draft();
     this.folder = bench.setup().folder();
-    this.files = new TableFiles(folder);
+    this.files = new TableFolders(folder);
     this.views = views;
     this.commits = commits;
     this.firstOwnPart = bench.lastPartId().get();
@@ -55,7 +55,7 @@ public final class CleanUp {
     try {
       if (!inherited) {
         retireLeftovers();
-        TargetMark.deleteAllBut(folder, bench.setup().targetNames());
+        new MarkFiles(folder).deleteTargetsExcept(bench.setup().targetNames());
         inherited = true;
       }
       long keptSince = System.currentTimeMillis() - bench.setup().policy().keepDropped().toMillis();
@@ -65,10 +65,10 @@ public final class CleanUp {
           System.currentTimeMillis() - bench.setup().policy().merging().grace().toMillis();
       Couriers.Needs needs = couriers.needs();
       deleteRetired(entry -> entry.unreadSinceMillis() <= horizon && !needs.keeps().test(entry));
-      CommitWriter.deleteAttemptsThrough(folder, commits.committed());
-      new CommitLog(folder)
+      ManifestWriter.deleteAttemptsThrough(folder, commits.committed());
+      new ManifestLog(folder)
           .expireBefore(Math.min(commits.oldestNeededCommit(), needs.oldestCommit()));
-      new Mailbox(folder).expire(Duration.ofDays(1));
+      new RequestFiles(folder).expire(Duration.ofDays(1));
     } catch (ComblineException e) {
       LOG.warn("{}: clean-up is put off. {}", bench.setup().name(), e.getMessage());
     }
@@ -98,7 +98,7 @@ public final class CleanUp {
     retireLeftovers();
     commits.awaitPublished();
     List<Folder> left = deleteRetired(entry -> true);
-    CommitWriter.deleteAttemptsThrough(folder, commits.committed());
+    ManifestWriter.deleteAttemptsThrough(folder, commits.committed());
     if (!left.isEmpty()) {
       throw ComblineException.outside(
           "Cannot delete %d old folders of %s, such as %s: Hive refuses to let go of them.\nThe log has its reason. Remove that, and run this again."

@@ -1,12 +1,12 @@
 package io.combline.workflows.upkeep;
 
-import io.combline.core.Content;
-import io.combline.core.Table;
+import io.combline.core.model.Request;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
 import io.combline.workflows.Loop;
-import io.combline.workflows.Request;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
-import io.combline.workflows.delivery.Couriers;
+import io.combline.workflows.progress.Couriers;
 import io.combline.workflows.state.Draft;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +67,7 @@ public final class Drain implements Upkeep {
     List<Table> tables =
         bench.loop().call(draft::tables).stream()
             // No target has a shadow table until it takes its real name.
-            .filter(table -> table.served() != null && table.alias() != null)
+            .filter(table -> table.served() != null && table.publishedName() != null)
             .filter(
                 table -> !served(table).segments().isEmpty() || served(table).versions().size() > 1)
             .filter(chosen)
@@ -105,7 +105,7 @@ public final class Drain implements Upkeep {
             "Let go of %,d staged lines of %s".formatted(served(now).unmergedLines(), now.label()));
   }
 
-  private static Content served(Table table) {
+  private static TableFileSet served(Table table) {
     return Objects.requireNonNull(table.served());
   }
 }

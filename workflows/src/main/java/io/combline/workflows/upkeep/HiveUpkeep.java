@@ -1,10 +1,10 @@
 package io.combline.workflows.upkeep;
 
-import io.combline.core.SourceState;
+import io.combline.core.model.Request;
+import io.combline.core.model.SourceState;
 import io.combline.hive.HiveViews;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Policy;
-import io.combline.workflows.Request;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;

@@ -1,7 +1,7 @@
 package io.combline.workflows.upkeep;
 
+import io.combline.core.model.Request;
 import io.combline.workflows.Loop;
-import io.combline.workflows.Request;
 import java.util.List;
 import java.util.Map;
 

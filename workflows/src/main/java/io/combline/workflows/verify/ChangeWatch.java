@@ -1,9 +1,9 @@
 package io.combline.workflows.verify;
 
 import io.combline.core.ComblineException;
-import io.combline.hdfs.PublishedMark;
+import io.combline.hdfs.CommitChanges;
+import io.combline.hdfs.MarkFiles;
 import io.combline.hdfs.SourceFolder;
-import io.combline.hdfs.StagedChanges;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -41,7 +41,7 @@ final class ChangeWatch implements AutoCloseable {
     try {
       while (!closed.await(1, TimeUnit.SECONDS)) {
         try {
-          PublishedMark.read(folder).ifPresent(mark -> readThrough(mark.commit()));
+          readThrough(new MarkFiles(folder).published().commit());
         } catch (ComblineException e) {
           LOG.debug("The commit is read again next time", e);
         }
@@ -53,7 +53,7 @@ final class ChangeWatch implements AutoCloseable {
 
   synchronized void readThrough(long commit) {
     for (; seenCommit < commit && closed.getCount() > 0; seenCommit++) {
-      Optional<StagedChanges> changes = StagedChanges.of(folder, seenCommit + 1);
+      Optional<CommitChanges> changes = CommitChanges.of(folder, seenCommit + 1);
       checks.forEach(check -> check.readChanges(changes));
     }
   }

@@ -1,8 +1,8 @@
 package io.combline.workflows.verify;
 
-import io.combline.core.Column;
-import io.combline.core.Spill;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.core.util.Spill;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.combline.workflows.verify;
 
-import io.combline.core.Spill;
+import io.combline.core.util.Spill;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.combline.workflows.verify;
 
-import io.combline.core.ColumnType;
-import io.combline.core.TableSchema;
-import io.combline.core.TextSink;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.TextSink;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Base64;

@@ -1,11 +1,11 @@
 package io.combline.workflows.verify;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Delivery;
-import io.combline.core.RowSink;
-import io.combline.core.Table;
-import io.combline.core.Target;
-import io.combline.hdfs.TargetMark;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Target;
 import io.combline.hive.session.HiveSession;
 import java.util.Objects;
 import java.util.Optional;
@@ -47,14 +47,15 @@ record Replica(
   }
 
   private static Optional<String> obstacle(TargetMark mark, Table table) {
-    Optional<Delivery.Row> row = mark.delivery().table(table.id());
+    Optional<TargetProgress.TableProgress> row = mark.progress().table(table.id());
     if (mark.error() != null) {
       return mark.error().lines().findFirst();
     }
     if (row.filter(found -> found.state() == table.state()).isEmpty()
-        || !mark.delivery().has(table.id(), Objects.requireNonNull(table.served()))) {
+        || !mark.progress().has(table.id(), Objects.requireNonNull(table.served()))) {
       return Optional.of(
-          "it is behind there: " + row.map(Delivery.Row::reason).orElse("it is being loaded"));
+          "it is behind there: "
+              + row.map(TargetProgress.TableProgress::reason).orElse("it is being loaded"));
     }
     return Optional.empty();
   }

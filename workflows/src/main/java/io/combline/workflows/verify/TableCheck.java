@@ -1,19 +1,19 @@
 package io.combline.workflows.verify;
 
 import io.combline.core.ComblineException;
-import io.combline.core.KeyRange;
-import io.combline.core.Position;
-import io.combline.core.RowSink;
-import io.combline.core.Snapshot;
-import io.combline.core.Source;
-import io.combline.core.SourceState;
-import io.combline.core.Spill;
-import io.combline.core.Table;
-import io.combline.core.TableReader;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Position;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.TableReader;
+import io.combline.core.util.Spill;
+import io.combline.hdfs.CommitChanges;
 import io.combline.hdfs.FileAudit;
-import io.combline.hdfs.StagedChanges;
 import io.combline.workflows.Setup;
 import io.combline.workflows.privacy.PrivateColumns;
 import java.util.ArrayList;
@@ -90,14 +90,14 @@ final class TableCheck implements AutoCloseable {
   /**
    * @param changes empty if their commit is gone
    */
-  void readChanges(Optional<StagedChanges> changes) {
+  void readChanges(Optional<CommitChanges> changes) {
     RowSink sink = new Printer(schema, Print.Side.LOG, this::addToAll);
     if (changes.filter(found -> found.read(table.id(), version(table), sink)).isEmpty()) {
       obstacle = "its latest changes were cleaned up too soon; raise merge.grace";
     }
   }
 
-  private static Version version(Table table) {
+  private static SchemaVersion version(Table table) {
     return Objects.requireNonNull(table.served()).newest();
   }
 

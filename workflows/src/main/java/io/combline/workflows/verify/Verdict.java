@@ -1,6 +1,6 @@
 package io.combline.workflows.verify;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -2,16 +2,16 @@ package io.combline.workflows.verify;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.combline.core.Content;
-import io.combline.core.Part;
-import io.combline.core.Source;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.hdfs.TargetMark;
+import io.combline.core.model.Part;
+import io.combline.core.model.Request;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TargetMark;
+import io.combline.core.spi.Source;
 import io.combline.hive.session.HiveSession;
 import io.combline.workflows.Pipeline;
-import io.combline.workflows.Request;
 import io.combline.workflows.Setup;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -138,7 +138,7 @@ public final class Verifier {
                 found ->
                     found.error() != null
                         || found
-                            .delivery()
+                            .progress()
                             .table(verdict.tableId())
                             .filter(row -> row.behindSinceMillis() > 0)
                             .isPresent())
@@ -148,7 +148,7 @@ public final class Verifier {
   private static Map<TableName, Table> visible(SourceState state) {
     Map<TableName, Table> tables = new TreeMap<>();
     state.sourceTables().stream()
-        .filter(table -> table.alias() != null)
+        .filter(table -> table.publishedName() != null)
         .forEach(table -> tables.put(table.name(), table));
     return tables;
   }
@@ -166,7 +166,7 @@ public final class Verifier {
           state
               .table(verdict.tableId())
               .map(Table::served)
-              .filter(content -> content.schema().hasHashedKey())
+              .filter(fileSet -> fileSet.schema().hasHashedKey())
               .isPresent();
       if (hashed
           || verdict.keyColumns().isEmpty()
@@ -207,10 +207,10 @@ public final class Verifier {
   }
 
   private static long rows(Table table) {
-    Content content = table.served();
-    return content == null
+    TableFileSet fileSet = table.served();
+    return fileSet == null
         ? 0
-        : content.parts().stream().mapToLong(Part::rows).sum() + content.unmergedLines() / 2;
+        : fileSet.parts().stream().mapToLong(Part::rows).sum() + fileSet.unmergedLines() / 2;
   }
 
   /** Adds the tables' verdicts to a list, and gives the state after them. */
@@ -242,7 +242,7 @@ public final class Verifier {
       long oldest =
           marks.values().stream()
               .filter(mark -> mark.error() == null)
-              .map(mark -> mark.delivery().commit())
+              .map(mark -> mark.progress().commit())
               .reduce(state.commit(), Math::min);
       try (ChangeWatch watch = ChangeWatch.start(setup.folder(), oldest, checks)) {
         source.visible(Optional.of(state.position()));

@@ -1,13 +1,14 @@
 package io.combline.workflows.verify;
 
-import io.combline.core.Alias;
-import io.combline.core.Column;
-import io.combline.core.RowSink;
-import io.combline.core.Table;
-import io.combline.core.TextValues;
-import io.combline.hive.HiveNames;
+import io.combline.core.model.Column;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.Table;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TextValues;
 import io.combline.hive.session.HiveRows;
 import io.combline.hive.session.HiveSession;
+import io.combline.hive.sql.HiveQl;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -17,23 +18,25 @@ final class ViewScan {
   private ViewScan() {}
 
   static void read(HiveSession hive, Table table, RowSink sink) {
-    Alias alias = Objects.requireNonNull(table.alias());
+    PublishedName publishedName = Objects.requireNonNull(table.publishedName());
     List<Column> columns = Objects.requireNonNull(table.served()).schema().columns();
     hive.execute(
-        "SELECT * FROM " + HiveNames.qualified(alias),
-        results -> readRows(new HiveRows(results), columns, alias, sink));
+        "SELECT * FROM " + HiveQl.qualified(publishedName),
+        results -> readRows(new HiveRows(results), columns, publishedName, sink));
   }
 
-  private static void readRows(HiveRows rows, List<Column> columns, Alias alias, RowSink sink)
+  private static void readRows(
+      HiveRows rows, List<Column> columns, PublishedName publishedName, RowSink sink)
       throws SQLException {
-    List<String> names = columns.stream().map(one -> alias.columns().get(one.name())).toList();
+    List<String> names =
+        columns.stream().map(one -> publishedName.columns().get(one.name())).toList();
     if (rows.names().size() < names.size()
         || !rows.names().subList(0, names.size()).equals(names)) {
       throw TableCheck.changed("Hive");
     }
     int[] raw =
         names.stream()
-            .mapToInt(name -> rows.names().lastIndexOf(name + HiveNames.RAW_SUFFIX))
+            .mapToInt(name -> rows.names().lastIndexOf(name + NameRule.RAW_SUFFIX))
             .toArray();
     while (rows.next()) {
       sink.beginInsert();

@@ -2,21 +2,21 @@ package io.combline.workflows.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.ChangeLog;
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.Content;
-import io.combline.core.Copy;
-import io.combline.core.KeyRange;
-import io.combline.core.Position;
-import io.combline.core.Renames;
-import io.combline.core.RowSink;
-import io.combline.core.Source;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.Version;
-import io.combline.workflows.Progress;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.Copy;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Position;
+import io.combline.core.model.Renames;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeLog;
+import io.combline.core.spi.Progress;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Source;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Tally;
 import io.combline.workflows.history.Chronicle;
@@ -101,8 +101,8 @@ class CaptureTest {
   @Test
   void aFailoverThrowsAwayTheChunksThatTheOldServerGave() {
     Setup setup = setup(Renames.NONE);
-    Content content = Content.empty(new Version(1, schema("orders", false)), 0);
-    Copy copy = new Copy(content, ON_A, List.of(KeyRange.ALL), null, false, null);
+    TableFileSet fileSet = TableFileSet.empty(new SchemaVersion(1, schema("orders", false)), 0);
+    Copy copy = new Copy(fileSet, ON_A, List.of(KeyRange.ALL), null, false, null);
     draft.put(Table.unknown(1, name("orders")).withCopy(copy));
 
     new Capture(setup, draft, new TableEdits(setup, draft)).connect();
@@ -122,7 +122,7 @@ class CaptureTest {
     recorder.created(schema("_orders_gho", true));
     insert(recorder, "_orders_gho");
     commit(recorder);
-    assertThat(draft.table(name("_orders_gho")).map(Table::alias)).isEmpty();
+    assertThat(draft.table(name("_orders_gho")).map(Table::publishedName)).isEmpty();
 
     recorder.altered(name("orders"), schema("_orders_del", true));
     recorder.altered(name("_orders_gho"), schema("orders", false));
@@ -130,10 +130,10 @@ class CaptureTest {
 
     List<Table> published =
         draft.seal(ON_A, 0).state().sourceTables().stream()
-            .filter(table -> table.alias() != null)
+            .filter(table -> table.publishedName() != null)
             .toList();
     assertThat(published).singleElement().matches(Table::current);
-    assertThat(published.get(0).alias().table()).isEqualTo("orders");
+    assertThat(published.get(0).publishedName().table()).isEqualTo("orders");
     assertThat(published.get(0).served().unmergedLines()).isEqualTo(1);
   }
 
@@ -155,10 +155,10 @@ class CaptureTest {
     recorder.created(schema("served", false));
     insert(recorder, "served");
     commit(recorder);
-    Content content = Content.empty(new Version(1, schema("copied", false)), 0);
+    TableFileSet fileSet = TableFileSet.empty(new SchemaVersion(1, schema("copied", false)), 0);
     draft.put(
         Table.unknown(9, name("copied"))
-            .withCopy(new Copy(content, ON_A, List.of(), null, true, null)));
+            .withCopy(new Copy(fileSet, ON_A, List.of(), null, true, null)));
 
     insert(recorder, "copied");
     recorder.truncated(name("copied"));
@@ -168,7 +168,7 @@ class CaptureTest {
 
     List<Table> tables = draft.seal(ON_A, 0).state().sourceTables();
     assertThat(tables.get(0).served().unmergedLines()).isEqualTo(1);
-    assertThat(tables.get(1).copy().content().unmergedLines()).isZero();
+    assertThat(tables.get(1).copy().fileSet().unmergedLines()).isZero();
   }
 
   @Test
@@ -179,6 +179,8 @@ class CaptureTest {
 
     Renames swap = new Renames(Map.of(), Map.of(name("a"), name("b"), name("b"), name("a")));
     new TableEdits(setup(swap), draft).naming().followRenames();
-    assertThat(draft.sourceTables()).map(table -> table.alias().table()).containsExactly("b", "a");
+    assertThat(draft.sourceTables())
+        .map(table -> table.publishedName().table())
+        .containsExactly("b", "a");
   }
 }

@@ -1,19 +1,19 @@
 package io.combline.workflows.history;
 
-import static io.combline.core.Look.Kind.DROPPED;
-import static io.combline.core.Look.Kind.GAP;
-import static io.combline.core.Look.Kind.ROWS;
-import static io.combline.core.Look.Kind.UNKEPT;
+import static io.combline.core.model.HistoryEpoch.Kind.DROPPED;
+import static io.combline.core.model.HistoryEpoch.Kind.GAP;
+import static io.combline.core.model.HistoryEpoch.Kind.ROWS;
+import static io.combline.core.model.HistoryEpoch.Kind.UNKEPT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Alias;
-import io.combline.core.DroppedTable;
-import io.combline.core.History;
-import io.combline.core.Look;
-import io.combline.core.Position;
-import io.combline.core.SourceState;
-import io.combline.core.Table;
-import io.combline.core.TableName;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.Position;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,16 +30,16 @@ class PastSchemaTest {
     return new TableName(parts[0], parts[1]);
   }
 
-  private static Alias alias(String text) {
-    return new Alias("main", name(text).table(), Map.of());
+  private static PublishedName publishedName(String text) {
+    return new PublishedName("main", name(text).table(), Map.of());
   }
 
-  private static Look look(long from, Look.Kind kind, String name) {
-    return Look.withoutRows(from, kind, name(name), alias(name), "");
+  private static HistoryEpoch epoch(long from, HistoryEpoch.Kind kind, String name) {
+    return HistoryEpoch.withoutRows(from, kind, name(name), publishedName(name), "");
   }
 
   private long table(String name) {
-    tables.put(++lastId, Table.unknown(lastId, name(name)).withAlias(alias(name)));
+    tables.put(++lastId, Table.unknown(lastId, name(name)).withPublishedName(publishedName(name)));
     return lastId;
   }
 
@@ -48,8 +48,9 @@ class PastSchemaTest {
     return id;
   }
 
-  private History history(long tableId, Look... looks) {
-    histories.put(++lastId, History.empty(lastId, tableId, looks[0], 0).withLooks(List.of(looks)));
+  private History history(long tableId, HistoryEpoch... epochs) {
+    histories.put(
+        ++lastId, History.empty(lastId, tableId, epochs[0], 0).withEpochs(List.of(epochs)));
     return histories.get(lastId);
   }
 
@@ -73,8 +74,8 @@ class PastSchemaTest {
 
   @Test
   void followsTablesIntoAndOutOfTheSchemaWithoutAWarning() {
-    History left = history(table("attic.a"), look(1, ROWS, "shop.a"), look(5, ROWS, "attic.a"));
-    History came = history(table("shop.b"), look(1, ROWS, "attic.b"), look(5, ROWS, "shop.b"));
+    History left = history(table("attic.a"), epoch(1, ROWS, "shop.a"), epoch(5, ROWS, "attic.a"));
+    History came = history(table("shop.b"), epoch(1, ROWS, "attic.b"), epoch(5, ROWS, "shop.b"));
     assertThat(at(4).withRows()).containsExactly(left);
     assertThat(at(5).withRows()).containsExactly(came);
     assertThat(at(4).warnings()).isEmpty();
@@ -83,11 +84,11 @@ class PastSchemaTest {
 
   @Test
   void namesEachTableThatItLeavesOut() {
-    history(table("shop.late"), look(7, GAP, "shop.late"));
-    history(table("shop.off"), look(1, ROWS, "shop.off"), look(3, UNKEPT, "shop.off"));
-    history(drop(table("shop.left")), look(1, ROWS, "shop.left"), look(4, DROPPED, "shop.left"));
+    history(table("shop.late"), epoch(7, GAP, "shop.late"));
+    history(table("shop.off"), epoch(1, ROWS, "shop.off"), epoch(3, UNKEPT, "shop.off"));
+    history(drop(table("shop.left")), epoch(1, ROWS, "shop.left"), epoch(4, DROPPED, "shop.left"));
     table("shop.plain");
-    history(table("shop.moved"), look(1, ROWS, "attic.moved"), look(2, UNKEPT, "attic.moved"));
+    history(table("shop.moved"), epoch(1, ROWS, "attic.moved"), epoch(2, UNKEPT, "attic.moved"));
     drop(table("shop.gone"));
     assertThat(at(5).withRows()).isEmpty();
     assertThat(at(5).warnings())
@@ -113,8 +114,10 @@ class PastSchemaTest {
 
   @Test
   void saysWhichTablesShareAName() {
-    history(table("shop.a"), look(1, ROWS, "shop.a"));
-    history(table("shop.b"), Look.withoutRows(1, ROWS, name("shop.b"), alias("other.a"), ""));
+    history(table("shop.a"), epoch(1, ROWS, "shop.a"));
+    history(
+        table("shop.b"),
+        HistoryEpoch.withoutRows(1, ROWS, name("shop.b"), publishedName("other.a"), ""));
     assertThat(at(1).withRows()).hasSize(2);
     assertThat(at(1).warnings())
         .singleElement()
@@ -125,10 +128,10 @@ class PastSchemaTest {
   @Test
   void aNewHistoryStandsInForADamagedOneFromItsStart() {
     long table = table("shop.b");
-    History intact = history(table, look(1, ROWS, "shop.a"), look(5, UNKEPT, "shop.a"));
+    History intact = history(table, epoch(1, ROWS, "shop.a"), epoch(5, UNKEPT, "shop.a"));
     History damaged = intact.withStored(intact.stored().withDamage("a file is lost"));
     histories.put(damaged.id(), damaged);
-    History fresh = history(table, look(5, ROWS, "shop.a"), look(6, ROWS, "shop.b"));
+    History fresh = history(table, epoch(5, ROWS, "shop.a"), epoch(6, ROWS, "shop.b"));
     assertThat(at(4).withRows()).containsExactly(damaged);
     for (long seqno : List.of(5L, 6L)) {
       assertThat(at(seqno).withRows()).containsExactly(fresh);

@@ -3,25 +3,25 @@ package io.combline.workflows.merge;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.Content;
-import io.combline.core.Folder;
-import io.combline.core.MergePlan;
-import io.combline.core.Part;
-import io.combline.core.Position;
-import io.combline.core.Table;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
-import io.combline.core.Version;
-import io.combline.hdfs.CommitWriter;
-import io.combline.hdfs.PartWriter;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.Folder;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Part;
+import io.combline.core.model.Position;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.StoredRow;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.StagingFile;
+import io.combline.core.spi.TextValues;
+import io.combline.hdfs.ManifestWriter;
+import io.combline.hdfs.ParquetPartWriter;
 import io.combline.hdfs.SourceFolder;
-import io.combline.hdfs.StagingFile;
 import io.combline.hdfs.Storage;
-import io.combline.hdfs.StoredRow;
-import io.combline.hdfs.TableFiles;
+import io.combline.hdfs.TableFolders;
 import io.combline.workflows.state.Draft;
 import io.combline.workflows.state.TransactionsTable;
 import java.io.IOException;
@@ -70,7 +70,7 @@ class MergeCheckTest {
 
   private Storage storage;
   private SourceFolder folder;
-  private Version version;
+  private SchemaVersion version;
   private final Random random = new Random(12);
   private long lastPart;
 
@@ -105,8 +105,8 @@ class MergeCheckTest {
   }
 
   private Part write(List<List<String>> rows) {
-    try (PartWriter writer =
-        new PartWriter(
+    try (ParquetPartWriter writer =
+        new ParquetPartWriter(
             folder, Folder.part(1, version.number(), ++lastPart), version.schema(), () -> {})) {
       for (List<String> row : rows) {
         writer.beginInsert();
@@ -153,7 +153,7 @@ class MergeCheckTest {
             column(3, ColumnType.Kind.BINARY),
             column(4, ColumnType.Kind.DATE));
     version =
-        new Version(
+        new SchemaVersion(
             1,
             new TableSchema(
                 new TableName("shop", "t"),
@@ -170,8 +170,8 @@ class MergeCheckTest {
     Draft draft = new Draft(TransactionsTable.firstState("s", Position.NONE, false));
     draft.put(
         Table.unknown(1, version.schema().name())
-            .withServed(Content.empty(version, 0).plusPart(base)));
-    CommitWriter writer = new CommitWriter(folder);
+            .withServed(TableFileSet.empty(version, 0).plusPart(base)));
+    ManifestWriter writer = new ManifestWriter(folder);
     for (int block = 0; block < 3; block++) {
       for (int i = 0; i < 40; i++) {
         change(lines, rows, draft.block().file(1, version));
@@ -212,13 +212,13 @@ class MergeCheckTest {
   @Test
   void acceptsALongDefaultOfAnAddedColumn() {
     List<List<String>> rows = new ArrayList<>();
-    Content input = plan(Lines.PARTIAL, rows).input();
+    TableFileSet input = plan(Lines.PARTIAL, rows).input();
     String fill = "z".repeat(40_000);
     List<Column> columns = new ArrayList<>(version.schema().columns());
     columns.add(
         new Column(
             5, "added", "", ColumnType.of(ColumnType.Kind.STRING), true, "", fill, Map.of()));
-    version = new Version(2, version.schema().reshaped(columns, List.of(1)));
+    version = new SchemaVersion(2, version.schema().reshaped(columns, List.of(1)));
     MergePlan plan =
         new MergePlan(1, input.withVersions(List.of(input.newest(), version)), 3, 3, 9, List.of());
     Part written =
@@ -244,7 +244,7 @@ class MergeCheckTest {
           root.resolve("s").resolve(Folder.part(1, 1, 1).path()).resolve("copy.parquet"),
           branch.resolve(name));
     }
-    assertThatThrownBy(() -> new TableFiles(folder).adopt(output, version.schema()))
+    assertThatThrownBy(() -> new TableFolders(folder).adopt(output, version.schema()))
         .hasMessageContaining("two attempts");
   }
 }

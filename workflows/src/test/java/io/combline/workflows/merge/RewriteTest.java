@@ -2,20 +2,20 @@ package io.combline.workflows.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
-import io.combline.core.Content;
-import io.combline.core.DataFile;
-import io.combline.core.Folder;
-import io.combline.core.Part;
-import io.combline.core.Segment;
-import io.combline.core.SortKey;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
-import io.combline.core.Version;
-import io.combline.hdfs.PartWriter;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Segment;
+import io.combline.core.model.SortKey;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.TextValues;
+import io.combline.hdfs.ParquetPartWriter;
 import io.combline.hdfs.Storage;
 import io.combline.hdfs.StoredKeys;
 import java.io.IOException;
@@ -132,7 +132,7 @@ class RewriteTest {
     assertThat(plan(List.of(), added).parts()).isEmpty();
     Rewrite apart = plan(List.of(Keys.RISING.key.apply(0), Keys.RISING.key.apply(1999)), added);
     assertThat(apart.parts()).containsExactly(all.get(0), all.get(9));
-    assertThat(apart.fences()).as("no new part spans those that stay").hasSize(1);
+    assertThat(apart.splitPoints()).as("no new part spans those that stay").hasSize(1);
   }
 
   @Test
@@ -161,8 +161,8 @@ class RewriteTest {
   }
 
   private void write(List<List<String>> rows) {
-    try (PartWriter writer =
-        new PartWriter(storage.source("s"), Folder.part(1, 1, ++lastId), schema, () -> {})) {
+    try (ParquetPartWriter writer =
+        new ParquetPartWriter(storage.source("s"), Folder.part(1, 1, ++lastId), schema, () -> {})) {
       for (List<String> row : rows) {
         writer.beginInsert();
         for (int i = 0; i < row.size(); i++) {
@@ -186,25 +186,25 @@ class RewriteTest {
     checksum.update(bytes);
     DataFile file =
         new DataFile("block-1.csv", bytes.length, (int) checksum.getValue(), lines.size());
-    Content content =
-        Content.empty(new Version(1, schema), 0)
+    TableFileSet fileSet =
+        TableFileSet.empty(new SchemaVersion(1, schema), 0)
             .withParts(List.copyOf(parts.keySet()))
             .withSegments(
                 List.of(new Segment(lastId, 1, 0, lines.size(), 0, false, true, List.of(file))));
-    return Rewrite.plan(content, PART_BYTES, new StoredKeys(storage.source("s"), 1, content));
+    return Rewrite.plan(fileSet, PART_BYTES, new StoredKeys(storage.source("s"), 1, fileSet));
   }
 
   private void merge(Rewrite rewrite, List<List<String>> added) {
     List<List<String>> rows = new ArrayList<>(added);
     rewrite.parts().forEach(part -> rows.addAll(parts.remove(part)));
-    List<SortKey> fences =
-        rewrite.fences().stream().map(key -> new SortKey(schema.columns(), key)).toList();
-    assertThat(fences).isSorted();
+    List<SortKey> splitPoints =
+        rewrite.splitPoints().stream().map(key -> new SortKey(schema.columns(), key)).toList();
+    assertThat(splitPoints).isSorted();
     rows.stream()
         .collect(
             Collectors.groupingBy(
                 row ->
-                    fences.stream()
+                    splitPoints.stream()
                         .filter(fence -> fence.compareTo(new SortKey(schema.columns(), row)) <= 0)
                         .count()))
         .values()

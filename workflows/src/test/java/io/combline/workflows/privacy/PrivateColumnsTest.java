@@ -2,16 +2,16 @@ package io.combline.workflows.privacy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.DiscardingRowSink;
-import io.combline.core.KeyRange;
-import io.combline.core.Lineage;
-import io.combline.core.RowSink;
-import io.combline.core.TableName;
-import io.combline.core.TablePattern;
-import io.combline.core.TableReader;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.DiscardingRowSink;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TableReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -77,8 +77,8 @@ class PrivateColumnsTest {
       String kind, String names, String after, boolean sameIds, String kept) {
     PrivateColumns rules = rules(kind, names);
     TableSchema before = schema("1:id 2:ssn 3:city");
-    Lineage first = rules.trace(Lineage.of(NAME), Optional.empty(), before);
-    Lineage second =
+    FormerNames first = rules.trace(FormerNames.of(NAME), Optional.empty(), before);
+    FormerNames second =
         rules.trace(first, Optional.of(before).filter(unused -> sameIds), schema(after));
     assertThat(rules.hide(schema(after), second).columns())
         .map(Column::name)
@@ -106,7 +106,7 @@ class PrivateColumnsTest {
     PrivateColumns rules = rules("hash", "id");
     TableSchema declared = schema("1:id");
     TableSchema stored =
-        rules.hide(declared, rules.trace(Lineage.of(NAME), Optional.empty(), declared));
+        rules.hide(declared, rules.trace(FormerNames.of(NAME), Optional.empty(), declared));
     TableReader reader = new MaskingReader(source, stored, () -> KEY);
     String bound = reader.split(KeyRange.ALL).orElseThrow();
     assertThat(bound)

@@ -3,11 +3,11 @@ package io.combline.extractor.mysql.check;
 import static java.util.stream.Collectors.joining;
 
 import io.combline.core.ComblineException;
-import io.combline.core.Finding;
-import io.combline.core.Source;
-import io.combline.core.TableFilter;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Finding;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.schema.Catalog;
 import io.combline.extractor.mysql.schema.Selection;
 import io.combline.extractor.mysql.schema.TableTraits;

@@ -1,8 +1,8 @@
 package io.combline.extractor.mysql.check;
 
-import io.combline.core.Finding;
-import io.combline.core.IncompleteLogException;
-import io.combline.core.TableName;
+import io.combline.core.model.Finding;
+import io.combline.core.model.TableName;
+import io.combline.core.spi.IncompleteLogException;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.Replication;
 import io.combline.extractor.mysql.schema.Catalog;

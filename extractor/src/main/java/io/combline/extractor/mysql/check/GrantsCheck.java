@@ -2,8 +2,8 @@ package io.combline.extractor.mysql.check;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.Finding;
-import io.combline.core.TableName;
+import io.combline.core.model.Finding;
+import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.event.Packets;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.Place;

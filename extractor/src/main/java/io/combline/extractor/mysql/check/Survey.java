@@ -1,8 +1,8 @@
 package io.combline.extractor.mysql.check;
 
-import io.combline.core.ForeignKey;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.schema.Catalog;
 import io.combline.extractor.mysql.schema.TableTraits;
 import io.combline.extractor.mysql.server.Failures;

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.check;
 
-import io.combline.core.Finding;
+import io.combline.core.model.Finding;
 import io.combline.extractor.mysql.server.ReplicaConnection;
 import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.Session;

@@ -1,11 +1,11 @@
 package io.combline.extractor.mysql.copy;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.KeyRange;
-import io.combline.core.RowSink;
-import io.combline.core.TableReader;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TableReader;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.schema.Catalog;

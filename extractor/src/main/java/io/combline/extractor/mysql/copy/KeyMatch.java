@@ -3,7 +3,7 @@ package io.combline.extractor.mysql.copy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.Column;
+import io.combline.core.model.Column;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.server.Session;
 import java.math.BigDecimal;

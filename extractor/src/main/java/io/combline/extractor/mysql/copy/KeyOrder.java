@@ -2,10 +2,10 @@ package io.combline.extractor.mysql.copy;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.Column;
 import io.combline.core.ComblineException;
-import io.combline.core.KeyRange;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.server.Session;
 import java.util.List;

@@ -2,12 +2,12 @@ package io.combline.extractor.mysql.copy;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
 import io.combline.core.ComblineException;
-import io.combline.core.RowSink;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TextValues;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SqlType;

@@ -1,10 +1,10 @@
 package io.combline.extractor.mysql.copy;
 
-import io.combline.core.Position;
-import io.combline.core.RowSink;
-import io.combline.core.Snapshot;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Snapshot;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.schema.Catalog;

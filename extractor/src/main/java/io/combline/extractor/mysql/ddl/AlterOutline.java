@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

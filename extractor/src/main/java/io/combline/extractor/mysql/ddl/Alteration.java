@@ -1,8 +1,8 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.Column;
-import io.combline.core.TableSchema;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UniqueKey;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Columns;

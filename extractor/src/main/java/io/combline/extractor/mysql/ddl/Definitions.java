@@ -1,9 +1,9 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.Column;
-import io.combline.core.ForeignKey;
-import io.combline.core.TableName;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.UniqueKey;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.Constants;

@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.Column;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Columns;
 import io.combline.extractor.mysql.schema.Constant;

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.schema.Selection;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

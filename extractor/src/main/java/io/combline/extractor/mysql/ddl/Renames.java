@@ -1,8 +1,8 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.ForeignKey;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.schema.TableDraft;

@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;

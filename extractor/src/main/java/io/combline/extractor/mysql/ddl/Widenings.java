@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constants;

@@ -2,7 +2,7 @@ package io.combline.extractor.mysql.event;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.combline.core.ChangeSink;
+import io.combline.core.spi.ChangeSink;
 import io.combline.extractor.mysql.position.Place;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

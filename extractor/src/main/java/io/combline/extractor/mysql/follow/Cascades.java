@@ -1,8 +1,8 @@
 package io.combline.extractor.mysql.follow;
 
-import io.combline.core.ForeignKey;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package io.combline.extractor.mysql.follow;
 
-import io.combline.core.ChangeSink;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeSink;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;

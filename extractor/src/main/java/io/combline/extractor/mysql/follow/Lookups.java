@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.follow;
 
-import io.combline.core.ForeignKey;
-import io.combline.core.TableName;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.event.Bytes;
 import java.nio.charset.StandardCharsets;
 import java.util.BitSet;

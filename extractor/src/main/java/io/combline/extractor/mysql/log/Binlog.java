@@ -1,11 +1,11 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.ChangeLog;
-import io.combline.core.ChangeSink;
 import io.combline.core.ComblineException;
-import io.combline.core.Position;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.ChangeLog;
+import io.combline.core.spi.ChangeSink;
 import io.combline.extractor.mysql.ddl.Statements;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.Event;

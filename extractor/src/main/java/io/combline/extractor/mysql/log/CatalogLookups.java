@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.ForeignKey;
-import io.combline.core.TableName;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.schema.Catalog;

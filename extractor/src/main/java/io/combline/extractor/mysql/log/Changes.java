@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.LogGapException;
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
+import io.combline.core.spi.LogGapException;
 import io.combline.extractor.mysql.ddl.Statements;
 import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.event.DamagedLogException;

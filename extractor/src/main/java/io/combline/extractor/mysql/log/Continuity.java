@@ -1,8 +1,8 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.LogGapException;
-import io.combline.core.ServerIdentity;
-import io.combline.core.UnknownServerException;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.spi.LogGapException;
+import io.combline.core.spi.UnknownServerException;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EndOfLogException;
 import io.combline.extractor.mysql.event.Event;

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.TextSink;
+import io.combline.core.spi.TextSink;
 import java.nio.charset.StandardCharsets;
 
 /** Keeps the text of the one value that it was last given, which is empty for NULL. */

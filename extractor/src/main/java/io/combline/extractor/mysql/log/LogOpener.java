@@ -1,10 +1,10 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.ChangeLog;
-import io.combline.core.Position;
-import io.combline.core.ServerIdentity;
-import io.combline.core.Source;
-import io.combline.core.TableName;
+import io.combline.core.model.Position;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.TableName;
+import io.combline.core.spi.ChangeLog;
+import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.check.Coverage;
 import io.combline.extractor.mysql.check.Parents;
 import io.combline.extractor.mysql.event.DamagedLogException;

@@ -1,9 +1,9 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.DiscardingRowSink;
-import io.combline.core.RowSink;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.DiscardingRowSink;
+import io.combline.core.spi.RowSink;
 import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.Event;

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.RowSink;
+import io.combline.core.spi.RowSink;
 import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.event.LoggedColumn;
 import io.combline.extractor.mysql.value.ValueDecoder;

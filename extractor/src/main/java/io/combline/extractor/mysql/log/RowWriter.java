@@ -1,9 +1,9 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.Column;
-import io.combline.core.RowSink;
-import io.combline.core.TableSchema;
-import io.combline.core.TextValues;
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TextValues;
 import io.combline.extractor.mysql.event.LoggedColumn;
 import io.combline.extractor.mysql.event.TableMap;
 import io.combline.extractor.mysql.schema.CharacterSets;

@@ -2,8 +2,8 @@ package io.combline.extractor.mysql.log;
 
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.combline.core.ComblineException;
-import io.combline.core.LogGapException;
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
+import io.combline.core.spi.LogGapException;
 import io.combline.extractor.mysql.check.Coverage;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EventReader;

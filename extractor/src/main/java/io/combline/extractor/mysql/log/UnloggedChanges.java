@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.log;
 
-import io.combline.core.LogGapException;
+import io.combline.core.spi.LogGapException;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.position.LogStatus;

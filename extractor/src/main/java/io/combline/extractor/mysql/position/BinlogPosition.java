@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.position;
 
-import io.combline.core.LogGapException;
-import io.combline.core.Position;
+import io.combline.core.model.Position;
+import io.combline.core.spi.LogGapException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package io.combline.extractor.mysql.schema;
 
-import io.combline.core.Column;
-import io.combline.core.ForeignKey;
-import io.combline.core.Source;
-import io.combline.core.TableName;
-import io.combline.core.TablePattern;
-import io.combline.core.TableSchema;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UniqueKey;
+import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.server.Session;
 import io.combline.extractor.mysql.server.Session.Row;
 import java.math.BigInteger;

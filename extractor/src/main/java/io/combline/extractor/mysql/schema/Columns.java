@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.schema;
 
-import io.combline.core.Column;
+import io.combline.core.model.Column;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.schema;
 
-import io.combline.core.Column;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.UniqueKey;
 import java.util.Comparator;
 import java.util.List;
 

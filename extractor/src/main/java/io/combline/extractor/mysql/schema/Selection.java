@@ -1,8 +1,8 @@
 package io.combline.extractor.mysql.schema;
 
-import io.combline.core.TableFilter;
-import io.combline.core.TableName;
-import io.combline.core.TablePattern;
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
 import io.combline.extractor.mysql.server.Server;
 import java.util.List;
 import java.util.Locale;

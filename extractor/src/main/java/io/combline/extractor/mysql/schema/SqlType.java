@@ -2,9 +2,9 @@ package io.combline.extractor.mysql.schema;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.ColumnType.Kind;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.ColumnType.Kind;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;

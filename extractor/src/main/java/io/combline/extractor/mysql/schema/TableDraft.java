@@ -1,10 +1,10 @@
 package io.combline.extractor.mysql.schema;
 
-import io.combline.core.Column;
-import io.combline.core.ForeignKey;
-import io.combline.core.TableName;
-import io.combline.core.TableSchema;
-import io.combline.core.UniqueKey;
+import io.combline.core.model.Column;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UniqueKey;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.schema;
 
-import io.combline.core.TableSchema;
+import io.combline.core.model.TableSchema;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.server;
 
 import io.combline.core.ComblineException;
-import io.combline.core.MySqlTls;
+import io.combline.core.jdbc.MySqlTls;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;

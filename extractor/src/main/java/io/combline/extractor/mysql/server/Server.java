@@ -1,9 +1,9 @@
 package io.combline.extractor.mysql.server;
 
-import io.combline.core.MySqlTls;
-import io.combline.core.ServerIdentity;
-import io.combline.core.SourceSettings;
-import io.combline.core.UnknownServerException;
+import io.combline.core.jdbc.MySqlTls;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.SourceSettings;
+import io.combline.core.spi.UnknownServerException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.combline.extractor.mysql.server;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.TableName;
+import io.combline.core.model.TableName;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

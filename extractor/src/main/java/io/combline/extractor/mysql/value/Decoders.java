@@ -2,9 +2,9 @@ package io.combline.extractor.mysql.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.combline.core.Column;
-import io.combline.core.ColumnType;
-import io.combline.core.RowSink;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.spi.RowSink;
 import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.event.FieldType;
 import io.combline.extractor.mysql.event.LoggedColumn;

@@ -2,8 +2,8 @@ package io.combline.extractor.mysql.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.combline.core.ColumnType;
-import io.combline.core.RowSink;
+import io.combline.core.model.ColumnType;
+import io.combline.core.spi.RowSink;
 import io.combline.extractor.mysql.server.RowTooLargeException;
 import java.util.Arrays;
 

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.value;
 
-import io.combline.core.RowSink;
+import io.combline.core.spi.RowSink;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.value;
 
-import io.combline.core.RowSink;
+import io.combline.core.spi.RowSink;
 import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.event.FieldType;
 import io.combline.extractor.mysql.event.LoggedColumn;

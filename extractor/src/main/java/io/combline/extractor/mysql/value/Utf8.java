@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.value;
 
-import io.combline.core.RowSink;
+import io.combline.core.spi.RowSink;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;

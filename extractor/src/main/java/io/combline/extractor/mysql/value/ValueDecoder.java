@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.value;
 
-import io.combline.core.RowSink;
+import io.combline.core.spi.RowSink;
 
 /** Gives a sink one column's values as the log holds them. */
 public interface ValueDecoder {

@@ -1,0 +1,78 @@
+package io.combline.core.model;
+
+/**
+ * The type that a column has in the copy. Precision and scale are zero but for DECIMAL.
+ *
+ * @param withNaN whether it is a DECIMAL that in the source may also be not a number
+ */
+public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
+  public static final int MAX_PRECISION = 38;
+
+  /** Named as in Hive. */
+  public enum Kind {
+    BOOLEAN,
+    TINYINT,
+    SMALLINT,
+    INT,
+    BIGINT,
+    DECIMAL,
+    FLOAT,
+    DOUBLE,
+    DATE,
+    TIMESTAMP,
+    STRING,
+    BINARY
+  }
+
+  public static ColumnType of(Kind kind) {
+    return new ColumnType(kind, 0, 0, false);
+  }
+
+  /** The smallest type that holds every integer of that many bits. */
+  public static ColumnType integer(int bits, boolean signed) {
+    int needed = signed ? bits : bits + 1;
+    if (needed > Long.SIZE) {
+      return decimal(20, 0);
+    }
+    if (needed > Integer.SIZE) {
+      return of(Kind.BIGINT);
+    }
+    if (needed > Short.SIZE) {
+      return of(Kind.INT);
+    }
+    return of(needed > Byte.SIZE ? Kind.SMALLINT : Kind.TINYINT);
+  }
+
+  /** DECIMAL, or STRING for more digits than Hive holds. */
+  public static ColumnType decimal(int precision, int scale) {
+    return precision > MAX_PRECISION
+        ? of(Kind.STRING)
+        : new ColumnType(Kind.DECIMAL, precision, scale, false);
+  }
+
+  /** As {@link #decimal}, for a source whose decimals may be NaN. */
+  public static ColumnType decimalOrNaN(int precision, int scale) {
+    return precision > MAX_PRECISION
+        ? of(Kind.STRING)
+        : new ColumnType(Kind.DECIMAL, precision, scale, true);
+  }
+
+  /**
+   * The type in staging and base files. Dates and times are text there, since no Parquet type keeps
+   * their digits in Hive 3, Hive 4 and Spark alike.
+   */
+  public ColumnType stored() {
+    return kind == Kind.DATE || kind == Kind.TIMESTAMP ? of(Kind.STRING) : this;
+  }
+
+  /** Whether sources have values of this type that Hive cannot hold, such as a zero date. */
+  public boolean mayNeedRaw() {
+    return kind == Kind.DATE || kind == Kind.TIMESTAMP || withNaN;
+  }
+
+  /** The type as HiveQL spells it. */
+  @Override
+  public String toString() {
+    return kind == Kind.DECIMAL ? "DECIMAL(" + precision + "," + scale + ")" : kind.name();
+  }
+}

@@ -1,0 +1,34 @@
+package io.combline.core.model;
+
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * One attempt to fold a table's closed segments into its base.
+ *
+ * @param input the parts to rewrite and the segments to fold into them, all closed. No other part
+ *     has a key that the segments change
+ * @param throughSegment no segment of the input is later, and every segment left out is
+ * @param throughSeqno no line of the input is later, and every line left out is
+ * @param newPart the first part to write, in the input's newest version
+ * @param splitPoints in order, the key at which each further part begins, as {@link SortKey} spells
+ *     it
+ */
+public record MergePlan(
+    long tableId,
+    TableFileSet input,
+    long throughSegment,
+    long throughSeqno,
+    long newPart,
+    List<List<String>> splitPoints) {
+  public MergePlan {
+    splitPoints = List.copyOf(splitPoints);
+  }
+
+  /** The new parts' folders, whose ids are in a row. */
+  public List<Folder> outputs() {
+    return LongStream.rangeClosed(newPart, newPart + splitPoints.size())
+        .mapToObj(id -> Folder.part(tableId, input.newest().number(), id))
+        .toList();
+  }
+}

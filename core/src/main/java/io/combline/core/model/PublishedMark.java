@@ -1,0 +1,11 @@
+package io.combline.core.model;
+
+/**
+ * How far the views were last seen to be. It is for status only, and nothing's safety rests on it.
+ *
+ * @param completeThroughMillis the views have every transaction committed before this time
+ */
+public record PublishedMark(long commit, long completeThroughMillis) {
+  /** The mark of a source that has published nothing. */
+  public static final PublishedMark NONE = new PublishedMark(0, 0);
+}

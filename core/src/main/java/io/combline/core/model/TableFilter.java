@@ -1,0 +1,22 @@
+package io.combline.core.model;
+
+import java.util.List;
+
+/** Which tables to keep. No {@code include} pattern at all selects every table. */
+public record TableFilter(List<TablePattern> include, List<TablePattern> exclude) {
+  public TableFilter {
+    include = List.copyOf(include);
+    exclude = List.copyOf(exclude);
+  }
+
+  public static TableFilter of(List<String> include, List<String> exclude) {
+    return new TableFilter(
+        include.stream().map(TablePattern::parse).toList(),
+        exclude.stream().map(TablePattern::parse).toList());
+  }
+
+  public boolean selects(TableName name) {
+    return (include.isEmpty() || include.stream().anyMatch(pattern -> pattern.matches(name)))
+        && exclude.stream().noneMatch(pattern -> pattern.matches(name));
+  }
+}

@@ -1,0 +1,114 @@
+package io.combline.core.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source table as declared at one point of the log.
+ *
+ * @param key the ids of the columns that identify a row; empty if the table is a multiset
+ * @param lastColumnId the highest id given so far, dropped columns included
+ * @param shadow the working table of an online schema change: followed, but never published
+ * @param attributes whatever else the source needs to remember, such as the engine
+ * @param declared the table as the source has it, if some of its columns are private
+ */
+public record TableSchema(
+    TableName name,
+    String comment,
+    List<Column> columns,
+    List<Integer> key,
+    List<UniqueKey> uniqueKeys,
+    List<ForeignKey> foreignKeys,
+    int lastColumnId,
+    boolean shadow,
+    Map<String, String> attributes,
+    @Nullable TableSchema declared) {
+  /** The attribute that holds the answer of {@link #unlogged}. */
+  public static final String UNLOGGED = "unlogged";
+
+  public TableSchema {
+    columns = List.copyOf(columns);
+    key = List.copyOf(key);
+    uniqueKeys = List.copyOf(uniqueKeys);
+    foreignKeys = List.copyOf(foreignKeys);
+    attributes = Map.copyOf(attributes);
+  }
+
+  /** A table with no private column. */
+  public TableSchema(
+      TableName name,
+      String comment,
+      List<Column> columns,
+      List<Integer> key,
+      List<UniqueKey> uniqueKeys,
+      List<ForeignKey> foreignKeys,
+      int lastColumnId,
+      boolean shadow,
+      Map<String, String> attributes) {
+    this(
+        name,
+        comment,
+        columns,
+        key,
+        uniqueKeys,
+        foreignKeys,
+        lastColumnId,
+        shadow,
+        attributes,
+        null);
+  }
+
+  /** The schema in which the source gives its rows. */
+  public TableSchema inSource() {
+    return declared == null ? this : declared;
+  }
+
+  /** This table as it is stored, with some columns left out or hashed. */
+  public TableSchema masked(List<Column> kept) {
+    return new TableSchema(
+        name, comment, kept, key, List.of(), List.of(), lastColumnId, shadow, attributes, this);
+  }
+
+  /** A table of this name with other columns, and nothing that only the source needs. */
+  public TableSchema reshaped(List<Column> newColumns, List<Integer> newKey) {
+    return new TableSchema(
+        name, comment, newColumns, newKey, List.of(), List.of(), 0, false, Map.of());
+  }
+
+  public boolean has(int columnId) {
+    return columns.stream().anyMatch(column -> column.id() == columnId);
+  }
+
+  public boolean hasHashedKey() {
+    return keyColumns().stream().anyMatch(column -> column.hashKey().isPresent());
+  }
+
+  public Column column(int id) {
+    return columns.stream().filter(column -> column.id() == id).findFirst().orElseThrow();
+  }
+
+  /** Why the log lacks the table's changes, if it does. It is then kept by whole snapshots. */
+  public Optional<String> unlogged() {
+    return Optional.ofNullable(attributes.get(UNLOGGED));
+  }
+
+  public List<Column> keyColumns() {
+    return key.stream().map(this::column).toList();
+  }
+
+  /** The columns with a raw companion. Stored rows have these after the ordinary columns. */
+  public List<Column> rawCandidates() {
+    return columns.stream().filter(column -> column.type().mayNeedRaw()).toList();
+  }
+
+  /** Whether files written for one schema are also files of the other. */
+  public boolean storedLike(TableSchema other) {
+    return storedColumns().equals(other.storedColumns());
+  }
+
+  private List<Map.Entry<Integer, ColumnType>> storedColumns() {
+    return columns.stream().map(column -> Map.entry(column.id(), column.type())).toList();
+  }
+}

@@ -1,0 +1,32 @@
+package io.combline.core.model;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How to reach one warehouse, and how to uncompacted changes it.
+ *
+ * @param driver the jars of its JDBC driver; none for a built-in one
+ * @param interval between two batches
+ * @param keep how long storage keeps changes that it has not taken
+ */
+public record TargetSettings(
+    String name,
+    String url,
+    String dialect,
+    String user,
+    String password,
+    List<Path> driver,
+    Duration interval,
+    Duration keep) {
+  public TargetSettings {
+    driver = List.copyOf(driver);
+  }
+
+  /** Leaves out the password, and the URL, which may hold one. */
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,93 @@
+package io.combline.core.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The files of a table that its history reads until they are compacted. They are not deleted before
+ * that, whatever happens to the table.
+ *
+ * @param since the rows as of this seqno count, and the lines after it
+ * @param until no later line counts; {@link #OPEN} while the table goes on
+ * @param firstVersion the table's newest version at {@code since}
+ * @param columnIds the history's id for each column, by the table's
+ * @param opening whether the rows as of {@code since} are still to be compacted
+ * @param supersedes whether the history has earlier rows, which these replace
+ */
+public record UncompactedChanges(
+    long tableId,
+    long since,
+    long until,
+    int firstVersion,
+    TableFileSet fileSet,
+    Map<Integer, Integer> columnIds,
+    boolean opening,
+    boolean supersedes) {
+  public static final long OPEN = Long.MAX_VALUE;
+
+  public UncompactedChanges {
+    columnIds = Map.copyOf(columnIds);
+  }
+
+  public boolean ended() {
+    return until != OPEN;
+  }
+
+  /** The versions that can have lines after {@code since}. */
+  public List<SchemaVersion> laterVersions() {
+    return fileSet.versions().stream().filter(one -> one.number() >= firstVersion).toList();
+  }
+
+  /** What holds the rows as of {@code since}, for as long as the uncompacted changes is opening. */
+  public TableFileSet openingFileSet() {
+    return fileSet.withVersions(
+        fileSet.versions().stream().filter(one -> one.number() <= firstVersion).toList());
+  }
+
+  public int historyId(int columnId) {
+    return Objects.requireNonNull(columnIds.get(columnId));
+  }
+
+  /** One of the table's schemas, with the history's column ids. */
+  public TableSchema translate(TableSchema schema) {
+    return schema.reshaped(
+        schema.columns().stream().map(column -> column.numbered(historyId(column.id()))).toList(),
+        schema.key().stream().map(this::historyId).toList());
+  }
+
+  public UncompactedChanges with(TableFileSet changed, Map<Integer, Integer> ids) {
+    return new UncompactedChanges(
+        tableId, since, until, firstVersion, changed, ids, opening, supersedes);
+  }
+
+  public UncompactedChanges endedAt(long seqno) {
+    return new UncompactedChanges(
+        tableId,
+        since,
+        Math.min(until, seqno),
+        firstVersion,
+        fileSet,
+        columnIds,
+        opening,
+        supersedes);
+  }
+
+  /** What is left once the uncompacted changes has been compacted as it was at a commit. */
+  public UncompactedChanges compacted(UncompactedChanges then, long commit) {
+    int newest = then.fileSet.newest().number();
+    TableFileSet rest =
+        new TableFileSet(
+            fileSet.origin(),
+            fileSet.versions().stream().filter(one -> one.number() >= newest).toList(),
+            List.of(),
+            fileSet.segments().stream().filter(one -> one.id() > commit).toList(),
+            commit,
+            fileSet.validFrom(),
+            fileSet.rawColumns(),
+            0,
+            null);
+    return new UncompactedChanges(
+        tableId, since, until, firstVersion, rest, columnIds, false, supersedes);
+  }
+}

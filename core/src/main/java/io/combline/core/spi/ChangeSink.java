@@ -1,0 +1,52 @@
+package io.combline.core.spi;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+
+/**
+ * Takes a source's transactions in log order. Nothing counts until {@link #commit}: if reading
+ * fails before it, everything since the last commit is forgotten.
+ */
+public interface ChangeSink {
+  /** Where a followed table's rows go. Valid until the next call of another method. */
+  RowSink rows(TableName table);
+
+  /** Marks the rows given so far in this transaction. */
+  int savepoint();
+
+  /** Forgets the rows given since a savepoint, which stays valid. */
+  void rollbackTo(int savepoint);
+
+  /** Forgets every row of this transaction. */
+  void rollback();
+
+  /** A new, empty table, followed from here on. It replaces any table of that name. */
+  void created(TableSchema table);
+
+  /**
+   * A followed table has a new schema or name, and its old rows map to it by column id: through
+   * CAST for a widened column, and {@link Column#fill} for a new one. The key's ids are unchanged.
+   */
+  void altered(TableName before, TableSchema after);
+
+  void truncated(TableName table);
+
+  /** A table, followed or not, is gone or has left the filter. */
+  void dropped(TableName table);
+
+  /**
+   * A selected table, followed or not, must be copied, since the log does not say what it holds. It
+   * is no longer followed, and its rows in this transaction are forgotten.
+   *
+   * @param reason a phrase for the user, such as "a delete in shop.orders may have cascaded to it"
+   */
+  void lost(TableName table, String reason);
+
+  /**
+   * Ends a transaction, also one that gave nothing.
+   *
+   * @param id its GTID, or else its place in the log, as ASCII
+   */
+  void commit(long epochMicros, byte[] id, int idLength);
+}

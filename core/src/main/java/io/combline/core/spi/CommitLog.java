@@ -1,0 +1,54 @@
+package io.combline.core.spi;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.SourceState;
+import java.util.Optional;
+
+/** A source's committed states, which any process may read. Commits are numbered from one. */
+public interface CommitLog {
+  /**
+   * The newest state that can be read.
+   *
+   * @param state empty before the first commit, or if no state is intact
+   * @param commit the newest that there is evidence of
+   * @param damage why that commit cannot be read, if it cannot. The state is then an older one
+   */
+  record Head(Optional<SourceState> state, long commit, Optional<String> damage) {}
+
+  Head head();
+
+  /** Returns the newest state, or nothing before the first commit. Throws if it cannot be read. */
+  default Optional<SourceState> latest() {
+    Head head = head();
+    if (head.damage().isPresent()) {
+      throw ComblineException.check(
+          "Cannot read the newest state: %s.\nRestore it, or run `combline sync`, which copies every table again."
+              .formatted(head.damage().get()));
+    }
+    return head.state();
+  }
+
+  /** The number of the newest commit, or zero before the first. */
+  long last();
+
+  /** The result is empty if that commit is no longer kept, or cannot be read. */
+  Optional<SourceState> at(long commit);
+
+  /** Whether everything that the state at a commit needs is there and unaltered. */
+  boolean isIntact(long commit);
+
+  /** Throws if the newest commit is in a format that this version does not know. */
+  void requireKnownFormat();
+
+  /** Tells a commit from one of the same number in a restored storage, while it is kept. */
+  Optional<String> attemptOf(long commit);
+
+  /** The result is empty if there is no such commit yet, or any more. */
+  Optional<Long> writtenAtMillis(long commit);
+
+  /** Deletes the commits that no state from this one on needs. */
+  void expireBefore(long commit);
+
+  /** Deletes what is left of the attempts that lost to a commit up to this finished one. */
+  void deleteAttemptsThrough(long finishedCommit);
+}

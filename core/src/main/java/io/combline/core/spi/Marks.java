@@ -1,0 +1,29 @@
+package io.combline.core.spi;
+
+import io.combline.core.model.PublishedMark;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TargetMark;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the owner has last seen of a source's readers. It is stored so that status can show it. */
+public interface Marks {
+  PublishedMark published();
+
+  void savePublished(PublishedMark mark);
+
+  /** By table id, why the views had to leave a table out. */
+  Map<Long, String> refusals();
+
+  void saveRefusals(Map<Long, String> causes);
+
+  Optional<TargetMark> target(String name);
+
+  void saveTarget(String name, TargetMark mark);
+
+  void deleteTargetsExcept(List<String> names);
+
+  /** By table id, why the last merge failed, for the failures that still matter in that state. */
+  Map<Long, String> mergeFailures(SourceState state);
+}

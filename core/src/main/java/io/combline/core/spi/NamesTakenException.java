@@ -1,0 +1,20 @@
+package io.combline.core.spi;
+
+import io.combline.core.ComblineException;
+import java.util.List;
+
+/** Hive has all but some tables, whose names there belong to someone else. */
+public final class NamesTakenException extends ComblineException {
+  private static final long serialVersionUID = 1;
+
+  private final transient List<Long> tableIds;
+
+  public NamesTakenException(String message, List<Long> tableIds) {
+    super(Fault.CHECK, message, null);
+    this.tableIds = List.copyOf(tableIds);
+  }
+
+  public List<Long> tableIds() {
+    return tableIds;
+  }
+}

@@ -1,0 +1,34 @@
+package io.combline.core.spi;
+
+import io.combline.core.model.DataFile;
+import io.combline.core.model.StoredRow;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One table version's changes in one {@link Block}, a line for each. */
+public interface StagingFile extends RowSink {
+  long tableId();
+
+  int version();
+
+  long lines();
+
+  long bytes();
+
+  boolean hasPartialRows();
+
+  /** The ids of the columns that have a value which Hive cannot hold. */
+  Set<Integer> rawColumns();
+
+  /** Describes the file as a commit adds it. The file takes no more lines afterwards. */
+  DataFile describe(long commit);
+
+  void forEachLine(Consumer<StoredRow> rows);
+
+  /** Appends a line that was read from a file of this version. */
+  void add(StoredRow row);
+
+  void writeTo(OutputStream target) throws IOException;
+}

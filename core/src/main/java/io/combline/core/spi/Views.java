@@ -1,0 +1,50 @@
+package io.combline.core.spi;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Folder;
+import io.combline.core.model.SourceState;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One source's views in Hive, where its committed state is published. Every failure is a {@link
+ * ComblineException}.
+ */
+public interface Views extends AutoCloseable {
+  /**
+   * Makes readers see this state, all tables in one step, and returns once they do. States come in
+   * order, from one thread, but some may be left out, and one that failed may come again.
+   */
+  void publish(SourceState state);
+
+  /** Like {@link #publish}, but first compares what is really there with what it should be. */
+  void mend(SourceState state);
+
+  /**
+   * Whether a {@link #mend} would find nothing to do. It only reads, and may run beside a publish,
+   * which may cause a false alarm.
+   */
+  boolean looksIntact();
+
+  /**
+   * Tells readers each table's state, and the time that the published state is complete through.
+   */
+  void announce(SourceState published, long completeThroughMillis);
+
+  /**
+   * By table id, why the last {@link #publish} or {@link #mend} had to leave a table out. Its view
+   * fails or is missing, the others went on, and the next mend tries it again.
+   */
+  default Map<Long, String> refusals() {
+    return Map.of();
+  }
+
+  /**
+   * Forgets folders that no reader uses, and returns those that may now be deleted. It leaves out a
+   * table's folders if Hive refuses to let go of them. May run beside a publish, and may fail.
+   */
+  List<Folder> drop(List<Folder> folders);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,28 @@
+package io.combline.core.util;
+
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Takes passwords out of JDBC URLs. */
+public final class Secrets {
+  private static final String MASK = "***";
+
+  /** After a host and port, an at sign belongs to an option, such as a Kerberos principal. */
+  private static final Pattern USER_INFO = Pattern.compile("(//[^/:@;?\\[]*:)(?!\\d+[/;?,])[^@]*@");
+
+  private Secrets() {}
+
+  /** A message of a driver or a server, which may quote the URL, without passwords. */
+  public static String hideIn(
+      String message, String url, char separator, @Nullable String password) {
+    String hidden = hideInUrl(message.replace(url, hideInUrl(url, separator)), separator);
+    return password == null || password.isEmpty() ? hidden : hidden.replace(password, MASK);
+  }
+
+  /** Masks {@code user:password@} and every secret option, each up to the URL's separator. */
+  public static String hideInUrl(String url, char separator) {
+    String option =
+        "(?i)((?:password|pwd|secret|token|jwt|authorization)\\d*=)[^" + separator + "]*";
+    return USER_INFO.matcher(url.replaceAll(option, "$1" + MASK)).replaceAll("$1" + MASK + "@");
+  }
+}

@@ -1,0 +1,136 @@
+package io.combline.core.util;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Any number of records in a temporary file, given back in groups that fit in memory. Records with
+ * equal keys are in one group, in the order that they came.
+ */
+public final class Spill<T> implements AutoCloseable {
+  /** How a record is kept. */
+  public interface Format<T> {
+    void write(T record, DataOutputStream out) throws IOException;
+
+    T read(DataInputStream in) throws IOException;
+
+    int keyHash(T record);
+  }
+
+  /** Takes all the records of some keys. */
+  public interface Group<T> extends Consumer<T> {
+    void end();
+  }
+
+  private static final long GROUP_BYTES = 8L << 20;
+  private static final int WAYS = 64;
+  private static final int BUFFER_BYTES = 1 << 15;
+
+  /** Only equal keys stay together this long, and they take no memory. */
+  private static final int MAX_DEPTH = 4;
+
+  private final Format<T> format;
+  private final FileChannel file;
+  private final DataOutputStream out;
+  private long count;
+
+  public Spill(Format<T> format) {
+    this.format = format;
+    file = TemporaryFiles.open("combline-spill");
+    out =
+        new DataOutputStream(
+            new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
+  }
+
+  public static void writeText(@Nullable String text, DataOutputStream out) throws IOException {
+    if (text == null) {
+      out.writeInt(-1);
+      return;
+    }
+    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  public static @Nullable String readText(DataInputStream in) throws IOException {
+    int length = in.readInt();
+    if (length < 0) {
+      return null;
+    }
+    byte[] bytes = new byte[length];
+    in.readFully(bytes);
+    return new String(bytes, StandardCharsets.UTF_8);
+  }
+
+  public synchronized void add(T record) {
+    try {
+      format.write(record, out);
+      count++;
+    } catch (IOException e) {
+      throw TemporaryFiles.failure(e);
+    }
+  }
+
+  public void forEachGroup(Group<T> group) {
+    try {
+      split(group, 0);
+    } catch (IOException e) {
+      throw TemporaryFiles.failure(e);
+    }
+  }
+
+  private void split(Group<T> group, int depth) throws IOException {
+    out.flush();
+    if (file.size() <= GROUP_BYTES || depth == MAX_DEPTH) {
+      forEach(group);
+      group.end();
+      return;
+    }
+    List<Spill<T>> pieces = new ArrayList<>();
+    try {
+      while (pieces.size() < WAYS) {
+        pieces.add(new Spill<>(format));
+      }
+      forEach(record -> pieces.get(way(record, depth)).add(record));
+      file.truncate(0);
+      for (Spill<T> piece : pieces) {
+        piece.split(group, depth + 1);
+      }
+    } finally {
+      pieces.forEach(Spill::close);
+    }
+  }
+
+  private int way(T record, int depth) {
+    long mixed = format.keyHash(record) * 0x9E3779B97F4A7C15L;
+    return (int) (mixed >>> (Long.SIZE - 6 * (depth + 1))) & (WAYS - 1);
+  }
+
+  private void forEach(Consumer<T> action) throws IOException {
+    file.position(0);
+    DataInputStream in =
+        new DataInputStream(new BufferedInputStream(Channels.newInputStream(file), BUFFER_BYTES));
+    for (long i = 0; i < count; i++) {
+      action.accept(format.read(in));
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      file.close();
+    } catch (IOException e) {
+      throw TemporaryFiles.failure(e);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Small tools that several modules share. */
+@NullMarked
+package io.combline.core.util;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,35 @@
+package io.combline.hdfs;
+
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.hdfs.format.Manifest;
+import java.util.Optional;
+
+/** The lines that one finished commit staged. */
+public final class CommitChanges {
+  private final SourceFolder folder;
+  private final Manifest manifest;
+
+  private CommitChanges(SourceFolder folder, Manifest manifest) {
+    this.folder = folder;
+    this.manifest = manifest;
+  }
+
+  /** Empty if the commit is no longer kept. */
+  public static Optional<CommitChanges> of(SourceFolder folder, long commit) {
+    return new ManifestLog(folder).manifest(commit).map(found -> new CommitChanges(folder, found));
+  }
+
+  /** Gives the sink one table version's lines. False if they were cleaned up, or are damaged. */
+  public boolean read(long tableId, SchemaVersion version, RowSink sink) {
+    TableSchema schema = version.schema();
+    DataFiles.Reader reader =
+        in -> StagingReader.read(in, schema, row -> StagingReader.push(row, schema, sink));
+    return manifest.files().stream()
+        .filter(
+            file ->
+                file.segment().tableId() == tableId && file.segment().version() == version.number())
+        .allMatch(file -> new DataFiles(folder).readIfKept(file, reader));
+  }
+}

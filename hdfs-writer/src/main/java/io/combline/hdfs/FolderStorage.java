@@ -1,0 +1,66 @@
+package io.combline.hdfs;
+
+import io.combline.core.spi.Block;
+import io.combline.core.spi.CommitLog;
+import io.combline.core.spi.CommitWriter;
+import io.combline.core.spi.FaultReports;
+import io.combline.core.spi.Lease;
+import io.combline.core.spi.Mailbox;
+import io.combline.core.spi.Marks;
+import io.combline.core.spi.PauseFlag;
+import io.combline.core.spi.SourceStorage;
+import io.combline.core.spi.TableFiles;
+import java.net.URI;
+
+/** A source's storage in its folder, laid out as docs/storage.md describes. */
+public record FolderStorage(SourceFolder folder) implements SourceStorage {
+  @Override
+  public URI location() {
+    return folder.location();
+  }
+
+  @Override
+  public CommitLog commits() {
+    return new ManifestLog(folder);
+  }
+
+  @Override
+  public CommitWriter newCommitWriter() {
+    return new ManifestWriter(folder);
+  }
+
+  @Override
+  public Block newBlock(long seqno) {
+    return new CsvBlock(seqno);
+  }
+
+  @Override
+  public TableFiles files() {
+    return new TableFolders(folder);
+  }
+
+  @Override
+  public Lease newLease() {
+    return new LeaseFile(folder);
+  }
+
+  @Override
+  public Mailbox mailbox() {
+    return new RequestFiles(folder);
+  }
+
+  @Override
+  public Marks marks() {
+    return new MarkFiles(folder);
+  }
+
+  @Override
+  public FaultReports faults() {
+    return new FaultFiles(folder);
+  }
+
+  @Override
+  public PauseFlag pauseFlag() {
+    return new PauseFile(folder);
+  }
+}

@@ -1,0 +1,180 @@
+package io.combline.hdfs;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Part;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.PartWriter;
+import io.combline.core.spi.TableFiles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+
+/** What is really under {@code tables/}, whatever the manifests say. */
+public final class TableFolders implements TableFiles {
+  private static final Duration LONGEST_MERGE = Duration.ofDays(2);
+
+  /** Hive names a file by its task and that task's attempt, like {@code 000003_0}. */
+  private static final Pattern ATTEMPT = Pattern.compile("(.*\\d{6})_\\d+");
+
+  /** Something done with an open base file. */
+  interface FileUse {
+    void accept(ParquetFileReader file) throws IOException;
+  }
+
+  private final SourceFolder folder;
+
+  public TableFolders(SourceFolder folder) {
+    this.folder = folder;
+  }
+
+  @Override
+  public PartWriter newPart(Folder part, TableSchema table, Runnable afterRow) {
+    return new ParquetPartWriter(folder, part, table, afterRow);
+  }
+
+  @Override
+  public Optional<StagedLines> stagedBy(long commit) {
+    return CommitChanges.of(folder, commit).map(changes -> changes::read);
+  }
+
+  @Override
+  public List<FaultReport> compareListings(SourceState state) {
+    return new FileAudit(folder).compareListings(state);
+  }
+
+  @Override
+  public void requireIntact(long tableId, TableFileSet fileSet) {
+    new FileAudit(folder).requireIntact(tableId, fileSet);
+  }
+
+  public boolean exists(Folder part) {
+    return folder.status(part.path()).isPresent();
+  }
+
+  /**
+   * Takes over a part that Hive has written, and describes it. Hive may give each branch of a union
+   * a folder, which other engines would not read, and let anyone read the files.
+   */
+  public Part adopt(Folder part, TableSchema table) {
+    for (FileStatus entry : folder.dataFiles(part)) {
+      String branch = part.path() + "/" + entry.getPath().getName();
+      if (entry.isDirectory()) {
+        for (String name : folder.names(branch)) {
+          if (!SourceFolder.isHidden(name)
+              && !folder.move(branch + "/" + name, branch + "-" + name)) {
+            throw unusable(part, "its file " + name + " cannot be moved up");
+          }
+        }
+        folder.delete(branch);
+      }
+    }
+    folder.list(part.path()).forEach(folder::revokeWorldAccess);
+    Part measured = measure(part, table, OptionalInt.empty());
+    Set<String> tasks = new HashSet<>();
+    for (DataFile file : measured.files()) {
+      Matcher name = ATTEMPT.matcher(file.name());
+      if (name.matches() && !tasks.add(name.group(1))) {
+        throw unusable(part, "it has the output of two attempts of the task " + name.group(1));
+      }
+    }
+    return measured;
+  }
+
+  private ComblineException unusable(Folder part, String cause) {
+    return ComblineException.outside(
+        "What Hive wrote to %s/%s is not used: %s.\nIt is written again next time."
+            .formatted(folder.location(), part.path(), cause),
+        null);
+  }
+
+  /**
+   * Describes a part by its files' footers.
+   *
+   * @param checksum of its only file, if we wrote that
+   */
+  Part measure(Folder part, TableSchema table, OptionalInt checksum) {
+    List<BlockMetaData> groups = new ArrayList<>();
+    List<DataFile> files = new ArrayList<>();
+    for (FileStatus file : folder.dataFiles(part)) {
+      String name = file.getPath().getName();
+      try (FSDataInputStream in = folder.fileSystem().open(file.getPath());
+          ParquetFileReader reader = ParquetInput.open(folder, in, file.getLen())) {
+        groups.addAll(reader.getRowGroups());
+        in.seek(0);
+        long rows = reader.getRecordCount();
+        files.add(
+            checksum.isPresent()
+                ? new DataFile(name, file.getLen(), checksum.getAsInt(), rows)
+                : DataFiles.describe(name, in, rows));
+      } catch (IOException | RuntimeException e) {
+        // Parquet reports a damaged file with plain runtime exceptions.
+        throw SourceFolder.failure("read", file.getPath(), e);
+      }
+    }
+    return ParquetKeys.part(part, table, groups, files);
+  }
+
+  /** Deletes the work of merges whose server died, which Hive keeps beside the parts. */
+  public void deleteAbandonedWork(Folder version) {
+    long horizon = System.currentTimeMillis() - LONGEST_MERGE.toMillis();
+    for (FileStatus entry : folder.list(version.basePath())) {
+      String name = entry.getPath().getName();
+      if (name.startsWith(".hive-staging") && entry.getModificationTime() < horizon) {
+        folder.delete(version.basePath() + "/" + name);
+      }
+    }
+  }
+
+  @Override
+  public List<Folder> parts() {
+    return versions().stream()
+        .flatMap(
+            version ->
+                ids(version.basePath(), "part=").stream()
+                    .map(id -> Folder.part(version.tableId(), version.version(), id)))
+        .toList();
+  }
+
+  @Override
+  public List<Folder> versions() {
+    return ids("tables", "").stream()
+        .flatMap(
+            table ->
+                ids("tables/" + table, "v").stream()
+                    .map(version -> Folder.version(table, version.intValue())))
+        .toList();
+  }
+
+  private List<Long> ids(String parent, String prefix) {
+    return folder.names(parent).stream()
+        .filter(name -> name.matches(prefix + "\\d{1,18}"))
+        .map(name -> Long.parseLong(name.substring(prefix.length())))
+        .toList();
+  }
+
+  @Override
+  public void delete(Folder retired) {
+    folder.delete(retired.path());
+  }
+
+  @Override
+  public void deleteTable(long tableId) {
+    folder.delete("tables/" + tableId);
+  }
+}

@@ -1,0 +1,194 @@
+package io.combline.hdfs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Position;
+import io.combline.core.model.PublishedMark;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Staleness;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.CommitLog;
+import io.combline.core.spi.DeposedException;
+import io.combline.core.spi.StagingFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ManifestWriterTest {
+  private static final SchemaVersion VERSION = Examples.version(Kind.STRING);
+  private static final Folder SEGMENT = Folder.segment(1, 1, 1);
+
+  @TempDir Path root;
+  private Storage storage;
+  private SourceFolder folder;
+
+  @BeforeEach
+  void open() {
+    storage = Storage.open(root.toUri().toString());
+    folder = storage.source("main");
+  }
+
+  @AfterEach
+  void close() {
+    storage.close();
+  }
+
+  /** Its reason comes and goes, so that patches both add and remove members. */
+  private static SourceState state(long commit) {
+    Table table =
+        new Table(
+            1,
+            VERSION.schema().name(),
+            null,
+            TableFileSet.empty(VERSION, 0),
+            null,
+            commit % 2 == 0 ? new Staleness("reason " + commit, Staleness.Recopy.ON_REQUEST) : null,
+            0,
+            1,
+            null);
+    return new SourceState(
+        "id",
+        commit,
+        commit,
+        new Position("at " + commit),
+        1,
+        Map.of(1L, table),
+        List.of(),
+        Map.of(),
+        false,
+        Map.of(),
+        null);
+  }
+
+  private static Map<Folder, StagingFile> file(String value) {
+    CsvStagingFile file = new CsvBlock(0).file(1, VERSION);
+    Examples.insert(file, VERSION, value);
+    return Map.of(SEGMENT, file);
+  }
+
+  private Path staged(long commit) {
+    return root.resolve("main/tables/1/v1/staging/segment=1/block-" + commit + ".csv");
+  }
+
+  @Test
+  void ofTwoOwnersOnlyTheFirstCommits() {
+    ManifestWriter first = new ManifestWriter(folder);
+    first.commit(state(1), Map.of());
+    ManifestWriter second = new ManifestWriter(folder);
+    second.recover(() -> {});
+    second.commit(state(2), file("winner"));
+
+    assertThatThrownBy(() -> first.commit(state(2), file("loser")))
+        .isInstanceOf(DeposedException.class);
+    assertThat(staged(2)).content().endsWith("winner\n");
+    ManifestWriter.deleteAttemptsThrough(folder, 2);
+    assertThat(root.resolve("main/pending")).isEmptyDirectory();
+  }
+
+  @Test
+  void anOwnerThatSleptPastACheckpointIsStillFenced() {
+    ManifestWriter sleeper = new ManifestWriter(folder);
+    sleeper.commit(state(1), Map.of());
+    ManifestWriter awake = new ManifestWriter(folder);
+    awake.recover(() -> {});
+    for (long commit = 2; commit <= 105; commit++) {
+      awake.commit(state(commit), Map.of());
+    }
+    ManifestLog log = new ManifestLog(folder);
+    assertThat(log.at(100)).contains(state(100));
+    log.expireBefore(104);
+    assertThat(log.at(100)).isEmpty();
+
+    assertThatThrownBy(() -> sleeper.commit(state(2), file("late")))
+        .isInstanceOf(DeposedException.class);
+    assertThat(staged(2)).doesNotExist();
+    assertThat(log.latest()).contains(state(105));
+  }
+
+  @Test
+  void startUpMovesTheFilesOfTheLastCommit() throws IOException {
+    Path obstacle =
+        Files.createFile(Files.createDirectories(root.resolve("main")).resolve("tables"));
+    assertThatThrownBy(() -> new ManifestWriter(folder).commit(state(1), file("kept")))
+        .hasMessageContaining("Cannot write");
+    Files.delete(obstacle);
+
+    assertThat(new ManifestWriter(folder).recover(() -> {}).state()).contains(state(1));
+    assertThat(staged(1)).content().endsWith("kept\n");
+  }
+
+  @Test
+  void refusesANewerFormat() throws IOException {
+    Files.writeString(
+        Files.createDirectories(root.resolve("main/commits")).resolve("1.json"), "{\"format\":3}");
+    assertThatThrownBy(() -> new ManifestWriter(folder).recover(() -> {}))
+        .hasMessageContainingAll("storage format 3", "Upgrade Combline");
+  }
+
+  @Test
+  void refusesATailWithAHole() throws IOException {
+    ManifestWriter writer = new ManifestWriter(folder);
+    for (long commit = 1; commit <= 3; commit++) {
+      writer.commit(state(commit), Map.of());
+    }
+    lose(2);
+    assertThatThrownBy(() -> new ManifestLog(folder).latest())
+        .hasMessageContaining("2.json is lost or damaged");
+  }
+
+  @Test
+  void noticesThatPublishedCommitsAreGone() throws IOException {
+    ManifestWriter writer = new ManifestWriter(folder);
+    writer.commit(state(1), Map.of());
+    writer.commit(state(2), Map.of());
+    new MarkFiles(folder).savePublished(new PublishedMark(2, 0));
+    lose(2);
+
+    CommitLog.Head head = new ManifestLog(folder).head();
+    assertThat(head.state()).contains(state(1));
+    assertThat(head.commit()).isEqualTo(2);
+    assertThat(head.damage().orElseThrow()).contains("2.json is lost");
+  }
+
+  @Test
+  void aLostCommitsFileIsNotTakenForItsSuccessors() throws IOException {
+    new ManifestWriter(folder).commit(state(1), file("lost"));
+    lose(1);
+
+    new ManifestWriter(folder).commit(state(1), file("next"));
+    assertThat(staged(1)).content().endsWith("next\n");
+  }
+
+  @Test
+  void aManifestsBackupStandsInForIt() throws IOException {
+    ManifestWriter writer = new ManifestWriter(folder);
+    for (long commit = 1; commit <= 3; commit++) {
+      writer.commit(state(commit), Map.of());
+    }
+    Files.writeString(root.resolve("main/commits/1.json"), "{");
+    Files.delete(root.resolve("main/commits/3.json"));
+    ManifestLog log = new ManifestLog(folder);
+    assertThat(log.latest()).contains(state(3));
+    assertThat(log.isIntact(3)).isFalse();
+
+    writer.requestCheckpoint();
+    writer.commit(state(4), Map.of());
+    assertThat(log.isIntact(4)).isTrue();
+  }
+
+  private void lose(long commit) throws IOException {
+    Files.delete(root.resolve("main/commits/" + commit + ".json"));
+    Files.delete(root.resolve("main/backups/" + commit + ".json"));
+  }
+}
