@@ -11,7 +11,7 @@ import io.combline.core.model.TablePattern;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
-import io.combline.hive.ddlscan.Renames;
+import io.combline.hive.ddlscan.RenameRules;
 import io.combline.hive.ddlscan.Scan;
 import io.combline.hive.ddlscan.TextFiles;
 import java.io.IOException;
@@ -124,7 +124,7 @@ public final class DdlscanCommand implements Callable<Integer> {
     for (int index = 0; index < optionPairs.size(); index += 2) {
       options.put(optionPairs.get(index), optionPairs.get(index + 1));
     }
-    Renames renames = renameFile == null ? null : Renames.read(renameFile);
+    RenameRules renames = renameFile == null ? null : RenameRules.read(renameFile);
     Scan scan = new Scan(template, path, options, renames);
     if (options.containsKey("help")) {
       print(scan.render(new Scan.Subject("", "", "", List.of(), List.of())));

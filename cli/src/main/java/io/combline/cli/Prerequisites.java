@@ -6,7 +6,7 @@ import io.combline.core.model.Finding;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.UnknownServerException;
-import io.combline.hive.HiveViews;
+import io.combline.hive.HiveCheck;
 import io.combline.warehouse.Warehouse;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Policy;
@@ -65,7 +65,7 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
     if (deployment.config().cluster().isPresent()) {
       shared.add(test(STORAGE, () -> List.of(deployment.storage().check())));
       if (deployment.config().hasHive()) {
-        shared.add(test("Hive", () -> HiveViews.check(deployment.hive())));
+        shared.add(test("Hive", () -> HiveCheck.run(deployment.hive())));
       }
     }
     Prerequisites sources = testSources(deployment, sourceNames);

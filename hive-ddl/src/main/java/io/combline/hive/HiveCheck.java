@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Tests whether a server can run the live views and the merges. */
-final class HiveCheck {
+public final class HiveCheck {
 
   /** A setting that breaks something when it has that value. */
   private record Hazard(String setting, String value, String effect, String fix) {}
@@ -39,7 +39,7 @@ final class HiveCheck {
 
   private HiveCheck() {}
 
-  static List<Finding> run(HiveSettings settings) {
+  public static List<Finding> run(HiveSettings settings) {
     try (HiveSession session = HiveSession.open(settings)) {
       List<Finding> findings = new ArrayList<>();
       String version = session.serverVersion();

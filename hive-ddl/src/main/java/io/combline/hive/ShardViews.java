@@ -6,11 +6,15 @@ import io.combline.core.model.PublishedName;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.util.Digests;
+import io.combline.hive.catalog.CatalogReader;
+import io.combline.hive.catalog.CatalogStatements;
+import io.combline.hive.catalog.Namespace;
+import io.combline.hive.catalog.ViewName;
 import io.combline.hive.session.HiveErrors;
 import io.combline.hive.session.HiveSettings;
-import io.combline.hive.session.Sessions;
-import io.combline.hive.sql.Branch;
+import io.combline.hive.session.SessionPool;
 import io.combline.hive.sql.HiveQl;
+import io.combline.hive.sql.ShardBranch;
 import io.combline.hive.sql.Templates;
 import java.net.URI;
 import java.util.ArrayList;
@@ -102,7 +106,7 @@ public final class ShardViews {
     Map<String, TableSchema> schemas = new TreeMap<>();
     members.forEach(member -> schemas.put(member.label(), member.fileSet().get().schema()));
     Optional<String> disagreement = disagreement(schemas);
-    List<Branch> branches = members.stream().map(ShardViews::branch).toList();
+    List<ShardBranch> branches = members.stream().map(ShardViews::branch).toList();
     List<String> columns =
         branches.stream().flatMap(branch -> branch.columns().stream()).distinct().toList();
     long plain = columns.stream().filter(name -> !name.endsWith(NameRule.RAW_SUFFIX)).count();
@@ -128,7 +132,7 @@ public final class ShardViews {
                 "sourceColumn", SOURCE_COLUMN)));
   }
 
-  private static Branch branch(Member member) {
+  private static ShardBranch branch(Member member) {
     TableFileSet fileSet = member.fileSet().orElseThrow();
     List<Column> columns = fileSet.schema().columns();
     Map<String, String> names = member.publishedName().columns();
@@ -136,7 +140,7 @@ public final class ShardViews {
         columns.stream()
             .filter(column -> fileSet.rawColumns().contains(column.id()))
             .map(column -> names.get(column.name()) + NameRule.RAW_SUFFIX);
-    return new Branch(
+    return new ShardBranch(
         member.label(),
         HiveQl.qualified(member.publishedName()),
         Stream.concat(columns.stream().map(column -> "" + names.get(column.name())), raw).toList());
@@ -145,8 +149,8 @@ public final class ShardViews {
   /** Makes Hive match, and gives a message for each view that had to be left as it is. */
   public List<String> publish(HiveSettings settings) {
     List<String> messages = new ArrayList<>(problems);
-    try (Sessions sessions = new Sessions(settings)) {
-      Catalog catalog = new Catalog(sessions, new Namespace(database, URI.create("/")));
+    try (SessionPool sessions = new SessionPool(settings)) {
+      CatalogReader catalog = new CatalogReader(sessions, new Namespace(database, URI.create("/")));
       sessions
           .attemptAll(changes(catalog, messages))
           .forEach((name, reason) -> messages.add(refused(database + "." + name, reason)));
@@ -157,8 +161,8 @@ public final class ShardViews {
   }
 
   /** Makes the database, and gives the statement for each view that differs. */
-  private Map<String, String> changes(Catalog catalog, List<String> messages) {
-    Statements statements = new Statements(catalog.namespace());
+  private Map<String, String> changes(CatalogReader catalog, List<String> messages) {
+    CatalogStatements statements = new CatalogStatements(catalog.namespace());
     boolean exists = catalog.databases().contains(database);
     if (!exists && !wanted.isEmpty()) {
       catalog.sessions().execute(statements.createDatabase(database));
@@ -190,7 +194,7 @@ public final class ShardViews {
     return changes;
   }
 
-  private Optional<String> mark(Catalog catalog, String name, Map<String, String> hidden) {
+  private Optional<String> mark(CatalogReader catalog, String name, Map<String, String> hidden) {
     try {
       return catalog.properties(HiveQl.qualified(database, name)).map(all -> all.get(MARK));
     } catch (HiveErrors.Refused e) {

@@ -1,4 +1,4 @@
-/** Names in Hive, and the statements that make Hive match a committed state. */
+/** The work in Hive beside publishing: merge scripts, views over shards, and the server's check. */
 @NullMarked
 package io.combline.hive;
 

@@ -27,23 +27,23 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.UnaryOperator;
 
 /** Makes one source's states as the pipeline does. Each commit is one transaction, or none. */
-class States {
-  final String source;
-  final NavigableMap<Long, SourceState> history = new ConcurrentSkipListMap<>();
+public class States {
+  public final String source;
+  public final NavigableMap<Long, SourceState> history = new ConcurrentSkipListMap<>();
   private final String identity = UUID.randomUUID().toString();
   private final Map<Long, Table> tables = new TreeMap<>();
-  final Map<Long, DroppedTable> dropped = new TreeMap<>();
-  final Map<Long, History> histories = new TreeMap<>();
+  public final Map<Long, DroppedTable> dropped = new TreeMap<>();
+  public final Map<Long, History> histories = new TreeMap<>();
   private long commit;
   private long seqno;
   private long lastId;
   private boolean inTransaction;
 
-  States(String source) {
+  public States(String source) {
     this.source = source;
   }
 
-  SourceState commit() {
+  public SourceState commit() {
     seqno += inTransaction ? 1 : 0;
     inTransaction = false;
     commit++;
@@ -64,21 +64,21 @@ class States {
     return history.get(commit);
   }
 
-  SourceState latest() {
+  public SourceState latest() {
     return history.lastEntry().getValue();
   }
 
-  Optional<SourceState> at(long number) {
+  public Optional<SourceState> at(long number) {
     return Optional.ofNullable(history.get(number));
   }
 
   /** The seqno of the transaction that the next commit ends. */
-  long transaction() {
+  public long transaction() {
     inTransaction = true;
     return seqno + 1;
   }
 
-  long create(TableSchema schema) {
+  public long create(TableSchema schema) {
     long id = ++lastId;
     tables.put(
         id,
@@ -96,7 +96,7 @@ class States {
     return id;
   }
 
-  void alter(long id, TableSchema schema) {
+  public void alter(long id, TableSchema schema) {
     transaction();
     List<SchemaVersion> versions = new ArrayList<>(fileSet(id).versions());
     versions.add(new SchemaVersion(table(id).lastVersion() + 1, schema));
@@ -107,23 +107,23 @@ class States {
                 NameRule.withColumns(table(id).publishedName(), columnNames(schema))));
   }
 
-  void truncate(long id) {
+  public void truncate(long id) {
     restart(id, transaction());
   }
 
   /** Serves a new, empty file set. */
-  void restart(long id, long validFrom) {
+  public void restart(long id, long validFrom) {
     SchemaVersion version = new SchemaVersion(table(id).lastVersion() + 1, fileSet(id).schema());
     put(table(id).withServed(TableFileSet.empty(version, validFrom)).withReason(null));
   }
 
-  void drop(long id) {
+  public void drop(long id) {
     transaction();
     tables.remove(id);
   }
 
   /** Drops a table, and gives the name of the view that keeps its last state. */
-  String dropAndKeep(long id) {
+  public String dropAndKeep(long id) {
     PublishedName publishedName = NameRule.dropped(table(id).publishedName(), name -> false);
     dropped.put(
         id, new DroppedTable(table(id).withPublishedName(publishedName), 0, "it was dropped"));
@@ -132,7 +132,7 @@ class States {
   }
 
   /** Drops one table and gives its name to another. */
-  void renameOnto(long id, long replaced) {
+  public void renameOnto(long id, long replaced) {
     Table old = table(replaced);
     drop(replaced);
     Table moved = tables.remove(id);
@@ -145,7 +145,7 @@ class States {
   }
 
   /** Gives each of two tables the other's name. */
-  void swap(long left, long right) {
+  public void swap(long left, long right) {
     Table first = table(left);
     takeName(left, table(right));
     takeName(right, first);
@@ -165,7 +165,7 @@ class States {
   }
 
   /** Counts lines into the table's open segment, and returns that. */
-  Segment stage(long id, int lines, boolean partial) {
+  public Segment stage(long id, int lines, boolean partial) {
     transaction();
     List<Segment> segments = new ArrayList<>(fileSet(id).segments());
     boolean open = !segments.isEmpty() && !segments.get(segments.size() - 1).closed();
@@ -189,12 +189,12 @@ class States {
   }
 
   /** Closes the table's segments, and plans to merge them all. */
-  MergePlan planMerge(long id) {
+  public MergePlan planMerge(long id) {
     change(id, States::closed);
     return new MergePlan(id, fileSet(id), commit, seqno, ++lastId, List.of());
   }
 
-  void merged(MergePlan plan, long rows) {
+  public void merged(MergePlan plan, long rows) {
     Part part =
         new Part(
             plan.newPart(),
@@ -207,23 +207,23 @@ class States {
     change(plan.tableId(), fileSet -> fileSet.merged(plan, List.of(part)));
   }
 
-  Table table(long id) {
+  public Table table(long id) {
     return tables.get(id);
   }
 
-  TableFileSet fileSet(long id) {
+  public TableFileSet fileSet(long id) {
     return table(id).served();
   }
 
-  void put(Table table) {
+  public void put(Table table) {
     tables.put(table.id(), table);
   }
 
-  void change(long id, UnaryOperator<TableFileSet> change) {
+  public void change(long id, UnaryOperator<TableFileSet> change) {
     put(table(id).withServed(change.apply(fileSet(id))));
   }
 
-  String view(long id) {
+  public String view(long id) {
     return HiveQl.qualified(table(id).publishedName());
   }
 

@@ -11,7 +11,8 @@ import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.ManifestWriter;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.RequestFiles;
-import io.combline.hive.HiveViews;
+import io.combline.hive.HiveJobs;
+import io.combline.hive.publish.HiveViews;
 import io.combline.workflows.capture.Capture;
 import io.combline.workflows.capture.Repair;
 import io.combline.workflows.capture.Replication;
@@ -91,7 +92,10 @@ final class Owner {
     this.couriers = new Couriers(bench, commits, replication);
     this.upkeep =
         hive.isPresent()
-            ? new HiveUpkeep(bench, hive.get(), commits)
+            ? new HiveUpkeep(
+                bench,
+                new HiveJobs(setup.requireHive(), setup.name(), setup.folder().location()),
+                commits)
             : new Drain(bench, commits, couriers);
     this.cleanUp = new CleanUp(bench, views, commits, couriers);
     this.audit = new Audit(bench, commits);

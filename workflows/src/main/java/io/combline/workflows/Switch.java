@@ -6,7 +6,7 @@ import io.combline.hdfs.LeaseFile;
 import io.combline.hdfs.ManifestLog;
 import io.combline.hdfs.PauseFile;
 import io.combline.hdfs.SourceFolder;
-import io.combline.hive.HiveRemoval;
+import io.combline.hive.publish.HiveRemoval;
 import io.combline.hive.session.HiveSettings;
 import java.time.Duration;
 import java.util.Optional;

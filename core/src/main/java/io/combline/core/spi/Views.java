@@ -18,11 +18,11 @@ public interface Views extends AutoCloseable {
   void publish(SourceState state);
 
   /** Like {@link #publish}, but first compares what is really there with what it should be. */
-  void mend(SourceState state);
+  void reconcile(SourceState state);
 
   /**
-   * Whether a {@link #mend} would find nothing to do. It only reads, and may run beside a publish,
-   * which may cause a false alarm.
+   * Whether a {@link #reconcile} would find nothing to do. It only reads, and may run beside a
+   * publish, which may cause a false alarm.
    */
   boolean looksIntact();
 
@@ -32,8 +32,8 @@ public interface Views extends AutoCloseable {
   void announce(SourceState published, long completeThroughMillis);
 
   /**
-   * By table id, why the last {@link #publish} or {@link #mend} had to leave a table out. Its view
-   * fails or is missing, the others went on, and the next mend tries it again.
+   * By table id, why the last {@link #publish} or {@link #reconcile} had to leave a table out. Its
+   * view fails or is missing, the others went on, and the next mend tries it again.
    */
   default Map<Long, String> refusals() {
     return Map.of();

@@ -4,11 +4,11 @@ import io.combline.core.model.Column;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
-import io.combline.hive.sql.Field;
-import io.combline.hive.sql.Heading;
 import io.combline.hive.sql.HiveQl;
-import io.combline.hive.sql.Layer;
-import io.combline.hive.sql.Reduction;
+import io.combline.hive.sql.MergeOnReadQuery;
+import io.combline.hive.sql.StoredField;
+import io.combline.hive.sql.TableDeclaration;
+import io.combline.hive.sql.TableScan;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -87,62 +87,65 @@ public final class HiveObjects {
   }
 
   /** For a staging table, which has every field of a line. */
-  public Heading lines(ScanTable table, String prefix) {
+  public TableDeclaration lines(ScanTable table, String prefix) {
     return heading(table, prefix, typedFields(table.source(), column -> true));
   }
 
   /** For a base table or a view. */
-  public Heading rows(ScanTable table, String prefix) {
+  public TableDeclaration rows(ScanTable table, String prefix) {
     return heading(table, prefix, rowFields(table.source()));
   }
 
   /** Without its raw text, a zero date in a key would be NULL and match no row. */
-  private List<Field> rowFields(TableSchema schema) {
+  private List<StoredField> rowFields(TableSchema schema) {
     Predicate<Column> inKey = column -> schema.key().contains(column.id());
     return typedFields(schema, inKey.or(column -> allRawColumns));
   }
 
   /** People query these tables themselves, so dates and times have their own types. */
-  private static List<Field> typedFields(TableSchema schema, Predicate<Column> withRaw) {
-    return Field.all(schema, withRaw).stream().map(Field::typed).toList();
+  private static List<StoredField> typedFields(TableSchema schema, Predicate<Column> withRaw) {
+    return StoredField.all(schema, withRaw).stream().map(StoredField::typed).toList();
   }
 
   public List<String> keyNames(ScanTable table) {
     return table.source().keyColumns().stream()
-        .map(Field::of)
+        .map(StoredField::of)
         .map(naming(table))
-        .map(Field::name)
+        .map(StoredField::name)
         .toList();
   }
 
   /** Nothing tells whether the staged files have partial rows, so it allows for them. */
-  public Reduction query(ScanTable table, String basePrefix, String stagingPrefix) {
+  public MergeOnReadQuery query(ScanTable table, String basePrefix, String stagingPrefix) {
     TableSchema schema = table.source();
-    List<Field> fields = rowFields(schema);
-    var values = Layer.map(fields, schema, schema, naming(table));
-    return new Reduction(
+    List<StoredField> fields = rowFields(schema);
+    var values = TableScan.map(fields, schema, schema, naming(table));
+    return new MergeOnReadQuery(
         fields,
         schema.key(),
         !schema.key().isEmpty(),
         HEADER,
-        List.of(new Layer(qualified(table, basePrefix), "", false, values)),
-        List.of(new Layer(qualified(table, stagingPrefix), "", true, values)));
+        List.of(new TableScan(qualified(table, basePrefix), "", false, values)),
+        List.of(new TableScan(qualified(table, stagingPrefix), "", true, values)));
   }
 
-  private Heading heading(ScanTable table, String prefix, List<Field> fields) {
-    List<Heading.Entry> columns =
+  private TableDeclaration heading(ScanTable table, String prefix, List<StoredField> fields) {
+    List<TableDeclaration.DeclaredColumn> columns =
         fields.stream()
             .map(naming(table))
-            .map(field -> Heading.Entry.of(field, table.source().column(field.columnId())))
+            .map(
+                field ->
+                    TableDeclaration.DeclaredColumn.of(
+                        field, table.source().column(field.columnId())))
             .toList();
-    return new Heading(qualified(table, prefix), table.getComment(), columns);
+    return new TableDeclaration(qualified(table, prefix), table.getComment(), columns);
   }
 
   private String qualified(ScanTable table, String prefix) {
     return HiveQl.qualified(database(table), name(table, prefix));
   }
 
-  private static UnaryOperator<Field> naming(ScanTable table) {
+  private static UnaryOperator<StoredField> naming(ScanTable table) {
     Map<String, String> names =
         NameRule.columnNames(
             table.getAllColumns().stream().map(ScanColumn::getName).toList(), Set.copyOf(HEADER));

@@ -58,7 +58,7 @@ public final class Scan {
   private final String name;
   private final VelocityContext context = new UserTemplates.LoopContext();
   private final Map<String, String> options;
-  private final @Nullable Renames renames;
+  private final @Nullable RenameRules renames;
   private final Template template;
 
   /**
@@ -67,7 +67,7 @@ public final class Scan {
    * @param name looked for in the current folder, then among the bundled ones, then in the path
    */
   public Scan(
-      String name, List<Path> path, Map<String, String> options, @Nullable Renames renames) {
+      String name, List<Path> path, Map<String, String> options, @Nullable RenameRules renames) {
     this.name = name;
     this.options = options;
     this.renames = renames;
@@ -128,7 +128,7 @@ public final class Scan {
     context.put("url", Secrets.hideInUrl(subject.url(), '&'));
     context.put("db", new ScanDatabase(tables));
     context.put("date", Date.from(Instant.now()));
-    context.put("enum", DeclaredType.class);
+    context.put("enum", SourceTypeText.class);
     context.put("renameDefinitions", renames);
     context.put("reservedWordsMySQL", reservedWords("mysql"));
     context.put("reservedWordsOracle", reservedWords("oracle"));

@@ -36,7 +36,7 @@ public final class ScanColumn {
 
   /** A code of {@link java.sql.Types}. */
   public int getType() {
-    return DeclaredType.jdbcCode(source.sourceType());
+    return SourceTypeText.jdbcCode(source.sourceType());
   }
 
   public String getTypeDescription() {
@@ -44,11 +44,11 @@ public final class ScanColumn {
   }
 
   public long getLength() {
-    return DeclaredType.length(source.sourceType());
+    return SourceTypeText.length(source.sourceType());
   }
 
   public boolean isSigned() {
-    return DeclaredType.signed(source.sourceType());
+    return SourceTypeText.signed(source.sourceType());
   }
 
   public boolean isNotNull() {
@@ -73,7 +73,7 @@ public final class ScanColumn {
     if (source.type().kind() == ColumnType.Kind.BINARY) {
       return getLength();
     }
-    return switch (DeclaredType.name(source.sourceType())) {
+    return switch (SourceTypeText.name(source.sourceType())) {
       case "time" -> "-838:59:59.000000".length();
       case "decimal" -> LONGEST_DECIMAL;
       case "uuid" -> new UUID(0, 0).toString().length();

@@ -1,7 +1,7 @@
 package io.combline.hive.session;
 
 import io.combline.core.ComblineException;
-import io.combline.hive.sql.Server;
+import io.combline.hive.sql.HiveServerInfo;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -48,7 +48,7 @@ public final class HiveSession implements AutoCloseable {
   private final Connection connection;
   private volatile @Nullable Statement running;
   private volatile boolean cancelled;
-  private @Nullable Server server;
+  private @Nullable HiveServerInfo server;
 
   private HiveSession(HiveSettings settings, Connection connection) {
     this.settings = settings;
@@ -183,10 +183,10 @@ public final class HiveSession implements AutoCloseable {
   }
 
   /** As it was when this was first asked. */
-  public Server server() {
+  public HiveServerInfo server() {
     if (server == null) {
       server =
-          new Server(
+          new HiveServerInfo(
               serverVersion().startsWith("3.") ? 3 : 4,
               setting("hive.support.concurrency").equalsIgnoreCase("true"));
     }

@@ -13,7 +13,7 @@ public enum NoViews implements Views {
   public void publish(SourceState state) {}
 
   @Override
-  public void mend(SourceState state) {}
+  public void reconcile(SourceState state) {}
 
   @Override
   public boolean looksIntact() {

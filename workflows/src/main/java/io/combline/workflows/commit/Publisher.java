@@ -202,7 +202,7 @@ final class Publisher {
 
     boolean fresh = before == null || before.commit() != state.commit();
     if (mendWanted.get()) {
-      views.mend(state);
+      views.reconcile(state);
       mendWanted.set(false);
     } else if (fresh) {
       views.publish(state);

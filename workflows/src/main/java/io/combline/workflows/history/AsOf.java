@@ -6,7 +6,7 @@ import io.combline.core.model.HistoryEpoch;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.Request;
 import io.combline.core.model.SourceState;
-import io.combline.hive.HiveViews;
+import io.combline.hive.HiveJobs;
 import io.combline.workflows.Pipeline;
 import io.combline.workflows.Setup;
 import io.combline.workflows.state.TransactionsTable;
@@ -49,7 +49,7 @@ public record AsOf(Pipeline pipeline, String schema) {
           "the commit times of that period were lost with a damaged file",
           "Give a seqno instead, or a time since the damage was noticed.");
     }
-    try (HiveViews hive = hive()) {
+    try (HiveJobs hive = hive()) {
       return show(state, hive.seqnoAt(time, state.seqno()), time.toString(), database);
     }
   }
@@ -99,7 +99,7 @@ public record AsOf(Pipeline pipeline, String schema) {
     if (!past.withGap().isEmpty()) {
       throw gap(past.withGap().get(0), seqno, asked);
     }
-    try (HiveViews hive = hive()) {
+    try (HiveJobs hive = hive()) {
       hive.showAsOf(database, seqno, shown);
     }
     return new Result(seqno, shown.size(), past.warnings());
@@ -134,10 +134,9 @@ public record AsOf(Pipeline pipeline, String schema) {
         "Cannot show %s as of %s: %s.\n%s".formatted(this, asked, cause, fix));
   }
 
-  private HiveViews hive() {
+  private HiveJobs hive() {
     Setup setup = pipeline.setup();
-    return new HiveViews(
-        setup.requireHive(), setup.name(), setup.folder().location(), commit -> Optional.empty());
+    return new HiveJobs(setup.requireHive(), setup.name(), setup.folder().location());
   }
 
   @Override

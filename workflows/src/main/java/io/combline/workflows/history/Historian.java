@@ -12,7 +12,7 @@ import io.combline.core.model.TableSchema;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.core.spi.DamagedFileException;
 import io.combline.hdfs.TableFolders;
-import io.combline.hive.HiveViews;
+import io.combline.hive.HiveJobs;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Setup;
 import io.combline.workflows.Workbench;
@@ -49,12 +49,12 @@ public final class Historian {
   private final Workbench bench;
   private final Setup setup;
   private final Draft draft;
-  private final HiveViews hive;
+  private final HiveJobs hive;
   private final Commits commits;
   private final MergeSteps steps;
   private final Map<Long, Long> restingUntilMillis = new HashMap<>();
 
-  public Historian(Workbench bench, HiveViews hive, Commits commits, MergeSteps steps) {
+  public Historian(Workbench bench, HiveJobs hive, Commits commits, MergeSteps steps) {
     this.bench = bench;
     this.setup = bench.setup();
     this.draft = bench.draft();

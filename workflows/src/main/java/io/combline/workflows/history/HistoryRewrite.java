@@ -9,7 +9,7 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.hdfs.TableFolders;
-import io.combline.hive.HistoryStatements;
+import io.combline.hive.history.HistoryStatements;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

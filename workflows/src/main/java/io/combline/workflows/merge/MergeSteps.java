@@ -11,7 +11,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.hdfs.FileAudit;
 import io.combline.hdfs.StoredKeys;
 import io.combline.hdfs.TableFolders;
-import io.combline.hive.HiveViews;
+import io.combline.hive.HiveJobs;
 import io.combline.hive.session.HiveSession;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Setup;
@@ -39,13 +39,13 @@ public final class MergeSteps {
   private final Workbench bench;
   private final Setup setup;
   private final Draft draft;
-  private final HiveViews hive;
+  private final HiveJobs hive;
   private final Commits commits;
   private final TableFolders files;
   private final ExecutorService pool;
   private final Set<HiveSession> sessions = ConcurrentHashMap.newKeySet();
 
-  public MergeSteps(Workbench bench, HiveViews hive, Commits commits) {
+  public MergeSteps(Workbench bench, HiveJobs hive, Commits commits) {
     this.bench = bench;
     this.setup = bench.setup();
     this.draft = bench.draft();

@@ -5,7 +5,7 @@ import io.combline.core.model.MergePlan;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.DamagedFileException;
-import io.combline.hive.HiveViews;
+import io.combline.hive.HiveJobs;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Policy;
 import io.combline.workflows.Setup;
@@ -53,7 +53,7 @@ public final class Merges {
 
   private volatile boolean cancelled;
 
-  public Merges(Workbench bench, HiveViews hive, Commits commits) {
+  public Merges(Workbench bench, HiveJobs hive, Commits commits) {
     this.setup = bench.setup();
     this.policy = setup.policy().merging();
     this.commits = commits;

@@ -13,8 +13,9 @@ import io.combline.hdfs.ManifestWriter;
 import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.Storage;
 import io.combline.hdfs.TableFolders;
-import io.combline.hive.HiveRemoval;
-import io.combline.hive.HiveViews;
+import io.combline.hive.HiveJobs;
+import io.combline.hive.publish.HiveRemoval;
+import io.combline.hive.publish.HiveViews;
 import io.combline.hive.session.HiveSession;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.Policy;
@@ -71,10 +72,11 @@ public final class Rehearsal {
     try (HiveRemoval removal = HiveRemoval.prepare(settings, source, folder.location());
         HiveViews hive =
             new HiveViews(settings, source, folder.location(), commit -> Optional.empty());
+        HiveJobs jobs = new HiveJobs(settings, source, folder.location());
         HiveSession session = HiveSession.open(settings)) {
       try {
-        hive.mend(state);
-        session.runScript(policy.inQueue(hive.mergeScript(plan)));
+        hive.reconcile(state);
+        session.runScript(policy.inQueue(jobs.mergeScript(plan)));
       } finally {
         removal.run();
       }

@@ -2,7 +2,7 @@ package io.combline.workflows.upkeep;
 
 import io.combline.core.model.Request;
 import io.combline.core.model.SourceState;
-import io.combline.hive.HiveViews;
+import io.combline.hive.HiveJobs;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Policy;
 import io.combline.workflows.Setup;
@@ -22,14 +22,16 @@ public final class HiveUpkeep implements Upkeep {
   private static final Logger LOG = LoggerFactory.getLogger(HiveUpkeep.class);
 
   private final Setup setup;
+  private final HiveJobs hive;
   private final Commits commits;
   private final Merges merges;
   private final MergeSteps historySteps;
   private final Historian historian;
 
-  public HiveUpkeep(Workbench bench, HiveViews hive, Commits commits) {
+  public HiveUpkeep(Workbench bench, HiveJobs hive, Commits commits) {
     this.historySteps = new MergeSteps(bench, hive, commits);
     this.setup = bench.setup();
+    this.hive = hive;
     this.commits = commits;
     this.merges = new Merges(bench, hive, commits);
     this.historian = new Historian(bench, hive, commits, historySteps);
@@ -83,5 +85,6 @@ public final class HiveUpkeep implements Upkeep {
   public void cancel() {
     merges.cancel();
     historySteps.cancel();
+    hive.close();
   }
 }

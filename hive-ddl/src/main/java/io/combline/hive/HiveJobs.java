@@ -1,0 +1,70 @@
+package io.combline.hive;
+
+import io.combline.core.model.History;
+import io.combline.core.model.MergePlan;
+import io.combline.hive.catalog.CatalogReader;
+import io.combline.hive.catalog.Namespace;
+import io.combline.hive.history.AsOfDatabase;
+import io.combline.hive.history.HistoryStatements;
+import io.combline.hive.session.HiveSettings;
+import io.combline.hive.session.SessionPool;
+import io.combline.hive.sql.Templates;
+import java.net.URI;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+
+/** Prepares one source's work in Hive other than publishing: merges, history and as-of views. */
+public final class HiveJobs implements AutoCloseable {
+  private final Namespace namespace;
+  private final CatalogReader catalog;
+
+  /**
+   * Does not connect yet.
+   *
+   * @param location the source's folder
+   */
+  public HiveJobs(HiveSettings settings, String source, URI location) {
+    this.namespace = new Namespace(source, location);
+    this.catalog = new CatalogReader(new SessionPool(settings), namespace);
+  }
+
+  /** A script that writes the plan's new parts, whatever the cut and the session's state. */
+  public String mergeScript(MergePlan plan) {
+    return new MergeScript(namespace).render(plan, catalog.sessions().server());
+  }
+
+  public HistoryStatements historyStatements(History history) {
+    return new HistoryStatements(namespace, history, catalog.sessions()::server);
+  }
+
+  /** The seqno before the first that committed after a time, up to one that is published. */
+  public long seqnoAt(Instant time, long latest) {
+    String first = catalog.sessions().show(firstAfter(time)).get(0).get(0);
+    return first.isEmpty() ? latest : Math.min(latest, Long.parseLong(first) - 1);
+  }
+
+  /** Makes a database with a view of each history's table at a seqno, at which it has rows. */
+  public void showAsOf(String database, long seqno, List<History> histories) {
+    new AsOfDatabase(catalog, database).fill(seqno, histories);
+  }
+
+  /** The query for the first seqno that committed after a time. */
+  private String firstAfter(Instant time) {
+    String text =
+        LocalDateTime.ofInstant(time, ZoneOffset.UTC)
+            .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+            .replace('T', ' ');
+    return Templates.render(
+        "first-after",
+        Map.of("transactions", namespace.qualified(Namespace.TRANSACTIONS), "time", text));
+  }
+
+  @Override
+  public void close() {
+    catalog.sessions().close();
+  }
+}

@@ -1,0 +1,62 @@
+package io.combline.hive;
+
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Segment;
+import io.combline.core.model.TableFileSet;
+import io.combline.hive.catalog.CatalogStatements;
+import io.combline.hive.catalog.Namespace;
+import io.combline.hive.catalog.StoredTable;
+import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.catalog.TablePartitions;
+import io.combline.hive.sql.HiveServerInfo;
+import io.combline.hive.sql.PartRoute;
+import io.combline.hive.sql.StoredField;
+import io.combline.hive.sql.Templates;
+import io.combline.hive.views.MergeOnReadQueries;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Writes the script of one merge. */
+record MergeScript(Namespace namespace) {
+  private static final long MAP_JOIN_BYTES = 256L << 20;
+  private static final long MAP_JOIN_ENTRY_BYTES = 64;
+  private static final int MOST_UNSORTED_PARTS = 64;
+
+  String render(MergePlan plan, HiveServerInfo server) {
+    TableFileSet input = plan.input();
+    StoredTable base = new StoredTable(plan.tableId(), input.newest().number(), Role.BASE);
+    List<TablePartitions> stores = new ArrayList<>(TablePartitions.of(plan.tableId(), input));
+    if (stores.stream().noneMatch(store -> store.table().equals(base))) {
+      stores.add(new TablePartitions(base, input.schema(), List.of()));
+    }
+
+    return Templates.render(
+            "merge",
+            Map.of(
+                "server",
+                server,
+                "declarations",
+                new CatalogStatements(namespace).declare(stores, server),
+                "base",
+                namespace.qualified(base.name()),
+                "route",
+                PartRoute.of(plan.newPart(), input.schema().keyColumns(), plan.splitPoints()),
+                "mapJoin",
+                fitsMapJoin(input),
+                "sorted",
+                !fitsMapJoin(input) || plan.splitPoints().size() >= MOST_UNSORTED_PARTS,
+                "query",
+                MergeOnReadQueries.merge(namespace, plan.tableId(), input)))
+        + "\n";
+  }
+
+  /** Whether the changed keys, and for partial rows their values, surely fit a task's memory. */
+  private static boolean fitsMapJoin(TableFileSet input) {
+    long bytes = input.segments().stream().mapToLong(Segment::bytes).sum();
+    boolean smallKey =
+        input.schema().keyColumns().stream().map(StoredField::of).allMatch(StoredField::numeric);
+    int copies = input.segments().stream().anyMatch(Segment::partial) ? 3 : smallKey ? 0 : 1;
+    return input.unmergedLines() * MAP_JOIN_ENTRY_BYTES + copies * bytes <= MAP_JOIN_BYTES;
+  }
+}

@@ -1,0 +1,30 @@
+package io.combline.hive.catalog;
+
+import io.combline.core.model.Folder;
+
+/** A version's staging table or its base table, in the internal database. */
+public record StoredTable(long tableId, int version, Role role) {
+  public enum Role {
+    STAGING,
+    BASE
+  }
+
+  /** The table of which a part or segment is a partition. */
+  public static StoredTable of(Folder partition) {
+    Role role = partition.kind() == Folder.Kind.PART ? Role.BASE : Role.STAGING;
+    return new StoredTable(partition.tableId(), partition.version(), role);
+  }
+
+  public String name() {
+    return "t" + tableId + "_v" + version + (role == Role.BASE ? "_base" : "_staging");
+  }
+
+  public String partitionColumn() {
+    return role == Role.BASE ? "part" : "segment";
+  }
+
+  public String path() {
+    Folder folder = Folder.version(tableId, version);
+    return role == Role.BASE ? folder.basePath() : folder.stagingPath();
+  }
+}

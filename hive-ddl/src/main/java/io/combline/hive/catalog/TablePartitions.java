@@ -1,0 +1,74 @@
+package io.combline.hive.catalog;
+
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Segment;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.sql.HiveServerInfo;
+import io.combline.hive.sql.StoredField;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A stored table with the partitions that are in force.
+ *
+ * @param ofHistory whether it is a base whose rows are lines
+ */
+public record TablePartitions(
+    StoredTable table, TableSchema schema, List<Long> partitions, boolean ofHistory) {
+  private static final int PROPERTY_LENGTH = 4000;
+
+  public TablePartitions(StoredTable table, TableSchema schema, List<Long> partitions) {
+    this(table, schema, partitions, false);
+  }
+
+  /**
+   * Hive 3 names every column in a new partition's statistics, as {@code "c1":"true",}, and its
+   * metastore refuses a partition once these no longer fit a property.
+   */
+  public boolean tooWideForStatistics(HiveServerInfo server) {
+    int header = 100;
+    int perColumn = "'':'true',".length();
+    return server.major() == 3
+        && StoredField.all(schema, column -> true).stream()
+                .mapToInt(field -> field.name().length() + perColumn)
+                .sum()
+            > PROPERTY_LENGTH - header;
+  }
+
+  /** The same table with the partitions of both. */
+  public TablePartitions and(TablePartitions other) {
+    return new TablePartitions(
+        table,
+        schema,
+        Stream.concat(partitions.stream(), other.partitions.stream()).distinct().toList(),
+        ofHistory);
+  }
+
+  /** Each version's staging table, and the base tables that have parts. */
+  public static List<TablePartitions> of(long tableId, TableFileSet fileSet) {
+    List<TablePartitions> stores = new ArrayList<>();
+    for (SchemaVersion version : fileSet.versions()) {
+      int number = version.number();
+      List<Long> segments =
+          fileSet.segments().stream()
+              .filter(one -> one.version() == number)
+              .map(Segment::id)
+              .toList();
+      List<Long> parts =
+          fileSet.parts().stream().filter(one -> one.version() == number).map(Part::id).toList();
+      stores.add(
+          new TablePartitions(
+              new StoredTable(tableId, number, Role.STAGING), version.schema(), segments));
+      if (!parts.isEmpty()) {
+        stores.add(
+            new TablePartitions(
+                new StoredTable(tableId, number, Role.BASE), version.schema(), parts));
+      }
+    }
+    return stores;
+  }
+}

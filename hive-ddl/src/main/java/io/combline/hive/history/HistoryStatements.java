@@ -1,0 +1,143 @@
+package io.combline.hive.history;
+
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.TableSchema;
+import io.combline.hive.catalog.CatalogStatements;
+import io.combline.hive.catalog.LineHeader;
+import io.combline.hive.catalog.Namespace;
+import io.combline.hive.catalog.TablePartitions;
+import io.combline.hive.sql.FieldMapping;
+import io.combline.hive.sql.HiveServerInfo;
+import io.combline.hive.sql.MergeOnReadQuery;
+import io.combline.hive.sql.StoredField;
+import io.combline.hive.sql.TableScan;
+import io.combline.hive.sql.Templates;
+import io.combline.hive.views.HistoryScans;
+import io.combline.hive.views.MergeOnReadQueries;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** The statements that rewrite one history's lines. Each writes one new part. */
+public final class HistoryStatements {
+  private final Namespace namespace;
+  private final History history;
+  private final HistoryScans layers;
+  private final Supplier<HiveServerInfo> server;
+
+  public HistoryStatements(Namespace namespace, History history, Supplier<HiveServerInfo> server) {
+    this.namespace = namespace;
+    this.history = history;
+    this.layers = new HistoryScans(namespace, history);
+    this.server = server;
+  }
+
+  /** Declares all that the statements read, and runs them. */
+  public String script(List<String> inserts) {
+    List<String> all =
+        new ArrayList<>(new CatalogStatements(namespace).declare(layers.stores(), server.get()));
+    all.addAll(inserts);
+    return Templates.render("history-script", Map.of("server", server.get(), "statements", all));
+  }
+
+  /** Whether the uncompacted changes have lines for a version. */
+  public boolean hasUncompacted(SchemaVersion version) {
+    return !layers.uncompactedFolders(version, true).isEmpty();
+  }
+
+  /** The lines of some parts and of the uncompacted changes. */
+  public String append(SchemaVersion version, List<Part> parts, long newPart) {
+    return insert(
+        "history-append",
+        version,
+        newPart,
+        Map.of(
+            "query", layers.lines(version, parts, "", layers.uncompactedFolders(version, true))));
+  }
+
+  public String linesAfter(SchemaVersion version, List<Part> parts, long seqno, long newPart) {
+    return insert(
+        "history-append",
+        version,
+        newPart,
+        Map.of("query", layers.lines(version, parts, "seqno > " + seqno, List.of())));
+  }
+
+  /** The lines that make up the rows at a seqno, in the version of its epoch. */
+  public String survivors(HistoryEpoch epoch, long seqno, List<Part> parts, long newPart) {
+    TableSchema schema = epoch.requireSchema();
+    String condition = "seqno BETWEEN %d AND %d AND op <> 'T'".formatted(epoch.since(), seqno);
+    boolean partial = history.partial() && !schema.key().isEmpty();
+    return insert(
+        "history-survivors",
+        history.layoutOf(schema).orElseThrow(),
+        newPart,
+        Map.of(
+            "query",
+            query(schema, HistoryScans.fields(schema), parts, condition, partial),
+            "columns",
+            schema.columns().size()));
+  }
+
+  /** A version's lines, without the rows and columns that an epoch with the same key lacks. */
+  public String purge(HistoryEpoch epoch, SchemaVersion version, long newPart) {
+    TableSchema schema = epoch.requireSchema();
+    List<Part> parts = history.stored().parts();
+    List<StoredField> key =
+        HistoryScans.fields(schema).stream()
+            .filter(field -> schema.key().contains(field.columnId()))
+            .toList();
+    TablePartitions store = layers.store(version, parts);
+    List<FieldMapping> kept =
+        HistoryScans.fields(version.schema()).stream()
+            .map(
+                field ->
+                    new FieldMapping(field, schema.has(field.columnId()) ? field : null, null, 0))
+            .toList();
+    TableScan own =
+        new TableScan(
+            namespace.qualified(store.table().name()),
+            MergeOnReadQueries.listed(store),
+            false,
+            kept);
+    return insert(
+        "history-purge",
+        version,
+        newPart,
+        Map.of(
+            "query",
+            query(schema, key, parts, "op <> 'T'", false),
+            "own",
+            own,
+            "since",
+            epoch.since()));
+  }
+
+  private MergeOnReadQuery query(
+      TableSchema schema,
+      List<StoredField> fields,
+      List<Part> parts,
+      String condition,
+      boolean partial) {
+    List<TableScan> all =
+        history.stored().versions().stream()
+            .map(version -> layers.store(version, parts))
+            .filter(store -> !store.partitions().isEmpty())
+            .map(store -> layers.compacted(store, condition, fields, schema))
+            .toList();
+    return new MergeOnReadQuery(fields, schema.key(), partial, LineHeader.NAMES, List.of(), all);
+  }
+
+  private String insert(
+      String template, SchemaVersion version, long newPart, Map<String, ?> variables) {
+    Map<String, Object> all = new HashMap<>(variables);
+    all.put("table", namespace.qualified(layers.store(version, List.of()).table().name()));
+    all.put("part", newPart);
+    return Templates.render(template, all);
+  }
+}

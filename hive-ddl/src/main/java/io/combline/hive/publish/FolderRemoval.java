@@ -1,0 +1,51 @@
+package io.combline.hive.publish;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
+import io.combline.core.model.Folder;
+import io.combline.hive.catalog.CatalogReader;
+import io.combline.hive.catalog.CatalogStatements;
+import io.combline.hive.catalog.StoredTable;
+import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.session.HiveErrors;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Drops the tables and partitions of folders that no reader uses. Their files stay. */
+record FolderRemoval(CatalogReader catalog) {
+  /** Gives Hive's reason if it refuses, in which case some of them may be left. */
+  Optional<String> attempt(List<Folder> folders) {
+    try {
+      run(folders);
+      return Optional.empty();
+    } catch (HiveErrors.Refused e) {
+      return Optional.of(e.line());
+    }
+  }
+
+  private void run(List<Folder> folders) {
+    CatalogStatements statements = new CatalogStatements(catalog.namespace());
+    for (Folder folder : folders) {
+      if (folder.kind() == Folder.Kind.VERSION) {
+        for (Role role : Role.values()) {
+          StoredTable table = new StoredTable(folder.tableId(), folder.version(), role);
+          dropFrom(table, statements.dropTable(table.name()));
+        }
+      }
+    }
+    Map<StoredTable, List<Long>> partitions =
+        folders.stream()
+            .filter(folder -> folder.kind() != Folder.Kind.VERSION)
+            .collect(groupingBy(StoredTable::of, mapping(Folder::id, toList())));
+    partitions.forEach((table, ids) -> dropFrom(table, statements.dropPartitions(table, ids)));
+  }
+
+  private void dropFrom(StoredTable table, String statement) {
+    if (catalog.internalProperties(table.name()).isPresent()) {
+      catalog.sessions().execute(statement);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.combline.hive.publish;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.combline.hive.catalog.Namespace;
+import io.combline.hive.catalog.StoredTable;
+import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.catalog.TablePartitions;
+import io.combline.hive.catalog.ViewName;
+import io.combline.hive.sql.CutGuard;
+import io.combline.hive.views.DesiredCatalog;
+import io.combline.hive.views.MergeOnReadQueries;
+import io.combline.hive.views.SideView;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The stored tables that a layout's views read, and that Hive lacks wholly or in part. Those views
+ * would miss rows without an error until all of it is declared again.
+ */
+record LostPartitions(DesiredCatalog shown, List<StoredTable> tables) {
+  /** Only what is still wanted has been looked for, and only that is made again. */
+  static LostPartitions of(DesiredCatalog shown, DesiredCatalog wanted, ObservedCatalog inventory) {
+    Map<StoredTable, TablePartitions> before =
+        shown.stores().stream().collect(toMap(TablePartitions::table, s -> s));
+    return new LostPartitions(
+        shown,
+        wanted.stores().stream()
+            .filter(
+                store -> {
+                  TablePartitions read = before.get(store.table());
+                  List<Long> needed = read == null ? List.of() : read.partitions();
+                  return inventory.has(store.table())
+                      ? inventory.missingPartitions(store).stream().anyMatch(needed::contains)
+                      : !needed.isEmpty();
+                })
+            .map(TablePartitions::table)
+            .toList());
+  }
+
+  /** Of the definitions that read them. */
+  Set<String> tokens() {
+    Set<Long> ids = tables.stream().map(StoredTable::tableId).collect(toSet());
+    return shown.fingerprints().entrySet().stream()
+        .filter(view -> shown.idsReadBy(view.getKey()).anyMatch(ids::contains))
+        .map(view -> CutGuard.tokenOf(view.getValue()))
+        .collect(toSet());
+  }
+
+  /** Those that read them. */
+  List<ViewName> mergedViews(Namespace namespace) {
+    Set<Long> ids = tables.stream().map(StoredTable::tableId).collect(toSet());
+    Set<Long> withoutBase =
+        tables.stream()
+            .filter(table -> table.role() == Role.BASE)
+            .map(StoredTable::tableId)
+            .collect(toSet());
+    return shown.views().values().stream()
+        .filter(view -> ids.contains(view.tableId()) && !view.failing())
+        .filter(
+            view ->
+                withoutBase.contains(view.tableId())
+                    || !MergeOnReadQueries.merged(namespace, view.tableId(), view.fileSet())
+                        .stagings()
+                        .isEmpty())
+        .map(view -> SideView.merged(namespace, shown.identity(), view).name())
+        .toList();
+  }
+}

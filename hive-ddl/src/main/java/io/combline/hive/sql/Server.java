@@ -1,8 +1,0 @@
-package io.combline.hive.sql;
-
-/**
- * What statements must know of a HiveServer2.
- *
- * @param locks whether it has a lock manager on
- */
-public record Server(int major, boolean locks) {}

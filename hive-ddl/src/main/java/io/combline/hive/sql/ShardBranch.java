@@ -1,0 +1,10 @@
+package io.combline.hive.sql;
+
+import java.util.List;
+
+/** One shard's live view within the view of all shards. */
+public record ShardBranch(String label, String view, List<String> columns) {
+  public boolean has(String column) {
+    return columns.contains(column);
+  }
+}

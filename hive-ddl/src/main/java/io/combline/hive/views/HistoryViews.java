@@ -1,0 +1,182 @@
+package io.combline.hive.views;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Part;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.TableSchema;
+import io.combline.hive.catalog.LineHeader;
+import io.combline.hive.catalog.Namespace;
+import io.combline.hive.catalog.ViewName;
+import io.combline.hive.sql.CutGuard;
+import io.combline.hive.sql.MergeOnReadQuery;
+import io.combline.hive.sql.StoredField;
+import io.combline.hive.sql.TableDeclaration;
+import io.combline.hive.sql.TableScan;
+import io.combline.hive.sql.Templates;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The views of one history, and of its table at one seqno. */
+public record HistoryViews(Namespace namespace, History history) {
+  /** None before the table has had rows. */
+  public List<SideView> all(String identity) {
+    List<SideView> views = new ArrayList<>();
+    for (HistoryEpoch epoch : history.rowsAt(Long.MAX_VALUE).stream().toList()) {
+      SideView horizon = horizon(identity);
+      views.add(horizon);
+      history.stored().versions().forEach(version -> views.add(lines(horizon, version)));
+      views.add(listing(identity, epoch));
+    }
+    return views;
+  }
+
+  private ViewName horizonName() {
+    return new ViewName(namespace.database(), "h" + history.id() + "_horizon");
+  }
+
+  private ViewName linesName(SchemaVersion version) {
+    return new ViewName(namespace.database(), "h" + history.id() + "_v" + version.number());
+  }
+
+  private SideView horizon(String identity) {
+    TableDeclaration heading =
+        new TableDeclaration(
+            horizonName().toString(),
+            "The history is whole from this seqno on",
+            List.of(LineHeader.column("horizon", LineHeader.NUMBER, "")));
+    return SideView.of(
+        horizonName(),
+        history.id(),
+        SideView.Kind.HORIZON,
+        // A purge changes the lines of several versions at once, as retention does.
+        List.of(identity, history.horizon(), history.purgedSeqno()),
+        () -> Map.of("heading", heading, "horizon", history.horizon()));
+  }
+
+  private SideView lines(SideView horizon, SchemaVersion version) {
+    HistoryScans layers = new HistoryScans(namespace, history);
+    List<Part> parts = history.stored().parts();
+    Stream<TableDeclaration.DeclaredColumn> fields =
+        HistoryScans.fields(version.schema()).stream()
+            .map(field -> new TableDeclaration.DeclaredColumn(field.stored(), ""));
+    TableDeclaration heading =
+        new TableDeclaration(
+            linesName(version).toString(),
+            "Changes to " + version.schema().name(),
+            Stream.concat(Stream.of(LineHeader.OP, LineHeader.SEQNO, LineHeader.ROW_ID), fields)
+                .toList());
+    Optional<String> damage = layers.damage();
+    if (damage.isPresent()) {
+      return SideView.failing(linesName(version), history.id(), heading, damage.get());
+    }
+    return SideView.of(
+        linesName(version),
+        history.id(),
+        SideView.Kind.LINES,
+        List.of(
+            horizon.fingerprint(),
+            layers.store(version, parts).partitions(),
+            layers.changesOutline()),
+        () ->
+            Map.of(
+                "heading",
+                heading,
+                "horizonToken",
+                CutGuard.tokenOf(horizon.fingerprint()),
+                "query",
+                layers.lines(version, parts, "", layers.uncompactedFolders(version, false))));
+  }
+
+  private SideView listing(String identity, HistoryEpoch epoch) {
+    ViewName name =
+        new ViewName(
+            epoch.publishedName().database(),
+            epoch.publishedName().table() + NameRule.HISTORY_SUFFIX);
+    TableSchema schema = epoch.requireSchema();
+    MergeOnReadQuery query = query(epoch, "");
+    List<TableDeclaration.DeclaredColumn> columns =
+        new ArrayList<>(
+            List.of(LineHeader.OP, LineHeader.SEQNO, LineHeader.COMMIT_TIME, LineHeader.ROW_ID));
+    Set<String> header = columns.stream().map(column -> column.field().name()).collect(toSet());
+    PublishedName publishedName = epoch.publishedName();
+    Map<String, String> names = new HashMap<>(publishedName.columns());
+    Set<String> taken = new HashSet<>(names.values());
+    names.replaceAll(
+        (column, inHive) ->
+            header.contains(inHive)
+                ? String.valueOf(NameRule.columnNames(List.of(inHive), taken).get(inHive))
+                : inHive);
+    columns.addAll(
+        LiveView.columns(
+            new PublishedName(publishedName.database(), publishedName.table(), names),
+            schema,
+            query));
+    TableDeclaration heading =
+        new TableDeclaration(name.toString(), "Every change to " + epoch.name(), columns);
+    return SideView.of(
+        name,
+        history.id(),
+        SideView.Kind.HISTORY,
+        List.of(identity, heading, query),
+        () ->
+            Map.of(
+                "heading",
+                heading,
+                "query",
+                query,
+                "columns",
+                schema.columns().size(),
+                "transactions",
+                namespace.qualified(Namespace.TRANSACTIONS)));
+  }
+
+  /** The statement for a view of the table as it stood at a seqno, at which it has rows. */
+  public String asOf(ViewName name, long seqno, Map<String, String> marks) {
+    HistoryEpoch epoch = history.epochAt(seqno).orElseThrow();
+    TableSchema schema = epoch.requireSchema();
+    MergeOnReadQuery query =
+        query(epoch, "seqno BETWEEN %d AND %d AND op <> 'T'".formatted(epoch.since(), seqno));
+    return Templates.render(
+        "as-of-view",
+        Map.of(
+            "heading",
+                new TableDeclaration(
+                    name.toString(),
+                    schema.comment(),
+                    LiveView.columns(epoch.publishedName(), schema, query)),
+            "marks", marks,
+            "query", query,
+            "seqno", seqno,
+            "horizonView", horizonName().toString()));
+  }
+
+  /** The lines of every version, in the columns of one epoch. */
+  private MergeOnReadQuery query(HistoryEpoch epoch, String filter) {
+    TableSchema schema = epoch.requireSchema();
+    List<StoredField> fields = MergeOnReadQueries.shownFields(schema, history.stored());
+    List<TableScan> layers =
+        history.stored().versions().stream()
+            .map(
+                version ->
+                    new TableScan(
+                        linesName(version).toString(),
+                        filter,
+                        false,
+                        TableScan.map(fields, schema, version.schema(), UnaryOperator.identity())))
+            .toList();
+    return new MergeOnReadQuery(
+        fields, schema.key(), history.partial(), LineHeader.NAMES, List.of(), layers);
+  }
+}

@@ -1,0 +1,137 @@
+package io.combline.hive.views;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.util.Digests;
+import io.combline.hive.catalog.Namespace;
+import io.combline.hive.catalog.TablePartitions;
+import io.combline.hive.catalog.ViewName;
+import io.combline.hive.sql.FieldMapping;
+import io.combline.hive.sql.MergeOnReadQuery;
+import io.combline.hive.sql.StoredField;
+import io.combline.hive.sql.TableDeclaration;
+import io.combline.hive.sql.Templates;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The definition of one table's live view.
+ *
+ * @param current whether the file set follows the log
+ * @param fingerprint differs whenever the view's statement does, but for the commit in its guard
+ */
+public record LiveView(
+    ViewName name,
+    long tableId,
+    TableFileSet fileSet,
+    boolean current,
+    TableDeclaration heading,
+    MergeOnReadQuery query,
+    String fingerprint) {
+  private static final String TEMPLATE_DIGEST =
+      Digests.of(Templates.source("live-view") + Templates.source("failing-view"));
+
+  public static LiveView of(
+      Namespace namespace,
+      String identity,
+      Table table,
+      PublishedName publishedName,
+      TableFileSet fileSet) {
+    ViewName name = new ViewName(publishedName.database(), publishedName.table());
+    TableSchema schema = fileSet.schema();
+    MergeOnReadQuery query = MergeOnReadQueries.live(namespace, table.id(), fileSet);
+    TableDeclaration heading =
+        new TableDeclaration(
+            name.toString(), schema.comment(), columns(publishedName, schema, query));
+    List<?> inputs =
+        Arrays.asList(
+            TEMPLATE_DIGEST, identity, fileSet.validFrom(), heading, query, fileSet.damage());
+    String fingerprint = Digests.of(inputs.toString());
+    return new LiveView(name, table.id(), fileSet, table.current(), heading, query, fingerprint);
+  }
+
+  /** A query's fields under the names that readers know. */
+  public static List<TableDeclaration.DeclaredColumn> columns(
+      PublishedName publishedName, TableSchema schema, MergeOnReadQuery query) {
+    Map<String, String> names =
+        NameRule.withColumns(publishedName, schema.columns().stream().map(Column::name).toList())
+            .columns();
+    return query.fields().stream()
+        .map(field -> entry(field, schema.column(field.columnId()), names))
+        .toList();
+  }
+
+  private static TableDeclaration.DeclaredColumn entry(
+      StoredField field, Column column, Map<String, String> names) {
+    String name = String.valueOf(names.get(column.name()));
+    return TableDeclaration.DeclaredColumn.of(
+        field.named(field.raw() ? name + NameRule.RAW_SUFFIX : name), column);
+  }
+
+  public long validFrom() {
+    return fileSet.validFrom();
+  }
+
+  /** For its template, but for the marks and the guard. */
+  public Map<String, ?> variables() {
+    String damage = fileSet.damage();
+    return damage == null
+        ? Map.of("heading", heading, "query", query, "validFrom", validFrom())
+        : Map.of("heading", heading, "cause", damage);
+  }
+
+  /** Whether it fails every query, and so is never wrong, whatever the cut. */
+  public boolean failing() {
+    return fileSet.damage() != null;
+  }
+
+  public List<TablePartitions> stores() {
+    return failing() ? List.of() : TablePartitions.of(tableId, fileSet);
+  }
+
+  /** Whether this definition can read every staged line that a later one of the same rows does. */
+  public boolean reads(LiveView later) {
+    return tableId == later.tableId
+        && fileSet.origin() == later.fileSet.origin()
+        && versionNumbers().containsAll(later.versionNumbers())
+        && fileSet.rawColumns().containsAll(later.fileSet.rawColumns())
+        && (query.partial() || !later.query.partial());
+  }
+
+  private List<Integer> versionNumbers() {
+    return fileSet.versions().stream().map(SchemaVersion::number).toList();
+  }
+
+  /** This view's fields as taken from the columns of the same names in an earlier view. */
+  public List<FieldMapping> valuesFrom(LiveView earlier) {
+    List<String> earlierNames = earlier.columnNames();
+    List<String> names = columnNames();
+    return query.fields().stream()
+        .map(
+            field -> {
+              int index = earlierNames.indexOf(names.get(query.fields().indexOf(field)));
+              if (tableId == earlier.tableId && fileSet.origin() == earlier.fileSet.origin()) {
+                // The same rows, so ids are comparable, and a column may have been renamed.
+                index =
+                    earlier.query.fields().stream()
+                        .map(StoredField::name)
+                        .toList()
+                        .indexOf(field.name());
+              }
+              return index < 0
+                  ? FieldMapping.filled(field, fileSet.schema().column(field.columnId()))
+                  : new FieldMapping(field, earlier.query.fields().get(index), null, 0);
+            })
+        .toList();
+  }
+
+  private List<String> columnNames() {
+    return heading.columns().stream().map(column -> column.field().name()).toList();
+  }
+}
