@@ -3,15 +3,15 @@ package io.combline.extractor;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.spi.Source;
+import io.combline.extractor.mysql.MySqlConnector;
 import io.combline.extractor.mysql.MySqlSource;
-import io.combline.extractor.mysql.server.Server;
 import io.combline.extractor.mysql.server.ServerUrl;
+import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.postgres.PostgresSource;
-import io.combline.extractor.query.Connector;
 import io.combline.extractor.query.DriverConnector;
-import io.combline.extractor.query.MySqlConnector;
-import io.combline.extractor.query.NoTables;
-import io.combline.extractor.query.WithQueries;
+import io.combline.extractor.query.EmptySource;
+import io.combline.extractor.query.QueryConnector;
+import io.combline.extractor.query.SourceWithQueries;
 
 /** Chooses the kind of source by its URL. */
 public final class Sources {
@@ -25,10 +25,10 @@ public final class Sources {
     }
     if (ServerUrl.accepts(settings.url())) {
       Source source = new MySqlSource(settings);
-      return withQueries(settings, source, new MySqlConnector(new Server(settings), source));
+      return withQueries(settings, source, new MySqlConnector(new SourceServer(settings), source));
     }
     if (settings.queriesOnly() && !settings.driver().isEmpty()) {
-      return new WithQueries(settings, new NoTables(), new DriverConnector(settings));
+      return new SourceWithQueries(settings, new EmptySource(), new DriverConnector(settings));
     }
     throw ComblineException.user(
         "Invalid url for source "
@@ -37,12 +37,13 @@ public final class Sources {
             + "\nWrite it like jdbc:mysql://db1:3306/shop. Other databases serve snapshots only, and need `driver` and `tables: []`.");
   }
 
-  private static Source withQueries(SourceSettings settings, Source tables, Connector builtIn) {
+  private static Source withQueries(
+      SourceSettings settings, Source tables, QueryConnector builtIn) {
     return settings.queries().isEmpty()
         ? tables
-        : new WithQueries(
+        : new SourceWithQueries(
             settings,
-            settings.queriesOnly() ? new NoTables() : tables,
+            settings.queriesOnly() ? new EmptySource() : tables,
             settings.driver().isEmpty() ? builtIn : new DriverConnector(settings));
   }
 }

@@ -3,7 +3,7 @@ package io.combline.benchmarks.peer;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.extractor.mysql.server.ReplicaConnection;
-import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.SourceServer;
 import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -45,8 +45,8 @@ public final class Discard {
   }
 
   private static boolean binlog(String url) throws IOException {
-    Server server =
-        new Server(
+    SourceServer server =
+        new SourceServer(
             new SourceSettings("discard", url, "root", "", TableFilter.of(List.of(), List.of())));
     try (ReplicaConnection connection = new ReplicaConnection(server)) {
       InputStream in =

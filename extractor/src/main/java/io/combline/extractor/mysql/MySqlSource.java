@@ -10,18 +10,18 @@ import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TableReader;
-import io.combline.extractor.mysql.check.Check;
-import io.combline.extractor.mysql.check.Coverage;
-import io.combline.extractor.mysql.check.Retention;
+import io.combline.extractor.mysql.check.LogCoverageCheck;
+import io.combline.extractor.mysql.check.LogRetention;
+import io.combline.extractor.mysql.check.PrerequisiteCheck;
 import io.combline.extractor.mysql.copy.ChunkReader;
 import io.combline.extractor.mysql.copy.TableSnapshot;
 import io.combline.extractor.mysql.log.LogOpener;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.PrimaryClock;
-import io.combline.extractor.mysql.schema.Catalog;
-import io.combline.extractor.mysql.schema.Selection;
-import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.schema.TableSelection;
+import io.combline.extractor.mysql.server.SourceServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,8 +32,8 @@ public final class MySqlSource implements Source {
   private static final String FIND_POSITION = "find the log position";
   private static final Duration SNAPSHOT_EVERY = Duration.ofMinutes(5);
 
-  private final Server server;
-  private final Selection selection;
+  private final SourceServer server;
+  private final TableSelection selection;
   private final PrimaryClock clock = new PrimaryClock();
   private final LogOpener logs;
 
@@ -41,15 +41,15 @@ public final class MySqlSource implements Source {
   private volatile Optional<BinlogPosition> floor = Optional.empty();
 
   public MySqlSource(SourceSettings settings) {
-    server = new Server(settings);
-    selection = new Selection(server, settings.filter());
+    server = new SourceServer(settings);
+    selection = new TableSelection(server, settings.filter());
     logs = new LogOpener(server, selection, clock, this::raiseFloor);
   }
 
   @Override
   public List<Finding> check() {
     return server.call(
-        "check the settings", session -> new Check(server, session, selection).run());
+        "check the settings", session -> new PrerequisiteCheck(server, session, selection).run());
   }
 
   @Override
@@ -70,12 +70,13 @@ public final class MySqlSource implements Source {
 
   @Override
   public Optional<Duration> retention() {
-    return server.poll("find the log's retention", session -> Retention.of(session).kept());
+    return server.poll("find the log's retention", session -> LogRetention.of(session).kept());
   }
 
   @Override
   public List<Estimate> tables() {
-    return server.call("list the tables", session -> new Catalog(session, selection).tables());
+    return server.call(
+        "list the tables", session -> new SourceCatalog(session, selection).tables());
   }
 
   @Override
@@ -91,7 +92,7 @@ public final class MySqlSource implements Source {
   @Override
   public Optional<TableSchema> describe(TableName table) {
     return server.call(
-        "describe " + table, session -> new Catalog(session, selection).describe(table));
+        "describe " + table, session -> new SourceCatalog(session, selection).describe(table));
   }
 
   @Override
@@ -105,7 +106,7 @@ public final class MySqlSource implements Source {
         server.call(
             FIND_POSITION,
             session -> {
-              new Coverage(server, session, selection).require(Set.of());
+              new LogCoverageCheck(server, session, selection).require(Set.of());
               return new LogStatus(session).visible(notBefore.map(BinlogPosition::parse));
             });
     floor = Optional.of(position);

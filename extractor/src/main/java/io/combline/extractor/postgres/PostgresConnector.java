@@ -2,14 +2,16 @@ package io.combline.extractor.postgres;
 
 import io.combline.core.model.Finding;
 import io.combline.core.model.ServerIdentity;
-import io.combline.extractor.query.Connector;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.query.QueryConnector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 
 /** Runs users' queries on PostgreSQL as that user's psql would. */
-record PostgresConnector(Server server, PostgresSource source) implements Connector {
+record PostgresConnector(SourceServer server, PostgresSource source) implements QueryConnector {
   /**
    * The driver's DateStyle overrides the role's and the database's. It reads only ISO dates, but
    * takes any order of day and month in literals.
@@ -28,7 +30,7 @@ record PostgresConnector(Server server, PostgresSource source) implements Connec
   @Override
   public Connection connect() throws SQLException {
     // With fewer digits, floats would be rounded on their way to us.
-    return Connector.setUp(
+    return QueryConnector.setUp(
         server.openForQuery().connection(), List.of(DATE_ORDER, "SET extra_float_digits = 3"));
   }
 
@@ -65,7 +67,7 @@ record PostgresConnector(Server server, PostgresSource source) implements Connec
 
   @Override
   public boolean isLockTimeout(SQLException e) {
-    return Publication.LOCK_TIMEOUT.equals(e.getSQLState());
+    return SqlSession.LOCK_TIMEOUT.equals(e.getSQLState());
   }
 
   @Override

@@ -11,7 +11,21 @@ import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TableReader;
-import io.combline.extractor.query.Connector;
+import io.combline.extractor.postgres.check.PrerequisiteCheck;
+import io.combline.extractor.postgres.copy.ChunkReader;
+import io.combline.extractor.postgres.copy.CopyStarter;
+import io.combline.extractor.postgres.log.IdentityCheck;
+import io.combline.extractor.postgres.log.WalLog;
+import io.combline.extractor.postgres.position.LogEndMarker;
+import io.combline.extractor.postgres.position.ReplicationSlot;
+import io.combline.extractor.postgres.position.WalPosition;
+import io.combline.extractor.postgres.schema.PgPublication;
+import io.combline.extractor.postgres.schema.PublicationTrigger;
+import io.combline.extractor.postgres.schema.SourceCatalog;
+import io.combline.extractor.postgres.schema.TableDescription;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.query.QueryConnector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -21,16 +35,16 @@ import java.util.OptionalLong;
 public final class PostgresSource implements Source {
   private static final String IDENTIFY = "identify the server";
 
-  private final Server server;
-  private final Catalog catalog;
-  private final Marks marks = new Marks();
-  private final CopyStarts starts;
+  private final SourceServer server;
+  private final SourceCatalog catalog;
+  private final LogEndMarker endMarker = new LogEndMarker();
+  private final CopyStarter starts;
   private volatile boolean takingOver;
 
   public PostgresSource(SourceSettings settings) {
-    server = new Server(settings);
-    catalog = new Catalog(server, settings.filter());
-    starts = new CopyStarts(server, catalog, marks);
+    server = new SourceServer(settings);
+    catalog = new SourceCatalog(server, settings.filter());
+    starts = new CopyStarter(server, catalog, endMarker);
   }
 
   public static boolean accepts(String url) {
@@ -38,18 +52,19 @@ public final class PostgresSource implements Source {
   }
 
   /** For users' queries. Closing it closes this source. */
-  public Connector connector() {
+  public QueryConnector connector() {
     return new PostgresConnector(server, this);
   }
 
   @Override
   public List<Finding> check() {
-    return server.call("check the settings", session -> new Check(server, session).run(catalog));
+    return server.call(
+        "check the settings", session -> new PrerequisiteCheck(server, session).run(catalog));
   }
 
   @Override
   public ServerIdentity identity() {
-    return server.call(IDENTIFY, session -> new KnownServer(server, session).identity());
+    return server.call(IDENTIFY, session -> new IdentityCheck(server, session).identity());
   }
 
   @Override
@@ -57,7 +72,7 @@ public final class PostgresSource implements Source {
     server.call(
         IDENTIFY,
         session -> {
-          new KnownServer(server, session).require(from, known);
+          new IdentityCheck(server, session).require(from, known);
           return true;
         });
   }
@@ -67,7 +82,7 @@ public final class PostgresSource implements Source {
     server.call(
         IDENTIFY,
         session -> {
-          new KnownServer(server, session).requireUnused();
+          new IdentityCheck(server, session).requireUnused();
           return true;
         });
   }
@@ -78,7 +93,7 @@ public final class PostgresSource implements Source {
       server.call(
           IDENTIFY,
           session -> {
-            new KnownServer(server, session).requireUnread();
+            new IdentityCheck(server, session).requireUnread();
             return true;
           });
     }
@@ -97,9 +112,11 @@ public final class PostgresSource implements Source {
 
   @Override
   public OptionalLong heldLogBytes() {
-    return server.call("look at the slot", session -> new Slot(server, session).state()).stream()
-        .filter(Slot.State::ours)
-        .mapToLong(Slot.State::heldBytes)
+    return server
+        .call("look at the slot", session -> new ReplicationSlot(server, session).state())
+        .stream()
+        .filter(ReplicationSlot.State::ours)
+        .mapToLong(ReplicationSlot.State::heldBytes)
         .findFirst();
   }
 
@@ -108,10 +125,10 @@ public final class PostgresSource implements Source {
     server.call(
         "drop the slot " + server.slot() + " and its publication",
         session -> {
-          new Slot(server, session).drop();
+          new ReplicationSlot(server, session).drop();
           if (server.givenPublication().isEmpty()) {
-            session.execute("DROP PUBLICATION IF EXISTS " + Session.quote(server.publication()));
-            new Guard(server).dropIfAllowed(session);
+            session.execute("DROP PUBLICATION IF EXISTS " + SqlSession.quote(server.publication()));
+            new PublicationTrigger(server).dropIfAllowed(session);
           }
           return true;
         });
@@ -120,9 +137,10 @@ public final class PostgresSource implements Source {
   @Override
   public List<Estimate> tables() {
     return server
-        .call("list the tables", session -> catalog.all(session, Publication.read(server, session)))
+        .call(
+            "list the tables", session -> catalog.all(session, PgPublication.read(server, session)))
         .stream()
-        .map(Description::table)
+        .map(TableDescription::table)
         .map(table -> new Estimate(table.name(), table.rows(), table.bytes()))
         .toList();
   }
@@ -141,12 +159,12 @@ public final class PostgresSource implements Source {
   public Optional<TableSchema> describe(TableName table) {
     return server
         .call("describe " + table, session -> catalog.one(session, table))
-        .map(Description::schema);
+        .map(TableDescription::schema);
   }
 
   @Override
   public Position end() {
-    return server.call("mark the end of the log", marks::end).toPosition();
+    return server.call("mark the end of the log", endMarker::end).toPosition();
   }
 
   /** The log passes no transaction before reads see it. */
@@ -161,12 +179,12 @@ public final class PostgresSource implements Source {
         server.call(
             "set up the slot " + server.slot(),
             session -> {
-              Publication.createIfMissing(server, session);
-              if (!Publication.read(server, session).exists()) {
+              PgPublication.createIfMissing(server, session);
+              if (!PgPublication.read(server, session).exists()) {
                 throw ComblineException.check(
                     "There is no publication " + server.publication() + ".\nSee `combline check`.");
               }
-              return new Slot(server, session).begin();
+              return new ReplicationSlot(server, session).begin();
             });
     takingOver = false;
     return start.toPosition();
@@ -184,7 +202,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public ChangeLog openLog(Position from) {
-    return WalLog.open(server, catalog, marks, from);
+    return WalLog.open(server, catalog, endMarker, from);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.combline.extractor.postgres;
 
-import io.combline.extractor.query.Connector;
+import io.combline.extractor.query.QueryConnector;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * Makes statement_timeout hold for a whole query. The server starts it anew for each fetch, so each
  * gets only what the earlier ones have left.
  */
-final class StatementTimeout implements Connector.Timeout {
+final class StatementTimeout implements QueryConnector.Timeout {
   /** Each change costs a round trip, so the setting is lowered in at most this many steps. */
   private static final int STEPS = 100;
 

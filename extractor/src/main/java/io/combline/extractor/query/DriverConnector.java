@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Connects through the driver in the jars that the config names. */
-public final class DriverConnector implements Connector {
+public final class DriverConnector implements QueryConnector {
   private static final Pattern OPTIONS = Pattern.compile("[?;,(]|[:/]?[\\w.-]+=");
 
   /** The options by which some drivers name the host, port or database. */

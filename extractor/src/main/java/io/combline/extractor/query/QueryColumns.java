@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Finds the columns of a query's result. */
-record QueryColumns(SnapshotQuery query, Connector connector, Connection connection) {
+record QueryColumns(SnapshotQuery query, QueryConnector connector, Connection connection) {
   /**
    * Asks the driver without running the query. Empty if it cannot tell.
    *

@@ -6,6 +6,7 @@ import io.combline.core.model.SnapshotQuery;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Snapshot;
+import io.combline.extractor.common.RowSizeLimit;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,18 +24,18 @@ final class QuerySnapshot implements Snapshot {
   static final String SQL = "query";
 
   private static final int ROWS_IN_MEMORY = 1000;
-  private static final long BYTES_IN_MEMORY = RowLimit.BYTES / 16;
+  private static final long BYTES_IN_MEMORY = RowSizeLimit.BYTES / 16;
 
   private final SnapshotQuery query;
-  private final Connector connector;
+  private final QueryConnector connector;
   private final Connection connection;
   private final QueryColumns columns;
   private final Position position;
   private final Runnable onOtherColumns;
   private final TableSchema schema;
-  private Connector.WithEpochs statement;
+  private QueryConnector.WithEpochs statement;
   private @Nullable ResultSet result;
-  private Connector.Timeout timeout = nanos -> {};
+  private QueryConnector.Timeout timeout = nanos -> {};
   private volatile boolean busy;
 
   /**
@@ -43,7 +44,7 @@ final class QuerySnapshot implements Snapshot {
    */
   QuerySnapshot(
       SnapshotQuery query,
-      Connector connector,
+      QueryConnector connector,
       Connection connection,
       Position position,
       boolean runNow,
@@ -52,7 +53,7 @@ final class QuerySnapshot implements Snapshot {
     this.connector = connector;
     this.connection = connection;
     this.columns = new QueryColumns(query, connector, connection);
-    this.statement = new Connector.WithEpochs(query.sql(), List.of());
+    this.statement = new QueryConnector.WithEpochs(query.sql(), List.of());
     this.position = position;
     this.onOtherColumns = onOtherColumns;
     try {
@@ -191,7 +192,7 @@ final class QuerySnapshot implements Snapshot {
         "The query of snapshot "
             + query.name()
             + " failed: "
-            + (tooLarge ? RowLimit.REASON : cause),
+            + (tooLarge ? RowSizeLimit.REASON : cause),
         e);
   }
 

@@ -10,7 +10,7 @@ import io.combline.core.model.TableFilter;
 import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
 import io.combline.extractor.mysql.server.ReplicaConnection;
-import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
@@ -254,7 +254,7 @@ class CheckIT {
                 PASSWORD,
                 TableFilter.of(List.of(), List.of()));
         Faults.assertFails(Fault.USER, "sslMode", Sources.open(settings)::check);
-        assertThatThrownBy(() -> new ReplicaConnection(new Server(settings)))
+        assertThatThrownBy(() -> new ReplicaConnection(new SourceServer(settings)))
             .isInstanceOf(IOException.class);
       }
     }
@@ -299,6 +299,7 @@ class CheckIT {
 
   private static void logIn(String url, String user) throws IOException {
     TableFilter all = TableFilter.of(List.of(), List.of());
-    new ReplicaConnection(new Server(new SourceSettings("main", url, user, PASSWORD, all))).close();
+    new ReplicaConnection(new SourceServer(new SourceSettings("main", url, user, PASSWORD, all)))
+        .close();
   }
 }

@@ -13,8 +13,8 @@ import io.combline.core.spi.DiscardingRowSink;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TableReader;
 import io.combline.extractor.mysql.copy.ChunkReader;
-import io.combline.extractor.mysql.schema.Selection;
-import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.schema.TableSelection;
+import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.sandbox.Database;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,8 +89,9 @@ class CopyIT {
 
   private static TableReader smallChunks(Sql sql, TableSchema schema) {
     TableFilter all = TableFilter.of(List.of(), List.of());
-    Server server = new Server(new SourceSettings("main", sql.url(), "root", "", all));
-    return new ChunkReader(server, new Selection(server, all), schema, Optional::empty, CHUNK_ROWS);
+    SourceServer server = new SourceServer(new SourceSettings("main", sql.url(), "root", "", all));
+    return new ChunkReader(
+        server, new TableSelection(server, all), schema, Optional::empty, CHUNK_ROWS);
   }
 
   private static List<List<List<String>>> chunks(TableSchema schema, TableReader reader) {

@@ -9,6 +9,7 @@ import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
+import io.combline.extractor.postgres.server.SqlSession;
 import io.combline.sandbox.Database;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -137,9 +138,9 @@ final class Db implements AutoCloseable {
         "SET intervalstyle = postgres",
         "SET bytea_output = hex",
         "SET extra_float_digits = 1");
-    String from = Session.quote(table.name());
+    String from = SqlSession.quote(table.name());
     String only =
-        value("SELECT relkind FROM pg_class WHERE oid = " + Session.literal(from) + "::regclass")
+        value("SELECT relkind FROM pg_class WHERE oid = " + SqlSession.literal(from) + "::regclass")
                 .equals("r")
             ? "ONLY "
             : "";
@@ -180,7 +181,7 @@ final class Db implements AutoCloseable {
           default -> "concat(%1$s)";
         };
     return ("CASE WHEN num_nulls(%1$s) = 0 THEN " + spelled + " END")
-        .formatted(Session.quote(column.name()));
+        .formatted(SqlSession.quote(column.name()));
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.combline.core.spi.ChangeSink;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TextValues;
+import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.testing.Spelling;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -8,6 +8,7 @@ import io.combline.core.model.ServerIdentity;
 import io.combline.core.spi.LogGapException;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.UnknownServerException;
+import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Files;

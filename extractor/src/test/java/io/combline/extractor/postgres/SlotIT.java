@@ -13,6 +13,10 @@ import io.combline.core.spi.LogGapException;
 import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.UnknownServerException;
+import io.combline.extractor.postgres.copy.CopyStarter;
+import io.combline.extractor.postgres.position.WalPosition;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
 import io.combline.extractor.testing.Spelling;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
@@ -194,10 +198,10 @@ class SlotIT {
   @Test
   void allSessionsPrintMoneyAsTheFirstDid() throws Exception {
     try (Db db = new Db(TestServers.oldPostgres());
-        Server server = new Server(db.settings("postgres", ""))) {
+        SourceServer server = new SourceServer(db.settings("postgres", ""))) {
       server.open().close();
       db.run("ALTER DATABASE " + db.name + " SET lc_monetary = 'POSIX'");
-      try (Session link = server.openForReplication()) {
+      try (SqlSession link = server.openForReplication()) {
         assertThat(link.value("current_setting('lc_monetary')")).isEqualTo("C");
       }
     }
@@ -225,7 +229,7 @@ class SlotIT {
 
   private static void restartWith(Mirror mirror, Map<String, String> attributes) {
     mirror.disconnect();
-    mirror.table("t").schema = CopyStarts.with(mirror.table("t").schema, attributes);
+    mirror.table("t").schema = CopyStarter.with(mirror.table("t").schema, attributes);
   }
 
   /** The pipeline begins a copy on another thread than the log's. */

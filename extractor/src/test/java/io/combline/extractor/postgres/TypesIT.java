@@ -10,6 +10,10 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TableReader;
+import io.combline.extractor.postgres.copy.ChunkReader;
+import io.combline.extractor.postgres.schema.SourceCatalog;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
 import io.combline.extractor.testing.Spelling;
 import io.combline.sandbox.Database;
 import java.sql.SQLException;
@@ -84,7 +88,7 @@ class TypesIT {
         for (int i = 0; i < types.size(); i++) {
           db.run(
               "ALTER TABLE grown ADD c%d %s DEFAULT %s"
-                  .formatted(i, types.get(i).get(0), Session.literal(types.get(i).get(2))));
+                  .formatted(i, types.get(i).get(0), SqlSession.literal(types.get(i).get(2))));
         }
         db.run("INSERT INTO grown (id) VALUES (2)");
         mirror.verify("");
@@ -100,7 +104,7 @@ class TypesIT {
       for (String value : types.get(i).subList(2, types.get(i).size())) {
         db.run(
             "INSERT INTO keyed (c%d) VALUES (%s); INSERT INTO keyless (c%1$d) VALUES (%2$s)"
-                .formatted(i, Session.literal(value)));
+                .formatted(i, SqlSession.literal(value)));
       }
     }
   }
@@ -113,8 +117,8 @@ class TypesIT {
                 "CREATE TABLE t (a text, b bytea, at timestamptz, n int, PRIMARY KEY (b, a, at) INCLUDE (n))",
                 "INSERT INTO t SELECT 'it''s \\' || n % 3, int4send(n % 5), '2020-01-01 00:00:00Z'::timestamptz + n * interval '1.5 s', n FROM generate_series(1, 100) n");
         Source source = db.source();
-        Server connections =
-            new Server(
+        SourceServer connections =
+            new SourceServer(
                 new SourceSettings(
                     "s",
                     server.jdbcUrl() + db.name,
@@ -125,7 +129,7 @@ class TypesIT {
       TableReader reader =
           new ChunkReader(
               connections,
-              new Catalog(connections, TableFilter.of(List.of(), List.of())),
+              new SourceCatalog(connections, TableFilter.of(List.of(), List.of())),
               table,
               7);
       List<List<String>> rows = new ArrayList<>();

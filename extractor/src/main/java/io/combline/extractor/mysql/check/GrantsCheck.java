@@ -5,14 +5,14 @@ import static java.util.stream.Collectors.joining;
 import io.combline.core.model.Finding;
 import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.event.Packets;
+import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.position.LogStatus;
-import io.combline.extractor.mysql.position.Place;
-import io.combline.extractor.mysql.position.Replication;
-import io.combline.extractor.mysql.schema.Selection;
-import io.combline.extractor.mysql.server.Failures;
+import io.combline.extractor.mysql.position.ReplicationStatus;
+import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.ReplicaConnection;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlFailures;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,12 +31,13 @@ final class GrantsCheck {
     void run() throws SQLException;
   }
 
-  private final Server server;
-  private final Session session;
-  private final Selection selection;
-  private final Survey survey;
+  private final SourceServer server;
+  private final SqlSession session;
+  private final TableSelection selection;
+  private final TablesCheck survey;
 
-  GrantsCheck(Server server, Session session, Selection selection, Survey survey) {
+  GrantsCheck(
+      SourceServer server, SqlSession session, TableSelection selection, TablesCheck survey) {
     this.server = server;
     this.session = session;
     this.selection = selection;
@@ -48,13 +49,13 @@ final class GrantsCheck {
     List<String> advised = new ArrayList<>();
     List<String> closed = closedSchemas();
     if (!closed.isEmpty()) {
-      needed.add("SELECT on " + Check.list(closed));
+      needed.add("SELECT on " + PrerequisiteCheck.list(closed));
     }
     // What only some tables need does not stop the others.
     if (!survey.unreadable().isEmpty()) {
       advised.add(
           "SELECT on the whole of %s (without it, tables will be stale)"
-              .formatted(Check.list(survey.unreadable())));
+              .formatted(PrerequisiteCheck.list(survey.unreadable())));
     }
     if (!mayAskForLogStatus()) {
       needed.add("REPLICATION CLIENT");
@@ -64,20 +65,21 @@ final class GrantsCheck {
     }
     for (String schema : survey.schemas()) {
       // No table has this name, so nothing is locked. The privilege is tested first.
-      String absent = Session.quote(new TableName(schema, UUID.randomUUID().toString()));
+      String absent = SqlSession.quote(new TableName(schema, UUID.randomUUID().toString()));
       if (fails(() -> session.execute("LOCK TABLES " + absent + " READ"), GrantsCheck::closed)) {
         List<TableName> keyless =
             survey.keyless().stream().filter(table -> table.schema().equals(schema)).toList();
         advised.add(
             "LOCK TABLES on %s (to copy %s)"
                 .formatted(
-                    schema, keyless.isEmpty() ? "tables without a key" : Check.list(keyless)));
+                    schema,
+                    keyless.isEmpty() ? "tables without a key" : PrerequisiteCheck.list(keyless)));
       }
     }
     if (fails(() -> session.query("XA RECOVER"), LogStatus::deniesXaRecover)) {
       advised.add("XA_RECOVER_ADMIN");
     }
-    Replication replication = new Replication(session);
+    ReplicationStatus replication = new ReplicationStatus(session);
     if (session.isMariaDb() && replication.channels().isEmpty() && replication.mayHaveChannels()) {
       advised.add("SLAVE MONITOR (to know how far this replica is behind)");
     }
@@ -96,7 +98,7 @@ final class GrantsCheck {
   List<String> closedSchemas() throws SQLException {
     List<String> closed = new ArrayList<>();
     for (String schema : selection.namedSchemas()) {
-      String sql = "SHOW TABLES FROM " + Session.quote(schema) + " LIKE ''";
+      String sql = "SHOW TABLES FROM " + SqlSession.quote(schema) + " LIKE ''";
       if (fails(() -> session.query(sql), GrantsCheck::closed)) {
         closed.add(schema);
       }
@@ -105,12 +107,12 @@ final class GrantsCheck {
   }
 
   boolean mayAskForLogStatus() throws SQLException {
-    return !fails(() -> new LogStatus(session).row(), Failures::denied);
+    return !fails(() -> new LogStatus(session).row(), SqlFailures::denied);
   }
 
   private boolean mayReadLog() {
     try (ReplicaConnection connection = new ReplicaConnection(server)) {
-      return new Packets(connection.fromPlace("", Place.FILE_START, true)).isPermitted();
+      return new Packets(connection.fromPlace("", FileOffset.FILE_START, true)).isPermitted();
     } catch (IOException e) {
       throw server.failures().of("read the log", e);
     }
@@ -124,7 +126,7 @@ final class GrantsCheck {
             && selection.filter().include().stream()
                 .noneMatch(pattern -> pattern.toString().matches("[^.]*\\*.*"));
     schemas.addAll(survey.schemas());
-    Stream<String> scopes = allNamed ? schemas.stream().map(Session::quote) : Stream.of("*");
+    Stream<String> scopes = allNamed ? schemas.stream().map(SqlSession::quote) : Stream.of("*");
     String to = " TO " + account() + ";";
     return scopes
             .map(scope -> "GRANT SELECT, LOCK TABLES ON " + scope + ".*" + to + "\n")
@@ -139,7 +141,7 @@ final class GrantsCheck {
     String account = session.value("SELECT CURRENT_USER()");
     int at = account.lastIndexOf('@');
     return Stream.of(account.substring(0, at), account.substring(at + 1))
-        .map(part -> part.matches("[^'\\\\]*") ? "'" + part + "'" : Session.quote(part))
+        .map(part -> part.matches("[^'\\\\]*") ? "'" + part + "'" : SqlSession.quote(part))
         .collect(joining("@"));
   }
 

@@ -1,9 +1,9 @@
 package io.combline.extractor.mysql.check;
 
 import io.combline.core.model.Finding;
-import io.combline.extractor.mysql.position.Replication;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.position.ReplicationStatus;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,11 +17,11 @@ final class SettingsCheck {
   private static final Duration ADVISED_RETENTION = Duration.ofDays(7);
   private static final Duration SHORT_RETENTION = Duration.ofDays(1);
 
-  private final Server server;
-  private final Session session;
+  private final SourceServer server;
+  private final SqlSession session;
   private final Map<String, String> variables;
 
-  SettingsCheck(Server server, Session session) throws SQLException {
+  SettingsCheck(SourceServer server, SqlSession session) throws SQLException {
     this.server = server;
     this.session = session;
     this.variables = session.pairs("SHOW GLOBAL VARIABLES LIKE 'binlog%'");
@@ -38,7 +38,7 @@ final class SettingsCheck {
 
   List<Finding> log() throws SQLException {
     List<Finding> findings = new ArrayList<>();
-    findings.add(session.logIsOn() ? Finding.ok("log_bin is ON") : Coverage.logIsOff());
+    findings.add(session.logIsOn() ? Finding.ok("log_bin is ON") : LogCoverageCheck.logIsOff());
     findings.add(require("binlog_format", "ROW", "so the log has statements in place of rows"));
     findings.add(require("binlog_row_metadata", "FULL", "so the log has no column names"));
     if (!variable("binlog_row_image").equals("FULL")) {
@@ -56,8 +56,8 @@ final class SettingsCheck {
 
   /** A stopped replica may also be a promoted one, but nothing shows that. */
   List<Finding> replication() throws SQLException {
-    if (new Replication(session)
-        .channels().orElse(List.of()).stream().allMatch(Replication.Channel::healthy)) {
+    if (new ReplicationStatus(session)
+        .channels().orElse(List.of()).stream().allMatch(ReplicationStatus.Channel::healthy)) {
       return List.of();
     }
     return List.of(
@@ -93,7 +93,7 @@ final class SettingsCheck {
         setOnOwnServer("binlog_expire_logs_seconds", ADVISED_RETENTION.toSeconds())
             + "\nOn RDS and Aurora: CALL mysql.rds_set_configuration('binlog retention hours', %d);"
                 .formatted(ADVISED_RETENTION.toHours());
-    Retention retention = Retention.of(session);
+    LogRetention retention = LogRetention.of(session);
     if (retention.hidden()) {
       return Finding.warning(
           "Log retention is hidden from this user. By default RDS purges the log at once", fix);

@@ -2,21 +2,21 @@ package io.combline.extractor.mysql.check;
 
 import io.combline.core.model.Finding;
 import io.combline.extractor.mysql.server.ReplicaConnection;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 
 /** Says whether each kind of connection is encrypted, as the server or the socket reports it. */
 final class TransportCheck {
-  private final Server server;
+  private final SourceServer server;
 
-  TransportCheck(Server server) {
+  TransportCheck(SourceServer server) {
     this.server = server;
   }
 
-  List<Finding> run(Session session) throws SQLException {
+  List<Finding> run(SqlSession session) throws SQLException {
     String queries = session.query("SHOW SESSION STATUS LIKE 'Ssl\\_version'").get(0).text(1);
     try (ReplicaConnection log = new ReplicaConnection(server)) {
       return List.of(

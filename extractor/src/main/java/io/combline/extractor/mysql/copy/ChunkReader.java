@@ -8,10 +8,10 @@ import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TableReader;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
-import io.combline.extractor.mysql.schema.Catalog;
-import io.combline.extractor.mysql.schema.Selection;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.schema.TableSelection;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -25,8 +25,8 @@ public final class ChunkReader implements TableReader {
   public static final int MAX_CHUNK_ROWS = 500_000;
   private static final long CHUNK_BYTES = 128 << 20;
 
-  private final Server server;
-  private final Selection selection;
+  private final SourceServer server;
+  private final TableSelection selection;
   private final TableSchema table;
   private final Supplier<Optional<BinlogPosition>> mustHave;
   private final int maxChunkRows;
@@ -37,8 +37,8 @@ public final class ChunkReader implements TableReader {
    * @param mustHave what a server must have applied for its rows to be of use
    */
   public ChunkReader(
-      Server server,
-      Selection selection,
+      SourceServer server,
+      TableSelection selection,
       TableSchema table,
       Supplier<Optional<BinlogPosition>> mustHave,
       int maxChunkRows) {
@@ -60,14 +60,14 @@ public final class ChunkReader implements TableReader {
     return server.call(
         purpose(),
         session -> {
-          long rowBytes = new Catalog(session, selection).averageRowBytes(table.name());
+          long rowBytes = new SourceCatalog(session, selection).averageRowBytes(table.name());
           long chunkRows = Math.max(1, Math.min(maxChunkRows, CHUNK_BYTES / Math.max(1, rowBytes)));
           String sql =
               "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s LIMIT 2 OFFSET %d) k ORDER BY %2$s"
                   .formatted(
                       order.bound(),
                       order.names(),
-                      Session.quote(table.name()),
+                      SqlSession.quote(table.name()),
                       order.within(range),
                       chunkRows - 1);
           ResultSet found = session.scan(sql, 2);
@@ -84,16 +84,16 @@ public final class ChunkReader implements TableReader {
 
   @Override
   public void readKeys(List<List<String>> keys, RowSink sink) {
-    read(KeyMatch.anyOf(table.keyColumns(), keys), sink);
+    read(KeyPredicate.anyOf(table.keyColumns(), keys), sink);
   }
 
   private void read(String condition, RowSink sink) {
-    try (Session session = server.connect()) {
+    try (SqlSession session = server.connect()) {
       requireCaughtUp(session);
       // Inside a transaction, the first read keeps DDL away until the last is done.
       session.execute("START TRANSACTION READ ONLY");
-      session.query("SELECT 1 FROM " + Session.quote(table.name()) + " LIMIT 0");
-      if (!shape(new Catalog(session, selection).columns(table.name()))
+      session.query("SELECT 1 FROM " + SqlSession.quote(table.name()) + " LIMIT 0");
+      if (!shape(new SourceCatalog(session, selection).columns(table.name()))
           .equals(shape(table.columns()))) {
         throw new SQLException("its columns have changed");
       }
@@ -104,7 +104,7 @@ public final class ChunkReader implements TableReader {
   }
 
   /** After a failover, the address may lead to a replica that lacks what the copy counts on. */
-  private void requireCaughtUp(Session session) throws SQLException {
+  private void requireCaughtUp(SqlSession session) throws SQLException {
     Optional<BinlogPosition> floor =
         mustHave.get().filter(position -> !position.server().equals(session.identity()));
     if (floor.isPresent() && !new LogStatus(session).has(floor.get())) {

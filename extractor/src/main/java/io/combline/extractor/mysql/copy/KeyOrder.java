@@ -7,7 +7,7 @@ import io.combline.core.model.Column;
 import io.combline.core.model.KeyRange;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.schema.SqlType;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -43,7 +43,7 @@ final class KeyOrder {
   }
 
   String names() {
-    return columns.stream().map(column -> Session.quote(column.name())).collect(joining(", "));
+    return columns.stream().map(column -> SqlSession.quote(column.name())).collect(joining(", "));
   }
 
   /** An expression that gives a row's key as a bound. */
@@ -59,7 +59,7 @@ final class KeyOrder {
           case BYTES -> "CONCAT('X''', HEX(%1$s), '''')";
           default -> "CONCAT('''', %1$s, '''')";
         };
-    return template.formatted(Session.quote(column.name()));
+    return template.formatted(SqlSession.quote(column.name()));
   }
 
   String within(KeyRange range) {
@@ -83,7 +83,7 @@ final class KeyOrder {
   private String compare(List<String> bound, int index, boolean above) {
     Column column = columns.get(index);
     String beyond = beyond(column, bound.get(index), above);
-    String equal = Session.quote(column.name()) + " = " + bound.get(index);
+    String equal = SqlSession.quote(column.name()) + " = " + bound.get(index);
     if (index < columns.size() - 1) {
       return "(%s OR (%s AND %s))".formatted(beyond, equal, compare(bound, index + 1, above));
     }
@@ -91,7 +91,7 @@ final class KeyOrder {
   }
 
   private static String beyond(Column column, String literal, boolean above) {
-    String name = Session.quote(column.name());
+    String name = SqlSession.quote(column.name());
     SqlType type = SqlType.of(column);
     if (type.family() != SqlType.Family.ENUM) {
       return name + (above ? " > " : " < ") + literal;

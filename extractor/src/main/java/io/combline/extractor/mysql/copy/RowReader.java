@@ -11,11 +11,11 @@ import io.combline.core.spi.TextValues;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SqlType;
-import io.combline.extractor.mysql.server.Failures;
 import io.combline.extractor.mysql.server.LargeRows;
 import io.combline.extractor.mysql.server.RowTooLargeException;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlFailures;
+import io.combline.extractor.mysql.server.SqlSession;
 import io.combline.extractor.mysql.value.Temporals;
 import io.combline.extractor.mysql.value.Utf8;
 import java.sql.ResultSet;
@@ -48,13 +48,13 @@ final class RowReader {
             .filter(column -> mayBeHuge(SqlType.of(column)))
             .map(column -> " + COALESCE(LENGTH(" + expression(column) + "), 0)")
             .collect(joining("", "SELECT MAX(0", ")"));
-    from = " FROM " + Session.quote(table.name()) + " WHERE ";
+    from = " FROM " + SqlSession.quote(table.name()) + " WHERE ";
     getters = columns.stream().map(RowReader::getter).toArray(Getter[]::new);
     rowsInMemory =
         columns.stream().map(SqlType::of).anyMatch(RowReader::mayBeHuge) ? 1 : SMALL_ROWS_IN_MEMORY;
   }
 
-  void read(Session session, String condition, RowSink sink) throws SQLException {
+  void read(SqlSession session, String condition, RowSink sink) throws SQLException {
     try (LargeRows large = LargeRows.watch()) {
       // Closing the result after a failure would read all the rest of it. The session's end frees
       // it.
@@ -73,8 +73,9 @@ final class RowReader {
   /**
    * Words a failure of {@link #read}. The driver does not say how large a row that it refused is.
    */
-  ComblineException failure(Server server, String purpose, String condition, SQLException cause) {
-    if (!Failures.rowTooLarge(cause)) {
+  ComblineException failure(
+      SourceServer server, String purpose, String condition, SQLException cause) {
+    if (!SqlFailures.rowTooLarge(cause)) {
       return server.failures().of(purpose, cause);
     }
     long largest =
@@ -98,7 +99,7 @@ final class RowReader {
   }
 
   private static String expression(Column column) {
-    String name = Session.quote(column.name());
+    String name = SqlSession.quote(column.name());
     SqlType type = SqlType.of(column);
     return switch (type.family()) {
       case INTEGER, YEAR, BIT, DECIMAL -> {

@@ -7,11 +7,11 @@ import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Snapshot;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
-import io.combline.extractor.mysql.schema.Catalog;
-import io.combline.extractor.mysql.schema.Selection;
+import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.schema.TableTraits;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,12 +26,13 @@ public final class TableSnapshot implements Snapshot {
   private static final String LOCK_SETTINGS =
       "SET SESSION lock_wait_timeout = 3, innodb_lock_wait_timeout = 3, autocommit = 0";
 
-  private final Server server;
-  private final Session session;
+  private final SourceServer server;
+  private final SqlSession session;
   private final TableSchema schema;
   private final Position position;
 
-  private TableSnapshot(Server server, Session session, TableSchema schema, Position position) {
+  private TableSnapshot(
+      SourceServer server, SqlSession session, TableSchema schema, Position position) {
     this.server = server;
     this.session = session;
     this.schema = schema;
@@ -39,18 +40,18 @@ public final class TableSnapshot implements Snapshot {
   }
 
   public static Optional<Snapshot> open(
-      Server server, Selection selection, TableName table, BinlogPosition notBefore) {
-    List<Session> toClose = new ArrayList<>();
+      SourceServer server, TableSelection selection, TableName table, BinlogPosition notBefore) {
+    List<SqlSession> toClose = new ArrayList<>();
     try {
-      Session locker = server.connect();
+      SqlSession locker = server.connect();
       toClose.add(locker);
-      Session reader = server.connect();
+      SqlSession reader = server.connect();
       toClose.add(reader);
       if (!reader.identity().equals(locker.identity())) {
         throw new SQLException("the address leads to more than one server", "08000");
       }
       new LogStatus(locker).visible(Optional.of(notBefore));
-      Catalog catalog = new Catalog(locker, selection);
+      SourceCatalog catalog = new SourceCatalog(locker, selection);
       Optional<TableSchema> described = catalog.describe(table);
       if (described.isEmpty()) {
         return Optional.empty();
@@ -64,15 +65,15 @@ public final class TableSnapshot implements Snapshot {
       // With autocommit off InnoDB locks too, and so waits for prepared XA transactions.
       locker.execute(LOCK_SETTINGS);
       reader.execute(LOCK_SETTINGS);
-      locker.execute("LOCK TABLES " + Session.quote(table) + " READ");
+      locker.execute("LOCK TABLES " + SqlSession.quote(table) + " READ");
       TableSchema schema =
           catalog.describe(table).orElseThrow(() -> new SQLException("it is no longer a table"));
       Position position = new LogStatus(locker).end().toPosition();
       // An engine without versions can only be read under the lock.
-      Session holder = locker;
+      SqlSession holder = locker;
       if (TableTraits.of(schema).transactional()) {
         reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-        reader.query("SELECT 1 FROM " + Session.quote(table) + " LIMIT 0");
+        reader.query("SELECT 1 FROM " + SqlSession.quote(table) + " LIMIT 0");
         // This fails if the lock was lost on the way.
         locker.execute("UNLOCK TABLES");
         holder = reader;
@@ -82,7 +83,7 @@ public final class TableSnapshot implements Snapshot {
     } catch (SQLException e) {
       throw server.failures().of("take a snapshot of " + table, e);
     } finally {
-      toClose.forEach(Session::close);
+      toClose.forEach(SqlSession::close);
     }
   }
 

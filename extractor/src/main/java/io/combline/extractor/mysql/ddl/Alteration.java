@@ -7,9 +7,9 @@ import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Columns;
 import io.combline.extractor.mysql.schema.Constant;
-import io.combline.extractor.mysql.schema.Selection;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
+import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.schema.TableTraits;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.AlterByAddCheckTableConstraintContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.AlterByAddColumnContext;
@@ -86,24 +86,25 @@ final class Alteration {
   /**
    * @param after the name of the column that it follows; empty for FIRST
    */
-  private record Placement(Column column, Optional<String> after) {}
+  private record ColumnPosition(Column column, Optional<String> after) {}
 
-  private final Syntax syntax;
-  private final Dialect dialect;
+  private final DdlSyntax syntax;
+  private final ParserSettings settings;
   private final TableSchema before;
   private final TableDraft draft;
   private final Definitions definitions;
-  private final List<Placement> placements = new ArrayList<>();
+  private final List<ColumnPosition> placements = new ArrayList<>();
 
   /** The ids of the old columns that a clause has dropped or changed. */
   private final Set<Integer> claimed = new HashSet<>();
 
-  Alteration(Syntax syntax, Dialect dialect, Selection selection, TableSchema before) {
+  Alteration(
+      DdlSyntax syntax, ParserSettings settings, TableSelection selection, TableSchema before) {
     this.syntax = syntax;
-    this.dialect = dialect;
+    this.settings = settings;
     this.before = before;
     this.draft = new TableDraft(before);
-    this.definitions = new Definitions(syntax, dialect, selection, before.name(), draft);
+    this.definitions = new Definitions(syntax, settings, selection, before.name(), draft);
   }
 
   TableDraft apply() {
@@ -117,7 +118,7 @@ final class Alteration {
     for (AlterSpecificationContext clause : clauses) {
       if (clause instanceof AlterByConvertCharactersetContext
           || clause instanceof AlterByDefaultCharsetContext) {
-        Optional<String> charset = DeclaredType.charset(syntax.tokens(clause));
+        Optional<String> charset = ParsedType.charset(syntax.tokens(clause));
         charset.ifPresent(draft::charset);
         convertTo = clause instanceof AlterByConvertCharactersetContext ? charset : convertTo;
       }
@@ -156,8 +157,8 @@ final class Alteration {
       String name = syntax.text(clause);
       draft
           .foreignKeys()
-          .removeIf(key -> key.name().equalsIgnoreCase(name) && !Syntax.has(clause, "CHECK"));
-      if (Syntax.has(clause, "CONSTRAINT")) {
+          .removeIf(key -> key.name().equalsIgnoreCase(name) && !DdlSyntax.has(clause, "CHECK"));
+      if (DdlSyntax.has(clause, "CONSTRAINT")) {
         dropUniqueKey(name);
       }
     } else if (clause instanceof AlterByRenameIndexContext) {
@@ -200,7 +201,8 @@ final class Alteration {
               part ->
                   definitions
                       .declare(part)
-                      .ifPresent(column -> placements.add(new Placement(column, position(add)))));
+                      .ifPresent(
+                          column -> placements.add(new ColumnPosition(column, position(add)))));
     } else if (clause instanceof AlterByAddPrimaryKeyContext
         || clause instanceof AlterByAddUniqueKeyContext
         || clause instanceof AlterByAddForeignKeyContext) {
@@ -235,7 +237,7 @@ final class Alteration {
     String name = names(clause).get(0);
     Optional<Column> old = old(name);
     boolean skipped =
-        Syntax.child(clause, IfExistsContext.class).isPresent()
+        DdlSyntax.child(clause, IfExistsContext.class).isPresent()
             && placements.stream().noneMatch(added -> added.column().name().equalsIgnoreCase(name));
     if (old.isPresent() ? !claimed.add(old.get().id()) : !skipped) {
       throw UnsupportedDdlException.notUnderstood();
@@ -244,14 +246,15 @@ final class Alteration {
   }
 
   private void add(ParserRuleContext clause, String name, ColumnDefinitionContext definition) {
-    if (Syntax.child(clause, IfNotExistsContext.class).isPresent() && old(name).isPresent()) {
+    if (DdlSyntax.child(clause, IfNotExistsContext.class).isPresent() && old(name).isPresent()) {
       if (!claimed.add(old(name).get().id())) {
         throw UnsupportedDdlException.notUnderstood();
       }
       return;
     }
     placements.add(
-        new Placement(definitions.column(draft.newColumnId(), name, definition), position(clause)));
+        new ColumnPosition(
+            definitions.column(draft.newColumnId(), name, definition), position(clause)));
   }
 
   private void redefine(ParserRuleContext clause, String name, ColumnDefinitionContext definition) {
@@ -262,34 +265,34 @@ final class Alteration {
               draft.markRedefined(column.id());
               replace(column);
               if (position(clause).isPresent()) {
-                placements.add(new Placement(column, position(clause)));
+                placements.add(new ColumnPosition(column, position(clause)));
               }
             });
   }
 
   private void changeDefault(Column old, AlterByChangeDefaultContext clause) {
     ColumnTraits traits = ColumnTraits.of(old);
-    DeclaredType declared = new DeclaredType(SqlType.of(old), traits.charset());
+    ParsedType declared = new ParsedType(SqlType.of(old), traits.charset());
     // After DROP DEFAULT the servers differ in what they store, so it is unknown.
     Optional<Constant> preset =
         clause.defaultValue() == null
             ? Optional.empty()
-            : Defaults.of(syntax.tokens(clause.defaultValue()), declared, dialect);
+            : Defaults.of(syntax.tokens(clause.defaultValue()), declared, settings);
     replace(Columns.with(old, old.sourceType(), traits.withPreset(preset)));
   }
 
   private Optional<String> position(ParserRuleContext clause) {
-    if (Syntax.has(clause, "AFTER")) {
+    if (DdlSyntax.has(clause, "AFTER")) {
       return Optional.of(syntax.text(clause));
     }
-    return Syntax.has(clause, "FIRST") ? Optional.of("") : Optional.empty();
+    return DdlSyntax.has(clause, "FIRST") ? Optional.of("") : Optional.empty();
   }
 
   private void replace(Column changed) {
     draft.columns().replaceAll(column -> column.id() == changed.id() ? changed : column);
   }
 
-  private void place(Placement placement) {
+  private void place(ColumnPosition placement) {
     List<Column> columns = draft.columns();
     columns.remove(placement.column());
     int index =

@@ -20,7 +20,7 @@ final class Defaults {
     return nullable ? Optional.of(Constant.NULL) : Constants.implicit(type);
   }
 
-  static Optional<Constant> of(List<Token> clause, DeclaredType declared, Dialect dialect) {
+  static Optional<Constant> of(List<Token> clause, ParsedType declared, ParserSettings settings) {
     SqlType type = declared.type();
     List<Token> value = clause.stream().takeWhile(token -> !token.is("ON", "COLLATE")).toList();
     Token first = value.get(0);
@@ -45,12 +45,12 @@ final class Defaults {
     }
     String text = pieces.stream().map(Token::text).collect(joining());
     boolean survives =
-        dialect.exactText()
+        settings.exactText()
             && text.indexOf('\uFFFD') < 0
-            && (!introduced || CharacterSets.isUtf8(dialect.charset()))
+            && (!introduced || CharacterSets.isUtf8(settings.charset()))
             && (!type.isLargeObject() || declared.charset().equals("utf8mb4"));
     return Constants.isAscii(text) || survives
-        ? Constants.ofString(type, text, dialect.zone())
+        ? Constants.ofString(type, text, settings.zone())
         : Optional.empty();
   }
 

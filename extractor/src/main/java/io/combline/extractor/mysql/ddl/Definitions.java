@@ -7,9 +7,9 @@ import io.combline.core.model.UniqueKey;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.Constants;
-import io.combline.extractor.mysql.schema.Selection;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
+import io.combline.extractor.mysql.schema.TableSelection;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.AutoIncrementColumnConstraintContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnDeclarationContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnDefinitionContext;
@@ -50,22 +50,26 @@ final class Definitions {
   /** A unique key whose columns are still names. */
   private record NamedKey(String name, List<String> columns) {}
 
-  private final Syntax syntax;
-  private final Dialect dialect;
-  private final Selection selection;
+  private final DdlSyntax syntax;
+  private final ParserSettings settings;
+  private final TableSelection selection;
   private final TableName table;
   private final TableDraft draft;
   private final List<NamedKey> keys = new ArrayList<>();
   private boolean namesInDoubt;
 
   Definitions(
-      Syntax syntax, Dialect dialect, Selection selection, TableName table, TableDraft draft) {
+      DdlSyntax syntax,
+      ParserSettings settings,
+      TableSelection selection,
+      TableName table,
+      TableDraft draft) {
     this.syntax = syntax;
-    this.dialect = dialect;
+    this.settings = settings;
     this.selection = selection;
     this.table = table;
     this.draft = draft;
-    if (dialect.foreign()) {
+    if (settings.foreign()) {
       throw new UnsupportedDdlException(
           "it was defined or changed under an SQL mode that gives types other meanings");
     }
@@ -88,7 +92,7 @@ final class Definitions {
         throw UnsupportedDdlException.notUnderstood();
       }
     }
-    DeclaredType.charset(charsetWords).ifPresent(draft::charset);
+    ParsedType.charset(charsetWords).ifPresent(draft::charset);
   }
 
   /** The column that a part of a table's definition declares, if it is not a key. */
@@ -119,19 +123,19 @@ final class Definitions {
                     .dropWhile(word -> !word.is("COLLATE"))
                     .limit(2)
                     .forEach(typeWords::add));
-    DeclaredType declared = DeclaredType.of(typeWords, draft.traits().charset(), dialect);
+    ParsedType declared = ParsedType.of(typeWords, draft.traits().charset(), settings);
     boolean serial =
         typeWords.get(0).is("SERIAL")
             || has(definition, SerialDefaultColumnConstraintContext.class);
     boolean autoIncrement =
         serial
             || definition.getRuleContexts(AutoIncrementColumnConstraintContext.class).stream()
-                .anyMatch(part -> Syntax.has(part, "AUTO_INCREMENT"));
+                .anyMatch(part -> DdlSyntax.has(part, "AUTO_INCREMENT"));
     boolean generated = has(definition, GeneratedColumnConstraintContext.class);
     // Under the old rules, a TIMESTAMP is NOT NULL and may get the current time without saying so.
     boolean oldRules =
         declared.type().family() == SqlType.Family.TIMESTAMP
-            && !dialect.query().explicitTimestamps()
+            && !settings.query().explicitTimestamps()
             && !generated;
     boolean primary = has(definition, PrimaryKeyColumnConstraintContext.class);
     boolean nullable =
@@ -141,7 +145,7 @@ final class Definitions {
             && !autoIncrement;
     Optional<Constant> preset =
         last(definition, DefaultColumnConstraintContext.class)
-            .map(part -> Defaults.of(syntax.tokens(part.defaultValue()), declared, dialect))
+            .map(part -> Defaults.of(syntax.tokens(part.defaultValue()), declared, settings))
             .orElseGet(
                 () ->
                     oldRules && !nullable
@@ -190,11 +194,11 @@ final class Definitions {
   void constraint(ParserRuleContext node) {
     List<String> names = node.getRuleContexts(UidContext.class).stream().map(syntax::text).toList();
     Optional<ReferenceDefinitionContext> reference =
-        Syntax.child(node, ReferenceDefinitionContext.class);
+        DdlSyntax.child(node, ReferenceDefinitionContext.class);
     if (reference.isPresent()) {
       // A key whose name is not known outlives its DROP, which at worst costs a re-copy.
       boolean named =
-          Syntax.has(node, "CONSTRAINT")
+          DdlSyntax.has(node, "CONSTRAINT")
               && syntax.tokens(node).stream()
                   .takeWhile(token -> !token.is("FOREIGN"))
                   .anyMatch(token -> !token.is("ADD", "CONSTRAINT"));
@@ -203,19 +207,19 @@ final class Definitions {
       return;
     }
     List<IndexColumnNameContext> parts =
-        Syntax.child(node, IndexColumnNamesContext.class)
+        DdlSyntax.child(node, IndexColumnNamesContext.class)
             .map(IndexColumnNamesContext::indexColumnName)
             .orElse(List.of());
-    boolean primary = Syntax.has(node, PRIMARY);
+    boolean primary = DdlSyntax.has(node, PRIMARY);
     boolean indirect =
         parts.stream().anyMatch(part -> part.getText().contains("("))
             || node.getText().contains("USINGHASH");
     // IF NOT EXISTS goes by name, and the names of keys that are not unique are not kept.
-    boolean doubtful = Syntax.child(node, IfNotExistsContext.class).isPresent();
+    boolean doubtful = DdlSyntax.child(node, IfNotExistsContext.class).isPresent();
     if (primary && doubtful) {
       throw UnsupportedDdlException.notUnderstood();
     }
-    if (primary || (Syntax.has(node, "UNIQUE") && !indirect && !doubtful)) {
+    if (primary || (DdlSyntax.has(node, "UNIQUE") && !indirect && !doubtful)) {
       keys.add(
           new NamedKey(
               primary ? PRIMARY : names.isEmpty() ? "" : names.get(names.size() - 1),

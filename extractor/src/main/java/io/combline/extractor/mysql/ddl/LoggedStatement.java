@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.ddl;
 
 import io.combline.core.model.TableName;
-import io.combline.extractor.mysql.schema.Selection;
+import io.combline.extractor.mysql.schema.TableSelection;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,21 +12,21 @@ import java.util.stream.IntStream;
 /** A statement's tokens, and a cursor for reading its verb and the names after it. */
 final class LoggedStatement {
   private final List<Token> tokens;
-  private final Dialect dialect;
-  private final Selection selection;
+  private final ParserSettings settings;
+  private final TableSelection selection;
   private int at;
 
-  LoggedStatement(List<Token> all, Dialect dialect, Selection selection) {
+  LoggedStatement(List<Token> all, ParserSettings settings, TableSelection selection) {
     // MariaDB's SET STATEMENT … FOR only sets variables for what follows.
     boolean prefixed = all.size() > 2 && all.get(0).is("SET") && all.get(1).is("STATEMENT");
     this.tokens =
         prefixed ? all.stream().dropWhile(token -> !token.is("FOR")).skip(1).toList() : all;
-    this.dialect = dialect;
+    this.settings = settings;
     this.selection = selection;
   }
 
-  Dialect dialect() {
-    return dialect;
+  ParserSettings settings() {
+    return settings;
   }
 
   List<Token> tokens() {
@@ -100,7 +100,7 @@ final class LoggedStatement {
   TableName tableAt(int index) {
     return token(index + 1).is(".")
         ? selection.name(token(index).text(), token(index + 2).text())
-        : selection.name(dialect.query().database(), token(index).text());
+        : selection.name(settings.query().database(), token(index).text());
   }
 
   /** Everything in a range of tokens that could be a table's name. */

@@ -14,10 +14,10 @@ import java.util.List;
 final class TableDdl {
   private final FollowedTables tables;
   private final Cascades cascades;
-  private final Renames renames;
+  private final TableRenames renames;
   private final Lookups lookups;
 
-  TableDdl(FollowedTables tables, Cascades cascades, Renames renames, Lookups lookups) {
+  TableDdl(FollowedTables tables, Cascades cascades, TableRenames renames, Lookups lookups) {
     this.tables = tables;
     this.cascades = cascades;
     this.renames = renames;
@@ -27,7 +27,7 @@ final class TableDdl {
   /** Each of these takes a statement whose cursor is after the word TABLE or INDEX. */
   void create(LoggedStatement statement) {
     // The log has such a statement even if the table was there, but then without an XID.
-    boolean mayHaveExisted = statement.takeIfExists() && !statement.dialect().query().hasXid();
+    boolean mayHaveExisted = statement.takeIfExists() && !statement.settings().query().hasXid();
     TableName name = statement.table();
     if (mayHaveExisted && tables.schema(name).isPresent() && !statement.contains("SELECT")) {
       return;
@@ -61,7 +61,7 @@ final class TableDdl {
       TableDraft draft =
           tables
               .schema(model)
-              .filter(unused -> !statement.dialect().query().doubtful())
+              .filter(unused -> !statement.settings().query().doubtful())
               .map(TableDraft::new)
               .orElseThrow(
                   () ->
@@ -70,11 +70,11 @@ final class TableDdl {
       draft.foreignKeys().clear();
       return draft;
     }
-    Syntax syntax = new Syntax("CREATE", body);
+    DdlSyntax syntax = new DdlSyntax("CREATE", body);
     ColumnCreateTableContext create = syntax.statement(ColumnCreateTableContext.class);
     TableDraft draft = new TableDraft(name);
     Definitions definitions =
-        new Definitions(syntax, statement.dialect(), tables.selection(), name, draft);
+        new Definitions(syntax, statement.settings(), tables.selection(), name, draft);
     definitions.options(create.tableOption());
     create
         .createDefinitions()
@@ -97,7 +97,7 @@ final class TableDdl {
     } else if (outline.movesRows()) {
       tables.lost(name, "a partition or tablespace of it was dropped, emptied or replaced");
     } else if (!outline.maintainsPartitions()) {
-      change(name, body, statement.dialect());
+      change(name, body, statement.settings());
     }
     renames.renameReferencedColumns(name, outline.renamedColumns());
     outline
@@ -107,7 +107,7 @@ final class TableDdl {
     outline
         .newName()
         .filter(to -> !to.equals(name))
-        .ifPresent(to -> renames.apply(List.of(new Renames.Step(name, to)), statement));
+        .ifPresent(to -> renames.apply(List.of(new TableRenames.Step(name, to)), statement));
   }
 
   /** A new unique index is not noted. That can only cost a re-copy if the present key goes. */
@@ -120,28 +120,29 @@ final class TableDdl {
       change(
           statement.table(),
           List.of(new Token(Token.Kind.WORD, "DROP"), new Token(Token.Kind.WORD, "INDEX"), index),
-          statement.dialect());
+          statement.settings());
     }
   }
 
-  private void change(TableName name, List<Token> clauses, Dialect dialect) {
+  private void change(TableName name, List<Token> clauses, ParserSettings settings) {
     TableSchema before = tables.schema(name).orElse(null);
     if (before == null) {
       return;
     }
     try {
-      if (dialect.query().doubtful()) {
+      if (settings.query().doubtful()) {
         throw new UnsupportedDdlException(
             "an ALTER of its name failed, or was of a temporary table");
       }
       TableDraft draft =
-          new Alteration(new Syntax("ALTER", clauses), dialect, tables.selection(), before).apply();
+          new Alteration(new DdlSyntax("ALTER", clauses), settings, tables.selection(), before)
+              .apply();
       // Without rows there is nothing to map, so an online schema change may do anything.
       if (draft.traits().untouched()) {
         tables.created(draft.created(name, true));
         return;
       }
-      TableSchema after = Evolution.of(before, draft, dialect.strict());
+      TableSchema after = SchemaDiff.of(before, draft, settings.strict());
       if (!after.equals(before)) {
         tables.altered(name, after);
       }
@@ -153,7 +154,7 @@ final class TableDdl {
   void truncate(LoggedStatement statement) {
     statement.take("TABLE");
     TableName name = statement.table();
-    if (statement.dialect().query().doubtful()) {
+    if (statement.settings().query().doubtful()) {
       tables.lost(name, "it may have been truncated");
     } else if (tables.schema(name).isPresent()) {
       tables.sink().truncated(name);

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.extractor.mysql.schema.Quoted;
+import io.combline.extractor.mysql.schema.QuotedStrings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -26,20 +26,20 @@ final class Tokenizer {
       Pattern.compile("<=>|->>|->|<=|>=|<>|!=|<<|>>|&&|\\|\\||:=|(?s:.)");
 
   private final String sql;
-  private final Dialect dialect;
+  private final ParserSettings settings;
   private final Matcher matcher;
   private final List<Token> tokens = new ArrayList<>();
   private int at;
   private boolean inVersionedComment;
 
-  private Tokenizer(String sql, Dialect dialect) {
+  private Tokenizer(String sql, ParserSettings settings) {
     this.sql = sql;
-    this.dialect = dialect;
+    this.settings = settings;
     this.matcher = WORD.matcher(sql);
   }
 
-  static List<Token> split(String sql, Dialect dialect) {
-    Tokenizer tokenizer = new Tokenizer(sql, dialect);
+  static List<Token> split(String sql, ParserSettings settings) {
+    Tokenizer tokenizer = new Tokenizer(sql, settings);
     while (tokenizer.at < sql.length()) {
       tokenizer.next();
     }
@@ -81,15 +81,15 @@ final class Tokenizer {
   }
 
   private void quoted(char quote) {
-    boolean isName = quote == '`' || (quote == '"' && dialect.ansiQuotes());
+    boolean isName = quote == '`' || (quote == '"' && settings.ansiQuotes());
     StringBuilder content = new StringBuilder();
-    at = Quoted.read(sql, at, !isName && dialect.backslashEscapes(), content);
+    at = QuotedStrings.read(sql, at, !isName && settings.backslashEscapes(), content);
     tokens.add(new Token(isName ? Token.Kind.QUOTED_NAME : Token.Kind.STRING, content.toString()));
   }
 
   private void comment() {
     int start = at;
-    boolean versioned = take(VERSIONED) && (dialect.mariaDb() || matcher.group(1).isEmpty());
+    boolean versioned = take(VERSIONED) && (settings.mariaDb() || matcher.group(1).isEmpty());
     if (versioned && obeyed(matcher.group(2), !matcher.group(1).isEmpty())) {
       inVersionedComment = true;
       return;
@@ -106,6 +106,6 @@ final class Tokenizer {
   private boolean obeyed(@Nullable String digits, boolean forMariaDb) {
     int version = digits == null ? 0 : Integer.parseInt(digits);
     boolean forNewerMySql = version >= 50_700 && version <= 99_999 && !forMariaDb;
-    return version <= dialect.version() && !(dialect.mariaDb() && forNewerMySql);
+    return version <= settings.version() && !(settings.mariaDb() && forNewerMySql);
   }
 }

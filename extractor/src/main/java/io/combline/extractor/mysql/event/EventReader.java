@@ -26,7 +26,7 @@ public final class EventReader {
   private final Event event = new Event();
   private final CRC32 crc = new CRC32();
   private int checksumBytes = CHECKSUM_BYTES;
-  private @Nullable Payload payload;
+  private @Nullable TransactionPayload payload;
   private boolean payloadIsStreamed;
   private String file = "";
   private long offset;
@@ -80,7 +80,7 @@ public final class EventReader {
         readLarge();
       }
     }
-    Payload open = payload;
+    TransactionPayload open = payload;
     if (open != null && open.next(event)) {
       payload = null;
       if (payloadIsStreamed) {
@@ -118,7 +118,9 @@ public final class EventReader {
       }
       case PAYLOAD -> {
         Bytes body = event.body();
-        payload = new Payload(new ByteArrayInputStream(bytes, body.at(), body.end() - body.at()));
+        payload =
+            new TransactionPayload(
+                new ByteArrayInputStream(bytes, body.at(), body.end() - body.at()));
         payloadIsStreamed = false;
       }
       default -> {}
@@ -139,7 +141,7 @@ public final class EventReader {
       advance(size);
       crc.reset();
       crc.update(header);
-      payload = new Payload(new CheckedInputStream(packets, crc));
+      payload = new TransactionPayload(new CheckedInputStream(packets, crc));
       payloadIsStreamed = true;
       return;
     }

@@ -27,7 +27,7 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
   private static final int LABEL_DEFAULT_CHARSET = 10;
   private static final int LABEL_COLUMN_CHARSET = 11;
 
-  private record Shape(FieldType type, int length, int scale) {}
+  private record TypeLayout(FieldType type, int length, int scale) {}
 
   /** Reads a name that has its length before it and a zero after it. */
   public static String name(Bytes body) {
@@ -43,7 +43,7 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
   public static Optional<TableMap> parse(Bytes body, boolean mariaDb) {
     Bytes types = body.slice(body.packed());
     Bytes sizes = body.slice(body.packed());
-    List<Shape> shapes = new ArrayList<>();
+    List<TypeLayout> shapes = new ArrayList<>();
     while (types.hasMore()) {
       Optional<FieldType> type = FieldType.of(types.u8());
       if (type.isEmpty()) {
@@ -64,7 +64,7 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
     List<LoggedColumn> columns = new ArrayList<>();
     int numbers = 0;
     int signBits = 0;
-    for (Shape shape : shapes) {
+    for (TypeLayout shape : shapes) {
       FieldType type = shape.type();
       boolean unsigned = false;
       if (type.hasSign() && signs != null) {
@@ -88,17 +88,17 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
     return Optional.of(new TableMap(columns, names != null, key(fields)));
   }
 
-  private static Shape shape(FieldType type, Bytes sizes) {
+  private static TypeLayout shape(FieldType type, Bytes sizes) {
     return switch (type) {
-      case FLOAT, DOUBLE -> new Shape(type, sizes.u8(), 0);
-      case TIME, DATETIME, TIMESTAMP -> new Shape(type, within(sizes.u8(), 0, 6), 0);
+      case FLOAT, DOUBLE -> new TypeLayout(type, sizes.u8(), 0);
+      case TIME, DATETIME, TIMESTAMP -> new TypeLayout(type, within(sizes.u8(), 0, 6), 0);
       case BLOB, COMPRESSED_BLOB, JSON, GEOMETRY, VECTOR ->
-          new Shape(type, within(sizes.u8(), 1, 4), 0);
-      case VARCHAR, COMPRESSED_VARCHAR -> new Shape(type, sizes.u16(), 0);
-      case BIT -> new Shape(type, within(sizes.u8() + sizes.u8() * 8, 0, 64), 0);
+          new TypeLayout(type, within(sizes.u8(), 1, 4), 0);
+      case VARCHAR, COMPRESSED_VARCHAR -> new TypeLayout(type, sizes.u16(), 0);
+      case BIT -> new TypeLayout(type, within(sizes.u8() + sizes.u8() * 8, 0, 64), 0);
       case DECIMAL -> {
         int precision = within(sizes.u8(), 1, 65);
-        yield new Shape(type, precision, within(sizes.u8(), 0, precision));
+        yield new TypeLayout(type, precision, within(sizes.u8(), 0, precision));
       }
       case CHAR, ENUM, SET -> {
         // The first byte is the true type, with two bits of the length folded into it.
@@ -107,10 +107,10 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
         FieldType real = FieldType.of(first | 0x30).orElse(FieldType.CHAR);
         boolean hasLabels = real == FieldType.ENUM || real == FieldType.SET;
         yield hasLabels
-            ? new Shape(real, within(length, 1, 8), 0)
-            : new Shape(FieldType.CHAR, length, 0);
+            ? new TypeLayout(real, within(length, 1, 8), 0)
+            : new TypeLayout(FieldType.CHAR, length, 0);
       }
-      default -> new Shape(type, 0, 0);
+      default -> new TypeLayout(type, 0, 0);
     };
   }
 

@@ -3,7 +3,7 @@ package io.combline.extractor.mysql.event;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.combline.core.spi.ChangeSink;
-import io.combline.extractor.mysql.position.Place;
+import io.combline.extractor.mysql.position.FileOffset;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.UUID;
@@ -172,8 +172,8 @@ public final class TransactionStart {
     return number;
   }
 
-  public Place place() {
-    return new Place(file, offset);
+  public FileOffset place() {
+    return new FileOffset(file, offset);
   }
 
   public long offset() {

@@ -6,7 +6,7 @@ import io.combline.core.spi.ChangeSink;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;
-import io.combline.extractor.mysql.schema.Selection;
+import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.schema.TableTraits;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds the followed tables' schemas, and tells the sink about each change of them. */
 public final class FollowedTables {
-  private final Selection selection;
+  private final TableSelection selection;
   private final String server;
   private final TransactionStart transaction;
   private final Map<TableName, TableSchema> schemas = new HashMap<>();
@@ -43,7 +43,10 @@ public final class FollowedTables {
   private long generation;
 
   public FollowedTables(
-      Selection selection, String server, TransactionStart transaction, List<TableName> existing) {
+      TableSelection selection,
+      String server,
+      TransactionStart transaction,
+      List<TableName> existing) {
     this.selection = selection;
     this.server = server;
     this.transaction = transaction;
@@ -123,7 +126,7 @@ public final class FollowedTables {
     return usedSink;
   }
 
-  public Selection selection() {
+  public TableSelection selection() {
     return selection;
   }
 
@@ -154,7 +157,7 @@ public final class FollowedTables {
 
   /** Whether a new table of that name will replace a published one. */
   public boolean isShadow(TableName table) {
-    return Selection.isSuccessor(table) && selection.isWorkingTable(table, known::contains);
+    return TableSelection.isSuccessor(table) && selection.isWorkingTable(table, known::contains);
   }
 
   public boolean isHidden(TableName table) {

@@ -6,7 +6,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.ChangeSink;
-import io.combline.extractor.mysql.ddl.Statements;
+import io.combline.extractor.mysql.ddl.StatementDispatcher;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.Event;
 import io.combline.extractor.mysql.event.EventReader;
@@ -15,7 +15,7 @@ import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.position.BinlogPosition;
-import io.combline.extractor.mysql.schema.Selection;
+import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.value.Charsets;
 import java.io.IOException;
 import java.time.Duration;
@@ -48,12 +48,12 @@ final class Binlog implements ChangeLog {
 
   private final Link link;
   private final EventReader reader;
-  private final Bookmark bookmark;
+  private final ReaderPosition bookmark;
   private final Supplier<BinlogPosition> current;
   private final TransactionStart start = new TransactionStart();
   private final FollowedTables tables;
   private final Set<TableName> parents;
-  private final Transactions transactions;
+  private final TransactionReader transactions;
   private volatile boolean closed;
 
   /**
@@ -62,8 +62,8 @@ final class Binlog implements ChangeLog {
   Binlog(
       Link link,
       EventReader reader,
-      Bookmark bookmark,
-      Selection selection,
+      ReaderPosition bookmark,
+      TableSelection selection,
       List<TableName> existing,
       Charsets charsets,
       Lookups lookups) {
@@ -75,11 +75,12 @@ final class Binlog implements ChangeLog {
     Cascades cascades = new Cascades(tables, lookups);
     parents = cascades.parents();
     boolean mariaDb = reader.serverVersion().contains("MariaDB");
-    Changes changes =
-        new Changes(
-            new MappedTable.Context(tables, cascades, charsets, mariaDb, new Annotation()),
-            new Statements(tables, cascades, charsets, lookups));
-    transactions = new Transactions(reader, changes, new XaTransactions(link, changes, tables));
+    TransactionEvents changes =
+        new TransactionEvents(
+            new MappedTable.Context(tables, cascades, charsets, mariaDb, new AnnotateRowsEvent()),
+            new StatementDispatcher(tables, cascades, charsets, lookups));
+    transactions =
+        new TransactionReader(reader, changes, new XaTransactions(link, changes, tables));
   }
 
   @Override
@@ -126,7 +127,7 @@ final class Binlog implements ChangeLog {
       }
       switch (event.type()) {
         case ROTATE, FORMAT, HEARTBEAT, FILE_NOTE -> bookmark.moveTo(reader);
-        default -> throw Changes.unexpected(event);
+        default -> throw TransactionEvents.unexpected(event);
       }
     }
   }

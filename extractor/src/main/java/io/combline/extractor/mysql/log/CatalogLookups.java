@@ -4,11 +4,11 @@ import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.position.LogStatus;
-import io.combline.extractor.mysql.schema.Catalog;
-import io.combline.extractor.mysql.schema.Selection;
-import io.combline.extractor.mysql.server.Failures;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.schema.TableSelection;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlFailures;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -25,10 +25,10 @@ final class CatalogLookups implements Lookups {
       "SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE FROM information_schema.TRIGGERS"
           + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE <> ?";
 
-  private final Server server;
-  private final Selection selection;
+  private final SourceServer server;
+  private final TableSelection selection;
 
-  CatalogLookups(Server server, Selection selection) {
+  CatalogLookups(SourceServer server, TableSelection selection) {
     this.server = server;
     this.selection = selection;
   }
@@ -38,11 +38,11 @@ final class CatalogLookups implements Lookups {
     return server.call(
         "read the foreign keys of " + table,
         session -> {
-          Catalog catalog = new Catalog(session, selection);
+          SourceCatalog catalog = new SourceCatalog(session, selection);
           try {
             return Optional.of(catalog.foreignKeys(table, catalog.definition(table).orElse("")));
           } catch (SQLException e) {
-            if (Failures.isOfTable(e)) {
+            if (SqlFailures.isOfTable(e)) {
               return Optional.empty();
             }
             throw e;
@@ -53,7 +53,8 @@ final class CatalogLookups implements Lookups {
   @Override
   public String engine(TableName table) {
     return server.poll(
-        "find the engine of " + table, session -> new Catalog(session, selection).engine(table));
+        "find the engine of " + table,
+        session -> new SourceCatalog(session, selection).engine(table));
   }
 
   @Override
@@ -68,17 +69,17 @@ final class CatalogLookups implements Lookups {
                 new LogStatus(session).end()));
   }
 
-  private static boolean seesTriggers(Session session, String schema) throws SQLException {
+  private static boolean seesTriggers(SqlSession session, String schema) throws SQLException {
     Pattern grant =
         Pattern.compile(
             "GRANT (ALL PRIVILEGES|[A-Z_ ,]*TRIGGER[A-Z_ ,]*) ON (\\*|"
-                + Pattern.quote(Session.quote(schema))
+                + Pattern.quote(SqlSession.quote(schema))
                 + ")\\.\\* ");
     return session.query("SHOW GRANTS").stream()
         .anyMatch(row -> grant.matcher(row.text(0)).lookingAt());
   }
 
-  private Set<TableName> names(Session session, String sql, String schema) throws SQLException {
+  private Set<TableName> names(SqlSession session, String sql, String schema) throws SQLException {
     return session.query(sql, new TableName(schema, "")).stream()
         .map(row -> selection.name(row.text(0), row.text(1)))
         .collect(Collectors.toSet());

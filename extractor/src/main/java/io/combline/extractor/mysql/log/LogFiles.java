@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.log;
 
 import io.combline.extractor.mysql.event.EventReader;
-import io.combline.extractor.mysql.position.Place;
+import io.combline.extractor.mysql.position.FileOffset;
 import java.io.IOException;
 import java.util.List;
 
@@ -19,5 +19,5 @@ interface LogFiles {
   List<String> names();
 
   /** Stops at the end of the log. */
-  Stream read(Place from) throws IOException;
+  Stream read(FileOffset from) throws IOException;
 }

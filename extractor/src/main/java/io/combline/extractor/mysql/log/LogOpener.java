@@ -5,21 +5,21 @@ import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.TableName;
 import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.Source;
-import io.combline.extractor.mysql.check.Coverage;
-import io.combline.extractor.mysql.check.Parents;
+import io.combline.extractor.mysql.check.LogCoverageCheck;
+import io.combline.extractor.mysql.check.WatchedSchemas;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.position.BinlogPosition;
+import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.MariaDbGtids;
-import io.combline.extractor.mysql.position.Place;
 import io.combline.extractor.mysql.position.PrimaryClock;
-import io.combline.extractor.mysql.schema.Catalog;
-import io.combline.extractor.mysql.schema.Selection;
+import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.ReplicaConnection;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlSession;
 import io.combline.extractor.mysql.value.Charsets;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,18 +37,21 @@ public final class LogOpener {
   /** What a source has stored while it had only queries, and so read no server's log. */
   private static final Position NO_LOG = new Position("no log");
 
-  private final Server server;
-  private final Selection selection;
+  private final SourceServer server;
+  private final TableSelection selection;
   private final PrimaryClock clock;
   private final Consumer<BinlogPosition> onFollow;
-  private final Parents parents = new Parents();
+  private final WatchedSchemas parents = new WatchedSchemas();
   private final AtomicReference<String> lastUnreadable = new AtomicReference<>("");
 
   /**
    * @param onFollow is told of each position that a table is followed from
    */
   public LogOpener(
-      Server server, Selection selection, PrimaryClock clock, Consumer<BinlogPosition> onFollow) {
+      SourceServer server,
+      TableSelection selection,
+      PrimaryClock clock,
+      Consumer<BinlogPosition> onFollow) {
     this.server = server;
     this.selection = selection;
     this.clock = clock;
@@ -66,17 +69,17 @@ public final class LogOpener {
             String before = known.map(ServerIdentity::toString).orElse("the position " + from);
             throw server.unknown(session, before, "that is another kind of database");
           }
-          new Coverage(server, session, selection).requireWith(parents);
+          new LogCoverageCheck(server, session, selection).requireWith(parents);
           return session.identity();
         });
   }
 
-  private void requireKnown(Session session, BinlogPosition from, Optional<ServerIdentity> known)
+  private void requireKnown(SqlSession session, BinlogPosition from, Optional<ServerIdentity> known)
       throws SQLException {
-    ServerLink link = link(session);
+    LogConnections link = link(session);
     try {
-      new Continuity(server, session, link, from)
-          .requireKnown(known, new Catalog(session, selection));
+      new ContinuityCheck(server, session, link, from)
+          .requireKnown(known, new SourceCatalog(session, selection));
     } catch (IOException | DamagedLogException e) {
       throw link.failure(e, from);
     } finally {
@@ -84,8 +87,8 @@ public final class LogOpener {
     }
   }
 
-  private ServerLink link(Session session) {
-    return new ServerLink(server, session, selection, clock, onFollow, lastUnreadable);
+  private LogConnections link(SqlSession session) {
+    return new LogConnections(server, session, selection, clock, onFollow, lastUnreadable);
   }
 
   public ChangeLog open(BinlogPosition from) {
@@ -96,12 +99,12 @@ public final class LogOpener {
     }
   }
 
-  private ChangeLog open(Session session, BinlogPosition from) throws SQLException {
-    new Coverage(server, session, selection).requireWith(parents);
+  private ChangeLog open(SqlSession session, BinlogPosition from) throws SQLException {
+    new LogCoverageCheck(server, session, selection).requireWith(parents);
     Charsets charsets = Charsets.of(server, session);
-    List<TableName> existing = new Catalog(session, selection).names();
-    ServerLink link = link(session);
-    Continuity continuity = new Continuity(server, session, link, from);
+    List<TableName> existing = new SourceCatalog(session, selection).names();
+    LogConnections link = link(session);
+    ContinuityCheck continuity = new ContinuityCheck(server, session, link, from);
     try {
       Gtids gtids = continuity.prove().orElse(null);
       BinlogPosition start = from.withUnlogged(new LogStatus(session).unlogged());
@@ -110,7 +113,7 @@ public final class LogOpener {
       clock.completeThroughMillis(session, System.currentTimeMillis());
       EventReader reader =
           link.open(connection -> request(connection, from.place(), gtids)).events();
-      Bookmark bookmark = new Bookmark(session.identity(), start, gtids, reader);
+      ReaderPosition bookmark = new ReaderPosition(session.identity(), start, gtids, reader);
       return new Binlog(
           link,
           reader,
@@ -121,14 +124,14 @@ public final class LogOpener {
           new CatalogLookups(server, selection));
     } catch (IOException | DamagedLogException e) {
       link.close();
-      throw ServerLink.cannotGiveLog(e)
-          ? continuity.purged("the server says \"" + ServerLink.firstSentence(e) + "\"")
+      throw LogConnections.cannotGiveLog(e)
+          ? continuity.purged("the server says \"" + LogConnections.firstSentence(e) + "\"")
           : link.failure(e, from);
     }
   }
 
   private static InputStream request(
-      ReplicaConnection connection, Place place, @Nullable Gtids gtids) throws IOException {
+      ReplicaConnection connection, FileOffset place, @Nullable Gtids gtids) throws IOException {
     if (gtids == null) {
       return connection.fromPlace(place.file(), place.offset(), false);
     }

@@ -43,7 +43,7 @@ final class MappedTable {
       Cascades cascades,
       Charsets charsets,
       boolean mariaDb,
-      Annotation statement) {}
+      AnnotateRowsEvent statement) {}
 
   private final Context context;
   private final FollowedTables tables;
@@ -52,7 +52,7 @@ final class MappedTable {
   private final int columnsAt;
   private final BitSet patches = new BitSet();
   private long generation = -1;
-  private @Nullable Layout layout;
+  private @Nullable ResolvedColumns layout;
   private @Nullable RowWriter writer;
   private boolean transactional;
   private boolean watchesDeletes;
@@ -60,7 +60,7 @@ final class MappedTable {
   /** The referenced columns whose change cascades, by name; -1 for one that the log lacks. */
   private Map<String, Integer> watched = Map.of();
 
-  private record Layout(TableMap map, RowImage before, RowImage after) {}
+  private record ResolvedColumns(TableMap map, RowImage before, RowImage after) {}
 
   /**
    * @param description the event after the table's number and flags
@@ -119,7 +119,10 @@ final class MappedTable {
     if (layout == null && (schema.isPresent() || !referenced.isEmpty())) {
       layout =
           TableMap.parse(new Bytes(description, columnsAt, description.length), context.mariaDb())
-              .map(map -> new Layout(map, new RowImage(map.columns()), new RowImage(map.columns())))
+              .map(
+                  map ->
+                      new ResolvedColumns(
+                          map, new RowImage(map.columns()), new RowImage(map.columns())))
               .orElse(null);
     }
     watched = referenced.stream().collect(Collectors.toMap(column -> column, this::indexOf));
@@ -155,7 +158,7 @@ final class MappedTable {
 
   private void readRows(Event event, Bytes body, boolean watch) {
     Set<String> changed = watch ? new HashSet<>() : Set.of();
-    Layout known = layout;
+    ResolvedColumns known = layout;
     Optional<String> unusable =
         known == null
             ? Optional.of(UNKNOWN_TYPE)
@@ -172,7 +175,7 @@ final class MappedTable {
 
   /** Says why the rows could not be read, if they could not. */
   private Optional<String> tryRows(
-      Event event, Bytes body, Layout known, @Nullable Set<String> changed) {
+      Event event, Bytes body, ResolvedColumns known, @Nullable Set<String> changed) {
     if (event.isOversized()) {
       return Optional.of(new RowTooLargeException(event.rowBytes()).reason());
     }
@@ -190,7 +193,7 @@ final class MappedTable {
   }
 
   /** Reads the event's header, which comes in two versions, each of which may be compressed. */
-  private static Bytes rowsOf(Event event, Bytes body, Layout layout) {
+  private static Bytes rowsOf(Event event, Bytes body, ResolvedColumns layout) {
     int code = event.code();
     if ((code >= 30 && code <= 39) || code >= 169) {
       body.skip(body.u16() - 2L);
@@ -207,7 +210,8 @@ final class MappedTable {
     return code >= 166 ? Zlib.unpack(body, event.images()) : body;
   }
 
-  private void readRows(EventType type, Bytes rows, Layout known, @Nullable Set<String> changed) {
+  private void readRows(
+      EventType type, Bytes rows, ResolvedColumns known, @Nullable Set<String> changed) {
     RowImage before = known.before();
     RowImage after = known.after();
     if (type == EventType.WRITE_ROWS ? after.isEmpty() : before.isEmpty()) {
@@ -218,10 +222,10 @@ final class MappedTable {
     if (context.mariaDb() && type != EventType.DELETE_ROWS) {
       context.statement().columnsOf(name, after);
     }
-    Annotation.Effect effect =
+    AnnotateRowsEvent.Effect effect =
         type == EventType.UPDATE_ROWS && out != null && context.mariaDb() && !after.isComplete()
             ? context.statement().effectOn(name, after)
-            : Annotation.Effect.UPDATES;
+            : AnnotateRowsEvent.Effect.UPDATES;
     patches.clear();
     while (rows.hasMore()) {
       if (type == EventType.WRITE_ROWS) {
@@ -239,11 +243,11 @@ final class MappedTable {
         if (changed != null) {
           noteChanges(before, after, changed);
         }
-        if (out != null && effect == Annotation.Effect.REPLACES) {
+        if (out != null && effect == AnnotateRowsEvent.Effect.REPLACES) {
           out.delete(before, sink);
           out.insert(after, sink);
         } else if (out != null) {
-          if (effect == Annotation.Effect.UNKNOWN) {
+          if (effect == AnnotateRowsEvent.Effect.UNKNOWN) {
             out.requireNoReplace(before, after);
           }
           out.update(before, after, patches, sink);

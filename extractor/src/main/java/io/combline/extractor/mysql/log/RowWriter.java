@@ -189,7 +189,7 @@ final class RowWriter {
     if (preset.isEmpty()) {
       return false;
     }
-    LastValue spelling = new LastValue();
+    LastValueSink spelling = new LastValueSink();
     TextValues.push(columns.get(column).type(), preset.get().text(), spelling);
     String expected = spelling.text();
     row.push(column, decoders[column], spelling);

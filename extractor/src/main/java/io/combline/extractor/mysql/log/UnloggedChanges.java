@@ -5,21 +5,21 @@ import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.MariaDbGtids;
-import io.combline.extractor.mysql.position.Replication;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.position.ReplicationStatus;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 
 /** Looks for evidence that a server has replicated transactions without logging them. */
 final class UnloggedChanges {
-  private final Server server;
-  private final Session session;
-  private final Replication replication;
+  private final SourceServer server;
+  private final SqlSession session;
+  private final ReplicationStatus replication;
 
-  UnloggedChanges(Server server, Session session) {
+  UnloggedChanges(SourceServer server, SqlSession session) {
     this.server = server;
     this.session = session;
-    this.replication = new Replication(session);
+    this.replication = new ReplicationStatus(session);
   }
 
   /** While reading. A server that logs what it replicates does so until it restarts. */

@@ -4,10 +4,10 @@ import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.event.Event;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.EventType;
-import io.combline.extractor.mysql.event.Query;
+import io.combline.extractor.mysql.event.QueryEvent;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.FollowedTables;
-import io.combline.extractor.mysql.position.Place;
+import io.combline.extractor.mysql.position.FileOffset;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,28 +28,28 @@ final class XaTransactions {
   /**
    * @param events empty if they must be read again
    */
-  private record Prepared(Place start, List<Event> events, long bytes) {}
+  private record Prepared(FileOffset start, List<Event> events, long bytes) {}
 
   private final LogFiles files;
-  private final Changes changes;
+  private final TransactionEvents changes;
   private final FollowedTables tables;
   private final Map<String, Prepared> prepared = new HashMap<>();
   private long bytesHeld;
 
-  XaTransactions(LogFiles files, Changes changes, FollowedTables tables) {
+  XaTransactions(LogFiles files, TransactionEvents changes, FollowedTables tables) {
     this.files = files;
     this.changes = changes;
     this.tables = tables;
   }
 
   /** Reads the rest of a transaction that began with XA START. */
-  void hold(EventReader reader, Place start) throws IOException {
+  void hold(EventReader reader, FileOffset start) throws IOException {
     List<Event> events = new ArrayList<>();
     long bytes = 0;
     Event event = reader.next();
     for (; event.type() != EventType.XA_PREPARE; event = reader.next()) {
       if (event.type() == EventType.UNKNOWN || new TransactionStart().read(event, reader)) {
-        throw Changes.unexpected(event);
+        throw TransactionEvents.unexpected(event);
       }
       bytes += event.size() + BYTES_PER_EVENT;
       if (bytesHeld + bytes <= MOST_BYTES_HELD) {
@@ -73,7 +73,7 @@ final class XaTransactions {
    * @param xid as the server prints it
    * @param place of the commit
    */
-  void commit(String xid, Place place, String serverVersion) throws IOException {
+  void commit(String xid, FileOffset place, String serverVersion) throws IOException {
     if (!prepared.containsKey(xid)) {
       search(xid, place);
     }
@@ -95,7 +95,7 @@ final class XaTransactions {
     return held;
   }
 
-  private boolean replay(Place start) throws IOException {
+  private boolean replay(FileOffset start) throws IOException {
     if (!files.names().contains(start.file())) {
       return false;
     }
@@ -108,7 +108,7 @@ final class XaTransactions {
           event = reader.next()) {
         if (!inside) {
           inside = transaction.read(event, reader);
-        } else if (!event.type().isQuery() || !new Query(event).opening().startsWith(START)) {
+        } else if (!event.type().isQuery() || !new QueryEvent(event).opening().startsWith(START)) {
           changes.apply(event, reader.serverVersion());
         }
       }
@@ -117,20 +117,22 @@ final class XaTransactions {
   }
 
   /** Goes back file by file, and notes the other transactions that it finds prepared as well. */
-  private void search(String xid, Place commit) throws IOException {
+  private void search(String xid, FileOffset commit) throws IOException {
     List<String> names = files.names();
     for (int i = names.indexOf(commit.file()); i >= 0 && !prepared.containsKey(xid); i--) {
-      Place end =
-          names.get(i).equals(commit.file()) ? commit : new Place(names.get(i), Long.MAX_VALUE);
+      FileOffset end =
+          names.get(i).equals(commit.file())
+              ? commit
+              : new FileOffset(names.get(i), Long.MAX_VALUE);
       stillPrepared(end)
           .forEach((id, start) -> prepared.putIfAbsent(id, new Prepared(start, List.of(), 0)));
     }
   }
 
   /** The transactions that a file prepares before a place, and does not end before it. */
-  private Map<String, Place> stillPrepared(Place end) throws IOException {
-    Map<String, Place> found = new HashMap<>();
-    try (LogFiles.Stream stream = files.read(new Place(end.file(), Place.FILE_START))) {
+  private Map<String, FileOffset> stillPrepared(FileOffset end) throws IOException {
+    Map<String, FileOffset> found = new HashMap<>();
+    try (LogFiles.Stream stream = files.read(new FileOffset(end.file(), FileOffset.FILE_START))) {
       EventReader reader = stream.events();
       TransactionStart transaction = new TransactionStart();
       for (Event event = reader.next();
@@ -138,8 +140,8 @@ final class XaTransactions {
           event = reader.next()) {
         if (event.type() == EventType.XA_PREPARE && event.body().u8() == 0) {
           found.put(xid(event), transaction.place());
-        } else if (event.type().isQuery() && !found.isEmpty() && !Query.isBegin(event)) {
-          found.remove(new Query(event).opening().replaceFirst("^XA (COMMIT|ROLLBACK) ", ""));
+        } else if (event.type().isQuery() && !found.isEmpty() && !QueryEvent.isBegin(event)) {
+          found.remove(new QueryEvent(event).opening().replaceFirst("^XA (COMMIT|ROLLBACK) ", ""));
         } else {
           transaction.read(event, reader);
         }

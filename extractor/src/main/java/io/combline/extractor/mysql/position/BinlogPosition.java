@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record BinlogPosition(
     String server,
-    Place place,
+    FileOffset place,
     @Nullable Gtids gtids,
     @Nullable Mark mark,
     @Nullable MariaDbGtids unlogged,
@@ -37,7 +37,8 @@ public record BinlogPosition(
    */
   public record Mark(long fileCreated, long offset, long checksum) {}
 
-  public BinlogPosition(String server, Place place, @Nullable Gtids gtids, @Nullable Mark mark) {
+  public BinlogPosition(
+      String server, FileOffset place, @Nullable Gtids gtids, @Nullable Mark mark) {
     this(server, place, gtids, mark, null, 0);
   }
 
@@ -66,7 +67,7 @@ public record BinlogPosition(
             : new Mark(number(parts, 6), number(parts, 7), number(parts, 8));
     return new BinlogPosition(
         parts.group(3),
-        new Place(parts.group(1), number(parts, 2)),
+        new FileOffset(parts.group(1), number(parts, 2)),
         gtids,
         mark,
         parts.group(9) == null ? null : MariaDbGtids.parse(parts.group(9)),
@@ -108,7 +109,7 @@ public record BinlogPosition(
    *
    * @param origin empty if it has no GTID
    */
-  public boolean includes(String onServer, Place start, String origin, long number) {
+  public boolean includes(String onServer, FileOffset start, String origin, long number) {
     if (gtids != null && !origin.isEmpty()) {
       return gtids.has(origin, number);
     }

@@ -2,8 +2,8 @@ package io.combline.extractor.mysql.position;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.combline.extractor.mysql.server.Failures;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.server.SqlFailures;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -26,16 +26,16 @@ public final class LogStatus {
     boolean holds() throws SQLException;
   }
 
-  private final Session session;
+  private final SqlSession session;
 
-  public LogStatus(Session session) {
+  public LogStatus(SqlSession session) {
     this.session = session;
   }
 
   /** The file, the offset, and the lists of databases to log and to ignore. */
-  public Session.Row row() throws SQLException {
+  public SqlSession.Row row() throws SQLException {
     boolean renamed = !session.isMariaDb() && session.version() >= FIRST_WITH_BINARY_LOG_STATUS;
-    List<Session.Row> rows =
+    List<SqlSession.Row> rows =
         session.query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
     if (rows.isEmpty()) {
       throw new SQLException("the binary log is off");
@@ -49,15 +49,15 @@ public final class LogStatus {
     return new BinlogPosition(session.identity(), endPlace(), gtids, null);
   }
 
-  private Place endPlace() throws SQLException {
-    Session.Row row = row();
-    return new Place(row.text(0), row.number(1));
+  private FileOffset endPlace() throws SQLException {
+    SqlSession.Row row = row();
+    return new FileOffset(row.text(0), row.number(1));
   }
 
   /** The end of each log file, oldest first. */
-  public List<Place> files() throws SQLException {
+  public List<FileOffset> files() throws SQLException {
     return session.query("SHOW BINARY LOGS").stream()
-        .map(row -> new Place(row.text(0), row.number(1)))
+        .map(row -> new FileOffset(row.text(0), row.number(1)))
         .toList();
   }
 
@@ -83,7 +83,8 @@ public final class LogStatus {
   public @Nullable Gtids applied() throws SQLException {
     Gtids logged = gtids();
     if (logged instanceof MariaDbGtids state) {
-      return MariaDbGtids.parse(state + "," + new Replication(session).applied().without(state));
+      return MariaDbGtids.parse(
+          state + "," + new ReplicationStatus(session).applied().without(state));
     }
     return logged;
   }
@@ -95,7 +96,8 @@ public final class LogStatus {
     }
     String oldest = HexFormat.of().formatHex(files().get(0).file().getBytes(UTF_8));
     return MariaDbGtids.parse(
-        session.value("SELECT BINLOG_GTID_POS(X'%s', %d)".formatted(oldest, Place.FILE_START)));
+        session.value(
+            "SELECT BINLOG_GTID_POS(X'%s', %d)".formatted(oldest, FileOffset.FILE_START)));
   }
 
   /** A position before which reads see every transaction. */
@@ -117,12 +119,12 @@ public final class LogStatus {
 
   /** For {@link BinlogPosition#unlogged}. */
   public @Nullable MariaDbGtids unlogged() throws SQLException {
-    return session.isMariaDb() ? new Replication(session).unlogged() : null;
+    return session.isMariaDb() ? new ReplicationStatus(session).unlogged() : null;
   }
 
-  private Place committedPlace() throws SQLException {
+  private FileOffset committedPlace() throws SQLException {
     Map<String, String> status = session.pairs("SHOW STATUS LIKE 'binlog\\_snapshot\\_%'");
-    return new Place(
+    return new FileOffset(
         Objects.requireNonNull(status.get("binlog_snapshot_file")),
         Long.parseLong(Objects.requireNonNull(status.get("binlog_snapshot_position"))));
   }
@@ -131,8 +133,8 @@ public final class LogStatus {
    * Commits finish in log order. So all before the place have finished once no more are in progress
    * than were logged after it, and each move of the log's end is at least one of those.
    */
-  private void awaitAnonymousCommits(Place place) throws SQLException {
-    Set<Place> ends = new HashSet<>(Set.of(place));
+  private void awaitAnonymousCommits(FileOffset place) throws SQLException {
+    Set<FileOffset> ends = new HashSet<>(Set.of(place));
     require(
         () -> {
           ends.add(endPlace());
@@ -148,7 +150,7 @@ public final class LogStatus {
    */
   private void awaitXaCommits() throws SQLException {
     try {
-      Set<Session.Row> prepared = new HashSet<>(session.query("XA RECOVER"));
+      Set<SqlSession.Row> prepared = new HashSet<>(session.query("XA RECOVER"));
       await(
           XA_COMMIT_WAIT,
           () -> {
@@ -166,7 +168,7 @@ public final class LogStatus {
   }
 
   public static boolean deniesXaRecover(SQLException failure) {
-    return Failures.denied(failure) || "XAE03".equals(failure.getSQLState());
+    return SqlFailures.denied(failure) || "XAE03".equals(failure.getSQLState());
   }
 
   private static void require(Condition condition, String otherwise) throws SQLException {

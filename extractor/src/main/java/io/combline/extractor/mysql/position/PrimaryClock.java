@@ -1,7 +1,7 @@
 package io.combline.extractor.mysql.position;
 
-import io.combline.extractor.mysql.position.Replication.Channel;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.position.ReplicationStatus.Channel;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ public final class PrimaryClock {
   private static final long POLL_MILLIS = 50;
   private static final long LONGEST_WAIT_MILLIS = 1000;
 
-  private record Look(List<Channel> channels, long millis) {
+  private record Sample(List<Channel> channels, long millis) {
     boolean isAppliedBy(List<Channel> later) {
       return IntStream.range(0, channels.size())
           .allMatch(i -> later.get(i).hasApplied(channels.get(i).received()));
@@ -29,7 +29,7 @@ public final class PrimaryClock {
   }
 
   /** Oldest first, and at least the transit time apart. The replica kept up at each of them. */
-  private final List<Look> looks = new ArrayList<>();
+  private final List<Sample> looks = new ArrayList<>();
 
   /** The replica and its primaries, which the looks and the known time are of. */
   private String servers = "";
@@ -39,9 +39,9 @@ public final class PrimaryClock {
   private volatile long lastAnswer = Long.MAX_VALUE;
 
   /** Zero if unknown. */
-  public synchronized long completeThroughMillis(Session session, long nowMillis)
+  public synchronized long completeThroughMillis(SqlSession session, long nowMillis)
       throws SQLException {
-    Replication replication = new Replication(session);
+    ReplicationStatus replication = new ReplicationStatus(session);
     Optional<List<Channel>> channels = replication.channels();
     if (channels.isPresent() ? channels.get().isEmpty() : !replication.mayHaveChannels()) {
       forget();
@@ -73,7 +73,7 @@ public final class PrimaryClock {
     knownMillis = 0;
   }
 
-  private void look(Session session, List<Channel> channels, long millis) {
+  private void look(SqlSession session, List<Channel> channels, long millis) {
     String now = session.identity() + channels.stream().map(Channel::primary).toList();
     if (!now.equals(servers) || !channels.stream().allMatch(Channel::healthy)) {
       servers = now;
@@ -88,7 +88,7 @@ public final class PrimaryClock {
       looks.clear();
     }
     if (looks.isEmpty() || millis - latestLookMillis() >= IN_TRANSIT_MILLIS) {
-      looks.add(new Look(channels, millis));
+      looks.add(new Sample(channels, millis));
     }
     while (looks.size() > 1 && looks.get(1).isAppliedBy(channels)) {
       knownMillis = Math.max(knownMillis, looks.remove(0).millis());
@@ -100,7 +100,7 @@ public final class PrimaryClock {
   }
 
   /** A sync may ask only once, and its answer must not be from before it began. */
-  private void awaitSecondLook(Session session, long nowMillis) throws SQLException {
+  private void awaitSecondLook(SqlSession session, long nowMillis) throws SQLException {
     if (looks.size() != 1
         || nowMillis - knownMillis < WAIT_EVERY_MILLIS
         || nowMillis - waitedAtMillis < WAIT_EVERY_MILLIS) {
@@ -112,7 +112,8 @@ public final class PrimaryClock {
       long pause = waited == 0 ? IN_TRANSIT_MILLIS : POLL_MILLIS;
       session.execute("DO SLEEP(" + pause / 1000.0 + ")");
       waited += pause;
-      look(session, new Replication(session).channels().orElse(List.of()), nowMillis + waited);
+      look(
+          session, new ReplicationStatus(session).channels().orElse(List.of()), nowMillis + waited);
     }
   }
 

@@ -56,7 +56,7 @@ public record SqlType(
   public static SqlType parse(String text) {
     String name = text.split("[ (]", 2)[0];
     if (name.equals("enum") || name.equals("set")) {
-      return new SqlType(name, NONE, NONE, false, false, Quoted.all(text));
+      return new SqlType(name, NONE, NONE, false, false, QuotedStrings.all(text));
     }
     Matcher size = SIZE.matcher(text);
     boolean sized = size.find();
@@ -159,7 +159,7 @@ public record SqlType(
   @Override
   public String toString() {
     if (!labels.isEmpty()) {
-      return labels.stream().map(Quoted::of).collect(joining(",", name + "(", ")"));
+      return labels.stream().map(QuotedStrings::of).collect(joining(",", name + "(", ")"));
     }
     String size = length == NONE ? "" : "(" + length + (scale == NONE ? "" : "," + scale) + ")";
     return name + size + (unsigned ? " unsigned" : "") + (zerofill ? " zerofill" : "");

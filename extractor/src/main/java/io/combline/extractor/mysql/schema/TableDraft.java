@@ -104,7 +104,7 @@ public final class TableDraft {
     shadow = isShadow;
     untouched(isShadow);
     columns.replaceAll(column -> Columns.filled(column, null));
-    key = Keys.choose(columns, uniqueKeys);
+    key = KeyChooser.choose(columns, uniqueKeys);
     return build();
   }
 

@@ -4,11 +4,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.mariadb.jdbc.Driver;
 
-/** Logs in as capture does, without the settings of a {@link Session}. */
+/** Logs in as capture does, without the settings of a {@link SqlSession}. */
 public final class QueryLogin {
   private QueryLogin() {}
 
-  public static Connection connect(Server server) throws SQLException {
+  public static Connection connect(SourceServer server) throws SQLException {
     // The first connection finds out whether the server has TLS.
     server.connect().close();
     return Driver.connect(server.configuration());

@@ -57,7 +57,7 @@ public final class ReplicaConnection implements AutoCloseable {
   private final int readerId =
       ThreadLocalRandom.current().nextInt(FIRST_READER_ID, Integer.MAX_VALUE);
 
-  public ReplicaConnection(Server server) throws IOException {
+  public ReplicaConnection(SourceServer server) throws IOException {
     try {
       Configuration settings = server.configuration();
       plain.setTcpNoDelay(true);
@@ -85,7 +85,8 @@ public final class ReplicaConnection implements AutoCloseable {
     return new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
   }
 
-  private void logIn(Server server) throws IOException, SQLException, GeneralSecurityException {
+  private void logIn(SourceServer server)
+      throws IOException, SQLException, GeneralSecurityException {
     GreetingPacket greeting = new GreetingPacket(answer());
     mariaDb = greeting.getServerVersion().contains("MariaDB");
     boolean offersTls = (greeting.getServerCapabilities() & ClientCapabilities.SSL) != 0;

@@ -82,7 +82,7 @@ final class BinaryJson {
     return new BinaryJson(kind, inline ? entry : at(entry.number(word())), depth + 1);
   }
 
-  void print(Output out) {
+  void print(ValueBuffer out) {
     if (isContainer()) {
       out.put(isObject() ? '{' : '[');
       for (long i = 0, size = size(); i < size; i++) {
@@ -109,7 +109,7 @@ final class BinaryJson {
   }
 
   /** The types are of 16, 32 and 64 bits, each signed and then unsigned. */
-  private void printInteger(Bytes data, Output out) {
+  private void printInteger(Bytes data, ValueBuffer out) {
     int size = 2 << ((type - LITERAL - 1) / 2);
     int unusedBits = Long.SIZE - Byte.SIZE * size;
     long value = data.number(size);
@@ -120,7 +120,7 @@ final class BinaryJson {
   }
 
   /** A value of an SQL type, by that type's code. */
-  private static void printOpaque(int code, Bytes data, Output out) {
+  private static void printOpaque(int code, Bytes data, ValueBuffer out) {
     switch (code) {
       case 246 -> {
         int precision = data.u8();

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.schema.CharacterSets;
-import io.combline.extractor.mysql.server.Server;
-import io.combline.extractor.mysql.server.Session;
+import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -35,7 +35,7 @@ public final class Charsets {
 
   /** Appends text as UTF-8. */
   public interface Converter {
-    void convert(byte[] bytes, int from, int end, Output out);
+    void convert(byte[] bytes, int from, int end, ValueBuffer out);
   }
 
   private final Map<Integer, String> byCollation;
@@ -47,10 +47,10 @@ public final class Charsets {
     this.pages = pages;
   }
 
-  public static Charsets of(Server server, Session session) throws SQLException {
+  public static Charsets of(SourceServer server, SqlSession session) throws SQLException {
     String view = session.isMariaDb() ? "COLLATION_CHARACTER_SET_APPLICABILITY" : "COLLATIONS";
     Map<Integer, String> names = new HashMap<>();
-    for (Session.Row row :
+    for (SqlSession.Row row :
         session.query("SELECT ID, CHARACTER_SET_NAME FROM information_schema." + view)) {
       names.put((int) row.number(0), CharacterSets.of(row.text(1)));
     }
@@ -61,14 +61,14 @@ public final class Charsets {
                 "learn the character set " + charset, asked -> ask(asked, charset, prefix)));
   }
 
-  private static List<byte[]> ask(Session session, String charset, byte[] prefix)
+  private static List<byte[]> ask(SqlSession session, String charset, byte[] prefix)
       throws SQLException {
     String one = "HEX(CONVERT(CONVERT(X'%s%02x' USING %s) USING utf8mb4))";
     String sql =
         IntStream.range(0, 256)
             .mapToObj(last -> one.formatted(HexFormat.of().formatHex(prefix), last, charset))
             .collect(joining(", ", "SELECT ", ""));
-    Session.Row row = session.query(sql).get(0);
+    SqlSession.Row row = session.query(sql).get(0);
     return IntStream.range(0, 256).mapToObj(i -> HexFormat.of().parseHex(row.text(i))).toList();
   }
 
@@ -82,7 +82,7 @@ public final class Charsets {
     if (CharacterSets.isUtf8(charset) || charset.equals(CharacterSets.BINARY)) {
       return new String(bytes, UTF_8);
     }
-    Output out = new Output();
+    ValueBuffer out = new ValueBuffer();
     converter(charset).convert(bytes, 0, bytes.length, out);
     return out.flushString();
   }
@@ -92,7 +92,7 @@ public final class Charsets {
       return Utf8::push;
     }
     Converter converter = converter(charset);
-    Output out = new Output();
+    ValueBuffer out = new ValueBuffer();
     return (bytes, from, length, sink) -> {
       converter.convert(bytes, from, from + length, out);
       out.flushText(sink);
@@ -113,7 +113,7 @@ public final class Charsets {
     return (bytes, from, end, out) -> out.put(new String(bytes, from, end - from, charset));
   }
 
-  private static void fixedWidth(int width, byte[] bytes, int from, int end, Output out) {
+  private static void fixedWidth(int width, byte[] bytes, int from, int end, ValueBuffer out) {
     for (int at = from; at + width <= end; at += width) {
       out.codePoint((int) Bytes.bigEndian(bytes, at, width));
     }
@@ -132,7 +132,7 @@ public final class Charsets {
     }
 
     @Override
-    public void convert(byte[] bytes, int from, int end, Output out) {
+    public void convert(byte[] bytes, int from, int end, ValueBuffer out) {
       int at = from;
       while (at < end) {
         int run = at;
@@ -158,7 +158,7 @@ public final class Charsets {
       };
     }
 
-    private void character(byte[] bytes, int at, int width, Output out) {
+    private void character(byte[] bytes, int at, int width, ValueBuffer out) {
       long code = Bytes.bigEndian(bytes, at, width);
       if (code >= GB18030_ABOVE_BMP) {
         int tens = (((bytes[at] & 0xFF) - 0x90) * 10 + bytes[at + 1] - '0') * 126;

@@ -9,7 +9,7 @@ final class Decimals {
 
   private Decimals() {}
 
-  static void print(byte[] bytes, int from, int precision, int scale, Output out) {
+  static void print(byte[] bytes, int from, int precision, int scale, ValueBuffer out) {
     boolean negative = bytes[from] >= 0;
     if (negative && !isNegativeZero(bytes, from, precision, scale)) {
       out.put('-');

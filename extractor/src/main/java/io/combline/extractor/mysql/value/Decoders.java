@@ -29,7 +29,7 @@ public final class Decoders {
   private final LoggedColumn logged;
   private final Charsets charsets;
   private final String charset;
-  private final Output out = new Output();
+  private final ValueBuffer out = new ValueBuffer();
 
   private Decoders(Column column, LoggedColumn logged, Charsets charsets) {
     this.column = column;

@@ -43,7 +43,7 @@ public final class JsonPatch {
         return Optional.empty();
       }
     }
-    Output out = new Output();
+    ValueBuffer out = new ValueBuffer();
     root.print(out);
     return Optional.of(out.flushString().getBytes(UTF_8));
   }
@@ -147,7 +147,7 @@ public final class JsonPatch {
       }
     }
 
-    void print(Output out) {
+    void print(ValueBuffer out) {
       if (!opened) {
         stored.print(out);
         return;

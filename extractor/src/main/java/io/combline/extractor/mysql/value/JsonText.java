@@ -16,7 +16,7 @@ final class JsonText {
   private JsonText() {}
 
   /** What comes before a container's value. */
-  static void separate(long index, @Nullable Bytes key, Output out) {
+  static void separate(long index, @Nullable Bytes key, ValueBuffer out) {
     if (index > 0) {
       out.put(',').put(' ');
     }
@@ -26,7 +26,7 @@ final class JsonText {
     }
   }
 
-  static void quote(Bytes text, Output out) {
+  static void quote(Bytes text, ValueBuffer out) {
     byte[] bytes = text.array();
     out.put('"');
     int run = text.at();

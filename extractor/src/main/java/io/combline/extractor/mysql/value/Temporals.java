@@ -15,7 +15,7 @@ public final class Temporals {
     if (exists(year, month, day)) {
       sink.date(year, month, day);
     } else {
-      sink.raw(printDate(year, month, day, new Output()).flushString());
+      sink.raw(printDate(year, month, day, new ValueBuffer()).flushString());
     }
   }
 
@@ -30,7 +30,7 @@ public final class Temporals {
       sink.timestamp(
           yearMonth / 13, yearMonth % 13, day, time >> 12 & 31, time >> 6 & 63, time & 63, micros);
     } else {
-      sink.raw(printDateTime(packed, micros, digits, new Output()).flushString());
+      sink.raw(printDateTime(packed, micros, digits, new ValueBuffer()).flushString());
     }
   }
 
@@ -56,12 +56,12 @@ public final class Temporals {
         micros);
   }
 
-  static Output printPackedDate(long packed, Output out) {
+  static ValueBuffer printPackedDate(long packed, ValueBuffer out) {
     int yearMonth = (int) (packed >> 22);
     return printDate(yearMonth / 13, yearMonth % 13, (int) (packed >> 17) & 31, out);
   }
 
-  static Output printDateTime(long packed, int micros, int digits, Output out) {
+  static ValueBuffer printDateTime(long packed, int micros, int digits, ValueBuffer out) {
     printPackedDate(packed, out).put(' ');
     return printTime((packed & 0x1FFFF) << 24 | micros, digits, out);
   }
@@ -69,7 +69,7 @@ public final class Temporals {
   /**
    * @param packed a sign, and in its magnitude hours, 6 bits of minute, 6 of second, 24 of micros
    */
-  public static Output printTime(long packed, int digits, Output out) {
+  public static ValueBuffer printTime(long packed, int digits, ValueBuffer out) {
     if (packed < 0) {
       out.put('-');
     }
@@ -85,7 +85,7 @@ public final class Temporals {
     return fraction * MICROS_PER_UNIT[digits];
   }
 
-  private static Output printDate(int year, int month, int day, Output out) {
+  private static ValueBuffer printDate(int year, int month, int day, ValueBuffer out) {
     return out.digits(year, 4).put('-').digits(month, 2).put('-').digits(day, 2);
   }
 

@@ -13,7 +13,7 @@ final class TimeDecoders {
 
   private final int digits;
   private final int fractionBytes;
-  private final Output out = new Output();
+  private final ValueBuffer out = new ValueBuffer();
 
   private TimeDecoders(int digits) {
     this.digits = digits;

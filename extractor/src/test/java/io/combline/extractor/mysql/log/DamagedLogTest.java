@@ -15,9 +15,9 @@ import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.position.BinlogPosition;
-import io.combline.extractor.mysql.position.Place;
-import io.combline.extractor.mysql.schema.Selection;
-import io.combline.extractor.mysql.server.Server;
+import io.combline.extractor.mysql.position.FileOffset;
+import io.combline.extractor.mysql.schema.TableSelection;
+import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.mysql.value.Charsets;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
@@ -154,17 +154,19 @@ class DamagedLogTest {
     reader.next();
     reader.next();
     TableFilter all = TableFilter.of(List.of(), List.of());
-    Server unused = new Server(new SourceSettings("main", "jdbc:mysql://127.0.0.1/", "", "", all));
+    SourceServer unused =
+        new SourceServer(new SourceSettings("main", "jdbc:mysql://127.0.0.1/", "", "", all));
     Charsets charsets =
         new Charsets(
             Map.of(45, "utf8mb4", 46, "utf8mb4", 255, "utf8mb4", 54, "utf16", 63, "binary"),
             (charset, prefix) -> List.of());
-    Bookmark start =
-        new Bookmark("1", new BinlogPosition("1", new Place("b.1", 4), null, null), null, reader);
+    ReaderPosition start =
+        new ReaderPosition(
+            "1", new BinlogPosition("1", new FileOffset("b.1", 4), null, null), null, reader);
     Nowhere nowhere = new Nowhere();
     Binlog log =
         new Binlog(
-            nowhere, reader, start, new Selection(unused, all), List.of(), charsets, nowhere);
+            nowhere, reader, start, new TableSelection(unused, all), List.of(), charsets, nowhere);
     List<String> transactions = new ArrayList<>();
     StringBuilder calls = new StringBuilder();
     ChangeSink sink = transcript(calls);
@@ -209,7 +211,7 @@ class DamagedLogTest {
     }
 
     @Override
-    public LogFiles.Stream read(Place from) throws IOException {
+    public LogFiles.Stream read(FileOffset from) throws IOException {
       throw new EOFException();
     }
 
@@ -246,7 +248,7 @@ class DamagedLogTest {
     @Override
     public Indirections indirections(String schema) {
       return new Indirections(
-          Set.of(), Set.of(), true, new BinlogPosition("1", new Place("b.1", 4), null, null));
+          Set.of(), Set.of(), true, new BinlogPosition("1", new FileOffset("b.1", 4), null, null));
     }
   }
 }

@@ -1,0 +1,113 @@
+package io.combline.extractor.mysql.check;
+
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.schema.TableTraits;
+import io.combline.extractor.mysql.server.SqlFailures;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** What the definitions of the selected tables and of their parents say. */
+final class TablesCheck {
+  private static final Pattern PLAIN_KEYED =
+      Pattern.compile("(?s)(?!.*SYSTEM VERSIONING).*\n  PRIMARY KEY .*\n\\) ENGINE=InnoDB.*");
+
+  private final List<TableName> selected;
+  private final Map<TableName, List<ForeignKey>> cascades = new HashMap<>();
+  private final Set<TableName> unreadable = new TreeSet<>();
+  private final Set<TableName> keyless = new TreeSet<>();
+  private final Map<TableName, String> broken = new TreeMap<>();
+  private final List<TableSchema> unlogged = new ArrayList<>();
+
+  TablesCheck(SourceCatalog catalog, List<TableName> selected) throws SQLException {
+    this.selected = selected;
+    Set<TableName> wanted = Set.copyOf(selected);
+    Deque<TableName> toVisit = new ArrayDeque<>(selected);
+    while (!toVisit.isEmpty()) {
+      TableName table = toVisit.remove();
+      if (!cascades.containsKey(table)) {
+        List<ForeignKey> keys = visit(catalog, table, wanted.contains(table));
+        cascades.put(table, keys);
+        keys.forEach(key -> toVisit.add(key.parent()));
+      }
+    }
+  }
+
+  private List<ForeignKey> visit(SourceCatalog catalog, TableName table, boolean isSelected)
+      throws SQLException {
+    String definition = "";
+    try {
+      definition = catalog.definition(table).orElse("");
+      if (isSelected && !PLAIN_KEYED.matcher(definition).matches()) {
+        catalog.describe(table).ifPresent(this::note);
+      }
+
+    } catch (SQLException e) {
+      if (SqlFailures.denied(e)) {
+        unreadable.add(table);
+      } else if (String.valueOf(e.getSQLState()).startsWith("08")) {
+        throw e;
+      } else if (SqlFailures.isOfTable(e)) {
+        broken.put(table, SqlFailures.cause(e));
+      }
+      // A table that is locked or broken holds up only its own copy.
+    }
+    return catalog.foreignKeys(table, definition).stream()
+        .filter(key -> key.changesOnDelete() || key.changesOnUpdate())
+        .toList();
+  }
+
+  private void note(TableSchema table) {
+    if (table.key().isEmpty() && table.unlogged().isEmpty()) {
+      keyless.add(table.name());
+    }
+    TableTraits.of(table).whyNotLogged().ifPresent(reason -> unlogged.add(table));
+  }
+
+  /** Of the selected tables and of the parents that cascade to them. */
+  Set<String> schemas() {
+    return cascades.keySet().stream()
+        .map(TableName::schema)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  Set<TableName> unreadable() {
+    return unreadable;
+  }
+
+  Set<TableName> keyless() {
+    return keyless;
+  }
+
+  /** The tables that the server cannot open, each with its error. */
+  Map<TableName, String> broken() {
+    return broken;
+  }
+
+  List<TableSchema> unlogged() {
+    return unlogged;
+  }
+
+  /** The selected tables that cascades reach, each with its direct parents. */
+  Map<TableName, Set<TableName>> cascadeParents() {
+    Map<TableName, Set<TableName>> parents = new TreeMap<>();
+    for (TableName table : selected) {
+      for (ForeignKey key : cascades.getOrDefault(table, List.of())) {
+        parents.computeIfAbsent(table, unused -> new TreeSet<>()).add(key.parent());
+      }
+    }
+    return parents;
+  }
+}

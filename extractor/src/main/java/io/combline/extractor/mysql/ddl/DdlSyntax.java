@@ -1,0 +1,125 @@
+package io.combline.extractor.mysql.ddl;
+
+import io.combline.extractor.mysql.schema.Constants;
+import io.debezium.ddl.parser.mariadb.generated.MariaDBLexer;
+import io.debezium.ddl.parser.mariadb.generated.MariaDBParser;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
+import org.antlr.v4.runtime.tree.ParseTree;
+
+/**
+ * The parse tree of a CREATE TABLE or ALTER TABLE, by Debezium's grammar for MariaDB, which also
+ * has nearly all of MySQL's syntax. The grammar sees stand-ins for names and strings, and its nodes
+ * lead back to the true tokens.
+ */
+final class DdlSyntax {
+  private static final int MOST_RETRIES = 20;
+  private static final String NAME = "A_NAME";
+
+  private final List<Token> tokens;
+  private final NavigableMap<Integer, Integer> indexByOffset = new TreeMap<>();
+  private final ParseTree statement;
+
+  /**
+   * @param verb CREATE or ALTER
+   * @param body what follows the table's name
+   */
+  DdlSyntax(String verb, List<Token> body) {
+    tokens = Simplifier.simplify(body);
+    List<String> spellings =
+        tokens.stream().map(DdlSyntax::spelling).collect(Collectors.toCollection(ArrayList::new));
+    statement = parse(verb, spellings, MOST_RETRIES);
+  }
+
+  private static String spelling(Token token) {
+    return switch (token.kind()) {
+      case STRING -> "'S'";
+      case QUOTED_NAME -> NAME;
+      case NUMBER -> "1";
+      case SIGN -> token.text();
+      // The grammar lacks these types, and takes this one wherever they may stand.
+      case WORD ->
+          token.is("INET4", "INET6")
+              ? "UUID"
+              : Constants.isAscii(token.text()) ? token.keyword() : NAME;
+    };
+  }
+
+  private ParseTree parse(String verb, List<String> spellings, int retries) {
+    StringBuilder text = new StringBuilder(verb + " TABLE " + NAME);
+    indexByOffset.clear();
+    for (String spelling : spellings) {
+      indexByOffset.put(text.append(' ').length(), indexByOffset.size());
+      text.append(spelling);
+    }
+    MariaDBLexer lexer = new MariaDBLexer(CharStreams.fromString(text.toString()));
+    MariaDBParser parser = new MariaDBParser(new CommonTokenStream(lexer));
+    lexer.removeErrorListeners();
+    parser.removeErrorListeners();
+    parser.setErrorHandler(new BailErrorStrategy());
+    try {
+      MariaDBParser.RootContext root = parser.root();
+      if (root.sqlStatements().sqlStatement().size() != 1) {
+        throw UnsupportedDdlException.notUnderstood();
+      }
+      return root.sqlStatements().sqlStatement(0).ddlStatement().getChild(0);
+    } catch (ParseCancellationException e) {
+      // The grammar reserves more words than the servers do.
+      Integer stuck =
+          e.getCause() instanceof RecognitionException cause
+              ? indexByOffset.get(cause.getOffendingToken().getStartIndex())
+              : null;
+      if (stuck == null
+          || retries == 0
+          || !tokens.get(stuck).isName()
+          || spellings.get(stuck).equals(NAME)) {
+        throw UnsupportedDdlException.notUnderstood();
+      }
+      spellings.set(stuck, NAME);
+      return parse(verb, spellings, retries - 1);
+    }
+  }
+
+  <T> T statement(Class<T> kind) {
+    if (!kind.isInstance(statement)) {
+      throw UnsupportedDdlException.notUnderstood();
+    }
+    return kind.cast(statement);
+  }
+
+  List<Token> tokens(ParserRuleContext node) {
+    return indexByOffset
+        .subMap(node.getStart().getStartIndex(), true, node.getStop().getStopIndex(), true)
+        .values()
+        .stream()
+        .map(tokens::get)
+        .toList();
+  }
+
+  /** The text of a node's last token, which for a name or a string is all of it. */
+  String text(ParserRuleContext node) {
+    List<Token> all = tokens(node);
+    return all.get(all.size() - 1).text();
+  }
+
+  /** Whether a node has a keyword of its own, outside its child rules. */
+  static boolean has(ParserRuleContext node, String keyword) {
+    return node.children.stream()
+        .anyMatch(child -> child.getChildCount() == 0 && child.getText().equals(keyword));
+  }
+
+  /** A node's only child rule of some kind, if it has one. */
+  static <T extends ParserRuleContext> Optional<T> child(ParserRuleContext node, Class<T> kind) {
+    return node.getRuleContexts(kind).stream().findFirst();
+  }
+}

@@ -1,0 +1,119 @@
+package io.combline.extractor.mysql.ddl;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.schema.ColumnTraits;
+import io.combline.extractor.mysql.schema.Columns;
+import io.combline.extractor.mysql.schema.Constant;
+import io.combline.extractor.mysql.schema.KeyChooser;
+import io.combline.extractor.mysql.schema.SqlType;
+import io.combline.extractor.mysql.schema.TableDraft;
+import io.combline.extractor.mysql.schema.TableTraits;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Decides whether a table's old rows map to its new definition, and how. */
+final class SchemaDiff {
+  private static final String ORDER = "order";
+
+  private SchemaDiff() {}
+
+  /**
+   * @param strict whether the ALTER would have failed rather than change a value
+   * @throws UnsupportedDdlException if they do not
+   */
+  static TableSchema of(TableSchema before, TableDraft draft, boolean strict) {
+    if (!draft.traits().engine().equals(TableTraits.of(before).engine())) {
+      require(
+          draft.traits().whyNotLogged().isEmpty()
+              && TableTraits.of(before).whyNotLogged().isEmpty(),
+          "its engine changed");
+    }
+    Map<Integer, Column> old =
+        before.columns().stream().collect(Collectors.toMap(Column::id, column -> column));
+    boolean hasGenerated =
+        draft.columns().stream().anyMatch(column -> ColumnTraits.of(column).generated());
+    draft
+        .columns()
+        .replaceAll(
+            column -> {
+              Column earlier = old.get(column.id());
+              if (earlier == null) {
+                return added(column);
+              }
+              boolean redefined = draft.isRedefined(column.id());
+              require(
+                  !redefined
+                      || (!ColumnTraits.of(earlier).generated()
+                          && !ColumnTraits.of(column).generated()),
+                  "its generated column " + column.name() + " was redefined");
+              require(
+                  !hasGenerated || Widenings.sameValues(earlier, column),
+                  "its generated columns may have changed with " + column.name());
+              require(
+                  Widenings.keepsValues(earlier, column, strict),
+                  "its column %s changed from %s to %s"
+                      .formatted(column.name(), describe(earlier), describe(column)));
+              boolean reordered =
+                  redefined
+                      && before.key().contains(column.id())
+                      && SqlType.of(column).hasCharset();
+              return countOrders(
+                  Columns.filled(column, Widenings.fill(earlier, column)), earlier, reordered);
+            });
+    require(keepsKey(before, draft), "its key changed");
+    return draft.build();
+  }
+
+  /**
+   * A key's collation may have changed. The count makes that show, so that a copy in chunks starts
+   * again.
+   */
+  private static Column countOrders(Column column, Column earlier, boolean reordered) {
+    int count =
+        Integer.parseInt(earlier.attributes().getOrDefault(ORDER, "0")) + (reordered ? 1 : 0);
+    return count == 0 ? column : Columns.plus(column, ORDER, Integer.toString(count));
+  }
+
+  private static Column added(Column column) {
+    Optional<Constant> preset = ColumnTraits.of(column).preset();
+    require(preset.isPresent(), "its new column " + column.name() + " has no constant default");
+    return Columns.filled(column, preset.orElseThrow().text());
+  }
+
+  private static boolean keepsKey(TableSchema before, TableDraft draft) {
+    Set<Integer> key = Set.copyOf(before.key());
+    Set<Integer> primary = Set.copyOf(draft.primaryKey());
+    if (!primary.isEmpty()
+        && !primary.equals(key)
+        && !primary.equals(Set.copyOf(new TableDraft(before).primaryKey()))) {
+      return false;
+    }
+    return key.isEmpty()
+        || draft.uniqueKeys().stream()
+            .anyMatch(
+                unique ->
+                    key.equals(Set.copyOf(unique.columns()))
+                        && KeyChooser.identifies(unique, draft.columns()));
+  }
+
+  private static String describe(Column column) {
+    ColumnTraits traits = ColumnTraits.of(column);
+    SqlType type = SqlType.of(column);
+    boolean named = type.hasCharset() && !traits.charset().equals(TableTraits.INHERITED_CHARSET);
+    return (type.labels().isEmpty()
+            ? column.sourceType()
+            : type.name() + " of " + type.labels().size())
+        + (named ? " in " + traits.charset() : "")
+        + (column.nullable() ? "" : " not null")
+        + (traits.autoIncrement() ? " auto_increment" : "");
+  }
+
+  private static void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw new UnsupportedDdlException(otherwise);
+    }
+  }
+}

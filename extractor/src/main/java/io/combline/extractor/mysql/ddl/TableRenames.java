@@ -1,0 +1,121 @@
+package io.combline.extractor.mysql.ddl;
+
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.follow.Cascades;
+import io.combline.extractor.mysql.follow.FollowedTables;
+import io.combline.extractor.mysql.schema.TableDraft;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Moves tables to their new names, and the foreign keys that refer to them along. */
+final class TableRenames {
+  /** One table's move. */
+  record Step(TableName from, TableName to) {}
+
+  private final FollowedTables tables;
+  private final Cascades cascades;
+  private final DmlStatements dml;
+
+  TableRenames(FollowedTables tables, Cascades cascades, DmlStatements dml) {
+    this.tables = tables;
+    this.cascades = cascades;
+    this.dml = dml;
+  }
+
+  /** Takes RENAME TABLE, with the cursor after those words. */
+  void apply(LoggedStatement statement) {
+    statement.takeIfExists();
+    List<Step> steps = new ArrayList<>();
+    do {
+      TableName from = statement.table();
+      statement.take("TO");
+      steps.add(new Step(from, statement.table()));
+    } while (statement.take(","));
+    apply(steps, statement);
+  }
+
+  void apply(List<Step> steps, LoggedStatement statement) {
+    if (statement.settings().query().doubtful()) {
+      steps.stream()
+          .flatMap(step -> Stream.of(step.from(), step.to()))
+          .forEach(name -> tables.appeared(name, "it may have been renamed"));
+      return;
+    }
+    // Whether a name has a view is settled first: the steps take the real table away for a moment.
+    List<Boolean> published =
+        IntStream.range(0, steps.size())
+            .mapToObj(i -> tables.isPublished(lastName(steps, i)))
+            .toList();
+    for (Step step : steps) {
+      cascades.redefined(step.from(), true);
+      cascades.redefined(step.to(), tables.schema(step.from()).isEmpty());
+    }
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      boolean followed = tables.schema(step.from()).isPresent();
+      if (followed && published.get(i) && !tables.isHidden(step.to())) {
+        tables.altered(
+            step.from(),
+            new TableDraft(tables.schema(step.from()).orElseThrow()).renamed(step.to()));
+      } else {
+        tables.dropped(step.from());
+        if (published.get(i) && step.to().equals(lastName(steps, i))) {
+          tables.appeared(step.to(), step.from() + " was renamed to it");
+        }
+      }
+      dml.renamed(step.from(), step.to());
+      editReferences(
+          step.from(),
+          key ->
+              new ForeignKey(
+                  key.name(),
+                  step.to(),
+                  key.parentColumns(),
+                  key.changesOnDelete(),
+                  key.changesOnUpdate()));
+    }
+  }
+
+  /** The name that the table of a step has after all steps. */
+  private static TableName lastName(List<Step> steps, int index) {
+    TableName name = steps.get(index).to();
+    for (Step later : steps.subList(index + 1, steps.size())) {
+      name = later.from().equals(name) ? later.to() : name;
+    }
+    return name;
+  }
+
+  /**
+   * @param names the parent's new names of columns, by the old ones
+   */
+  void renameReferencedColumns(TableName parent, Map<String, String> names) {
+    editReferences(
+        parent,
+        key ->
+            new ForeignKey(
+                key.name(),
+                parent,
+                key.parentColumns().stream().map(name -> names.getOrDefault(name, name)).toList(),
+                key.changesOnDelete(),
+                key.changesOnUpdate()));
+  }
+
+  /** Changes each followed table's foreign keys to a parent. */
+  private void editReferences(TableName parent, UnaryOperator<ForeignKey> edit) {
+    for (TableSchema child : tables.all()) {
+      List<ForeignKey> keys =
+          child.foreignKeys().stream()
+              .map(key -> key.parent().equals(parent) ? edit.apply(key) : key)
+              .toList();
+      if (!keys.equals(child.foreignKeys())) {
+        tables.altered(child.name(), new TableDraft(child).withForeignKeys(keys));
+      }
+    }
+  }
+}

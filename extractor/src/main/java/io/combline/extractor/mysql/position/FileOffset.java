@@ -1,0 +1,30 @@
+package io.combline.extractor.mysql.position;
+
+import java.util.Comparator;
+
+/** A byte offset in one of a server's log files. */
+public record FileOffset(String file, long offset) implements Comparable<FileOffset> {
+  /** Where the first event of a file is. */
+  public static final int FILE_START = 4;
+
+  private static final Comparator<FileOffset> ORDER =
+      Comparator.comparingLong(FileOffset::fileNumber).thenComparingLong(FileOffset::offset);
+
+  public long fileNumber() {
+    return Long.parseLong(file, file.lastIndexOf('.') + 1, file.length(), 10);
+  }
+
+  public boolean isBefore(FileOffset other) {
+    return compareTo(other) < 0;
+  }
+
+  @Override
+  public int compareTo(FileOffset other) {
+    return ORDER.compare(this, other);
+  }
+
+  @Override
+  public String toString() {
+    return file + ":" + offset;
+  }
+}

@@ -1,0 +1,289 @@
+package io.combline.extractor.mysql.schema;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UniqueKey;
+import io.combline.core.spi.Source;
+import io.combline.extractor.mysql.server.SqlSession;
+import io.combline.extractor.mysql.server.SqlSession.Row;
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads tables' definitions as they are now. */
+public final class SourceCatalog {
+  private static final String IS_TABLE = "TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')";
+  private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
+  private static final String NAME = "`(?:[^`]|``)++`";
+  private static final Pattern FOREIGN_KEY =
+      Pattern.compile(
+          "\n  CONSTRAINT (%1$s) FOREIGN KEY \\(%2$s\\) REFERENCES (%1$s(?:\\.%1$s)?) ?\\((%2$s)\\)(.*)"
+              .formatted(NAME, NAME + "(?:, ?" + NAME + ")*"));
+  private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
+
+  private final SqlSession session;
+  private final TableSelection selection;
+
+  public SourceCatalog(SqlSession session, TableSelection selection) {
+    this.session = session;
+    this.selection = selection;
+  }
+
+  /** The selected tables in order of name, without working tables. */
+  public List<Source.Estimate> tables() throws SQLException {
+    Map<TableName, Source.Estimate> found = new TreeMap<>();
+    for (Row row : listing(", TABLE_ROWS, DATA_LENGTH", schema -> true)) {
+      TableName name = selection.name(row.text(0), row.text(1));
+      found.put(name, new Source.Estimate(name, row.number(2), row.number(3)));
+    }
+    return found.values().stream()
+        .filter(table -> !selection.isWorkingTable(table.table(), found::containsKey))
+        .toList();
+  }
+
+  /** The names of the selected tables. */
+  public List<TableName> names() throws SQLException {
+    return names(schema -> true);
+  }
+
+  /** The names of the selected tables in some schemas. */
+  public List<TableName> names(Predicate<String> wanted) throws SQLException {
+    return listing("", wanted).stream()
+        .map(row -> selection.name(row.text(0), row.text(1)))
+        .toList();
+  }
+
+  /** Goes schema by schema, since the server opens each table that it reports on. */
+  private List<Row> listing(String moreColumns, Predicate<String> wanted) throws SQLException {
+    List<TablePattern> patterns = selection.filter().include();
+    List<Row> rows = new ArrayList<>();
+    for (Row database : session.query("SHOW DATABASES")) {
+      String schema = selection.name(database.text(0), "").schema();
+      if (wanted.test(schema)
+          && (patterns.isEmpty() || patterns.stream().anyMatch(p -> p.matchesSchema(schema)))) {
+        String sql =
+            "SELECT TABLE_SCHEMA, TABLE_NAME%s FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME <> ? AND %s"
+                .formatted(moreColumns, IS_TABLE);
+        session.query(sql, new TableName(database.text(0), "")).stream()
+            .filter(row -> selection.name(row.text(0), "").schema().equals(schema))
+            .filter(row -> selection.selects(selection.name(row.text(0), row.text(1))))
+            .forEach(rows::add);
+      }
+    }
+    return rows;
+  }
+
+  /** In lower case; empty if the table does not exist. */
+  public String engine(TableName name) throws SQLException {
+    List<Row> tables = about(name, "ENGINE", "TABLES", "");
+    return tables.isEmpty() ? "" : tables.get(0).text(0).toLowerCase(Locale.ROOT);
+  }
+
+  public long averageRowBytes(TableName name) throws SQLException {
+    return about(name, "AVG_ROW_LENGTH", "TABLES", "").stream()
+        .mapToLong(row -> row.number(0))
+        .sum();
+  }
+
+  public Optional<TableSchema> describe(TableName name) throws SQLException {
+    List<Row> tables =
+        about(
+            name,
+            "ENGINE, TABLE_COLLATION, TABLE_COMMENT, TABLE_TYPE",
+            "TABLES",
+            "AND " + IS_TABLE);
+    Optional<String> definition = tables.isEmpty() ? Optional.empty() : definition(name);
+    if (definition.isEmpty()) {
+      return Optional.empty();
+    }
+    Row table = tables.get(0);
+    TableTraits traits =
+        new TableTraits(
+            table.text(0).toLowerCase(Locale.ROOT),
+            CharacterSets.of(table.text(1)),
+            !table.text(3).equals("BASE TABLE"),
+            false);
+    List<Column> columns = columns(name);
+    List<UniqueKey> uniqueKeys = uniqueKeys(name, columns, traits);
+    return Optional.of(
+        new TableSchema(
+            name,
+            table.text(2),
+            columns,
+            logsAKey(name, uniqueKeys) ? KeyChooser.choose(columns, uniqueKeys) : List.of(),
+            uniqueKeys,
+            foreignKeys(name, definition.get()),
+            columns.size(),
+            false,
+            traits.attributes()));
+  }
+
+  /** MariaDB lets only its first unique key stand in, and an ALTER may leave a worse one first. */
+  private boolean logsAKey(TableName name, List<UniqueKey> uniqueKeys) throws SQLException {
+    return uniqueKeys.isEmpty()
+        || uniqueKeys.stream().anyMatch(UniqueKey::primary)
+        || !about(name, "COLUMN_NAME", "COLUMNS", "AND COLUMN_KEY = 'PRI'").isEmpty();
+  }
+
+  /** The CREATE statement. Fails unless the user may read every column. */
+  public Optional<String> definition(TableName name) throws SQLException {
+    try {
+      // The catalog silently leaves out the columns that a user has no grant for. The query is only
+      // explained, since the driver fails on a result with a type that it does not know.
+      session.query("EXPLAIN SELECT * FROM " + SqlSession.quote(name) + " LIMIT 0");
+      return Optional.of(
+          session.query("SHOW CREATE TABLE " + SqlSession.quote(name)).get(0).text(1));
+    } catch (SQLException e) {
+      if (NO_SUCH_TABLE.contains(e.getErrorCode())) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** MariaDB hides its catalog of foreign keys from a user who may only SELECT. */
+  public List<ForeignKey> foreignKeys(TableName table, String definition) {
+    return FOREIGN_KEY
+        .matcher(definition)
+        .results()
+        .map(
+            key -> {
+              List<String> parent = unquoted(key.group(2));
+              return new ForeignKey(
+                  unquoted(key.group(1)).get(0),
+                  selection.name(
+                      parent.size() == 1 ? table.schema() : parent.get(0),
+                      parent.get(parent.size() - 1)),
+                  unquoted(key.group(3)),
+                  key.group(4).matches(".*ON DELETE (CASCADE|SET).*"),
+                  key.group(4).matches(".*ON UPDATE (CASCADE|SET).*"));
+            })
+        .toList();
+  }
+
+  private static List<String> unquoted(String names) {
+    return Pattern.compile(NAME)
+        .matcher(names)
+        .results()
+        .map(name -> name.group().substring(1, name.group().length() - 1).replace("``", "`"))
+        .toList();
+  }
+
+  public List<Column> columns(TableName name) throws SQLException {
+    List<Column> columns = new ArrayList<>();
+    String fields =
+        "COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_COMMENT, CHARACTER_SET_NAME, EXTRA, COLUMN_DEFAULT";
+    for (Row row : about(name, fields, "COLUMNS", "ORDER BY ORDINAL_POSITION")) {
+      SqlType type = SqlType.parse(row.text(1));
+      boolean nullable = row.text(2).equals("YES");
+      String extra = row.text(5).toLowerCase(Locale.ROOT);
+      boolean autoIncrement = extra.contains("auto_increment");
+      ColumnTraits traits =
+          new ColumnTraits(
+              type.hasCharset() ? CharacterSets.of(row.text(4)) : "",
+              autoIncrement || extra.contains("generated")
+                  ? Optional.empty()
+                  : preset(type, nullable, row.values().get(6)),
+              extra.matches(".*(virtual|stored) generated.*"),
+              autoIncrement);
+      columns.add(
+          new Column(
+              columns.size() + 1,
+              row.text(0),
+              row.text(1).replaceFirst(" /\\*M?!\\d+ COMPRESSED\\*/$", ""),
+              type.columnType(),
+              nullable,
+              row.text(3),
+              null,
+              traits.attributes()));
+    }
+    return columns;
+  }
+
+  private Optional<Constant> preset(SqlType type, boolean nullable, @Nullable String printed) {
+    if (printed == null || (session.isMariaDb() && printed.equals("NULL"))) {
+      return nullable
+          ? Optional.of(Constant.NULL)
+          : Constants.implicit(type).filter(SourceCatalog::isIntact);
+    }
+    if (type.family() == SqlType.Family.BIT && printed.matches("b'[01]+'")) {
+      return Constants.ofNumber(type, new BigInteger(printed.replaceAll("\\D", ""), 2).toString());
+    }
+    // The catalog rounds a FLOAT and garbles bytes.
+    if ((type.family() == SqlType.Family.FLOAT && !printed.matches("[0.]+"))
+        || type.family() == SqlType.Family.BYTES) {
+      return Optional.empty();
+    }
+    if (session.isMariaDb() && !printed.matches("'(?:[^'\\\\]|''|(?s:\\\\.))*+'")) {
+      return Constants.ofNumber(type, printed);
+    }
+    String text = session.isMariaDb() ? QuotedStrings.all(printed).get(0) : printed;
+    // MySQL keeps a TIMESTAMP's default as text, in the zone of the session that declared it.
+    Optional<ZoneOffset> zone =
+        session.isMariaDb() ? Optional.of(ZoneOffset.UTC) : Optional.empty();
+    return Constants.ofString(type, text, zone).filter(SourceCatalog::isIntact);
+  }
+
+  /** The catalog prints a question mark for each character above U+FFFF. */
+  private static boolean isIntact(Constant constant) {
+    return !String.valueOf(constant.text()).contains("?");
+  }
+
+  /** Leaves out the keys on prefixes, expressions and hashes, by which no row is looked up. */
+  private List<UniqueKey> uniqueKeys(TableName name, List<Column> columns, TableTraits traits)
+      throws SQLException {
+    Map<String, Integer> ids = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    columns.forEach(column -> ids.put(column.name(), column.id()));
+    Map<String, List<Integer>> parts = new LinkedHashMap<>();
+    Set<String> indirect = new HashSet<>();
+    // SHOW lists keys in the order in which the server picks one to stand in for a primary key.
+    for (Row row : session.query("SHOW INDEX FROM " + SqlSession.quote(name))) {
+      if (row.number(1) == 0) {
+        String key = row.text(2);
+        Integer id = ids.get(row.text(4));
+        boolean hashed = row.text(10).equals("HASH") && !traits.engine().equals("memory");
+        if (id != null) {
+          parts.computeIfAbsent(key, unused -> new ArrayList<>()).add(id);
+        }
+        if (!key.equals("PRIMARY") && (id == null || hashed || row.number(7) > 0)) {
+          indirect.add(key);
+        }
+      }
+    }
+    parts.keySet().removeAll(indirect);
+    return parts.entrySet().stream()
+        .map(key -> new UniqueKey(key.getKey(), key.getKey().equals("PRIMARY"), key.getValue()))
+        .toList();
+  }
+
+  /** The catalog may compare names more loosely than the server does, so they are checked here. */
+  private List<Row> about(TableName name, String fields, String view, String rest)
+      throws SQLException {
+    String sql =
+        "SELECT %s, TABLE_SCHEMA, TABLE_NAME FROM information_schema.%s%s %s"
+            .formatted(fields, view, OF_TABLE, rest);
+    TableName wanted = selection.name(name.schema(), name.table());
+    return session.query(sql, name).stream()
+        .filter(
+            row -> {
+              int last = row.names().size() - 1;
+              return selection.name(row.text(last - 1), row.text(last)).equals(wanted);
+            })
+        .toList();
+  }
+}

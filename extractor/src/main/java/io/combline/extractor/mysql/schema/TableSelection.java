@@ -1,0 +1,104 @@
+package io.combline.extractor.mysql.schema;
+
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
+import io.combline.extractor.mysql.server.SourceServer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Which tables are wanted, and which are only the working tables of an online schema change. */
+public final class TableSelection {
+  private static final Set<String> SYSTEM_SCHEMAS =
+      Set.of("mysql", "sys", "information_schema", "performance_schema");
+
+  /**
+   * gh-ost's and pt-online-schema-change's names. The latter adds underscores until one is free.
+   */
+  private static final Pattern WORKING_TABLE =
+      Pattern.compile("(_+)(.+?)(?:_(gho|new)|_ghc|_old|(?:_\\d{14})?_del)", Pattern.DOTALL);
+
+  private final SourceServer server;
+  private final TableFilter filter;
+  private final TableFilter foldedFilter;
+
+  public TableSelection(SourceServer server, TableFilter given) {
+    this.server = server;
+    String database = server.url().database();
+    boolean byUrl = given.include().isEmpty() && !database.isEmpty();
+    filter =
+        byUrl ? new TableFilter(List.of(TablePattern.allOf(database)), given.exclude()) : given;
+    foldedFilter =
+        new TableFilter(
+            byUrl ? List.of(TablePattern.allOf(fold(database))) : fold(given.include()),
+            fold(given.exclude()));
+  }
+
+  private static List<TablePattern> fold(List<TablePattern> patterns) {
+    return patterns.stream().map(pattern -> TablePattern.parse(fold(pattern.toString()))).toList();
+  }
+
+  private static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  public TableFilter filter() {
+    return server.foldsNames() ? foldedFilter : filter;
+  }
+
+  /** The one spelling of a name: in lower case if the server ignores case. */
+  public TableName name(String schema, String table) {
+    return server.foldsNames()
+        ? new TableName(fold(schema), fold(table))
+        : new TableName(schema, table);
+  }
+
+  public static boolean isSystemSchema(String schema) {
+    return SYSTEM_SCHEMAS.contains(schema);
+  }
+
+  /** A system schema is selected only by a pattern that spells it out. */
+  public boolean selects(TableName table) {
+    return filter().selects(name(table.schema(), table.table()))
+        && (!isSystemSchema(table.schema()) || namedSchemas().contains(table.schema()));
+  }
+
+  public boolean excludes(TableName table) {
+    TableName name = name(table.schema(), table.table());
+    return filter().exclude().stream().anyMatch(pattern -> pattern.matches(name));
+  }
+
+  /** The schemas that the filter spells out. */
+  public List<String> namedSchemas() {
+    return filter().include().stream()
+        .map(pattern -> pattern.toString().split("\\.", 2)[0])
+        .filter(schema -> !schema.contains("*"))
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * @param exists whether a selected table of that name exists
+   */
+  public boolean isWorkingTable(TableName table, Predicate<TableName> exists) {
+    Matcher parts = WORKING_TABLE.matcher(table.table());
+    if (!parts.matches()
+        || filter().include().stream().anyMatch(p -> p.toString().equals(table.toString()))) {
+      return false;
+    }
+    return IntStream.range(0, parts.group(1).length())
+        .mapToObj(kept -> new TableName(table.schema(), "_".repeat(kept) + parts.group(2)))
+        .anyMatch(exists);
+  }
+
+  /** Whether a working table is the one that will take the place of the real one. */
+  public static boolean isSuccessor(TableName table) {
+    Matcher parts = WORKING_TABLE.matcher(table.table());
+    return parts.matches() && parts.group(3) != null;
+  }
+}

@@ -1,0 +1,75 @@
+package io.combline.extractor.postgres.check;
+
+import io.combline.extractor.postgres.schema.PgPublication;
+import io.combline.extractor.postgres.schema.PgTable;
+import io.combline.extractor.postgres.schema.Relation;
+import io.combline.extractor.postgres.schema.TableDescription;
+import io.combline.extractor.postgres.server.SqlSession;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The ways to publish tables that our user may not publish, the safest first.
+ *
+ * @param user quoted
+ */
+public record PublicationAdvice(
+    SqlSession session, PgPublication publication, List<TableDescription> tables, String user) {
+  /** A member of a role can become each role that that one is a member of. */
+  private static final String OWNERS =
+      """
+      SELECT quote_ident(o.rolname) AS name, o.rolname ~ '^pg_' OR EXISTS (SELECT FROM pg_roles s
+        WHERE pg_has_role(o.oid, s.oid, 'MEMBER') AND (s.rolsuper OR s.rolcreaterole OR s.rolname IN
+          ('pg_execute_server_program', 'pg_write_server_files', 'rds_superuser', 'cloudsqlsuperuser', 'azure_pg_admin'))) AS powerful
+      FROM pg_roles o WHERE o.oid = ANY (%s) ORDER BY 1
+      """;
+
+  /** It lists no table whose writes being published would break. */
+  String create(String name) {
+    String members =
+        publishable()
+            .flatMap(table -> table.toPublish().stream())
+            .map(one -> "ONLY " + SqlSession.quote(one.name()))
+            .collect(Collectors.joining(", "));
+    return "CREATE PUBLICATION %s%s%s;"
+        .formatted(
+            SqlSession.quote(name),
+            members.isEmpty() ? "" : " FOR TABLE " + members,
+            publication.parameters());
+  }
+
+  private Stream<PgTable> publishable() {
+    return tables.stream()
+        .filter(one -> one.tableObstacle().isEmpty())
+        .map(TableDescription::table);
+  }
+
+  String byAdministrator() {
+    String name = publication.name() + "_dba";
+    return "Have a DBA run this, and add publication=%s to the url's options:\n%s"
+        .formatted(name, create(name));
+  }
+
+  /** For the tables that only their owners may publish. */
+  String forOthersTables() throws SQLException {
+    List<Long> roles =
+        publishable()
+            .flatMap(
+                table -> Stream.concat(Stream.of(table.relation()), table.toPublish().stream()))
+            .filter(relation -> !relation.owned())
+            .map(Relation::owner)
+            .distinct()
+            .toList();
+    List<SqlSession.Row> owners = session.query(OWNERS.formatted(SqlSession.oids(roles)));
+    if (owners.stream().anyMatch(owner -> owner.is("powerful"))) {
+      return byAdministrator();
+    }
+    return "%s\nOr grant the owner's role. Combline's login could then change, delete and drop all that the role owns:\nGRANT %s TO %s;"
+        .formatted(
+            byAdministrator(),
+            owners.stream().map(owner -> owner.text("name")).collect(Collectors.joining(", ")),
+            user);
+  }
+}

@@ -1,0 +1,28 @@
+package io.combline.extractor.postgres.copy;
+
+import io.combline.core.model.Position;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Snapshot;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
+import java.sql.SQLException;
+
+/** A table in one transaction, which stays open until it is read. */
+record TableSnapshot(
+    SourceServer server, SqlSession session, String rowsOf, TableSchema schema, Position position)
+    implements Snapshot {
+  @Override
+  public void read(RowSink sink) {
+    try {
+      CopyRows.read(session, schema, rowsOf, sink);
+    } catch (SQLException e) {
+      throw server.failure("read " + schema.name(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -1,0 +1,202 @@
+package io.combline.extractor.postgres.ddl;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.postgres.schema.CatalogFingerprint;
+import io.combline.extractor.postgres.schema.PgTable;
+import io.combline.extractor.postgres.schema.PgType;
+import io.combline.extractor.postgres.schema.Relation;
+import io.combline.extractor.postgres.schema.TableDescription;
+import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.postgres.value.ValueDecoder;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Judges what happened to a followed table between two looks at the catalog. The steps in between
+ * are unknown, so it accepts only differences that no series of harmful steps could leave.
+ */
+public final class SchemaDiff {
+  private final TableSchema before;
+  private final TableDescription now;
+  private final TableSchema described;
+  private final CatalogFingerprint was;
+  private final CatalogFingerprint is;
+
+  public SchemaDiff(TableSchema before, TableDescription now) {
+    this.before = before;
+    this.now = now;
+    this.described = now.schema();
+    this.was = CatalogFingerprint.of(before);
+    this.is = CatalogFingerprint.of(now);
+  }
+
+  /** Why the table must be copied again, if it must. */
+  public Optional<String> reasonToRecopy(SqlSession session) throws SQLException {
+    Optional<String> reasonToRecopy = identityChange().or(this::columnChange);
+    return reasonToRecopy.isPresent() ? reasonToRecopy : partitionChange(session);
+  }
+
+  private Optional<String> identityChange() {
+    if (was.oid() != is.oid()) {
+      return Optional.of("another table took its name");
+    }
+    if (!was.key().equals(is.key()) || !before.key().equals(described.key())) {
+      return Optional.of("its key or replica identity changed");
+    }
+    return described
+        .unlogged()
+        .or(
+            () ->
+                when(
+                    !was.published().equals(is.published()),
+                    "it may have been out of the publication for a while"));
+  }
+
+  private Optional<String> columnChange() {
+    List<PgTable.Attribute> added = added();
+    int kept = described.columns().size() - added.size();
+    boolean dropped = kept < before.columns().size();
+    // Rows in the log name no column ids. They are told apart by their number of columns.
+    if (described.lastColumnId() != before.lastColumnId() + added.size()
+        || (dropped && !added.isEmpty())) {
+      return Optional.of("columns were both added and dropped");
+    }
+    if (described.columns().stream()
+        .anyMatch(column -> column.id() <= before.lastColumnId() && old(column).isEmpty())) {
+      return Optional.of("a column is no longer excluded");
+    }
+    if (before.key().isEmpty() && (dropped || !added.isEmpty())) {
+      return Optional.of("its columns changed, and it has no key");
+    }
+    for (Column column : described.columns()) {
+      if (old(column).filter(old -> !holdsSameValues(old, column)).isPresent()) {
+        return Optional.of("the type of its column " + column.name() + " changed");
+      }
+    }
+    if (!was.money().isEmpty() && !is.money().isEmpty() && !was.money().equals(is.money())) {
+      return Optional.of("the server's lc_monetary changed");
+    }
+    // TRUNCATE and VACUUM FULL make new files too, but write no column's row.
+    boolean generated =
+        now.table().attributes().stream().anyMatch(one -> !one.generated().isEmpty());
+    if (!was.files().equals(is.files())
+        && (!was.columnRows().equals(is.columnRows()) || (generated && is.partitioned()))) {
+      return Optional.of("it may have been rewritten");
+    }
+    // A partition's columns are matched by name, and names may have been swapped and swapped back.
+    if (is.partitioned()
+        && now.table().attributes().stream()
+            .anyMatch(
+                one ->
+                    !added.contains(one)
+                        && !was.columnRows().contains(CatalogFingerprint.entry(one)))) {
+      return Optional.of("one of its columns was altered");
+    }
+    return added.stream()
+        .filter(
+            one ->
+                !one.missingKnown()
+                    || one.missing()
+                        .filter(text -> ValueDecoder.needsRaw(one.type().inHive(), text))
+                        .isPresent())
+        .findFirst()
+        .map(one -> "its new column " + one.name() + " has a default that needs a copy");
+  }
+
+  private List<PgTable.Attribute> added() {
+    Set<Integer> copied = described.columns().stream().map(Column::id).collect(Collectors.toSet());
+    return now.table().attributes().stream()
+        .filter(one -> one.number() > before.lastColumnId() && copied.contains(one.number()))
+        .toList();
+  }
+
+  private Optional<Column> old(Column column) {
+    return before.columns().stream().filter(old -> old.id() == column.id()).findFirst();
+  }
+
+  /** Given that the table was not rewritten. */
+  private static boolean holdsSameValues(Column old, Column column) {
+    boolean toText =
+        String.valueOf(PgType.VARCHAR).equals(old.attributes().get(CatalogFingerprint.TYPE))
+            && String.valueOf(PgType.TEXT).equals(column.attributes().get(CatalogFingerprint.TYPE));
+    return old.type().equals(column.type())
+        && (toText || old.attributes().equals(column.attributes()));
+  }
+
+  private Optional<String> partitionChange(SqlSession session) throws SQLException {
+    if (!is.partitions().containsAll(was.partitions())) {
+      return Optional.of("a partition was detached or dropped");
+    }
+    for (Relation part : now.table().descendants()) {
+      // The catalog does not say whether its rows came before or after it was attached.
+      if (!was.partitions().contains(CatalogFingerprint.entry(part)) && !isEmpty(session, part)) {
+        return Optional.of("its new partition " + part.name().table() + " may have come with rows");
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** False also while it is locked, for which the other tables' changes must not wait. */
+  private static boolean isEmpty(SqlSession session, Relation part) throws SQLException {
+    session.execute("BEGIN; SET LOCAL lock_timeout = '500ms'");
+    try {
+      return session.value("pg_relation_size(" + part.oid() + ")").equals("0");
+    } catch (SQLException e) {
+      if (SqlSession.LOCK_TIMEOUT.equals(e.getSQLState())) {
+        return false;
+      }
+      throw e;
+    } finally {
+      session.execute("ROLLBACK");
+    }
+  }
+
+  private static Optional<String> when(boolean condition, String reason) {
+    return condition ? Optional.of(reason) : Optional.empty();
+  }
+
+  /** The table's new schema, if there is no harm. */
+  public TableSchema after() {
+    Map<Integer, String> fills = new HashMap<>();
+    before
+        .columns()
+        .forEach(
+            old -> Optional.ofNullable(old.fill()).ifPresent(fill -> fills.put(old.id(), fill)));
+    added()
+        .forEach(
+            one ->
+                one.missing()
+                    .ifPresent(
+                        text ->
+                            fills.put(
+                                one.number(), ValueDecoder.toStaging(one.type().inHive(), text))));
+    return new TableSchema(
+        described.name(),
+        described.comment(),
+        described.columns().stream()
+            .map(
+                one ->
+                    new Column(
+                        one.id(),
+                        one.name(),
+                        one.sourceType(),
+                        one.type(),
+                        one.nullable(),
+                        one.comment(),
+                        fills.get(one.id()),
+                        one.attributes()))
+            .toList(),
+        described.key(),
+        described.uniqueKeys(),
+        described.foreignKeys(),
+        described.lastColumnId(),
+        false,
+        described.attributes());
+  }
+}

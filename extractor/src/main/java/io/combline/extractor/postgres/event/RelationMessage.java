@@ -1,0 +1,76 @@
+package io.combline.extractor.postgres.event;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.postgres.schema.CatalogFingerprint;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A Relation message: the columns that a table's next rows in the log have. */
+public record RelationMessage(long oid, List<LoggedColumn> fields) {
+  /**
+   * @param identifies whether old rows have it
+   */
+  record LoggedColumn(boolean identifies, String name, String type) {}
+
+  public static RelationMessage parse(ByteBuffer message) {
+    long oid = Integer.toUnsignedLong(message.getInt());
+    skipNames(message);
+    List<LoggedColumn> fields = new ArrayList<>();
+    for (int left = message.getShort(); left > 0; left--) {
+      fields.add(
+          new LoggedColumn(
+              (message.get() & 1) != 0,
+              string(message),
+              Integer.toUnsignedString(message.getInt())));
+      message.position(message.position() + Integer.BYTES);
+    }
+    return new RelationMessage(oid, fields);
+  }
+
+  /** The schema, the table and the kind of its replica identity. */
+  private static void skipNames(ByteBuffer message) {
+    string(message);
+    string(message);
+    message.position(message.position() + 1);
+  }
+
+  private static String string(ByteBuffer message) {
+    int start = message.position();
+    int end = start;
+    while (message.get(end) != 0) {
+      end++;
+    }
+    message.position(end + 1);
+    return new String(
+        message.array(), message.arrayOffset() + start, end - start, StandardCharsets.UTF_8);
+  }
+
+  /** For each of the schema's columns, its place in a logged row; empty if the two do not fit. */
+  public Optional<int[]> places(TableSchema schema) {
+    List<Column> columns = schema.columns();
+    if (fields.size() != columns.size()) {
+      return Optional.empty();
+    }
+    boolean byName = CatalogFingerprint.of(schema).partitioned();
+    List<String> names = fields.stream().map(LoggedColumn::name).toList();
+    int[] places = new int[columns.size()];
+    for (int i = 0; i < places.length; i++) {
+      Column column = columns.get(i);
+      places[i] = byName ? names.indexOf(column.name()) : i;
+      if (places[i] < 0) {
+        return Optional.empty();
+      }
+      LoggedColumn field = fields.get(places[i]);
+      boolean needed = schema.key().isEmpty() || schema.key().contains(column.id());
+      if (!field.type().equals(column.attributes().get(CatalogFingerprint.TYPE))
+          || (needed && !field.identifies())) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(places);
+  }
+}

@@ -1,0 +1,124 @@
+package io.combline.extractor.postgres.log;
+
+import io.combline.core.ComblineException;
+import io.combline.core.spi.LogGapException;
+import io.combline.extractor.postgres.event.BeginMessage;
+import io.combline.extractor.postgres.position.ReplicationSlot;
+import io.combline.extractor.postgres.position.WalPosition;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import java.util.List;
+
+/** Proves that the server's log continues from our position. Each failure is a gap. */
+record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from) {
+  /** A Begin message has the LSN of its commit after its kind. */
+  private static final String BEGINS =
+      """
+      SELECT encode(data, 'hex') AS hex
+      FROM pg_logical_slot_peek_binary_changes(%s, '%s', NULL, 'proto_version', '1', 'publication_names', %s)
+      WHERE get_byte(data, 0) = ascii('B') AND substr(data, 2, 8) BETWEEN int8send(%d::bigint) AND int8send(%d::bigint - 1)
+      LIMIT 2
+      """;
+
+  /** The log is gone, predates the publication, or has text that is not valid in its encoding. */
+  static RuntimeException failure(SourceServer server, SQLException e) {
+    ComblineException failure = server.failure("read the log", e);
+    return String.valueOf(e.getSQLState()).matches("58P01|42704|22.*")
+        ? new LogGapException(failure.summary())
+        : failure;
+  }
+
+  /** After a failover, the new timeline must have branched off at or past our position. */
+  WalPosition.Timeline requireTimeline(SqlSession link) throws SQLException {
+    WalPosition.Timeline now = WalPosition.Timeline.of(link);
+    long ours = from.history().timeline();
+    boolean continues =
+        now.system().equals(from.history().system())
+            && (now.timeline() == ours
+                || (now.timeline() > ours
+                    && link.row("TIMELINE_HISTORY " + now.timeline())
+                        .text("content")
+                        .lines()
+                        .map(line -> line.split("\t", -1))
+                        .anyMatch(
+                            fork ->
+                                fork[0].equals(Long.toString(ours))
+                                    && WalPosition.lsn(fork[1]) >= from.lsn())));
+    if (!continues) {
+      throw new LogGapException(
+          "The server's timeline %d lacks changes that were copied from timeline %d."
+              .formatted(now.timeline(), ours));
+    }
+    return now;
+  }
+
+  /** The slot must have all of the log after our position. */
+  ReplicationSlot.State requireSlot() throws SQLException {
+    ReplicationSlot.State state =
+        new ReplicationSlot(server, session).ownState().orElseThrow(() -> gap("was dropped"));
+    if (!state.usable()) {
+      throw gap("was invalidated, as happens beyond max_slot_wal_keep_size");
+    }
+    if (state.confirmed() > from.lsn()) {
+      throw gap(state.aheadOf(from) + ", so something else has read it");
+    }
+    if (WalPosition.lsn(session.value("pg_current_wal_flush_lsn()")) < from.lsn()) {
+      throw restored("its log ends before our position " + WalPosition.print(from.lsn()));
+    }
+    if (state.confirmed() < from.anchor().slotStart()) {
+      throw restored("its slot " + server.slot() + " is older than the one that we read");
+    }
+    return state;
+  }
+
+  /**
+   * A server that was restored from a file-system snapshot keeps its timeline, and soon writes past
+   * our position. But its slot is behind, as it also is after a crash, and so still has the log up
+   * to our position. That must end with the transaction that we read last. Needs the slot to be
+   * free.
+   */
+  void requireSamePast(ReplicationSlot.State state) {
+    WalPosition.Anchor anchor = from.anchor();
+    if (state.confirmed() == from.lsn() || anchor.equals(WalPosition.Anchor.NONE)) {
+      return;
+    }
+    List<WalPosition.Anchor> found = replay(anchor);
+    if (!found.equals(anchor.commitLsn() >= state.confirmed() ? List.of(anchor) : List.of())) {
+      throw restored(
+          "its log before %s has other transactions than those that were copied"
+              .formatted(WalPosition.print(from.lsn())));
+    }
+  }
+
+  /** The first transactions from the anchor up to our position. The slot stays where it is. */
+  private List<WalPosition.Anchor> replay(WalPosition.Anchor anchor) {
+    // The plug-in's caches would outlast the call in a shared session.
+    try (SqlSession own = server.open()) {
+      return own
+          .scan(
+              BEGINS.formatted(
+                  SqlSession.literal(server.slot()),
+                  WalPosition.print(from.lsn()),
+                  SqlSession.literal(SqlSession.quote(server.publication())),
+                  anchor.commitLsn(),
+                  from.lsn()))
+          .stream()
+          .map(row -> ByteBuffer.wrap(HexFormat.of().parseHex(row.text("hex"))).position(1))
+          .map(message -> anchor.after(BeginMessage.parse(message)))
+          .toList();
+    } catch (SQLException e) {
+      throw failure(server, e);
+    }
+  }
+
+  private LogGapException gap(String cause) {
+    return new LogGapException("The replication slot " + server.slot() + " " + cause + ".");
+  }
+
+  private static LogGapException restored(String sign) {
+    return new LogGapException("The server was restored to an earlier state: " + sign + ".");
+  }
+}

@@ -1,0 +1,33 @@
+package io.combline.extractor.postgres.position;
+
+import io.combline.extractor.postgres.server.SqlSession;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the end of the log by committing a message to it, which makes the server flush and send all
+ * that came before. While no transaction ends, the last mark serves, so an idle server stays idle.
+ */
+public final class LogEndMarker {
+  private record Marker(String serverStart, long ended, WalPosition position) {}
+
+  private @Nullable Marker last;
+
+  /** It is past every transaction that a read has seen so far. */
+  public synchronized WalPosition end(SqlSession session) throws SQLException {
+    SqlSession.Row now =
+        session.row(
+            "SELECT pg_postmaster_start_time() AS start, " + PgSnapshot.CURRENT + " AS seen");
+    long ended = PgSnapshot.parse(now.text("seen")).ended();
+    if (last == null || last.ended() != ended || !last.serverStart().equals(now.text("start"))) {
+      last = new Marker(now.text("start"), ended + 1, write(session));
+    }
+    return last.position();
+  }
+
+  public static WalPosition write(SqlSession session) throws SQLException {
+    WalPosition.Timeline history = WalPosition.Timeline.of(session);
+    return WalPosition.at(
+        WalPosition.lsn(session.value("pg_logical_emit_message(true, 'combline', '')")), history);
+  }
+}

@@ -1,0 +1,146 @@
+package io.combline.extractor.postgres.position;
+
+import io.combline.core.ComblineException;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The replication slot, which makes the server keep the log that we have not committed. */
+public record ReplicationSlot(SourceServer server, SqlSession session) {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final int FAILOVER_VERSION = 17;
+
+  /**
+   * @param usable false once the server has given up keeping its log
+   * @param ours whether it is a pgoutput slot of this database
+   * @param confirmed zero while it is being created
+   * @param reader the process that reads it; empty if none does
+   */
+  public record State(boolean usable, boolean ours, long confirmed, long heldBytes, String reader) {
+    public String aheadOf(WalPosition position) {
+      return "is at %s, ahead of our position %s"
+          .formatted(WalPosition.print(confirmed), WalPosition.print(position.lsn()));
+    }
+  }
+
+  private String name() {
+    return SqlSession.literal(server.slot());
+  }
+
+  public Optional<State> state() throws SQLException {
+    return session
+        .query(
+            """
+            SELECT restart_lsn IS NOT NULL AND wal_status <> 'lost' AND to_jsonb(s) ->> 'invalidation_reason' IS NULL AS usable,
+              plugin = 'pgoutput' AND database = current_database() AS ours,
+              coalesce(confirmed_flush_lsn, '0/0') AS confirmed, active_pid,
+              coalesce(pg_current_wal_lsn() - restart_lsn, 0) AS held
+            FROM pg_replication_slots s WHERE slot_name = %s
+            """
+                .formatted(name()))
+        .stream()
+        .findFirst()
+        .map(
+            row ->
+                new State(
+                    row.is("usable"),
+                    row.is("ours"),
+                    WalPosition.lsn(row.text("confirmed")),
+                    Math.max(0, row.number("held")),
+                    row.text("active_pid")));
+  }
+
+  public String takenMessage() {
+    return "The replication slot %s serves another database or plug-in.\nChoose another by adding ?slot=NAME to the url of %s."
+        .formatted(server.slot(), server.name());
+  }
+
+  public Optional<State> ownState() throws SQLException {
+    Optional<State> state = state();
+    if (state.isPresent() && !state.get().ours()) {
+      throw ComblineException.check(takenMessage());
+    }
+    if (state.isPresent() && state.get().confirmed() == 0) {
+      throw ComblineException.outside(
+          "Another process is creating the replication slot " + server.slot() + ".", null);
+    }
+    return state;
+  }
+
+  /**
+   * Makes the slot anew, which puts it ahead of whoever read it before, and gives its start. Reads
+   * see everything before that.
+   */
+  public WalPosition begin() throws SQLException {
+    long start = create(ownState().isPresent());
+    WalPosition.Timeline history = WalPosition.Timeline.of(session);
+    String newest = session.value("pg_current_xact_id()");
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!session
+        .value("pg_snapshot_xmin(%s) > '%s'".formatted(PgSnapshot.CURRENT, newest))
+        .equals("t")) {
+      if (System.nanoTime() - deadline > 0) {
+        throw blocked(null);
+      }
+      SqlSession.pause(10);
+    }
+    return new WalPosition(
+        start, history, new WalPosition.Anchor(start, 0, 0), false, Optional.empty());
+  }
+
+  /** It takes one statement, so that the former reader never finds the slot missing. */
+  private long create(boolean exists) throws SQLException {
+    if (exists) {
+      evictReader();
+    }
+    session.execute("SET lock_timeout = " + PATIENCE.toMillis());
+    try {
+      String start =
+          session
+              .row(
+                  "SELECT lsn FROM pg_create_logical_replication_slot((%s || %s)::name, 'pgoutput'%s)"
+                      .formatted(
+                          exists ? "pg_drop_replication_slot(" + name() + ")::text" : "''",
+                          name(),
+                          session.version() >= FAILOVER_VERSION ? ", failover => true" : ""))
+              .text("lsn");
+      session.execute("SET lock_timeout = '10s'");
+      return WalPosition.lsn(start);
+    } catch (SQLException e) {
+      if (SqlSession.LOCK_TIMEOUT.equals(e.getSQLState())) {
+        throw blocked(e);
+      }
+      throw e;
+    }
+  }
+
+  private ComblineException blocked(@Nullable SQLException cause) {
+    return ComblineException.outside(
+        "Cannot begin to read the log of %s: a transaction that has written is still open after %d s.\nEnd it; pg_stat_activity and pg_prepared_xacts show it."
+            .formatted(server.name(), PATIENCE.toSeconds()),
+        cause);
+  }
+
+  /** Ends the connection of an earlier owner, which may be frozen or cut off from the server. */
+  public void evictReader() throws SQLException {
+    session.execute(
+        """
+        SELECT pg_terminate_backend(pid, 5000) FROM pg_replication_slots JOIN pg_stat_activity ON pid = active_pid
+        WHERE slot_name = %s AND application_name IN (%s, %s) AND usename = session_user
+        """
+            .formatted(
+                name(),
+                SqlSession.literal(SourceServer.APPLICATION),
+                SqlSession.literal(server.application())));
+  }
+
+  public void drop() throws SQLException {
+    if (state().filter(State::ours).isPresent()) {
+      evictReader();
+      session.execute("SELECT pg_drop_replication_slot(" + name() + ")");
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.combline.extractor.postgres.position;
+
+import io.combline.core.model.Position;
+import io.combline.core.spi.LogGapException;
+import io.combline.extractor.postgres.event.BeginMessage;
+import io.combline.extractor.postgres.server.SqlSession;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.replication.LogSequenceNumber;
+
+/**
+ * A place in one cluster's log. Its text starts like {@code 0/16B3748@7312345678901234567.1}.
+ *
+ * @param lsn every transaction whose commit record starts before it is behind us
+ * @param unsettled a change of columns that the catalog shows is not passed on yet
+ * @param seen for the start of a copy: the transactions that its rows have. A commit is in the log
+ *     a moment before reads see it, so no LSN could say that.
+ */
+public record WalPosition(
+    long lsn, Timeline history, Anchor anchor, boolean unsettled, Optional<PgSnapshot> seen) {
+  /**
+   * A timeline of a cluster.
+   *
+   * @param startMicros when the server was started; zero if that was not stored
+   */
+  public record Timeline(String system, long timeline, long startMicros) {
+    public static Timeline of(SqlSession session) throws SQLException {
+      SqlSession.Row row =
+          session.row(
+              """
+              SELECT system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8) AS timeline,
+                (extract(epoch FROM pg_postmaster_start_time()) * 1000000)::bigint AS start
+              FROM pg_control_system()
+              """);
+      return new Timeline(
+          row.text("system_identifier"),
+          Long.parseLong(row.text("timeline"), 16),
+          row.number("start"));
+    }
+
+    /** A server that was started again may have been restored, and lack what reads had shown. */
+    public boolean sameRun(Timeline other) {
+      return system.equals(other.system)
+          && timeline == other.timeline
+          && (startMicros == other.startMicros || startMicros == 0 || other.startMicros == 0);
+    }
+  }
+
+  /**
+   * What tells the log that we read from one that a restored server wrote in the same place.
+   *
+   * @param slotStart where our slot began; zero if that was not stored
+   * @param commitLsn of the last transaction that the slot sent; zero if there was none
+   */
+  public record Anchor(long slotStart, long commitLsn, long commitMicros) {
+    public static final Anchor NONE = new Anchor(0, 0, 0);
+
+    public Anchor after(BeginMessage transaction) {
+      return new Anchor(slotStart, transaction.commitLsn(), transaction.epochMicros());
+    }
+  }
+
+  private static final Pattern TEXT =
+      Pattern.compile(
+          """
+          (?<lsn>%s)@(?<system>-?\\d+)\\.(?<timeline>\\d+)(?<unsettled>\\+?)(?:,start=(?<start>\\d+))?\
+          (?:,slot=(?<slot>%1$s))?(?:,last=(?<last>%1$s)@(?<micros>\\d+))?(?: (?<seen>\\S+))?\
+          """
+              .formatted("\\p{XDigit}+/\\p{XDigit}+"));
+
+  public static WalPosition at(long lsn, Timeline history) {
+    return new WalPosition(lsn, history, Anchor.NONE, false, Optional.empty());
+  }
+
+  public static boolean accepts(Position position) {
+    return TEXT.matcher(position.text()).matches();
+  }
+
+  public static WalPosition parse(Position position) {
+    Matcher match = TEXT.matcher(position.text());
+    if (!match.matches()) {
+      throw new LogGapException("The stored position " + position + " is not one of PostgreSQL.");
+    }
+    return new WalPosition(
+        lsn(match.group("lsn")),
+        new Timeline(
+            match.group("system"), number(match.group("timeline")), number(match.group("start"))),
+        new Anchor(
+            lsn(match.group("slot")), lsn(match.group("last")), number(match.group("micros"))),
+        !match.group("unsettled").isEmpty(),
+        Optional.ofNullable(match.group("seen")).map(PgSnapshot::parse));
+  }
+
+  private static long number(@Nullable String text) {
+    return text == null ? 0 : Long.parseLong(text);
+  }
+
+  public static long lsn(@Nullable String text) {
+    return text == null ? 0 : LogSequenceNumber.valueOf(text).asLong();
+  }
+
+  public static String print(long lsn) {
+    return (Long.toHexString(lsn >>> Integer.SIZE) + "/" + Integer.toHexString((int) lsn))
+        .toUpperCase(Locale.ROOT);
+  }
+
+  public WalPosition seeing(PgSnapshot visibility) {
+    return new WalPosition(lsn, history, anchor, false, Optional.of(visibility));
+  }
+
+  public boolean reached(WalPosition goal) {
+    return !unsettled && lsn >= goal.lsn;
+  }
+
+  public Position toPosition() {
+    return new Position(
+        print(lsn)
+            + "@"
+            + history.system()
+            + "."
+            + history.timeline()
+            + (unsettled ? "+" : "")
+            + (history.startMicros() == 0 ? "" : ",start=" + history.startMicros())
+            + (anchor.slotStart() == 0 ? "" : ",slot=" + print(anchor.slotStart()))
+            + (anchor.commitLsn() == 0
+                ? ""
+                : ",last=" + print(anchor.commitLsn()) + "@" + anchor.commitMicros())
+            + seen.map(one -> " " + one.text()).orElse(""));
+  }
+}

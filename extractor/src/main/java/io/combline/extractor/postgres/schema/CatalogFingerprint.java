@@ -1,0 +1,96 @@
+package io.combline.extractor.postgres.schema;
+
+import io.combline.core.model.TableSchema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What is kept of a table's catalog rows, to notice DDL, of which the log says nothing. It holds
+ * the ids of rows and of the transactions that wrote them, so a change that was undone shows too.
+ *
+ * @param published see {@link PgPublication#proof}; empty if the table is not
+ * @param columnRows each column's number and the transaction that last wrote its row
+ * @param partitions each partition's id and attachment
+ * @param money see {@link PgTable#moneyFormat}; also empty if an earlier release stored the table
+ */
+public record CatalogFingerprint(
+    long oid,
+    boolean partitioned,
+    String key,
+    String published,
+    String files,
+    Set<String> columnRows,
+    Set<String> partitions,
+    String money) {
+  /** Attributes of a column. */
+  public static final String TYPE = "type";
+
+  static final String DEFINITION = "definition";
+
+  public static CatalogFingerprint of(TableDescription description) {
+    PgTable table = description.table();
+    return new CatalogFingerprint(
+        table.relation().oid(),
+        table.partitioned(),
+        table.key().map(PgTable.Index::id).orElse(""),
+        description.publication().proof(table).orElse(""),
+        table.files(),
+        table.attributes().stream().map(CatalogFingerprint::entry).collect(Collectors.toSet()),
+        table.descendants().stream().map(CatalogFingerprint::entry).collect(Collectors.toSet()),
+        table.moneyFormat());
+  }
+
+  public static String entry(PgTable.Attribute column) {
+    return column.number() + ":" + column.xmin();
+  }
+
+  public static String entry(Relation partition) {
+    return partition.oid() + ":" + partition.attachment();
+  }
+
+  public static CatalogFingerprint of(TableSchema schema) {
+    Map<String, String> stored = schema.attributes();
+    return new CatalogFingerprint(
+        Long.parseLong(stored.getOrDefault("oid", "0")),
+        Boolean.parseBoolean(stored.get("partitioned")),
+        stored.getOrDefault("key", ""),
+        stored.getOrDefault("published", ""),
+        stored.getOrDefault("files", ""),
+        split(stored.getOrDefault("columnRows", "")),
+        split(stored.getOrDefault("partitions", "")),
+        stored.getOrDefault("money", ""));
+  }
+
+  private static Set<String> split(String text) {
+    return text.isEmpty() ? Set.of() : Set.of(text.split(" ", -1));
+  }
+
+  /** The ids of the table and of its partitions. */
+  public List<Long> relations() {
+    return Stream.concat(
+            Stream.of(oid), partitions.stream().map(one -> Long.valueOf(one.split(":", -1)[0])))
+        .toList();
+  }
+
+  Map<String, String> toAttributes() {
+    Map<String, String> attributes =
+        new HashMap<>(
+            Map.of(
+                "oid", Long.toString(oid),
+                "partitioned", Boolean.toString(partitioned),
+                "key", key,
+                "published", published,
+                "files", files,
+                "columnRows", String.join(" ", new TreeSet<>(columnRows)),
+                "partitions", String.join(" ", new TreeSet<>(partitions))));
+    if (!money.isEmpty()) {
+      attributes.put("money", money);
+    }
+    return attributes;
+  }
+}

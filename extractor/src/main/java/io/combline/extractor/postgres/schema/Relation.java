@@ -1,0 +1,90 @@
+package io.combline.extractor.postgres.schema;
+
+import io.combline.core.model.TableName;
+import io.combline.extractor.postgres.server.SqlSession;
+
+/**
+ * A table or partition, as pg_class has it.
+ *
+ * @param kind r for a table, p for a partitioned one, f for a foreign one
+ * @param identity d for the primary key, i for an index, f for the whole row, n for nothing
+ * @param method its table access method; empty if it has no storage
+ * @param parent zero unless it is a partition
+ * @param attachment differs for each time that it is attached to its parent
+ */
+public record Relation(
+    long oid,
+    TableName name,
+    long namespace,
+    String xmin,
+    String kind,
+    String identity,
+    boolean logged,
+    String method,
+    String file,
+    int lastColumn,
+    long parent,
+    String attachment,
+    long owner,
+    boolean owned,
+    boolean readable,
+    String comment,
+    long rows,
+    long bytes) {
+  /** No filter selects a table in the system's schemas or in TimescaleDB's. */
+  static final String IN_USERS_SCHEMA =
+      "nspname !~ '^(pg|_timescaledb)_' AND nspname <> 'information_schema'";
+
+  static final String ALL =
+      """
+      SELECT c.oid, nspname, relname, relnamespace, c.xmin, relkind, relreplident, relfilenode, relnatts,
+        relpersistence = 'p' AS logged, coalesce(inhparent, 0) AS parent, i.xmin AS attachment,
+        coalesce((SELECT amname FROM pg_am m WHERE m.oid = relam), '') AS method, relowner,
+        pg_has_role(relowner, 'USAGE') AS owned, description, greatest(reltuples, 0)::bigint AS tuples,
+        has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
+          AND NOT row_security_active(c.oid) AS readable,
+        (relpages + coalesce((SELECT t.relpages::bigint FROM pg_class t WHERE t.oid = c.reltoastrelid), 0))
+          * current_setting('block_size')::bigint AS bytes
+      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+        LEFT JOIN pg_inherits i ON inhrelid = c.oid AND relispartition
+        LEFT JOIN pg_description ON objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0
+      WHERE (relkind IN ('r', 'p') OR (relkind = 'f' AND relispartition))
+        AND %s
+      """
+          .formatted(IN_USERS_SCHEMA);
+
+  public static Relation of(SqlSession.Row row) {
+    return new Relation(
+        row.number("oid"),
+        new TableName(row.text("nspname"), row.text("relname")),
+        row.number("relnamespace"),
+        row.text("xmin"),
+        row.text("relkind"),
+        row.text("relreplident"),
+        row.is("logged") && !row.text("relkind").equals("f"),
+        row.text("method"),
+        row.text("relfilenode"),
+        (int) row.number("relnatts"),
+        row.number("parent"),
+        row.text("attachment"),
+        row.number("relowner"),
+        row.is("owned"),
+        row.is("readable"),
+        row.text("description"),
+        row.number("tuples"),
+        row.number("bytes"));
+  }
+
+  public boolean partitioned() {
+    return kind.equals("p");
+  }
+
+  /** Another access method need not write its rows to the log. */
+  boolean inHeap() {
+    return method.equals("heap");
+  }
+
+  boolean logsWholeRows() {
+    return identity.equals("f");
+  }
+}

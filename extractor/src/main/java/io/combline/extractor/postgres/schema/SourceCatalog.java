@@ -1,0 +1,161 @@
+package io.combline.extractor.postgres.schema;
+
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TableName;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads the selected tables' definitions. It takes no lock on them, so no DDL holds it up. */
+public record SourceCatalog(SourceServer server, TableFilter filter) {
+  private static final int DIGEST_CHARACTERS = 18;
+
+  private static final String ATTRIBUTES =
+      """
+      SELECT attrelid, attnum, attname, a.xmin, atttypid, atttypmod, attnotnull, attgenerated, description,
+        format_type(atttypid, atttypmod) AS declared, atthasmissing,
+        cardinality(attmissingval::text::text[]) = 1 AS single, (attmissingval::text::text[])[1] AS missing
+      FROM pg_attribute a LEFT JOIN pg_description ON objoid = attrelid AND classoid = 'pg_class'::regclass AND objsubid = attnum
+      WHERE attnum > 0 AND NOT attisdropped AND (attrelid = ANY (%s) OR (atthasmissing AND attrelid = ANY (%s)))
+      ORDER BY attrelid, attnum
+      """;
+
+  private static final String INDEXES =
+      """
+      SELECT indrelid, coalesce(k.oid, indexrelid) AS id, relname, indisprimary, indisreplident, indimmediate,
+        array_to_string(indkey[0:indnkeyatts - 1], ',') AS columns
+      FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+        LEFT JOIN pg_constraint k ON conrelid = indrelid AND conindid = indexrelid AND contype IN ('p', 'u')
+      WHERE indrelid = ANY (%s) AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
+      ORDER BY NOT indisprimary, relname
+      """;
+
+  static String digest(Object value) {
+    return UUID.nameUUIDFromBytes(value.toString().getBytes(StandardCharsets.UTF_8))
+        .toString()
+        .substring(0, DIGEST_CHARACTERS);
+  }
+
+  /** In order of name. The session should be in a transaction that sees one state. */
+  public List<TableDescription> all(SqlSession session, PgPublication publication)
+      throws SQLException {
+    return describe(session, publication, session.query(Relation.ALL));
+  }
+
+  public Optional<TableDescription> one(SqlSession session, TableName name) throws SQLException {
+    String tree =
+        """
+        AND c.oid IN (WITH RECURSIVE tree(part) AS (
+          SELECT r.oid FROM pg_class r JOIN pg_namespace s ON s.oid = r.relnamespace WHERE s.nspname = %s AND r.relname = %s
+          UNION ALL SELECT h.inhrelid FROM tree JOIN pg_inherits h ON h.inhparent = part) SELECT part FROM tree)
+        """
+            .formatted(SqlSession.literal(name.schema()), SqlSession.literal(name.table()));
+    return describe(
+            session, PgPublication.read(server, session), session.query(Relation.ALL + tree))
+        .stream()
+        .filter(found -> found.table().name().equals(name))
+        .findFirst();
+  }
+
+  private List<TableDescription> describe(
+      SqlSession session, PgPublication publication, List<SqlSession.Row> rows)
+      throws SQLException {
+    Map<Long, List<Relation>> byParent =
+        rows.stream()
+            .map(Relation::of)
+            .sorted(Comparator.comparingLong(Relation::oid))
+            .collect(Collectors.groupingBy(Relation::parent));
+    List<Relation> roots =
+        byParent.getOrDefault(0L, List.of()).stream()
+            .filter(root -> filter.selects(root.name()))
+            .sorted(Comparator.comparing(Relation::name))
+            .toList();
+    String rootOids = SqlSession.oids(roots.stream().map(Relation::oid).toList());
+    String partOids =
+        SqlSession.oids(
+            roots.stream()
+                .flatMap(root -> descendants(root, byParent))
+                .map(Relation::oid)
+                .toList());
+    List<SqlSession.Row> attributeRows = session.query(ATTRIBUTES.formatted(rootOids, partOids));
+    PgType.Resolver types =
+        new PgType.Resolver(session, attributeRows.stream().map(row -> row.number("atttypid")));
+    Map<Long, List<SqlSession.Row>> attributes =
+        attributeRows.stream().collect(Collectors.groupingBy(row -> row.number("attrelid")));
+    Map<Long, List<SqlSession.Row>> indexes =
+        session.query(INDEXES.formatted(rootOids)).stream()
+            .collect(Collectors.groupingBy(row -> row.number("indrelid")));
+    Map<Long, ExternalRows> places = ExternalRows.find(session, filter, rootOids);
+    List<TableDescription> tables = new ArrayList<>();
+    for (Relation root : roots) {
+      List<Relation> parts = descendants(root, byParent).toList();
+      Set<String> filledInParts =
+          parts.stream()
+              .flatMap(part -> attributes.getOrDefault(part.oid(), List.of()).stream())
+              .map(row -> row.text("attname"))
+              .collect(Collectors.toSet());
+      Optional<ExternalRows> externalRows = Optional.ofNullable(places.get(root.oid()));
+      PgTable table =
+          new PgTable(
+              root,
+              parts,
+              attributes.getOrDefault(root.oid(), List.of()).stream()
+                  .map(row -> attribute(root.name(), row, types, filledInParts))
+                  .toList(),
+              indexes.getOrDefault(root.oid(), List.of()).stream()
+                  .filter(row -> externalRows.map(ExternalRows::unique).orElse(true))
+                  .map(SourceCatalog::index)
+                  .toList(),
+              externalRows);
+      // Hive has no table without columns.
+      if (!table.attributes().isEmpty()) {
+        tables.add(new TableDescription(table, publication, session.version()));
+      }
+    }
+    return tables;
+  }
+
+  private static Stream<Relation> descendants(Relation parent, Map<Long, List<Relation>> byParent) {
+    return byParent.getOrDefault(parent.oid(), List.of()).stream()
+        .flatMap(child -> Stream.concat(Stream.of(child), descendants(child, byParent)));
+  }
+
+  private PgTable.Attribute attribute(
+      TableName table, SqlSession.Row row, PgType.Resolver types, Set<String> filledInParts) {
+    String name = row.text("attname");
+    return new PgTable.Attribute(
+        (int) row.number("attnum"),
+        name,
+        row.text("xmin"),
+        row.number("atttypid"),
+        row.text("declared"),
+        types.resolve(row.number("atttypid"), (int) row.number("atttypmod")),
+        !row.is("attnotnull"),
+        row.text("description"),
+        row.text("attgenerated"),
+        filter.exclude().stream()
+            .anyMatch(pattern -> pattern.toString().equals(table + "." + name)),
+        Optional.of(row.text("missing")).filter(unused -> row.is("atthasmissing")),
+        (!row.is("atthasmissing") || row.is("single")) && !filledInParts.contains(name));
+  }
+
+  private static PgTable.Index index(SqlSession.Row row) {
+    return new PgTable.Index(
+        row.text("id"),
+        row.text("relname"),
+        row.is("indisprimary"),
+        row.is("indisreplident"),
+        row.is("indimmediate"),
+        Stream.of(row.text("columns").split(",", -1)).map(Integer::valueOf).toList());
+  }
+}
