@@ -21,6 +21,7 @@
     <module>core</module>
     <module>extractor</module>
     <module>hdfs-writer</module>
+    <module>changes</module>
     <module>ddlscan-templates</module>
     <module>hive-ddl</module>
     <module>warehouse</module>
@@ -89,6 +90,11 @@
       <dependency>
         <groupId>io.combline</groupId>
         <artifactId>combline-hive-ddl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.combline</groupId>
+        <artifactId>combline-changes</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.combline</groupId>
+      <artifactId>combline-changes</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.combline</groupId>
       <artifactId>combline-hive-ddl</artifactId>
     </dependency>
     <!-- It asks for Hadoop 2 and jars that are not on Central, and needs only the next two. -->

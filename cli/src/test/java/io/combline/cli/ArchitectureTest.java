@@ -30,7 +30,8 @@ class ArchitectureTest {
           "sandbox",
           List.of(),
           "cli",
-          List.of("core", "extractor", "hdfs", "hive", "warehouse", "workflows", "sandbox"));
+          List.of(
+              "core", "extractor", "hdfs", "hive", "changes", "warehouse", "workflows", "sandbox"));
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

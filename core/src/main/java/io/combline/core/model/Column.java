@@ -64,7 +64,20 @@ public record Column(
         hashKey().map(print -> Map.of(HASH_KEY, print)).orElse(Map.of()));
   }
 
-  /** Whether the older rows' value is one that Hive cannot hold. */
+  /** Returns the value that the column has in rows from before it was added, or null for NULL. */
+  public @Nullable Object fillValue() {
+    if (fill == null) {
+      return null;
+    }
+    if (hasRawFill()) {
+      return new RawValue(fill);
+    }
+    // A source may give a default with fewer digits of a second than storage writes.
+    boolean isTime = type.kind() == ColumnType.Kind.TIMESTAMP;
+    return TypedValues.parse(type, isTime ? TimeText.canonical(fill) : fill);
+  }
+
+  /** Whether Hive cannot hold the value of the rows from before the column was added. */
   public boolean hasRawFill() {
     if (fill == null || !type.mayNeedRaw()) {
       return false;

@@ -81,6 +81,22 @@ public final class Spill<T> implements AutoCloseable {
     }
   }
 
+  /** Gives the records group by group, and runs {@code endOfGroup} after each group. */
+  public void forEachGroup(Consumer<T> records, Runnable endOfGroup) {
+    forEachGroup(
+        new Group<>() {
+          @Override
+          public void accept(T record) {
+            records.accept(record);
+          }
+
+          @Override
+          public void end() {
+            endOfGroup.run();
+          }
+        });
+  }
+
   public void forEachGroup(Group<T> group) {
     try {
       split(group, 0);

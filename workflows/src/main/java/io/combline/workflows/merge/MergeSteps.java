@@ -226,7 +226,7 @@ public final class MergeSteps {
   private List<Part> measure(MergePlan plan) {
     List<Part> written =
         plan.outputs().stream().map(part -> files.adopt(part, plan.input().schema())).toList();
-    MergeCheck.require(setup.folder(), plan, written);
+    new io.combline.changes.StoredMergeCheck(setup.folder()).require(plan, written);
     return written;
   }
 

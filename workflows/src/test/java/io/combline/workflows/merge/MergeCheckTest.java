@@ -189,7 +189,10 @@ class MergeCheckTest {
   void acceptsOnlyExactlyTheExpectedRows(Lines lines) {
     List<List<String>> rows = new ArrayList<>();
     MergePlan plan = plan(lines, rows);
-    assertThatCode(() -> MergeCheck.require(folder, plan, List.of(write(rows))))
+    assertThatCode(
+            () ->
+                new io.combline.changes.StoredMergeCheck(folder)
+                    .require(plan, List.of(write(rows))))
         .doesNotThrowAnyException();
 
     rows.sort(Comparator.comparing(row -> Integer.valueOf(row.get(0))));
@@ -205,7 +208,10 @@ class MergeCheckTest {
             "the base as it was", plan.input().parts())
         .forEach(
             (fault, written) ->
-                assertThatThrownBy(() -> MergeCheck.require(folder, plan, written), fault)
+                assertThatThrownBy(
+                        () ->
+                            new io.combline.changes.StoredMergeCheck(folder).require(plan, written),
+                        fault)
                     .hasMessageContaining("the result is not used"));
   }
 
@@ -227,7 +233,8 @@ class MergeCheckTest {
                 .map(row -> Stream.concat(row.stream(), Stream.of(fill)).toList())
                 .toList());
 
-    assertThatCode(() -> MergeCheck.require(folder, plan, List.of(written)))
+    assertThatCode(
+            () -> new io.combline.changes.StoredMergeCheck(folder).require(plan, List.of(written)))
         .doesNotThrowAnyException();
   }
 

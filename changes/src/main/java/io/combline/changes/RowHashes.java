@@ -1,4 +1,4 @@
-package io.combline.workflows.merge;
+package io.combline.changes;
 
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.StoredRow;

@@ -1,0 +1,25 @@
+package io.combline.changes;
+
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TableFileSet;
+import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.StoredRows;
+
+/**
+ * A source's tables as of one commit. Its tables share the manifests that any of them has read, so
+ * a batch should use one instance, from one thread.
+ */
+public final class StoredCommit {
+  private final StoredRows rows;
+
+  StoredCommit(SourceFolder folder, SourceState state) {
+    this.rows = new StoredRows(folder, state);
+  }
+
+  /**
+   * @param fileSet the files that the table, live or dropped, has in this commit's state
+   */
+  public StoredTable table(long tableId, TableFileSet fileSet) {
+    return new StoredTable(rows, tableId, fileSet);
+  }
+}
