@@ -3,7 +3,7 @@ package io.combline.changes;
 import io.combline.core.model.BinaryValue;
 import io.combline.core.model.TypedRow;
 import io.combline.core.model.TypedValues;
-import io.combline.hdfs.RowLimit;
+import io.combline.hdfs.staging.RowLimit;
 import org.jspecify.annotations.Nullable;
 
 /** Measures rows, so that they do not fill the heap. */

@@ -2,8 +2,8 @@ package io.combline.changes;
 
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
-import io.combline.hdfs.SourceFolder;
 import io.combline.hdfs.StoredRows;
+import io.combline.hdfs.io.SourceFolder;
 
 /**
  * A source's tables as of one commit. Its tables share the manifests that any of them has read, so

@@ -6,10 +6,10 @@ import io.combline.core.model.Part;
 import io.combline.core.model.Segment;
 import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableFileSet;
+import io.combline.core.util.Parallel;
 import io.combline.core.util.Spill;
 import io.combline.hdfs.FileSetReader;
-import io.combline.hdfs.SourceFolder;
-import io.combline.hdfs.Together;
+import io.combline.hdfs.io.SourceFolder;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -41,7 +41,7 @@ public final class StoredMergeCheck implements io.combline.core.spi.MergeCheck {
               () -> check.readBase(input, expected),
               () ->
                   output.abbreviatedBase(check::needsValues, check.rows(RowHashes.OUTPUT, found)));
-      Together.run(sides.size(), i -> sides.get(i).run());
+      Parallel.forEach(sides, sides.size(), Runnable::run);
       changes.forEachGroup(check.hashes.reducer(expected, found));
     }
     if (!found.matches(expected)) {

@@ -3,7 +3,7 @@ package io.combline.changes;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.CommitLog;
 import io.combline.hdfs.FolderStorage;
-import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.io.SourceFolder;
 
 /** One source's storage as a target reads it. */
 public final class StoredSource {

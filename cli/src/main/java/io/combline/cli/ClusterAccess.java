@@ -1,8 +1,8 @@
 package io.combline.cli;
 
 import io.combline.cli.config.Config;
-import io.combline.hdfs.Kerberos;
-import io.combline.hdfs.Storage;
+import io.combline.hdfs.io.Kerberos;
+import io.combline.hdfs.io.Storage;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Cluster;
 import java.nio.file.Files;

@@ -11,7 +11,7 @@ import io.combline.core.model.Table;
 import io.combline.core.spi.Progress;
 import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
-import io.combline.hdfs.Storage;
+import io.combline.hdfs.io.Storage;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;

@@ -6,7 +6,7 @@ import io.combline.core.model.SourceState;
 import io.combline.core.model.StoredRow;
 import io.combline.core.model.Table;
 import io.combline.hdfs.FileSetReader;
-import io.combline.hdfs.Storage;
+import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.TestServers;
 import io.combline.workflows.verify.Verdict;
 import java.nio.file.Path;

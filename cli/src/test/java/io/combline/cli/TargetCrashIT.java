@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.combline.cli.config.Config;
 import io.combline.core.ComblineException;
-import io.combline.hdfs.Storage;
+import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.TestServers;
 import io.combline.warehouse.Warehouse;
 import java.nio.file.Files;

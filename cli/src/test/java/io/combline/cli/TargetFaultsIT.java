@@ -7,7 +7,7 @@ import io.combline.cli.config.Config;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
-import io.combline.hdfs.Storage;
+import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.TestServers;
 import io.combline.warehouse.Warehouse;
 import java.nio.file.Files;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
 import io.combline.core.model.SourceState;
-import io.combline.hdfs.ManifestLog;
-import io.combline.hdfs.Storage;
+import io.combline.hdfs.io.Storage;
+import io.combline.hdfs.manifest.ManifestLog;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;

@@ -3,7 +3,11 @@ package io.combline.hdfs;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
+import io.combline.hdfs.data.DataFiles;
 import io.combline.hdfs.format.Manifest;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.manifest.ManifestLog;
+import io.combline.hdfs.staging.StagingReader;
 import java.util.Optional;
 
 /** The lines that one finished commit staged. */

@@ -6,6 +6,10 @@ import io.combline.core.model.FaultReport;
 import io.combline.core.model.Folder;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
+import io.combline.hdfs.data.DataFiles;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.manifest.ManifestLog;
+import io.combline.hdfs.staging.CsvStagingFile;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +39,7 @@ public final class FileAudit {
   /** Finds the files that are lost, cut or unknown, from the folders' listings alone. */
   public List<FaultReport> compareListings(SourceState state) {
     List<Listing> listings = List.copyOf(listings(state));
-    return Together.map(listings.size(), i -> compare(listings.get(i), state.commit())).stream()
+    return folder.parallelMap(listings, listing -> compare(listing, state.commit())).stream()
         .flatMap(Optional::stream)
         .toList();
   }
@@ -47,13 +51,10 @@ public final class FileAudit {
    */
   public void requireIntact(long tableId, TableFileSet fileSet) {
     List<Listing> listings = listings(tableId, fileSet, false).toList();
-    Together.run(
-        listings.size(),
-        i ->
-            listings
-                .get(i)
-                .files()
-                .forEach(file -> dataFiles.read(listings.get(i).place(), file, in -> {})));
+    folder.parallelForEach(
+        listings,
+        listing ->
+            listing.files().forEach(file -> dataFiles.read(listing.place(), file, in -> {})));
   }
 
   private static Collection<Listing> listings(SourceState state) {
@@ -111,7 +112,7 @@ public final class FileAudit {
   private Optional<String> damage(Listing listing, long commit) {
     Folder place = listing.place();
     Map<String, Long> lengths = new TreeMap<>();
-    folder.dataFiles(place).forEach(file -> lengths.put(file.getPath().getName(), file.getLen()));
+    folder.dataFiles(place).forEach(file -> lengths.put(file.name(), file.bytes()));
     for (DataFile file : listing.files()) {
       Long length = lengths.remove(file.name());
       if (length == null || length != file.bytes()) {

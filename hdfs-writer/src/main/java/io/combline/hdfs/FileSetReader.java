@@ -8,6 +8,12 @@ import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.DamagedFileException;
+import io.combline.hdfs.data.DataFiles;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.parquet.LongValues;
+import io.combline.hdfs.parquet.ParquetInput;
+import io.combline.hdfs.parquet.ParquetRows;
+import io.combline.hdfs.staging.StagingReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Comparator;
@@ -74,7 +80,7 @@ public final class FileSetReader {
           Folder.part(tableId, part.version(), part.id()),
           file,
           in -> {
-            try (ParquetFileReader reader = ParquetInput.open(folder, in, file.bytes())) {
+            try (ParquetFileReader reader = ParquetInput.open(in, file.bytes())) {
               use.accept(reader);
             }
           });

@@ -10,6 +10,15 @@ import io.combline.core.spi.Marks;
 import io.combline.core.spi.PauseFlag;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.TableFiles;
+import io.combline.hdfs.control.FaultFiles;
+import io.combline.hdfs.control.LeaseFile;
+import io.combline.hdfs.control.MarkFiles;
+import io.combline.hdfs.control.PauseFile;
+import io.combline.hdfs.control.RequestFiles;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.manifest.ManifestLog;
+import io.combline.hdfs.manifest.ManifestWriter;
+import io.combline.hdfs.staging.CsvBlock;
 import java.net.URI;
 
 /** A source's storage in its folder, laid out as docs/storage.md describes. */

@@ -5,6 +5,7 @@ import io.combline.core.model.ColumnType;
 import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TimeText;
+import io.combline.hdfs.parquet.LongValues;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

@@ -7,7 +7,10 @@ import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.DamagedFileException;
+import io.combline.hdfs.data.DataFiles;
 import io.combline.hdfs.format.Manifest;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.manifest.ManifestLog;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,6 +21,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 
 /**
  * Reads the served tables of one committed state, each in its newest columns. Each method throws
@@ -83,9 +87,9 @@ public final class StoredRows {
       return commit >= listedAfter;
     }
     List<Optional<List<Manifest.StagedFile>>> commits =
-        Together.map(
-            Math.toIntExact(listedAfter - commit),
-            i -> log.manifest(commit + 1 + i).map(Manifest::files));
+        folder.parallelMap(
+            LongStream.rangeClosed(commit + 1, listedAfter).boxed().toList(),
+            number -> log.manifest(number).map(Manifest::files));
     if (commits.stream().anyMatch(Optional::isEmpty)) {
       return false;
     }

@@ -10,24 +10,24 @@ import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.PartWriter;
 import io.combline.core.spi.TableFiles;
+import io.combline.hdfs.io.FileInfo;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.parquet.ParquetPartWriter;
+import io.combline.hdfs.parquet.PartFooters;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
 
 /** What is really under {@code tables/}, whatever the manifests say. */
 public final class TableFolders implements TableFiles {
   private static final Duration LONGEST_MERGE = Duration.ofDays(2);
+  private static final Pattern ID = Pattern.compile("\\d{1,18}");
 
   /** Hive names a file by its task and that task's attempt, like {@code 000003_0}. */
   private static final Pattern ATTEMPT = Pattern.compile("(.*\\d{6})_\\d+");
@@ -72,20 +72,20 @@ public final class TableFolders implements TableFiles {
    * a folder, which other engines would not read, and let anyone read the files.
    */
   public Part adopt(Folder part, TableSchema table) {
-    for (FileStatus entry : folder.dataFiles(part)) {
-      String branch = part.path() + "/" + entry.getPath().getName();
-      if (entry.isDirectory()) {
-        for (String name : folder.names(branch)) {
-          if (!SourceFolder.isHidden(name)
-              && !folder.move(branch + "/" + name, branch + "-" + name)) {
+    for (FileInfo entry : folder.dataFiles(part)) {
+      String branch = part.path() + "/" + entry.name();
+      if (entry.isFolder()) {
+        for (FileInfo file : folder.list(branch)) {
+          String name = file.name();
+          if (!file.isHidden() && !folder.moveIfAbsent(branch + "/" + name, branch + "-" + name)) {
             throw unusable(part, "its file " + name + " cannot be moved up");
           }
         }
         folder.delete(branch);
       }
     }
-    folder.list(part.path()).forEach(folder::revokeWorldAccess);
-    Part measured = measure(part, table, OptionalInt.empty());
+    folder.revokeWorldAccess(part.path());
+    Part measured = PartFooters.describe(folder, part, table);
     Set<String> tasks = new HashSet<>();
     for (DataFile file : measured.files()) {
       Matcher name = ATTEMPT.matcher(file.name());
@@ -103,39 +103,12 @@ public final class TableFolders implements TableFiles {
         null);
   }
 
-  /**
-   * Describes a part by its files' footers.
-   *
-   * @param checksum of its only file, if we wrote that
-   */
-  Part measure(Folder part, TableSchema table, OptionalInt checksum) {
-    List<BlockMetaData> groups = new ArrayList<>();
-    List<DataFile> files = new ArrayList<>();
-    for (FileStatus file : folder.dataFiles(part)) {
-      String name = file.getPath().getName();
-      try (FSDataInputStream in = folder.fileSystem().open(file.getPath());
-          ParquetFileReader reader = ParquetInput.open(folder, in, file.getLen())) {
-        groups.addAll(reader.getRowGroups());
-        in.seek(0);
-        long rows = reader.getRecordCount();
-        files.add(
-            checksum.isPresent()
-                ? new DataFile(name, file.getLen(), checksum.getAsInt(), rows)
-                : DataFiles.describe(name, in, rows));
-      } catch (IOException | RuntimeException e) {
-        // Parquet reports a damaged file with plain runtime exceptions.
-        throw SourceFolder.failure("read", file.getPath(), e);
-      }
-    }
-    return ParquetKeys.part(part, table, groups, files);
-  }
-
   /** Deletes the work of merges whose server died, which Hive keeps beside the parts. */
   public void deleteAbandonedWork(Folder version) {
-    long horizon = System.currentTimeMillis() - LONGEST_MERGE.toMillis();
-    for (FileStatus entry : folder.list(version.basePath())) {
-      String name = entry.getPath().getName();
-      if (name.startsWith(".hive-staging") && entry.getModificationTime() < horizon) {
+    long horizon = folder.clock().millis() - LONGEST_MERGE.toMillis();
+    for (FileInfo entry : folder.list(version.basePath())) {
+      String name = entry.name();
+      if (name.startsWith(".hive-staging") && entry.modifiedAtMillis() < horizon) {
         folder.delete(version.basePath() + "/" + name);
       }
     }
@@ -163,8 +136,10 @@ public final class TableFolders implements TableFiles {
 
   private List<Long> ids(String parent, String prefix) {
     return folder.names(parent).stream()
-        .filter(name -> name.matches(prefix + "\\d{1,18}"))
-        .map(name -> Long.parseLong(name.substring(prefix.length())))
+        .filter(name -> name.startsWith(prefix))
+        .map(name -> name.substring(prefix.length()))
+        .filter(ID.asMatchPredicate())
+        .map(Long::valueOf)
         .toList();
   }
 

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.SchemaVersion;
+import io.combline.hdfs.staging.CsvBlock;
+import io.combline.hdfs.staging.CsvStagingFile;
+import io.combline.hdfs.staging.StagingReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -8,6 +8,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
+import io.combline.hdfs.staging.CsvStagingFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

@@ -2,7 +2,7 @@ package io.combline.warehouse;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.ColumnType;
-import io.combline.hdfs.RowLimit;
+import io.combline.hdfs.staging.RowLimit;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

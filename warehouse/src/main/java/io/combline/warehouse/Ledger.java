@@ -3,7 +3,7 @@ package io.combline.warehouse;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
-import io.combline.hdfs.ManifestLog;
+import io.combline.hdfs.manifest.ManifestLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

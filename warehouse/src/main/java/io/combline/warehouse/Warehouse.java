@@ -7,7 +7,7 @@ import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetSettings;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Target;
-import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.io.SourceFolder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -9,9 +9,9 @@ import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.UnknownServerException;
-import io.combline.hdfs.FaultFiles;
-import io.combline.hdfs.ManifestLog;
-import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.control.FaultFiles;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.manifest.ManifestLog;
 import java.util.List;
 import java.util.Optional;
 

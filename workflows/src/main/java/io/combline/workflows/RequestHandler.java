@@ -10,7 +10,7 @@ import io.combline.core.model.TableName;
 import io.combline.workflows.capture.Repair;
 import io.combline.workflows.capture.Replication;
 import io.combline.workflows.commit.Commits;
-import io.combline.workflows.progress.Couriers;
+import io.combline.workflows.delivery.Couriers;
 import io.combline.workflows.upkeep.Audit;
 import io.combline.workflows.upkeep.CleanUp;
 import io.combline.workflows.upkeep.Upkeep;

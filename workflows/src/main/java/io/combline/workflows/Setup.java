@@ -4,7 +4,7 @@ import io.combline.core.model.Renames;
 import io.combline.core.spi.Progress;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.Target;
-import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.io.SourceFolder;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.history.HistoryRules;
 import io.combline.workflows.privacy.PrivateColumns;

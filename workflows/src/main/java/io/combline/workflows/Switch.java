@@ -2,10 +2,10 @@ package io.combline.workflows;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.PauseReason;
-import io.combline.hdfs.LeaseFile;
-import io.combline.hdfs.ManifestLog;
-import io.combline.hdfs.PauseFile;
-import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.control.LeaseFile;
+import io.combline.hdfs.control.PauseFile;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.manifest.ManifestLog;
 import io.combline.hive.publish.HiveRemoval;
 import io.combline.hive.session.HiveSettings;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package io.combline.cli.config;
 import io.combline.core.model.Renames;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TargetSettings;
-import io.combline.hdfs.Kerberos;
+import io.combline.hdfs.io.Kerberos;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.Policy;
 import io.combline.workflows.Shards;

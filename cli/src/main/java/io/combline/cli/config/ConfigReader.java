@@ -4,7 +4,7 @@ import io.combline.core.model.SnapshotQuery;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TablePattern;
-import io.combline.hdfs.Kerberos;
+import io.combline.hdfs.io.Kerberos;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.Policy;
 import java.nio.file.Path;

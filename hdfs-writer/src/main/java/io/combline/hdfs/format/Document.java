@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -76,8 +77,7 @@ public final class Document {
   private static byte[] trailer(byte[] body, int length) {
     CRC32C checksum = new CRC32C();
     checksum.update(body, 0, length);
-    return ",\"checksum\":\"%08x\"}"
-        .formatted(checksum.getValue())
+    return (",\"checksum\":\"" + HexFormat.of().toHexDigits((int) checksum.getValue()) + "\"}")
         .getBytes(StandardCharsets.US_ASCII);
   }
 

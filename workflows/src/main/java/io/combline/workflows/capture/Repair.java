@@ -4,7 +4,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.model.Position;
 import io.combline.core.model.Table;
 import io.combline.core.spi.Block;
-import io.combline.hdfs.CsvBlock;
+import io.combline.hdfs.staging.CsvBlock;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.state.Draft;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import io.combline.core.model.PublishedMark;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.Views;
-import io.combline.hdfs.ManifestWriter;
+import io.combline.hdfs.manifest.ManifestWriter;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Policy;
 import io.combline.workflows.Retry;

@@ -1,7 +1,7 @@
 package io.combline.workflows.commit;
 
 import io.combline.core.model.SourceState;
-import io.combline.hdfs.ManifestWriter;
+import io.combline.hdfs.manifest.ManifestWriter;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Retry;
 import io.combline.workflows.Tally;

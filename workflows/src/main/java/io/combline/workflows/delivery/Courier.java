@@ -1,12 +1,12 @@
-package io.combline.workflows.progress;
+package io.combline.workflows.delivery;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetProgress.Wait;
 import io.combline.core.spi.Target;
-import io.combline.hdfs.ManifestLog;
-import io.combline.hdfs.MarkFiles;
+import io.combline.hdfs.control.MarkFiles;
+import io.combline.hdfs.manifest.ManifestLog;
 import io.combline.workflows.Bugs;
 import io.combline.workflows.Retry;
 import io.combline.workflows.Setup;

@@ -1,4 +1,4 @@
-package io.combline.workflows.progress;
+package io.combline.workflows.delivery;
 
 import static java.util.stream.Collectors.toSet;
 

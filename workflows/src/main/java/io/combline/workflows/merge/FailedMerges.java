@@ -2,8 +2,8 @@ package io.combline.workflows.merge;
 
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Table;
-import io.combline.hdfs.MergeFailures;
-import io.combline.hdfs.MergeFailures.Failure;
+import io.combline.hdfs.control.MergeFailures;
+import io.combline.hdfs.control.MergeFailures.Failure;
 import io.combline.workflows.Workbench;
 import java.time.Duration;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.combline.workflows.oozie;
 
 import io.combline.core.ComblineException;
-import io.combline.hdfs.MergeScripts.Script;
-import io.combline.hdfs.OozieFolder;
-import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.control.MergeScripts.Script;
+import io.combline.hdfs.control.OozieFolder;
+import io.combline.hdfs.io.SourceFolder;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.combline.workflows.oozie;
 
 import io.combline.core.ComblineException;
-import io.combline.hdfs.Kerberos;
+import io.combline.hdfs.io.Kerberos;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.net.HttpURLConnection;

@@ -1,12 +1,12 @@
 package io.combline.workflows.oozie;
 
 import io.combline.core.ComblineException;
-import io.combline.hdfs.Kerberos;
-import io.combline.hdfs.MergeScripts;
-import io.combline.hdfs.MergeScripts.Script;
-import io.combline.hdfs.MergeScripts.Stage;
-import io.combline.hdfs.OozieFolder;
-import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.control.MergeScripts;
+import io.combline.hdfs.control.MergeScripts.Script;
+import io.combline.hdfs.control.MergeScripts.Stage;
+import io.combline.hdfs.control.OozieFolder;
+import io.combline.hdfs.io.Kerberos;
+import io.combline.hdfs.io.SourceFolder;
 import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -14,7 +14,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.StagingFile;
-import io.combline.hdfs.CsvBlock;
+import io.combline.hdfs.staging.CsvBlock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -6,7 +6,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.workflows.Loop;
 import io.combline.workflows.Workbench;
 import io.combline.workflows.commit.Commits;
-import io.combline.workflows.progress.Couriers;
+import io.combline.workflows.delivery.Couriers;
 import io.combline.workflows.state.Draft;
 import java.util.List;
 import java.util.Map;

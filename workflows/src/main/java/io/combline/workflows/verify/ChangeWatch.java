@@ -2,8 +2,8 @@ package io.combline.workflows.verify;
 
 import io.combline.core.ComblineException;
 import io.combline.hdfs.CommitChanges;
-import io.combline.hdfs.MarkFiles;
-import io.combline.hdfs.SourceFolder;
+import io.combline.hdfs.control.MarkFiles;
+import io.combline.hdfs.io.SourceFolder;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;

@@ -1,0 +1,64 @@
+package io.combline.hdfs.control;
+
+import io.combline.core.spi.DeposedException;
+import io.combline.core.spi.Lease;
+import io.combline.hdfs.io.FileInfo;
+import io.combline.hdfs.io.SourceFolder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** Says that some process is at work on a source. It only saves effort: commits do the fencing. */
+public final class LeaseFile implements Lease {
+  private static final String NAME = "owner";
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private final SourceFolder folder;
+  private final byte[] token;
+  private long seenTime = -1;
+  private long seenAtNanos;
+
+  public LeaseFile(SourceFolder folder) {
+    this.folder = folder;
+    this.token =
+        ("pid " + ProcessHandle.current().pid() + " " + folder.uniqueName() + "\n")
+            .getBytes(StandardCharsets.UTF_8);
+  }
+
+  @Override
+  public boolean tryAcquire() {
+    Optional<Long> time = folder.status(NAME).map(FileInfo::modifiedAtMillis);
+    if (time.isPresent()) {
+      // Only movement counts, since the owner's clock may differ from ours.
+      if (time.get() != seenTime) {
+        seenTime = time.get();
+        seenAtNanos = folder.clock().nanos();
+      }
+      if (!folder.clock().hasElapsed(PATIENCE, seenAtNanos)) {
+        return false;
+      }
+      folder.delete(NAME);
+    }
+    return folder.putIfAbsent(NAME, token);
+  }
+
+  @Override
+  public void renew() {
+    if (!folder.read(NAME).map(this::ours).orElseGet(() -> folder.putIfAbsent(NAME, token))) {
+      throw new DeposedException(folder.location());
+    }
+    folder.touch(NAME);
+  }
+
+  @Override
+  public void release() {
+    if (folder.read(NAME).filter(this::ours).isPresent()) {
+      folder.delete(NAME);
+    }
+  }
+
+  private boolean ours(byte[] content) {
+    return Arrays.equals(content, token);
+  }
+}

@@ -1,0 +1,120 @@
+package io.combline.hdfs.control;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.combline.core.model.PublishedMark;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TargetMark;
+import io.combline.core.spi.Marks;
+import io.combline.hdfs.format.Document;
+import io.combline.hdfs.format.Members;
+import io.combline.hdfs.format.TargetProgressParser;
+import io.combline.hdfs.io.SourceFolder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * The marks under {@code published/} and {@code targets/}. The published mark is the name of one
+ * empty file, {@code <commit>-<millis>}, so that moving it makes no new file.
+ */
+public final class MarkFiles implements Marks {
+  private static final String PUBLISHED = "published";
+  private static final String REFUSALS = PUBLISHED + "/refused.json";
+  private static final String TARGETS = "targets";
+  private static final Pattern MARK_NAME = Pattern.compile("\\d{1,18}-\\d{1,18}");
+  private static final int TRIES = 3;
+
+  private final SourceFolder folder;
+
+  public MarkFiles(SourceFolder folder) {
+    this.folder = folder;
+  }
+
+  @Override
+  public PublishedMark published() {
+    return newestFirst().stream().findFirst().orElse(PublishedMark.NONE);
+  }
+
+  @Override
+  public void savePublished(PublishedMark mark) {
+    List<PublishedMark> existing = newestFirst();
+    if (existing.isEmpty()) {
+      folder.write(path(mark), out -> {});
+    } else if (existing.get(0).commit() <= mark.commit() && !existing.get(0).equals(mark)) {
+      folder.moveIfAbsent(path(existing.get(0)), path(mark));
+    }
+    existing.stream().skip(1).forEach(older -> folder.delete(path(older)));
+  }
+
+  private List<PublishedMark> newestFirst() {
+    return folder.names(PUBLISHED).stream()
+        .filter(MARK_NAME.asMatchPredicate())
+        .map(name -> name.split("-", 2))
+        .map(parts -> new PublishedMark(Long.parseLong(parts[0]), Long.parseLong(parts[1])))
+        .sorted(Comparator.comparingLong(PublishedMark::commit).reversed())
+        .toList();
+  }
+
+  private static String path(PublishedMark mark) {
+    return PUBLISHED + "/" + mark.commit() + "-" + mark.completeThroughMillis();
+  }
+
+  @Override
+  public Map<Long, String> refusals() {
+    return folder
+        .document(REFUSALS, json -> json.map("causes", Long::valueOf, Members::text))
+        .orElse(Map.of());
+  }
+
+  @Override
+  public void saveRefusals(Map<Long, String> causes) {
+    folder.delete(REFUSALS);
+    if (!causes.isEmpty()) {
+      folder.putIfAbsent(
+          REFUSALS,
+          Document.write(Document.object().set("causes", Document.map(causes, TextNode::new))));
+    }
+  }
+
+  @Override
+  public Optional<TargetMark> target(String name) {
+    // The owner may replace the file between the listing and the read.
+    for (int tries = 0; tries < TRIES; tries++) {
+      Optional<TargetMark> mark =
+          folder.numbered(TARGETS + "/" + name).stream()
+              .max(Long::compare)
+              .flatMap(number -> folder.document(path(name, number), TargetProgressParser::mark));
+      if (mark.isPresent()) {
+        return mark;
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public void saveTarget(String name, TargetMark mark) {
+    List<Long> older = folder.numbered(TARGETS + "/" + name);
+    folder.putIfAbsent(
+        path(name, 1 + older.stream().max(Long::compare).orElse(0L)),
+        Document.write(TargetProgressParser.write(mark)));
+    older.forEach(number -> folder.delete(path(name, number)));
+  }
+
+  @Override
+  public void deleteTargetsExcept(List<String> names) {
+    folder.names(TARGETS).stream()
+        .filter(name -> !names.contains(name))
+        .forEach(name -> folder.delete(TARGETS + "/" + name));
+  }
+
+  private static String path(String target, long number) {
+    return TARGETS + "/" + target + "/" + number + ".json";
+  }
+
+  @Override
+  public Map<Long, String> mergeFailures(SourceState state) {
+    return new MergeFailures(folder).causes(state);
+  }
+}

@@ -1,0 +1,125 @@
+package io.combline.hdfs.data;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.Folder;
+import io.combline.core.spi.DamagedFileException;
+import io.combline.hdfs.control.FaultFiles;
+import io.combline.hdfs.format.Manifest;
+import io.combline.hdfs.io.CorruptBlockException;
+import io.combline.hdfs.io.SeekableInput;
+import io.combline.hdfs.io.SourceFolder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens committed files. No byte of one is passed on until all of them have been checked. */
+public final class DataFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(DataFiles.class);
+  private static final int BUFFER_BYTES = 1 << 16;
+
+  /** Something done with an intact file, from its start. */
+  public interface Reader {
+    void read(SeekableInput in) throws IOException;
+  }
+
+  private final SourceFolder folder;
+
+  public DataFiles(SourceFolder folder) {
+    this.folder = folder;
+  }
+
+  /**
+   * @throws DamagedFileException if the file is not as it was committed
+   */
+  public void read(Folder place, DataFile file, Reader reader) {
+    Optional<String> damage = readIfIntact(place, file, reader);
+    if (damage.isPresent()) {
+      report(place, damage.get());
+      throw new DamagedFileException(damage.get());
+    }
+  }
+
+  public boolean isIntact(Folder place, DataFile file) {
+    return readIfIntact(place, file, in -> {}).isEmpty();
+  }
+
+  /**
+   * For a file that clean-up may have deleted. False if it is gone or damaged, which is reported.
+   */
+  public boolean readIfKept(Manifest.StagedFile staged, Reader reader) {
+    DataFile file = staged.file();
+    if (file == null) {
+      // Format 1 has nothing to check it against.
+      return folder
+          .readIfExists(
+              staged.path(),
+              in -> {
+                reader.read(in);
+                return true;
+              })
+          .isPresent();
+    }
+    Optional<String> damage = readIfIntact(staged.segment(), file, reader);
+    damage.ifPresent(cause -> report(staged.segment(), cause));
+    return damage.isEmpty();
+  }
+
+  /** Gives what is wrong with the file, if anything is. */
+  private Optional<String> readIfIntact(Folder place, DataFile file, Reader reader) {
+    return folder
+        .readIfExists(
+            place.path() + "/" + file.name(),
+            in -> {
+              try {
+                DataFile found = describe(file.name(), in, file.rows());
+                if (!found.equals(file)) {
+                  return Optional.of(
+                      found.bytes() == file.bytes()
+                          ? "is altered"
+                          : wrongLength(found.bytes(), file));
+                }
+                in.seek(0);
+                reader.read(in);
+                return Optional.<String>empty();
+              } catch (CorruptBlockException e) {
+                return Optional.of("is altered");
+              }
+            })
+        .orElse(Optional.of("is lost"))
+        .map(what -> phrase(place, file.name(), what));
+  }
+
+  public static String wrongLength(long bytes, DataFile file) {
+    return "has %,d bytes instead of %,d".formatted(bytes, file.bytes());
+  }
+
+  public String phrase(Folder place, String name, String what) {
+    return "the file %s/%s/%s %s".formatted(folder.location(), place.path(), name, what);
+  }
+
+  /** Tells the owner, which may be another process. */
+  private void report(Folder place, String cause) {
+    try {
+      new FaultFiles(folder).post(new FaultReport(place, cause));
+    } catch (ComblineException e) {
+      LOG.debug("The next reader of the file reports it again", e);
+    }
+  }
+
+  /** Reads a file to its end. */
+  public static DataFile describe(String name, InputStream in, long rows) throws IOException {
+    CRC32C checksum = new CRC32C();
+    byte[] buffer = new byte[BUFFER_BYTES];
+    long bytes = 0;
+    for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
+      checksum.update(buffer, 0, length);
+      bytes += length;
+    }
+    return new DataFile(name, bytes, (int) checksum.getValue(), rows);
+  }
+}

@@ -1,0 +1,142 @@
+package io.combline.hdfs.io;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Finding;
+import io.combline.core.util.Clock;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.fs.permission.FsAction;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.security.AccessControlException;
+
+/** A connection to the folder that holds every source's files. */
+public final class Storage implements AutoCloseable {
+  private final FileSystem fileSystem;
+  private final Path root;
+
+  /** Takes over the file system, and closes it in the end. */
+  public Storage(FileSystem fileSystem, String root) {
+    this.fileSystem = fileSystem;
+    this.root = fileSystem.makeQualified(new Path(root));
+  }
+
+  /** Opens a location such as {@code hdfs://namenode:8020/combline}. */
+  public static Storage open(String location) {
+    Configuration settings = new Configuration();
+    // We close it ourselves, after the last block of a shutdown is committed.
+    settings.setBoolean("fs.automatic.close", false);
+    // Our own retries tell the user what is going on; Hadoop's would be silent for 15 minutes.
+    settings.setInt("ipc.client.connect.max.retries", 1);
+    settings.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
+    FsPermission umask = FsPermission.getUMask(settings);
+    FsPermission.setUMask(
+        settings, new FsPermission(umask.getUserAction(), umask.getGroupAction(), FsAction.ALL));
+    // Closing a file often beats the DataNode's report to the NameNode, and would then sleep for
+    // 400 ms. The pause doubles with each try, so this waits as long in all.
+    settings.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 4);
+    settings.setInt("dfs.client.block.write.locateFollowingBlock.retries", 12);
+    // Fewer and larger packets than by default, in as much memory.
+    settings.setInt("dfs.client-write-packet-size", 256 << 10);
+    settings.setInt("dfs.client.write.max-packets-in-flight", 20);
+    try {
+      FileSystem opened = FileSystem.newInstance(new Path(location).toUri(), settings);
+      // Checksum side files would not follow a hard link, which is how a local commit is made.
+      return new Storage(
+          opened instanceof LocalFileSystem local ? local.getRaw() : opened, location);
+    } catch (IOException | IllegalArgumentException e) {
+      if (e instanceof UnsupportedFileSystemException || e.getCause() == null) {
+        throw ComblineException.user(
+            "Invalid storage '%s': %s\nWrite it like hdfs://namenode:8020/combline"
+                .formatted(location, e.getMessage()));
+      }
+      throw StorageErrors.failure("reach", location, e);
+    }
+  }
+
+  public SourceFolder source(String name) {
+    return new SourceFolder(new HadoopFileIO(fileSystem, new Path(root, name)), Clock.SYSTEM);
+  }
+
+  /** Tests that the folder can be written, without writing. Throws if it cannot be reached. */
+  public Finding check() {
+    Path existing = root;
+    try {
+      while (!fileSystem.exists(existing)) {
+        existing = existing.getParent();
+      }
+      if (!fileSystem.getFileStatus(existing).isDirectory()) {
+        return Finding.failed(
+            "Cannot store files in " + root + ": " + existing + " is a file.",
+            "Set storage to a folder.");
+      }
+      fileSystem.access(existing, FsAction.WRITE_EXECUTE);
+      return Finding.ok("Storage " + root + " is writable.");
+    } catch (AccessControlException e) {
+      String path = root.toUri().getPath();
+      return Finding.failed(
+          "Cannot write to " + root + ": permission denied on " + existing + ".",
+          "Run as the HDFS superuser: hdfs dfs -mkdir -p '%s' && hdfs dfs -chown %s '%s'"
+              .formatted(path, Kerberos.user(), path));
+    } catch (IOException e) {
+      throw StorageErrors.failure("reach", root, e);
+    }
+  }
+
+  /** Lends a folder that no source can have, and then leaves the storage as it was. */
+  public <T> T withScratchFolder(Function<SourceFolder, T> work) {
+    SourceFolder scratch = source("scratch-" + UUID.randomUUID());
+    List<Path> missing = missingFolders();
+    try {
+      return work.apply(scratch);
+    } finally {
+      scratch.delete("");
+      missing.forEach(this::deleteIfEmpty);
+    }
+  }
+
+  /** Returns the root and the folders above it, as far as they do not exist, deepest first. */
+  private List<Path> missingFolders() {
+    List<Path> missing = new ArrayList<>();
+    try {
+      for (Path folder = root; !fileSystem.exists(folder); folder = folder.getParent()) {
+        missing.add(folder);
+      }
+    } catch (IOException e) {
+      throw StorageErrors.failure("reach", root, e);
+    }
+    return missing;
+  }
+
+  private void deleteIfEmpty(Path folder) {
+    try {
+      if (fileSystem.exists(folder) && fileSystem.listStatus(folder).length == 0) {
+        fileSystem.delete(folder, false);
+      }
+    } catch (IOException e) {
+      throw StorageErrors.failure("delete", folder, e);
+    }
+  }
+
+  public URI location() {
+    return root.toUri();
+  }
+
+  @Override
+  public void close() {
+    try {
+      fileSystem.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

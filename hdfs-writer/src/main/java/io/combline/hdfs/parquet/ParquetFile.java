@@ -1,0 +1,118 @@
+package io.combline.hdfs.parquet;
+
+import java.io.IOException;
+import java.util.Map;
+import org.apache.parquet.column.ColumnWriteStore;
+import org.apache.parquet.column.ColumnWriter;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a Parquet file column by column, with no record in between. It is made with its first row
+ * group.
+ */
+final class ParquetFile implements AutoCloseable {
+  /** A row group is held in memory, by each of several copying threads. */
+  private static final long ROW_GROUP_BYTES = 32L << 20;
+
+  private static final int ROWS_BETWEEN_CHECKS = 1000;
+  private static final long BYTES_BETWEEN_CHECKS = 1 << 20;
+  private static final int STATISTICS_BYTES = 64;
+  private static final ParquetProperties PROPERTIES =
+      ParquetProperties.builder()
+          .withStatisticsTruncateLength(STATISTICS_BYTES)
+          .withSizeStatisticsEnabled(false)
+          // Each row group tries a dictionary anew, and this gives up on distinct values sooner.
+          .withDictionaryPageSize(256 << 10)
+          // The default of 100 rows is too many when each is huge.
+          .withMinRowCountForPageSizeCheck(1)
+          .withMaxRowCountForPageSizeCheck(100)
+          .build();
+
+  private final SyncedOutputFile target;
+  private final MessageType schema;
+  private final CompressionCodecFactory codecs;
+  private final ColumnWriter[] columns;
+  private ColumnChunkPageWriteStore pages;
+  private ColumnWriteStore store;
+  private @Nullable ParquetFileWriter file;
+  private long rowsInGroup;
+  private long bytesSinceCheck;
+
+  ParquetFile(SyncedOutputFile target, MessageType schema) {
+    this.target = target;
+    this.schema = schema;
+    this.codecs = ParquetCodecs.forWriting(PROPERTIES.getPageSizeThreshold());
+    this.columns = new ColumnWriter[schema.getFieldCount()];
+    beginGroup();
+  }
+
+  private void beginGroup() {
+    pages =
+        new ColumnChunkPageWriteStore(
+            codecs.getCompressor(CompressionCodecName.SNAPPY),
+            schema,
+            PROPERTIES.getAllocator(),
+            PROPERTIES.getColumnIndexTruncateLength(),
+            PROPERTIES.getPageWriteChecksumEnabled());
+    store = PROPERTIES.newColumnWriteStore(schema, pages);
+    schema.getColumns().stream().map(store::getColumnWriter).toList().toArray(columns);
+    rowsInGroup = 0;
+  }
+
+  /** Valid until the row ends. */
+  ColumnWriter column(int index) {
+    return columns[index];
+  }
+
+  /**
+   * @param bytes the size of the row's text and binary values
+   */
+  void endRow(long bytes) throws IOException {
+    store.endRecord();
+    bytesSinceCheck += bytes;
+    if (++rowsInGroup % ROWS_BETWEEN_CHECKS == 0 || bytesSinceCheck >= BYTES_BETWEEN_CHECKS) {
+      bytesSinceCheck = 0;
+      if (store.getBufferedSize() >= ROW_GROUP_BYTES) {
+        endGroup();
+        beginGroup();
+      }
+    }
+  }
+
+  private void endGroup() throws IOException {
+    if (file == null) {
+      file =
+          new ParquetFileWriter(
+              target, schema, ParquetFileWriter.Mode.CREATE, ROW_GROUP_BYTES, 0, null, PROPERTIES);
+      file.start();
+    }
+    file.startBlock(rowsInGroup);
+    store.flush();
+    pages.flushToFileWriter(file);
+    file.endBlock();
+  }
+
+  /** Without a row, there is no file. */
+  void finish() throws IOException {
+    if (rowsInGroup > 0) {
+      endGroup();
+    }
+    if (file != null) {
+      file.end(Map.of());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    codecs.release();
+    if (file != null) {
+      file.close();
+    }
+  }
+}

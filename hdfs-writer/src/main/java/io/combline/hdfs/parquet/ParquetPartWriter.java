@@ -1,0 +1,218 @@
+package io.combline.hdfs.parquet;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Part;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeText;
+import io.combline.core.spi.PartWriter;
+import io.combline.hdfs.io.SourceFolder;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.apache.parquet.column.ColumnWriter;
+import org.apache.parquet.io.api.Binary;
+import org.jspecify.annotations.Nullable;
+
+/** Writes copied rows into one new part. A part without rows gets no folder. */
+public final class ParquetPartWriter implements PartWriter {
+  /** Parquet's definition levels of an optional column. */
+  private static final int ABSENT = 0;
+
+  private static final int PRESENT = 1;
+
+  /** A long holds every number of this many digits. */
+  private static final int LONG_DIGITS = 18;
+
+  private final SourceFolder folder;
+  private final Folder part;
+  private final String name;
+  private final TableSchema table;
+  private final ColumnType[] types;
+  private final int[] decimalBytes;
+  private final List<Column> rawCandidates;
+  private final @Nullable String[] rawTexts;
+  private final Set<Integer> rawColumns = new HashSet<>();
+  private final TimeText time = new TimeText();
+  private final CRC32C checksum = new CRC32C();
+  private final Runnable afterRow;
+  private final ParquetFile file;
+  private int column;
+  private long rowBytes;
+
+  /**
+   * @param afterRow may count the rows, and throw to give up
+   */
+  public ParquetPartWriter(SourceFolder folder, Folder part, TableSchema table, Runnable afterRow) {
+    this.folder = folder;
+    this.part = part;
+    this.name = part.path() + "/copy.parquet";
+    this.table = table;
+    this.types = table.columns().stream().map(Column::type).toArray(ColumnType[]::new);
+    this.decimalBytes = Stream.of(types).mapToInt(ParquetSchemas::decimalBytes).toArray();
+    this.rawCandidates = table.rawCandidates();
+    this.rawTexts = new String[rawCandidates.size()];
+    this.afterRow = afterRow;
+    this.file =
+        new ParquetFile(new SyncedOutputFile(folder, name, checksum), ParquetSchemas.of(table));
+  }
+
+  @Override
+  public Part finish() {
+    try {
+      file.finish();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    return PartFooters.describe(folder, part, table, OptionalInt.of((int) checksum.getValue()));
+  }
+
+  @Override
+  public Set<Integer> rawColumns() {
+    return Set.copyOf(rawColumns);
+  }
+
+  @Override
+  public void beginInsert() {
+    column = 0;
+    rowBytes = 0;
+  }
+
+  @Override
+  public void beginDelete() {
+    throw new UnsupportedOperationException("A copy has only inserts");
+  }
+
+  @Override
+  public void beginUpdate(boolean[] columnIsSet) {
+    throw new UnsupportedOperationException("A copy has only inserts");
+  }
+
+  private ColumnWriter next() {
+    return file.column(column++);
+  }
+
+  @Override
+  public void nullValue() {
+    next().writeNull(0, ABSENT);
+  }
+
+  @Override
+  public void integer(long value) {
+    switch (types[column].kind()) {
+      case BOOLEAN -> next().write(value != 0, 0, PRESENT);
+      case BIGINT -> next().write(value, 0, PRESENT);
+      default -> next().write(Math.toIntExact(value), 0, PRESENT);
+    }
+  }
+
+  @Override
+  public void decimal(byte[] ascii, int offset, int length) {
+    byte[] digits = unscaled(ascii, offset, length, types[column].scale()).toByteArray();
+    byte[] padded = new byte[decimalBytes[column]];
+    Arrays.fill(padded, (byte) (digits[0] < 0 ? -1 : 0));
+    System.arraycopy(digits, 0, padded, padded.length - digits.length, digits.length);
+    next().write(Binary.fromConstantByteArray(padded), 0, PRESENT);
+  }
+
+  private static BigInteger unscaled(byte[] ascii, int offset, int length, int scale) {
+    if (length > LONG_DIGITS
+        || scale == 0
+        || length <= scale
+        || ascii[offset + length - scale - 1] != '.') {
+      return new BigDecimal(new String(ascii, offset, length, StandardCharsets.ISO_8859_1))
+          .setScale(scale)
+          .unscaledValue();
+    }
+    long value = 0;
+    for (int at = offset; at < offset + length; at++) {
+      value = ascii[at] < '0' ? value : value * 10 + ascii[at] - '0';
+    }
+    return BigInteger.valueOf(ascii[offset] == '-' ? -value : value);
+  }
+
+  @Override
+  public void float32(float value) {
+    next().write(value, 0, PRESENT);
+  }
+
+  @Override
+  public void float64(double value) {
+    next().write(value, 0, PRESENT);
+  }
+
+  @Override
+  public void date(int year, int month, int day) {
+    text(time.bytes(), 0, time.date(year, month, day));
+  }
+
+  @Override
+  public void timestamp(
+      int year, int month, int day, int hour, int minute, int second, int micros) {
+    text(time.bytes(), 0, time.timestamp(year, month, day, hour, minute, second, micros));
+  }
+
+  @Override
+  public void text(byte[] utf8, int offset, int length) {
+    binary(utf8, offset, length);
+  }
+
+  @Override
+  public void binary(byte[] bytes, int offset, int length) {
+    rowBytes += length;
+    next().write(Binary.fromReusedByteArray(bytes, offset, length), 0, PRESENT);
+  }
+
+  @Override
+  public void raw(String text) {
+    Column owner = table.columns().get(column);
+    rawColumns.add(owner.id());
+    rawTexts[rawCandidates.indexOf(owner)] = text;
+    nullValue();
+  }
+
+  @Override
+  public void endRow() {
+    if (column != types.length) {
+      throw new IllegalStateException("A row of " + table.name() + " has " + column + " values");
+    }
+    for (int i = 0; i < rawTexts.length; i++) {
+      String text = rawTexts[i];
+      if (text == null) {
+        nullValue();
+      } else {
+        next().write(Binary.fromString(text), 0, PRESENT);
+        rawTexts[i] = null;
+      }
+    }
+    try {
+      file.endRow(rowBytes);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    afterRow.run();
+  }
+
+  private ComblineException failure(Throwable cause) {
+    return folder.failure("write", name, cause);
+  }
+
+  @Override
+  public void close() {
+    try {
+      file.close();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+}
