@@ -42,6 +42,8 @@
     <hadoop.version>3.4.2</hadoop.version>
     <hive.version>4.0.1</hive.version>
     <parquet.version>1.16.0</parquet.version>
+    <!-- The line that Parquet is built against. It is not managed, so that the sandbox's servers keep their own. -->
+    <avro.version>1.11.5</avro.version>
     <oozie.version>5.2.1</oozie.version>
     <!-- The sandbox overrides these two, so that its servers get the versions they were built with. -->
     <jackson.version>2.23.0</jackson.version>
@@ -183,6 +185,11 @@
       <dependency>
         <groupId>org.apache.parquet</groupId>
         <artifactId>parquet-hadoop</artifactId>
+        <version>${parquet.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-avro</artifactId>
         <version>${parquet.version}</version>
       </dependency>
       <dependency>

@@ -15,26 +15,23 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 final class Examples {
   private Examples() {}
 
   static SchemaVersion version(Kind... kinds) {
+    return version(
+        Stream.of(kinds)
+            .map(kind -> kind == Kind.DECIMAL ? ColumnType.decimal(20, 2) : ColumnType.of(kind))
+            .toList());
+  }
+
+  static SchemaVersion version(List<ColumnType> types) {
     List<Column> columns =
-        IntStream.range(0, kinds.length)
+        IntStream.range(0, types.size())
             .mapToObj(
-                i ->
-                    new Column(
-                        i + 1,
-                        "column" + i,
-                        "",
-                        kinds[i] == Kind.DECIMAL
-                            ? ColumnType.decimal(20, 2)
-                            : ColumnType.of(kinds[i]),
-                        true,
-                        "",
-                        null,
-                        Map.of()))
+                i -> new Column(i + 1, "column" + i, "", types.get(i), true, "", null, Map.of()))
             .toList();
     return new SchemaVersion(
         1,
@@ -45,7 +42,7 @@ final class Examples {
             List.of(1),
             List.of(),
             List.of(),
-            kinds.length,
+            types.size(),
             false,
             Map.of()));
   }

@@ -2,6 +2,7 @@ package io.combline.hdfs.parquet;
 
 import java.io.IOException;
 import java.util.Map;
+import org.apache.avro.Schema;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
@@ -35,6 +36,7 @@ final class ParquetFile implements AutoCloseable {
           .build();
 
   private final SyncedOutputFile target;
+  private final Schema avroSchema;
   private final MessageType schema;
   private final CompressionCodecFactory codecs;
   private final ColumnWriter[] columns;
@@ -44,9 +46,10 @@ final class ParquetFile implements AutoCloseable {
   private long rowsInGroup;
   private long bytesSinceCheck;
 
-  ParquetFile(SyncedOutputFile target, MessageType schema) {
+  ParquetFile(SyncedOutputFile target, Schema avroSchema) {
     this.target = target;
-    this.schema = schema;
+    this.avroSchema = avroSchema;
+    this.schema = AvroSchemas.toParquet(avroSchema);
     this.codecs = ParquetCodecs.forWriting(PROPERTIES.getPageSizeThreshold());
     this.columns = new ColumnWriter[schema.getFieldCount()];
     beginGroup();
@@ -104,7 +107,7 @@ final class ParquetFile implements AutoCloseable {
       endGroup();
     }
     if (file != null) {
-      file.end(Map.of());
+      file.end(Map.of(AvroSchemas.FOOTER_KEY, avroSchema.toString()));
     }
   }
 

@@ -59,12 +59,12 @@ public final class ParquetPartWriter implements PartWriter {
     this.name = part.path() + "/copy.parquet";
     this.table = table;
     this.types = table.columns().stream().map(Column::type).toArray(ColumnType[]::new);
-    this.decimalBytes = Stream.of(types).mapToInt(ParquetSchemas::decimalBytes).toArray();
+    this.decimalBytes = Stream.of(types).mapToInt(AvroSchemas::decimalBytes).toArray();
     this.rawCandidates = table.rawCandidates();
     this.rawTexts = new String[rawCandidates.size()];
     this.afterRow = afterRow;
     this.file =
-        new ParquetFile(new SyncedOutputFile(folder, name, checksum), ParquetSchemas.of(table));
+        new ParquetFile(new SyncedOutputFile(folder, name, checksum), AvroSchemas.of(table));
   }
 
   @Override
