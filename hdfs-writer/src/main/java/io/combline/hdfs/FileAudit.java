@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** Compares the files that a committed state lists with those that are there. */
@@ -30,6 +31,9 @@ public final class FileAudit {
 
   private final SourceFolder folder;
   private final DataFiles dataFiles;
+
+  /** The highest commit that this audit has found to exist. */
+  private final AtomicLong newestCommit = new AtomicLong();
 
   public FileAudit(SourceFolder folder) {
     this.folder = folder;
@@ -135,10 +139,21 @@ public final class FileAudit {
         .map(name -> dataFiles.phrase(place, name, "belongs to no commit"));
   }
 
+  /** The owner goes on committing during an audit, which adds files that the state lacks. */
   private boolean isOfLaterCommit(Folder place, String name, long commit) {
     return place.kind() == Folder.Kind.SEGMENT
         && CsvStagingFile.commitOf(name)
-            .filter(number -> number > commit && number <= new ManifestLog(folder).last())
+            .filter(number -> number > commit && isCommitted(number))
             .isPresent();
+  }
+
+  /** Lists {@code commits/}, which can be large, only if that commit's manifest is missing. */
+  private boolean isCommitted(long commit) {
+    if (commit > newestCommit.get()) {
+      ManifestLog log = new ManifestLog(folder);
+      newestCommit.accumulateAndGet(
+          log.writtenAtMillis(commit).isPresent() ? commit : log.last(), Math::max);
+    }
+    return commit <= newestCommit.get();
   }
 }

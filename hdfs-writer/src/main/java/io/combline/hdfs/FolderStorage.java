@@ -21,8 +21,23 @@ import io.combline.hdfs.manifest.ManifestWriter;
 import io.combline.hdfs.staging.CsvBlock;
 import java.net.URI;
 
-/** A source's storage in its folder, laid out as docs/storage.md describes. */
-public record FolderStorage(SourceFolder folder) implements SourceStorage {
+/**
+ * A source's storage in its folder, laid out as docs/storage.md describes. It remembers the newest
+ * state that it has read, so a process should keep one for each source.
+ */
+public final class FolderStorage implements SourceStorage {
+  private final SourceFolder folder;
+  private final ManifestLog log;
+
+  public FolderStorage(SourceFolder folder) {
+    this.folder = folder;
+    this.log = new ManifestLog(folder);
+  }
+
+  public SourceFolder folder() {
+    return folder;
+  }
+
   @Override
   public URI location() {
     return folder.location();
@@ -30,12 +45,12 @@ public record FolderStorage(SourceFolder folder) implements SourceStorage {
 
   @Override
   public CommitLog commits() {
-    return new ManifestLog(folder);
+    return log;
   }
 
   @Override
   public CommitWriter newCommitWriter() {
-    return new ManifestWriter(folder);
+    return new ManifestWriter(folder, log);
   }
 
   @Override

@@ -3,11 +3,20 @@ package io.combline.hdfs;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Position;
 import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Segment;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Staleness;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
+import io.combline.core.spi.StagingFile;
 import io.combline.core.spi.TextValues;
+import io.combline.hdfs.staging.CsvBlock;
 import io.combline.hdfs.staging.CsvStagingFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,6 +27,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 final class Examples {
+  private static final SchemaVersion VERSION = version(Kind.STRING);
+  static final Folder SEGMENT = Folder.segment(1, 1, 1);
+
   private Examples() {}
 
   static SchemaVersion version(Kind... kinds) {
@@ -55,10 +67,52 @@ final class Examples {
     sink.endRow();
   }
 
-  /** With | for byte 1. */
+  /** Returns the file's text, with | in place of byte 1. */
   static String text(CsvStagingFile file) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     file.writeTo(out);
     return out.toString(StandardCharsets.UTF_8).replace('\1', '|');
+  }
+
+  /** The table is stale in every other commit, so that patches both add and remove members. */
+  static SourceState state(long commit) {
+    return state(commit, TableFileSet.empty(VERSION, 0));
+  }
+
+  static SourceState stateWithEmptySegment(long commit) {
+    Segment segment = new Segment(1, 1, 0, 0, 0, false, false, List.of());
+    return state(commit, TableFileSet.empty(VERSION, 0).withSegments(List.of(segment)));
+  }
+
+  private static SourceState state(long commit, TableFileSet fileSet) {
+    Table table =
+        new Table(
+            1,
+            VERSION.schema().name(),
+            null,
+            fileSet,
+            null,
+            commit % 2 == 0 ? new Staleness("reason " + commit, Staleness.Recopy.ON_REQUEST) : null,
+            0,
+            1,
+            null);
+    return new SourceState(
+        "id",
+        commit,
+        commit,
+        new Position("at " + commit),
+        1,
+        Map.of(1L, table),
+        List.of(),
+        Map.of(),
+        false,
+        Map.of(),
+        null);
+  }
+
+  static Map<Folder, StagingFile> file(String value) {
+    CsvStagingFile file = new CsvBlock(0).file(1, VERSION);
+    Examples.insert(file, VERSION, value);
+    return Map.of(SEGMENT, file);
   }
 }

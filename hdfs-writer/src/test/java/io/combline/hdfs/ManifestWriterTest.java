@@ -1,31 +1,21 @@
 package io.combline.hdfs;
 
+import static io.combline.hdfs.Examples.file;
+import static io.combline.hdfs.Examples.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.combline.core.model.ColumnType.Kind;
-import io.combline.core.model.Folder;
-import io.combline.core.model.Position;
 import io.combline.core.model.PublishedMark;
-import io.combline.core.model.SchemaVersion;
-import io.combline.core.model.SourceState;
-import io.combline.core.model.Staleness;
-import io.combline.core.model.Table;
-import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.DeposedException;
-import io.combline.core.spi.StagingFile;
 import io.combline.hdfs.control.MarkFiles;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.hdfs.manifest.ManifestLog;
 import io.combline.hdfs.manifest.ManifestWriter;
-import io.combline.hdfs.staging.CsvBlock;
-import io.combline.hdfs.staging.CsvStagingFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,9 +23,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ManifestWriterTest {
-  private static final SchemaVersion VERSION = Examples.version(Kind.STRING);
-  private static final Folder SEGMENT = Folder.segment(1, 1, 1);
-
   @TempDir Path root;
   private Storage storage;
   private SourceFolder folder;
@@ -49,39 +36,6 @@ class ManifestWriterTest {
   @AfterEach
   void close() {
     storage.close();
-  }
-
-  /** Its reason comes and goes, so that patches both add and remove members. */
-  private static SourceState state(long commit) {
-    Table table =
-        new Table(
-            1,
-            VERSION.schema().name(),
-            null,
-            TableFileSet.empty(VERSION, 0),
-            null,
-            commit % 2 == 0 ? new Staleness("reason " + commit, Staleness.Recopy.ON_REQUEST) : null,
-            0,
-            1,
-            null);
-    return new SourceState(
-        "id",
-        commit,
-        commit,
-        new Position("at " + commit),
-        1,
-        Map.of(1L, table),
-        List.of(),
-        Map.of(),
-        false,
-        Map.of(),
-        null);
-  }
-
-  private static Map<Folder, StagingFile> file(String value) {
-    CsvStagingFile file = new CsvBlock(0).file(1, VERSION);
-    Examples.insert(file, VERSION, value);
-    return Map.of(SEGMENT, file);
   }
 
   private Path staged(long commit) {

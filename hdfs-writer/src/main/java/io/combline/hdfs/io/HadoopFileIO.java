@@ -22,7 +22,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
  * A folder on HDFS or on a local disk. A put-if-absent writes a draft and renames it, since a
  * rename on HDFS is atomic and refuses to overwrite.
  */
-final class HadoopFileIO implements FileIO {
+public final class HadoopFileIO implements FileIO {
   private static final int BUFFER_BYTES = 1 << 16;
 
   /** Most operations only wait for the NameNode or a disk, so this may exceed the cores. */
@@ -32,7 +32,7 @@ final class HadoopFileIO implements FileIO {
   private final Path root;
   private volatile boolean rootExists;
 
-  HadoopFileIO(FileSystem fileSystem, Path root) {
+  public HadoopFileIO(FileSystem fileSystem, Path root) {
     this.fileSystem = fileSystem;
     this.root = root;
   }

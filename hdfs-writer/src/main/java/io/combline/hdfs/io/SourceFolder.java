@@ -13,12 +13,15 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -27,7 +30,7 @@ import java.util.regex.Pattern;
  * that a test can control both.
  */
 public final class SourceFolder {
-  private static final Pattern NUMBERED = Pattern.compile("\\d{1,18}\\.json");
+  private static final Pattern NUMBERED = Pattern.compile("(\\d{1,18})\\.json");
 
   /** Reads an open file, which the caller closes. */
   public interface FileReader<T> {
@@ -103,11 +106,19 @@ public final class SourceFolder {
 
   /** Returns the numbers of the files {@code <n>.json} in a folder, in ascending order. */
   public List<Long> numbered(String folder) {
-    return names(folder).stream()
-        .filter(NUMBERED.asMatchPredicate())
-        .map(name -> Long.parseLong(name.substring(0, name.indexOf('.'))))
-        .sorted()
-        .toList();
+    return List.copyOf(numberedFiles(folder).keySet());
+  }
+
+  /** Returns the files {@code <n>.json} in a folder, by number. */
+  public NavigableMap<Long, FileInfo> numberedFiles(String folder) {
+    NavigableMap<Long, FileInfo> byNumber = new TreeMap<>();
+    for (FileInfo file : list(folder)) {
+      Matcher name = NUMBERED.matcher(file.name());
+      if (name.matches()) {
+        byNumber.put(Long.valueOf(name.group(1)), file);
+      }
+    }
+    return byNumber;
   }
 
   public Optional<FileInfo> status(String path) {
