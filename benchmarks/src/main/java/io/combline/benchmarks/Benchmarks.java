@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,33 +26,36 @@ public final class Benchmarks implements Callable<Integer> {
     void run(Rig rig, Report report) throws Exception;
   }
 
-  private static final Map<String, Benchmark> ALL = new LinkedHashMap<>();
+  /** The one benchmark that needs no server. */
+  private static final String PARQUET = "parquet";
+
+  private static final Map<String, Benchmark> WITH_SERVERS = new LinkedHashMap<>();
 
   static {
     for (Dialect dialect : Dialect.values()) {
       for (Shape shape : List.of(Shape.SYSBENCH, Shape.MIXED)) {
-        ALL.put(
+        WITH_SERVERS.put(
             "drain-" + dialect.key() + "-" + shape.key(),
             (rig, report) -> new Drain(rig, dialect, shape).run(report));
       }
-      ALL.put("copy-" + dialect.key(), (rig, report) -> Copy.run(rig, dialect, report));
+      WITH_SERVERS.put("copy-" + dialect.key(), (rig, report) -> Copy.run(rig, dialect, report));
     }
-    ALL.put("merge", Merge::run);
+    WITH_SERVERS.put("merge", Merge::run);
     for (Dialect target : Dialect.values()) {
       String name = "apply-" + target.either("mariadb", "postgres");
-      ALL.put(name + "-mix", (rig, report) -> new Apply(rig, target, false).run(report));
-      ALL.put(name + "-spread", (rig, report) -> new Apply(rig, target, true).run(report));
+      WITH_SERVERS.put(name + "-mix", (rig, report) -> new Apply(rig, target, false).run(report));
+      WITH_SERVERS.put(name + "-spread", (rig, report) -> new Apply(rig, target, true).run(report));
     }
-    ALL.put("keys", Keys::run);
-    ALL.put("latency", Latency::run);
-    ALL.put("growth", Growth::run);
-    ALL.put("week", Week::run);
+    WITH_SERVERS.put("keys", Keys::run);
+    WITH_SERVERS.put("latency", Latency::run);
+    WITH_SERVERS.put("growth", Growth::run);
+    WITH_SERVERS.put("week", Week::run);
   }
 
   @Parameters(
       paramLabel = "NAME",
       description =
-          "drain, copy, merge, apply, keys, latency, growth or week, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
+          "drain, copy, merge, apply, keys, latency, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -86,31 +90,47 @@ public final class Benchmarks implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    List<String> known = Stream.concat(WITH_SERVERS.keySet().stream(), Stream.of(PARQUET)).toList();
     for (String name : names) {
-      if (ALL.keySet().stream().noneMatch(known -> known.startsWith(name))) {
-        System.err.println("There is no benchmark " + name + ". Choose from " + ALL.keySet());
+      if (known.stream().noneMatch(one -> one.startsWith(name))) {
+        System.err.println("There is no benchmark " + name + ". Choose from " + known);
         return 2;
       }
     }
     Path results = Files.createDirectories(dir.resolve("results"));
-    try (Rig rig =
-        new Rig(dir.toAbsolutePath(), servers, new Rig.Effort(runs, scale, !withoutPeers))) {
-      for (Map.Entry<String, Benchmark> benchmark : ALL.entrySet()) {
-        if (names.isEmpty() || names.stream().anyMatch(benchmark.getKey()::startsWith)) {
-          Report report = new Report();
-          benchmark.getValue().run(rig, report);
-          report.save(results.resolve(benchmark.getKey() + ".json"));
-        }
-      }
+    Rig.Effort effort = new Rig.Effort(runs, scale, !withoutPeers);
+    if (isChosen(PARQUET)) {
+      Report report = new Report();
+      ParquetWriters.run(dir.toAbsolutePath(), effort, report);
+      report.save(results.resolve(PARQUET + ".json"));
+    }
+    if (WITH_SERVERS.keySet().stream().anyMatch(this::isChosen)) {
+      runWithServers(effort, results);
     }
     Report all =
         Report.load(
-            ALL.keySet().stream()
+            known.stream()
                 .map(name -> results.resolve(name + ".json"))
                 .filter(Files::exists)
                 .toList());
     System.out.println(all.markdown());
     Files.writeString(results.resolve("performance.svg"), Chart.svg(all.races()));
     return 0;
+  }
+
+  private boolean isChosen(String benchmark) {
+    return names.isEmpty() || names.stream().anyMatch(benchmark::startsWith);
+  }
+
+  private void runWithServers(Rig.Effort effort, Path results) throws Exception {
+    try (Rig rig = new Rig(dir.toAbsolutePath(), servers, effort)) {
+      for (Map.Entry<String, Benchmark> benchmark : WITH_SERVERS.entrySet()) {
+        if (isChosen(benchmark.getKey())) {
+          Report report = new Report();
+          benchmark.getValue().run(rig, report);
+          report.save(results.resolve(benchmark.getKey() + ".json"));
+        }
+      }
+    }
   }
 }
