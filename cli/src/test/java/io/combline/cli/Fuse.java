@@ -15,8 +15,8 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 
 /**
- * One life of an owner. At the first kind of step that no earlier life has died of, it cuts the
- * owner off from HDFS and Hive, as if it had been killed there.
+ * Simulates the death of one owner. The owner runs until it takes a kind of step that no earlier
+ * owner has died at. The fuse then cuts it off from HDFS and Hive, as if it had been killed there.
  */
 final class Fuse {
   private static final Pattern STATEMENT =

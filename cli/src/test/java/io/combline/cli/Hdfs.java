@@ -55,7 +55,7 @@ final class Hdfs {
     }
   }
 
-  /** Safe mode, as after a NameNode's restart. */
+  /** Enters or leaves safe mode, which a NameNode is in after a restart. */
   static void refuseWrites(boolean refuse) throws IOException {
     ((SafeMode) fileSystem()).setSafeMode(refuse ? SafeModeAction.ENTER : SafeModeAction.LEAVE);
   }

@@ -24,9 +24,9 @@ public final class FileAudit {
   /**
    * What a part or a segment should hold.
    *
-   * @param exclusive whether any other file in it would be read along with these
+   * @param exclusive whether these must be its only files, because Hive would read any other too
    */
-  private record Listing(
+  private record ExpectedFiles(
       Folder place, List<DataFile> files, long rows, long bytes, boolean exclusive) {}
 
   private final SourceFolder folder;
@@ -40,10 +40,10 @@ public final class FileAudit {
     this.dataFiles = new DataFiles(folder);
   }
 
-  /** Finds the files that are lost, cut or unknown, from the folders' listings alone. */
+  /** Finds the files that are lost, truncated or unknown, from the folders' listings alone. */
   public List<FaultReport> compareListings(SourceState state) {
-    List<Listing> listings = List.copyOf(listings(state));
-    return folder.parallelMap(listings, listing -> compare(listing, state.commit())).stream()
+    List<ExpectedFiles> expectedFiles = List.copyOf(expectedFiles(state));
+    return folder.parallelMap(expectedFiles, expected -> compare(expected, state.commit())).stream()
         .flatMap(Optional::stream)
         .toList();
   }
@@ -51,40 +51,43 @@ public final class FileAudit {
   /**
    * Reads every byte of a file set's files.
    *
-   * @throws DamagedFileException at the first that is not as it was committed
+   * @throws DamagedFileException at the first file that is not as it was committed
    */
   public void requireIntact(long tableId, TableFileSet fileSet) {
-    List<Listing> listings = listings(tableId, fileSet, false).toList();
+    List<ExpectedFiles> expectedFiles = expectedFiles(tableId, fileSet, false).toList();
     folder.parallelForEach(
-        listings,
-        listing ->
-            listing.files().forEach(file -> dataFiles.read(listing.place(), file, in -> {})));
+        expectedFiles,
+        expected ->
+            expected.files().forEach(file -> dataFiles.read(expected.place(), file, in -> {})));
   }
 
-  private static Collection<Listing> listings(SourceState state) {
-    Stream<Listing> ofTables =
+  private static Collection<ExpectedFiles> expectedFiles(SourceState state) {
+    Stream<ExpectedFiles> ofTables =
         Stream.concat(
                 state.tables().values().stream(),
                 state.dropped().values().stream().map(DroppedTable::table))
             .flatMap(
-                table -> table.fileSets().stream().flatMap(one -> listings(table.id(), one, true)));
-    // A segment may have grown after a history stopped reading it.
-    Stream<Listing> ofHistories =
+                table ->
+                    table.fileSets().stream().flatMap(one -> expectedFiles(table.id(), one, true)));
+    // A segment may have grown after a history stopped reading it, so it may hold other files.
+    Stream<ExpectedFiles> ofHistories =
         state.histories().values().stream()
             .flatMap(
                 history ->
                     Stream.concat(
-                        listings(history.id(), history.stored(), true),
+                        expectedFiles(history.id(), history.stored(), true),
                         history.uncompacted().values().stream()
                             .flatMap(
-                                changes -> listings(changes.tableId(), changes.fileSet(), false))));
-    Map<Folder, Listing> byPlace = new LinkedHashMap<>();
+                                changes ->
+                                    expectedFiles(changes.tableId(), changes.fileSet(), false))));
+    Map<Folder, ExpectedFiles> byPlace = new LinkedHashMap<>();
     Stream.concat(ofTables, ofHistories)
         .forEachOrdered(one -> byPlace.putIfAbsent(one.place(), one));
     return byPlace.values();
   }
 
-  private static Stream<Listing> listings(long id, TableFileSet fileSet, boolean hasWholeSegments) {
+  private static Stream<ExpectedFiles> expectedFiles(
+      long id, TableFileSet fileSet, boolean hasWholeSegments) {
     if (fileSet.damage() != null) {
       return Stream.empty();
     }
@@ -92,7 +95,7 @@ public final class FileAudit {
         fileSet.parts().stream()
             .map(
                 part ->
-                    new Listing(
+                    new ExpectedFiles(
                         Folder.part(id, part.version(), part.id()),
                         part.files(),
                         part.rows(),
@@ -101,7 +104,7 @@ public final class FileAudit {
         fileSet.segments().stream()
             .map(
                 one ->
-                    new Listing(
+                    new ExpectedFiles(
                         Folder.segment(id, one.version(), one.id()),
                         one.files(),
                         one.lines(),
@@ -109,15 +112,15 @@ public final class FileAudit {
                         hasWholeSegments)));
   }
 
-  private Optional<FaultReport> compare(Listing listing, long commit) {
-    return damage(listing, commit).map(cause -> new FaultReport(listing.place(), cause));
+  private Optional<FaultReport> compare(ExpectedFiles expected, long commit) {
+    return damage(expected, commit).map(cause -> new FaultReport(expected.place(), cause));
   }
 
-  private Optional<String> damage(Listing listing, long commit) {
-    Folder place = listing.place();
+  private Optional<String> damage(ExpectedFiles expected, long commit) {
+    Folder place = expected.place();
     Map<String, Long> lengths = new TreeMap<>();
     folder.dataFiles(place).forEach(file -> lengths.put(file.name(), file.bytes()));
-    for (DataFile file : listing.files()) {
+    for (DataFile file : expected.files()) {
       Long length = lengths.remove(file.name());
       if (length == null || length != file.bytes()) {
         return Optional.of(
@@ -127,14 +130,15 @@ public final class FileAudit {
                 length == null ? "is lost" : DataFiles.wrongLength(length, file)));
       }
     }
-    // The upgrade from format 1 lists what it finds, and leaves the totals as they were committed.
-    if (listing.files().stream().mapToLong(DataFile::rows).sum() != listing.rows()
-        || listing.files().stream().mapToLong(DataFile::bytes).sum() != listing.bytes()) {
+    // The upgrade from format 1 lists the files that it finds, but keeps the committed totals. A
+    // file that was lost before then shows only as a difference between the two.
+    if (expected.files().stream().mapToLong(DataFile::rows).sum() != expected.rows()
+        || expected.files().stream().mapToLong(DataFile::bytes).sum() != expected.bytes()) {
       return Optional.of(
           "a file in %s/%s is lost or damaged".formatted(folder.location(), place.path()));
     }
     return lengths.keySet().stream()
-        .filter(name -> listing.exclusive() && !isOfLaterCommit(place, name, commit))
+        .filter(name -> expected.exclusive() && !isOfLaterCommit(place, name, commit))
         .findFirst()
         .map(name -> dataFiles.phrase(place, name, "belongs to no commit"));
   }

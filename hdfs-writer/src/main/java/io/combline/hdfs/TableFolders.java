@@ -24,7 +24,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.parquet.hadoop.ParquetFileReader;
 
-/** What is really under {@code tables/}, whatever the manifests say. */
+/**
+ * Lists, writes and deletes the folders under {@code tables/}, whatever the manifests say of them.
+ */
 public final class TableFolders implements TableFiles {
   private static final Duration LONGEST_MERGE = Duration.ofDays(2);
   private static final Pattern ID = Pattern.compile("\\d{1,18}");
@@ -68,8 +70,9 @@ public final class TableFolders implements TableFiles {
   }
 
   /**
-   * Takes over a part that Hive has written, and describes it. Hive may give each branch of a union
-   * a folder, which other engines would not read, and let anyone read the files.
+   * Takes over a part that Hive has written, and describes it. Hive may write each branch of a
+   * union to a subfolder, which other engines would not read, so those files are moved up. Hive may
+   * also let anyone read the files, which is undone.
    */
   public Part adopt(Folder part, TableSchema table) {
     for (FileInfo entry : folder.dataFiles(part)) {
@@ -103,7 +106,10 @@ public final class TableFolders implements TableFiles {
         null);
   }
 
-  /** Deletes the work of merges whose server died, which Hive keeps beside the parts. */
+  /**
+   * Deletes the temporary folders that Hive leaves beside the parts when its server dies in a
+   * merge.
+   */
   public void deleteAbandonedWork(Folder version) {
     long horizon = folder.clock().millis() - LONGEST_MERGE.toMillis();
     for (FileInfo entry : folder.list(version.basePath())) {

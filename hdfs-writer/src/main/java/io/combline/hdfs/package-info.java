@@ -1,4 +1,7 @@
-/** The storage layout: staging files, Parquet base and manifests. */
+/**
+ * A source's storage as the other modules use it. {@code FolderStorage} puts it together from the
+ * subpackages.
+ */
 @NullMarked
 package io.combline.hdfs;
 

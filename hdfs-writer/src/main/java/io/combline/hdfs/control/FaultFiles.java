@@ -11,7 +11,10 @@ import io.combline.hdfs.io.SourceFolder;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Faults that some process has noticed and the owner has yet to act on, in {@code faults/}. */
+/**
+ * Keeps the faults that the owner has yet to act on in {@code faults/}. A report is named after
+ * what is damaged, so a second one about the same thing adds nothing.
+ */
 public final class FaultFiles implements FaultReports {
   private static final String FOLDER = "faults";
   private static final Pattern NOT_IN_A_NAME = Pattern.compile("\\W");

@@ -9,14 +9,17 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Says that some process is at work on a source. It only saves effort: commits do the fencing. */
+/**
+ * The lease as the file {@code owner}, which holds a token of its holder, who touches it to renew
+ * it. The lease only saves effort, since commits do the fencing.
+ */
 public final class LeaseFile implements Lease {
   private static final String NAME = "owner";
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   private final SourceFolder folder;
   private final byte[] token;
-  private long seenTime = -1;
+  private long seenModifiedAtMillis = -1;
   private long seenAtNanos;
 
   public LeaseFile(SourceFolder folder) {
@@ -30,12 +33,13 @@ public final class LeaseFile implements Lease {
   public boolean tryAcquire() {
     Optional<Long> time = folder.status(NAME).map(FileInfo::modifiedAtMillis);
     if (time.isPresent()) {
-      // Only movement counts, since the owner's clock may differ from ours.
-      if (time.get() != seenTime) {
-        seenTime = time.get();
+      // We only watch whether the file's time changes, since the owner's clock may differ from
+      // ours.
+      if (time.get() != seenModifiedAtMillis) {
+        seenModifiedAtMillis = time.get();
         seenAtNanos = folder.clock().nanos();
       }
-      if (!folder.clock().hasElapsed(PATIENCE, seenAtNanos)) {
+      if (!folder.clock().hasElapsed(TIMEOUT, seenAtNanos)) {
         return false;
       }
       folder.delete(NAME);

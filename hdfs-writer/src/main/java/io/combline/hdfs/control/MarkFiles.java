@@ -16,8 +16,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * The marks under {@code published/} and {@code targets/}. The published mark is the name of one
- * empty file, {@code <commit>-<millis>}, so that moving it makes no new file.
+ * Records how far Hive and the targets were last seen to be, under {@code published/} and {@code
+ * targets/}. The published mark is the name of one empty file, {@code <commit>-<millis>}, so that
+ * advancing it takes only a rename.
  */
 public final class MarkFiles implements Marks {
   private static final String PUBLISHED = "published";

@@ -11,18 +11,18 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Why each table's last merge failed, in {@code merges/failures/<table id>.json}. */
+/** Records why each table's last merge failed, in {@code merges/failures/<table id>.json}. */
 public final class MergeFailures {
   private static final String FOLDER = "merges/failures";
 
   /**
-   * A failure.
+   * The last failure of one table's merge.
    *
-   * @param origin of the file set that was to be merged
+   * @param origin the origin of the file set that was to be merged
    * @param count how many attempts in a row have failed
    */
   public record Failure(int origin, long atMillis, int count, String cause) {
-    /** False once a copy or TRUNCATE has superseded the files that could not be merged. */
+    /** Returns false once a copy or TRUNCATE has superseded the files that could not be merged. */
     public boolean concerns(Table table) {
       TableFileSet served = table.served();
       return served != null && served.origin() == origin;
@@ -35,7 +35,7 @@ public final class MergeFailures {
     this.folder = folder;
   }
 
-  /** By table id. */
+  /** Returns the failures by table id. */
   public Map<Long, Failure> all() {
     Map<Long, Failure> failures = new HashMap<>();
     for (long tableId : folder.numbered(FOLDER)) {
@@ -46,7 +46,7 @@ public final class MergeFailures {
     return failures;
   }
 
-  /** By table id, for the failures that still matter in that state. */
+  /** Returns, by table id, the causes of the failures that still matter in that state. */
   public Map<Long, String> causes(SourceState state) {
     return all().entrySet().stream()
         .filter(entry -> state.table(entry.getKey()).filter(entry.getValue()::concerns).isPresent())

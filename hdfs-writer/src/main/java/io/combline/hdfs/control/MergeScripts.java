@@ -18,13 +18,18 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
 /**
- * The merges that are handed to Oozie, under {@code merges/}. A script moves from {@code
- * due/<slot>.<part>.hql} to {@code running/<slot>.<workflow>.hql}, which claims it, and on to
- * {@code done/} or {@code failed/}. Its plan stays in {@code plans/<part>.json}, for whichever
- * owner finds the result; without it, the result is never used.
+ * The queue of merges that the owner hands to Oozie, under {@code merges/}.
+ *
+ * <p>The owner writes a HiveQL script to {@code due/<slot>.<part>.hql}. An Oozie workflow claims it
+ * by renaming it to {@code running/<slot>.<workflow>.hql}, and later moves it to {@code done/} or
+ * {@code failed/}. The merge's plan stays in {@code plans/<part>.json}, for whichever owner finds
+ * the result. Without its plan, a result is never used.
  */
 public final class MergeScripts {
-  /** A workflow cannot list a folder, so it looks in each of these, named by two hex digits. */
+  /**
+   * A workflow cannot list a folder, so each script's name starts with a slot of two hex digits,
+   * and the workflow tries every slot.
+   */
   public static final int SLOTS = 256;
 
   private static final String PLANS = "merges/plans";
@@ -33,14 +38,14 @@ public final class MergeScripts {
       Pattern.compile(
           "-- Writes tables/(\\d{1,18})/v(\\d{1,9})/base/part=(\\d{1,18}) to (\\d{1,18})\n");
 
-  /** In the order that a script passes them. */
+  /** The folders of the queue, in the order that a script passes through them. */
   public enum Stage {
     DUE,
     RUNNING,
     DONE,
     FAILED;
 
-    /** Relative to the source's folder. */
+    /** Returns the path within the source's folder. */
     public String path() {
       return "merges/" + name().toLowerCase(Locale.ROOT);
     }
@@ -49,7 +54,7 @@ public final class MergeScripts {
   /**
    * A script as it was found.
    *
-   * @param holder the id of the workflow that claimed it; the part's while it is due
+   * @param holder the id of the workflow that claimed it, or of its first part while it is due
    */
   public record Script(Stage stage, int slot, String holder, long part, long offeredAtMillis) {
     private String path(Stage at) {
@@ -73,7 +78,7 @@ public final class MergeScripts {
             .getBytes(StandardCharsets.UTF_8));
   }
 
-  /** The first part of each plan. */
+  /** Returns the id of the first new part of each plan. */
   public Set<Long> planned() {
     return Set.copyOf(folder.numbered(PLANS));
   }
@@ -86,7 +91,10 @@ public final class MergeScripts {
     folder.delete(planPath(part));
   }
 
-  /** Every script once. One that moves meanwhile is not missed, since it only moves onwards. */
+  /**
+   * Returns every script once. One that moves meanwhile is not missed, since the stages are listed
+   * in the order in which it moves.
+   */
   public List<Script> all() {
     Map<Long, Script> byPart = new LinkedHashMap<>();
     for (Stage stage : Stage.values()) {
@@ -111,7 +119,7 @@ public final class MergeScripts {
     return part.map(id -> new Script(stage, slot, holder, id, file.modifiedAtMillis()));
   }
 
-  /** The folders that a script writes; none if the script has moved on. */
+  /** Returns the folders that a script writes, or none if the script has moved on. */
   public List<Folder> outputs(Script script) {
     return outputs(script.path(script.stage()));
   }
@@ -129,7 +137,9 @@ public final class MergeScripts {
         .toList();
   }
 
-  /** Takes a running script from its workflow. Empty if that has finished it first. */
+  /**
+   * Marks a running script as failed. The result is empty if its workflow has finished it first.
+   */
   public Optional<Script> giveUp(Script script) {
     return folder.moveIfAbsent(script.path(Stage.RUNNING), script.path(Stage.FAILED))
         ? Optional.of(
@@ -147,7 +157,10 @@ public final class MergeScripts {
     folder.delete(script.path(script.stage()));
   }
 
-  /** Removes the files that earlier owners, whose parts are below an id, left half written. */
+  /**
+   * Removes the files that earlier owners left half written. Their parts have ids below this
+   * owner's first.
+   */
   public void removeDraftsBelow(long part) {
     Pattern draft = Pattern.compile("(?:\\w\\w\\.)?(\\d{1,18})\\.(?:hql|json)\\..*");
     for (String parent : List.of(PLANS, Stage.DUE.path())) {

@@ -5,7 +5,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 
-/** A source's Oozie applications, each in {@code oozie/<edition>/}. */
+/**
+ * Holds a source's Oozie applications. Each edition of the workflow definitions has a folder of its
+ * own, {@code oozie/<edition>/}.
+ */
 public final class OozieFolder {
   public static final String NAME = "oozie";
 

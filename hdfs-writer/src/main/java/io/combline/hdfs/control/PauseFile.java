@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The pause flag as an empty file, named {@code paused} or {@code removed}. */
+/** Keeps the pause flag as an empty file, named {@code paused} or {@code removed}. */
 public final class PauseFile implements PauseFlag {
   private final SourceFolder folder;
 
@@ -34,7 +34,7 @@ public final class PauseFile implements PauseFlag {
 
   @Override
   public void deleteSource() {
-    // Without commits, whatever a crash leaves of the rest is never read.
+    // The commits go first, so that nobody reads what a crash leaves of the other files.
     folder.delete("backups");
     folder.delete("commits");
     folder.names("").stream()

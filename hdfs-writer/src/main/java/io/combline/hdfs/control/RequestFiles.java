@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Requests that other commands leave for a source's owner, and its answers, as documents. */
+/** Keeps other commands' requests to a source's owner, and its responses, in {@code requests/}. */
 public final class RequestFiles implements Mailbox {
   private static final String FOLDER = "requests";
   private static final String REQUEST = ".json";

@@ -22,7 +22,7 @@ public final class DataFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DataFiles.class);
   private static final int BUFFER_BYTES = 1 << 16;
 
-  /** Something done with an intact file, from its start. */
+  /** Reads an intact file from its start. */
   public interface Reader {
     void read(SeekableInput in) throws IOException;
   }
@@ -34,6 +34,8 @@ public final class DataFiles {
   }
 
   /**
+   * Checks a file, and then passes it to the reader.
+   *
    * @throws DamagedFileException if the file is not as it was committed
    */
   public void read(Folder place, DataFile file, Reader reader) {
@@ -49,12 +51,13 @@ public final class DataFiles {
   }
 
   /**
-   * For a file that clean-up may have deleted. False if it is gone or damaged, which is reported.
+   * Reads a staging file that clean-up may have deleted. If it is gone or damaged, this reports
+   * that to the owner and returns false.
    */
   public boolean readIfKept(Manifest.StagedFile staged, Reader reader) {
     DataFile file = staged.file();
     if (file == null) {
-      // Format 1 has nothing to check it against.
+      // A manifest of format 1 has no checksum to compare the file with.
       return folder
           .readIfExists(
               staged.path(),
@@ -69,7 +72,7 @@ public final class DataFiles {
     return damage.isEmpty();
   }
 
-  /** Gives what is wrong with the file, if anything is. */
+  /** Returns what is wrong with the file, if anything is. */
   private Optional<String> readIfIntact(Folder place, DataFile file, Reader reader) {
     return folder
         .readIfExists(
@@ -102,7 +105,7 @@ public final class DataFiles {
     return "the file %s/%s/%s %s".formatted(folder.location(), place.path(), name, what);
   }
 
-  /** Tells the owner, which may be another process. */
+  /** Reports damage to the owner, which may be another process. */
   private void report(Folder place, String cause) {
     try {
       new FaultFiles(folder).post(new FaultReport(place, cause));
@@ -111,7 +114,7 @@ public final class DataFiles {
     }
   }
 
-  /** Reads a file to its end. */
+  /** Reads a file to its end, to learn its length and checksum. */
   public static DataFile describe(String name, InputStream in, long rows) throws IOException {
     CRC32C checksum = new CRC32C();
     byte[] buffer = new byte[BUFFER_BYTES];

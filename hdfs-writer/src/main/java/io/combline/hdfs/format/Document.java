@@ -48,9 +48,9 @@ public final class Document {
   }
 
   /**
-   * Empty if the document is cut or altered.
+   * Parses a document. The result is empty if it is truncated or altered.
    *
-   * @param path names it in the failure for a format that is newer than ours
+   * @param path names the document in the error, should its format be newer than ours
    */
   public static <T> Optional<T> read(byte[] bytes, String path, Function<Members, T> parser) {
     try {
@@ -81,7 +81,7 @@ public final class Document {
         .getBytes(StandardCharsets.US_ASCII);
   }
 
-  /** Null stands for an absent member, as it does in a merge patch. */
+  /** Leaves the member out if the value is null, since in a merge patch null removes a member. */
   public static <T> void putIfPresent(
       ObjectNode object, String key, @Nullable T value, Function<T, JsonNode> writer) {
     if (value != null) {

@@ -25,7 +25,8 @@ public final class FileSetParser {
   private FileSetParser() {}
 
   /**
-   * @param other as in {@link KeyedLists}
+   * @param other its counterpart in another state, whose equal entries are left out (see {@link
+   *     KeyedLists}), or null to write it whole
    */
   public static ObjectNode write(TableFileSet fileSet, @Nullable TableFileSet other) {
     ObjectNode json = object().put("origin", fileSet.origin());
@@ -91,7 +92,7 @@ public final class FileSetParser {
                 segment, other, Segment::files, DataFile::name, (one, unused) -> write(one)));
   }
 
-  /** Without its name, which is its key. */
+  /** Leaves out the file's name, which the caller uses as its key. */
   static ObjectNode write(DataFile file) {
     return object()
         .put("bytes", file.bytes())

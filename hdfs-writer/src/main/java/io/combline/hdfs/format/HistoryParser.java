@@ -17,7 +17,8 @@ final class HistoryParser {
   private HistoryParser() {}
 
   /**
-   * @param other as in {@link KeyedLists}
+   * @param other its counterpart in another state, whose equal entries are left out (see {@link
+   *     KeyedLists}), or null to write it whole
    */
   static ObjectNode write(History history, @Nullable History other) {
     ObjectNode json = object().put("id", history.id()).put("tableId", history.tableId());

@@ -22,7 +22,7 @@ final class KeyedLists {
   private KeyedLists() {}
 
   /**
-   * @param other the list's holder in the other state; null to write every entry
+   * @param other the object that has this list in the other state, or null to write every entry
    */
   static <H, T> ObjectNode write(
       H holder,
@@ -45,7 +45,7 @@ final class KeyedLists {
     return object;
   }
 
-  /** A member of the counterpart, if there is one. */
+  /** Returns a member of the counterpart in the other state, or null if there is no counterpart. */
   static <H, T> @Nullable T of(@Nullable H other, Function<H, @Nullable T> member) {
     return other == null ? null : member.apply(other);
   }

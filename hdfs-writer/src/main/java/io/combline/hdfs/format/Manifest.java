@@ -12,16 +12,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The document {@code commits/<n>.json}.
+ * The document {@code commits/<n>.json}, which makes one commit.
  *
- * @param attempt with the commit's number, it names the pending folder
- * @param base the checkpoint that it builds on; its own number if it is one
+ * @param attempt the random id of its writer, which with the commit's number names the pending
+ *     folder
+ * @param base the checkpoint that it builds on, or its own number if it is a checkpoint
  * @param files where the pending files, named 0, 1 and so on, belong
  * @param state in a checkpoint the whole state, else a merge patch of the one before
  */
 public record Manifest(
     int format, long commit, String attempt, long base, List<StagedFile> files, ObjectNode state) {
-  /** A checkpoint follows after this many commits at the latest, and in format 1 exactly. */
+  /** At least one commit in this many is a checkpoint. In format 1 it is exactly one. */
   public static final int CHECKPOINT_EVERY = 100;
 
   private static final Pattern STAGED =
@@ -59,7 +60,7 @@ public record Manifest(
         MergePatch.difference(StateParser.write(before, after), StateParser.write(after, before)));
   }
 
-  /** The bytes of the manifest of that state. */
+  /** Returns the manifest's bytes, given the state that it commits. */
   public byte[] write(SourceState described) {
     ObjectNode json = Document.object().put("commit", commit).put("attempt", attempt);
     json.put("seqno", described.seqno()).put("position", described.position().text());
@@ -74,7 +75,7 @@ public record Manifest(
     return Document.write(json.set("state", state));
   }
 
-  /** Empty if it is damaged, or is not that commit's. */
+  /** The result is empty if the manifest is damaged, or belongs to another commit. */
   public static Optional<Manifest> read(byte[] bytes, long commit, String path) {
     return Document.read(bytes, path, json -> parse(json, commit))
         .filter(found -> found.commit == commit);
@@ -111,7 +112,7 @@ public record Manifest(
   }
 
   /**
-   * The state after a checkpoint and the manifests that follow it; empty if they do not make one.
+   * Applies a checkpoint and the patches after it. The result is empty if they make no valid state.
    */
   public static Optional<SourceState> replay(List<Manifest> manifests) {
     ObjectNode state = Document.object();

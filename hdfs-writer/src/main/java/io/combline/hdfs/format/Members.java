@@ -61,7 +61,7 @@ public record Members(JsonNode node) {
     return member.expect(member.node.isBoolean()).booleanValue();
   }
 
-  /** The elements of an array, or the values of an object, as which format 2 keys a list by id. */
+  /** Reads a list. It may be stored as an array, or as an object that is keyed by id. */
   public <T> List<T> list(Function<Members, T> parser) {
     return expect(node.isContainerNode()).valueStream().map(Members::new).map(parser).toList();
   }

@@ -8,7 +8,7 @@ import java.util.Map;
 final class MergePatch {
   private MergePatch() {}
 
-  /** The patch that turns one object into another. */
+  /** Returns the patch that turns one object into another. */
   static ObjectNode difference(ObjectNode before, ObjectNode after) {
     ObjectNode patch = Document.object();
     before

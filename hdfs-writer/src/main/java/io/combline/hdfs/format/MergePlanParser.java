@@ -3,7 +3,7 @@ package io.combline.hdfs.format;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.model.MergePlan;
 
-/** The stored form of a merge that is out with Oozie. */
+/** The stored form of a merge that has been handed to Oozie. */
 public final class MergePlanParser {
   private MergePlanParser() {}
 

@@ -18,7 +18,8 @@ final class StateParser {
   private StateParser() {}
 
   /**
-   * @param other as in {@link KeyedLists}
+   * @param other its counterpart in another state, whose equal entries are left out (see {@link
+   *     KeyedLists}), or null to write it whole
    */
   static ObjectNode write(SourceState state, @Nullable SourceState other) {
     ObjectNode json =

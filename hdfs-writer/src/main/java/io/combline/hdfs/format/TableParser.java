@@ -28,7 +28,8 @@ final class TableParser {
   private TableParser() {}
 
   /**
-   * @param other as in {@link KeyedLists}
+   * @param other its counterpart in another state, whose equal entries are left out (see {@link
+   *     KeyedLists}), or null to write it whole
    */
   static ObjectNode write(Table table, @Nullable Table other) {
     ObjectNode json = object().put("id", table.id());

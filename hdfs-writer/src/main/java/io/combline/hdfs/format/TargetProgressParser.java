@@ -9,7 +9,7 @@ import io.combline.core.model.TargetProgress;
 import java.util.List;
 import java.util.Locale;
 
-/** The stored form of how far a target is. */
+/** The stored form of a target's progress. */
 public final class TargetProgressParser {
   private TargetProgressParser() {}
 

@@ -14,13 +14,13 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The process's login, which the clients of HDFS, Hive and Oozie all use. */
+/** The process's Kerberos login, which the clients of HDFS, Hive and Oozie all use. */
 public final class Kerberos implements AutoCloseable {
   static final String FIX =
       "Set kerberos.principal and kerberos.keytab in the config, or run kinit. HADOOP_CONF_DIR must name the cluster's settings.";
 
   private static final Logger LOG = LoggerFactory.getLogger(Kerberos.class);
-  private static final long LOOK_EVERY_SECONDS = 2;
+  private static final long RENEWAL_CHECK_SECONDS = 2;
 
   /** The config's {@code kerberos} section. */
   public record Keytab(String principal, Path file) {}
@@ -31,14 +31,17 @@ public final class Kerberos implements AutoCloseable {
 
   private Kerberos() {}
 
-  /** Stays logged in until it is closed. Without a keytab, a secured cluster needs a ticket. */
+  /**
+   * Logs in, and renews the login until it is closed. Without a keytab, a secured cluster needs a
+   * ticket from kinit.
+   */
   @SuppressWarnings("FutureReturnValueIgnored") // The renewal reports its own failures.
   public static Kerberos logIn(Optional<Keytab> keytab) {
     Kerberos login = new Kerberos();
     if (keytab.isPresent()) {
       logIn(keytab.get());
       login.renewal.scheduleWithFixedDelay(
-          login::renew, LOOK_EVERY_SECONDS, LOOK_EVERY_SECONDS, TimeUnit.SECONDS);
+          login::renew, RENEWAL_CHECK_SECONDS, RENEWAL_CHECK_SECONDS, TimeUnit.SECONDS);
     } else if (isOn() && !current().hasKerberosCredentials()) {
       throw ComblineException.user(
           "Cannot log in: the cluster uses Kerberos, and there is no ticket, or it has expired.\n"
@@ -102,7 +105,7 @@ public final class Kerberos implements AutoCloseable {
     }
   }
 
-  /** Whom the cluster takes us for. */
+  /** The name of the user that the cluster takes us for. */
   public static String user() {
     return current().getShortUserName();
   }

@@ -19,12 +19,12 @@ import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.AccessControlException;
 
-/** A connection to the folder that holds every source's files. */
+/** A connection to the Hadoop file system whose folder holds every source's files. */
 public final class Storage implements AutoCloseable {
   private final FileSystem fileSystem;
   private final Path root;
 
-  /** Takes over the file system, and closes it in the end. */
+  /** Takes over the file system, which {@link #close} closes. */
   public Storage(FileSystem fileSystem, String root) {
     this.fileSystem = fileSystem;
     this.root = fileSystem.makeQualified(new Path(root));
@@ -33,7 +33,7 @@ public final class Storage implements AutoCloseable {
   /** Opens a location such as {@code hdfs://namenode:8020/combline}. */
   public static Storage open(String location) {
     Configuration settings = new Configuration();
-    // We close it ourselves, after the last block of a shutdown is committed.
+    // We close the file system ourselves, after the last block of a shutdown is committed.
     settings.setBoolean("fs.automatic.close", false);
     // Our own retries tell the user what is going on; Hadoop's would be silent for 15 minutes.
     settings.setInt("ipc.client.connect.max.retries", 1);
@@ -42,10 +42,10 @@ public final class Storage implements AutoCloseable {
     FsPermission.setUMask(
         settings, new FsPermission(umask.getUserAction(), umask.getGroupAction(), FsAction.ALL));
     // Closing a file often beats the DataNode's report to the NameNode, and would then sleep for
-    // 400 ms. The pause doubles with each try, so this waits as long in all.
+    // 400 ms. The pause doubles with each try, so more tries from 4 ms wait as long in all.
     settings.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 4);
     settings.setInt("dfs.client.block.write.locateFollowingBlock.retries", 12);
-    // Fewer and larger packets than by default, in as much memory.
+    // These settings send fewer and larger packets than the defaults, in the same memory.
     settings.setInt("dfs.client-write-packet-size", 256 << 10);
     settings.setInt("dfs.client.write.max-packets-in-flight", 20);
     try {
@@ -92,7 +92,10 @@ public final class Storage implements AutoCloseable {
     }
   }
 
-  /** Lends a folder that no source can have, and then leaves the storage as it was. */
+  /**
+   * Runs some work in a temporary folder that no source can have, and then deletes all that it
+   * created.
+   */
   public <T> T withScratchFolder(Function<SourceFolder, T> work) {
     SourceFolder scratch = source("scratch-" + UUID.randomUUID());
     List<Path> missing = missingFolders();

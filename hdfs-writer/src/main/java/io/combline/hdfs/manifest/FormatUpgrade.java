@@ -31,8 +31,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Describes the files of a state of format 1, which has only each folder's totals. The files stay
- * where they lie. If they do not add up to the totals, the audit of the files says so.
+ * Upgrades a state of format 1, which has only each folder's total rows and bytes, by adding the
+ * length, checksum and rows of every file. The files stay where they are. If they do not add up to
+ * the totals, the audit of the files says so.
  */
 final class FormatUpgrade {
   private static final Logger LOG = LoggerFactory.getLogger(FormatUpgrade.class);
@@ -41,7 +42,7 @@ final class FormatUpgrade {
   private final SourceFolder folder;
   private final Runnable keepAlive;
 
-  /** A history lists some of its table's folders again. */
+  /** This saves reading a folder twice when both a table and its history list it. */
   private final Map<Folder, List<DataFile>> described = new ConcurrentHashMap<>();
 
   FormatUpgrade(SourceFolder folder, Runnable keepAlive) {
@@ -99,7 +100,10 @@ final class FormatUpgrade {
         part.id(), part.version(), part.rows(), part.bytes(), part.lowest(), part.highest(), files);
   }
 
-  /** A history may have only the first files of a segment. */
+  /**
+   * Takes only as many files as the segment has lines, since a history may hold just the start of a
+   * segment.
+   */
   private Segment describe(long id, Segment segment) {
     List<DataFile> files = new ArrayList<>();
     long lines = 0;
@@ -143,7 +147,10 @@ final class FormatUpgrade {
         });
   }
 
-  /** Reads every page, whose own checksum shows whether it was altered. Zero for a damaged file. */
+  /**
+   * Counts a Parquet file's rows, or returns zero if it is damaged. It reads every page, since a
+   * page's own checksum shows whether it was altered.
+   */
   private long rows(SeekableInput in, long bytes, int tries) {
     try (ParquetFileReader file = ParquetInput.open(in, bytes)) {
       while (file.readNextRowGroup() != null) {
@@ -153,8 +160,8 @@ final class FormatUpgrade {
     } catch (ComblineException | CancellationException e) {
       throw e;
     } catch (IOException | RuntimeException e) {
-      // Parquet reports damage as either kind, so only a second try tells it from a passing
-      // failure.
+      // Parquet reports damage with either kind of exception, so only a second try tells damage
+      // from a temporary failure.
       LOG.debug("A Parquet file of format 1 cannot be read", e);
       return tries > 1 ? rows(in, bytes, tries - 1) : 0;
     }

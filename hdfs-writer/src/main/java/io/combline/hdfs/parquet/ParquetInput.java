@@ -7,7 +7,9 @@ import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
-/** Lends Parquet a stream that is already open, and stays open when the reader is closed. */
+/**
+ * Lets Parquet read a stream that is already open. Closing Parquet's reader leaves the stream open.
+ */
 public record ParquetInput(SeekableInput in, long bytes) implements InputFile {
   public static ParquetFileReader open(SeekableInput in, long bytes) throws IOException {
     return ParquetFileReader.open(new ParquetInput(in, bytes), ParquetCodecs.forReading());

@@ -46,12 +46,12 @@ public final class ParquetPartWriter implements PartWriter {
   private final TimeText time = new TimeText();
   private final CRC32C checksum = new CRC32C();
   private final Runnable afterRow;
-  private final ParquetFile file;
+  private final DirectParquetWriter file;
   private int column;
   private long rowBytes;
 
   /**
-   * @param afterRow may count the rows, and throw to give up
+   * @param afterRow is called after each row, and may throw to end the copy
    */
   public ParquetPartWriter(SourceFolder folder, Folder part, TableSchema table, Runnable afterRow) {
     this.folder = folder;
@@ -64,7 +64,8 @@ public final class ParquetPartWriter implements PartWriter {
     this.rawTexts = new String[rawCandidates.size()];
     this.afterRow = afterRow;
     this.file =
-        new ParquetFile(new SyncedOutputFile(folder, name, checksum), AvroSchemas.of(table));
+        new DirectParquetWriter(
+            new DurableOutputFile(folder, name, checksum), AvroSchemas.of(table));
   }
 
   @Override
@@ -125,6 +126,7 @@ public final class ParquetPartWriter implements PartWriter {
     next().write(Binary.fromConstantByteArray(padded), 0, PRESENT);
   }
 
+  /** Returns a decimal's digits without the point. Short ones avoid the slower BigDecimal. */
   private static BigInteger unscaled(byte[] ascii, int offset, int length, int scale) {
     if (length > LONG_DIGITS
         || scale == 0
@@ -175,9 +177,9 @@ public final class ParquetPartWriter implements PartWriter {
 
   @Override
   public void raw(String text) {
-    Column owner = table.columns().get(column);
-    rawColumns.add(owner.id());
-    rawTexts[rawCandidates.indexOf(owner)] = text;
+    Column rawColumn = table.columns().get(column);
+    rawColumns.add(rawColumn.id());
+    rawTexts[rawCandidates.indexOf(rawColumn)] = text;
     nullValue();
   }
 

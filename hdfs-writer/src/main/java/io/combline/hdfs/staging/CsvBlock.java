@@ -19,7 +19,7 @@ public final class CsvBlock implements Block {
   private final Map<Folder, CsvStagingFile> files = new LinkedHashMap<>();
   private final Map<Long, List<CsvStagingFile>> filesByTable = new HashMap<>();
   private final List<CsvStagingFile> inTransaction = new ArrayList<>();
-  private final List<List<CsvStagingFile.Mark>> savepoints = new ArrayList<>();
+  private final List<List<CsvStagingFile.Savepoint>> savepoints = new ArrayList<>();
   private long seqno;
   private long lines;
   private long bytes;
@@ -85,18 +85,18 @@ public final class CsvBlock implements Block {
 
   @Override
   public int savepoint() {
-    savepoints.add(inTransaction.stream().map(CsvStagingFile::mark).toList());
+    savepoints.add(inTransaction.stream().map(CsvStagingFile::savepoint).toList());
     return savepoints.size() - 1;
   }
 
   @Override
   public void rollbackTo(int savepoint) {
-    List<CsvStagingFile.Mark> marks = savepoints.get(savepoint);
-    // A mark past the end is of a table whose rows were forgotten since.
-    marks.stream()
-        .filter(mark -> mark.bytes() <= mark.file().bytes())
-        .forEach(mark -> mark.file().rollbackTo(mark.bytes(), mark.lines()));
-    inTransaction.subList(marks.size(), inTransaction.size()).forEach(CsvStagingFile::rollback);
+    List<CsvStagingFile.Savepoint> saved = savepoints.get(savepoint);
+    // A savepoint past a file's end belongs to a table whose rows were rolled back since.
+    saved.stream()
+        .filter(point -> point.bytes() <= point.file().bytes())
+        .forEach(point -> point.file().rollbackTo(point.bytes(), point.lines()));
+    inTransaction.subList(saved.size(), inTransaction.size()).forEach(CsvStagingFile::rollback);
   }
 
   @Override

@@ -26,16 +26,19 @@ import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table version's changes in one block, as lines of {@code op ^A seqno ^A row_id ^A columns}. A
- * row with a value that Hive cannot hold has one more field for each raw candidate.
+ * One table version's changes in one block, as lines of {@code op ^A seqno ^A row_id ^A columns}.
+ *
+ * <p>A <i>raw</i> value is one that Hive cannot hold, such as a zero date. It is written as NULL.
+ * Its row then gets one more field for each column that could have a raw value, and the value's
+ * text goes there.
  */
 public final class CsvStagingFile implements StagingFile {
   private static final byte[] NULL = {LineBuffer.SEPARATOR, '\\', 'N'};
   private static final long NEVER = Long.MAX_VALUE;
   private static final Pattern NAME = Pattern.compile("block-(\\d{1,18})\\.csv");
 
-  /** How much of a file was written at some moment. */
-  record Mark(CsvStagingFile file, long bytes, long lines) {}
+  /** How much of a file had been written when a savepoint was set. */
+  record Savepoint(CsvStagingFile file, long bytes, long lines) {}
 
   private final CsvBlock block;
   private final long tableId;
@@ -46,7 +49,10 @@ public final class CsvStagingFile implements StagingFile {
   private final TimeText time = new TimeText();
   private final @Nullable String[] rawTexts;
 
-  /** By column id. Kept as line numbers so that a rollback can take them back. */
+  /**
+   * By column id, the first line with a raw value. A flag would not do, since a rollback must be
+   * able to take it back.
+   */
   private final Map<Integer, Long> firstRawLine = new HashMap<>();
 
   private long firstPartialLine = NEVER;
@@ -116,7 +122,7 @@ public final class CsvStagingFile implements StagingFile {
     return description;
   }
 
-  /** The commit that added a file of that name; empty if no commit would. */
+  /** Returns the commit in a staging file's name, or nothing if it is not such a name. */
   public static Optional<Long> commitOf(String name) {
     return Optional.of(NAME.matcher(name))
         .filter(Matcher::matches)
@@ -142,8 +148,8 @@ public final class CsvStagingFile implements StagingFile {
     out.writeTo(target);
   }
 
-  Mark mark() {
-    return new Mark(this, bytes(), lines);
+  Savepoint savepoint() {
+    return new Savepoint(this, bytes(), lines);
   }
 
   void rollbackTo(long bytes, long keptLines) {

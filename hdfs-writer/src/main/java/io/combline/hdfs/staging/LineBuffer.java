@@ -17,11 +17,18 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The bytes of one staging file, with the encodings of the line format. */
+/**
+ * Collects the bytes of one staging file, and encodes numbers, text and binary values for its
+ * lines. Every changed value passes through here, so it works on eight bytes at a time where it
+ * can.
+ */
 public final class LineBuffer {
   public static final byte SEPARATOR = 1;
 
-  /** Long values are taken in slices, whose encoding always fits a chunk. A multiple of three. */
+  /**
+   * Long values are encoded in slices, whose encoding always fits a chunk. The size is a multiple
+   * of three, so that base64 pads only the last slice.
+   */
   private static final int SLICE_BYTES = 3 << 12;
 
   private static final int EIGHT_DIGITS = 100_000_000;
@@ -87,7 +94,7 @@ public final class LineBuffer {
     buffer[used++] = (byte) character;
   }
 
-  /** For a few bytes that need no escape. */
+  /** Appends a few bytes that need no escaping. */
   void put(byte[] bytes, int offset, int length) {
     reserve(length);
     System.arraycopy(bytes, offset, buffer, used, length);
@@ -121,7 +128,10 @@ public final class LineBuffer {
   }
 
   /**
-   * Eight digits, one in each byte and the first in the lowest. It divides all at once, in lanes.
+   * Returns a number's eight decimal digits, one in each byte and the first in the lowest. It
+   * splits the number into two groups of four digits, those into pairs, and those into digits. Each
+   * step divides all groups at once, by a multiplication and a shift: 10,486 / 2^20 stands for
+   * 1/100, and 103 / 2^10 for 1/10.
    */
   private static long spread(int value) {
     long fours = value / 10_000 | (long) (value % 10_000) << Integer.SIZE;
@@ -131,6 +141,7 @@ public final class LineBuffer {
     return tens | (twos - 10 * tens) << Byte.SIZE;
   }
 
+  /** Appends the last {@code count} digits of a result of {@link #spread}. */
   private void putLast(long digits, int count) {
     reserve(Long.BYTES);
     WORDS.set(buffer, used, (digits | ONES * '0') >>> (Byte.SIZE * (Long.BYTES - count)));
@@ -145,6 +156,7 @@ public final class LineBuffer {
     }
   }
 
+  /** Copies the start that needs no escaping in one step, and then goes on word by word. */
   private void escapeSlice(byte[] bytes, int from, int to) {
     byte[] out = buffer;
     int at = used;
@@ -177,7 +189,10 @@ public final class LineBuffer {
     used = at;
   }
 
-  /** Whether any of eight bytes is a backslash, or a control character up to CR. */
+  /**
+   * Says whether any of eight bytes is a backslash, or a control character up to CR. Subtracting n
+   * from each byte sets the high bit of those below n, and the XOR turns a backslash into zero.
+   */
   private static boolean mayNeedEscape(long word) {
     long backslashes = word ^ (ONES * '\\');
     long below = (word - ONES * ('\r' + 1)) & ~word;

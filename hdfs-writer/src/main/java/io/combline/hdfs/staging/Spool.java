@@ -18,12 +18,16 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a block's bytes until it is written: the first in memory, the rest in a temporary file. */
+/**
+ * Holds a block's bytes until it is written. They stay in memory as long as the process's budget
+ * lasts, and the rest go to a temporary file.
+ */
 final class Spool implements AutoCloseable {
   static final int CHUNK_BYTES = 1 << 16;
 
   /**
-   * All blocks of the process share this many chunks, which saves the collector from copying them.
+   * All blocks of the process share this many chunks. The arrays are used again, so that the
+   * garbage collector need not copy them.
    */
   private static final Semaphore MEMORY =
       new Semaphore(
@@ -31,7 +35,7 @@ final class Spool implements AutoCloseable {
 
   private static final Queue<byte[]> UNUSED = new ConcurrentLinkedQueue<>();
 
-  /** Some bytes, either in an array or at an offset of the file. */
+  /** A piece of a staging file, either in an array or at an offset of the temporary file. */
   @SuppressWarnings("ArrayRecordComponent")
   record Chunk(byte @Nullable [] bytes, long offset, int length) {}
 
@@ -39,7 +43,10 @@ final class Spool implements AutoCloseable {
   private final List<byte[]> held = new ArrayList<>();
   private long inFile;
 
-  /** Takes the start of a full-sized buffer into a list, and gives the buffer to go on with. */
+  /**
+   * Appends the first bytes of a buffer of {@link #CHUNK_BYTES} to a list of chunks. Returns the
+   * buffer that the caller must use from now on.
+   */
   byte[] add(byte[] buffer, int length, List<Chunk> chunks) {
     if (!MEMORY.tryAcquire()) {
       chunks.add(spill(buffer, length));
@@ -86,7 +93,7 @@ final class Spool implements AutoCloseable {
     return new ByteArrayInputStream(bytes.toByteArray());
   }
 
-  /** A block's files are written side by side. */
+  /** This is synchronized because several threads write a block's files at once. */
   private synchronized void read(Chunk chunk, byte[] into) throws IOException {
     file().seek(chunk.offset());
     file().readFully(into, 0, chunk.length());
@@ -96,7 +103,7 @@ final class Spool implements AutoCloseable {
     if (file == null) {
       Path path = Files.createTempFile("combline-block", null);
       file = new RandomAccessFile(path.toFile(), "rw");
-      // Unlinked at once, so that no crash leaves rows on the local disk.
+      // The file is unlinked at once, so that no crash leaves rows on the local disk.
       Files.delete(path);
     }
     return file;

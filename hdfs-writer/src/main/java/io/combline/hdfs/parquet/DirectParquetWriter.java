@@ -14,11 +14,12 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a Parquet file column by column, with no record in between. It is made with its first row
- * group.
+ * Writes values straight to Parquet's column writers. That takes less CPU than building a record
+ * for {@code AvroParquetWriter}, as {@code benchmarks/run parquet} shows, and gives an equivalent
+ * file. The file is created only when the first row group is complete.
  */
-final class ParquetFile implements AutoCloseable {
-  /** A row group is held in memory, by each of several copying threads. */
+final class DirectParquetWriter implements AutoCloseable {
+  /** Row groups are small, because each of several copying threads holds one in memory. */
   private static final long ROW_GROUP_BYTES = 32L << 20;
 
   private static final int ROWS_BETWEEN_CHECKS = 1000;
@@ -35,7 +36,7 @@ final class ParquetFile implements AutoCloseable {
           .withMaxRowCountForPageSizeCheck(100)
           .build();
 
-  private final SyncedOutputFile target;
+  private final DurableOutputFile target;
   private final Schema avroSchema;
   private final MessageType schema;
   private final CompressionCodecFactory codecs;
@@ -46,7 +47,7 @@ final class ParquetFile implements AutoCloseable {
   private long rowsInGroup;
   private long bytesSinceCheck;
 
-  ParquetFile(SyncedOutputFile target, Schema avroSchema) {
+  DirectParquetWriter(DurableOutputFile target, Schema avroSchema) {
     this.target = target;
     this.avroSchema = avroSchema;
     this.schema = AvroSchemas.toParquet(avroSchema);
@@ -68,12 +69,14 @@ final class ParquetFile implements AutoCloseable {
     rowsInGroup = 0;
   }
 
-  /** Valid until the row ends. */
+  /** The result is valid until the row ends. */
   ColumnWriter column(int index) {
     return columns[index];
   }
 
   /**
+   * Ends a row, and writes the row group if it is full.
+   *
    * @param bytes the size of the row's text and binary values
    */
   void endRow(long bytes) throws IOException {
@@ -101,7 +104,7 @@ final class ParquetFile implements AutoCloseable {
     file.endBlock();
   }
 
-  /** Without a row, there is no file. */
+  /** Writes the last row group and the footer. Without any row, no file is created. */
   void finish() throws IOException {
     if (rowsInGroup > 0) {
       endGroup();

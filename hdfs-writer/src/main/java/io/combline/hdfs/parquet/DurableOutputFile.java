@@ -11,9 +11,9 @@ import org.apache.parquet.io.PositionOutputStream;
 /**
  * A Parquet file that is on disk once it is closed, so that a commit may name it.
  *
- * @param checksum takes every byte that is written
+ * @param checksum is updated with every byte that is written
  */
-record SyncedOutputFile(SourceFolder folder, String path, CRC32C checksum) implements OutputFile {
+record DurableOutputFile(SourceFolder folder, String path, CRC32C checksum) implements OutputFile {
   @Override
   public PositionOutputStream create(long blockSizeHint) throws IOException {
     OutputStream out = new CheckedOutputStream(folder.create(path), checksum);
