@@ -3,9 +3,9 @@ package io.combline.extractor.mysql.ddl;
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.UniqueKey;
+import io.combline.extractor.common.Columns;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
-import io.combline.extractor.mysql.schema.Columns;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
@@ -278,7 +278,7 @@ final class Alteration {
         clause.defaultValue() == null
             ? Optional.empty()
             : Defaults.of(syntax.tokens(clause.defaultValue()), declared, settings);
-    replace(Columns.with(old, old.sourceType(), traits.withPreset(preset)));
+    replace(traits.withPreset(preset).applyTo(old, old.sourceType()));
   }
 
   private Optional<String> position(ParserRuleContext clause) {
@@ -339,6 +339,6 @@ final class Alteration {
               "text", type.largeObjectBytes() / oldWidth * CharacterSets.width(charset));
     }
     draft.markRedefined(column.id());
-    return Columns.with(column, type.toString(), traits.withCharset(charset));
+    return traits.withCharset(charset).applyTo(column, type.toString());
   }
 }

@@ -2,8 +2,8 @@ package io.combline.extractor.mysql.ddl;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.common.Columns;
 import io.combline.extractor.mysql.schema.ColumnTraits;
-import io.combline.extractor.mysql.schema.Columns;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.KeyChooser;
 import io.combline.extractor.mysql.schema.SqlType;

@@ -4,6 +4,7 @@ import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
+import io.combline.extractor.common.RowChanges;
 import io.combline.extractor.mysql.event.LoggedColumn;
 import io.combline.extractor.mysql.event.TableMap;
 import io.combline.extractor.mysql.schema.CharacterSets;
@@ -27,12 +28,33 @@ final class RowWriter {
   /** The columns behind MariaDB's long unique keys and MySQL's functional indexes. */
   private static final Pattern HIDDEN_COLUMN = Pattern.compile("DB_ROW_HASH_\\d+|!hidden!.*");
 
+  /** The before image of the current row. It is reused, so that a row allocates nothing. */
+  private final class OldImage implements RowChanges.OldRow {
+    private RowImage before = new RowImage(List.of());
+    private RowImage after = before;
+
+    @Override
+    public boolean has(int column) {
+      return before.has(column);
+    }
+
+    @Override
+    public boolean isChanged(int column) {
+      return after.changes(column, before);
+    }
+
+    @Override
+    public void push(int column, RowSink sink) {
+      before.push(column, decoders[column], sink);
+    }
+  }
+
+  private final OldImage old = new OldImage();
   private final List<Column> columns;
   private final ValueDecoder[] decoders;
   private final boolean keyless;
 
-  /** The columns that a delete carries. */
-  private final boolean[] identifying;
+  private final RowChanges changes;
 
   /** The generated columns that an update may change without logging them, as MariaDB's do. */
   private final int[] computed;
@@ -59,7 +81,7 @@ final class RowWriter {
     keyless = table.key().isEmpty();
     require(keyless || !logged.key().isEmpty(), "the log shows that it no longer has a key");
     decoders = new ValueDecoder[columns.size()];
-    identifying = new boolean[columns.size()];
+    changes = new RowChanges(table);
     set = new boolean[columns.size()];
     computed =
         IntStream.range(0, columns.size())
@@ -73,10 +95,10 @@ final class RowWriter {
       decoders[i] =
           Decoders.choose(column, found.get(i), charsets)
               .orElseThrow(() -> new UnusableRowsException(differs));
-      identifying[i] = keyless || table.key().contains(column.id());
+
       require(
           keyless
-              || !identifying[i]
+              || !changes.identifies(i)
               || charsets
                   .name(found.get(i).collation())
                   .filter(CharacterSets::hasDuplicates)
@@ -114,24 +136,16 @@ final class RowWriter {
   }
 
   void delete(RowImage row, RowSink sink) {
-    requireIdentity(row);
-    sink.beginDelete();
-    for (int i = 0; i < decoders.length; i++) {
-      if (identifying[i]) {
-        row.push(i, decoders[i], sink);
-      } else {
-        sink.nullValue();
-      }
-    }
-    sink.endRow();
+    changes.delete(identified(row, row), sink);
   }
 
-  private void requireIdentity(RowImage row) {
-    for (int i = 0; !row.isComplete() && i < decoders.length; i++) {
-      require(
-          row.has(i) || !identifying[i],
-          "a change was logged without the columns that identify its row");
-    }
+  private OldImage identified(RowImage before, RowImage after) {
+    old.before = before;
+    old.after = after;
+    require(
+        before.isComplete() || changes.isIdentified(old),
+        "a change was logged without the columns that identify its row");
+    return old;
   }
 
   /**
@@ -143,18 +157,10 @@ final class RowWriter {
       require(after.has(column), "an update was logged without its generated columns");
     }
     Map<Integer, byte[]> patched = patches.isEmpty() ? Map.of() : patch(before, after, patches);
-    if (after.isComplete() || completeTogether(before, after)) {
-      delete(before, sink);
-      sink.beginInsert();
-    } else {
-      requireIdentity(before);
-      for (int i = 0; i < set.length; i++) {
-        require(
-            !identifying[i] || !after.changes(i, before),
-            "a key was changed by an update that was logged without its whole row");
-      }
-      sink.beginUpdate(set);
-    }
+    boolean whole = after.isComplete() || completeTogether(before, after);
+    require(
+        changes.beginUpdate(identified(before, after), whole, set, sink),
+        "a key was changed by an update that was logged without its whole row");
     for (int i = 0; i < decoders.length; i++) {
       byte[] json = patches.get(i) ? patched.get(i) : null;
       if (json != null) {
@@ -174,7 +180,7 @@ final class RowWriter {
     boolean setsKey = false;
     boolean hasDefaultKey = true;
     for (int i = 0; i < decoders.length; i++) {
-      if (identifying[i]) {
+      if (changes.identifies(i)) {
         setsKey |= after.has(i);
         hasDefaultKey = hasDefaultKey && isPreset(before, i);
       }

@@ -55,4 +55,19 @@ public record ColumnTraits(
     }
     return attributes;
   }
+
+  /**
+   * Returns a copy of a column with these traits and that source type. Its type in our copy stays.
+   */
+  public Column applyTo(Column old, String sourceType) {
+    return new Column(
+        old.id(),
+        old.name(),
+        sourceType,
+        old.type(),
+        old.nullable(),
+        old.comment(),
+        old.fill(),
+        attributes());
+  }
 }

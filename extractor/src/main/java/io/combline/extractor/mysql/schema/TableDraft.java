@@ -5,6 +5,7 @@ import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.UniqueKey;
+import io.combline.extractor.common.Columns;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -2,12 +2,12 @@ package io.combline.extractor.postgres.ddl;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.common.Columns;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.PgTable;
 import io.combline.extractor.postgres.schema.PgType;
 import io.combline.extractor.postgres.schema.Relation;
 import io.combline.extractor.postgres.schema.TableDescription;
-import io.combline.extractor.postgres.server.SqlSession;
 import io.combline.extractor.postgres.value.ValueDecoder;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -22,6 +22,11 @@ import java.util.stream.Collectors;
  * are unknown, so it accepts only differences that no series of harmful steps could leave.
  */
 public final class SchemaDiff {
+  /** Asks the server whether a partition has no rows. */
+  public interface PartitionProbe {
+    boolean isEmpty(Relation partition) throws SQLException;
+  }
+
   private final TableSchema before;
   private final TableDescription now;
   private final TableSchema described;
@@ -37,9 +42,9 @@ public final class SchemaDiff {
   }
 
   /** Why the table must be copied again, if it must. */
-  public Optional<String> reasonToRecopy(SqlSession session) throws SQLException {
-    Optional<String> reasonToRecopy = identityChange().or(this::columnChange);
-    return reasonToRecopy.isPresent() ? reasonToRecopy : partitionChange(session);
+  public Optional<String> reasonToRecopy(PartitionProbe partitions) throws SQLException {
+    Optional<String> reason = identityChange().or(this::columnChange);
+    return reason.isPresent() ? reason : partitionChange(partitions);
   }
 
   private Optional<String> identityChange() {
@@ -129,32 +134,17 @@ public final class SchemaDiff {
         && (toText || old.attributes().equals(column.attributes()));
   }
 
-  private Optional<String> partitionChange(SqlSession session) throws SQLException {
+  private Optional<String> partitionChange(PartitionProbe partitions) throws SQLException {
     if (!is.partitions().containsAll(was.partitions())) {
       return Optional.of("a partition was detached or dropped");
     }
     for (Relation part : now.table().descendants()) {
       // The catalog does not say whether its rows came before or after it was attached.
-      if (!was.partitions().contains(CatalogFingerprint.entry(part)) && !isEmpty(session, part)) {
+      if (!was.partitions().contains(CatalogFingerprint.entry(part)) && !partitions.isEmpty(part)) {
         return Optional.of("its new partition " + part.name().table() + " may have come with rows");
       }
     }
     return Optional.empty();
-  }
-
-  /** False also while it is locked, for which the other tables' changes must not wait. */
-  private static boolean isEmpty(SqlSession session, Relation part) throws SQLException {
-    session.execute("BEGIN; SET LOCAL lock_timeout = '500ms'");
-    try {
-      return session.value("pg_relation_size(" + part.oid() + ")").equals("0");
-    } catch (SQLException e) {
-      if (SqlSession.LOCK_TIMEOUT.equals(e.getSQLState())) {
-        return false;
-      }
-      throw e;
-    } finally {
-      session.execute("ROLLBACK");
-    }
   }
 
   private static Optional<String> when(boolean condition, String reason) {
@@ -179,19 +169,7 @@ public final class SchemaDiff {
     return new TableSchema(
         described.name(),
         described.comment(),
-        described.columns().stream()
-            .map(
-                one ->
-                    new Column(
-                        one.id(),
-                        one.name(),
-                        one.sourceType(),
-                        one.type(),
-                        one.nullable(),
-                        one.comment(),
-                        fills.get(one.id()),
-                        one.attributes()))
-            .toList(),
+        described.columns().stream().map(one -> Columns.filled(one, fills.get(one.id()))).toList(),
         described.key(),
         described.uniqueKeys(),
         described.foreignKeys(),

@@ -107,14 +107,14 @@ public final class FollowedTables {
       FollowedTable table, TableDescription now, SqlSession session, LongSupplier end)
       throws SQLException {
     TableName name = table.name();
-    SchemaDiff evolution = new SchemaDiff(table.schema(), now);
-    Optional<String> reasonToRecopy = evolution.reasonToRecopy(session);
+    SchemaDiff diff = new SchemaDiff(table.schema(), now);
+    Optional<String> reasonToRecopy = diff.reasonToRecopy(partition -> partition.isEmpty(session));
     if (reasonToRecopy.isPresent()) {
       forget(name);
       pendingEvents.put(name, sink -> sink.lost(name, reasonToRecopy.get()));
       return;
     }
-    table.saw(evolution.after(), now.table(), end);
+    table.saw(diff.after(), now.table(), end);
     if (table.next().isPresent()) {
       changing.add(table);
     } else {

@@ -3,6 +3,7 @@ package io.combline.extractor.postgres.follow;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.LogGapException;
 import io.combline.core.spi.RowSink;
+import io.combline.extractor.common.RowChanges;
 import io.combline.extractor.postgres.value.ValueDecoder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -15,7 +16,7 @@ final class RowWriter {
   private static final int UNCHANGED = -2;
 
   /** Where a row's values are in the message, by the schema's columns. */
-  private final class Tuple {
+  private final class Tuple implements RowChanges.OldRow {
     private final int[] offsets = new int[columnAt.length];
     private final int[] lengths = new int[columnAt.length];
 
@@ -39,25 +40,53 @@ final class RowWriter {
         message.position(message.position() + Math.max(0, lengths[column]));
       }
     }
+
+    @Override
+    public boolean has(int column) {
+      return lengths[column] != UNCHANGED;
+    }
+
+    @Override
+    public boolean isChanged(int column) {
+      int length = lengths[column];
+      int from = offsets[column];
+      int other = after.offsets[column];
+      return length < 0
+          || length != after.lengths[column]
+          || !Arrays.equals(bytes, from, from + length, bytes, other, other + length);
+    }
+
+    @Override
+    public void push(int column, RowSink sink) {
+      if (lengths[column] < 0) {
+        sink.nullValue();
+      } else {
+        values.push(column, bytes, offsets[column], lengths[column], sink);
+      }
+    }
   }
+
+  private static final byte[] NO_MESSAGE = new byte[0];
 
   private final TableSchema schema;
   private final ValueDecoder values;
   private final int[] columnAt;
-  private final boolean[] inKey;
+  private final RowChanges changes;
   private final boolean[] isSet;
   private final Tuple before;
   private final Tuple after;
+
+  /** The array behind the current message. */
+  private byte[] bytes = NO_MESSAGE;
 
   RowWriter(TableSchema schema, int[] places) {
     this.schema = schema;
     values = new ValueDecoder(schema);
     columnAt = new int[places.length];
-    inKey = new boolean[places.length];
+    changes = new RowChanges(schema);
     isSet = new boolean[places.length];
     for (int i = 0; i < places.length; i++) {
       columnAt[places[i]] = i;
-      inKey[i] = schema.key().isEmpty() || schema.key().contains(schema.columns().get(i).id());
     }
     before = new Tuple();
     after = new Tuple();
@@ -71,36 +100,58 @@ final class RowWriter {
    * @param message just after the table's id
    * @return false if the message lacks values that no earlier row of the same key has
    */
+  @SuppressWarnings("ByteBufferBackingArray") // A tuple's offsets include the array's.
   boolean write(byte kind, ByteBuffer message, RowSink sink) {
-    @SuppressWarnings("ByteBufferBackingArray") // A tuple's offsets include the array's.
-    byte[] bytes = message.array();
+    bytes = message.array();
+    try {
+      return writeRow(kind, message, sink);
+    } finally {
+      // A message may be very large, so it must not outlive this call.
+      bytes = NO_MESSAGE;
+    }
+  }
+
+  private boolean writeRow(byte kind, ByteBuffer message, RowSink sink) {
     boolean hasOld = message.get() != 'N';
     if (hasOld) {
       before.read(message);
       if (kind == 'D') {
-        return delete(before, bytes, sink);
+        return delete(sink);
       }
       message.position(message.position() + 1);
     }
     after.read(message);
-    boolean whole = complete(hasOld);
-    if (whole) {
-      if (kind == 'U'
-          && !((hasOld || !schema.key().isEmpty())
-              && delete(hasOld ? before : after, bytes, sink))) {
-        return false;
-      }
-      sink.beginInsert();
-    } else if (kind == 'U' && !schema.key().isEmpty() && keepsKey(hasOld, bytes)) {
-      sink.beginUpdate(isSet);
-    } else {
+    if (!beginNewRow(kind, hasOld, sink)) {
       return false;
     }
     for (int i = 0; i < isSet.length; i++) {
-      push(after, i, bytes, sink);
+      after.push(i, sink);
     }
     sink.endRow();
     return true;
+  }
+
+  private boolean delete(RowSink sink) {
+    boolean identified = changes.isIdentified(before);
+    if (identified) {
+      changes.delete(before, sink);
+    }
+    return identified;
+  }
+
+  private boolean beginNewRow(byte kind, boolean hasOld, RowSink sink) {
+    boolean whole = complete(hasOld);
+    if (kind == 'I') {
+      if (whole) {
+        sink.beginInsert();
+      }
+      return whole;
+    }
+    // The server sends no old row if the key is unchanged, so the new row then identifies it.
+    Tuple old = hasOld ? before : after;
+    return (hasOld || !schema.key().isEmpty())
+        && changes.isIdentified(old)
+        && changes.beginUpdate(old, whole, isSet, sink);
   }
 
   /** Takes unchanged values from the old row where it has them, and says whether none is left. */
@@ -115,52 +166,5 @@ final class RowWriter {
       whole &= isSet[i];
     }
     return whole;
-  }
-
-  private boolean keepsKey(boolean hasOld, byte[] bytes) {
-    for (int i = 0; i < inKey.length; i++) {
-      if (inKey[i] && (!isSet[i] || (hasOld && !same(i, bytes)))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private boolean same(int i, byte[] bytes) {
-    return before.lengths[i] >= 0
-        && before.lengths[i] == after.lengths[i]
-        && Arrays.equals(
-            bytes,
-            before.offsets[i],
-            before.offsets[i] + before.lengths[i],
-            bytes,
-            after.offsets[i],
-            after.offsets[i] + after.lengths[i]);
-  }
-
-  private boolean delete(Tuple row, byte[] bytes, RowSink sink) {
-    for (int i = 0; i < inKey.length; i++) {
-      if (inKey[i] && row.lengths[i] == UNCHANGED) {
-        return false;
-      }
-    }
-    sink.beginDelete();
-    for (int i = 0; i < inKey.length; i++) {
-      if (inKey[i]) {
-        push(row, i, bytes, sink);
-      } else {
-        sink.nullValue();
-      }
-    }
-    sink.endRow();
-    return true;
-  }
-
-  private void push(Tuple row, int column, byte[] bytes, RowSink sink) {
-    if (row.lengths[column] < 0) {
-      sink.nullValue();
-    } else {
-      values.push(column, bytes, row.offsets[column], row.lengths[column], sink);
-    }
   }
 }

@@ -2,6 +2,7 @@ package io.combline.extractor.postgres.schema;
 
 import io.combline.core.model.TableName;
 import io.combline.extractor.postgres.server.SqlSession;
+import java.sql.SQLException;
 
 /**
  * A table or partition, as pg_class has it.
@@ -86,5 +87,23 @@ public record Relation(
 
   boolean logsWholeRows() {
     return identity.equals("f");
+  }
+
+  /**
+   * Returns false also while the relation is locked, since the other tables' changes must not wait
+   * for it.
+   */
+  public boolean isEmpty(SqlSession session) throws SQLException {
+    session.execute("BEGIN; SET LOCAL lock_timeout = '500ms'");
+    try {
+      return session.value("pg_relation_size(" + oid + ")").equals("0");
+    } catch (SQLException e) {
+      if (SqlSession.LOCK_TIMEOUT.equals(e.getSQLState())) {
+        return false;
+      }
+      throw e;
+    } finally {
+      session.execute("ROLLBACK");
+    }
   }
 }

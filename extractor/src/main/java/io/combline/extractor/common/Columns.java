@@ -1,4 +1,4 @@
-package io.combline.extractor.mysql.schema;
+package io.combline.extractor.common;
 
 import io.combline.core.model.Column;
 import java.util.HashMap;
@@ -19,19 +19,6 @@ public final class Columns {
         old.comment(),
         old.fill(),
         old.attributes());
-  }
-
-  /** The type in the copy stays. */
-  public static Column with(Column old, String sourceType, ColumnTraits traits) {
-    return new Column(
-        old.id(),
-        old.name(),
-        sourceType,
-        old.type(),
-        old.nullable(),
-        old.comment(),
-        old.fill(),
-        traits.attributes());
   }
 
   public static Column plus(Column old, String attribute, String value) {
