@@ -17,7 +17,7 @@ import io.combline.extractor.query.SourceWithQueries;
 public final class Sources {
   private Sources() {}
 
-  /** Opens no connection yet. */
+  /** Returns the source for these settings. No connection is opened until it is used. */
   public static Source open(SourceSettings settings) {
     if (PostgresSource.accepts(settings.url())) {
       PostgresSource source = new PostgresSource(settings);

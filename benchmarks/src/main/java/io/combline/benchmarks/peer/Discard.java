@@ -50,7 +50,7 @@ public final class Discard {
             new SourceSettings("discard", url, "root", "", TableFilter.of(List.of(), List.of())));
     try (ReplicaConnection connection = new ReplicaConnection(server)) {
       InputStream in =
-          new BufferedInputStream(new Patient(connection.fromPlace("", 4, true)), 1 << 19);
+          new BufferedInputStream(new Patient(connection.fromOffset("", 4, true)), 1 << 19);
       STOPWATCH.startOnce();
       while (true) {
         int length = in.read() | in.read() << 8 | in.read() << 16;

@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Copies of a column with something changed. */
+/** Makes copies of a column with one thing changed. */
 public final class Columns {
   private Columns() {}
 

@@ -1,6 +1,9 @@
 package io.combline.extractor.common;
 
-/** How large a row may be as its server sends it. Passing it on takes a few times its size. */
+/**
+ * The limit on the size of a row as its server sends it. The limit is a fraction of the heap, since
+ * passing a row on takes a few times its size.
+ */
 public final class RowSizeLimit {
   private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
@@ -9,7 +12,7 @@ public final class RowSizeLimit {
   /** A row up to this size is never to blame for a full heap. */
   public static final int SMALL_BYTES = 1 << 20;
 
-  /** A phrase for the user. */
+  /** The reason that the user is given for a table whose row is over the limit. */
   public static final String REASON =
       "one of its rows is too large for a heap of %,d MiB; raise -Xmx in COMBLINE_OPTS"
           .formatted(HEAP_BYTES >> 20);

@@ -11,9 +11,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Finds the TIMESTAMP columns whose instants MySQL keeps in a subquery that is not merged. It
- * copies a table's own column byte for byte. Expressions and the buffers of window functions go
- * through local time, and a view may hide either.
+ * Finds the TIMESTAMP columns of a query whose exact instants survive when MySQL materializes the
+ * query as a subquery. MySQL copies a table's own column byte for byte. Expressions and the buffers
+ * of window functions go through local time, which is ambiguous when the clocks go back, and a view
+ * may hide either of them.
  */
 final class ExactInstants {
   private static final int NO_MERGE_VERSION = 8;
@@ -22,7 +23,10 @@ final class ExactInstants {
 
   private ExactInstants() {}
 
-  /** Gives those columns' numbers, and sets the session up to keep them. It runs no query. */
+  /**
+   * Returns the numbers of those columns, and sets the session up to keep their instants. The
+   * user's query is prepared but not run.
+   */
   static Set<Integer> prepare(Connection connection, String sql) throws SQLException {
     if (connection.getMetaData().getDatabaseMajorVersion() < NO_MERGE_VERSION
         || LOSSY.matcher(sql).find()
@@ -39,20 +43,25 @@ final class ExactInstants {
           exact.add(i);
         }
       }
-      // The setting cannot change within a transaction.
+      // The setting below cannot be changed within a transaction.
       connection.rollback();
-      // With this setting on, each copy is checked as local time. It changes no SELECT otherwise.
+      // With this setting on, MySQL checks each copied TIMESTAMP as local time. Turning it off has
+      // no other effect on a SELECT.
       setting.execute("SET SESSION explicit_defaults_for_timestamp = OFF");
       return exact;
     } catch (SQLException e) {
-      // Before 8.0.18 the setting needs a privilege. A fault of the query shows when it runs.
+      // Before 8.0.18 the setting needs a privilege. If the query itself is at fault, that shows
+      // when it runs.
       System.getLogger(ExactInstants.class.getName())
           .log(System.Logger.Level.DEBUG, "No TIMESTAMP is known to be exact", e);
       return Set.of();
     }
   }
 
-  /** Under a subquery, a view's column reports the table that it first came from. */
+  /**
+   * Returns whether the query may read a view. The result's metadata cannot tell: under a subquery,
+   * a view's column reports the table that it first came from.
+   */
   private static boolean namesView(Connection connection, String sql) throws SQLException {
     String text = unquoted(sql);
     try (Statement statement = connection.createStatement();

@@ -27,7 +27,8 @@ public record MySqlConnector(SourceServer server, Source source) implements Quer
   @Override
   public Connection connect() throws SQLException {
     List<String> statements = new ArrayList<>();
-    // The driver adds IGNORE_SPACE, and we may read the result slowly.
+    // The driver adds IGNORE_SPACE to the SQL mode, so we take it out. The timeout is long because
+    // we may read the result slowly.
     statements.add(
         "SET SESSION sql_mode = REPLACE(@@sql_mode, 'IGNORE_SPACE', ''), net_write_timeout = 3600");
     statements.add("SET SESSION TRANSACTION READ ONLY");
@@ -53,7 +54,7 @@ public record MySqlConnector(SourceServer server, Source source) implements Quer
   }
 
   @Override
-  public <T> T impatiently(Connection connection, Work<T> work) throws SQLException {
+  public <T> T withShortLockWait(Connection connection, Work<T> work) throws SQLException {
     String usual = value(connection, "SELECT @@lock_wait_timeout");
     try (Statement statement = connection.createStatement()) {
       statement.execute("SET SESSION lock_wait_timeout = " + LOCK_SECONDS);
@@ -70,7 +71,7 @@ public record MySqlConnector(SourceServer server, Source source) implements Quer
     return e.getErrorCode() == LOCK_WAIT_TIMEOUT;
   }
 
-  /** Only the server knows its zone's rules, so it converts each TIMESTAMP. */
+  /** Has the server convert each TIMESTAMP, since only it knows the rules of its time zone. */
   @Override
   public WithEpochs withEpochs(Connection connection, String sql, TableSchema result)
       throws SQLException {
@@ -86,7 +87,7 @@ public record MySqlConnector(SourceServer server, Source source) implements Quer
     Set<Integer> exact =
         mariaDb
             ? Set.of()
-            : impatiently(connection, () -> ExactInstants.prepare(connection, select));
+            : withShortLockWait(connection, () -> ExactInstants.prepare(connection, select));
     return new WithEpochs(
         "SELECT %s q.*, %s FROM (\n%s\n) q"
             .formatted(
@@ -103,8 +104,10 @@ public record MySqlConnector(SourceServer server, Source source) implements Quer
   }
 
   /**
-   * @param exact false if the subquery may hand the value on as local time, which names two
-   *     instants when the clocks go back. MariaDB never does
+   * Returns SQL that gives a column as seconds since the epoch, or as -1 if the instant is unknown.
+   *
+   * @param exact false if the subquery may pass the value on as local time, which names two
+   *     instants when the clocks go back. MariaDB never does that.
    */
   private static String epoch(String column, boolean exact) {
     String seconds = "UNIX_TIMESTAMP(" + column + ")";
@@ -118,7 +121,7 @@ public record MySqlConnector(SourceServer server, Source source) implements Quer
                     .collect(Collectors.joining(", ")));
   }
 
-  /** The last value of a query's first row. */
+  /** Returns the last value of a query's first row. */
   private static String value(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery(sql)) {

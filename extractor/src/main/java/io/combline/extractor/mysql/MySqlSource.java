@@ -37,7 +37,10 @@ public final class MySqlSource implements Source {
   private final PrimaryClock clock = new PrimaryClock();
   private final LogOpener logs;
 
-  /** The latest position that a copy may count on the server having applied. */
+  /**
+   * The latest position that a copy relies on. After a failover, chunks are read only from a server
+   * that has applied it.
+   */
   private volatile Optional<BinlogPosition> floor = Optional.empty();
 
   public MySqlSource(SourceSettings settings) {
@@ -141,7 +144,10 @@ public final class MySqlSource implements Source {
         .filter(start -> start.schema().unlogged().isEmpty());
   }
 
-  /** Nothing cheap shows whether rows that live elsewhere have changed. */
+  /**
+   * Renews a snapshot by age alone, since no cheap query shows whether the rows of an engine that
+   * keeps them outside the server have changed.
+   */
   @Override
   public boolean outdated(TableSchema snapshot, Duration age) {
     return age.compareTo(SNAPSHOT_EVERY) >= 0;
@@ -157,7 +163,7 @@ public final class MySqlSource implements Source {
     return TableSnapshot.open(server, selection, table, BinlogPosition.parse(notBefore));
   }
 
-  /** Logs and snapshots are closed by those who opened them. */
+  /** Closes the shared connection. Logs and snapshots are closed by those who opened them. */
   @Override
   public void close() {
     server.close();

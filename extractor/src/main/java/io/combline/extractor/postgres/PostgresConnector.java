@@ -13,8 +13,8 @@ import java.util.List;
 /** Runs users' queries on PostgreSQL as that user's psql would. */
 record PostgresConnector(SourceServer server, PostgresSource source) implements QueryConnector {
   /**
-   * The driver's DateStyle overrides the role's and the database's. It reads only ISO dates, but
-   * takes any order of day and month in literals.
+   * Restores the user's order of day and month. The driver's DateStyle overrides the role's and the
+   * database's. The driver reads only ISO dates, but accepts any order for literals.
    */
   private static final String DATE_ORDER =
       """
@@ -58,7 +58,7 @@ record PostgresConnector(SourceServer server, PostgresSource source) implements 
   }
 
   @Override
-  public <T> T impatiently(Connection connection, Work<T> work) throws SQLException {
+  public <T> T withShortLockWait(Connection connection, Work<T> work) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute("SET LOCAL lock_timeout = '" + LOCK_SECONDS + "s'");
     }

@@ -51,7 +51,7 @@ public final class PostgresSource implements Source {
     return url.startsWith("jdbc:postgresql:");
   }
 
-  /** For users' queries. Closing it closes this source. */
+  /** Returns the connector for users' queries. Closing it closes this source. */
   public QueryConnector connector() {
     return new PostgresConnector(server, this);
   }
@@ -167,7 +167,10 @@ public final class PostgresSource implements Source {
     return server.call("mark the end of the log", endMarker::end).toPosition();
   }
 
-  /** The log passes no transaction before reads see it. */
+  /**
+   * Any position that was read will do, since the log reader passes a transaction on only after
+   * reads can see it.
+   */
   @Override
   public Position visible(Optional<Position> notBefore) {
     return notBefore.orElseGet(this::beginLog);

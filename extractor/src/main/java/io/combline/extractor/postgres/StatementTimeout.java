@@ -8,8 +8,8 @@ import java.sql.Statement;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Makes statement_timeout hold for a whole query. The server starts it anew for each fetch, so each
- * gets only what the earlier ones have left.
+ * Makes statement_timeout hold for a whole query. The server restarts the timeout for each fetch,
+ * so this lowers it to the time that the earlier fetches have left.
  */
 final class StatementTimeout implements QueryConnector.Timeout {
   /** Each change costs a round trip, so the setting is lowered in at most this many steps. */
@@ -17,7 +17,7 @@ final class StatementTimeout implements QueryConnector.Timeout {
 
   private final Connection connection;
 
-  /** Zero if there is no limit. */
+  /** The limit is zero if there is none. */
   private final long limitNanos;
 
   private long spentNanos;

@@ -54,7 +54,7 @@ public final class DriverConnector implements QueryConnector {
     return new ServerIdentity(address, "url " + address);
   }
 
-  /** The URL's host, port and database, without its login and its other options. */
+  /** Returns the URL's host, port and database, without its login and its other options. */
   static String address(String url) {
     String plain =
         Secrets.hideInUrl(url.replaceFirst("^(jdbc:oracle:\\w+:).*@", "$1@").replace('&', ';'), ';')

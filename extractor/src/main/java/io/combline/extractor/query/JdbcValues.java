@@ -59,7 +59,7 @@ final class JdbcValues {
         : Kind.STRING;
   }
 
-  /** A number without declared bounds stays text. */
+  /** A number without a declared precision stays text. */
   private static ColumnType decimal(int precision, int scale) {
     return precision <= 0 || scale < 0 || scale > precision
         ? ColumnType.of(Kind.STRING)
@@ -72,9 +72,10 @@ final class JdbcValues {
   }
 
   /**
-   * A value that its column cannot hold is never rounded: it is raw text, or else a failure.
+   * Gives the sink one value. A value that its column cannot hold is never rounded: it becomes raw
+   * text, or else the read fails.
    *
-   * @return the length of a text or binary value, else zero
+   * @return the length of a text or binary value, and otherwise zero
    */
   static int push(ResultSet row, int i, Column column, boolean hasZone, RowSink sink)
       throws SQLException {
@@ -117,8 +118,8 @@ final class JdbcValues {
   }
 
   /**
-   * Pushes a time in UTC, or as raw text if its instant is unknown. False for NULL and for a zero
-   * date.
+   * Gives the sink a time in UTC, or as raw text if its instant is unknown. For NULL and for a zero
+   * date it gives nothing, and returns false.
    *
    * @param epochAt the column that has the time as seconds since the epoch
    */
@@ -178,7 +179,7 @@ final class JdbcValues {
     }
   }
 
-  /** Empty for NULL, and for what is no date, such as one with a zero month. */
+  /** Returns empty for NULL, and for an invalid date such as one with a zero month. */
   private static Optional<LocalDateTime> time(
       ResultSet row, int i, ColumnType type, boolean hasZone) throws SQLException {
     try {

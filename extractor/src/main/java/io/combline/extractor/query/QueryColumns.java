@@ -19,16 +19,17 @@ import java.util.Set;
 /** Finds the columns of a query's result. */
 record QueryColumns(SnapshotQuery query, QueryConnector connector, Connection connection) {
   /**
-   * Asks the driver without running the query. Empty if it cannot tell.
+   * Asks the driver for the columns without running the query. The result is empty if the driver
+   * cannot tell.
    *
-   * @param extra how many columns at the end of that text are not the query's own
+   * @param extra how many columns at the end were added to the user's query
    */
-  Optional<TableSchema> foretell(String sql, int extra) throws SQLException {
+  Optional<TableSchema> describe(String sql, int extra) throws SQLException {
     List<String> texts = connector.preparable(sql);
     for (int i = 0; ; i++) {
       String text = texts.get(i);
       try {
-        return connector.impatiently(connection, () -> prepare(text, extra));
+        return connector.withShortLockWait(connection, () -> prepare(text, extra));
       } catch (SQLException e) {
         if (i == texts.size() - 1 || connector.isLockTimeout(e)) {
           throw e;

@@ -19,16 +19,16 @@ public interface QueryConnector extends AutoCloseable {
   }
 
   /**
-   * A query that also gives, after its own columns, some of them as seconds since the epoch. They
-   * are negative if the server cannot tell the instant.
+   * A query that was extended to give some of its columns again, as seconds since the epoch. Those
+   * values are negative if the server cannot tell the instant.
    *
-   * @param columnIds of those columns, in order
+   * @param columnIds the ids of the repeated columns, in order
    */
   record WithEpochs(String sql, List<Integer> columnIds) {}
 
   /** The server's time limit for one query. */
   interface Timeout {
-    /** Counts a wait for the server. Throws if the query has had all of its time. */
+    /** Counts time spent waiting for the server, and throws if the query has used up its limit. */
     void spend(long nanos) throws SQLException;
   }
 
@@ -45,20 +45,20 @@ public interface QueryConnector extends AutoCloseable {
     }
   }
 
-  /** The connection has the server's defaults for that user. The caller closes it. */
+  /** Opens a connection with the server's defaults for that user. The caller closes it. */
   Connection connect() throws SQLException;
 
   ServerIdentity identity();
 
   Finding transport(Connection connection) throws SQLException;
 
-  /** The texts to try for a prepared statement that has the query's columns. */
+  /** Returns the texts to try, in order, to prepare a statement that has the query's columns. */
   default List<String> preparable(String sql) {
     return List.of(sql);
   }
 
   /** Does the work with a short wait for locks. The caller rolls back afterwards. */
-  default <T> T impatiently(Connection connection, Work<T> work) throws SQLException {
+  default <T> T withShortLockWait(Connection connection, Work<T> work) throws SQLException {
     return work.run();
   }
 
@@ -66,12 +66,17 @@ public interface QueryConnector extends AutoCloseable {
     return false;
   }
 
-  /** For a server that would apply its limit to each fetch. It comes just before the query. */
+  /**
+   * Returns a timeout for a server that would otherwise apply its limit to each fetch. It is called
+   * just before the query runs.
+   */
   default Timeout timeout(Connection connection) throws SQLException {
     return nanos -> {};
   }
 
-  /** For a server that prints instants in the session's zone, without the offset. */
+  /**
+   * Extends a query for a server that prints instants in the session's zone, without the offset.
+   */
   default WithEpochs withEpochs(Connection connection, String sql, TableSchema result)
       throws SQLException {
     return new WithEpochs(sql, List.of());

@@ -75,16 +75,17 @@ final class QuerySnapshot implements Snapshot {
   }
 
   private TableSchema describe(boolean runNow) throws SQLException {
-    Optional<TableSchema> foretold = Optional.empty();
+    Optional<TableSchema> described = Optional.empty();
     try {
-      foretold = runNow ? foretold : columns.foretell(statement.sql(), extra());
+      described = runNow ? described : columns.describe(statement.sql(), extra());
     } catch (SQLException e) {
-      // Running it gives any other error again, if it is one of the query and not of the driver.
+      // Other errors are ignored here. If the query and not the driver is at fault, running it
+      // gives the error again.
       if (connector.isLockTimeout(e)) {
         throw e;
       }
     }
-    return foretold.isPresent() ? foretold.get() : columns.schemaOf(run().getMetaData(), extra());
+    return described.isPresent() ? described.get() : columns.schemaOf(run().getMetaData(), extra());
   }
 
   private int extra() {
@@ -196,7 +197,10 @@ final class QuerySnapshot implements Snapshot {
         e);
   }
 
-  /** Some drivers commit as they close, and some first read what is left of the result. */
+  /**
+   * Rolls back or aborts before closing, since some drivers commit as they close and some first
+   * read the rest of the result.
+   */
   @Override
   public void close() {
     try (connection) {

@@ -37,7 +37,7 @@ public final class SourceWithQueries implements Source {
   private final Map<TableName, SnapshotQuery> queries;
 
   /** The queries whose columns the driver knows only once they run. */
-  private final Set<TableName> unforetold = ConcurrentHashMap.newKeySet();
+  private final Set<TableName> describedByRunning = ConcurrentHashMap.newKeySet();
 
   public SourceWithQueries(SourceSettings settings, Source tables, QueryConnector connector) {
     this.settings = settings;
@@ -47,7 +47,10 @@ public final class SourceWithQueries implements Source {
         settings.queries().stream().collect(Collectors.toMap(SnapshotQuery::table, query -> query));
   }
 
-  /** It runs no query. One that fails stops nothing else, so its fault is only a warning. */
+  /**
+   * Prepares each query without running it. A failing query stops nothing else, so it is only a
+   * warning.
+   */
   @Override
   public List<Finding> check() {
     List<Finding> findings = new ArrayList<>(tables.check());
@@ -57,7 +60,7 @@ public final class SourceWithQueries implements Source {
       connection.setAutoCommit(false);
       for (SnapshotQuery query : settings.queries()) {
         try {
-          new QueryColumns(query, connector, connection).foretell(query.sql(), 0);
+          new QueryColumns(query, connector, connection).describe(query.sql(), 0);
         } catch (SQLException | ComblineException e) {
           findings.add(
               Finding.warning(
@@ -254,8 +257,8 @@ public final class SourceWithQueries implements Source {
                 connector,
                 connect(),
                 notBefore,
-                unforetold.contains(table),
-                () -> unforetold.add(table)));
+                describedByRunning.contains(table),
+                () -> describedByRunning.add(table)));
   }
 
   @Override
@@ -264,7 +267,10 @@ public final class SourceWithQueries implements Source {
     connector.close();
   }
 
-  /** Keeps the snapshots from a log, which would take them for tables that were dropped. */
+  /**
+   * Hides the query snapshots from a log reader, which would take them for tables that were
+   * dropped.
+   */
   private record TablesOnly(ChangeLog log) implements ChangeLog {
     @Override
     public void follow(TableSchema table, Position from) {

@@ -23,7 +23,10 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Tests privileges by trying what needs them, which is right however they were granted. */
+/**
+ * Tests each privilege by trying a statement that needs it. Unlike reading the grants, that also
+ * works for privileges that come through a role.
+ */
 final class GrantsCheck {
   private static final int DATABASE_DENIED = 1044;
 
@@ -34,14 +37,14 @@ final class GrantsCheck {
   private final SourceServer server;
   private final SqlSession session;
   private final TableSelection selection;
-  private final TablesCheck survey;
+  private final TablesCheck tablesCheck;
 
   GrantsCheck(
-      SourceServer server, SqlSession session, TableSelection selection, TablesCheck survey) {
+      SourceServer server, SqlSession session, TableSelection selection, TablesCheck tablesCheck) {
     this.server = server;
     this.session = session;
     this.selection = selection;
-    this.survey = survey;
+    this.tablesCheck = tablesCheck;
   }
 
   List<Finding> run() throws SQLException {
@@ -51,11 +54,11 @@ final class GrantsCheck {
     if (!closed.isEmpty()) {
       needed.add("SELECT on " + PrerequisiteCheck.list(closed));
     }
-    // What only some tables need does not stop the others.
-    if (!survey.unreadable().isEmpty()) {
+    // A grant that only some tables need is a warning, so that the other tables still run.
+    if (!tablesCheck.unreadable().isEmpty()) {
       advised.add(
           "SELECT on the whole of %s (without it, tables will be stale)"
-              .formatted(PrerequisiteCheck.list(survey.unreadable())));
+              .formatted(PrerequisiteCheck.list(tablesCheck.unreadable())));
     }
     if (!mayAskForLogStatus()) {
       needed.add("REPLICATION CLIENT");
@@ -63,12 +66,13 @@ final class GrantsCheck {
     if (!mayReadLog()) {
       needed.add("REPLICATION SLAVE");
     }
-    for (String schema : survey.schemas()) {
-      // No table has this name, so nothing is locked. The privilege is tested first.
+    for (String schema : tablesCheck.schemas()) {
+      // No table has this name, so nothing is locked. The server tests the privilege before it
+      // looks for the table.
       String absent = SqlSession.quote(new TableName(schema, UUID.randomUUID().toString()));
       if (fails(() -> session.execute("LOCK TABLES " + absent + " READ"), GrantsCheck::closed)) {
         List<TableName> keyless =
-            survey.keyless().stream().filter(table -> table.schema().equals(schema)).toList();
+            tablesCheck.keyless().stream().filter(table -> table.schema().equals(schema)).toList();
         advised.add(
             "LOCK TABLES on %s (to copy %s)"
                 .formatted(
@@ -94,7 +98,7 @@ final class GrantsCheck {
     return List.of(Finding.ok(account() + " has the least grants needed:\n" + statements()));
   }
 
-  /** The schemas that the filter names and the user may not look into. */
+  /** Returns the schemas that the filter names and that the user may not look into. */
   List<String> closedSchemas() throws SQLException {
     List<String> closed = new ArrayList<>();
     for (String schema : selection.namedSchemas()) {
@@ -112,20 +116,20 @@ final class GrantsCheck {
 
   private boolean mayReadLog() {
     try (ReplicaConnection connection = new ReplicaConnection(server)) {
-      return new Packets(connection.fromPlace("", FileOffset.FILE_START, true)).isPermitted();
+      return new Packets(connection.fromOffset("", FileOffset.FILE_START, true)).isPermitted();
     } catch (IOException e) {
       throw server.failures().of("read the log", e);
     }
   }
 
-  /** The least grants that do. */
+  /** Returns the smallest set of GRANT statements that is enough for capture. */
   String statements() throws SQLException {
     Set<String> schemas = new TreeSet<>(selection.namedSchemas());
     boolean allNamed =
         !schemas.isEmpty()
             && selection.filter().include().stream()
                 .noneMatch(pattern -> pattern.toString().matches("[^.]*\\*.*"));
-    schemas.addAll(survey.schemas());
+    schemas.addAll(tablesCheck.schemas());
     Stream<String> scopes = allNamed ? schemas.stream().map(SqlSession::quote) : Stream.of("*");
     String to = " TO " + account() + ";";
     return scopes

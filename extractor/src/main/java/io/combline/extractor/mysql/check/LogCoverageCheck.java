@@ -38,9 +38,9 @@ public final class LogCoverageCheck {
   }
 
   /**
-   * Is quick enough to be repeated every few seconds.
+   * Throws if the log is incomplete. It is quick enough to be repeated every few seconds.
    *
-   * @param parents those that are known to cascade to the selected tables
+   * @param parents the tables that are known to cascade to the selected tables
    */
   public void require(Set<TableName> parents) throws SQLException {
     require(
@@ -51,7 +51,10 @@ public final class LogCoverageCheck {
         });
   }
 
-  /** Also looks for the parents that cascade to the selected tables, if one may be unlogged. */
+  /**
+   * Throws if the log is incomplete. If the log leaves some schema out, this also searches for the
+   * parents that cascade to the selected tables, since one of them may be in that schema.
+   */
   public void requireWith(WatchedSchemas parents) throws SQLException {
     require(
         unlogged -> {
@@ -66,7 +69,10 @@ public final class LogCoverageCheck {
     return catalog.names(unlogged).stream().map(TableName::schema).collect(Collectors.toSet());
   }
 
-  /** A parent in a schema that is hidden from the user makes its children stale anyway. */
+  /**
+   * Returns whether the log leaves out a schema that the user can see. Hidden schemas do not
+   * matter, since a parent that cannot be read makes its children stale anyway.
+   */
   private boolean hasUserSchema(Predicate<String> unlogged) throws SQLException {
     return session.query("SHOW DATABASES").stream()
         .map(row -> selection.name(row.text(0), "").schema())
@@ -84,7 +90,10 @@ public final class LogCoverageCheck {
     }
   }
 
-  /** A filter leaves out some schemas, and every other fault all of them. */
+  /**
+   * Returns which schemas have changes missing. A log filter affects some schemas, and every other
+   * fault affects all of them.
+   */
   private Predicate<String> unloggedSchemas() throws SQLException {
     boolean otherFault =
         findings(unlogged -> Set.of()).stream()
@@ -92,7 +101,9 @@ public final class LogCoverageCheck {
     return otherFault ? schema -> true : filter().orElse(schema -> true);
   }
 
-  /** Says which schemas the log leaves out; empty if it is not filtered. */
+  /**
+   * Returns a test for the schemas that the log leaves out, or empty if the log is not filtered.
+   */
   private Optional<Predicate<String>> filter() throws SQLException {
     SqlSession.Row status = new LogStatus(session).row();
     List<String> only = schemas(status.text(2));
@@ -102,8 +113,8 @@ public final class LogCoverageCheck {
         : Optional.of(name -> only.isEmpty() ? ignored.contains(name) : !only.contains(name));
   }
 
-  List<Finding> findings(TablesCheck survey) throws SQLException {
-    return findings(unlogged -> survey.schemas());
+  List<Finding> findings(TablesCheck tablesCheck) throws SQLException {
+    return findings(unlogged -> tablesCheck.schemas());
   }
 
   private List<Finding> findings(Needed needed) throws SQLException {

@@ -11,7 +11,7 @@ import java.util.Optional;
 /**
  * How long a server keeps its log.
  *
- * @param kept empty if for ever, or if it is hidden from this user
+ * @param kept is empty if the log is kept for ever, or if this user cannot see the setting
  */
 public record LogRetention(Optional<Duration> kept, boolean hidden) {
   public static LogRetention of(SqlSession session) throws SQLException {

@@ -46,8 +46,8 @@ public final class PrerequisiteCheck {
     session.execute("SET SESSION lock_wait_timeout = 1");
     List<Source.Estimate> tables = catalog.tables();
     List<TableName> names = tables.stream().map(Source.Estimate::table).toList();
-    TablesCheck survey = new TablesCheck(catalog, names);
-    GrantsCheck grants = new GrantsCheck(server, session, selection, survey);
+    TablesCheck tablesCheck = new TablesCheck(catalog, names);
+    GrantsCheck grants = new GrantsCheck(server, session, selection, tablesCheck);
     if (names.isEmpty() && grants.closedSchemas().isEmpty()) {
       throw nothingSelected(grants.statements());
     }
@@ -56,12 +56,12 @@ public final class PrerequisiteCheck {
     findings.addAll(settings.log());
     findings.addAll(grants.run());
     if (session.logIsOn() && grants.mayAskForLogStatus()) {
-      findings.addAll(new LogCoverageCheck(server, session, selection).findings(survey));
+      findings.addAll(new LogCoverageCheck(server, session, selection).findings(tablesCheck));
       findings.addAll(settings.replication());
     }
-    survey.broken().forEach((table, cause) -> findings.add(broken(table, cause)));
+    tablesCheck.broken().forEach((table, cause) -> findings.add(broken(table, cause)));
     findings.add(size(tables));
-    findings.addAll(recopies(survey));
+    findings.addAll(recopies(tablesCheck));
     return findings;
   }
 
@@ -89,9 +89,9 @@ public final class PrerequisiteCheck {
             tables.stream().mapToLong(Source.Estimate::bytes).sum() / (double) (1 << 20)));
   }
 
-  private static List<Finding> recopies(TablesCheck survey) {
+  private static List<Finding> recopies(TablesCheck tablesCheck) {
     List<Finding> findings = new ArrayList<>();
-    Map<TableName, Set<TableName>> exposed = survey.cascadeParents();
+    Map<TableName, Set<TableName>> exposed = tablesCheck.cascadeParents();
     if (!exposed.isEmpty()) {
       findings.add(
           Finding.warning(
@@ -103,7 +103,7 @@ public final class PrerequisiteCheck {
               "If that is frequent, let the application change the child rows itself, and declare"
                   + " the keys RESTRICT."));
     }
-    survey.unlogged().forEach(table -> findings.add(unlogged(table)));
+    tablesCheck.unlogged().forEach(table -> findings.add(unlogged(table)));
     return findings;
   }
 

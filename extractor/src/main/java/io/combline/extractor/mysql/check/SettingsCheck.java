@@ -54,7 +54,10 @@ final class SettingsCheck {
     return findings;
   }
 
-  /** A stopped replica may also be a promoted one, but nothing shows that. */
+  /**
+   * Warns of a replica whose replication is stopped. It may have been promoted, but nothing on the
+   * server shows that.
+   */
   List<Finding> replication() throws SQLException {
     if (new ReplicationStatus(session)
         .channels().orElse(List.of()).stream().allMatch(ReplicationStatus.Channel::healthy)) {

@@ -19,7 +19,10 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What the definitions of the selected tables and of their parents say. */
+/**
+ * Reads the definitions of the selected tables and of the parents that cascade to them, and
+ * collects what {@code check} has to report about them.
+ */
 final class TablesCheck {
   private static final Pattern PLAIN_KEYED =
       Pattern.compile("(?s)(?!.*SYSTEM VERSIONING).*\n  PRIMARY KEY .*\n\\) ENGINE=InnoDB.*");
@@ -76,7 +79,7 @@ final class TablesCheck {
     TableTraits.of(table).whyNotLogged().ifPresent(reason -> unlogged.add(table));
   }
 
-  /** Of the selected tables and of the parents that cascade to them. */
+  /** Returns the schemas of the selected tables and of the parents that cascade to them. */
   Set<String> schemas() {
     return cascades.keySet().stream()
         .map(TableName::schema)
@@ -91,7 +94,7 @@ final class TablesCheck {
     return keyless;
   }
 
-  /** The tables that the server cannot open, each with its error. */
+  /** Returns the tables that the server cannot open, each with its error. */
   Map<TableName, String> broken() {
     return broken;
   }
@@ -100,7 +103,7 @@ final class TablesCheck {
     return unlogged;
   }
 
-  /** The selected tables that cascades reach, each with its direct parents. */
+  /** Returns the selected tables that cascades reach, each with its direct parents. */
   Map<TableName, Set<TableName>> cascadeParents() {
     Map<TableName, Set<TableName>> parents = new TreeMap<>();
     for (TableName table : selected) {

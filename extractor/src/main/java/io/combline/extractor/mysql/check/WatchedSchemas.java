@@ -9,7 +9,7 @@ import java.util.Set;
 
 /**
  * Finds the schemas of the selected tables and of the parents that cascade to them. That reads
- * every definition, so the tests that come before one connect share the result.
+ * every table's definition, so the checks that run before the log is opened share one result.
  */
 public final class WatchedSchemas {
   private static final Duration KEEP_FOR = Duration.ofMinutes(1);
@@ -19,7 +19,7 @@ public final class WatchedSchemas {
   private long foundAt;
 
   synchronized Set<String> schemas(SqlSession session, SourceCatalog catalog) throws SQLException {
-    // A server that has restarted writes another file.
+    // The log's file name is part of the cache key, since it changes when the server restarts.
     String log = session.identity() + " " + new LogStatus(session).row().text(0);
     if (!log.equals(foundIn) || System.nanoTime() - foundAt >= KEEP_FOR.toNanos()) {
       String usual = session.value("SELECT @@lock_wait_timeout");

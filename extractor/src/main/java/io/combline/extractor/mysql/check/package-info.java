@@ -1,4 +1,4 @@
-/** Tests the prerequisites. */
+/** Tests the settings, privileges and tables that capture needs. */
 @NullMarked
 package io.combline.extractor.mysql.check;
 

@@ -34,7 +34,8 @@ public final class ChunkReader implements TableReader {
   private final RowReader rows;
 
   /**
-   * @param mustHave what a server must have applied for its rows to be of use
+   * @param mustHave gives the position that a server must have applied before its rows may be
+   *     copied
    */
   public ChunkReader(
       SourceServer server,
@@ -103,7 +104,7 @@ public final class ChunkReader implements TableReader {
     }
   }
 
-  /** After a failover, the address may lead to a replica that lacks what the copy counts on. */
+  /** Fails if a failover has led to a replica that lacks transactions which the copy relies on. */
   private void requireCaughtUp(SqlSession session) throws SQLException {
     Optional<BinlogPosition> floor =
         mustHave.get().filter(position -> !position.server().equals(session.identity()));

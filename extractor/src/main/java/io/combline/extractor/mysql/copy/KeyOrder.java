@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Compares rows with bounds in the order of a table's key, in forms that use its index. A bound is
- * SQL literals without commas in them, joined by commas.
+ * Writes the SQL that compares rows with a chunk's bounds, in forms that use the key's index. A
+ * bound is a list of SQL literals joined by commas, and no literal has a comma in it.
  */
 final class KeyOrder {
   private static final Pattern LITERAL =
@@ -28,7 +28,9 @@ final class KeyOrder {
           SqlType.Family.JSON,
           SqlType.Family.OPAQUE);
 
-  /** The key's columns, up to the first whose comparisons may disagree with its index. */
+  /**
+   * The key's columns, up to the first one whose comparisons may disagree with the index's order.
+   */
   private final List<Column> columns;
 
   KeyOrder(TableSchema table) {
@@ -46,7 +48,7 @@ final class KeyOrder {
     return columns.stream().map(column -> SqlSession.quote(column.name())).collect(joining(", "));
   }
 
-  /** An expression that gives a row's key as a bound. */
+  /** Returns an SQL expression that gives a row's key as a bound. */
   String bound() {
     return columns.stream().map(KeyOrder::literal).collect(joining(", ", "CONCAT_WS(',', ", ")"));
   }
@@ -79,7 +81,10 @@ final class KeyOrder {
     return literals;
   }
 
-  /** Spelled out column by column, since a comparison of rows would scan the whole index. */
+  /**
+   * Compares column by column, since the server would scan the whole index for a comparison of row
+   * values such as {@code (a, b) > (1, 2)}.
+   */
   private String compare(List<String> bound, int index, boolean above) {
     Column column = columns.get(index);
     String beyond = beyond(column, bound.get(index), above);
@@ -96,7 +101,7 @@ final class KeyOrder {
     if (type.family() != SqlType.Family.ENUM) {
       return name + (above ? " > " : " < ") + literal;
     }
-    // An index on an ENUM serves only equalities.
+    // An index on an ENUM serves only equality tests, so the range becomes a list.
     int bound = Integer.parseInt(literal);
     String numbers =
         (above ? IntStream.rangeClosed(bound + 1, type.labels().size()) : IntStream.range(0, bound))

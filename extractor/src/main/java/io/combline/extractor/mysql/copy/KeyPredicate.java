@@ -12,7 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Finds rows by keys that are given as staging text. */
+/** Writes the SQL condition that finds rows by their keys, which are given as staging text. */
 final class KeyPredicate {
   private KeyPredicate() {}
 
@@ -35,7 +35,8 @@ final class KeyPredicate {
       case FLOAT -> name + " * 1e0 = " + exponential(Float.parseFloat(value));
       case DOUBLE -> name + " * 1e0 = " + exponential(Double.parseDouble(value));
       case BYTES, OPAQUE -> name + " = " + hex(Base64.getDecoder().decode(value));
-      // The first test finds the row by its index. The second refuses what only collates alike.
+      // The first test finds the row by its index. The second rejects other values that the
+      // collation treats as equal.
       case TEXT, ENUM, SET ->
           "%1$s = %2$s AND CAST(CONVERT(%1$s USING utf8mb4) AS BINARY) = %3$s"
               .formatted(name, text, hex(value.getBytes(UTF_8)));

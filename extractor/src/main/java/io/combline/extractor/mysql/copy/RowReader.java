@@ -56,8 +56,8 @@ final class RowReader {
 
   void read(SqlSession session, String condition, RowSink sink) throws SQLException {
     try (LargeRows large = LargeRows.watch()) {
-      // Closing the result after a failure would read all the rest of it. The session's end frees
-      // it.
+      // The result is left open, since closing it after a failure would read all the rest of it.
+      // Closing the session frees it.
       ResultSet rows = session.scan(select + from + condition, rowsInMemory);
       while (rows.next()) {
         sink.beginInsert();
@@ -71,7 +71,8 @@ final class RowReader {
   }
 
   /**
-   * Words a failure of {@link #read}. The driver does not say how large a row that it refused is.
+   * Turns a failure of {@link #read} into an error for the user. The driver does not say how large
+   * a row that it refused is, so this asks the server.
    */
   ComblineException failure(
       SourceServer server, String purpose, String condition, SQLException cause) {
@@ -103,12 +104,12 @@ final class RowReader {
     SqlType type = SqlType.of(column);
     return switch (type.family()) {
       case INTEGER, YEAR, BIT, DECIMAL -> {
-        // Adding zero drops the zeros in front, and makes a number of a BIT.
+        // Adding zero drops the leading zeros of ZEROFILL, and turns a BIT into a number.
         boolean plain = type.family() == SqlType.Family.INTEGER && !type.zerofill();
         String number = plain ? name : name + " + 0";
         yield isLong(column) ? number : "CONCAT(" + number + ")";
       }
-      // The server prints a FLOAT with 6 digits, but a product with all that it has.
+      // The server prints a FLOAT with only 6 digits, but prints a product with all of them.
       case FLOAT, DOUBLE -> name + " * 1e0";
       case DATE, DATETIME, TIMESTAMP, TIME, PRINTED -> "CONCAT(" + name + ")";
       // The driver fails on a result that has MySQL's type for vectors.
@@ -124,7 +125,8 @@ final class RowReader {
 
   private static Getter getter(Column column) {
     SqlType type = SqlType.of(column);
-    // The driver gives no bytes for JSON, and neither bytes nor labels need be UTF-8.
+    // These are read as strings. The driver gives no bytes for JSON, and the bytes of labels and of
+    // binary text need not be UTF-8.
     if (type.family() == SqlType.Family.JSON
         || !type.labels().isEmpty()
         || (type.hasCharset() && ColumnTraits.of(column).charset().equals(CharacterSets.BINARY))) {
@@ -173,7 +175,9 @@ final class RowReader {
     }
   }
 
-  /** Reads {@code 2021-03-14}, with or without {@code 02:30:00.700} after it. */
+  /**
+   * Parses a date such as {@code 2021-03-14}, which a time such as {@code 02:30:00.700} may follow.
+   */
   private static void moment(byte[] text, RowSink sink) {
     int year = number(text, 0, 4);
     int month = number(text, 5, 2);

@@ -18,11 +18,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A table at an exact position. While a read lock is held, every change of the table that is in the
- * log is also visible, and no other is.
+ * A table as it was at one exact log position. The position is taken under a read lock, while which
+ * the table's visible changes are exactly those in the log.
  */
 public final class TableSnapshot implements Snapshot {
-  /** The table's writers queue behind a lock that waits, so it soon gives up. */
+  /**
+   * The table's writers queue behind a lock request that waits, so the request gives up quickly.
+   */
   private static final String LOCK_SETTINGS =
       "SET SESSION lock_wait_timeout = 3, innodb_lock_wait_timeout = 3, autocommit = 0";
 
@@ -56,20 +58,22 @@ public final class TableSnapshot implements Snapshot {
       if (described.isEmpty()) {
         return Optional.empty();
       }
-      // No logged change is applied to such a table, so its writers need not be held up.
+      // Changes from the log are never applied to such a table, so it needs no exact position and
+      // no lock.
       if (described.get().unlogged().isPresent()) {
         Position now = new LogStatus(locker).end().toPosition();
         toClose.remove(reader);
         return Optional.of(new TableSnapshot(server, reader, described.get(), now));
       }
-      // With autocommit off InnoDB locks too, and so waits for prepared XA transactions.
+      // With autocommit off, LOCK TABLES also takes InnoDB's own lock, and so waits for prepared XA
+      // transactions.
       locker.execute(LOCK_SETTINGS);
       reader.execute(LOCK_SETTINGS);
       locker.execute("LOCK TABLES " + SqlSession.quote(table) + " READ");
       TableSchema schema =
           catalog.describe(table).orElseThrow(() -> new SQLException("it is no longer a table"));
       Position position = new LogStatus(locker).end().toPosition();
-      // An engine without versions can only be read under the lock.
+      // An engine without transactions has no snapshots, so its table is read under the lock.
       SqlSession holder = locker;
       if (TableTraits.of(schema).transactional()) {
         reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");

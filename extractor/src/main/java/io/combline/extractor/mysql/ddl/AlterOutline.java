@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * What an ALTER TABLE does beyond its own table. It is read from reserved words alone, so it is
- * known also for a table that is not followed, or a statement that the grammar refuses.
+ * The effects of an ALTER TABLE that reach beyond its own table. They are read from reserved words
+ * alone, so they are known even if the table is not followed or the grammar refuses the statement.
  */
 final class AlterOutline {
   private final Map<String, String> renamedColumns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -17,7 +17,7 @@ final class AlterOutline {
   private boolean movesRows;
   private boolean maintainsPartitions;
 
-  /** Reads from after the table's name to the end. */
+  /** Reads the statement from just after the table's name to its end. */
   AlterOutline(LoggedStatement statement) {
     while (statement.hasMore()) {
       Token word = statement.next();
@@ -35,7 +35,7 @@ final class AlterOutline {
       } else if (word.is("DISCARD", "IMPORT") && following.is("TABLESPACE", "PARTITION")) {
         movesRows = true;
       } else if (following.is("PARTITION") && !statement.token(statement.at() + 1).is("BY")) {
-        // Rows whose value is in none of the new lists are dropped.
+        // REORGANIZE of list partitions drops the rows whose value is in none of the new lists.
         movesRows |=
             word.is("DROP", "TRUNCATE", "REPAIR")
                 || (word.is("REORGANIZE") && statement.contains("IN"));
@@ -56,7 +56,7 @@ final class AlterOutline {
     }
   }
 
-  /** New names by old ones, which are compared without regard to case. */
+  /** Maps each renamed column's old name to its new one. The old names ignore case. */
   Map<String, String> renamedColumns() {
     return renamedColumns;
   }
@@ -69,7 +69,7 @@ final class AlterOutline {
     return newName;
   }
 
-  /** The table that a partition is exchanged with, made from or made into. */
+  /** Returns the table that a partition is exchanged with, made from or made into. */
   Optional<TableName> partner() {
     return partner;
   }
@@ -78,12 +78,15 @@ final class AlterOutline {
     return dropsConstraint;
   }
 
-  /** Whether rows come or go without being logged. */
+  /** Returns whether the statement adds or removes rows without logging them. */
   boolean movesRows() {
     return movesRows;
   }
 
-  /** Whether it is one of the operations on partitions, which allow no other clause beside them. */
+  /**
+   * Returns whether the statement only maintains partitions. No other clause may stand beside such
+   * an operation.
+   */
   boolean maintainsPartitions() {
     return maintainsPartitions;
   }

@@ -60,8 +60,8 @@ import java.util.stream.Collectors;
 import org.antlr.v4.runtime.ParserRuleContext;
 
 /**
- * Applies the clauses of one ALTER TABLE to a draft. As in the server, they all name the columns of
- * the old table, and only FIRST and AFTER are carried out one after another.
+ * Applies the clauses of one ALTER TABLE to a draft. As in the server, every clause refers to the
+ * columns by their names in the old table, and only FIRST and AFTER take effect in sequence.
  */
 final class Alteration {
   private static final Set<Class<?>> WITHOUT_EFFECT =
@@ -84,7 +84,10 @@ final class Alteration {
           AlterByConvertCharactersetContext.class);
 
   /**
-   * @param after the name of the column that it follows; empty for FIRST
+   * Where a new or moved column goes.
+   *
+   * @param after the name of the column that it follows, or "" for FIRST. If it is absent, the
+   *     column goes last.
    */
   private record ColumnPosition(Column column, Optional<String> after) {}
 
@@ -175,7 +178,10 @@ final class Alteration {
     return true;
   }
 
-  /** A key without a name gets its first column's, and a number after it if that was taken. */
+  /**
+   * Drops a unique key. The server names an unnamed key after its first column, and appends a
+   * number if that name is taken. We store such a key without the number.
+   */
   private void dropUniqueKey(String name) {
     String stem = name.replaceFirst("_\\d+$", "");
     boolean exact = before.uniqueKeys().stream().anyMatch(key -> key.name().equalsIgnoreCase(name));
@@ -232,7 +238,10 @@ final class Alteration {
         .findFirst();
   }
 
-  /** The old column that a clause names first; empty if it says IF EXISTS and there is none. */
+  /**
+   * Returns the old column that a clause names first, and notes that the clause changes it. The
+   * result is empty if the clause says IF EXISTS and there is no such column.
+   */
   private Optional<Column> claim(ParserRuleContext clause) {
     String name = names(clause).get(0);
     Optional<Column> old = old(name);
@@ -273,12 +282,12 @@ final class Alteration {
   private void changeDefault(Column old, AlterByChangeDefaultContext clause) {
     ColumnTraits traits = ColumnTraits.of(old);
     ParsedType declared = new ParsedType(SqlType.of(old), traits.charset());
-    // After DROP DEFAULT the servers differ in what they store, so it is unknown.
-    Optional<Constant> preset =
+    // After DROP DEFAULT, MySQL and MariaDB store different values, so the default is unknown.
+    Optional<Constant> defaultValue =
         clause.defaultValue() == null
             ? Optional.empty()
             : Defaults.of(syntax.tokens(clause.defaultValue()), declared, settings);
-    replace(traits.withPreset(preset).applyTo(old, old.sourceType()));
+    replace(traits.withDefaultValue(defaultValue).applyTo(old, old.sourceType()));
   }
 
   private Optional<String> position(ParserRuleContext clause) {
@@ -311,7 +320,10 @@ final class Alteration {
     columns.add(index, placement.column());
   }
 
-  /** A TEXT that no clause redefines grows, so that it holds as many characters as before. */
+  /**
+   * Applies CONVERT TO to one column. A TEXT column that no other clause redefines grows, so that
+   * it holds as many characters as before.
+   */
   private Column convert(Column column, String charset) {
     SqlType type = SqlType.of(column);
     ColumnTraits traits = ColumnTraits.of(column);

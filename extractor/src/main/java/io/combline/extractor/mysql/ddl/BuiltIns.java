@@ -2,7 +2,10 @@ package io.combline.extractor.mysql.ddl;
 
 import java.util.Set;
 
-/** The words that may stand before a parenthesis without naming a stored function. */
+/**
+ * The keywords and built-in functions that may stand before a parenthesis. Any other word there may
+ * be a stored function, which can write to any table.
+ */
 final class BuiltIns {
   private static final Set<String> WORDS =
       Set.of(
@@ -27,9 +30,7 @@ final class BuiltIns {
 
   private BuiltIns() {}
 
-  /**
-   * @param word in upper case
-   */
+  /** Looks up a word, which must be in upper case. */
   static boolean has(String word) {
     return WORDS.contains(word);
   }

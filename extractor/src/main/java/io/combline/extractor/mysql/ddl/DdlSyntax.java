@@ -18,9 +18,9 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 import org.antlr.v4.runtime.tree.ParseTree;
 
 /**
- * The parse tree of a CREATE TABLE or ALTER TABLE, by Debezium's grammar for MariaDB, which also
- * has nearly all of MySQL's syntax. The grammar sees stand-ins for names and strings, and its nodes
- * lead back to the true tokens.
+ * The parse tree of a CREATE TABLE or ALTER TABLE. It comes from Debezium's grammar for MariaDB,
+ * which also covers nearly all of MySQL's syntax. The grammar is given placeholders for names,
+ * strings and numbers, and {@link #tokens} maps its nodes back to the real tokens.
  */
 final class DdlSyntax {
   private static final int MOST_RETRIES = 20;
@@ -47,7 +47,7 @@ final class DdlSyntax {
       case QUOTED_NAME -> NAME;
       case NUMBER -> "1";
       case SIGN -> token.text();
-      // The grammar lacks these types, and takes this one wherever they may stand.
+      // The grammar lacks INET4 and INET6, but accepts UUID wherever they may stand.
       case WORD ->
           token.is("INET4", "INET6")
               ? "UUID"
@@ -74,7 +74,8 @@ final class DdlSyntax {
       }
       return root.sqlStatements().sqlStatement(0).ddlStatement().getChild(0);
     } catch (ParseCancellationException e) {
-      // The grammar reserves more words than the servers do.
+      // The grammar reserves more words than the servers do, so the word that it stopped at is
+      // tried again as a name.
       Integer stuck =
           e.getCause() instanceof RecognitionException cause
               ? indexByOffset.get(cause.getOffendingToken().getStartIndex())
@@ -106,19 +107,19 @@ final class DdlSyntax {
         .toList();
   }
 
-  /** The text of a node's last token, which for a name or a string is all of it. */
+  /** Returns the text of a node's last token, which for a name or a string is the whole node. */
   String text(ParserRuleContext node) {
     List<Token> all = tokens(node);
     return all.get(all.size() - 1).text();
   }
 
-  /** Whether a node has a keyword of its own, outside its child rules. */
+  /** Returns whether the keyword is directly in a node, and not within one of its child rules. */
   static boolean has(ParserRuleContext node, String keyword) {
     return node.children.stream()
         .anyMatch(child -> child.getChildCount() == 0 && child.getText().equals(keyword));
   }
 
-  /** A node's only child rule of some kind, if it has one. */
+  /** Returns a node's first child rule of some kind, if it has one. */
   static <T extends ParserRuleContext> Optional<T> child(ParserRuleContext node, Class<T> kind) {
     return node.getRuleContexts(kind).stream().findFirst();
   }

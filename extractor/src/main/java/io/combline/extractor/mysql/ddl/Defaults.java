@@ -11,11 +11,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** Works out what a DEFAULT clause stores. Empty for an expression, or wherever it is in doubt. */
+/**
+ * Works out the value that a DEFAULT clause stores. The result is empty for an expression, and
+ * wherever the value is in doubt.
+ */
 final class Defaults {
   private Defaults() {}
 
-  /** For a column that has no such clause. */
+  /** Returns the value of a column that has no DEFAULT clause. */
   static Optional<Constant> without(SqlType type, boolean nullable) {
     return nullable ? Optional.of(Constant.NULL) : Constants.implicit(type);
   }

@@ -47,7 +47,7 @@ import org.antlr.v4.runtime.ParserRuleContext;
 final class Definitions {
   static final String PRIMARY = "PRIMARY";
 
-  /** A unique key whose columns are still names. */
+  /** A unique key whose columns are known only by name, since they may not have ids yet. */
   private record NamedKey(String name, List<String> columns) {}
 
   private final DdlSyntax syntax;
@@ -69,13 +69,16 @@ final class Definitions {
     this.selection = selection;
     this.table = table;
     this.draft = draft;
-    if (settings.foreign()) {
+    if (settings.changesMeanings()) {
       throw new UnsupportedDdlException(
           "it was defined or changed under an SQL mode that gives types other meanings");
     }
   }
 
-  /** Must come before the columns, which take the table's character set. */
+  /**
+   * Reads the table's options. This must come before the columns, which inherit the table's
+   * character set.
+   */
   void options(List<TableOptionContext> options) {
     List<Token> charsetWords = new ArrayList<>();
     for (TableOptionContext option : options) {
@@ -95,7 +98,10 @@ final class Definitions {
     ParsedType.charset(charsetWords).ifPresent(draft::charset);
   }
 
-  /** The column that a part of a table's definition declares, if it is not a key. */
+  /**
+   * Reads one item of a table's definition. Returns the column that it declares, or empty if it is
+   * a key.
+   */
   Optional<Column> declare(CreateDefinitionContext definition) {
     if (definition instanceof ColumnDeclarationContext column) {
       return Optional.of(
@@ -114,7 +120,7 @@ final class Definitions {
 
   Column column(int id, String name, ColumnDefinitionContext definition) {
     List<Token> typeWords = new ArrayList<>(syntax.tokens(definition.dataType()));
-    // The grammar may take COLLATE for a part of the default.
+    // The grammar may parse COLLATE as a part of the default, so it is searched for in the tokens.
     definition
         .columnConstraint()
         .forEach(
@@ -132,7 +138,8 @@ final class Definitions {
             || definition.getRuleContexts(AutoIncrementColumnConstraintContext.class).stream()
                 .anyMatch(part -> DdlSyntax.has(part, "AUTO_INCREMENT"));
     boolean generated = has(definition, GeneratedColumnConstraintContext.class);
-    // Under the old rules, a TIMESTAMP is NOT NULL and may get the current time without saying so.
+    // With explicit_defaults_for_timestamp off, a TIMESTAMP is NOT NULL and may default to the
+    // current time without saying so.
     boolean oldRules =
         declared.type().family() == SqlType.Family.TIMESTAMP
             && !settings.query().explicitTimestamps()
@@ -143,7 +150,7 @@ final class Definitions {
                 .map(part -> syntax.tokens(part).size() == 1)
                 .orElse(!oldRules)
             && !autoIncrement;
-    Optional<Constant> preset =
+    Optional<Constant> defaultValue =
         last(definition, DefaultColumnConstraintContext.class)
             .map(part -> Defaults.of(syntax.tokens(part.defaultValue()), declared, settings))
             .orElseGet(
@@ -151,9 +158,10 @@ final class Definitions {
                     oldRules && !nullable
                         ? Optional.empty()
                         : Defaults.without(declared.type(), nullable));
-    // A label that its character set lacks becomes a question mark, without a warning.
+    // The server silently stores a question mark for a character of a label that the column's
+    // character set lacks.
     if (!declared.type().labels().isEmpty() && !declared.charset().equals("utf8mb4")) {
-      preset = preset.filter(value -> Constants.isAscii(String.valueOf(value.text())));
+      defaultValue = defaultValue.filter(value -> Constants.isAscii(String.valueOf(value.text())));
     }
     if (primary || serial || has(definition, UniqueKeyColumnConstraintContext.class)) {
       keys.add(new NamedKey(primary ? PRIMARY : "", List.of(name)));
@@ -174,7 +182,7 @@ final class Definitions {
         null,
         new ColumnTraits(
                 declared.charset(),
-                generated || autoIncrement ? Optional.empty() : preset,
+                generated || autoIncrement ? Optional.empty() : defaultValue,
                 generated,
                 autoIncrement)
             .attributes());
@@ -190,13 +198,13 @@ final class Definitions {
     return column.getRuleContexts(part).stream().reduce((earlier, later) -> later);
   }
 
-  /** Takes a primary, unique or foreign key or a CHECK, in a list of definitions or after ADD. */
+  /** Reads a primary, unique or foreign key or a CHECK, from a list of definitions or after ADD. */
   void constraint(ParserRuleContext node) {
     List<String> names = node.getRuleContexts(UidContext.class).stream().map(syntax::text).toList();
     Optional<ReferenceDefinitionContext> reference =
         DdlSyntax.child(node, ReferenceDefinitionContext.class);
     if (reference.isPresent()) {
-      // A key whose name is not known outlives its DROP, which at worst costs a re-copy.
+      // If we do not know a foreign key's name, we miss its DROP. At worst that costs a re-copy.
       boolean named =
           DdlSyntax.has(node, "CONSTRAINT")
               && syntax.tokens(node).stream()
@@ -214,7 +222,8 @@ final class Definitions {
     boolean indirect =
         parts.stream().anyMatch(part -> part.getText().contains("("))
             || node.getText().contains("USINGHASH");
-    // IF NOT EXISTS goes by name, and the names of keys that are not unique are not kept.
+    // IF NOT EXISTS tests the key's name. We do not track keys that are not unique, so we cannot
+    // know whether this one was added.
     boolean doubtful = DdlSyntax.child(node, IfNotExistsContext.class).isPresent();
     if (primary && doubtful) {
       throw UnsupportedDdlException.notUnderstood();
@@ -251,7 +260,7 @@ final class Definitions {
                 actions.matches(".*ONUPDATE(CASCADE|SET).*")));
   }
 
-  /** Adds the keys that were read, once the draft has its columns. */
+  /** Adds the keys that were read. It must be called after the draft has all its columns. */
   void finish() {
     for (NamedKey key : keys) {
       List<Column> columns =
@@ -271,7 +280,7 @@ final class Definitions {
         .replaceAll(column -> draft.primaryKey().contains(column.id()) ? notNull(column) : column);
   }
 
-  /** In a new table whose foreign keys have no names at all, the server numbers them. */
+  /** Numbers a new table's foreign keys as the server does, if none of them was given a name. */
   void nameForeignKeys() {
     List<ForeignKey> unnamed = draft.foreignKeys();
     for (int i = 0; i < unnamed.size() && !namesInDoubt; i++) {
@@ -289,7 +298,8 @@ final class Definitions {
 
   private static Column notNull(Column column) {
     ColumnTraits traits = ColumnTraits.of(column);
-    Optional<Constant> preset = traits.preset().filter(constant -> constant.text() != null);
+    Optional<Constant> defaultValue =
+        traits.defaultValue().filter(constant -> constant.text() != null);
     return new Column(
         column.id(),
         column.name(),
@@ -298,6 +308,6 @@ final class Definitions {
         false,
         column.comment(),
         column.fill(),
-        traits.withPreset(preset).attributes());
+        traits.withDefaultValue(defaultValue).attributes());
   }
 }

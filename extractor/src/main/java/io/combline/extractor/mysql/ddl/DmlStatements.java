@@ -16,8 +16,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Takes changes that were logged as statements. Their rows are unknown, so each table that they may
- * have written is lost: the ones they name, or all if a trigger, view or function is involved.
+ * Handles changes that were logged as statements instead of rows. Their rows are unknown, so each
+ * table that they may have written must be copied again. Those are the tables that they name, or
+ * all tables if a trigger, view or stored function is involved.
  */
 final class DmlStatements {
   static final String REASON =
@@ -31,7 +32,11 @@ final class DmlStatements {
   private final Set<TableName> triggered = new HashSet<>();
   private final Set<TableName> triggersInLog = new HashSet<>();
 
-  /** What statements wrote and read that were judged by a catalog from later than they. */
+  /**
+   * The tables that statements wrote (here) and read (below) before the position at which we read
+   * the catalog. A trigger or view that was dropped in between is missing from that catalog, so its
+   * DROP makes us doubt those statements.
+   */
   private final Set<TableName> writtenEarly = new HashSet<>();
 
   private final Set<TableName> readEarly = new HashSet<>();
@@ -67,14 +72,17 @@ final class DmlStatements {
     }
   }
 
-  /** For CREATE TABLE … SELECT, whose functions may write anywhere. */
+  /** Handles CREATE TABLE … SELECT, which may call stored functions that write to any table. */
   void checkCallsIfSelecting(LoggedStatement statement) {
     if (!statement.seek("SELECT").equals(Token.END) && callsFunction(statement, statement.at())) {
       tables.lostAll(REASON);
     }
   }
 
-  /** Leaves the cursor after a single target, else after the verb. */
+  /**
+   * Returns the tables that a statement may write. The cursor is left after the target if there can
+   * be only one, and otherwise after the verb.
+   */
   private static Set<TableName> targets(String verb, LoggedStatement statement) {
     statement.skipAll("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE", "INTO");
     if (verb.equals("LOAD")) {
@@ -105,7 +113,10 @@ final class DmlStatements {
                     && !BuiltIns.has(statement.token(i).keyword()));
   }
 
-  /** An unselected table gets the benefit of the doubt, or each heartbeat would cause copies. */
+  /**
+   * Returns whether a table may have triggers that the user cannot see. An unselected table is
+   * assumed to have none, or else each write to a heartbeat table would cause copies.
+   */
   private boolean mayHideTriggers(TableName target) {
     Lookups.Indirections found = bySchema.get(target.schema());
     return found != null && !found.triggersVisible() && tables.isKnown(target);
@@ -117,7 +128,8 @@ final class DmlStatements {
   }
 
   /**
-   * MySQL lists the databases that a statement opened, which gives away a hidden trigger or view.
+   * Returns whether the statement opened a database that its text does not name. MySQL logs that
+   * list, which reveals a trigger or view that is hidden from the user.
    */
   private boolean reachesFurther(LoggedStatement statement, Set<TableName> targets) {
     Set<String> schemas =
@@ -156,7 +168,10 @@ final class DmlStatements {
     }
   }
 
-  /** Takes tables that are dropped or renamed. A later catalog shows none of their triggers. */
+  /**
+   * Notes that tables were dropped or renamed. A catalog that was read later does not show their
+   * triggers, so earlier statements on them may have been misjudged.
+   */
   void gone(Predicate<TableName> which) {
     doubt(writtenEarly, which);
   }

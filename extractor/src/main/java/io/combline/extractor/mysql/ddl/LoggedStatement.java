@@ -49,7 +49,7 @@ final class LoggedStatement {
     return token(at++);
   }
 
-  /** Moves past the next token if it is one of these. */
+  /** Moves past the next token if it is one of these words, and returns whether it was. */
   boolean take(String... words) {
     boolean found = token(at).is(words);
     at += found ? 1 : 0;
@@ -62,7 +62,7 @@ final class LoggedStatement {
     }
   }
 
-  /** Moves past the first of these, and returns it. */
+  /** Moves past the first token that is one of these words, and returns it. */
   Token seek(String... words) {
     while (hasMore() && !token(at).is(words)) {
       at++;
@@ -103,7 +103,7 @@ final class LoggedStatement {
         : selection.name(settings.query().database(), token(index).text());
   }
 
-  /** Everything in a range of tokens that could be a table's name. */
+  /** Returns everything in a range of tokens that could be a table's name. */
   Set<TableName> possibleTables(int from, int to) {
     return IntStream.range(from, Math.min(to, tokens.size()))
         .filter(i -> token(i).isName() && !isQualified(i))
@@ -111,7 +111,7 @@ final class LoggedStatement {
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
-  /** The names that stand where a query's tables do. */
+  /** Returns the names that stand where a query lists its tables. */
   List<TableName> tablesRead() {
     int from = tokens.stream().takeWhile(token -> !token.is("FROM")).toList().size();
     return IntStream.range(from, tokens.size())
@@ -120,7 +120,10 @@ final class LoggedStatement {
         .toList();
   }
 
-  /** MariaDB also takes a dot with no schema before it. */
+  /**
+   * Returns whether a schema's name comes before this name. MariaDB also accepts a dot with no
+   * schema before it.
+   */
   private boolean isQualified(int index) {
     Token before = token(index - 2);
     return token(index - 1).is(".")
@@ -128,7 +131,7 @@ final class LoggedStatement {
         && !before.is("FROM", "JOIN", "UPDATE", "USING");
   }
 
-  /** The tokens from the cursor on. */
+  /** Returns the tokens from the cursor on. */
   List<Token> rest() {
     return tokens.subList(Math.min(at, tokens.size()), tokens.size());
   }

@@ -13,9 +13,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A column's type as the server stores it, whichever of its synonyms the statement used.
+ * A column's type as the server stores it, whichever synonym the statement used.
  *
- * @param charset empty unless the type has one
+ * @param charset is empty unless the type has a character set
  */
 record ParsedType(SqlType type, String charset) {
   private static final int MOST_BITS_IN_FLOAT = 24;
@@ -39,7 +39,7 @@ record ParsedType(SqlType type, String charset) {
           .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
   /**
-   * @param words the type, with any CHARACTER SET and COLLATE of the column
+   * @param words the tokens of the type, with any CHARACTER SET and COLLATE of the column
    */
   static ParsedType of(List<Token> words, String tableCharset, ParserSettings settings) {
     Predicate<String> has = keyword -> words.stream().anyMatch(word -> word.is(keyword));
@@ -76,7 +76,7 @@ record ParsedType(SqlType type, String charset) {
     return new ParsedType(type, type.hasCharset() ? charset : "");
   }
 
-  /** The character set that CHARACTER SET names, or else that COLLATE implies. */
+  /** Returns the character set that CHARACTER SET names, or else the one that COLLATE implies. */
   static Optional<String> charset(List<Token> words) {
     List<Token> plain = words.stream().filter(word -> !word.is("=")).toList();
     Optional<String> implied = Optional.empty();
@@ -119,7 +119,10 @@ record ParsedType(SqlType type, String charset) {
         .toList();
   }
 
-  /** Fills in the sizes that were left out, and picks the types that a size stands for. */
+  /**
+   * Fills in the sizes that were left out, and resolves types that depend on a size, as FLOAT(30)
+   * is a DOUBLE.
+   */
   private static SqlType sized(SqlType type, String charset) {
     String name = type.name();
     int length = type.length();

@@ -7,7 +7,12 @@ import io.combline.extractor.mysql.value.Charsets;
 import java.time.ZoneOffset;
 import java.util.Optional;
 
-/** How the session that ran a statement read SQL. */
+/**
+ * The settings that decided how the server parsed a statement: the session's SQL mode and character
+ * set, and the server's version.
+ *
+ * @param exactText whether a string literal reaches a column without being converted on the way
+ */
 record ParserSettings(
     QueryEvent query, boolean mariaDb, int version, String charset, boolean exactText) {
   private static final int REAL_AS_FLOAT = 0;
@@ -50,18 +55,18 @@ record ParserSettings(
     return !has(NO_BACKSLASH_ESCAPES);
   }
 
-  /** Whether an ALTER of an InnoDB table fails rather than change a value. */
+  /** Returns whether an ALTER of an InnoDB table fails instead of changing a value. */
   boolean strict() {
     return has(STRICT_TRANS_TABLES) || has(STRICT_ALL_TABLES);
   }
 
-  /** Whether types or literals mean something else than they usually do. */
-  boolean foreign() {
+  /** Returns whether the SQL mode gives types or literals unusual meanings, as ORACLE does. */
+  boolean changesMeanings() {
     return has(PAD_CHAR_TO_FULL_LENGTH)
         || (mariaDb && (has(ORACLE) || has(MAXDB) || has(EMPTY_STRING_IS_NULL)));
   }
 
-  /** The session's time zone, if it is a fixed offset. */
+  /** Returns the session's time zone, if it is a fixed offset. */
   Optional<ZoneOffset> zone() {
     return Optional.of(query.timeZone().equals("UTC") ? "+00:00" : query.timeZone())
         .filter(zone -> zone.matches("[-+]\\d\\d:\\d\\d"))

@@ -14,15 +14,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Decides whether a table's old rows map to its new definition, and how. */
+/**
+ * Compares a table's old and new definitions, and decides whether the rows that were already copied
+ * are still right under the new one.
+ */
 final class SchemaDiff {
   private static final String ORDER = "order";
 
   private SchemaDiff() {}
 
   /**
-   * @param strict whether the ALTER would have failed rather than change a value
-   * @throws UnsupportedDdlException if they do not
+   * Returns the new schema, in which each added column has the value that old rows get.
+   *
+   * @param strict whether the ALTER would have failed instead of changing a value
+   * @throws UnsupportedDdlException if the table must be copied again
    */
   static TableSchema of(TableSchema before, TableDraft draft, boolean strict) {
     if (!draft.traits().engine().equals(TableTraits.of(before).engine())) {
@@ -68,8 +73,9 @@ final class SchemaDiff {
   }
 
   /**
-   * A key's collation may have changed. The count makes that show, so that a copy in chunks starts
-   * again.
+   * Counts the redefinitions of a text column of the key. Each may have changed its collation, and
+   * so the order of the chunks. The count makes the schema differ, which restarts a copy in
+   * progress.
    */
   private static Column countOrders(Column column, Column earlier, boolean reordered) {
     int count =
@@ -78,9 +84,10 @@ final class SchemaDiff {
   }
 
   private static Column added(Column column) {
-    Optional<Constant> preset = ColumnTraits.of(column).preset();
-    require(preset.isPresent(), "its new column " + column.name() + " has no constant default");
-    return Columns.filled(column, preset.orElseThrow().text());
+    Optional<Constant> defaultValue = ColumnTraits.of(column).defaultValue();
+    require(
+        defaultValue.isPresent(), "its new column " + column.name() + " has no constant default");
+    return Columns.filled(column, defaultValue.orElseThrow().text());
   }
 
   private static boolean keepsKey(TableSchema before, TableDraft draft) {

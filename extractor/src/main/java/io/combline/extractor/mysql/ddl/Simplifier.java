@@ -3,7 +3,10 @@ package io.combline.extractor.mysql.ddl;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Takes out of a definition what changes no stored value, and what the grammar may stumble on. */
+/**
+ * Removes the parts of a definition that change no stored value and that the grammar may not
+ * accept.
+ */
 final class Simplifier {
   private static final Token OPEN = new Token(Token.Kind.SIGN, "(");
   private static final Token CLOSE = new Token(Token.Kind.SIGN, ")");
@@ -31,7 +34,10 @@ final class Simplifier {
     return at + distance >= 0 && at + distance < in.size() ? in.get(at + distance) : Token.END;
   }
 
-  /** Partitioning comes last, as does the mark of a logged CREATE TABLE … SELECT. */
+  /**
+   * Returns whether the rest can be ignored. Partitioning always comes last, as does the START
+   * TRANSACTION that marks a logged CREATE TABLE … SELECT.
+   */
   private boolean atTail() {
     return (ahead(0).is("PARTITION") && ahead(1).is("BY"))
         || (ahead(0).is("REMOVE") && ahead(1).is("PARTITIONING"))
@@ -64,7 +70,10 @@ final class Simplifier {
     }
   }
 
-  /** Of a literal that is all there is in the parentheses that open here; else 0. */
+  /**
+   * Returns the number of tokens in the parentheses that open here if they hold just one literal,
+   * and otherwise 0.
+   */
   private int literalLength() {
     int length = ahead(1).is("-", "_utf8mb4") ? 2 : 1;
     Token last = ahead(length);
@@ -73,7 +82,10 @@ final class Simplifier {
         : 0;
   }
 
-  /** Of a clause that changes whether a column is visible or a CHECK is enforced; else 0. */
+  /**
+   * Returns the number of tokens in the next clause if it only changes whether a column is visible
+   * or a CHECK is enforced, and otherwise 0.
+   */
   private int harmlessClauseLength() {
     if (!ahead(0).is("ALTER")) {
       return 0;

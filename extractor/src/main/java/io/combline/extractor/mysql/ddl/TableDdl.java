@@ -10,7 +10,10 @@ import io.combline.extractor.mysql.schema.TableTraits;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnCreateTableContext;
 import java.util.List;
 
-/** Takes the statements that create, change, empty and drop one table. */
+/**
+ * Handles the statements that create, alter, truncate and drop one table. Each method takes a
+ * statement whose cursor is just after the word TABLE or INDEX.
+ */
 final class TableDdl {
   private final FollowedTables tables;
   private final Cascades cascades;
@@ -24,9 +27,8 @@ final class TableDdl {
     this.lookups = lookups;
   }
 
-  /** Each of these takes a statement whose cursor is after the word TABLE or INDEX. */
   void create(LoggedStatement statement) {
-    // The log has such a statement even if the table was there, but then without an XID.
+    // CREATE TABLE IF NOT EXISTS is logged even if the table existed, but then it has no XID.
     boolean mayHaveExisted = statement.takeIfExists() && !statement.settings().query().hasXid();
     TableName name = statement.table();
     if (mayHaveExisted && tables.schema(name).isPresent() && !statement.contains("SELECT")) {
@@ -110,7 +112,10 @@ final class TableDdl {
         .ifPresent(to -> renames.apply(List.of(new TableRenames.Step(name, to)), statement));
   }
 
-  /** A new unique index is not noted. That can only cost a re-copy if the present key goes. */
+  /**
+   * Handles CREATE INDEX and DROP INDEX. A new unique index is not tracked, which at worst costs a
+   * re-copy if the present key is dropped later.
+   */
   void index(LoggedStatement statement, boolean drops) {
     statement.take("ONLINE", "OFFLINE");
     statement.takeIfExists();
@@ -137,7 +142,8 @@ final class TableDdl {
       TableDraft draft =
           new Alteration(new DdlSyntax("ALTER", clauses), settings, tables.selection(), before)
               .apply();
-      // Without rows there is nothing to map, so an online schema change may do anything.
+      // A shadow table that never had a row has nothing to keep right, so an online schema change
+      // may alter it in any way.
       if (draft.traits().untouched()) {
         tables.created(draft.created(name, true));
         return;

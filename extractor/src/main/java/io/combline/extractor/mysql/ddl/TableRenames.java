@@ -13,9 +13,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Moves tables to their new names, and the foreign keys that refer to them along. */
+/** Gives tables their new names, and updates the foreign keys that refer to them. */
 final class TableRenames {
-  /** One table's move. */
+  /** The renaming of one table. */
   record Step(TableName from, TableName to) {}
 
   private final FollowedTables tables;
@@ -28,7 +28,7 @@ final class TableRenames {
     this.dml = dml;
   }
 
-  /** Takes RENAME TABLE, with the cursor after those words. */
+  /** Handles RENAME TABLE. The cursor must be just after those two words. */
   void apply(LoggedStatement statement) {
     statement.takeIfExists();
     List<Step> steps = new ArrayList<>();
@@ -47,7 +47,8 @@ final class TableRenames {
           .forEach(name -> tables.appeared(name, "it may have been renamed"));
       return;
     }
-    // Whether a name has a view is settled first: the steps take the real table away for a moment.
+    // Which final names are published is decided first, since the steps of a swap take the real
+    // table away for a moment.
     List<Boolean> published =
         IntStream.range(0, steps.size())
             .mapToObj(i -> tables.isPublished(lastName(steps, i)))
@@ -82,7 +83,7 @@ final class TableRenames {
     }
   }
 
-  /** The name that the table of a step has after all steps. */
+  /** Returns the name that the table of one step has after all steps. */
   private static TableName lastName(List<Step> steps, int index) {
     TableName name = steps.get(index).to();
     for (Step later : steps.subList(index + 1, steps.size())) {
@@ -92,7 +93,9 @@ final class TableRenames {
   }
 
   /**
-   * @param names the parent's new names of columns, by the old ones
+   * Updates the foreign keys that refer to renamed columns.
+   *
+   * @param names maps the parent's old column names to the new ones
    */
   void renameReferencedColumns(TableName parent, Map<String, String> names) {
     editReferences(

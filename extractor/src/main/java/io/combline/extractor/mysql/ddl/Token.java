@@ -6,7 +6,7 @@ import java.util.Locale;
 /**
  * One word, name, literal or sign of a statement.
  *
- * @param text without quotes or escapes
+ * @param text has no quotes or escapes
  */
 record Token(Kind kind, String text) {
   static final Token END = new Token(Kind.SIGN, "");
@@ -16,12 +16,12 @@ record Token(Kind kind, String text) {
     WORD,
     QUOTED_NAME,
     STRING,
-    /** Also in hexadecimal or binary digits. */
+    /** A number, which may be in hexadecimal or binary digits. */
     NUMBER,
     SIGN
   }
 
-  /** Whether it is one of these keywords or signs. */
+  /** Returns whether this token is one of these keywords or signs. */
   boolean is(String... words) {
     return (kind == Kind.WORD || kind == Kind.SIGN)
         && Arrays.stream(words).anyMatch(text::equalsIgnoreCase);
@@ -31,7 +31,7 @@ record Token(Kind kind, String text) {
     return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
   }
 
-  /** In upper case; empty unless it is a word. */
+  /** Returns a word in upper case, and "" for any other token. */
   String keyword() {
     return kind == Kind.WORD ? text.toUpperCase(Locale.ROOT) : "";
   }

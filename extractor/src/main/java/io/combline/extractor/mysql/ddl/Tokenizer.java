@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Splits a statement as its session did. The grammar's own lexer knows neither the SQL mode nor
- * which versioned comments the server obeyed.
+ * Splits a statement into tokens as the server did. The grammar's own lexer cannot be used, since
+ * it knows neither the SQL mode nor which versioned comments the server obeyed.
  */
 final class Tokenizer {
   private static final String WORD_PART = "[\\w$\\x{80}-\\x{10FFFF}]";
@@ -56,7 +56,7 @@ final class Tokenizer {
       inVersionedComment = false;
       at += 2;
     } else if (!take(SKIPPED)) {
-      // In shop.1e3 the dot joins two names.
+      // In shop.1e3 the dot joins two names, so neither side of it is a number.
       boolean joined = at > 0 && !tokens.isEmpty() && !Character.isWhitespace(sql.charAt(at - 1));
       Token last = joined ? tokens.get(tokens.size() - 1) : Token.END;
       boolean inName = last.is(".") || (first == '.' && last.isName() && !last.is("DEFAULT"));
@@ -95,7 +95,7 @@ final class Tokenizer {
       return;
     }
     int end = sql.indexOf("*/", start + 2);
-    // A versioned comment may hold one other.
+    // A versioned comment may have one other comment inside it.
     int inner = sql.indexOf("/*", start + 2);
     if (versioned && inner >= 0 && inner < end) {
       end = sql.indexOf("*/", end + 2);

@@ -1,6 +1,9 @@
 package io.combline.extractor.mysql.ddl;
 
-/** The effect of a statement on a table is not known. The message is the reason for its re-copy. */
+/**
+ * Says that a statement's effect on a table's rows is not known. The message is the reason that the
+ * user is given for copying the table again.
+ */
 final class UnsupportedDdlException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

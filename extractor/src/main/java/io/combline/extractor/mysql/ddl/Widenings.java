@@ -15,7 +15,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The fixed list of changes of a column after which a CAST of each old value is the new value. */
+/**
+ * The changes of a column's type that need no re-copy, because a CAST of each old value gives
+ * exactly the value that the server now has.
+ */
 final class Widenings {
   private final Column before;
   private final Column after;
@@ -35,14 +38,19 @@ final class Widenings {
     this.strict = strict;
   }
 
-  /** Whether no expression can tell the two types apart, given that the values stay. */
+  /**
+   * Returns whether every expression gives the same result for the old and the new type. Generated
+   * columns are then unaffected by the change.
+   */
   static boolean sameValues(Column before, Column after) {
     Widenings change = new Widenings(before, after, false);
     return change.sameType() || change.onlyHasMoreRoom();
   }
 
   /**
-   * @param strict whether the ALTER would have failed rather than change a value
+   * Returns whether the change keeps every value.
+   *
+   * @param strict whether the ALTER would have failed instead of changing a value
    */
   static boolean keepsValues(Column before, Column after, boolean strict) {
     Widenings change = new Widenings(before, after, strict);
@@ -56,7 +64,10 @@ final class Widenings {
     return !renumbers && !replacesNulls && (change.sameType() || change.widens());
   }
 
-  /** The value of the rows from before the column was added, in its new type. */
+  /**
+   * Converts a column's fill to its new type. The fill is the value of the rows that were stored
+   * before the column was added.
+   */
   static @Nullable String fill(Column before, Column after) {
     String fill = before.fill();
     if (fill == null || before.sourceType().equals(after.sourceType())) {
@@ -119,7 +130,8 @@ final class Widenings {
     int bits = from.integerBytes() * Byte.SIZE - (from.unsigned() ? 0 : 1);
     int digits = BigInteger.ONE.shiftLeft(bits).toString().length();
     return switch (to.family()) {
-      // The copy's own type must hold the old one too, since deleted rows are cast as well.
+      // The type in the copy must hold the old type too, since rows that were deleted before the
+      // change are cast as well.
       case INTEGER ->
           (strict || to.integerBytes() * Byte.SIZE - (to.unsigned() ? 0 : 1) >= bits)
               && after.type().kind().compareTo(before.type().kind()) >= 0;
@@ -143,7 +155,7 @@ final class Widenings {
         || (toCharset.equals("utf8mb3") && fromCharset.equals("latin1"));
   }
 
-  /** A CHAR drops the spaces at the end. */
+  /** A change to CHAR is no widening, since CHAR drops trailing spaces. */
   private boolean widensText() {
     if (to.name().equals("char") && !from.name().equals("char")) {
       return false;
@@ -160,7 +172,7 @@ final class Widenings {
             : to.name().equals("longtext") || holds(bytes(from)));
   }
 
-  /** Whether the new type is text with room for so many characters. */
+  /** Returns whether the new type is text with room for that many characters. */
   private boolean holds(long characters) {
     return to.family() == Family.TEXT
         && characters * (to.isLargeObject() ? CharacterSets.width(toCharset) : 1) <= bytes(to);
@@ -176,7 +188,10 @@ final class Widenings {
         : from.labels().stream().mapToInt(String::length).max().orElse(0);
   }
 
-  /** The members of a SET are printed in the order of its labels. */
+  /**
+   * An ENUM must keep its labels. A SET must also keep their order, since its members are printed
+   * in that order.
+   */
   private boolean keepsLabels() {
     List<String> kept = to.labels().stream().filter(Set.copyOf(from.labels())::contains).toList();
     return from.family() == Family.SET

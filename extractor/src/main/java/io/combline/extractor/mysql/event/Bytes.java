@@ -72,7 +72,7 @@ public final class Bytes {
     return at < end;
   }
 
-  /** Moves on, and returns where it was. */
+  /** Moves past that many bytes, and returns the index of the first of them. */
   public int skip(long count) {
     if (count < 0 || count > end - at) {
       throw new DamagedLogException("a field runs past the end of its event");
@@ -90,12 +90,12 @@ public final class Bytes {
     return (int) number(2);
   }
 
-  /** Unsigned, with the low byte first. */
+  /** Reads an unsigned number whose low byte comes first. */
   public long number(int bytes) {
     return littleEndian(array, skip(bytes), bytes);
   }
 
-  /** A number in the protocol's encoding of 1, 3, 4 or 9 bytes. */
+  /** Reads a number in the protocol's encoding of 1, 3, 4 or 9 bytes. */
   public long packed() {
     int first = u8();
     return first < 252 ? first : number(first == 252 ? 2 : first == 253 ? 3 : 8);

@@ -1,6 +1,6 @@
 package io.combline.extractor.mysql.event;
 
-/** Bytes that are not what the log's format allows. */
+/** Says that the log has bytes that its format does not allow. */
 public final class DamagedLogException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -33,7 +33,7 @@ public final class Event {
     return (int) header(TYPE_AT, 1);
   }
 
-  /** Since 1970. */
+  /** Returns the event's time in seconds since 1970. */
   public long seconds() {
     return header(0, 4);
   }
@@ -42,7 +42,9 @@ public final class Event {
     return header(5, 4);
   }
 
-  /** The low 32 bits of the offset after it, or zero. */
+  /**
+   * Returns the low 32 bits of the offset just after the event, or zero if the server left it out.
+   */
   long endOffset() {
     return header(13, 4);
   }
@@ -55,7 +57,7 @@ public final class Event {
     return Bytes.littleEndian(body.array(), start + offset, bytes);
   }
 
-  /** What follows the header, from its start. */
+  /** Returns a cursor at the start of what follows the header. */
   public Bytes body() {
     body.reset(body.array(), start + HEADER_BYTES, body.end());
     return body;
@@ -65,14 +67,14 @@ public final class Event {
     return body.end() - start;
   }
 
-  /** As its header gives it. */
+  /** Returns the size that the header gives. */
   long statedSize() {
     return header(SIZE_AT, 4);
   }
 
   /**
-   * Whether it was too large to keep, so that of rows only the table's number and flags are there,
-   * and of a statement nothing.
+   * Returns whether the event was too large to keep. Of a row event only the table's number and the
+   * flags are then kept, and of a statement nothing.
    */
   public boolean isOversized() {
     return statedSize() > MAX_STATEMENT_BYTES
@@ -81,17 +83,17 @@ public final class Event {
             : type.isQuery() || type == EventType.ANNOTATION || type == EventType.CONTEXT);
   }
 
-  /** For a large event of rows, which has only one, the size of that row. */
+  /** Returns the size of the row in a large row event, which always has just one row. */
   public long rowBytes() {
     return statedSize() / images();
   }
 
-  /** How often an event of rows has each row: an update has it before and after. */
+  /** Returns how many images a row event has of each row. An update has two: before and after. */
   public int images() {
     return (type == EventType.UPDATE_ROWS || type == EventType.PARTIAL_UPDATE_ROWS) ? 2 : 1;
   }
 
-  /** Of its bytes, whether or not the log has checksums. */
+  /** Returns a CRC of the event's bytes, whether or not the log has checksums. */
   public long fingerprint() {
     CRC32 crc = new CRC32();
     crc.update(body.array(), start, size());

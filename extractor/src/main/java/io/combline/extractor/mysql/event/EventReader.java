@@ -12,7 +12,10 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives checked events, with compressed transactions unpacked, and knows where they are. */
+/**
+ * Reads events from a log connection. It verifies their checksums, unpacks compressed transactions,
+ * and tracks the file and offset.
+ */
 public final class EventReader {
   private static final int CHECKSUM_BYTES = 4;
   private static final int ARTIFICIAL = 0x20;
@@ -42,32 +45,35 @@ public final class EventReader {
     return file;
   }
 
-  /** Just after the last event. */
+  /** Returns the offset just after the last event. */
   public long offset() {
     return offset;
   }
 
-  /** Where the last event starts. */
+  /** Returns the offset at which the last event starts. */
   public long startOffset() {
     return startOffset;
   }
 
-  /** In seconds since 1970; negative until the file's first event is read. */
+  /**
+   * Returns when the file was created, in seconds since 1970. It is negative until the file's first
+   * event is read.
+   */
   public long fileCreated() {
     return fileCreated;
   }
 
-  /** Of the server that wrote the file. */
+  /** Returns the version of the server that wrote the file. */
   public String serverVersion() {
     return serverVersion;
   }
 
-  /** Whether another event has begun to arrive. */
+  /** Returns whether another event has begun to arrive. */
   public boolean hasBuffered() {
     return payload != null || packets.hasBuffered();
   }
 
-  /** Waits for a moment for that. */
+  /** Waits a moment for another event, and returns whether one has begun to arrive. */
   public boolean poll() throws IOException {
     return hasBuffered() || packets.poll();
   }
@@ -170,7 +176,7 @@ public final class EventReader {
     }
   }
 
-  /** Reads the rest of an event whose header is at hand. */
+  /** Reads the rest of an event whose header was already read. */
   static byte[] complete(byte[] header, InputStream in) throws IOException {
     long size = Bytes.littleEndian(header, Event.SIZE_AT, 4);
     if (size < header.length || size > 2L * RowTooLargeException.MAX_ROW_BYTES + 1) {
@@ -184,7 +190,10 @@ public final class EventReader {
     return whole;
   }
 
-  /** Runs before the transaction's last event is handed out, so nothing damaged can commit. */
+  /**
+   * Verifies the checksum of an event that was too large to buffer. This runs before the
+   * transaction's last event is handed out, so nothing damaged can commit.
+   */
   private void finishStreamed() throws IOException {
     byte[] checksum = packets.readNBytes(checksumBytes);
     if (checksum.length != checksumBytes) {
@@ -202,7 +211,10 @@ public final class EventReader {
     }
   }
 
-  /** MariaDB leaves the offset out of most events inside a transaction. */
+  /**
+   * Moves the offset past an event. MariaDB leaves the offset out of most events inside a
+   * transaction, so their sizes are added instead.
+   */
   private void advance(long size) {
     long stated = event.endOffset();
     if (event.type() == EventType.HEARTBEAT && !event.body().restEquals(file.getBytes(UTF_8))) {

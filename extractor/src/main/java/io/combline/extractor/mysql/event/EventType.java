@@ -24,11 +24,17 @@ public enum EventType {
   TAGGED_GTID(42),
   MARIADB_GTID(162),
   PAYLOAD(40),
-  /** Stop, earlier GTIDs, checkpoints and the start of encryption. */
+  /**
+   * Events about the file itself: a stop, the earlier GTIDs, a checkpoint or the start of
+   * encryption.
+   */
   FILE_NOTE(3, 35, 161, 163, 164),
   /** MariaDB's note of the statement whose rows follow. */
   ANNOTATION(160),
-  /** A statement's variables, loaded file or text, and group replication's bookkeeping. */
+  /**
+   * Events that we skip: a statement's variables, loaded file or text, and group replication's
+   * bookkeeping.
+   */
   CONTEXT(5, 9, 11, 13, 14, 17, 28, 29, 36, 37),
   UNKNOWN;
 

@@ -50,7 +50,10 @@ public enum FieldType {
     };
   }
 
-  /** Whether it has an entry in the list of character sets. ENUM and SET have their own list. */
+  /**
+   * Returns whether a column of this type has an entry in TABLE_MAP's list of character sets. ENUM
+   * and SET have a list of their own.
+   */
   boolean hasCharset(boolean mariaDb) {
     return switch (this) {
       case CHAR, VARCHAR, BLOB, COMPRESSED_VARCHAR, COMPRESSED_BLOB, VECTOR -> true;

@@ -5,10 +5,11 @@ import java.util.List;
 /**
  * A column as a TABLE_MAP event describes it.
  *
- * @param length the most bytes of a string, the bytes that give a BLOB's length or hold an ENUM or
- *     SET, the bits of a BIT, the precision of a DECIMAL or a time's digits after the second
- * @param collation its id, or 0
- * @param labels of an ENUM or SET, in its character set
+ * @param length depends on the type. It is the most bytes of a string, the size of a BLOB's length
+ *     field, the size of an ENUM or SET, the bits of a BIT, the precision of a DECIMAL, or a time's
+ *     digits after the second.
+ * @param collation the collation's id, or 0
+ * @param labels the labels of an ENUM or SET, in its character set
  */
 public record LoggedColumn(
     String name,
@@ -19,7 +20,9 @@ public record LoggedColumn(
     boolean nullable,
     int collation,
     List<byte[]> labels) {
-  /** How many bytes before a value give its length; 0 if all values are equally long. */
+  /**
+   * Returns the size of the length field before each value, or 0 if all values are equally long.
+   */
   public int lengthBytes() {
     return switch (type) {
       case CHAR, VARCHAR, COMPRESSED_VARCHAR -> length > 255 ? 2 : 1;
@@ -28,7 +31,7 @@ public record LoggedColumn(
     };
   }
 
-  /** The bytes of each value, if all are equally long. */
+  /** Returns the size of each value, if all are equally long. */
   public int valueBytes() {
     int fractionBytes = (length + 1) / 2;
     return switch (type) {
@@ -47,7 +50,7 @@ public record LoggedColumn(
     };
   }
 
-  /** Nine digits take four bytes, and the rest a byte for every two. */
+  /** Each nine digits take four bytes, and the remaining digits take one byte for every two. */
   public static int decimalBytes(int digits) {
     return digits / 9 * 4 + (digits % 9 + 1) / 2;
   }

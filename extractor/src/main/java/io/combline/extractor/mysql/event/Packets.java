@@ -10,8 +10,8 @@ import java.util.Arrays;
 import java.util.Set;
 
 /**
- * Cuts the stream of a log connection into messages, which it leaves in its buffer. As an input
- * stream it gives the content of a message that is too large for that.
+ * Cuts the bytes of a log connection into messages, which are read in place from its buffer. A
+ * message that is too large for the buffer is read from this object as an input stream.
  */
 public final class Packets extends InputStream {
   private static final int BUFFER_BYTES = 1 << 19;
@@ -34,13 +34,13 @@ public final class Packets extends InputStream {
   private boolean continues;
 
   /**
-   * @param in whose reads time out after {@link ReplicaConnection#POLL_MILLIS}
+   * @param in a stream whose reads time out after {@link ReplicaConnection#POLL_MILLIS}
    */
   public Packets(InputStream in) {
     this.in = in;
   }
 
-  /** Whether the server's first answer is anything but a refusal for lack of a privilege. */
+  /** Returns false if the server's first answer refuses the request for lack of a privilege. */
   public boolean isPermitted() throws IOException {
     try {
       next(new Bytes(buffer));

@@ -67,12 +67,12 @@ public final class QueryEvent {
     return new byte[0];
   }
 
-  /** Whether it is too large for the heap, so that its text is empty. */
+  /** Returns whether the statement is too large for the heap. Its text is then empty. */
   public boolean isOversized() {
     return oversized;
   }
 
-  /** A shortcut for the statement that comes before nearly every transaction. */
+  /** Recognizes BEGIN without parsing the event, since it comes before nearly every transaction. */
   public static boolean isBegin(Event event) {
     if (event.type() != EventType.QUERY || event.isOversized()) {
       return false;
@@ -113,7 +113,8 @@ public final class QueryEvent {
         settings.rest();
       }
       case 131 -> settings.skip(settings.u8() * 4L);
-      // Servers write new settings last, since a reader cannot know their lengths.
+      // The length of an unknown setting is unknown too. Servers write new settings last, so the
+      // rest can be skipped.
       default -> settings.rest();
     }
   }
@@ -130,22 +131,25 @@ public final class QueryEvent {
     }
   }
 
-  /** In the client's character set. */
+  /** Returns the statement in the client's character set. */
   public byte[] text() {
     return text;
   }
 
-  /** Enough of the text to recognize the statements that the server writes itself. */
+  /** Returns enough of the text to recognize the statements that the server writes itself. */
   public String opening() {
     return new String(text, 0, Math.min(text.length, 1024), UTF_8);
   }
 
-  /** The session's current database, or empty. */
+  /** Returns the session's current database, or "" if it had none. */
   public String database() {
     return database;
   }
 
-  /** Those that it, its triggers and its functions read or wrote. Only MySQL says. */
+  /**
+   * Returns the databases that the statement, its triggers and its functions read or wrote. Only
+   * MySQL logs them.
+   */
   public Set<String> accessedDatabases() {
     return accessedDatabases;
   }
@@ -162,27 +166,33 @@ public final class QueryEvent {
     return connectionCollation;
   }
 
-  /** Empty if the statement did not depend on it. */
+  /** Returns the session's time zone, or "" if the statement did not depend on it. */
   public String timeZone() {
     return timeZone;
   }
 
-  /** The session's {@code explicit_defaults_for_timestamp}. */
+  /** Returns the session's {@code explicit_defaults_for_timestamp}. */
   public boolean explicitTimestamps() {
     return explicitTimestamps;
   }
 
-  /** DDL has one only if it changed something. */
+  /** Returns whether the statement has an XID, which DDL has only if it changed something. */
   public boolean hasXid() {
     return hasXid;
   }
 
-  /** Whether it is the early half, or the undoing, of one of MariaDB's two-phase ALTERs. */
+  /**
+   * Returns whether this is the start or the rollback of one of MariaDB's two-phase ALTERs. Neither
+   * changes the table.
+   */
   public boolean withoutEffect() {
     return withoutEffect;
   }
 
-  /** Whether a name in it may be that of a temporary table, or it stopped partway. */
+  /**
+   * Returns whether the statement's effect is in doubt, because a name in it may be a temporary
+   * table's or because it failed partway.
+   */
   public boolean doubtful() {
     return onTemporaryTable || failed;
   }

@@ -37,21 +37,23 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
   }
 
   /**
-   * @param body what follows the names
+   * Parses the columns.
+   *
+   * @param body what follows the schema's and the table's names
    * @return empty if a column has an unknown type
    */
   public static Optional<TableMap> parse(Bytes body, boolean mariaDb) {
     Bytes types = body.slice(body.packed());
     Bytes sizes = body.slice(body.packed());
-    List<TypeLayout> shapes = new ArrayList<>();
+    List<TypeLayout> layouts = new ArrayList<>();
     while (types.hasMore()) {
       Optional<FieldType> type = FieldType.of(types.u8());
       if (type.isEmpty()) {
         return Optional.empty();
       }
-      shapes.add(shape(type.get(), sizes));
+      layouts.add(layout(type.get(), sizes));
     }
-    byte[] nullable = body.take((shapes.size() + 7) / 8);
+    byte[] nullable = body.take((layouts.size() + 7) / 8);
     Map<Integer, Bytes> fields = new HashMap<>();
     while (body.hasMore()) {
       fields.put(body.u8(), body.slice(body.packed()));
@@ -64,8 +66,8 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
     List<LoggedColumn> columns = new ArrayList<>();
     int numbers = 0;
     int signBits = 0;
-    for (TypeLayout shape : shapes) {
-      FieldType type = shape.type();
+    for (TypeLayout layout : layouts) {
+      FieldType type = layout.type();
       boolean unsigned = false;
       if (type.hasSign() && signs != null) {
         signBits = numbers++ % 8 == 0 ? signs.u8() : signBits << 1;
@@ -76,8 +78,8 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
           new LoggedColumn(
               names == null ? "" : names.text(names.packed()),
               type,
-              shape.length(),
-              shape.scale(),
+              layout.length(),
+              layout.scale(),
               unsigned,
               Bytes.bit(nullable, 0, columns.size()),
               hasLabels ? labelled.next() : type.hasCharset(mariaDb) ? text.next() : 0,
@@ -88,7 +90,7 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
     return Optional.of(new TableMap(columns, names != null, key(fields)));
   }
 
-  private static TypeLayout shape(FieldType type, Bytes sizes) {
+  private static TypeLayout layout(FieldType type, Bytes sizes) {
     return switch (type) {
       case FLOAT, DOUBLE -> new TypeLayout(type, sizes.u8(), 0);
       case TIME, DATETIME, TIMESTAMP -> new TypeLayout(type, within(sizes.u8(), 0, 6), 0);
@@ -101,7 +103,7 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
         yield new TypeLayout(type, precision, within(sizes.u8(), 0, precision));
       }
       case CHAR, ENUM, SET -> {
-        // The first byte is the true type, with two bits of the length folded into it.
+        // The first byte is the real type, with two bits of the length folded into it.
         int first = sizes.u8();
         int length = sizes.u8() | (~first & 0x30) << 4;
         FieldType real = FieldType.of(first | 0x30).orElse(FieldType.CHAR);

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 
-/** The events of one of MySQL's compressed transactions, unpacked as they are asked for. */
+/** Unpacks the events of one of MySQL's compressed transactions, one at a time. */
 final class TransactionPayload {
   private static final int COMPRESSED_SIZE = 1;
   private static final int COMPRESSION = 2;
@@ -66,7 +66,7 @@ final class TransactionPayload {
     return left == 0;
   }
 
-  /** The first bytes of a stream, which it leaves open. */
+  /** A stream of the first bytes of another, which it leaves open. */
   private static final class Limited extends InputStream {
     private final InputStream in;
     private long left;

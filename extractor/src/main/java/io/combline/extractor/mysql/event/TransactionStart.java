@@ -8,7 +8,10 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.UUID;
 
-/** What the GTID event before a transaction says. It is reused from one to the next. */
+/**
+ * The contents of the GTID event that starts a transaction. One instance is reused for all
+ * transactions.
+ */
 public final class TransactionStart {
   private static final int UUID_BYTES = 16;
   private static final int STANDALONE = 1;
@@ -64,7 +67,7 @@ public final class TransactionStart {
       setOrigin(key, uuidText(key), uuidText(key) + ":");
     }
     number = body.number(8);
-    // The order among parallel transactions.
+    // These bytes give the order among parallel transactions, which we do not need.
     body.skip(17);
     long here = body.number(7);
     if ((here & HAS_ORIGINAL_TIME) == 0) {
@@ -74,7 +77,9 @@ public final class TransactionStart {
     }
   }
 
-  /** Numbered fields in MySQL's serialization format. */
+  /**
+   * Reads a tagged GTID event, which consists of numbered fields in MySQL's serialization format.
+   */
   private void readTagged(Bytes body) {
     for (int header = 0; header < 3; header++) {
       varint(body);
@@ -107,7 +112,7 @@ public final class TransactionStart {
     }
   }
 
-  /** A primary before MySQL 8.0 gives no commit time, and then the event's own time stands. */
+  /** A primary before MySQL 8.0 gives no commit time, so the event's own time is kept. */
   private void takeOriginal(long original) {
     micros = original == 0 ? micros : original;
   }
@@ -118,7 +123,10 @@ public final class TransactionStart {
     }
   }
 
-  /** Each low bit that is set in the first byte stands for one more byte. */
+  /**
+   * Reads a number of variable length. Each low bit that is set in the first byte stands for one
+   * more byte.
+   */
   private static long varint(Bytes body) {
     int first = body.u8();
     int more = Integer.numberOfTrailingZeros(~first);
@@ -156,14 +164,14 @@ public final class TransactionStart {
     }
     long rest = value;
     for (int at = idLength - 1; at >= idPrefix; at--) {
-      // Divides by ten without a sign.
+      // This divides by ten as an unsigned number.
       long tens = (rest >>> 1) / 5;
       id[at] = (byte) ('0' + rest - tens * 10);
       rest = tens;
     }
   }
 
-  /** The part of the GTID before the number; empty if the transaction has none. */
+  /** Returns the part of the GTID before the number, or "" if the transaction has no GTID. */
   public String origin() {
     return origin;
   }
@@ -172,7 +180,7 @@ public final class TransactionStart {
     return number;
   }
 
-  public FileOffset place() {
+  public FileOffset fileOffset() {
     return new FileOffset(file, offset);
   }
 
@@ -184,22 +192,22 @@ public final class TransactionStart {
     return fingerprint;
   }
 
-  /** Whether the event also stands for BEGIN, as MariaDB's does. */
+  /** Returns whether the event also stands for BEGIN, as MariaDB's does. */
   public boolean begins() {
     return (mariaDbFlags & STANDALONE) == 0;
   }
 
-  /** Whether it also stands for XA START. */
+  /** Returns whether the event also stands for XA START. */
   public boolean beginsXa() {
     return (mariaDbFlags & PREPARES_XA) != 0;
   }
 
-  /** When it committed on the server where it began. */
+  /** Returns when the transaction committed on the server where it first ran. */
   public long micros() {
     return micros;
   }
 
-  /** Of the server where it began. */
+  /** Returns the id of the server where the transaction first ran. */
   public long serverId() {
     return serverId;
   }

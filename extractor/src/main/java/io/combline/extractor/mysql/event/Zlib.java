@@ -13,9 +13,9 @@ public final class Zlib {
   private Zlib() {}
 
   /**
-   * Reads a byte that says how, the length unpacked, and the data.
+   * Unpacks a header byte, the unpacked length and the compressed data.
    *
-   * @param images how many versions of a row it may hold
+   * @param images how many images of a row the data may hold
    */
   public static Bytes unpack(Bytes packed, int images) {
     if (!packed.hasMore()) {

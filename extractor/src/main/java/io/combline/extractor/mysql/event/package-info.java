@@ -1,4 +1,4 @@
-/** The binary log's wire format. */
+/** Reads the binary log's wire format. */
 @NullMarked
 package io.combline.extractor.mysql.event;
 

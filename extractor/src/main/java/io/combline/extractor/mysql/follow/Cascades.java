@@ -17,8 +17,11 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /**
- * Knows which followed tables a change of a parent's rows may reach through foreign keys. The keys
- * of followed tables are as of the log. Those of their other ancestors come from today's catalog.
+ * Finds the followed tables that a change of a parent's rows may reach through cascading foreign
+ * keys. The server does not log what a cascade does, so those tables must be copied again.
+ *
+ * <p>The foreign keys of followed tables are known as of the reader's position. Those of unfollowed
+ * ancestors come from the catalog as it is now.
  */
 public final class Cascades {
   private record Edge(TableName child, ForeignKey key) {}
@@ -34,7 +37,7 @@ public final class Cascades {
     this.lookups = lookups;
   }
 
-  /** A view of the parents that are watched, as of the last rows that were read. */
+  /** Returns a live view of the parents that are watched, as of the last rows that were read. */
   public Set<TableName> parents() {
     return Collections.unmodifiableSet(byParent.keySet());
   }
@@ -43,7 +46,7 @@ public final class Cascades {
     return edges(parent).stream().anyMatch(edge -> edge.key().changesOnDelete());
   }
 
-  /** The parent's columns whose change cascades. */
+  /** Returns the parent's columns whose change cascades. */
   public List<String> watchedColumns(TableName parent) {
     return edges(parent).stream()
         .filter(edge -> edge.key().changesOnUpdate())
@@ -61,7 +64,9 @@ public final class Cascades {
   }
 
   /**
-   * @param changed whether a column of that name changed
+   * Handles an update of a parent's rows.
+   *
+   * @param changed says whether the column of that name changed
    */
   public void updated(TableName parent, Predicate<String> changed) {
     spread(
@@ -72,10 +77,10 @@ public final class Cascades {
   }
 
   /**
-   * Takes DDL that may have changed a table's foreign keys.
+   * Handles DDL that may have changed a table's foreign keys.
    *
-   * @param loosened whether it may have dropped or renamed some, or what they refer to. Today's
-   *     catalog then says nothing about the cascades before it
+   * @param loosened whether it may have dropped or renamed foreign keys, or what they refer to. The
+   *     present catalog then says nothing about the cascades that ran before this DDL.
    */
   public void redefined(TableName table, boolean loosened) {
     edges(table);
@@ -115,7 +120,7 @@ public final class Cascades {
     if (generation != tables.generation()) {
       rebuild();
       generation = tables.generation();
-      // Asked for again next time, when the grant may be there.
+      // A parent that could not be read is looked up again next time, when the grant may exist.
       List<TableName> unreadable =
           fromCatalog.keySet().stream()
               .filter(table -> Optional.empty().equals(fromCatalog.get(table)))

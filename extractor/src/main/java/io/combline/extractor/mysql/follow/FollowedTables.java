@@ -19,7 +19,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the followed tables' schemas, and tells the sink about each change of them. */
+/**
+ * Holds the schemas of the followed tables, and tells the sink about each change of them. A table
+ * is followed while its changes are taken from the log. It is lost when the log no longer says what
+ * it holds, and must then be copied again.
+ */
 public final class FollowedTables {
   private final TableSelection selection;
   private final String server;
@@ -32,10 +36,16 @@ public final class FollowedTables {
   /** The tables that are followed from a position that the log has not yet passed. */
   private final Map<TableName, BinlogPosition> starts = new HashMap<>();
 
-  /** Those of them whose position includes the current transaction. */
+  /**
+   * Those of the above whose start position already includes the current transaction. Their copies
+   * have that transaction, so the sink must not get it again.
+   */
   private final Set<TableName> hidden = new HashSet<>();
 
-  /** The tables that were stored as following the log, each with the reason why it cannot. */
+  /**
+   * The tables whose stored schemas say that they follow the log although their engines cannot,
+   * each with the reason.
+   */
   private final Map<TableName, String> misjudged = new HashMap<>();
 
   private @Nullable ChangeSink sink;
@@ -76,7 +86,7 @@ public final class FollowedTables {
   /**
    * Starts a transaction.
    *
-   * @param reader where the reader stands
+   * @param reader gives the reader's position
    */
   public void begin(ChangeSink target, Supplier<BinlogPosition> reader) {
     sink = target;
@@ -105,13 +115,15 @@ public final class FollowedTables {
     return at.reached(start) || (read != null && wanted != null && read.covers(wanted));
   }
 
-  /** Whether the current transaction is before a position. */
+  /** Returns whether the current transaction comes before a position. */
   public boolean isBefore(BinlogPosition position) {
     return position.includes(
-        server, transaction.place(), transaction.origin(), transaction.number());
+        server, transaction.fileOffset(), transaction.origin(), transaction.number());
   }
 
-  /** Changes whenever anything that was worked out from the schemas may be out of date. */
+  /**
+   * Returns a number that changes whenever anything derived from the schemas may be out of date.
+   */
   public long generation() {
     return generation;
   }
@@ -121,7 +133,7 @@ public final class FollowedTables {
     return Objects.requireNonNull(sink);
   }
 
-  /** False if the current transaction has done nothing to any followed table. */
+  /** Returns false if the current transaction has done nothing to any followed table. */
   public boolean usedSink() {
     return usedSink;
   }
@@ -150,12 +162,18 @@ public final class FollowedTables {
     return known.contains(table);
   }
 
-  /** Whether a table of that name has a view. */
+  /**
+   * Returns whether a table of that name is selected and is not a working table of an online schema
+   * change.
+   */
   public boolean isPublished(TableName table) {
     return selection.selects(table) && !selection.isWorkingTable(table, known::contains);
   }
 
-  /** Whether a new table of that name will replace a published one. */
+  /**
+   * Returns whether a new table of that name is a shadow table, which an online schema change fills
+   * and then puts in the place of a published one.
+   */
   public boolean isShadow(TableName table) {
     return TableSelection.isSuccessor(table) && selection.isWorkingTable(table, known::contains);
   }
@@ -188,7 +206,7 @@ public final class FollowedTables {
     }
   }
 
-  /** For a table that may be new, and whose content is unknown. */
+  /** Reports a table that may be new and whose rows are unknown, so that it gets copied. */
   public void appeared(TableName table, String reason) {
     if (schemas.containsKey(table) || !isPublished(table)) {
       lost(table, reason);
@@ -198,7 +216,9 @@ public final class FollowedTables {
     }
   }
 
-  /** Does nothing unless the table is followed. */
+  /**
+   * Stops following a table and asks for a new copy. It does nothing unless the table is followed.
+   */
   public void lost(TableName table, String reason) {
     if (schema(table).isPresent()) {
       unfollow(table);

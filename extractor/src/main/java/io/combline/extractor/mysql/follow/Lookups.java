@@ -7,12 +7,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The few things that the log does not say, and that only the server's catalog can. */
+/** Answers the few questions that the log cannot, from the server's catalog. */
 public interface Lookups {
   /**
-   * The places in one schema where a statement may do more than its text shows.
+   * The views and triggers of one schema, through which a statement may do more than its text
+   * shows.
    *
-   * @param triggersVisible whether the user may see all its triggers
+   * @param triggered the tables that have triggers
+   * @param triggersVisible whether the user may see all of the schema's triggers
    * @param asOf the end of the log when they were read
    */
   record Indirections(
@@ -21,10 +23,13 @@ public interface Lookups {
       boolean triggersVisible,
       BinlogPosition asOf) {}
 
-  /** None if the table does not exist; empty if it cannot be read. */
+  /**
+   * Returns a table's foreign keys. The list is empty if the table does not exist, and is absent if
+   * the table cannot be read.
+   */
   Optional<List<ForeignKey>> foreignKeys(TableName table);
 
-  /** In lower case; empty if the table no longer exists. */
+  /** Returns a table's engine in lower case, or "" if the table no longer exists. */
   String engine(TableName table);
 
   Indirections indirections(String schema);

@@ -1,4 +1,4 @@
-/** The tables that a reader of the log follows, as of where it stands. */
+/** Tracks the tables whose changes are taken from the log, as of the reader's position. */
 @NullMarked
 package io.combline.extractor.mysql.follow;
 

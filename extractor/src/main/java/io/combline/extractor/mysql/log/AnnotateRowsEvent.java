@@ -9,19 +9,21 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The start of the statement that MariaDB notes before its rows. In a MINIMAL or NOBLOB image, that
- * server logs a REPLACE as an update that leaves out the columns which it reset to their defaults,
- * so only the statement tells the two apart.
+ * Keeps the start of the statement that MariaDB logs in an ANNOTATE_ROWS event before its rows.
+ * With a MINIMAL or NOBLOB row image, MariaDB logs a REPLACE as an update, and leaves out the
+ * columns that it reset to their defaults. Only the statement tells such a REPLACE from a real
+ * update.
  *
- * <p>One note covers the rows of a statement and of its triggers and functions, and has the text of
- * whichever wrote first. So it speaks only for rows of the first one's table and columns.
+ * <p>One annotation covers the rows of a statement and of its triggers and functions, and has the
+ * text of whichever of them wrote first. So it is trusted only for rows that have the same table
+ * and columns as the first rows.
  */
 final class AnnotateRowsEvent {
   /** What the statement does to a table's existing rows. */
   enum Effect {
     UPDATES,
     REPLACES,
-    /** There is no note, or it may be of another statement than these rows. */
+    /** There is no annotation, or it may belong to another statement than these rows do. */
     UNKNOWN
   }
 
@@ -49,14 +51,14 @@ final class AnnotateRowsEvent {
     firstAbsent = null;
   }
 
-  /** Is told of each event of rows. */
+  /** Notes the table of a row event. It is called for each one. */
   void rowsOf(TableName table) {
     if (firstTable == null) {
       firstTable = table;
     }
   }
 
-  /** Is told of each after image's columns, if its table is read. */
+  /** Notes which columns an after image has. It is called for each row event that is decoded. */
   void columnsOf(TableName table, RowImage after) {
     if (firstAbsent == null && table.equals(firstTable)) {
       firstAbsent = after.absent();
@@ -74,7 +76,7 @@ final class AnnotateRowsEvent {
     return head.group(1).equalsIgnoreCase("REPLACE") ? Effect.REPLACES : Effect.UPDATES;
   }
 
-  /** As a word of its own, and not as a schema. */
+  /** Returns whether the text has the table's name as a whole word, and not as a schema's name. */
   private static boolean names(String words, String table) {
     return Pattern.compile("(?iU)(?<![\\w$])" + Pattern.quote(table) + "(?![\\w$]|`?\\.)")
         .matcher(words)

@@ -27,28 +27,28 @@ import java.util.function.Supplier;
 final class Binlog implements ChangeLog {
   /** What a reader needs of the server besides the stream of events. */
   interface Link extends LogFiles {
-    /** Is told of each position that a table is followed from. */
+    /** Notes a position that a table is followed from. */
     void following(BinlogPosition from);
 
     /**
-     * Is called between transactions. Throws if the reader may be missing changes.
+     * Throws if the reader may be missing changes. It is called between transactions.
      *
      * @param parents the tables that cascade to followed ones
      */
     void audit(Supplier<BinlogPosition> reader, Set<TableName> parents);
 
-    /** The time to give for a transaction that changed no followed table. */
+    /** Returns the commit time to report for a transaction that changed no followed table. */
     long timeOfOther(TransactionStart transaction);
 
     ComblineException failure(Exception cause, BinlogPosition position);
 
-    /** From any thread. */
+    /** Closes the connections. Any thread may call it. */
     void close();
   }
 
   private final Link link;
   private final EventReader reader;
-  private final ReaderPosition bookmark;
+  private final ReaderPosition position;
   private final Supplier<BinlogPosition> current;
   private final TransactionStart start = new TransactionStart();
   private final FollowedTables tables;
@@ -62,16 +62,16 @@ final class Binlog implements ChangeLog {
   Binlog(
       Link link,
       EventReader reader,
-      ReaderPosition bookmark,
+      ReaderPosition position,
       TableSelection selection,
       List<TableName> existing,
       Charsets charsets,
       Lookups lookups) {
     this.link = link;
     this.reader = reader;
-    this.bookmark = bookmark;
-    this.current = bookmark::current;
-    tables = new FollowedTables(selection, bookmark.current().server(), start, existing);
+    this.position = position;
+    this.current = position::current;
+    tables = new FollowedTables(selection, position.current().server(), start, existing);
     Cascades cascades = new Cascades(tables, lookups);
     parents = cascades.parents();
     boolean mariaDb = reader.serverVersion().contains("MariaDB");
@@ -99,7 +99,7 @@ final class Binlog implements ChangeLog {
       return readOrWait(sink, wait);
     } catch (IOException | DamagedLogException e) {
       close();
-      throw link.failure(e, bookmark.current());
+      throw link.failure(e, position.current());
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -122,11 +122,11 @@ final class Binlog implements ChangeLog {
         tables.begin(sink, current);
         long statementSeconds = transactions.read(start);
         start.commit(sink, tables.usedSink() ? start.micros() : link.timeOfOther(start));
-        bookmark.after(start, statementSeconds, reader);
+        position.after(start, statementSeconds, reader);
         return true;
       }
       switch (event.type()) {
-        case ROTATE, FORMAT, HEARTBEAT, FILE_NOTE -> bookmark.moveTo(reader);
+        case ROTATE, FORMAT, HEARTBEAT, FILE_NOTE -> position.moveTo(reader);
         default -> throw TransactionEvents.unexpected(event);
       }
     }
@@ -134,7 +134,7 @@ final class Binlog implements ChangeLog {
 
   @Override
   public Position position() {
-    return bookmark.current().toPosition();
+    return position.current().toPosition();
   }
 
   @Override

@@ -40,7 +40,7 @@ final class ContinuityCheck {
   /**
    * Proves that the server is the known one, or that its log continues the known one's.
    *
-   * @param catalog of the selected tables
+   * @param catalog shows whether the server has any of the selected tables
    */
   void requireKnown(Optional<ServerIdentity> known, SourceCatalog catalog)
       throws SQLException, IOException {
@@ -48,44 +48,54 @@ final class ContinuityCheck {
       requireSuccessor(known);
       return;
     }
-    // MySQL's UUID is in the position. MariaDB's server_id is too, but most servers have the same.
+    // The position has MySQL's UUID, which is proof enough. It also has MariaDB's server_id, but
+    // most servers have the same one.
     boolean same = known.map(server.identity(session)::equals).orElse(!session.isMariaDb());
     if (same && !session.isMariaDb()) {
       return;
     }
     Optional<String> doubt = doubt(known);
-    // A MariaDB that was installed anew on the same host differs in nothing but its data.
+    // A MariaDB that was installed anew on the same host can be told from the old one only by its
+    // data.
     if (doubt.isPresent() && (!same || catalog.names().isEmpty())) {
       throw unknown(known, same ? "it has none of the tables, and " + doubt.get() : doubt.get());
     }
   }
 
-  /** Why the log of a server with the position's id does not show that it is that server. */
+  /**
+   * For a server that has the position's id, returns why its log does not prove that it is the same
+   * server. The result is empty if the log does prove it.
+   */
   private Optional<String> doubt(Optional<ServerIdentity> known) throws SQLException, IOException {
     if (!session.logIsOn()) {
       return Optional.of("it has no binary log");
     }
     try {
       if (!proveSameLog() && !beginsAtPosition()) {
-        return Optional.of("its log begins after " + from.place());
+        return Optional.of("its log begins after " + from.fileOffset());
       }
     } catch (LogGapException gap) {
-      return Optional.of("its log does not continue from " + from.place());
+      return Optional.of("its log does not continue from " + from.fileOffset());
     }
     String id = server.identity(session).id();
-    return from.mark() == null && known.filter(before -> !before.id().equals(id)).isPresent()
+    return from.signature() == null && known.filter(before -> !before.id().equals(id)).isPresent()
         ? Optional.of("nothing in its log shows that it is the same server")
         : Optional.empty();
   }
 
-  /** Whether the log's oldest file follows just after the position, whose own file is gone. */
+  /**
+   * Returns whether the log's oldest file begins just after the position, whose own file is gone.
+   */
   private boolean beginsAtPosition() throws SQLException {
     Gtids ours = from.gtids();
     Gtids purged = status.purged();
     return ours != null && ours.covers(purged) && (!session.isMariaDb() || purged.covers(ours));
   }
 
-  /** The GTIDs to go on from; empty to go on from the position's place. */
+  /**
+   * Proves that the log continues, and returns the GTIDs to resume from. The result is empty if
+   * reading resumes from the file and offset.
+   */
   Optional<Gtids> prove() throws SQLException, IOException {
     if (from.server().equals(session.identity())) {
       proveSameLog();
@@ -117,19 +127,22 @@ final class ContinuityCheck {
         objection);
   }
 
-  /** Says whether the position's file is still there. Without it, only GTIDs lead on. */
+  /**
+   * Proves that this is the log that was read before, and returns whether the position's file still
+   * exists. If it does not, only GTIDs can resume reading.
+   */
   private boolean proveSameLog() throws SQLException, IOException {
     boolean byGtid = byGtid();
-    FileOffset place = from.place();
+    FileOffset fileOffset = from.fileOffset();
     List<FileOffset> files = status.files();
     Optional<FileOffset> end =
-        files.stream().filter(file -> file.file().equals(place.file())).findFirst();
-    if (end.isEmpty() && place.isBefore(files.get(0))) {
+        files.stream().filter(file -> file.file().equals(fileOffset.file())).findFirst();
+    if (end.isEmpty() && fileOffset.isBefore(files.get(0))) {
       if (!byGtid) {
-        throw purged(place.file() + " was purged");
+        throw purged(fileOffset.file() + " was purged");
       }
-    } else if (end.isEmpty() || end.get().isBefore(place) || !isMarked()) {
-      throw gap("no longer has what was read up to " + place + ". It was reset or restored");
+    } else if (end.isEmpty() || end.get().isBefore(fileOffset) || !hasSameSignature()) {
+      throw gap("no longer has what was read up to " + fileOffset + ". It was reset or restored");
     }
     if (byGtid && !status.has(from)) {
       throw gap("lacks transactions that it had before. It was reset or restored");
@@ -137,17 +150,18 @@ final class ContinuityCheck {
     return end.isPresent();
   }
 
-  private boolean isMarked() throws IOException {
-    BinlogPosition.Mark mark = from.mark();
-    if (mark == null) {
+  private boolean hasSameSignature() throws IOException {
+    BinlogPosition.FileSignature signature = from.signature();
+    if (signature == null) {
       return true;
     }
-    FileOffset place =
-        new FileOffset(from.place().file(), Math.max(FileOffset.FILE_START, mark.offset()));
-    try (LogFiles.Stream stream = link.read(place)) {
+    FileOffset fileOffset =
+        new FileOffset(
+            from.fileOffset().file(), Math.max(FileOffset.FILE_START, signature.offset()));
+    try (LogFiles.Stream stream = link.read(fileOffset)) {
       EventReader reader = stream.events();
-      return reader.fileCreated() == mark.fileCreated()
-          && (mark.offset() == 0 || firstFingerprint(reader) == mark.checksum());
+      return reader.fileCreated() == signature.fileCreated()
+          && (signature.offset() == 0 || firstFingerprint(reader) == signature.checksum());
     } catch (DamagedLogException | EndOfLogException e) {
       return false;
     } catch (IOException e) {

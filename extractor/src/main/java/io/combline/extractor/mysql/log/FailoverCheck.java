@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Optional;
 
-/** Decides by GTIDs whether a server has taken over from the one that a position is of. */
+/** Decides by GTIDs whether a server has taken over from the one that a position came from. */
 final class FailoverCheck {
   private final SqlSession session;
   private final LogConnections link;
@@ -25,7 +25,7 @@ final class FailoverCheck {
     this.from = from;
   }
 
-  /** What speaks against the server, if anything does. */
+  /** Returns why the server cannot be the successor, or empty if it is. */
   Optional<String> objection() throws SQLException, IOException {
     LogStatus status = new LogStatus(session);
     Gtids ours = from.gtids();
@@ -48,7 +48,10 @@ final class FailoverCheck {
     return Optional.of("it has diverged, and lacks transactions that were read");
   }
 
-  /** Unrelated MariaDB servers use the same GTIDs, but a replica also keeps a statement's time. */
+  /**
+   * Compares the time of the last transaction that we read with the server's. Unrelated MariaDB
+   * servers use the same GTIDs, but only a real replica also has the same statement time.
+   */
   private boolean hasOtherLastTransaction(MariaDbGtids ours) throws IOException {
     if (from.lastStatementSeconds() == 0 || ours.lastNumber() <= 1) {
       return false;

@@ -30,13 +30,13 @@ import java.util.function.Supplier;
 
 /** The log connections of one reader, all to one server. */
 final class LogConnections implements Binlog.Link {
-  /** What a server answers when it cannot give the log from where it was asked. */
+  /** The error codes of a server that cannot give its log from the position that was asked for. */
   private static final Set<Integer> CANNOT_GIVE_LOG = Set.of(1236, 13_114);
 
   private static final String READ = "read the log";
   private static final Duration AUDIT_EVERY = Duration.ofSeconds(2);
 
-  /** How to ask for the log. */
+  /** Asks for the log on a new connection. */
   interface DumpRequest {
     InputStream send(ReplicaConnection connection) throws IOException;
   }
@@ -53,7 +53,8 @@ final class LogConnections implements Binlog.Link {
   private long auditedAt = System.nanoTime();
 
   /**
-   * @param lastUnreadable where this source's log last could not be read; it outlasts the link
+   * @param lastUnreadable the position at which this source's log last could not be read. It is
+   *     shared with the source's later readers.
    */
   LogConnections(
       SourceServer server,
@@ -105,7 +106,7 @@ final class LogConnections implements Binlog.Link {
 
   @Override
   public LogFiles.Stream read(FileOffset from) throws IOException {
-    return open(connection -> connection.fromPlace(from.file(), from.offset(), true));
+    return open(connection -> connection.fromOffset(from.file(), from.offset(), true));
   }
 
   @Override
@@ -130,9 +131,10 @@ final class LogConnections implements Binlog.Link {
 
   private long audit(SqlSession session, BinlogPosition position, Set<TableName> parents)
       throws SQLException {
-    // A connection may go on getting heartbeats from a log that was reset, or a deposed server.
+    // A connection may keep getting heartbeats from a log that was reset, or from a server that is
+    // no longer the primary.
     if (!session.identity().equals(identity)
-        || new LogStatus(session).end().place().isBefore(position.place())) {
+        || new LogStatus(session).end().fileOffset().isBefore(position.fileOffset())) {
       throw server
           .failures()
           .of(READ, new IOException("the server's log is no longer the one being read"));
@@ -143,8 +145,8 @@ final class LogConnections implements Binlog.Link {
   }
 
   /**
-   * A commit's time also says how far the copies are complete. A replica's own transaction, such as
-   * a monitor's heartbeat, shows nothing about its primary's.
+   * A commit's time also tells users how far the copies are complete. A replica's own transaction,
+   * such as a monitor's heartbeat, says nothing about its primary's, so its time is capped.
    */
   @Override
   public long timeOfOther(TransactionStart transaction) {
@@ -153,7 +155,10 @@ final class LogConnections implements Binlog.Link {
         : transaction.micros();
   }
 
-  /** Damage may have happened on the way, so only a second failure at one place makes a gap. */
+  /**
+   * The bytes may have been damaged in transit, so only a second failure at the same position
+   * counts as a gap in the log.
+   */
   @Override
   public ComblineException failure(Exception cause, BinlogPosition position) {
     if (cause instanceof IOException broken && !cannotGiveLog(cause)) {
@@ -161,8 +166,8 @@ final class LogConnections implements Binlog.Link {
     }
     String text =
         "The log of %s (%s) cannot be read after %s: %s."
-            .formatted(server.name(), server.url(), position.place(), firstSentence(cause));
-    String where = position.server() + " " + position.place();
+            .formatted(server.name(), server.url(), position.fileOffset(), firstSentence(cause));
+    String where = position.server() + " " + position.fileOffset();
     return where.equals(lastUnreadable.getAndSet(where))
         ? new LogGapException(text)
         : ComblineException.outside(

@@ -5,7 +5,7 @@ import io.combline.extractor.mysql.position.FileOffset;
 import java.io.IOException;
 import java.util.List;
 
-/** Reads parts of one server's log beside the main stream. */
+/** Reads parts of one server's log on connections other than the main one. */
 interface LogFiles {
   /** Events, and the connection that they come over. */
   record Stream(EventReader events, Runnable closer) implements AutoCloseable {
@@ -15,9 +15,9 @@ interface LogFiles {
     }
   }
 
-  /** Oldest first. */
+  /** Returns the names of the log's files, oldest first. */
   List<String> names();
 
-  /** Stops at the end of the log. */
+  /** Opens a stream that stops at the end of the log. */
   Stream read(FileOffset from) throws IOException;
 }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogOpener {
   private static final String OPEN = "open the log";
 
-  /** What a source has stored while it had only queries, and so read no server's log. */
+  /** The position that is stored while a source has only query snapshots, and so reads no log. */
   private static final Position NO_LOG = new Position("no log");
 
   private final SourceServer server;
@@ -45,7 +45,7 @@ public final class LogOpener {
   private final AtomicReference<String> lastUnreadable = new AtomicReference<>("");
 
   /**
-   * @param onFollow is told of each position that a table is followed from
+   * @param onFollow is called with each position that a table is followed from
    */
   public LogOpener(
       SourceServer server,
@@ -58,7 +58,7 @@ public final class LogOpener {
     this.onFollow = onFollow;
   }
 
-  /** As {@link Source#requireKnown}. */
+  /** Implements {@link Source#requireKnown}. */
   public void requireKnown(Position from, Optional<ServerIdentity> known) {
     server.call(
         "identify the server",
@@ -109,15 +109,16 @@ public final class LogOpener {
       Gtids gtids = continuity.prove().orElse(null);
       BinlogPosition start = from.withUnlogged(new LogStatus(session).unlogged());
       new UnloggedChanges(server, session).requireNoneWhileAway(from);
-      // The link needs to know from the first transaction on whether this is a replica.
+      // The commit times depend on whether this is a replica, so that must be known before the
+      // first transaction.
       clock.completeThroughMillis(session, System.currentTimeMillis());
       EventReader reader =
-          link.open(connection -> request(connection, from.place(), gtids)).events();
-      ReaderPosition bookmark = new ReaderPosition(session.identity(), start, gtids, reader);
+          link.open(connection -> request(connection, from.fileOffset(), gtids)).events();
+      ReaderPosition position = new ReaderPosition(session.identity(), start, gtids, reader);
       return new Binlog(
           link,
           reader,
-          bookmark,
+          position,
           selection,
           existing,
           charsets,
@@ -131,9 +132,10 @@ public final class LogOpener {
   }
 
   private static InputStream request(
-      ReplicaConnection connection, FileOffset place, @Nullable Gtids gtids) throws IOException {
+      ReplicaConnection connection, FileOffset fileOffset, @Nullable Gtids gtids)
+      throws IOException {
     if (gtids == null) {
-      return connection.fromPlace(place.file(), place.offset(), false);
+      return connection.fromOffset(fileOffset.file(), fileOffset.offset(), false);
     }
     return gtids instanceof MariaDbGtids state
         ? connection.after(state.latest().toString(), false)

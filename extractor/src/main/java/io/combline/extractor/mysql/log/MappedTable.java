@@ -29,7 +29,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A table as one TABLE_MAP event describes it, and what is done with its row events. */
+/**
+ * A table as one TABLE_MAP event describes it. It decodes the row events that refer to that
+ * description.
+ */
 final class MappedTable {
   private static final int STATEMENT_END = 0x01;
   private static final int NO_FOREIGN_KEY_CHECKS = 0x02;
@@ -57,13 +60,16 @@ final class MappedTable {
   private boolean transactional;
   private boolean watchesDeletes;
 
-  /** The referenced columns whose change cascades, by name; -1 for one that the log lacks. */
+  /**
+   * Maps each referenced column whose change cascades to its index in a row, or to -1 if the log
+   * lacks it.
+   */
   private Map<String, Integer> watched = Map.of();
 
   private record ResolvedColumns(TableMap map, RowImage before, RowImage after) {}
 
   /**
-   * @param description the event after the table's number and flags
+   * @param description the TABLE_MAP event's body after the table's number and flags
    */
   MappedTable(Context context, byte[] description) {
     this.context = context;
@@ -82,13 +88,15 @@ final class MappedTable {
     return name;
   }
 
-  /** Whether it gave the sink rows that a rollback does not undo. */
+  /** Returns whether the sink got rows of a table whose engine cannot roll back. */
   boolean wrotePermanently() {
     return writer != null && !transactional;
   }
 
   /**
-   * @param body the event after the table's number
+   * Handles one row event.
+   *
+   * @param body the event's body after the table's number
    */
   void apply(Event event, Bytes body) {
     if (generation != tables.generation()) {
@@ -173,7 +181,7 @@ final class MappedTable {
     }
   }
 
-  /** Says why the rows could not be read, if they could not. */
+  /** Reads the rows, and returns why that failed if it did. */
   private Optional<String> tryRows(
       Event event, Bytes body, ResolvedColumns known, @Nullable Set<String> changed) {
     if (event.isOversized()) {
@@ -192,7 +200,10 @@ final class MappedTable {
     }
   }
 
-  /** Reads the event's header, which comes in two versions, each of which may be compressed. */
+  /**
+   * Reads a row event's header, and returns its rows. The event has two versions, and either may be
+   * compressed.
+   */
   private static Bytes rowsOf(Event event, Bytes body, ResolvedColumns layout) {
     int code = event.code();
     if ((code >= 30 && code <= 39) || code >= 169) {
@@ -265,7 +276,10 @@ final class MappedTable {
         });
   }
 
-  /** There is a bit for each JSON column of the table, also for those that the image lacks. */
+  /**
+   * Reads which JSON columns have partial updates. There is a bit for each JSON column of the
+   * table, even if the image lacks it.
+   */
   private void readPatches(Bytes rows, List<LoggedColumn> columns) {
     patches.clear();
     if ((rows.packed() & PARTIAL_JSON) != 0) {

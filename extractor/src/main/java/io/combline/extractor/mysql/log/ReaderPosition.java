@@ -9,7 +9,7 @@ import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.position.MariaDbGtids;
 import org.jspecify.annotations.Nullable;
 
-/** Where a reader stands. It moves only between transactions. */
+/** The position of a log reader. It moves only between transactions. */
 final class ReaderPosition {
   private final String server;
   private @Nullable Gtids gtids;
@@ -18,29 +18,32 @@ final class ReaderPosition {
   private String file;
   private long offset;
   private long fileCreated;
-  private long markOffset;
-  private long markChecksum;
+  private long signatureOffset;
+  private long signatureChecksum;
 
-  /** Until the stream gets there, the place that an earlier reader had got to. */
+  /**
+   * The offset that an earlier reader had reached. It is null once this reader has caught up with
+   * it.
+   */
   private @Nullable FileOffset resumed;
 
   /**
-   * @param gtids those before the start, if the reader goes by GTIDs
-   * @param reader has read the first event of its first file
+   * @param gtids the transactions before the start, or null if the reader does not use GTIDs
+   * @param reader must have read the first event of its first file
    */
   ReaderPosition(String server, BinlogPosition from, @Nullable Gtids gtids, EventReader reader) {
     this.server = server;
     this.gtids = gtids == null ? null : gtids.copy();
     unlogged = from.unlogged();
     lastStatementSeconds = from.lastStatementSeconds();
-    BinlogPosition.Mark mark = from.mark();
-    if (mark != null && from.server().equals(server)) {
-      resumed = from.place();
-      file = from.place().file();
-      offset = from.place().offset();
-      fileCreated = mark.fileCreated();
-      markOffset = mark.offset();
-      markChecksum = mark.checksum();
+    BinlogPosition.FileSignature signature = from.signature();
+    if (signature != null && from.server().equals(server)) {
+      resumed = from.fileOffset();
+      file = from.fileOffset().file();
+      offset = from.fileOffset().offset();
+      fileCreated = signature.fileCreated();
+      signatureOffset = signature.offset();
+      signatureChecksum = signature.checksum();
     } else {
       file = "";
     }
@@ -48,6 +51,8 @@ final class ReaderPosition {
   }
 
   /**
+   * Moves past a transaction.
+   *
    * @param statementSeconds the time of the transaction's first statement, or zero
    */
   void after(TransactionStart transaction, long statementSeconds, EventReader reader) {
@@ -59,8 +64,8 @@ final class ReaderPosition {
     }
     if (moveTo(reader)) {
       // The server cannot be asked for an offset above 4 GiB.
-      markOffset = transaction.offset() < 1L << 32 ? transaction.offset() : 0;
-      markChecksum = transaction.fingerprint();
+      signatureOffset = transaction.offset() < 1L << 32 ? transaction.offset() : 0;
+      signatureChecksum = transaction.fingerprint();
     }
   }
 
@@ -76,20 +81,20 @@ final class ReaderPosition {
       }
       file = reader.file();
       fileCreated = reader.fileCreated();
-      markOffset = 0;
-      markChecksum = 0;
+      signatureOffset = 0;
+      signatureChecksum = 0;
     }
     offset = reader.offset();
     return true;
   }
 
-  /** Its GTIDs move on with the bookmark. */
+  /** Returns the position. Its GTID set is not copied, so it grows as the reader moves on. */
   BinlogPosition current() {
     return new BinlogPosition(
         server,
         new FileOffset(file, offset),
         gtids,
-        new BinlogPosition.Mark(fileCreated, markOffset, markChecksum),
+        new BinlogPosition.FileSignature(fileCreated, signatureOffset, signatureChecksum),
         unlogged,
         lastStatementSeconds);
   }

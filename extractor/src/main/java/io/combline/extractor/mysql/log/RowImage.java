@@ -56,7 +56,7 @@ final class RowImage {
     }
   }
 
-  /** Lets go of an event that may be large. */
+  /** Drops the reference to the event, which may be large. */
   void release(byte[] nothing) {
     bytes = nothing;
   }
@@ -89,7 +89,7 @@ final class RowImage {
     return new Bytes(bytes, starts[column], starts[column] + lengths[column]);
   }
 
-  /** Whether an update, of which this is the after image, may have changed a column. */
+  /** Returns whether an update may have changed a column. This must be its after image. */
   boolean changes(int column, RowImage before) {
     int length = lengths[column];
     int from = starts[column];

@@ -56,11 +56,11 @@ final class RowWriter {
 
   private final RowChanges changes;
 
-  /** The generated columns that an update may change without logging them, as MariaDB's do. */
+  /** The generated columns, which MariaDB may change in an update without logging them. */
   private final int[] computed;
 
   private final boolean[] set;
-  private final List<Optional<Constant>> presets;
+  private final List<Optional<Constant>> defaultValues;
 
   RowWriter(TableSchema table, TableMap logged, Charsets charsets, boolean mariaDb) {
     TableTraits.of(table)
@@ -87,7 +87,7 @@ final class RowWriter {
         IntStream.range(0, columns.size())
             .filter(i -> mariaDb && ColumnTraits.of(table.columns().get(i)).generated())
             .toArray();
-    presets = columns.stream().map(column -> ColumnTraits.of(column).preset()).toList();
+    defaultValues = columns.stream().map(column -> ColumnTraits.of(column).defaultValue()).toList();
     for (int i = 0; i < decoders.length; i++) {
       Column column = columns.get(i);
       String differs =
@@ -116,7 +116,7 @@ final class RowWriter {
   void insert(RowImage row, RowSink sink) {
     if (!row.isComplete()) {
       for (int i = 0; i < decoders.length; i++) {
-        if (!row.has(i) && presets.get(i).isEmpty()) {
+        if (!row.has(i) && defaultValues.get(i).isEmpty()) {
           throw new UnusableRowsException(
               "an insert was logged without "
                   + columns.get(i).name()
@@ -129,7 +129,7 @@ final class RowWriter {
       if (row.has(i)) {
         row.push(i, decoders[i], sink);
       } else {
-        TextValues.push(columns.get(i).type(), presets.get(i).orElseThrow().text(), sink);
+        TextValues.push(columns.get(i).type(), defaultValues.get(i).orElseThrow().text(), sink);
       }
     }
     sink.endRow();
@@ -173,8 +173,8 @@ final class RowWriter {
   }
 
   /**
-   * A REPLACE sets the key that it collides on, which an update seldom does, or else it finds the
-   * row whose key is the default.
+   * Fails if a partial update may really be a REPLACE. A REPLACE either sets the key that it
+   * collides on, which an update seldom does, or hits the row whose key has the default value.
    */
   void requireNoReplace(RowImage before, RowImage after) {
     boolean setsKey = false;
@@ -182,7 +182,7 @@ final class RowWriter {
     for (int i = 0; i < decoders.length; i++) {
       if (changes.identifies(i)) {
         setsKey |= after.has(i);
-        hasDefaultKey = hasDefaultKey && isPreset(before, i);
+        hasDefaultKey = hasDefaultKey && hasDefaultValue(before, i);
       }
     }
     require(
@@ -190,13 +190,13 @@ final class RowWriter {
         "a partial row may be a REPLACE, which MariaDB logs without its defaults");
   }
 
-  private boolean isPreset(RowImage row, int column) {
-    Optional<Constant> preset = presets.get(column);
-    if (preset.isEmpty()) {
+  private boolean hasDefaultValue(RowImage row, int column) {
+    Optional<Constant> defaultValue = defaultValues.get(column);
+    if (defaultValue.isEmpty()) {
       return false;
     }
     LastValueSink spelling = new LastValueSink();
-    TextValues.push(columns.get(column).type(), preset.get().text(), spelling);
+    TextValues.push(columns.get(column).type(), defaultValue.get().text(), spelling);
     String expected = spelling.text();
     row.push(column, decoders[column], spelling);
     return expected.equalsIgnoreCase(spelling.text());

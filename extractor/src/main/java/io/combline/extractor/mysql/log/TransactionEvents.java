@@ -29,7 +29,10 @@ final class TransactionEvents {
   private final Map<Long, MappedTable> mapped = new HashMap<>();
   private final Map<String, Integer> savepoints = new HashMap<>();
 
-  /** The tables that have had rows in this transaction, and may keep them after a rollback. */
+  /**
+   * The tables without transactions that got rows in this transaction. A rollback may leave those
+   * rows in place.
+   */
   private final Set<TableName> permanent = new HashSet<>();
 
   private long lastNumber = -1;
@@ -45,7 +48,7 @@ final class TransactionEvents {
     context.statement().clear();
     savepoints.clear();
     permanent.clear();
-    // A table gets a new number each time the server opens it anew.
+    // A table gets a new number each time the server reopens it, so the map would grow for ever.
     if (mapped.size() > MOST_MAPPED_TABLES) {
       mapped.clear();
       lastNumber = -1;
@@ -119,7 +122,10 @@ final class TransactionEvents {
     }
   }
 
-  /** The server ignores case and accents, and quotes a name only if the session asks for that. */
+  /**
+   * Normalizes a savepoint's name. The server ignores case and accents, and quotes the name only if
+   * the session asks for that.
+   */
   private static String savepointName(String statement, String verb) {
     return Normalizer.normalize(statement.substring(verb.length()), Normalizer.Form.NFD)
         .replaceAll("[\\p{M}`\"]", "")

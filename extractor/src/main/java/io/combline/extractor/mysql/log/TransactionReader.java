@@ -22,11 +22,11 @@ final class TransactionReader {
     this.xa = xa;
   }
 
-  /** Gives the time of its first statement in seconds, or zero. */
+  /** Reads a transaction, and returns the time of its first statement in seconds, or zero. */
   long read(TransactionStart start) throws IOException {
     changes.begin();
     if (start.beginsXa()) {
-      xa.hold(reader, start.place());
+      xa.hold(reader, start.fileOffset());
       return 0;
     }
     boolean begun = start.begins();
@@ -50,9 +50,9 @@ final class TransactionReader {
     if (opening.equals("ROLLBACK")) {
       changes.rollback();
     } else if (opening.startsWith(XaTransactions.START)) {
-      xa.hold(reader, start.place());
+      xa.hold(reader, start.fileOffset());
     } else if (opening.startsWith(XA_COMMIT)) {
-      xa.commit(opening.substring(XA_COMMIT.length()), start.place(), reader.serverVersion());
+      xa.commit(opening.substring(XA_COMMIT.length()), start.fileOffset(), reader.serverVersion());
     } else if (opening.startsWith(XA_ROLLBACK)) {
       xa.rollback(opening.substring(XA_ROLLBACK.length()));
     } else if (!opening.equals("COMMIT")) {

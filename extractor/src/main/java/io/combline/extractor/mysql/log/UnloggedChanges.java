@@ -22,7 +22,10 @@ final class UnloggedChanges {
     this.replication = new ReplicationStatus(session);
   }
 
-  /** While reading. A server that logs what it replicates does so until it restarts. */
+  /**
+   * Checks while the log is being read. A server that logs what it replicates keeps doing so until
+   * it restarts.
+   */
   void requireNone(BinlogPosition since) throws SQLException {
     if (replication.logsReplicatedChanges()) {
       return;
@@ -35,7 +38,9 @@ final class UnloggedChanges {
     }
   }
 
-  /** On connecting. MySQL needs no such test, since it refuses to give a log with a hole. */
+  /**
+   * Checks on connecting. MySQL needs no such check, since it refuses to give a log with a hole.
+   */
   void requireNoneWhileAway(BinlogPosition since) throws SQLException {
     if (session.isMariaDb()
         && since.server().equals(session.identity())
@@ -45,14 +50,14 @@ final class UnloggedChanges {
     }
   }
 
-  /** Each start of a server begins a new file. */
+  /** A server begins a new log file each time it starts. */
   private boolean mayHaveRestarted(BinlogPosition since) throws SQLException {
     long started =
         Long.parseLong(session.value("SELECT UNIX_TIMESTAMP()"))
             - Long.parseLong(session.status("Uptime"));
-    BinlogPosition.Mark mark = since.mark();
-    return (mark == null || started >= mark.fileCreated())
-        && !new LogStatus(session).end().place().file().equals(since.place().file());
+    BinlogPosition.FileSignature signature = since.signature();
+    return (signature == null || started >= signature.fileCreated())
+        && !new LogStatus(session).end().fileOffset().file().equals(since.fileOffset().file());
   }
 
   private void requireNoneOnMariaDb(BinlogPosition since) throws SQLException {

@@ -1,6 +1,9 @@
 package io.combline.extractor.mysql.log;
 
-/** The log's rows do not say what a table now holds. The message is the reason for its re-copy. */
+/**
+ * Says that the log's rows do not tell what a table now holds. The message is the reason that the
+ * user is given for copying the table again.
+ */
 final class UnusableRowsException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

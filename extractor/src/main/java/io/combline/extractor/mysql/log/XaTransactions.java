@@ -26,7 +26,9 @@ final class XaTransactions {
   private static final int BYTES_PER_EVENT = 80;
 
   /**
-   * @param events empty if they must be read again
+   * A prepared transaction.
+   *
+   * @param events is empty if the events must be read from the server again
    */
   private record Prepared(FileOffset start, List<Event> events, long bytes) {}
 
@@ -70,12 +72,14 @@ final class XaTransactions {
   }
 
   /**
-   * @param xid as the server prints it
-   * @param place of the commit
+   * Applies a prepared transaction.
+   *
+   * @param xid its id, as the server prints it
+   * @param fileOffset the offset of the commit
    */
-  void commit(String xid, FileOffset place, String serverVersion) throws IOException {
+  void commit(String xid, FileOffset fileOffset, String serverVersion) throws IOException {
     if (!prepared.containsKey(xid)) {
-      search(xid, place);
+      search(xid, fileOffset);
     }
     Prepared held = forget(xid);
     if (held != null && !held.events().isEmpty()) {
@@ -116,7 +120,10 @@ final class XaTransactions {
     return true;
   }
 
-  /** Goes back file by file, and notes the other transactions that it finds prepared as well. */
+  /**
+   * Searches backwards, file by file, for the start of a prepared transaction. Other prepared
+   * transactions that it meets are noted too.
+   */
   private void search(String xid, FileOffset commit) throws IOException {
     List<String> names = files.names();
     for (int i = names.indexOf(commit.file()); i >= 0 && !prepared.containsKey(xid); i--) {
@@ -129,7 +136,9 @@ final class XaTransactions {
     }
   }
 
-  /** The transactions that a file prepares before a place, and does not end before it. */
+  /**
+   * Returns the transactions that one file prepares before an offset and does not end before it.
+   */
   private Map<String, FileOffset> stillPrepared(FileOffset end) throws IOException {
     Map<String, FileOffset> found = new HashMap<>();
     try (LogFiles.Stream stream = files.read(new FileOffset(end.file(), FileOffset.FILE_START))) {
@@ -139,7 +148,7 @@ final class XaTransactions {
           reader.file().equals(end.file()) && reader.offset() <= end.offset();
           event = reader.next()) {
         if (event.type() == EventType.XA_PREPARE && event.body().u8() == 0) {
-          found.put(xid(event), transaction.place());
+          found.put(xid(event), transaction.fileOffset());
         } else if (event.type().isQuery() && !found.isEmpty() && !QueryEvent.isBegin(event)) {
           found.remove(new QueryEvent(event).opening().replaceFirst("^XA (COMMIT|ROLLBACK) ", ""));
         } else {

@@ -7,20 +7,21 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A point between two transactions, and its text.
+ * A point between two transactions in the binary log, and its stored text.
  *
- * @param server the UUID or id of the server whose files the place refers to
- * @param gtids null if the server gives none. In a position that a server reported, they may lack
- *     commits that were in progress just before the place
- * @param mark only a position that the log was read to has one
- * @param unlogged what a MariaDB had by then replicated without logging it; null if unknown
- * @param lastStatementSeconds when MariaDB's last transaction that was read began; zero if unknown
+ * @param server the UUID or id of the server whose files {@code fileOffset} refers to
+ * @param gtids is null if the server has no GTIDs. In a position that a server reported, they may
+ *     lack commits that were in progress just before the offset.
+ * @param signature is null unless the log was read up to this position
+ * @param unlogged what a MariaDB had by then replicated without logging it, or null if unknown
+ * @param lastStatementSeconds when the last transaction that was read from a MariaDB began, or zero
+ *     if unknown
  */
 public record BinlogPosition(
     String server,
-    FileOffset place,
+    FileOffset fileOffset,
     @Nullable Gtids gtids,
-    @Nullable Mark mark,
+    @Nullable FileSignature signature,
     @Nullable MariaDbGtids unlogged,
     long lastStatementSeconds) {
   private static final Pattern TEXT =
@@ -29,24 +30,27 @@ public record BinlogPosition(
               + "(?: mark=(\\d+):(\\d+):(\\d+))?(?: unlogged=([\\d,-]*))?(?: at=(\\d+))?");
 
   /**
-   * Tells a log file from a later one of the same name.
+   * Tells a log file from a later one of the same name, as after a reset.
    *
-   * @param fileCreated in seconds since 1970
+   * @param fileCreated when the file was created, in seconds since 1970
    * @param offset where a transaction in the file starts, or 0 if none was read
-   * @param checksum of that transaction's first event
+   * @param checksum the CRC of that transaction's first event
    */
-  public record Mark(long fileCreated, long offset, long checksum) {}
+  public record FileSignature(long fileCreated, long offset, long checksum) {}
 
   public BinlogPosition(
-      String server, FileOffset place, @Nullable Gtids gtids, @Nullable Mark mark) {
-    this(server, place, gtids, mark, null, 0);
+      String server,
+      FileOffset fileOffset,
+      @Nullable Gtids gtids,
+      @Nullable FileSignature signature) {
+    this(server, fileOffset, gtids, signature, null, 0);
   }
 
   public BinlogPosition withUnlogged(@Nullable MariaDbGtids known) {
-    return new BinlogPosition(server, place, gtids, mark, known, lastStatementSeconds);
+    return new BinlogPosition(server, fileOffset, gtids, signature, known, lastStatementSeconds);
   }
 
-  /** False for a position of another kind of source. */
+  /** Returns false for a position of another kind of source. */
   public static boolean accepts(Position position) {
     return TEXT.matcher(position.text()).matches();
   }
@@ -61,15 +65,15 @@ public record BinlogPosition(
       String text = parts.group(5);
       gtids = parts.group(4).equals("gtids") ? MySqlGtids.parse(text) : MariaDbGtids.parse(text);
     }
-    Mark mark =
+    FileSignature signature =
         parts.group(6) == null
             ? null
-            : new Mark(number(parts, 6), number(parts, 7), number(parts, 8));
+            : new FileSignature(number(parts, 6), number(parts, 7), number(parts, 8));
     return new BinlogPosition(
         parts.group(3),
         new FileOffset(parts.group(1), number(parts, 2)),
         gtids,
-        mark,
+        signature,
         parts.group(9) == null ? null : MariaDbGtids.parse(parts.group(9)),
         parts.group(10) == null ? 0 : number(parts, 10));
   }
@@ -79,12 +83,18 @@ public record BinlogPosition(
   }
 
   public Position toPosition() {
-    StringBuilder text = new StringBuilder().append(place).append(" server=").append(server);
+    StringBuilder text = new StringBuilder().append(fileOffset).append(" server=").append(server);
     if (gtids != null) {
       text.append(gtids instanceof MySqlGtids ? " gtids=" : " state=").append(gtids);
     }
-    if (mark != null) {
-      text.append(" mark=" + mark.fileCreated() + ":" + mark.offset() + ":" + mark.checksum());
+    if (signature != null) {
+      text.append(
+          " mark="
+              + signature.fileCreated()
+              + ":"
+              + signature.offset()
+              + ":"
+              + signature.checksum());
     }
     if (unlogged != null) {
       text.append(" unlogged=").append(unlogged);
@@ -95,24 +105,24 @@ public record BinlogPosition(
     return new Position(text.toString());
   }
 
-  /** Whether a reader that is here has read everything before the goal. */
+  /** Returns whether a reader that is here has read everything before the goal. */
   public boolean reached(BinlogPosition goal) {
     boolean bothHaveGtids = gtids != null && goal.gtids != null;
-    if (server.equals(goal.server) && (mark != null || !bothHaveGtids)) {
-      return !place.isBefore(goal.place);
+    if (server.equals(goal.server) && (signature != null || !bothHaveGtids)) {
+      return !fileOffset.isBefore(goal.fileOffset);
     }
     return gtids != null && goal.gtids != null && gtids.covers(goal.gtids);
   }
 
   /**
-   * Whether a transaction is before this position.
+   * Returns whether a transaction comes before this position.
    *
-   * @param origin empty if it has no GTID
+   * @param origin is "" if the transaction has no GTID
    */
   public boolean includes(String onServer, FileOffset start, String origin, long number) {
     if (gtids != null && !origin.isEmpty()) {
       return gtids.has(origin, number);
     }
-    return server.equals(onServer) && start.isBefore(place);
+    return server.equals(onServer) && start.isBefore(fileOffset);
   }
 }

@@ -4,7 +4,7 @@ import java.util.Comparator;
 
 /** A byte offset in one of a server's log files. */
 public record FileOffset(String file, long offset) implements Comparable<FileOffset> {
-  /** Where the first event of a file is. */
+  /** The offset of a file's first event. */
   public static final int FILE_START = 4;
 
   private static final Comparator<FileOffset> ORDER =

@@ -9,10 +9,12 @@ public sealed interface Gtids permits MySqlGtids, MariaDbGtids {
 
   void add(String origin, long number);
 
-  /** Whether a log that has these transactions has got at least as far as one with the others. */
+  /**
+   * Returns whether a log with these transactions has got at least as far as one with the others.
+   */
   boolean covers(Gtids other);
 
-  /** Whether both have transactions of one server. */
+  /** Returns whether both sets have transactions from the same server. */
   boolean sharesOriginWith(Gtids other);
 
   boolean isEmpty();

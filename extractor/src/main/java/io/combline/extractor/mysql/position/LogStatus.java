@@ -32,7 +32,7 @@ public final class LogStatus {
     this.session = session;
   }
 
-  /** The file, the offset, and the lists of databases to log and to ignore. */
+  /** Returns the log's file, its offset, and the lists of databases to log and to ignore. */
   public SqlSession.Row row() throws SQLException {
     boolean renamed = !session.isMariaDb() && session.version() >= FIRST_WITH_BINARY_LOG_STATUS;
     List<SqlSession.Row> rows =
@@ -44,17 +44,17 @@ public final class LogStatus {
   }
 
   public BinlogPosition end() throws SQLException {
-    // In this order, every transaction in the set is before the place.
+    // The GTIDs are read first, so that every transaction among them comes before the offset.
     Gtids gtids = gtids();
-    return new BinlogPosition(session.identity(), endPlace(), gtids, null);
+    return new BinlogPosition(session.identity(), endOffset(), gtids, null);
   }
 
-  private FileOffset endPlace() throws SQLException {
+  private FileOffset endOffset() throws SQLException {
     SqlSession.Row row = row();
     return new FileOffset(row.text(0), row.number(1));
   }
 
-  /** The end of each log file, oldest first. */
+  /** Returns the end of each log file, oldest first. */
   public List<FileOffset> files() throws SQLException {
     return session.query("SHOW BINARY LOGS").stream()
         .map(row -> new FileOffset(row.text(0), row.number(1)))
@@ -70,7 +70,10 @@ public final class LogStatus {
         : null;
   }
 
-  /** Whether the server has applied everything before a position of any server. */
+  /**
+   * Returns whether the server has applied everything before a position, which may come from
+   * another server.
+   */
   public boolean has(BinlogPosition position) throws SQLException {
     Gtids wanted = position.gtids();
     Gtids applied = applied();
@@ -79,7 +82,10 @@ public final class LogStatus {
         : applied.covers(wanted);
   }
 
-  /** As {@link #gtids}, with what a replica that was set up from a backup has never logged. */
+  /**
+   * Returns {@link #gtids}, plus the transactions that a replica got from a backup and so never
+   * logged.
+   */
   public @Nullable Gtids applied() throws SQLException {
     Gtids logged = gtids();
     if (logged instanceof MariaDbGtids state) {
@@ -89,7 +95,7 @@ public final class LogStatus {
     return logged;
   }
 
-  /** The transactions that come before the log's oldest file. */
+  /** Returns the transactions that come before the log's oldest file. */
   public Gtids purged() throws SQLException {
     if (!session.isMariaDb()) {
       return MySqlGtids.parse(session.value("SELECT @@global.gtid_purged"));
@@ -100,7 +106,10 @@ public final class LogStatus {
             "SELECT BINLOG_GTID_POS(X'%s', %d)".formatted(oldest, FileOffset.FILE_START)));
   }
 
-  /** A position before which reads see every transaction. */
+  /**
+   * Returns a position such that reads see every transaction before it. A commit is logged a moment
+   * before it is visible, so this may wait.
+   */
   public BinlogPosition visible(Optional<BinlogPosition> notBefore) throws SQLException {
     if (notBefore.isPresent()) {
       require(() -> has(notBefore.get()), "it lacks transactions that were already read");
@@ -109,20 +118,20 @@ public final class LogStatus {
     BinlogPosition end = end();
     // MySQL adds a transaction to gtid_executed only once it is visible.
     if (session.isMariaDb()) {
-      require(() -> !committedPlace().isBefore(end.place()), "a commit does not finish");
+      require(() -> !committedOffset().isBefore(end.fileOffset()), "a commit does not finish");
     } else if (end.gtids() == null) {
-      awaitAnonymousCommits(end.place());
+      awaitAnonymousCommits(end.fileOffset());
     }
     awaitXaCommits();
     return end.withUnlogged(unlogged);
   }
 
-  /** For {@link BinlogPosition#unlogged}. */
+  /** Returns the value for {@link BinlogPosition#unlogged}. */
   public @Nullable MariaDbGtids unlogged() throws SQLException {
     return session.isMariaDb() ? new ReplicationStatus(session).unlogged() : null;
   }
 
-  private FileOffset committedPlace() throws SQLException {
+  private FileOffset committedOffset() throws SQLException {
     Map<String, String> status = session.pairs("SHOW STATUS LIKE 'binlog\\_snapshot\\_%'");
     return new FileOffset(
         Objects.requireNonNull(status.get("binlog_snapshot_file")),
@@ -130,14 +139,16 @@ public final class LogStatus {
   }
 
   /**
-   * Commits finish in log order. So all before the place have finished once no more are in progress
-   * than were logged after it, and each move of the log's end is at least one of those.
+   * Waits until the commits before an offset are visible, on a MySQL without GTIDs. Commits finish
+   * in log order. So the earlier ones have finished once no more commits are in progress than were
+   * logged after the offset. Each move of the log's end that we see counts as at least one later
+   * commit.
    */
-  private void awaitAnonymousCommits(FileOffset place) throws SQLException {
-    Set<FileOffset> ends = new HashSet<>(Set.of(place));
+  private void awaitAnonymousCommits(FileOffset fileOffset) throws SQLException {
+    Set<FileOffset> ends = new HashSet<>(Set.of(fileOffset));
     require(
         () -> {
-          ends.add(endPlace());
+          ends.add(endOffset());
           return Long.parseLong(session.status("Ongoing_anonymous_transaction_count"))
               < ends.size();
         },
@@ -160,7 +171,8 @@ public final class LogStatus {
             return prepared.isEmpty();
           });
     } catch (SQLException e) {
-      // Only MySQL can refuse, and its own account of commits in progress includes these.
+      // Only MySQL can refuse XA RECOVER, and there the wait for commits in progress has already
+      // covered XA commits.
       if (session.isMariaDb() || !deniesXaRecover(e)) {
         throw e;
       }

@@ -44,7 +44,7 @@ public final class MariaDbGtids implements Gtids {
     latestNumber[0] = number;
   }
 
-  /** The latest transaction of each domain, which is what a replica connects with. */
+  /** Returns the latest transaction of each domain, which is what a replica connects with. */
   public MariaDbGtids latest() {
     Map<String, Map.Entry<String, long[]>> byDomain = new TreeMap<>();
     last.entrySet().forEach(entry -> byDomain.put(entry.getKey().split("-", -1)[0], entry));
@@ -60,7 +60,7 @@ public final class MariaDbGtids implements Gtids {
             .allMatch(entry -> has(entry.getKey(), entry.getValue()[0]));
   }
 
-  /** The entries that the others do not have. */
+  /** Returns the entries that the other set does not have. */
   public MariaDbGtids without(Gtids others) {
     MariaDbGtids rest = new MariaDbGtids();
     last.forEach(
@@ -72,7 +72,7 @@ public final class MariaDbGtids implements Gtids {
     return rest;
   }
 
-  /** Of the transaction that was added last. */
+  /** Returns the origin of the transaction that was added last. */
   public String lastOrigin() {
     return latestOrigin;
   }
@@ -81,7 +81,7 @@ public final class MariaDbGtids implements Gtids {
     return latestNumber[0];
   }
 
-  /** What a replica connects with to be given the last transaction again. */
+  /** Returns the state that a replica connects with to get the last transaction again. */
   public MariaDbGtids beforeLast() {
     MariaDbGtids before = latest();
     before.add(latestOrigin, latestNumber[0] - 1);

@@ -9,7 +9,7 @@ import java.util.TreeMap;
 
 /** MySQL's GTID set. An origin is a server's UUID, or {@code uuid:tag}. */
 public final class MySqlGtids implements Gtids {
-  /** By origin: the last number of each run, by its first. */
+  /** For each origin, maps the first number of each unbroken run to its last number. */
   private final Map<String, NavigableMap<Long, long[]>> runs = new TreeMap<>();
 
   private String latestOrigin = "";
@@ -63,7 +63,7 @@ public final class MySqlGtids implements Gtids {
     long[] end = next == null ? new long[] {number} : next;
     Map.Entry<Long, long[]> before = known.floorEntry(number);
     known.put(before != null && before.getValue()[0] == number - 1 ? before.getKey() : number, end);
-    // Only an origin's last run can grow without meeting another.
+    // The shortcut in add() is only for an origin's last run, which cannot grow into another.
     latestOrigin = known.higherKey(number) == null ? origin : "";
     latestRunEnd = end;
   }

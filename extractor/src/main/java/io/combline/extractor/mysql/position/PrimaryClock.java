@@ -9,9 +9,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Works out the time through which a server has all of its primaries' transactions. A replica that
- * keeps up has received a transaction a moment after its commit. So it is complete through the time
- * of one look at it once it has applied all that it had received at the next.
+ * Works out the time through which a replica has all of its primaries' transactions. A replica that
+ * keeps up receives a transaction a moment after its commit. So we sample its status, and it is
+ * complete through the time of one sample once it has applied all that it had received by the next.
  */
 public final class PrimaryClock {
   /** A replica may look caught up while changes are on their way, but not for this long. */
@@ -28,17 +28,23 @@ public final class PrimaryClock {
     }
   }
 
-  /** Oldest first, and at least the transit time apart. The replica kept up at each of them. */
-  private final List<Sample> looks = new ArrayList<>();
+  /**
+   * The samples, oldest first and at least the transit time apart. The replica was keeping up at
+   * each of them.
+   */
+  private final List<Sample> samples = new ArrayList<>();
 
-  /** The replica and its primaries, which the looks and the known time are of. */
+  /**
+   * Names the replica and its primaries. The samples and the known time hold only for those
+   * servers.
+   */
   private String servers = "";
 
   private long knownMillis;
   private long waitedAtMillis;
   private volatile long lastAnswer = Long.MAX_VALUE;
 
-  /** Zero if unknown. */
+  /** Returns the time through which the server is complete, or zero if that is unknown. */
   public synchronized long completeThroughMillis(SqlSession session, long nowMillis)
       throws SQLException {
     ReplicationStatus replication = new ReplicationStatus(session);
@@ -49,8 +55,8 @@ public final class PrimaryClock {
       return nowMillis;
     }
     if (channels.isPresent() && replication.logsReplicatedChanges()) {
-      look(session, channels.get(), nowMillis);
-      awaitSecondLook(session, nowMillis);
+      sample(session, channels.get(), nowMillis);
+      awaitSecondSample(session, nowMillis);
     } else {
       forget();
     }
@@ -58,66 +64,74 @@ public final class PrimaryClock {
     return knownMillis;
   }
 
-  /** Whether the last answer was a replica's. */
+  /** Returns whether the server was a replica when it was last asked. */
   public boolean isOnReplica() {
     return lastAnswer != Long.MAX_VALUE;
   }
 
-  /** The last answer, which for a primary has no bound. */
+  /**
+   * Returns the last result of {@link #completeThroughMillis}, or the largest long for a primary.
+   */
   public long lastAnswerMillis() {
     return lastAnswer;
   }
 
   private void forget() {
-    looks.clear();
+    samples.clear();
     knownMillis = 0;
   }
 
-  private void look(SqlSession session, List<Channel> channels, long millis) {
+  private void sample(SqlSession session, List<Channel> channels, long millis) {
     String now = session.identity() + channels.stream().map(Channel::primary).toList();
     if (!now.equals(servers) || !channels.stream().allMatch(Channel::healthy)) {
       servers = now;
       forget();
     }
     if (channels.isEmpty() || !channels.stream().allMatch(Channel::keepsUp)) {
-      looks.clear();
+      samples.clear();
       knownMillis = Math.max(knownMillis, byLag(channels, millis));
       return;
     }
-    if (!looks.isEmpty() && millis - latestLookMillis() >= WAIT_EVERY_MILLIS) {
-      looks.clear();
+    if (!samples.isEmpty() && millis - latestSampleMillis() >= WAIT_EVERY_MILLIS) {
+      samples.clear();
     }
-    if (looks.isEmpty() || millis - latestLookMillis() >= IN_TRANSIT_MILLIS) {
-      looks.add(new Sample(channels, millis));
+    if (samples.isEmpty() || millis - latestSampleMillis() >= IN_TRANSIT_MILLIS) {
+      samples.add(new Sample(channels, millis));
     }
-    while (looks.size() > 1 && looks.get(1).isAppliedBy(channels)) {
-      knownMillis = Math.max(knownMillis, looks.remove(0).millis());
+    while (samples.size() > 1 && samples.get(1).isAppliedBy(channels)) {
+      knownMillis = Math.max(knownMillis, samples.remove(0).millis());
     }
   }
 
-  private long latestLookMillis() {
-    return looks.get(looks.size() - 1).millis();
+  private long latestSampleMillis() {
+    return samples.get(samples.size() - 1).millis();
   }
 
-  /** A sync may ask only once, and its answer must not be from before it began. */
-  private void awaitSecondLook(SqlSession session, long nowMillis) throws SQLException {
-    if (looks.size() != 1
+  /**
+   * Waits for a second sample, because a sync may ask only once and needs a time after its own
+   * start.
+   */
+  private void awaitSecondSample(SqlSession session, long nowMillis) throws SQLException {
+    if (samples.size() != 1
         || nowMillis - knownMillis < WAIT_EVERY_MILLIS
         || nowMillis - waitedAtMillis < WAIT_EVERY_MILLIS) {
       return;
     }
     waitedAtMillis = nowMillis;
     long waited = 0;
-    while (!looks.isEmpty() && knownMillis < nowMillis && waited < LONGEST_WAIT_MILLIS) {
+    while (!samples.isEmpty() && knownMillis < nowMillis && waited < LONGEST_WAIT_MILLIS) {
       long pause = waited == 0 ? IN_TRANSIT_MILLIS : POLL_MILLIS;
       session.execute("DO SLEEP(" + pause / 1000.0 + ")");
       waited += pause;
-      look(
+      sample(
           session, new ReplicationStatus(session).channels().orElse(List.of()), nowMillis + waited);
     }
   }
 
-  /** The lag is in whole seconds, and servers also report zero for some work that is not done. */
+  /**
+   * Estimates the time from the lag that the replica reports. The lag is in whole seconds, and
+   * servers also report zero while some work is still to do.
+   */
   private static long byLag(List<Channel> channels, long nowMillis) {
     return channels.stream()
         .mapToLong(

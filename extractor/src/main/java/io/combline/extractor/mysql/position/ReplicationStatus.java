@@ -14,7 +14,7 @@ public final class ReplicationStatus {
    * A replica's link to one primary.
    *
    * @param primary the address and id of that server
-   * @param running whether it receives or applies changes, or tries to
+   * @param running whether the replica receives or applies changes, or tries to
    * @param healthy whether it is connected, and applies what it receives
    * @param keepsUp whether it also streams the primary's log, and shows no lag beyond rounding
    * @param received how far it has fetched the primary's log
@@ -27,8 +27,8 @@ public final class ReplicationStatus {
       FileOffset received,
       FileOffset applied,
       long secondsBehind) {
-    boolean hasApplied(FileOffset place) {
-      return reaches(applied, place);
+    boolean hasApplied(FileOffset fileOffset) {
+      return reaches(applied, fileOffset);
     }
   }
 
@@ -38,7 +38,10 @@ public final class ReplicationStatus {
     this.session = session;
   }
 
-  /** Empty if MariaDB hides them, which it does from a user without SLAVE MONITOR. */
+  /**
+   * Returns the channels, or empty if MariaDB hides them, as it does from a user without SLAVE
+   * MONITOR.
+   */
   public Optional<List<Channel>> channels() throws SQLException {
     boolean renamed = !session.isMariaDb() && session.version() >= FIRST_WITH_REPLICA_STATUS;
     String replica = renamed ? "Replica" : "Slave";
@@ -78,7 +81,8 @@ public final class ReplicationStatus {
                 row.text(primary + "_Server_Id")),
         !receiver.equals("No") || !applier.equals("No"),
         healthy,
-        // After a reconnect by GTID, the primary goes through a file from its start.
+        // After a reconnect by GTID, the primary scans a file from its start, so the received
+        // offset may be behind the applied one.
         healthy && streams && secondsBehind <= 1 && reaches(received, applied),
         received,
         applied,
@@ -94,14 +98,17 @@ public final class ReplicationStatus {
     return row.number(row.names().indexOf(name));
   }
 
-  /** Whether the server takes changes from another now. Any user may ask that of a MariaDB. */
+  /** Returns whether the server is replicating now. Any user may ask a MariaDB that. */
   public boolean isRunning() throws SQLException {
     return session.isMariaDb()
         ? !session.status("Slaves_running").equals("0")
         : channels().orElseThrow().stream().anyMatch(Channel::running);
   }
 
-  /** Also true of a promoted replica while it is read-only, which looks like a stopped one. */
+  /**
+   * Returns whether the server is a running or a stopped replica. A promoted replica looks like a
+   * stopped one while it is read-only.
+   */
   public boolean mayBeReplica() throws SQLException {
     return isRunning()
         || (isReadOnly()
@@ -112,7 +119,7 @@ public final class ReplicationStatus {
     return !session.value("SELECT @@global.read_only").matches("0|OFF");
   }
 
-  /** For a MariaDB that hides its channels: whether it is a replica, or last wrote as one. */
+  /** Returns whether a MariaDB that hides its channels is a replica, or last wrote as one. */
   public boolean mayHaveChannels() throws SQLException {
     MariaDbGtids applied = applied();
     return mayBeReplica()
@@ -121,7 +128,7 @@ public final class ReplicationStatus {
                 MariaDbGtids.parse(session.value("SELECT @@global.gtid_current_pos"))));
   }
 
-  /** The server's name for the setting that {@link #logsReplicatedChanges}. */
+  /** Returns this server's name for the setting behind {@link #logsReplicatedChanges}. */
   public String logSetting() {
     return session.variable("log_replica_updates").isEmpty()
         ? "log_slave_updates"
@@ -132,19 +139,19 @@ public final class ReplicationStatus {
     return session.variable(logSetting()).equals("ON");
   }
 
-  /** The last transaction of each domain that a MariaDB has replicated. */
+  /** Returns the last transaction of each domain that a MariaDB has replicated. */
   public MariaDbGtids applied() throws SQLException {
     return MariaDbGtids.parse(session.value("SELECT @@global.gtid_slave_pos"));
   }
 
-  /** Those of {@link #applied} that are not in its own log. */
+  /** Returns the entries of {@link #applied} that are not in the server's own log. */
   public MariaDbGtids unlogged() throws SQLException {
     // A transaction is logged before it counts as applied, so the order of these reads matters.
     MariaDbGtids applied = applied();
     return applied.without(MariaDbGtids.parse(session.value("SELECT @@global.gtid_binlog_state")));
   }
 
-  /** Whether a MariaDB passes over some replicated transactions by design. */
+  /** Returns whether a MariaDB has filters that skip some replicated transactions. */
   public boolean isFiltered() throws SQLException {
     return session
         .pairs(

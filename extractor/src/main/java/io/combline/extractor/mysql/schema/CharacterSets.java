@@ -9,7 +9,7 @@ public final class CharacterSets {
 
   private CharacterSets() {}
 
-  /** The character set of a collation, or the usual spelling of a character set. */
+  /** Returns the character set of a collation, or the usual spelling of a character set. */
   public static String of(String name) {
     String charset = name.toLowerCase(Locale.ROOT).split("_", 2)[0];
     return charset.equals("utf8") ? "utf8mb3" : charset;
@@ -19,7 +19,7 @@ public final class CharacterSets {
     return charset.startsWith("utf8");
   }
 
-  /** The most bytes in one character. */
+  /** Returns the most bytes in one character. */
   public static int width(String charset) {
     return switch (charset) {
       case "utf8mb4", "utf16", "utf16le", "utf32", "gb18030", TableTraits.INHERITED_CHARSET -> 4;
@@ -29,7 +29,7 @@ public final class CharacterSets {
     };
   }
 
-  /** Whether a text is sure to have the same bytes in both. */
+  /** Returns whether a text is sure to have the same bytes in both character sets. */
   public static boolean spellAlike(String text, String one, String other) {
     return one.equals(other)
         || (isUtf8(one) && other.equals("utf8mb4"))
@@ -41,7 +41,10 @@ public final class CharacterSets {
         .contains(charset);
   }
 
-  /** Whether two of its characters are one in Unicode, so that distinct keys could read alike. */
+  /**
+   * Returns whether two of its characters map to one in Unicode, so that distinct keys could look
+   * the same in the copy.
+   */
   public static boolean hasDuplicates(String charset) {
     return Set.of("armscii8", "big5", "cp932", "eucjpms", "sjis", "ujis").contains(charset);
   }

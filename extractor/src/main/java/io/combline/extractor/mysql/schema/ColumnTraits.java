@@ -6,13 +6,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What is kept in a column's attributes.
+ * The facts about a MySQL column that are stored in its attributes.
  *
- * @param charset empty unless the type has one
- * @param preset what an INSERT that leaves the column out stores, if that is known
+ * @param charset is empty unless the type has a character set
+ * @param defaultValue the value that an INSERT stores if it leaves the column out, where that is
+ *     known
  */
 public record ColumnTraits(
-    String charset, Optional<Constant> preset, boolean generated, boolean autoIncrement) {
+    String charset, Optional<Constant> defaultValue, boolean generated, boolean autoIncrement) {
   private static final String CHARSET = "charset";
   private static final String DEFAULT = "default";
   private static final String DEFAULT_NULL = "defaultNull";
@@ -30,12 +31,12 @@ public record ColumnTraits(
         attributes.containsKey(AUTO_INCREMENT));
   }
 
-  public ColumnTraits withPreset(Optional<Constant> changed) {
+  public ColumnTraits withDefaultValue(Optional<Constant> changed) {
     return new ColumnTraits(charset, changed, generated, autoIncrement);
   }
 
   public ColumnTraits withCharset(String changed) {
-    return new ColumnTraits(changed, preset, generated, autoIncrement);
+    return new ColumnTraits(changed, defaultValue, generated, autoIncrement);
   }
 
   public Map<String, String> attributes() {
@@ -43,8 +44,8 @@ public record ColumnTraits(
     if (!charset.isEmpty()) {
       attributes.put(CHARSET, charset);
     }
-    if (preset.isPresent()) {
-      String text = preset.get().text();
+    if (defaultValue.isPresent()) {
+      String text = defaultValue.get().text();
       attributes.put(text == null ? DEFAULT_NULL : DEFAULT, text == null ? "" : text);
     }
     if (generated) {

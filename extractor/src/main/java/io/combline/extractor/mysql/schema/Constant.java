@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A value that is known without asking the server.
  *
- * @param text unescaped staging text; null for NULL
+ * @param text the value as unescaped staging text, or null for NULL
  */
 public record Constant(@Nullable String text) {
   public static final Constant NULL = new Constant(null);

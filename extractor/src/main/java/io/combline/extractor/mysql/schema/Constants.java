@@ -17,7 +17,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what a column stores for a literal. Empty wherever that is in any doubt. */
+/**
+ * Works out the value that a column stores for a literal. The result is empty wherever that is in
+ * any doubt.
+ */
 public final class Constants {
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d{1,70}\\.?\\d{0,70}|\\.\\d{1,70})([eE][-+]?\\d{1,3})?");
@@ -29,7 +32,7 @@ public final class Constants {
 
   private Constants() {}
 
-  /** What a NOT NULL column without a default gets. */
+  /** Returns the value that a NOT NULL column without a default gets. */
   public static Optional<Constant> implicit(SqlType type) {
     return switch (type.family()) {
       case INTEGER, YEAR, BIT, DECIMAL, FLOAT, DOUBLE -> ofNumber(type, "0");
@@ -80,7 +83,9 @@ public final class Constants {
   }
 
   /**
-   * @param zone that a TIMESTAMP literal is in
+   * Converts a string literal.
+   *
+   * @param zone the time zone that a TIMESTAMP literal is in
    */
   public static Optional<Constant> ofString(SqlType type, String text, Optional<ZoneOffset> zone) {
     return switch (type.family()) {
@@ -100,11 +105,12 @@ public final class Constants {
     };
   }
 
-  /** For a literal in hexadecimal or binary digits. */
+  /** Converts a literal in hexadecimal or binary digits. */
   public static Optional<Constant> ofBytes(SqlType type, byte[] bytes) {
     return switch (type.family()) {
       case BIT -> known(new BigInteger(1, bytes).toString());
-      // Servers differ on whether the bytes of digits are taken for a number or for its text.
+      // MySQL and MariaDB disagree on whether such bytes are a number or a number's text, so only 0
+      // and 1 are trusted.
       case INTEGER ->
           knownIf(bytes.length == 1 && (bytes[0] & 0xFE) == 0, new BigInteger(1, bytes).toString());
       case BYTES ->
@@ -128,7 +134,10 @@ public final class Constants {
     return text.substring(0, end);
   }
 
-  /** The server took the text for a label, which can only be the one that differs just in case. */
+  /**
+   * The server accepted the text as a label, so it must be the one label that differs from it only
+   * in case.
+   */
   private static Optional<Constant> onlyLabelLike(SqlType type, String text) {
     List<String> alike = type.labels().stream().filter(text::equalsIgnoreCase).toList();
     return alike.size() == 1 ? known(alike.get(0)) : Optional.empty();
@@ -171,7 +180,10 @@ public final class Constants {
     return instant.replace('T', ' ').replace("Z", "");
   }
 
-  /** The point and the type's number of digits, unless the server would have to round. */
+  /**
+   * Returns the point and as many digits as the type keeps, or empty if the server would have to
+   * round.
+   */
   private static Optional<String> fraction(SqlType type, @Nullable String written) {
     String digits = Objects.requireNonNullElse(written, "") + "000000";
     int kept = type.fractionDigits();

@@ -9,7 +9,7 @@ import java.util.List;
 public final class KeyChooser {
   private KeyChooser() {}
 
-  /** The primary key, else the first unique key without NULLs, else none. */
+  /** Returns the primary key, or else the first unique key without NULLs, or else no columns. */
   public static List<Integer> choose(List<Column> columns, List<UniqueKey> uniqueKeys) {
     return uniqueKeys.stream()
         .sorted(Comparator.comparing(key -> !key.primary()))

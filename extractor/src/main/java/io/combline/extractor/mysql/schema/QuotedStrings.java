@@ -3,7 +3,7 @@ package io.combline.extractor.mysql.schema;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Strings in single quotes, as the catalog prints them. */
+/** Reads and writes quoted SQL strings, as the catalog prints them. */
 public final class QuotedStrings {
   private QuotedStrings() {}
 
@@ -11,7 +11,7 @@ public final class QuotedStrings {
     return "'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
   }
 
-  /** The contents of every quoted string in a text. */
+  /** Returns the contents of every string in single quotes in a text. */
   static List<String> all(String text) {
     List<String> strings = new ArrayList<>();
     int at = text.indexOf('\'');

@@ -44,7 +44,10 @@ public final class SourceCatalog {
     this.selection = selection;
   }
 
-  /** The selected tables in order of name, without working tables. */
+  /**
+   * Returns the selected tables in order of name, without the working tables of online schema
+   * changes.
+   */
   public List<Source.Estimate> tables() throws SQLException {
     Map<TableName, Source.Estimate> found = new TreeMap<>();
     for (Row row : listing(", TABLE_ROWS, DATA_LENGTH", schema -> true)) {
@@ -56,19 +59,19 @@ public final class SourceCatalog {
         .toList();
   }
 
-  /** The names of the selected tables. */
+  /** Returns the names of the selected tables. */
   public List<TableName> names() throws SQLException {
     return names(schema -> true);
   }
 
-  /** The names of the selected tables in some schemas. */
+  /** Returns the names of the selected tables in some schemas. */
   public List<TableName> names(Predicate<String> wanted) throws SQLException {
     return listing("", wanted).stream()
         .map(row -> selection.name(row.text(0), row.text(1)))
         .toList();
   }
 
-  /** Goes schema by schema, since the server opens each table that it reports on. */
+  /** Lists one schema at a time, since the server opens each table that it reports on. */
   private List<Row> listing(String moreColumns, Predicate<String> wanted) throws SQLException {
     List<TablePattern> patterns = selection.filter().include();
     List<Row> rows = new ArrayList<>();
@@ -88,7 +91,7 @@ public final class SourceCatalog {
     return rows;
   }
 
-  /** In lower case; empty if the table does not exist. */
+  /** Returns a table's engine in lower case, or "" if the table does not exist. */
   public String engine(TableName name) throws SQLException {
     List<Row> tables = about(name, "ENGINE", "TABLES", "");
     return tables.isEmpty() ? "" : tables.get(0).text(0).toLowerCase(Locale.ROOT);
@@ -133,18 +136,22 @@ public final class SourceCatalog {
             traits.attributes()));
   }
 
-  /** MariaDB lets only its first unique key stand in, and an ALTER may leave a worse one first. */
+  /**
+   * Returns whether the log identifies rows by a key. Without a primary key, MariaDB uses only the
+   * first unique key, and an ALTER may leave an unusable one first.
+   */
   private boolean logsAKey(TableName name, List<UniqueKey> uniqueKeys) throws SQLException {
     return uniqueKeys.isEmpty()
         || uniqueKeys.stream().anyMatch(UniqueKey::primary)
         || !about(name, "COLUMN_NAME", "COLUMNS", "AND COLUMN_KEY = 'PRI'").isEmpty();
   }
 
-  /** The CREATE statement. Fails unless the user may read every column. */
+  /** Returns the table's CREATE statement. It fails unless the user may read every column. */
   public Optional<String> definition(TableName name) throws SQLException {
     try {
-      // The catalog silently leaves out the columns that a user has no grant for. The query is only
-      // explained, since the driver fails on a result with a type that it does not know.
+      // The catalog silently leaves out the columns that a user has no grant for, so this query
+      // tests the grants. It is only explained, since the driver fails on a result with a type that
+      // it does not know.
       session.query("EXPLAIN SELECT * FROM " + SqlSession.quote(name) + " LIMIT 0");
       return Optional.of(
           session.query("SHOW CREATE TABLE " + SqlSession.quote(name)).get(0).text(1));
@@ -156,7 +163,10 @@ public final class SourceCatalog {
     }
   }
 
-  /** MariaDB hides its catalog of foreign keys from a user who may only SELECT. */
+  /**
+   * Parses the foreign keys out of a CREATE statement, since MariaDB hides its catalog of them from
+   * a user who may only SELECT.
+   */
   public List<ForeignKey> foreignKeys(TableName table, String definition) {
     return FOREIGN_KEY
         .matcher(definition)
@@ -198,7 +208,7 @@ public final class SourceCatalog {
               type.hasCharset() ? CharacterSets.of(row.text(4)) : "",
               autoIncrement || extra.contains("generated")
                   ? Optional.empty()
-                  : preset(type, nullable, row.values().get(6)),
+                  : defaultValue(type, nullable, row.values().get(6)),
               extra.matches(".*(virtual|stored) generated.*"),
               autoIncrement);
       columns.add(
@@ -215,7 +225,8 @@ public final class SourceCatalog {
     return columns;
   }
 
-  private Optional<Constant> preset(SqlType type, boolean nullable, @Nullable String printed) {
+  private Optional<Constant> defaultValue(
+      SqlType type, boolean nullable, @Nullable String printed) {
     if (printed == null || (session.isMariaDb() && printed.equals("NULL"))) {
       return nullable
           ? Optional.of(Constant.NULL)
@@ -244,7 +255,10 @@ public final class SourceCatalog {
     return !String.valueOf(constant.text()).contains("?");
   }
 
-  /** Leaves out the keys on prefixes, expressions and hashes, by which no row is looked up. */
+  /**
+   * Returns the unique keys, except those on prefixes, expressions and hashes, which cannot be used
+   * to look up a row.
+   */
   private List<UniqueKey> uniqueKeys(TableName name, List<Column> columns, TableTraits traits)
       throws SQLException {
     Map<String, Integer> ids = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -271,7 +285,10 @@ public final class SourceCatalog {
         .toList();
   }
 
-  /** The catalog may compare names more loosely than the server does, so they are checked here. */
+  /**
+   * Returns the rows of an information_schema view for one table. The catalog may compare names
+   * more loosely than the server does, so they are compared again here.
+   */
   private List<Row> about(TableName name, String fields, String view, String rest)
       throws SQLException {
     String sql =

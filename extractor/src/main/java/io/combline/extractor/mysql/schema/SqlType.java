@@ -11,12 +11,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A column's declared type, and the map from it to the type in the copy.
+ * A column's declared type, and its mapping to the type in the copy.
  *
- * @param name as the catalog spells it, such as {@code int} or {@code varchar}
+ * @param name the name as the catalog spells it, such as {@code int} or {@code varchar}
  * @param length the first number in parentheses, or {@link #NONE}
- * @param scale the second, or {@link #NONE}
- * @param labels of an ENUM or SET
+ * @param scale the second number, or {@link #NONE}
+ * @param labels the labels of an ENUM or SET
  */
 public record SqlType(
     String name, int length, int scale, boolean unsigned, boolean zerofill, List<String> labels) {
@@ -69,7 +69,7 @@ public record SqlType(
         List.of());
   }
 
-  /** The smallest TEXT or BLOB type that holds so many bytes. */
+  /** Returns the smallest TEXT or BLOB type that holds that many bytes. */
   public static SqlType largeObject(String suffix, long bytes) {
     int lengthBytes = 1;
     while (lengthBytes < LARGE_OBJECT_SIZES.size() && bytes >= 1L << (Byte.SIZE * lengthBytes)) {
@@ -136,7 +136,7 @@ public record SqlType(
     };
   }
 
-  /** The digits after the second of a time. */
+  /** Returns how many digits a time has after the second. */
   public int fractionDigits() {
     return Math.max(0, length);
   }
@@ -149,13 +149,13 @@ public record SqlType(
     return name.endsWith("text") || name.endsWith("blob");
   }
 
-  /** The most bytes in a TEXT or BLOB. */
+  /** Returns the most bytes that a TEXT or BLOB holds. */
   public long largeObjectBytes() {
     int lengthBytes = LARGE_OBJECT_SIZES.indexOf(name.substring(0, name.length() - 4)) + 1;
     return (1L << (Byte.SIZE * lengthBytes)) - 1;
   }
 
-  /** As the catalog spells it. */
+  /** Spells the type as the catalog does. */
   @Override
   public String toString() {
     if (!labels.isEmpty()) {

@@ -38,12 +38,15 @@ public final class TableDraft {
     traits = TableTraits.of(table);
   }
 
-  /** A table without columns. */
+  /** Starts a table that has no columns yet. */
   public TableDraft(TableName name) {
     this(new TableSchema(name, "", List.of(), List.of(), List.of(), List.of(), 0, false, Map.of()));
   }
 
-  /** Changes of the list change the draft, as do those of the next two. */
+  /**
+   * Returns the draft's own list, so changing it changes the draft. The lists of keys work the same
+   * way.
+   */
   public List<Column> columns() {
     return columns;
   }
@@ -66,7 +69,7 @@ public final class TableDraft {
         .findFirst();
   }
 
-  /** Its columns' ids; empty if there is none. */
+  /** Returns the ids of the primary key's columns, or none if there is no primary key. */
   public List<Integer> primaryKey() {
     return uniqueKeys.stream()
         .filter(UniqueKey::primary)
@@ -74,7 +77,10 @@ public final class TableDraft {
         .toList();
   }
 
-  /** Notes that what is not kept of a column, its collation or expression, may have changed. */
+  /**
+   * Notes that a column was redefined. Its collation or expression, which we do not store, may have
+   * changed.
+   */
   public void markRedefined(int columnId) {
     redefined.add(columnId);
   }
@@ -99,7 +105,7 @@ public final class TableDraft {
     traits = new TableTraits(traits.engine(), changed, traits.versioned(), traits.untouched());
   }
 
-  /** As a new table, which has no rows and whose key is chosen afresh. */
+  /** Builds the schema of a new table, which has no rows and whose key is chosen afresh. */
   public TableSchema created(TableName newName, boolean isShadow) {
     name = newName;
     shadow = isShadow;
@@ -109,14 +115,14 @@ public final class TableDraft {
     return build();
   }
 
-  /** Under a name that has a view. */
+  /** Builds the schema of the table after it was renamed to a published name. */
   public TableSchema renamed(TableName newName) {
     name = newName;
     shadow = false;
     return touched();
   }
 
-  /** Once it has had a row. */
+  /** Builds the schema of a shadow table that has got its first row. */
   public TableSchema touched() {
     untouched(false);
     return build();

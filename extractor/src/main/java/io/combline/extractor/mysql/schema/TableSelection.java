@@ -12,13 +12,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Which tables are wanted, and which are only the working tables of an online schema change. */
+/**
+ * Decides which tables are selected, and which are only the working tables of an online schema
+ * change.
+ */
 public final class TableSelection {
   private static final Set<String> SYSTEM_SCHEMAS =
       Set.of("mysql", "sys", "information_schema", "performance_schema");
 
   /**
-   * gh-ost's and pt-online-schema-change's names. The latter adds underscores until one is free.
+   * The names that gh-ost and pt-online-schema-change give their working tables. The latter adds
+   * underscores until a name is free.
    */
   private static final Pattern WORKING_TABLE =
       Pattern.compile("(_+)(.+?)(?:_(gho|new)|_ghc|_old|(?:_\\d{14})?_del)", Pattern.DOTALL);
@@ -51,7 +55,9 @@ public final class TableSelection {
     return server.foldsNames() ? foldedFilter : filter;
   }
 
-  /** The one spelling of a name: in lower case if the server ignores case. */
+  /**
+   * Returns the canonical spelling of a name, which is in lower case if the server ignores case.
+   */
   public TableName name(String schema, String table) {
     return server.foldsNames()
         ? new TableName(fold(schema), fold(table))
@@ -73,7 +79,7 @@ public final class TableSelection {
     return filter().exclude().stream().anyMatch(pattern -> pattern.matches(name));
   }
 
-  /** The schemas that the filter spells out. */
+  /** Returns the schemas that the filter names without a wildcard. */
   public List<String> namedSchemas() {
     return filter().include().stream()
         .map(pattern -> pattern.toString().split("\\.", 2)[0])
@@ -83,7 +89,9 @@ public final class TableSelection {
   }
 
   /**
-   * @param exists whether a selected table of that name exists
+   * Returns whether an online schema change uses this table.
+   *
+   * @param exists says whether a selected table of that name exists
    */
   public boolean isWorkingTable(TableName table, Predicate<TableName> exists) {
     Matcher parts = WORKING_TABLE.matcher(table.table());
@@ -96,7 +104,7 @@ public final class TableSelection {
         .anyMatch(exists);
   }
 
-  /** Whether a working table is the one that will take the place of the real one. */
+  /** Returns whether a working table is the one that will take the place of the real table. */
   public static boolean isSuccessor(TableName table) {
     Matcher parts = WORKING_TABLE.matcher(table.table());
     return parts.matches() && parts.group(3) != null;

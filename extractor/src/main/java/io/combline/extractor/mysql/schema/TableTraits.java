@@ -7,15 +7,18 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What is kept in a table's attributes.
+ * The facts about a MySQL table that are stored in its attributes.
  *
- * @param engine in lower case; empty if the statement that created the table named none
- * @param charset the default for its columns
- * @param versioned whether MariaDB keeps its old rows in it
+ * @param engine is in lower case, and is empty if the statement that created the table named none
+ * @param charset the default character set of its columns
+ * @param versioned whether MariaDB keeps old row versions in it
  * @param untouched whether it is a shadow table that has never had a row
  */
 public record TableTraits(String engine, String charset, boolean versioned, boolean untouched) {
-  /** The character set of a table that took its database's, which the log does not give. */
+  /**
+   * Stands for the character set of a table that inherited its database's, which the log does not
+   * name.
+   */
   public static final String INHERITED_CHARSET = "inherited";
 
   /** The engines that keep their rows in the server and log each change, under all their names. */
@@ -52,7 +55,10 @@ public record TableTraits(String engine, String charset, boolean versioned, bool
     return attributes;
   }
 
-  /** Why a table of an engine is kept by snapshots, if it is. */
+  /**
+   * Returns why a table of this engine must be kept by snapshots, or empty if it can follow the
+   * log.
+   */
   public static Optional<String> whyUnlogged(String engine) {
     return (engine.isEmpty() || LOGGED_ENGINES.contains(engine))
         ? Optional.empty()
@@ -63,7 +69,10 @@ public record TableTraits(String engine, String charset, boolean versioned, bool
     return engine.equals("innodb") || engine.equals("rocksdb");
   }
 
-  /** Why the table's logged rows are not the rows that SELECT returns, if they are not. */
+  /**
+   * Returns why the table's logged rows differ from the rows that SELECT returns, or empty if they
+   * do not.
+   */
   public Optional<String> whyNotLogged() {
     return whyUnlogged(engine)
         .or(() -> versioned ? Optional.of("it is system-versioned") : Optional.empty());

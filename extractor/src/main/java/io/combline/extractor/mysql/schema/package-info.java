@@ -1,4 +1,7 @@
-/** Table definitions: which are selected, their types, and the catalog. */
+/**
+ * Reads table definitions from the catalog, maps their types, and decides which tables are
+ * selected.
+ */
 @NullMarked
 package io.combline.extractor.mysql.schema;
 

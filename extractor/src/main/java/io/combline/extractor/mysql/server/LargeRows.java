@@ -10,8 +10,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import javax.net.SocketFactory;
 
 /**
- * Lets one read at a time have large rows, since the heap has room for only one of the largest. The
- * driver gives a row only once it holds all of it, so the bytes are counted at the socket.
+ * Lets only one read at a time hold large rows, since the heap has room for only one row of the
+ * largest size. The driver returns a row only once it holds all of it, so the bytes are counted at
+ * the socket.
  */
 public final class LargeRows implements AutoCloseable {
   private static final int LARGE_BYTES = RowTooLargeException.MAX_ROW_BYTES / 16;
@@ -23,7 +24,10 @@ public final class LargeRows implements AutoCloseable {
 
   private LargeRows() {}
 
-  /** Watches what this thread reads. A read that meets a large row keeps its turn until it ends. */
+  /**
+   * Starts counting what this thread reads. A read that meets a large row keeps the lock until it
+   * ends.
+   */
   public static LargeRows watch() {
     LargeRows watch = new LargeRows();
     CURRENT.set(watch);
@@ -71,7 +75,10 @@ public final class LargeRows implements AutoCloseable {
     }
   }
 
-  /** The driver makes one by its name, and asks only for sockets that are not yet connected. */
+  /**
+   * The driver creates this factory by its class name, and asks only for sockets that are not yet
+   * connected.
+   */
   public static final class Sockets extends SocketFactory {
     @Override
     public Socket createSocket() {

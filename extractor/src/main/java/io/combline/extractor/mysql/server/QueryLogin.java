@@ -4,7 +4,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.mariadb.jdbc.Driver;
 
-/** Logs in as capture does, without the settings of a {@link SqlSession}. */
+/**
+ * Opens a connection for a user's query. It logs in as capture does, but keeps the server's default
+ * settings.
+ */
 public final class QueryLogin {
   private QueryLogin() {}
 

@@ -53,7 +53,10 @@ public final class ReplicaConnection implements AutoCloseable {
   private Socket socket = plain;
   private boolean mariaDb;
 
-  /** A server ends the older of two readers with one id. Real replicas' ids tend to be lower. */
+  /**
+   * The server disconnects the older of two readers with the same id, so ours is random. It is also
+   * high, since real replicas' ids tend to be low.
+   */
   private final int readerId =
       ThreadLocalRandom.current().nextInt(FIRST_READER_ID, Integer.MAX_VALUE);
 
@@ -79,7 +82,7 @@ public final class ReplicaConnection implements AutoCloseable {
     }
   }
 
-  /** The error in a packet that starts with 0xFF. */
+  /** Parses the error in a packet that starts with 0xFF. */
   public static ServerException error(byte[] packet) throws IOException {
     ErrorPacket error = new ErrorPacket(Arrays.copyOfRange(packet, 1, packet.length));
     return new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
@@ -119,7 +122,8 @@ public final class ReplicaConnection implements AutoCloseable {
     ExceptionFactory errors = new ExceptionFactory(settings, address);
     TrustManager[] trust = plugin.getTrustManager(settings, errors, address);
     SSLContext context = SSLContext.getInstance("TLS");
-    // This manager leaves its verdict to the driver's own login, so the JVM's takes its place.
+    // This trust manager defers its decision to the driver's own login, which does not run here.
+    // The JVM's default is used instead.
     boolean deferred = trust[0] instanceof MariaDbX509DeferredIdentityTrustManager;
     context.init(plugin.getKeyManager(settings, errors), deferred ? null : trust, null);
     SSLSocket secured =
@@ -139,7 +143,7 @@ public final class ReplicaConnection implements AutoCloseable {
     }
   }
 
-  /** Such as TLSv1.3; empty if the connection is not encrypted. */
+  /** Returns the protocol, such as TLSv1.3, or "" if the connection is not encrypted. */
   public String tlsVersion() {
     return socket instanceof SSLSocket secured ? secured.getSession().getProtocol() : "";
   }
@@ -148,8 +152,8 @@ public final class ReplicaConnection implements AutoCloseable {
     return plain.getInetAddress().isLoopbackAddress();
   }
 
-  /** The log from a place on, as packets. */
-  public InputStream fromPlace(String file, long offset, boolean stopAtEnd) throws IOException {
+  /** Requests the log from a file and offset on, and returns its packets. */
+  public InputStream fromOffset(String file, long offset, boolean stopAtEnd) throws IOException {
     byte[] name = file.getBytes(UTF_8);
     ByteBuffer request = ByteBuffer.allocate(11 + name.length).order(ByteOrder.LITTLE_ENDIAN);
     int flags = (stopAtEnd ? STOP_AT_END : 0) | (mariaDb ? SEND_ANNOTATIONS : 0);
@@ -157,15 +161,15 @@ public final class ReplicaConnection implements AutoCloseable {
     return request(new ByteArrayCommand(request.putInt(readerId).put(name).array()));
   }
 
-  /** MySQL's log without the transactions in a set. */
+  /** Requests MySQL's log without the transactions in a GTID set. */
   public InputStream without(String gtids) throws IOException {
     return request(new DumpBinaryLogGtidCommand(readerId, "", 4, new GtidSet(gtids)));
   }
 
-  /** MariaDB's log after the given transaction of each domain. */
+  /** Requests MariaDB's log after the given transaction of each domain. */
   public InputStream after(String gtids, boolean stopAtEnd) throws IOException {
     execute("SET @slave_connect_state = '" + gtids + "'");
-    return fromPlace("", 4, stopAtEnd);
+    return fromOffset("", 4, stopAtEnd);
   }
 
   private InputStream request(Command command) throws IOException {
@@ -187,7 +191,7 @@ public final class ReplicaConnection implements AutoCloseable {
     return packet;
   }
 
-  /** From any thread. */
+  /** Closes the connection. Any thread may call it. */
   @Override
   public void close() {
     try {
@@ -198,7 +202,8 @@ public final class ReplicaConnection implements AutoCloseable {
   }
 
   /**
-   * The library has no option for this, and asks for the key whenever a login in clear needs it.
+   * Refuses to fetch the server's RSA key. The library has no option for that, and asks for the key
+   * whenever a login without TLS needs it.
    */
   private static final class WithoutKeyRetrieval extends PacketChannel {
     private static final byte[] KEY_REQUEST = {2};

@@ -1,10 +1,13 @@
 package io.combline.extractor.mysql.server;
 
-/** A row or value would not fit in the heap. That is only its own table's trouble. */
+/** Says that a row or value would not fit in the heap. Only that row's table is affected. */
 public final class RowTooLargeException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** The heap must be this many times a row, of which the driver and the writers hold copies. */
+  /**
+   * The heap must be this many times the size of a row, since the driver and the writers hold
+   * copies of it.
+   */
   private static final int HEAP_PER_ROW = 7;
 
   /** The most bytes in one row. */
@@ -20,10 +23,10 @@ public final class RowTooLargeException extends RuntimeException {
     this.bytes = bytes;
   }
 
-  /** A phrase for the user, with the size and the fix. */
+  /** Returns a phrase for the user, with the size and the fix. */
   public String reason() {
     long mebibytes = (bytes >> 20) + 1;
-    // Some collectors keep a part of -Xmx for themselves.
+    // One more multiple is added, since some garbage collectors keep a part of -Xmx for themselves.
     return "a row of about %d MiB is over the %d MiB that this heap can take. Give Java -Xmx%dm or more"
         .formatted(mebibytes, MAX_ROW_BYTES >> 20, mebibytes * (HEAP_PER_ROW + 1));
   }

@@ -12,10 +12,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What a JDBC URL says, in either driver's spelling.
+ * The parts of a JDBC URL, in the spelling of either MySQL's or MariaDB's driver.
  *
- * @param database empty if it names none
- * @param options by their names in lower case, without dashes and underscores
+ * @param database is empty if the URL names none
+ * @param options has the options by their names in lower case, without dashes and underscores
  */
 public record ServerUrl(String host, int port, String database, Map<String, String> options) {
   private static final Pattern SCHEME =
@@ -32,7 +32,7 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
     return SCHEME.matcher(url).lookingAt();
   }
 
-  /** Its errors never repeat the URL, which may hold a password. */
+  /** Parses a URL. The errors never repeat it, since it may hold a password. */
   public static ServerUrl parse(String source, String url) {
     Matcher rest = REST.matcher(SCHEME.matcher(url).replaceFirst("").strip());
     if (!rest.matches()) {
@@ -66,7 +66,7 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
     return options.getOrDefault("sslmode", MySqlTls.PREFER);
   }
 
-  /** What a connection with TLS verifies, in words. */
+  /** Says in words what a connection with TLS verifies. */
   public String verified() {
     return switch (tlsMode()) {
       case MySqlTls.VERIFY_FULL -> "the server's certificate and name";
@@ -81,7 +81,7 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
             .formatted(source, cause));
   }
 
-  /** The host and port alone. */
+  /** Returns only the host and port. */
   @Override
   public String toString() {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;

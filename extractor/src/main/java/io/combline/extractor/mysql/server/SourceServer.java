@@ -63,7 +63,7 @@ public final class SourceServer implements AutoCloseable {
     return failures;
   }
 
-  /** Which server a connection has met. */
+  /** Returns the identity of the server that a connection has reached. */
   public ServerIdentity identity(SqlSession session) {
     if (!session.isMariaDb()) {
       return new ServerIdentity(url.toString(), "server_uuid " + session.identity());
@@ -81,8 +81,10 @@ public final class SourceServer implements AutoCloseable {
   }
 
   /**
+   * Returns the error for a server that is not the known one.
+   *
    * @param known names the server that was read before
-   * @param objection what speaks against the server that the connection has met
+   * @param objection says why the server that the connection has reached is not its successor
    */
   public UnknownServerException unknown(SqlSession session, String known, String objection) {
     return new UnknownServerException(
@@ -91,12 +93,14 @@ public final class SourceServer implements AutoCloseable {
             .formatted(known, identity(session), objection));
   }
 
-  /** Whether names of tables ignore case, as of the last connection. */
+  /** Returns whether the server ignores the case of table names, as of the last connection. */
   public boolean foldsNames() {
     return foldsNames;
   }
 
   /**
+   * Does some work on a new connection.
+   *
    * @param purpose completes "Cannot …" in an error
    */
   public <T> T call(String purpose, Work<T> work) {
@@ -108,8 +112,8 @@ public final class SourceServer implements AutoCloseable {
   }
 
   /**
-   * For frequent, quick reads, which share a connection. It is renewed now and then, and as soon as
-   * another connection has met another server.
+   * Does a quick read on a shared connection, which suits reads that are frequent. The connection
+   * is renewed every minute, and as soon as another connection has reached a different server.
    */
   public synchronized <T> T poll(String purpose, Work<T> work) {
     SqlSession old = kept;
@@ -119,7 +123,7 @@ public final class SourceServer implements AutoCloseable {
       try {
         return work.run(old);
       } catch (SQLException e) {
-        // A new connection shows whether the fault is the server's.
+        // The kept connection may just be stale. A new one shows whether the server is at fault.
       }
     }
     close();
@@ -150,7 +154,10 @@ public final class SourceServer implements AutoCloseable {
     return session;
   }
 
-  /** A server logs each failed attempt at TLS, so a lack of it is remembered while it lasts. */
+  /**
+   * Logs in, with TLS if the server has it. The server logs each failed attempt at TLS, so we
+   * remember that it has none until it offers it.
+   */
   private Connection logIn() throws SQLException {
     boolean optional = url.tlsMode().equals(MySqlTls.PREFER);
     if (optional && lacksTls) {
@@ -179,7 +186,7 @@ public final class SourceServer implements AutoCloseable {
     }
   }
 
-  /** For the server as the last connection found it. */
+  /** Returns the driver's settings, with TLS as the last connection found it. */
   Configuration configuration() throws SQLException {
     return configuration(!lacksTls);
   }

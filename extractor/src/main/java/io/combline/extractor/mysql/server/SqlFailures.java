@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Decides whose fault a failure is, and words it. */
+/** Decides whose fault a failure is, and writes its message. */
 public final class SqlFailures {
   private static final int TLS_REQUIRED = 3159;
   private static final int LOCK_TIMEOUT = 1205;
@@ -17,7 +17,10 @@ public final class SqlFailures {
       Set.of(1045, 1130, 1251, 1698, 1820, 1862, 3118, 4151);
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227);
 
-  /** Too many connections, shutdown, deadlock, a killed or timed-out query, offline mode. */
+  /**
+   * The errors that pass with time: too many connections, shutdown, deadlock, a killed or timed-out
+   * query, and offline mode.
+   */
   private static final Set<Integer> PASSING =
       Set.of(1040, 1053, 1129, 1203, 1213, 1226, 1317, 1412, 1927, 1969, 3024, 3032, 3169, 4031);
 
@@ -35,7 +38,7 @@ public final class SqlFailures {
     return DENIED.contains(failure.getErrorCode());
   }
 
-  /** Whether the fault is with one table, and would be there again at the next try. */
+  /** Returns whether the fault lies with one table, and would occur again at the next try. */
   public static boolean isOfTable(SQLException failure) {
     return !lockTimedOut(failure) && !isPassing(failure);
   }
@@ -45,7 +48,7 @@ public final class SqlFailures {
         || String.valueOf(failure.getSQLState()).matches("08.*|70100");
   }
 
-  /** The server's or the driver's words, in one line. */
+  /** Returns the server's or the driver's message as one line. */
   public static String cause(SQLException failure) {
     return String.valueOf(failure.getMessage())
         .replaceFirst("^\\(conn=-?\\d+\\) ", "")
@@ -57,7 +60,7 @@ public final class SqlFailures {
     return failure.getErrorCode() == LOCK_TIMEOUT;
   }
 
-  /** Whether the driver refused a row by its length. */
+  /** Returns whether the driver refused a row for its length. */
   public static boolean rowTooLarge(SQLException failure) {
     return causes(failure)
         .anyMatch(e -> String.valueOf(e.getMessage()).contains("maxAllowedPacket"));
@@ -72,7 +75,9 @@ public final class SqlFailures {
   }
 
   /**
-   * @param purpose completes "Cannot …"
+   * Turns a driver's exception into ours.
+   *
+   * @param purpose completes "Cannot …" in the message
    */
   public ComblineException of(String purpose, SQLException failure) {
     String cause = cause(failure);
@@ -114,7 +119,7 @@ public final class SqlFailures {
     return new ComblineException(ComblineException.Fault.CHECK, text.strip(), failure);
   }
 
-  /** A failure of the log connection's socket. */
+  /** Turns a failure of the log connection's socket into our exception. */
   public ComblineException of(String purpose, IOException failure) {
     if (failure instanceof com.github.shyiko.mysql.binlog.network.ServerException refusal) {
       return of(

@@ -43,7 +43,7 @@ public final class SqlSession implements AutoCloseable {
 
   /** One row of a small result. */
   public record Row(List<String> names, List<@Nullable String> values) {
-    /** Empty for NULL. */
+    /** Returns "" for NULL. */
     public String text(int index) {
       return Objects.requireNonNullElse(values.get(index), "");
     }
@@ -85,7 +85,10 @@ public final class SqlSession implements AutoCloseable {
     return quote(name.schema()) + "." + quote(name.table());
   }
 
-  /** One of the few global variables that were read on connecting; empty if the server lacks it. */
+  /**
+   * Returns one of the few global variables that were read on connecting, or "" if the server lacks
+   * it.
+   */
   public String variable(String name) {
     return variables.getOrDefault(name, "");
   }
@@ -94,7 +97,7 @@ public final class SqlSession implements AutoCloseable {
     return variable("log_bin").equals("ON");
   }
 
-  /** A global status variable, as it is now. */
+  /** Returns the present value of a global status variable. */
   public String status(String name) throws SQLException {
     return query("SHOW GLOBAL STATUS LIKE '" + name + "'").get(0).text(1);
   }
@@ -103,7 +106,7 @@ public final class SqlSession implements AutoCloseable {
     return variable("version").contains("MariaDB");
   }
 
-  /** As versioned comments spell it: 80402 for 8.4.2. */
+  /** Returns the version as versioned comments spell it: 80402 for 8.4.2. */
   public int version() {
     return versionNumber(variable("version"));
   }
@@ -118,7 +121,7 @@ public final class SqlSession implements AutoCloseable {
         + Integer.parseInt(parts.group(3));
   }
 
-  /** What tells this server from its replicas. */
+  /** Returns the id that tells this server from its replicas. */
   public String identity() {
     return variable(isMariaDb() ? "server_id" : "server_uuid");
   }
@@ -146,12 +149,12 @@ public final class SqlSession implements AutoCloseable {
     }
   }
 
-  /** The first value of a query that has one row. */
+  /** Returns the first value of a query that has one row. */
   public String value(String sql) throws SQLException {
     return query(sql).get(0).text(0);
   }
 
-  /** The result of a SHOW of variables or status, by name in lower case. */
+  /** Runs SHOW VARIABLES or SHOW STATUS, and returns the values by their names in lower case. */
   public Map<String, String> pairs(String sql) throws SQLException {
     Map<String, String> pairs = new HashMap<>();
     query(sql).forEach(row -> pairs.put(row.text(0).toLowerCase(Locale.ROOT), row.text(1)));
@@ -183,7 +186,7 @@ public final class SqlSession implements AutoCloseable {
     return rows;
   }
 
-  /** From any thread. Does not wait for the rest of a result. */
+  /** Closes the connection without waiting for the rest of a result. Any thread may call it. */
   @Override
   public void close() {
     try {

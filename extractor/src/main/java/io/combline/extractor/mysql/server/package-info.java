@@ -1,4 +1,4 @@
-/** Connections to a server, and what their failures mean. */
+/** Opens connections to a server, and interprets their failures. */
 @NullMarked
 package io.combline.extractor.mysql.server;
 

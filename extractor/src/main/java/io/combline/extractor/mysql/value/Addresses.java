@@ -17,14 +17,17 @@ final class Addresses {
     return new UUID(Bytes.bigEndian(bytes, 0, 8), Bytes.bigEndian(bytes, 8, 8)).toString();
   }
 
-  /** Of the last four bytes. */
+  /** Prints the last four bytes as an IPv4 address. */
   static String inet4(byte[] bytes) {
     return IntStream.range(bytes.length - 4, bytes.length)
         .mapToObj(i -> Integer.toString(bytes[i] & 0xFF))
         .collect(joining("."));
   }
 
-  /** The first of the longest runs of zeros is left out, even a run of one. */
+  /**
+   * Prints an IPv6 address. As in MariaDB, the first of the longest runs of zeros is left out, even
+   * a run of one.
+   */
   static String inet6(byte[] bytes) {
     List<String> words =
         IntStream.range(0, WORDS)

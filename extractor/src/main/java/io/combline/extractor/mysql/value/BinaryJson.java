@@ -39,7 +39,7 @@ final class BinaryJson {
     }
   }
 
-  /** No bytes at all are what a NOT NULL column holds for JSON's null. */
+  /** Parses a document. An empty one is JSON's null, which is how a NOT NULL column stores it. */
   static BinaryJson of(Bytes document) {
     return document.hasMore()
         ? new BinaryJson(document.u8(), document, 0)
@@ -54,7 +54,7 @@ final class BinaryJson {
     return type <= LARGE_ARRAY;
   }
 
-  /** The bytes of a count or an offset in a container. */
+  /** Returns the size in bytes of a count or an offset in this container. */
   private int word() {
     return type % 2 == 0 ? 2 : 4;
   }
@@ -108,7 +108,9 @@ final class BinaryJson {
     }
   }
 
-  /** The types are of 16, 32 and 64 bits, each signed and then unsigned. */
+  /**
+   * The integer types have 16, 32 and 64 bits, and each signed one is followed by its unsigned one.
+   */
   private void printInteger(Bytes data, ValueBuffer out) {
     int size = 2 << ((type - LITERAL - 1) / 2);
     int unusedBits = Long.SIZE - Byte.SIZE * size;
@@ -119,7 +121,7 @@ final class BinaryJson {
             : Long.toString(value << unusedBits >> unusedBits));
   }
 
-  /** A value of an SQL type, by that type's code. */
+  /** Prints a value of an SQL type, which the code names. */
   private static void printOpaque(int code, Bytes data, ValueBuffer out) {
     switch (code) {
       case 246 -> {
@@ -145,7 +147,7 @@ final class BinaryJson {
     }
   }
 
-  /** Seven bits a byte, low bits first. */
+  /** Reads a length that has seven bits in each byte, low bits first. */
   private static long length(Bytes data) {
     long length = 0;
     int next = 0x80;

@@ -20,16 +20,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /**
- * Converts text to UTF-8 as one server does. Java's tables for the older character sets differ from
- * the servers', or are missing, so each page of a table is asked for when it is first needed.
+ * Converts text to UTF-8 exactly as one server does. Java's tables for the older character sets
+ * differ from the servers', or are missing. So the server is asked for each page of 256 characters
+ * when that page is first needed.
  */
 public final class Charsets {
   private static final byte[] UNKNOWN = {'?'};
   private static final long GB18030_ABOVE_BMP = 0x90308130L;
 
-  /** The server's conversion. */
+  /** Asks the server how it converts characters. */
   public interface Pages {
-    /** The UTF-8 of the 256 characters that are the prefix and one more byte; empty if invalid. */
+    /**
+     * Returns the UTF-8 of the 256 characters that consist of the prefix and one more byte. An
+     * invalid character gives an empty array.
+     */
     List<byte[]> page(String charset, byte[] prefix);
   }
 
@@ -72,12 +76,12 @@ public final class Charsets {
     return IntStream.range(0, 256).mapToObj(i -> HexFormat.of().parseHex(row.text(i))).toList();
   }
 
-  /** The character set of a collation. */
+  /** Returns the character set of a collation. */
   public Optional<String> name(int collation) {
     return Optional.ofNullable(byCollation.get(collation));
   }
 
-  /** Bytes are taken for UTF-8. */
+  /** Decodes text. The binary character set is read as UTF-8. */
   public String decode(String charset, byte[] bytes) {
     if (CharacterSets.isUtf8(charset) || charset.equals(CharacterSets.BINARY)) {
       return new String(bytes, UTF_8);

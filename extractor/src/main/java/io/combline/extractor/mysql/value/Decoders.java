@@ -20,7 +20,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Chooses the decoder for a column, if the log describes the column that we hold. */
+/**
+ * Chooses the decoder for a column, provided that the log describes the same column as our schema
+ * does.
+ */
 public final class Decoders {
   private static final String INVALID = Character.toString(0xFFFD);
 
@@ -149,7 +152,7 @@ public final class Decoders {
     sink.float64(Double.longBitsToDouble(Bytes.littleEndian(bytes, from, length)));
   }
 
-  /** The log drops the zeros that pad a BINARY. */
+  /** Restores the zeros that pad a BINARY, which the log drops. */
   private void bytes(byte[] bytes, int from, int length, RowSink sink) {
     if (is(FieldType.CHAR) && length < logged.length()) {
       sink.binary(padded(bytes, from, length), 0, logged.length());
@@ -178,7 +181,8 @@ public final class Decoders {
     long bytes = (long) type.length() * CharacterSets.width(charset);
     boolean agrees;
     if (type.isLargeObject()) {
-      // After CONVERT TO from a character set that the log never named, ours may be the larger.
+      // After CONVERT TO from a character set that the log never named, our idea of the type may be
+      // larger than the real one.
       agrees =
           (is(FieldType.BLOB) || is(FieldType.COMPRESSED_BLOB))
               && 1L << (Byte.SIZE * logged.length()) <= type.largeObjectBytes() + 1;
@@ -203,8 +207,8 @@ public final class Decoders {
   private Optional<ValueDecoder> labelled() {
     List<String> texts =
         logged.labels().stream().map(label -> charsets.decode(charset, label)).toList();
-    // The catalog prints a question mark for a character above U+FFFF. It garbles bytes, and a
-    // label that CONVERT TO has left invalid.
+    // Labels are compared loosely, since the catalog prints a question mark for a character above
+    // U+FFFF. It also garbles binary labels, and labels that CONVERT TO has left invalid.
     boolean agrees =
         texts.size() == type.labels().size()
             && (charset.equals(CharacterSets.BINARY)
@@ -227,13 +231,15 @@ public final class Decoders {
             members(labels, Bytes.littleEndian(bytes, from, length), sink));
   }
 
-  /** Number 0 is the empty string, which stands for a value that was refused. */
+  /**
+   * Decodes an ENUM. Number 0 is the empty string, which the server stores for an invalid value.
+   */
   private static void choice(byte[][] labels, long number, RowSink sink) {
     byte[] label = number < 1 || number > labels.length ? new byte[0] : labels[(int) number - 1];
     sink.text(label, 0, label.length);
   }
 
-  /** The server writes no comma after an empty first member. */
+  /** Decodes a SET. The server writes no comma after an empty first member. */
   private void members(byte[][] labels, long bits, RowSink sink) {
     boolean written = false;
     for (int i = 0; i < labels.length; i++) {

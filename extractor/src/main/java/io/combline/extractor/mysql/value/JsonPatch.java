@@ -31,7 +31,7 @@ public final class JsonPatch {
 
   private JsonPatch() {}
 
-  /** The new document's text; empty if a change does not fit the document. */
+  /** Returns the new document's text, or empty if a change does not fit the document. */
   public static Optional<byte[]> apply(Bytes document, Bytes changes) {
     Node root = new Node(BinaryJson.of(document));
     while (changes.hasMore()) {
@@ -99,7 +99,7 @@ public final class JsonPatch {
             });
   }
 
-  /** A value whose members are taken apart only if a change goes through it. */
+  /** A JSON value whose members are parsed only if a change's path goes through it. */
   private static final class Node {
     private final BinaryJson stored;
     private final List<byte[]> keys = new ArrayList<>();
@@ -124,7 +124,7 @@ public final class JsonPatch {
     }
 
     /**
-     * @param index for an object, the result of searching its keys
+     * @param index a position in an array, or the result of a binary search of an object's keys
      */
     boolean insert(int index, byte @Nullable [] key, Node value) {
       if (key == null) {

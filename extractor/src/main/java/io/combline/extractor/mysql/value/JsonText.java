@@ -7,7 +7,7 @@ import java.math.RoundingMode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** MySQL's way of printing the parts of a JSON document. */
+/** Prints the parts of a JSON document as MySQL does. */
 final class JsonText {
   private static final String ESCAPED = "\"\\\b\f\n\r\t";
   private static final String ESCAPES = "\"\\bfnrt";
@@ -15,7 +15,7 @@ final class JsonText {
 
   private JsonText() {}
 
-  /** What comes before a container's value. */
+  /** Prints what comes before a container's value: a comma, and the key if there is one. */
   static void separate(long index, @Nullable Bytes key, ValueBuffer out) {
     if (index > 0) {
       out.put(',').put(' ');
@@ -42,7 +42,10 @@ final class JsonText {
     out.put(bytes, run, text.end() - run).put('"');
   }
 
-  /** The fewest digits that give the number back, with an exponent only far from 1. */
+  /**
+   * Prints the fewest digits that parse back to the same number, with an exponent only if it is far
+   * from 1.
+   */
   static String number(double value) {
     if (!Double.isFinite(value)) {
       throw BinaryJson.damaged();
@@ -68,7 +71,8 @@ final class JsonText {
     }
     BigDecimal exact = new BigDecimal(value);
     for (int digits = normal ? EXACT_DIGITS : 1; ; digits++) {
-      // At a power of two, only the farther neighbour may give the number back.
+      // At a power of two, the nearest rounding may not parse back to the number while the farther
+      // one does.
       for (RoundingMode mode : List.of(RoundingMode.HALF_EVEN, RoundingMode.UP)) {
         BigDecimal rounded = exact.round(new MathContext(digits, mode));
         if (Double.parseDouble(rounded.toString()) == value) {

@@ -20,7 +20,8 @@ public final class Temporals {
   }
 
   /**
-   * @param packed year times 13 plus month, then 5 bits of day, 5 of hour, 6 of minute, 6 of second
+   * @param packed has year times 13 plus month, then 5 bits of day, 5 of hour, 6 of minute and 6 of
+   *     second
    */
   public static void dateTime(long packed, int micros, int digits, RowSink sink) {
     int yearMonth = (int) (packed >> 22);
@@ -38,7 +39,7 @@ public final class Temporals {
     return (year * 13L + month) << 22 | day << 17 | hour << 12 | minute << 6 | second;
   }
 
-  /** Zero stands for the zero date. */
+  /** Gives the sink a TIMESTAMP. Zero seconds stands for the zero date. */
   public static void epoch(long seconds, int micros, int digits, RowSink sink) {
     if (seconds == 0 && micros == 0) {
       dateTime(0, 0, digits, sink);
@@ -67,7 +68,8 @@ public final class Temporals {
   }
 
   /**
-   * @param packed a sign, and in its magnitude hours, 6 bits of minute, 6 of second, 24 of micros
+   * @param packed has the time's sign. Its magnitude has the hours, then 6 bits of minute, 6 of
+   *     second and 24 of microseconds.
    */
   public static ValueBuffer printTime(long packed, int digits, ValueBuffer out) {
     if (packed < 0) {

@@ -73,13 +73,13 @@ final class TimeDecoders {
     Temporals.printTime(signed < 0 ? -packed : packed, digits, out).flushText(sink);
   }
 
-  /** The decimal number HHMMSS. */
+  /** Decodes a time that is stored as the decimal number HHMMSS. */
   private void oldTime(int signed, RowSink sink) {
     long packed = clock(Math.abs(signed)) << 24;
     Temporals.printTime(signed < 0 ? -packed : packed, 0, out).flushText(sink);
   }
 
-  /** The decimal number YYYYMMDDHHMMSS. */
+  /** Decodes a date and time that is stored as the decimal number YYYYMMDDHHMMSS. */
   private static void oldDateTime(long number, RowSink sink) {
     int date = (int) (number / 1_000_000);
     long day = Temporals.pack(date / 10_000, date / 100 % 100, date % 100, 0, 0, 0);

@@ -14,7 +14,8 @@ public final class Utf8 {
   private Utf8() {}
 
   /**
-   * Servers let halves of surrogate pairs in. Each is overwritten with U+FFFD, which is as long.
+   * Gives a sink some text. Servers accept halves of surrogate pairs, which are invalid UTF-8. Each
+   * is overwritten in place with U+FFFD, which has the same length.
    */
   public static void push(byte[] bytes, int from, int length, RowSink sink) {
     int end = from + length;

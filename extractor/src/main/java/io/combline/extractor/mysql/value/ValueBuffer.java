@@ -36,7 +36,7 @@ public final class ValueBuffer {
     return put(text.getBytes(UTF_8));
   }
 
-  /** A number that is not negative, with zeros before it up to the width. */
+  /** Appends a number that is not negative, padded with leading zeros to the width. */
   public ValueBuffer digits(long value, int width) {
     int count = 1;
     for (long rest = value / 10; rest > 0; rest /= 10) {
@@ -53,7 +53,9 @@ public final class ValueBuffer {
     return this;
   }
 
-  /** As UTF-8. Half of a surrogate pair, which UCS-2 can hold, becomes U+FFFD. */
+  /**
+   * Appends a character as UTF-8. Half of a surrogate pair, which UCS-2 can hold, becomes U+FFFD.
+   */
   public void codePoint(int value) {
     if (value >= 0 && value < 0x80) {
       put(value);
@@ -81,7 +83,10 @@ public final class ValueBuffer {
     clear();
   }
 
-  /** As a DECIMAL, or as text if the column has more digits than one holds. */
+  /**
+   * Gives the sink the digits as a DECIMAL, or as text if the column has more digits than a DECIMAL
+   * holds.
+   */
   public void flushNumber(ColumnType type, RowSink sink) {
     if (type.kind() == ColumnType.Kind.DECIMAL) {
       sink.decimal(bytes, 0, length);

@@ -142,7 +142,10 @@ public final class PrerequisiteCheck {
     }
   }
 
-  /** Hosted servers grant replication in ways of their own, so only trying tells. */
+  /**
+   * Tries a replication login. Hosted servers grant replication in ways of their own, so the
+   * catalog cannot tell.
+   */
   private void login() throws SQLException {
     try (SqlSession link = server.openForReplication()) {
       findings.add(server.transport("replication", link.connection()));

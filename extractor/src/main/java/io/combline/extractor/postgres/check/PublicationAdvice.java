@@ -11,13 +11,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The ways to publish tables that our user may not publish, the safest first.
+ * Writes the advice for tables that our user may not publish, with the safest way first.
  *
- * @param user quoted
+ * @param user our user's name, quoted for SQL
  */
 public record PublicationAdvice(
     SqlSession session, PgPublication publication, List<TableDescription> tables, String user) {
-  /** A member of a role can become each role that that one is a member of. */
+  /**
+   * Finds the owners, and whether each is too powerful to grant. A member of a role can become any
+   * role that the role is a member of.
+   */
   private static final String OWNERS =
       """
       SELECT quote_ident(o.rolname) AS name, o.rolname ~ '^pg_' OR EXISTS (SELECT FROM pg_roles s
@@ -26,7 +29,10 @@ public record PublicationAdvice(
       FROM pg_roles o WHERE o.oid = ANY (%s) ORDER BY 1
       """;
 
-  /** It lists no table whose writes being published would break. */
+  /**
+   * Returns a CREATE PUBLICATION statement. It leaves out the tables whose writes would fail once
+   * they are published.
+   */
   String create(String name) {
     String members =
         publishable()
@@ -52,7 +58,7 @@ public record PublicationAdvice(
         .formatted(name, create(name));
   }
 
-  /** For the tables that only their owners may publish. */
+  /** Returns the advice for the tables that only their owners may publish. */
   String forOthersTables() throws SQLException {
     List<Long> roles =
         publishable()

@@ -17,9 +17,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Tests the selected tables. One table's trouble stops no other, so it is only a warning.
+ * Tests the selected tables. One table's problem stops no other table, so it is only a warning.
  *
- * @param user quoted
+ * @param user our user's name, quoted for SQL
  */
 record TablesCheck(SourceServer server, SqlSession session, String user) {
   private static final int NAMES_SHOWN = 5;

@@ -55,14 +55,17 @@ public record ChunkReader(
         });
   }
 
-  /** Other types compare by operators that are outside our search path. */
+  /**
+   * Only keys of built-in types are split, since other types compare by operators that are outside
+   * our search path.
+   */
   private boolean hasBuiltInKey(PgTable table) {
     return table.attributes().stream()
         .filter(one -> schema.key().contains(one.number()))
         .allMatch(one -> one.type().builtIn());
   }
 
-  /** A bound is a list of literals. */
+  /** Returns the SQL condition for a range. Each of its bounds is a list of literals. */
   private String within(KeyRange range) {
     String key = "(" + CopyRows.names(schema.keyColumns()) + ")";
     return (range.after() == null ? "true" : key + " > (" + range.after() + ")")

@@ -18,16 +18,19 @@ final class CopyRows {
   private CopyRows() {}
 
   /**
-   * Begins a transaction that sees one state of a table. The lock comes first, since an older
-   * snapshot finds a rewritten table empty. It stops only DDL.
+   * Begins a transaction that sees one state of a table. The lock comes first, since a snapshot
+   * that is older than a rewrite finds the table empty. The lock blocks only DDL.
    */
   static void begin(SqlSession session, String rowsOf) throws SQLException {
     session.beginReading();
     session.execute("LOCK " + rowsOf + " IN ACCESS SHARE MODE");
   }
 
-  /** The same at the start of a copy, for which the log waits. */
-  static void beginSoon(SqlSession session, String rowsOf) throws SQLException {
+  /**
+   * Does as {@link #begin}, but gives up on the lock sooner. It is used at the start of a copy,
+   * while the log reader waits.
+   */
+  static void beginWithShortWait(SqlSession session, String rowsOf) throws SQLException {
     session.beginReading();
     try {
       session.execute("SET LOCAL lock_timeout = '2s'; LOCK " + rowsOf + " IN ACCESS SHARE MODE");
@@ -46,7 +49,9 @@ final class CopyRows {
   }
 
   /**
-   * @param from the query's FROM and WHERE clauses, without the first word
+   * Gives the sink the rows of a query.
+   *
+   * @param from the query's FROM and WHERE clauses, without the word FROM
    */
   static void read(SqlSession session, TableSchema table, String from, RowSink sink)
       throws SQLException {

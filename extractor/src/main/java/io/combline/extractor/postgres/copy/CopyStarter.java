@@ -28,15 +28,18 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Gets a table into the publication, and begins its copy so that no change falls in between. */
+/**
+ * Adds a table to the publication and begins its copy, in such a way that every change is in either
+ * the copy or the log.
+ */
 public final class CopyStarter {
-  /** An attribute: the statistics' count of changed rows just before a snapshot. */
+  /** The attribute that holds the statistics' count of changed rows from just before a snapshot. */
   private static final String ACTIVITY = "activity";
 
   /** The statistics can miss changes, so a snapshot never gets older than this. */
   private static final Duration LONGEST_AGE = Duration.ofHours(1);
 
-  /** The same for a table whose changes the statistics do not count at all. */
+  /** The greatest age of a snapshot of a table whose changes the statistics do not count at all. */
   private static final Duration LONGEST_UNCOUNTED_AGE = Duration.ofMinutes(1);
 
   private static final Duration WRITERS_PATIENCE = Duration.ofSeconds(3);
@@ -45,7 +48,10 @@ public final class CopyStarter {
   private final SourceCatalog catalog;
   private final LogEndMarker endMarker;
 
-  /** By proof of publication: the transactions that may have written to the table before it. */
+  /**
+   * For each table that someone else has published, the open transactions that may have written to
+   * it before that.
+   */
   private final Map<String, Set<String>> earlyWriters = new ConcurrentHashMap<>();
 
   public CopyStarter(SourceServer server, SourceCatalog catalog, LogEndMarker endMarker) {
@@ -63,7 +69,7 @@ public final class CopyStarter {
           if (admitted.isEmpty()) {
             return Optional.empty();
           }
-          CopyRows.beginSoon(session, admitted.get().table().rowsOf());
+          CopyRows.beginWithShortWait(session, admitted.get().table().rowsOf());
           PgSnapshot seen = PgSnapshot.of(session);
           TableSchema schema = describeAgain(session, admitted.get()).schema();
           session.commit();
@@ -89,7 +95,7 @@ public final class CopyStarter {
     String rowsOf = admitted.table().rowsOf();
     SqlSession reader = server.open();
     try {
-      CopyRows.beginSoon(reader, rowsOf);
+      CopyRows.beginWithShortWait(reader, rowsOf);
       PgSnapshot seen = PgSnapshot.of(reader);
       TableDescription now = describeAgain(reader, admitted);
       return now.live()
@@ -125,7 +131,10 @@ public final class CopyStarter {
         description.table().rowsOf());
   }
 
-  /** Once it returns a live table, each transaction that writes to it is published whole. */
+  /**
+   * Publishes a table if it can and must, and describes it. If the result is live, then every
+   * transaction that writes to the table from now on is published whole.
+   */
   private Optional<TableDescription> admit(SqlSession session, TableName name) throws SQLException {
     Optional<TableDescription> found = catalog.one(session, name);
     Optional<ExternalRows> refusal = found.flatMap(one -> one.table().refusal());
@@ -149,7 +158,10 @@ public final class CopyStarter {
     return found;
   }
 
-  /** Whoever added the table may have done so while a transaction was writing to it. */
+  /**
+   * Waits for the table's present writers. Whoever published the table may have done so while a
+   * transaction was writing to it, and the log would have only part of that one.
+   */
   private void awaitEarlyWriters(SqlSession session, TableDescription description)
       throws SQLException {
     String key = publishedState(description).toString();
@@ -197,7 +209,10 @@ public final class CopyStarter {
             });
   }
 
-  /** It covers the tables that inherit it too, whose files change when they are truncated. */
+  /**
+   * Returns a text that changes when the table's rows do. It covers the tables that inherit it, and
+   * includes their file numbers, which a TRUNCATE changes.
+   */
   private static String activity(SqlSession session, PgTable table) throws SQLException {
     return session.value(
         """

@@ -8,7 +8,7 @@ import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
 import java.sql.SQLException;
 
-/** A table in one transaction, which stays open until it is read. */
+/** Reads a table in one transaction, which stays open until the snapshot is closed. */
 record TableSnapshot(
     SourceServer server, SqlSession session, String rowsOf, TableSchema schema, Position position)
     implements Snapshot {

@@ -18,8 +18,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Judges what happened to a followed table between two looks at the catalog. The steps in between
- * are unknown, so it accepts only differences that no series of harmful steps could leave.
+ * Compares a followed table's stored schema with the catalog, and decides whether its copy is still
+ * right. The log has no DDL, so the steps between two polls of the catalog are unknown. A
+ * difference is therefore accepted only if no series of steps that changes values could have left
+ * it.
  */
 public final class SchemaDiff {
   /** Asks the server whether a partition has no rows. */
@@ -41,7 +43,7 @@ public final class SchemaDiff {
     this.is = CatalogFingerprint.of(now);
   }
 
-  /** Why the table must be copied again, if it must. */
+  /** Returns why the table must be copied again, or empty if it need not be. */
   public Optional<String> reasonToRecopy(PartitionProbe partitions) throws SQLException {
     Optional<String> reason = identityChange().or(this::columnChange);
     return reason.isPresent() ? reason : partitionChange(partitions);
@@ -67,7 +69,8 @@ public final class SchemaDiff {
     List<PgTable.Attribute> added = added();
     int kept = described.columns().size() - added.size();
     boolean dropped = kept < before.columns().size();
-    // Rows in the log name no column ids. They are told apart by their number of columns.
+    // Rows in the log have no column ids, so old and new rows can only be told apart by their
+    // number of columns.
     if (described.lastColumnId() != before.lastColumnId() + added.size()
         || (dropped && !added.isEmpty())) {
       return Optional.of("columns were both added and dropped");
@@ -87,7 +90,8 @@ public final class SchemaDiff {
     if (!was.money().isEmpty() && !is.money().isEmpty() && !was.money().equals(is.money())) {
       return Optional.of("the server's lc_monetary changed");
     }
-    // TRUNCATE and VACUUM FULL make new files too, but write no column's row.
+    // A rewrite gives the table a new file and writes a column's catalog row. TRUNCATE and VACUUM
+    // FULL also give it a new file, but write no such row.
     boolean generated =
         now.table().attributes().stream().anyMatch(one -> !one.generated().isEmpty());
     if (!was.files().equals(is.files())
@@ -125,7 +129,10 @@ public final class SchemaDiff {
     return before.columns().stream().filter(old -> old.id() == column.id()).findFirst();
   }
 
-  /** Given that the table was not rewritten. */
+  /**
+   * Returns whether a column's stored values mean the same as before, given that the table was not
+   * rewritten.
+   */
   private static boolean holdsSameValues(Column old, Column column) {
     boolean toText =
         String.valueOf(PgType.VARCHAR).equals(old.attributes().get(CatalogFingerprint.TYPE))
@@ -139,7 +146,8 @@ public final class SchemaDiff {
       return Optional.of("a partition was detached or dropped");
     }
     for (Relation part : now.table().descendants()) {
-      // The catalog does not say whether its rows came before or after it was attached.
+      // The catalog does not say whether a new partition got its rows before or after it was
+      // attached. Only the later ones are in the log.
       if (!was.partitions().contains(CatalogFingerprint.entry(part)) && !partitions.isEmpty(part)) {
         return Optional.of("its new partition " + part.name().table() + " may have come with rows");
       }
@@ -151,7 +159,7 @@ public final class SchemaDiff {
     return condition ? Optional.of(reason) : Optional.empty();
   }
 
-  /** The table's new schema, if there is no harm. */
+  /** Returns the table's new schema. It is valid only if there is no {@link #reasonToRecopy}. */
   public TableSchema after() {
     Map<Integer, String> fills = new HashMap<>();
     before

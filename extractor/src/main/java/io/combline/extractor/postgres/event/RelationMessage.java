@@ -9,10 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A Relation message: the columns that a table's next rows in the log have. */
+/** A Relation message, which lists the columns that a table's next rows in the log have. */
 public record RelationMessage(long oid, List<LoggedColumn> fields) {
   /**
-   * @param identifies whether old rows have it
+   * @param identifies whether the column is in the replica identity, so that old rows have it
    */
   record LoggedColumn(boolean identifies, String name, String type) {}
 
@@ -31,7 +31,7 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
     return new RelationMessage(oid, fields);
   }
 
-  /** The schema, the table and the kind of its replica identity. */
+  /** Skips the schema, the table and the kind of its replica identity. */
   private static void skipNames(ByteBuffer message) {
     string(message);
     string(message);
@@ -49,28 +49,31 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
         message.array(), message.arrayOffset() + start, end - start, StandardCharsets.UTF_8);
   }
 
-  /** For each of the schema's columns, its place in a logged row; empty if the two do not fit. */
-  public Optional<int[]> places(TableSchema schema) {
+  /**
+   * Returns the index in a logged row of each of the schema's columns, or empty if the two do not
+   * fit.
+   */
+  public Optional<int[]> indexes(TableSchema schema) {
     List<Column> columns = schema.columns();
     if (fields.size() != columns.size()) {
       return Optional.empty();
     }
     boolean byName = CatalogFingerprint.of(schema).partitioned();
     List<String> names = fields.stream().map(LoggedColumn::name).toList();
-    int[] places = new int[columns.size()];
-    for (int i = 0; i < places.length; i++) {
+    int[] indexes = new int[columns.size()];
+    for (int i = 0; i < indexes.length; i++) {
       Column column = columns.get(i);
-      places[i] = byName ? names.indexOf(column.name()) : i;
-      if (places[i] < 0) {
+      indexes[i] = byName ? names.indexOf(column.name()) : i;
+      if (indexes[i] < 0) {
         return Optional.empty();
       }
-      LoggedColumn field = fields.get(places[i]);
+      LoggedColumn field = fields.get(indexes[i]);
       boolean needed = schema.key().isEmpty() || schema.key().contains(column.id());
       if (!field.type().equals(column.attributes().get(CatalogFingerprint.TYPE))
           || (needed && !field.identifies())) {
         return Optional.empty();
       }
     }
-    return Optional.of(places);
+    return Optional.of(indexes);
   }
 }

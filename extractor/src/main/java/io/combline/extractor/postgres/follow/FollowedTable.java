@@ -13,13 +13,16 @@ import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One table whose rows are passed on. */
+/** One table whose changes are taken from the log. */
 final class FollowedTable {
   private final WalPosition start;
   private TableSchema schema;
   private Set<Long> leaves = Set.of();
 
-  /** The schema that the catalog shows, while the log may still have rows of the one before. */
+  /**
+   * The schema that the catalog shows, for as long as the log may still have rows of the previous
+   * one.
+   */
   private @Nullable TableSchema next;
 
   private long nextByLsn;
@@ -41,22 +44,22 @@ final class FollowedTable {
     return Optional.ofNullable(next);
   }
 
-  /** The relations whose rows are this table's. */
+  /** Returns the ids of the relations that hold this table's rows. */
   Set<Long> leaves() {
     return leaves;
   }
 
-  /** Whether a transaction's changes are missing from the table's copy. */
+  /** Returns whether a transaction's changes are missing from the table's copy. */
   boolean takes(int xid, long commitLsn) {
     return commitLsn >= start.lsn() || (start.seen().isPresent() && !start.seen().get().sees(xid));
   }
 
   /**
-   * Notes a harmless look at the catalog.
+   * Notes the schema that a poll of the catalog showed, which needs no re-copy.
    *
-   * @param changedBy gives a place in the log after that look
+   * @param changedBy gives a log position after that poll, by which the change has happened
    */
-  void saw(TableSchema now, PgTable table, LongSupplier changedBy) {
+  void observe(TableSchema now, PgTable table, LongSupplier changedBy) {
     leaves = table.leaves().stream().map(Relation::oid).collect(Collectors.toSet());
     if (now.equals(schema)) {
       next = null;
@@ -70,7 +73,10 @@ final class FollowedTable {
     next = now;
   }
 
-  /** Whether no row of the old schema can come at or after that place. */
+  /**
+   * Returns whether the next schema must take effect, since no row of the old one can come at or
+   * after this position.
+   */
   boolean nextIsDue(long lsn) {
     return next != null && lsn >= nextByLsn;
   }

@@ -27,9 +27,15 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Passes on the rows of the followed tables, and what the catalog shows of all selected ones. */
+/**
+ * Gives a sink the rows of the followed tables, and the changes that the catalog shows in all
+ * selected tables. A table is followed while its changes are taken from the log.
+ */
 public final class FollowedTables {
-  /** The kind of a message that stands for a row too large to read. The table's id follows it. */
+  /**
+   * The kind of a message of our own that replaces a row too large to read. The table's id follows
+   * it.
+   */
   public static final byte TOO_LARGE = '!';
 
   /** A relation as the log last described it. */
@@ -53,7 +59,10 @@ public final class FollowedTables {
 
   private final Map<TableName, Consumer<ChangeSink>> pendingEvents = new LinkedHashMap<>();
 
-  /** Its rows count from the next look at the catalog, which comes before the next transaction. */
+  /**
+   * Starts following a table. Its rows are passed on from the next poll of the catalog, which comes
+   * before the next transaction.
+   */
   public void follow(TableSchema schema, WalPosition start) {
     TableName name = schema.name();
     forget(name);
@@ -78,8 +87,8 @@ public final class FollowedTables {
   }
 
   /**
-   * Compares the tables with the catalog. One that was harmed stops here, before the log gets to
-   * the harm, and so at a state that it really had.
+   * Compares the tables with the catalog. A table that needs a re-copy stops here, before the log
+   * reaches the DDL, and so stays at a state that it really had.
    */
   public void compare(List<TableDescription> catalog, SqlSession session, LongSupplier end)
       throws SQLException {
@@ -114,7 +123,7 @@ public final class FollowedTables {
       pendingEvents.put(name, sink -> sink.lost(name, reasonToRecopy.get()));
       return;
     }
-    table.saw(diff.after(), now.table(), end);
+    table.observe(diff.after(), now.table(), end);
     if (table.next().isPresent()) {
       changing.add(table);
     } else {
@@ -122,7 +131,7 @@ public final class FollowedTables {
     }
   }
 
-  /** Whether the sink knows all that the catalog has shown. */
+  /** Returns whether the sink has been told all that the catalog has shown. */
   public boolean settled() {
     return pendingEvents.isEmpty() && changing.isEmpty();
   }
@@ -185,15 +194,15 @@ public final class FollowedTables {
       throw new LogGapException("The log has rows of " + table.name() + " without their columns.");
     }
     if (relation.writer == null || relation.writer.schema() != table.schema()) {
-      if (relation.layout.places(table.schema()).isEmpty()
-          && table.next().flatMap(relation.layout::places).isPresent()) {
+      if (relation.layout.indexes(table.schema()).isEmpty()
+          && table.next().flatMap(relation.layout::indexes).isPresent()) {
         switchSchema(table, sink);
       }
       relation.writer =
           relation
               .layout
-              .places(table.schema())
-              .map(places -> new RowWriter(table.schema(), places))
+              .indexes(table.schema())
+              .map(indexes -> new RowWriter(table.schema(), indexes))
               .orElse(null);
     }
     return relation.writer;

@@ -8,11 +8,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The last transactions that the log has passed for each relation. A copy begins on another thread,
- * and would lack one that was passed after its snapshot and before its table was followed.
+ * Remembers the last transactions that the reader has passed for each relation. A copy begins on
+ * another thread, so the reader may pass a transaction after the copy's snapshot and before the
+ * table is followed. The copy would then lack it.
  */
 final class RecentWriters {
-  /** Transactions become visible in nearly the order of the log, so the last few tell. */
+  /** Transactions become visible in nearly the order of the log, so the last few are enough. */
   private static final int KEPT = 64;
 
   private final Map<Long, Deque<Integer>> byRelation = new HashMap<>();
@@ -27,7 +28,10 @@ final class RecentWriters {
     }
   }
 
-  /** Whether a copy with that start lacks one of them. Forgets them, since ids wrap around. */
+  /**
+   * Returns whether a copy with that start lacks one of the transactions. It also forgets them,
+   * since transaction ids wrap around.
+   */
   boolean passedUnseen(List<Long> relations, WalPosition start) {
     boolean unseen = false;
     for (Long relation : relations) {

@@ -8,11 +8,11 @@ import io.combline.extractor.postgres.value.ValueDecoder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** Turns the Insert, Update and Delete messages of one layout into rows of one schema. */
+/** Turns the Insert, Update and Delete messages of one relation into rows of one schema. */
 final class RowWriter {
   private static final int NULL = -1;
 
-  /** A value stored out of line that the update left alone. */
+  /** Marks a TOAST value that the update did not change, and that the log therefore leaves out. */
   private static final int UNCHANGED = -2;
 
   /** Where a row's values are in the message, by the schema's columns. */
@@ -79,14 +79,14 @@ final class RowWriter {
   /** The array behind the current message. */
   private byte[] bytes = NO_MESSAGE;
 
-  RowWriter(TableSchema schema, int[] places) {
+  RowWriter(TableSchema schema, int[] indexes) {
     this.schema = schema;
     values = new ValueDecoder(schema);
-    columnAt = new int[places.length];
+    columnAt = new int[indexes.length];
     changes = new RowChanges(schema);
-    isSet = new boolean[places.length];
-    for (int i = 0; i < places.length; i++) {
-      columnAt[places[i]] = i;
+    isSet = new boolean[indexes.length];
+    for (int i = 0; i < indexes.length; i++) {
+      columnAt[indexes[i]] = i;
     }
     before = new Tuple();
     after = new Tuple();
@@ -97,7 +97,9 @@ final class RowWriter {
   }
 
   /**
-   * @param message just after the table's id
+   * Gives the sink one change.
+   *
+   * @param message is positioned just after the table's id
    * @return false if the message lacks values that no earlier row of the same key has
    */
   @SuppressWarnings("ByteBufferBackingArray") // A tuple's offsets include the array's.
@@ -154,7 +156,10 @@ final class RowWriter {
         && changes.beginUpdate(old, whole, isSet, sink);
   }
 
-  /** Takes unchanged values from the old row where it has them, and says whether none is left. */
+  /**
+   * Fills in unchanged values from the old row where it has them, and returns whether the new row
+   * is then whole.
+   */
   private boolean complete(boolean hasOld) {
     boolean whole = true;
     for (int i = 0; i < isSet.length; i++) {

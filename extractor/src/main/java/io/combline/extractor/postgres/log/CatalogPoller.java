@@ -21,21 +21,35 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at the catalog ahead of the log, so that nothing is passed on that DDL has spoiled. */
+/**
+ * Polls the catalog ahead of the log. The log has no DDL, so this is how a table is stopped before
+ * rows that DDL has made wrong are passed on.
+ */
 final class CatalogPoller implements AutoCloseable {
-  /** Its connection shows under this name, followed by the process that reads the slot. */
+  /**
+   * The application name of the polling connection. The process id of the slot's reader follows it.
+   */
   private static final String APPLICATION = "combline watching ";
 
   private static final long SHORTEST_PAUSE_NANOS = Duration.ofMillis(50).toNanos();
 
-  /** Looking takes at most about a tenth of the time. */
+  /**
+   * The pause is this many times as long as a poll, so polling takes about a tenth of the time at
+   * most.
+   */
   private static final int PAUSE_FACTOR = 9;
 
-  /** DDL that commits without waiting for the disk does not move the log at once. */
+  /**
+   * DDL that commits without waiting for the disk does not move the log at once, so an idle log is
+   * polled too.
+   */
   private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(1).toNanos();
 
   /**
-   * @param lsn where the log ended just before
+   * The state of the server at one poll.
+   *
+   * @param seen the transactions that the poll saw
+   * @param lsn where the log ended just before the poll
    * @param epochMicros the server's time just before that
    */
   record Poll(PgSnapshot seen, long lsn, long epochMicros) {}
@@ -71,8 +85,8 @@ final class CatalogPoller implements AutoCloseable {
   }
 
   /**
-   * Whether the Combline process behind a reader of the slot is alive. A deposed owner's has been
-   * frozen or cut off, so it no longer looks at the catalog, as a live one does every few seconds.
+   * Returns whether the Combline process behind a reader of the slot is alive. A live one polls the
+   * catalog every few seconds. One that is frozen or cut off does not.
    */
   static boolean isPolling(SqlSession session, String reader) throws SQLException {
     String since = SqlSession.literal(session.value("now()"));
@@ -91,7 +105,10 @@ final class CatalogPoller implements AutoCloseable {
     }
   }
 
-  /** A look that is good enough, if the last one is, or a new one may be taken and is. */
+  /**
+   * Returns a poll that passes the test, which is the last one or a new one. The result is empty if
+   * the last one fails and a new one is not yet allowed or fails too.
+   */
   Optional<Poll> poll(Predicate<Poll> enough) throws SQLException {
     long waited = System.nanoTime() - nextAllowed;
     if (last == null
@@ -113,7 +130,9 @@ final class CatalogPoller implements AutoCloseable {
     return Objects.requireNonNull(last);
   }
 
-  /** No look so far is good enough, and the next reads the catalog even if nothing has changed. */
+  /**
+   * Discards the last poll, and makes the next one read the catalog even if nothing has changed.
+   */
   void invalidate() {
     outdated = true;
     pruned = false;
@@ -142,14 +161,17 @@ final class CatalogPoller implements AutoCloseable {
     return poll;
   }
 
-  /** Takes out the tables that we no longer follow, or whose writes being published would break. */
+  /**
+   * Removes from the publication the tables that we no longer follow, or whose writes would fail
+   * while they are published. Returns whether that is done.
+   */
   private boolean prune(PgPublication publication, List<TableDescription> all) throws SQLException {
     Set<Long> unwanted = new HashSet<>(publication.members().keySet());
     all.stream()
         .filter(one -> one.tableObstacle().isEmpty())
         .flatMap(one -> one.table().toPublish().stream())
         .forEach(relation -> unwanted.remove(relation.oid()));
-    // An installation that has taken the slot over has the publication too.
+    // An installation that has taken over the slot also owns the publication now.
     if (!unwanted.isEmpty()
         && new ReplicationSlot(server, session)
             .state()

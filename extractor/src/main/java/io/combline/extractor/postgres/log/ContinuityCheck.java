@@ -14,7 +14,10 @@ import java.util.List;
 
 /** Proves that the server's log continues from our position. Each failure is a gap. */
 record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from) {
-  /** A Begin message has the LSN of its commit after its kind. */
+  /**
+   * Lists transactions in the slot without consuming them. In a Begin message, the commit's LSN
+   * follows the first byte.
+   */
   private static final String BEGINS =
       """
       SELECT encode(data, 'hex') AS hex
@@ -23,7 +26,10 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
       LIMIT 2
       """;
 
-  /** The log is gone, predates the publication, or has text that is not valid in its encoding. */
+  /**
+   * Turns a failure into a gap if the log is gone, predates the publication, or has text that is
+   * invalid in its encoding.
+   */
   static RuntimeException failure(SourceServer server, SQLException e) {
     ComblineException failure = server.failure("read the log", e);
     return String.valueOf(e.getSQLState()).matches("58P01|42704|22.*")
@@ -75,10 +81,11 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
   }
 
   /**
-   * A server that was restored from a file-system snapshot keeps its timeline, and soon writes past
-   * our position. But its slot is behind, as it also is after a crash, and so still has the log up
-   * to our position. That must end with the transaction that we read last. Needs the slot to be
-   * free.
+   * Proves that the log before our position is the one that we read. The slot must have no reader.
+   *
+   * <p>A server that was restored from a file-system snapshot keeps its timeline, and soon writes
+   * past our position. But its slot is behind us, as it also is after a crash, and so still has the
+   * log up to our position. That part of the log must end with the transaction that we read last.
    */
   void requireSamePast(ReplicationSlot.State state) {
     WalPosition.Anchor anchor = from.anchor();
@@ -93,9 +100,9 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
     }
   }
 
-  /** The first transactions from the anchor up to our position. The slot stays where it is. */
+  /** Returns the first transactions from the anchor up to our position, without moving the slot. */
   private List<WalPosition.Anchor> replay(WalPosition.Anchor anchor) {
-    // The plug-in's caches would outlast the call in a shared session.
+    // This uses its own session, since the plug-in's caches would outlast the call in a shared one.
     try (SqlSession own = server.open()) {
       return own
           .scan(

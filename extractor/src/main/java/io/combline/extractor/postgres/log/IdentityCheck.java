@@ -60,7 +60,10 @@ public final class IdentityCheck {
     }
   }
 
-  /** A connection that a dead or frozen owner has left behind passes, after some seconds. */
+  /**
+   * Throws if a live process reads the slot. A connection that a dead or frozen owner has left
+   * behind passes, after some seconds.
+   */
   public void requireUnread() throws SQLException {
     Optional<ReplicationSlot.State> own =
         canCapture ? slot.state().filter(ReplicationSlot.State::ours) : Optional.empty();
@@ -69,7 +72,7 @@ public final class IdentityCheck {
     }
   }
 
-  /** Proves that the position is one of this cluster. */
+  /** Proves that the position belongs to this cluster. */
   WalPosition requireCluster(Position position, Optional<ServerIdentity> known) {
     if (!WalPosition.accepts(position)) {
       throw other(known, "a server of another kind", "is PostgreSQL");
@@ -120,7 +123,10 @@ public final class IdentityCheck {
     }
   }
 
-  /** Without our slot, nothing tells a promoted standby from a clone that was made for staging. */
+  /**
+   * Proves that a server at another address continues our log. Without our slot, nothing tells a
+   * promoted standby from a clone that was made for testing.
+   */
   private void requireSuccessor(WalPosition from) throws SQLException {
     WalPosition.Timeline now = WalPosition.Timeline.of(session);
     if (now.equals(from.history())) {
@@ -132,7 +138,7 @@ public final class IdentityCheck {
       continuity.requireTimeline(link);
     }
     ReplicationSlot.State state = continuity.requireSlot();
-    // A reader of ours has given this proof already.
+    // If the slot has a reader, that reader is ours and has already proved this.
     if (state.reader().isEmpty()) {
       continuity.requireSamePast(state);
     }

@@ -22,8 +22,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads pgoutput's stream. A transaction is passed on only once a look at the catalog has seen it
- * committed. So reads see all that is behind our position, and no DDL before it goes unnoticed.
+ * Reads pgoutput's stream. A transaction is passed on only after a poll of the catalog has seen it
+ * committed. So reads see everything before our position, and no DDL before it goes unnoticed.
  */
 public final class WalLog implements ChangeLog {
   private static final long POLL_MILLIS = 5;
@@ -76,7 +76,8 @@ public final class WalLog implements ChangeLog {
             WalPosition.Timeline history = continuity.requireTimeline(link);
             continuity.requireSamePast(continuity.requireSlot());
             log = new WalLog(server, catalog, endMarker, link, from, history);
-            // Until it was ours, the slot could move, and the server would skip ahead in silence.
+            // Until we held the slot, someone could have moved it, and the server would then skip
+            // ahead silently.
             continuity.requireSlot();
             return log;
           } catch (SQLException | RuntimeException e) {
@@ -135,7 +136,10 @@ public final class WalLog implements ChangeLog {
     return true;
   }
 
-  /** Between transactions, the server says how far it has read, also past other tables' changes. */
+  /**
+   * Moves the position on between transactions. The server reports how far it has read, which
+   * includes changes of tables that are not published.
+   */
   private boolean idle(ChangeSink sink) throws SQLException {
     long sent = Math.max(lsn, stream.received());
     CatalogPoller.Poll poll = poller.poll(last -> last.lsn() >= sent).orElseGet(poller::last);
@@ -152,7 +156,7 @@ public final class WalLog implements ChangeLog {
     return false;
   }
 
-  /** Gives the end of the transaction's commit record. */
+  /** Reads a transaction's changes, and returns the end of its commit record. */
   private long changes(BeginMessage transaction, ChangeSink sink) throws SQLException {
     while (true) {
       ByteBuffer message = stream.next();
@@ -162,7 +166,7 @@ public final class WalLog implements ChangeLog {
             tables.row(kind, message, transaction, sink);
         case 'R' -> tables.describe(RelationMessage.parse(message));
         case 'T' -> tables.truncate(message, transaction, sink);
-        // The names of a type and of a replication origin.
+        // These give the names of a type and of a replication origin, which we do not need.
         case 'Y', 'O' -> {}
         case 'C' -> {
           return message.getLong(message.position() + 1 + Long.BYTES);

@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The replication protocol: pgoutput's messages come in, and our status goes out. */
+/** Speaks the replication protocol: it receives pgoutput's messages, and sends our status. */
 final class WalStream {
 
   private static final long STATUS_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
@@ -32,7 +32,7 @@ final class WalStream {
   private long confirmed;
   private long statusSentAt = System.nanoTime();
 
-  /** How many statuses, each a second or more after the last, the server has left unanswered. */
+  /** How many status messages the server has left unanswered. They are at least a second apart. */
   private int unanswered;
 
   WalStream(SourceServer server, SqlSession link, long from) throws SQLException {
@@ -54,7 +54,7 @@ final class WalStream {
     }
   }
 
-  /** How far the server has read its log. */
+  /** Returns how far the server has read its log. */
   long received() {
     return received;
   }
@@ -69,7 +69,7 @@ final class WalStream {
     }
   }
 
-  /** The next message, if it has begun to arrive. */
+  /** Returns the next message if it has begun to arrive, and otherwise null. */
   @Nullable ByteBuffer poll() throws SQLException {
     try {
       keepAlive();
@@ -94,7 +94,7 @@ final class WalStream {
     return null;
   }
 
-  /** Gives null for a keepalive. */
+  /** Reads one message, and returns null if it is a keepalive. */
   private @Nullable ByteBuffer read(int length) throws IOException, SQLException {
     int known = Math.min(length, start.length);
     protocol.read(start, 0, known);
@@ -126,7 +126,10 @@ final class WalStream {
     }
   }
 
-  /** Keeps the server from taking us for dead. A dead connection fails here. */
+  /**
+   * Sends our status now and then, so that the server does not drop us. A dead connection fails
+   * here.
+   */
   void keepAlive() throws SQLException {
     if (System.nanoTime() - statusSentAt > STATUS_EVERY_NANOS) {
       unanswered++;
@@ -139,7 +142,7 @@ final class WalStream {
     sendStatus();
   }
 
-  /** The server answers with how far it has read. */
+  /** Sends our status. The server answers with how far it has read. */
   private void sendStatus() throws SQLException {
     ByteBuffer status = ByteBuffer.allocate(2 + 4 * Long.BYTES);
     status.put((byte) 'r').putLong(received).putLong(confirmed).putLong(confirmed);

@@ -6,14 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the end of the log by committing a message to it, which makes the server flush and send all
- * that came before. While no transaction ends, the last mark serves, so an idle server stays idle.
+ * that came before. The last marker is reused until another transaction ends, so an idle server
+ * stays idle.
  */
 public final class LogEndMarker {
   private record Marker(String serverStart, long ended, WalPosition position) {}
 
   private @Nullable Marker last;
 
-  /** It is past every transaction that a read has seen so far. */
+  /** Returns a position past every transaction that a read has seen so far. */
   public synchronized WalPosition end(SqlSession session) throws SQLException {
     SqlSession.Row now =
         session.row(

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Which transactions a read sees: the server's {@code pg_snapshot}. */
+/** The server's {@code pg_snapshot}, which says which transactions a read sees. */
 public record PgSnapshot(String text, long xmax, Set<Long> running) {
   static final String CURRENT = "pg_current_snapshot()";
 
@@ -26,14 +26,14 @@ public record PgSnapshot(String text, long xmax, Set<Long> running) {
   }
 
   /**
-   * @param xid of a committed transaction, in the 32 bits that the log has
+   * @param xid the id of a committed transaction, in the 32 bits that the log has
    */
   public boolean sees(int xid) {
     int distance = xid - (int) xmax;
     return distance < 0 && !running.contains(xmax + distance);
   }
 
-  /** Grows by at least one whenever a transaction ends. */
+  /** Returns a number that grows by at least one whenever a transaction ends. */
   long ended() {
     return xmax - running.size();
   }

@@ -14,10 +14,12 @@ public record ReplicationSlot(SourceServer server, SqlSession session) {
   private static final int FAILOVER_VERSION = 17;
 
   /**
-   * @param usable false once the server has given up keeping its log
+   * The slot as pg_replication_slots shows it.
+   *
+   * @param usable is false once the server has given up keeping its log
    * @param ours whether it is a pgoutput slot of this database
-   * @param confirmed zero while it is being created
-   * @param reader the process that reads it; empty if none does
+   * @param confirmed its confirmed LSN, which is zero while it is being created
+   * @param reader the id of the process that reads it, or "" if none does
    */
   public record State(boolean usable, boolean ours, long confirmed, long heldBytes, String reader) {
     public String aheadOf(WalPosition position) {
@@ -71,8 +73,8 @@ public record ReplicationSlot(SourceServer server, SqlSession session) {
   }
 
   /**
-   * Makes the slot anew, which puts it ahead of whoever read it before, and gives its start. Reads
-   * see everything before that.
+   * Creates the slot anew, and returns its start once reads see everything before that. A new slot
+   * is ahead of any former reader, which therefore cannot go on.
    */
   public WalPosition begin() throws SQLException {
     long start = create(ownState().isPresent());
@@ -91,7 +93,9 @@ public record ReplicationSlot(SourceServer server, SqlSession session) {
         start, history, new WalPosition.Anchor(start, 0, 0), false, Optional.empty());
   }
 
-  /** It takes one statement, so that the former reader never finds the slot missing. */
+  /**
+   * Drops and creates the slot in one statement, so that the former reader never finds it missing.
+   */
   private long create(boolean exists) throws SQLException {
     if (exists) {
       evictReader();

@@ -13,19 +13,21 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
 /**
- * A place in one cluster's log. Its text starts like {@code 0/16B3748@7312345678901234567.1}.
+ * A position in one cluster's write-ahead log. Its stored text starts like {@code
+ * 0/16B3748@7312345678901234567.1}.
  *
- * @param lsn every transaction whose commit record starts before it is behind us
- * @param unsettled a change of columns that the catalog shows is not passed on yet
- * @param seen for the start of a copy: the transactions that its rows have. A commit is in the log
- *     a moment before reads see it, so no LSN could say that.
+ * @param lsn every transaction whose commit record starts before this has been read
+ * @param unsettled whether the catalog shows a change of columns that is not passed on yet
+ * @param seen is set at the start of a copy, and says which transactions its rows include. An LSN
+ *     cannot say that, since a commit is in the log a moment before reads see it.
  */
 public record WalPosition(
     long lsn, Timeline history, Anchor anchor, boolean unsettled, Optional<PgSnapshot> seen) {
   /**
    * A timeline of a cluster.
    *
-   * @param startMicros when the server was started; zero if that was not stored
+   * @param system the cluster's system identifier
+   * @param startMicros when the server was started, or zero if that was not stored
    */
   public record Timeline(String system, long timeline, long startMicros) {
     public static Timeline of(SqlSession session) throws SQLException {
@@ -42,7 +44,10 @@ public record WalPosition(
           row.number("start"));
     }
 
-    /** A server that was started again may have been restored, and lack what reads had shown. */
+    /**
+     * Returns false if the server was restarted in between. It may then have been restored, and
+     * lack what reads had shown.
+     */
     public boolean sameRun(Timeline other) {
       return system.equals(other.system)
           && timeline == other.timeline
@@ -51,10 +56,10 @@ public record WalPosition(
   }
 
   /**
-   * What tells the log that we read from one that a restored server wrote in the same place.
+   * Tells the log that we read from one that a restored server wrote at the same LSNs.
    *
-   * @param slotStart where our slot began; zero if that was not stored
-   * @param commitLsn of the last transaction that the slot sent; zero if there was none
+   * @param slotStart where our slot began, or zero if that was not stored
+   * @param commitLsn the LSN of the last transaction that the slot sent, or zero if there was none
    */
   public record Anchor(long slotStart, long commitLsn, long commitMicros) {
     public static final Anchor NONE = new Anchor(0, 0, 0);

@@ -10,13 +10,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What is kept of a table's catalog rows, to notice DDL, of which the log says nothing. It holds
- * the ids of rows and of the transactions that wrote them, so a change that was undone shows too.
+ * The parts of a table's catalog rows that are stored in order to notice DDL, which the log does
+ * not show. They include the ids of the rows and of the transactions that wrote them, so even a
+ * change that was undone shows.
  *
- * @param published see {@link PgPublication#proof}; empty if the table is not
- * @param columnRows each column's number and the transaction that last wrote its row
+ * @param published the result of {@link PgPublication#proof}, or "" if the table is not published
+ * @param columnRows each column's number and the transaction that last wrote its catalog row
  * @param partitions each partition's id and attachment
- * @param money see {@link PgTable#moneyFormat}; also empty if an earlier release stored the table
+ * @param money the result of {@link PgTable#moneyFormat}, or "" if an earlier release stored the
+ *     table
  */
 public record CatalogFingerprint(
     long oid,
@@ -27,7 +29,7 @@ public record CatalogFingerprint(
     Set<String> columnRows,
     Set<String> partitions,
     String money) {
-  /** Attributes of a column. */
+  /** This and the next name the attributes that are stored with each column. */
   public static final String TYPE = "type";
 
   static final String DEFINITION = "definition";
@@ -70,7 +72,7 @@ public record CatalogFingerprint(
     return text.isEmpty() ? Set.of() : Set.of(text.split(" ", -1));
   }
 
-  /** The ids of the table and of its partitions. */
+  /** Returns the ids of the table and of its partitions. */
   public List<Long> relations() {
     return Stream.concat(
             Stream.of(oid), partitions.stream().map(one -> Long.valueOf(one.split(":", -1)[0])))

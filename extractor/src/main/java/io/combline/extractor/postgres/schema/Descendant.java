@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 /**
  * A table that inherits another, at any level. Partitions do not count.
  *
- * @param child whether it inherits that one directly
- * @param selectable whether a filter can give it a view of its own
+ * @param child whether it inherits that table directly
+ * @param selectable whether a filter could select it as a table of its own
  */
 record Descendant(
     TableName name,
@@ -32,9 +32,10 @@ record Descendant(
       """;
 
   /**
-   * By id, the descendants of those tables that have any. Foreign tables come first.
+   * Returns the descendants of the tables that have any, by the ancestor's id. Foreign tables come
+   * first.
    *
-   * @param tables an array of ids, in SQL
+   * @param tables an SQL array of table ids
    */
   static Map<Long, List<Descendant>> byAncestor(
       SqlSession session, TableFilter filter, String tables) throws SQLException {

@@ -10,10 +10,11 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Where a table keeps rows whose changes the log does not give under the table's own id.
+ * Says that a table has rows outside its own storage, as in TimescaleDB's chunks or in a table that
+ * inherits it. The log does not give their changes under the table's id.
  *
- * @param unique whether its unique keys hold across all of its rows
- * @param remote whether some of them may be on other servers
+ * @param unique whether the table's unique keys hold across all of its rows
+ * @param remote whether some of the rows may be on other servers
  * @param refused whether reading them would get round the config's rules for another table
  */
 public record ExternalRows(
@@ -33,34 +34,34 @@ public record ExternalRows(
       """;
 
   /**
-   * By id, those of the tables that have such rows.
+   * Returns the tables that have such rows, by their ids.
    *
-   * @param tables an array of ids, in SQL
+   * @param tables an SQL array of table ids
    */
   static Map<Long, ExternalRows> find(SqlSession session, TableFilter filter, String tables)
       throws SQLException {
     Map<Long, ExternalRows> found = new HashMap<>();
     for (SqlSession.Row extension : session.query(EXTENSIONS)) {
       boolean timescale = extension.text("relname").equals("hypertable");
-      ExternalRows place =
+      ExternalRows external =
           timescale
               ? new ExternalRows("TimescaleDB keeps its rows in chunks", "", true, false, false)
               : new ExternalRows("Citus keeps its rows in shards", "", true, true, false);
       List<SqlSession.Row> rows =
           session.query(
               timescale ? HYPERTABLES : "SELECT logicalrelid::oid AS oid FROM pg_dist_partition");
-      rows.forEach(row -> found.put(row.number("oid"), place));
+      rows.forEach(row -> found.put(row.number("oid"), external));
     }
     Descendant.byAncestor(session, filter, tables)
         .forEach(
             (id, descendants) ->
-                inherited(descendants).ifPresent(place -> found.putIfAbsent(id, place)));
+                inherited(descendants).ifPresent(external -> found.putIfAbsent(id, external)));
     return found;
   }
 
   /**
-   * A table whose children are all selected has only its own rows. Any other is read with those of
-   * all its descendants.
+   * A table whose children are all selected has only its own rows. Any other parent is read
+   * together with all its descendants.
    */
   private static Optional<ExternalRows> inherited(List<Descendant> all) {
     Optional<Descendant> unselected = first(all, one -> one.child() && !one.selected());

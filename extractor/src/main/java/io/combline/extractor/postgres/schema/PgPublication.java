@@ -12,12 +12,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The publication as it stands: which tables' changes the server sends.
+ * The publication, which says which tables' changes the server sends.
  *
- * @param version changes with each change of its options; empty if it does not exist
- * @param own whether we keep it
- * @param members each table that it lists, with the id of that entry
- * @param schemas each schema that it lists, likewise
+ * @param version changes with each change of its options, and is "" if it does not exist
+ * @param own whether Combline maintains it
+ * @param members maps the id of each listed table to the id of its entry
+ * @param schemas maps the id of each listed schema to the id of its entry
  * @param filtered the members of which it leaves out rows or columns
  * @param excepted the tables that FOR ALL TABLES leaves out, as it can from version 19
  */
@@ -119,14 +119,14 @@ public record PgPublication(
         || table.descendants().stream().anyMatch(part -> excepted.contains(part.oid()));
   }
 
-  /** What follows the tables in a statement that creates a publication for us. */
+  /** Returns what follows the tables in a CREATE PUBLICATION statement for us. */
   public String parameters() {
     return storedGenerated ? " WITH (publish_generated_columns = stored)" : "";
   }
 
   /**
-   * Text that stays the same only while all of the table's changes are published; empty if they are
-   * not now.
+   * Returns a text that stays the same only as long as all of the table's changes are published.
+   * The result is empty if they are not published now.
    */
   Optional<String> proof(PgTable table) {
     Optional<String> root = proof(table.relation(), table);
@@ -144,12 +144,16 @@ public record PgPublication(
     if (members.containsKey(relation.oid())) {
       return Optional.of(version + "/" + members.get(relation.oid()));
     }
-    // Unlike a listed table, this one can leave and come back unseen, as by SET UNLOGGED.
+    // A table that is published through its schema or FOR ALL TABLES can leave and come back
+    // unseen, as by SET UNLOGGED. Its catalog row and files show that.
     return Optional.ofNullable(allTables ? "all" : schemas.get(relation.namespace()))
         .map(entry -> version + "/" + entry + "/" + relation.xmin() + "/" + table.files());
   }
 
-  /** Creates our own, empty. It must be older than all of the log that is read with it. */
+  /**
+   * Creates our own publication, with no tables. It must be older than all of the log that is read
+   * with it.
+   */
   public static void createIfMissing(SourceServer server, SqlSession session) throws SQLException {
     PgPublication publication = read(server, session);
     if (publication.own() && !publication.exists()) {
@@ -162,8 +166,9 @@ public record PgPublication(
   }
 
   /**
-   * Begins a transaction in which no other has written to the table. One that had would be
-   * published in part. Writers wait for half a second at most, and then get a turn.
+   * Begins a transaction while no other open transaction has written to the table. Only part of
+   * such a transaction would be published. Writers wait for half a second at most, and then get a
+   * turn.
    */
   public static void beginWithoutWriters(SqlSession session, PgTable table) throws SQLException {
     for (int tries = 1; ; tries++) {
@@ -188,7 +193,7 @@ public record PgPublication(
     }
   }
 
-  /** Lists those that it lacks of the relations that stand for a table. */
+  /** Adds a table to the publication, or those of its partitions that are missing. */
   public void add(SqlSession session, PgTable table) throws SQLException {
     for (Relation relation : table.toPublish()) {
       if (!members.containsKey(relation.oid())) {
@@ -197,7 +202,7 @@ public record PgPublication(
     }
   }
 
-  /** Returns false if a lock is in the way. */
+  /** Removes a table from the publication. Returns false if a lock is in the way. */
   public boolean remove(SqlSession session, long member) throws SQLException {
     try {
       String table = session.value(member + "::regclass");
@@ -206,7 +211,7 @@ public record PgPublication(
               .formatted(alter(), table));
       return true;
     } catch (SQLException e) {
-      // The table may also have just left, or been dropped.
+      // Besides a lock, the cause may be that the table has just been removed or dropped.
       if (!String.valueOf(e.getSQLState())
           .matches(SqlSession.LOCK_TIMEOUT + "|42704|42P01|42601")) {
         throw e;

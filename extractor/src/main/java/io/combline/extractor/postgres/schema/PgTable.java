@@ -19,10 +19,10 @@ public record PgTable(
   /**
    * A column.
    *
-   * @param generated s if it is a stored generated one, v if virtual, else empty
-   * @param excluded whether the config leaves it out, should the server not publish it
-   * @param missing what rows from before it was added show, in the server's text
-   * @param missingKnown false if that could not be read, or differs between partitions
+   * @param generated is "s" for a stored generated column, "v" for a virtual one, and otherwise ""
+   * @param excluded whether the config leaves it out if the server does not publish it
+   * @param missing the value that rows from before it was added show, in the server's text
+   * @param missingKnown is false if that value could not be read, or differs between partitions
    */
   public record Attribute(
       int number,
@@ -41,7 +41,7 @@ public record PgTable(
   /**
    * A unique index over plain columns.
    *
-   * @param id that of its constraint if it has one, which outlasts a REINDEX
+   * @param id the id of its constraint if it has one, since that outlasts a REINDEX
    */
   record Index(
       String id,
@@ -59,7 +59,7 @@ public record PgTable(
     return relation.partitioned();
   }
 
-  /** The relations that hold its rows. */
+  /** Returns the relations that hold the table's rows. */
   public List<Relation> leaves() {
     return partitioned()
         ? descendants.stream().filter(part -> !part.partitioned()).toList()
@@ -67,19 +67,20 @@ public record PgTable(
   }
 
   /**
-   * How a statement names its rows. Tables that inherit it and have their own views are left out.
+   * Returns how a FROM clause names the table's rows. Tables that inherit it and are copied
+   * separately are left out.
    */
   public String rowsOf() {
     boolean whole = partitioned() || (externalRows.isPresent() && refusal().isEmpty());
     return (whole ? "" : "ONLY ") + SqlSession.quote(name());
   }
 
-  /** Why it must not be copied at all, if so. */
+  /** Returns why the table must not be copied at all, if there is a reason. */
   public Optional<ExternalRows> refusal() {
     return externalRows.filter(ExternalRows::refused);
   }
 
-  /** How its sums of money print; empty if it has none. */
+  /** Returns how the server prints the table's money values, or "" if it has none. */
   String moneyFormat() {
     return attributes.stream()
         .map(one -> one.type().moneyFormat())
@@ -88,13 +89,13 @@ public record PgTable(
         .orElse("");
   }
 
-  /** Whether its rows may change without the server's statistics showing it. */
+  /** Returns whether the rows may change without the server's statistics showing it. */
   public boolean uncounted() {
     return externalRows.filter(ExternalRows::remote).isPresent()
         || !leaves().stream().allMatch(Relation::inHeap);
   }
 
-  /** Changes with each rewrite and TRUNCATE. */
+  /** Returns a digest of the table's file numbers, which changes with each rewrite and TRUNCATE. */
   public String files() {
     return SourceCatalog.digest(leaves().stream().map(Relation::file).toList());
   }
@@ -108,7 +109,8 @@ public record PgTable(
   }
 
   /**
-   * The index that identifies a row in the log. Hive does not compare floats as the server does.
+   * Returns the index that identifies a row in the log. An index on a float is not used, since Hive
+   * does not compare floats as the server does.
    */
   public Optional<Index> key() {
     boolean byIndex = !partitioned() && relation.identity().equals("i");
@@ -122,13 +124,17 @@ public record PgTable(
         .findFirst();
   }
 
-  /** The leaves whose updates and deletes the log cannot tie to a row. */
+  /** Returns the leaves whose updates and deletes the log cannot tie to a row. */
   List<Relation> withoutIdentity() {
     String usable = key().isEmpty() ? "f" : partitioned() ? "fd" : "fdi";
     return leaves().stream().filter(leaf -> !usable.contains(leaf.identity())).toList();
   }
 
-  /** Without a key, a new partition has no replica identity, and must not be published unasked. */
+  /**
+   * Returns the relations to list in the publication. A partitioned table without a key is listed
+   * by its leaves. A new partition has no replica identity, so publishing it through its parent
+   * would make its writes fail.
+   */
   public List<Relation> toPublish() {
     return partitioned() && key().isEmpty() ? leaves() : List.of(relation);
   }

@@ -10,11 +10,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A column's type, seen through any domains.
+ * A column's type, with any domains resolved.
  *
- * @param base the id of the type that is no domain
- * @param definition changes whenever stored values may print otherwise, as when a label is renamed
- * @param moneyFormat a sum as the server prints it; empty unless the type is money
+ * @param base the id of the underlying type that is not a domain
+ * @param definition changes whenever stored values may print differently, as when an enum's label
+ *     is renamed
+ * @param moneyFormat a sample amount as the server prints it, or "" unless the type is money
  */
 public record PgType(long base, int modifier, String definition, String moneyFormat) {
   public static final long TEXT = 25;
@@ -34,7 +35,7 @@ public record PgType(long base, int modifier, String definition, String moneyFor
   private static final int TIMESTAMPTZ = 1184;
   private static final int NUMERIC = 1700;
 
-  /** The types that users define, with those they are made of. */
+  /** Lists user-defined types, together with the types that they are made of. */
   private static final String DEFINED =
       """
       WITH RECURSIVE used(root, part) AS (

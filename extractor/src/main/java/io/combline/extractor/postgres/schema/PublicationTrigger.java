@@ -35,12 +35,12 @@ public record PublicationTrigger(SourceServer server) {
       END $guard$;
       """;
 
-  /** Of the trigger, and of the schema that holds its function. */
+  /** Returns the name of the trigger, which is also that of the schema that holds its function. */
   public String name() {
     return server.slot() + "_guard";
   }
 
-  /** Only a superuser may run them. */
+  /** Returns the statements that install the trigger. Only a superuser may run them. */
   public String statements() {
     String name = SqlSession.quote(name());
     return "CREATE SCHEMA "
@@ -68,7 +68,7 @@ public record PublicationTrigger(SourceServer server) {
     return session.value("current_setting('is_superuser')").equals("on");
   }
 
-  /** A schema of that name may be someone else's, and is left alone. */
+  /** Installs the trigger unless a schema of its name exists, which may be someone else's. */
   void installIfAllowed(SqlSession session) throws SQLException {
     if (mayManage(session)
         && session.value("to_regnamespace(" + SqlSession.literal(name()) + ")").isEmpty()) {
@@ -76,7 +76,9 @@ public record PublicationTrigger(SourceServer server) {
     }
   }
 
-  /** Without the publication, a trigger that we may not drop does nothing. */
+  /**
+   * A trigger that we may not drop is left behind. It does nothing once the publication is gone.
+   */
   public void dropIfAllowed(SqlSession session) throws SQLException {
     if (mayManage(session) && exists(session)) {
       session.execute(

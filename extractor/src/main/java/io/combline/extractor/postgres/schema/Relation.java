@@ -7,11 +7,12 @@ import java.sql.SQLException;
 /**
  * A table or partition, as pg_class has it.
  *
- * @param kind r for a table, p for a partitioned one, f for a foreign one
- * @param identity d for the primary key, i for an index, f for the whole row, n for nothing
- * @param method its table access method; empty if it has no storage
- * @param parent zero unless it is a partition
- * @param attachment differs for each time that it is attached to its parent
+ * @param kind is "r" for a table, "p" for a partitioned one and "f" for a foreign one
+ * @param identity the replica identity: "d" for the primary key, "i" for an index, "f" for the
+ *     whole row and "n" for nothing
+ * @param method its table access method, or "" if it has no storage
+ * @param parent is zero unless it is a partition
+ * @param attachment differs each time that it is attached to its parent
  */
 public record Relation(
     long oid,
@@ -80,7 +81,7 @@ public record Relation(
     return kind.equals("p");
   }
 
-  /** Another access method need not write its rows to the log. */
+  /** An access method other than heap need not write its rows to the log. */
   boolean inHeap() {
     return method.equals("heap");
   }

@@ -46,7 +46,10 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
         .substring(0, DIGEST_CHARACTERS);
   }
 
-  /** In order of name. The session should be in a transaction that sees one state. */
+  /**
+   * Returns the selected tables in order of name. The session should be in a transaction that sees
+   * one state.
+   */
   public List<TableDescription> all(SqlSession session, PgPublication publication)
       throws SQLException {
     return describe(session, publication, session.query(Relation.ALL));
@@ -95,7 +98,7 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
     Map<Long, List<SqlSession.Row>> indexes =
         session.query(INDEXES.formatted(rootOids)).stream()
             .collect(Collectors.groupingBy(row -> row.number("indrelid")));
-    Map<Long, ExternalRows> places = ExternalRows.find(session, filter, rootOids);
+    Map<Long, ExternalRows> external = ExternalRows.find(session, filter, rootOids);
     List<TableDescription> tables = new ArrayList<>();
     for (Relation root : roots) {
       List<Relation> parts = descendants(root, byParent).toList();
@@ -104,7 +107,7 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
               .flatMap(part -> attributes.getOrDefault(part.oid(), List.of()).stream())
               .map(row -> row.text("attname"))
               .collect(Collectors.toSet());
-      Optional<ExternalRows> externalRows = Optional.ofNullable(places.get(root.oid()));
+      Optional<ExternalRows> externalRows = Optional.ofNullable(external.get(root.oid()));
       PgTable table =
           new PgTable(
               root,

@@ -13,25 +13,32 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A table together with the publication: whether the log can keep it, and the schema of its copy.
+ * A table together with the publication. It says whether the table can follow the log, and gives
+ * the schema of its copy.
  */
 public record TableDescription(PgTable table, PgPublication publication, int serverVersion) {
   /**
-   * Why the log cannot keep a table.
+   * The reason why a table cannot follow the log.
    *
-   * @param fix empty if nothing would help
+   * @param fix is "" if nothing would help
    */
   public record Obstacle(String why, String fix) {}
 
-  /** {@code PublicationAdvice} has the fix, which is one for all such tables. */
+  /**
+   * This obstacle has no fix of its own, since {@code PublicationAdvice} writes one for all such
+   * tables.
+   */
   public static final Obstacle NOT_OURS = new Obstacle("only its owner may publish it", "");
 
-  /** Whether all its changes are in the log that we read. */
+  /** Returns whether all of the table's changes are in the log that we read. */
   public boolean live() {
     return obstacle().isEmpty() && publication.proof(table).isPresent();
   }
 
-  /** Whether it only has to be added to our publication, which would break none of its writes. */
+  /**
+   * Returns whether the table only has to be added to our publication, which would break none of
+   * its writes.
+   */
   public boolean awaitsPublishing() {
     return obstacle().isEmpty() && !live();
   }
@@ -40,10 +47,10 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
     return tableObstacle().or(this::publicationObstacle);
   }
 
-  /** What stands in the way whatever the publication lists. */
+  /** Returns the obstacle that lies in the table itself, whatever the publication lists. */
   public Optional<Obstacle> tableObstacle() {
     if (table.externalRows().isPresent()) {
-      return table.externalRows().map(place -> new Obstacle(place.why(), place.fix()));
+      return table.externalRows().map(rows -> new Obstacle(rows.why(), rows.fix()));
     }
     List<Relation> unlogged = table.leaves().stream().filter(leaf -> !leaf.logged()).toList();
     if (!unlogged.isEmpty()) {
@@ -81,7 +88,10 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
         || (column.generated().equals("s") && publication.storedGenerated());
   }
 
-  /** From version 18, publishing a table with such a column unpublished makes its updates fail. */
+  /**
+   * Returns whether a column is part of the replica identity. From version 18, a published table's
+   * updates fail if such a column is not published.
+   */
   private boolean identifiesRows(PgTable.Attribute column) {
     return table.key().filter(key -> key.columns().contains(column.number())).isPresent()
         || (serverVersion >= PgPublication.GENERATED_VERSION
@@ -156,7 +166,7 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
             .filter(index -> ids.containsAll(index.columns()))
             .map(index -> new UniqueKey(index.name(), index.primary(), index.columns()))
             .toList(),
-        // The log has the changes that a foreign key makes.
+        // No foreign keys are needed, since PostgreSQL logs the changes that a cascade makes.
         List.of(),
         table.relation().lastColumn(),
         false,

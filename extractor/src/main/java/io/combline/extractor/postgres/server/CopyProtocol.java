@@ -19,10 +19,10 @@ import org.postgresql.util.ServerErrorMessage;
  * connection must be closed.
  */
 public final class CopyProtocol {
-  /** What {@link #next} gives for a message without data, such as a notice. */
+  /** The result of {@link #next} for a message without data, such as a notice. */
   public static final int OTHER = -1;
 
-  /** What {@link #next} gives once the statement has ended. */
+  /** The result of {@link #next} once the statement has ended. */
   public static final int END = -2;
 
   private static final int SKIP_BYTES = 1 << 16;
@@ -59,13 +59,16 @@ public final class CopyProtocol {
     stream.flush();
   }
 
-  /** Limits the wait for the rest of a message, and makes {@link #hasMessage} look each time. */
+  /**
+   * Limits the wait for the rest of a message, and makes {@link #hasMessage} check the socket on
+   * every call.
+   */
   public void setReadTimeout(int timeoutMillis) throws IOException {
     stream.setNetworkTimeout(timeoutMillis);
     stream.setMinStreamAvailableCheckDelay(0);
   }
 
-  /** Waits a millisecond at most. */
+  /** Returns whether a message has begun to arrive. It waits a millisecond at most. */
   public boolean hasMessage() throws IOException {
     return stream.hasMessagePending();
   }

@@ -9,7 +9,9 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
 
-/** Passes on each call that the driver makes on a TLS socket, but for its output. */
+/**
+ * Forwards each call that the driver makes on a TLS socket, except the one for its output stream.
+ */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // The socket behind it does the locking.
 abstract class ForwardingSslSocket extends SSLSocket {
   private final SSLSocket socket;

@@ -13,12 +13,13 @@ import org.postgresql.core.SocketFactoryFactory;
 import org.postgresql.util.PSQLException;
 
 /**
- * Sockets that keep the driver from sending the JVM's time zone as it logs in. That zone would
- * replace the server's default for good, and only a superuser could look the default up. The driver
- * has no option for this, but takes a factory's name for plain sockets and one for TLS.
+ * Makes sockets that keep the driver from sending the JVM's time zone as it logs in. That zone
+ * would replace the server's default for the whole session, and only a superuser could look the
+ * default up. The driver has no option for this, but it accepts a factory for plain sockets and one
+ * for TLS.
  */
 public final class ServerZoneSockets extends SSLSocketFactory {
-  /** The driver's option under which the TLS factory that the URL names is kept. */
+  /** The driver option in which we pass on the TLS factory that the user's URL names. */
   static final String USERS_FACTORY = "usersSslFactory";
 
   private final Properties options = new Properties();

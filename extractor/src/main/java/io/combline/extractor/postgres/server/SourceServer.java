@@ -88,7 +88,7 @@ public final class SourceServer implements AutoCloseable {
     return options.getProperty("slot", "combline_" + settings.name());
   }
 
-  /** The publication that someone else keeps, if the URL names one. */
+  /** Returns the publication that someone else maintains, if the URL names one. */
   public Optional<String> givenPublication() {
     return Optional.ofNullable(options.getProperty("publication"));
   }
@@ -97,24 +97,24 @@ public final class SourceServer implements AutoCloseable {
     return givenPublication().orElse(slot());
   }
 
-  /** How our connections show in pg_stat_activity. */
+  /** Returns the name under which our connections show in pg_stat_activity. */
   public String application() {
     return options.getProperty("ApplicationName", APPLICATION);
   }
 
-  /** The host, port and database. */
+  /** Returns the host, port and database. */
   public String address() {
     return address;
   }
 
-  /** How long the log's connection may leave us without an answer. */
+  /** Returns how long the log's connection may leave us without an answer. */
   public int silenceSeconds() {
     return silenceSeconds.get();
   }
 
   /**
-   * Doubles that time, since a server that decodes a huge transaction may be silent on every try.
-   * Gives the time that has passed.
+   * Doubles {@link #silenceSeconds}, and returns its old value. A server that decodes a huge
+   * transaction may otherwise time out on every try.
    */
   public int noteSilence() {
     return silenceSeconds.getAndUpdate(
@@ -122,6 +122,8 @@ public final class SourceServer implements AutoCloseable {
   }
 
   /**
+   * Does some work on a pooled connection.
+   *
    * @param purpose completes "Cannot …" in an error
    */
   public <T> T call(String purpose, Work<T> work) {
@@ -168,7 +170,7 @@ public final class SourceServer implements AutoCloseable {
     return withSettings(connect("&replication=database&preferQueryMode=simple"));
   }
 
-  /** For a user's query, which gets the server's defaults for that user. */
+  /** Opens a connection for a user's query, which keeps the server's defaults for that user. */
   public SqlSession openForQuery() throws SQLException {
     return connect(
         "&socketFactory=%s&sslfactory=%1$s&%s=%s&maxResultBuffer=%d"
@@ -194,7 +196,7 @@ public final class SourceServer implements AutoCloseable {
     }
   }
 
-  /** What a connection's transport is, as {@code check} prints it. */
+  /** Says whether a connection uses TLS and what it verifies, as {@code check} prints it. */
   public Finding transport(String which, Connection connection) throws SQLException {
     Socket socket = new CopyProtocol(connection).socket();
     String start = "The " + which + " connection to " + address;
@@ -260,8 +262,8 @@ public final class SourceServer implements AutoCloseable {
           text + "\nMend the url, user or password of " + name() + ", or the server's pg_hba.conf.",
           e);
     }
-    // Lost connections, conflicts, lack of resources, locks, shutdowns and I/O errors. A missing
-    // file does not come back.
+    // These failures pass with time: lost connections, conflicts, lack of resources, locks,
+    // shutdowns and I/O errors. A missing file (58P01) does not.
     if (state.matches("(?!58P01)(08|40|53|57|58).*|55P03|55006|null")) {
       return ComblineException.outside(text, e);
     }

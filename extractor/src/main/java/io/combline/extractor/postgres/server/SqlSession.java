@@ -16,11 +16,11 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 
-/** One connection, and the SQL that it takes. */
+/** One connection, with methods that run SQL on it and quote names for it. */
 public final class SqlSession implements AutoCloseable {
   /** One row of a result, as text. */
   public record Row(Map<String, String> values) {
-    /** Empty for NULL. */
+    /** Returns "" for NULL. */
     public String text(String column) {
       return values.getOrDefault(column, "");
     }
@@ -35,8 +35,8 @@ public final class SqlSession implements AutoCloseable {
   }
 
   /**
-   * With these, each value prints the same way on every server, and a read that a policy would
-   * filter fails.
+   * These settings make each value print the same way on every server. They also make a read fail
+   * if a row security policy would filter it.
    */
   private static final String SETTINGS =
       """
@@ -58,7 +58,7 @@ public final class SqlSession implements AutoCloseable {
   private final int version;
   private final int answerMillis;
 
-  /** Leaves the server's settings as they are. */
+  /** Wraps a connection, and leaves its settings as they are. */
   public SqlSession(Connection connection, int answerMillis) throws SQLException {
     this.connection = connection;
     this.version = connection.getMetaData().getDatabaseMajorVersion();
@@ -88,7 +88,7 @@ public final class SqlSession implements AutoCloseable {
     return oids.stream().map(String::valueOf).collect(Collectors.joining(",", "'{", "}'::oid[]"));
   }
 
-  /** The server's major version. */
+  /** Returns the server's major version. */
   public int version() {
     return version;
   }
@@ -109,7 +109,7 @@ public final class SqlSession implements AutoCloseable {
     return run(sql, answerMillis);
   }
 
-  /** For a query that reads a table, and so may take any time. */
+  /** Runs a query without a timeout, since it reads a table and may take any time. */
   public List<Row> scan(String sql) throws SQLException {
     return run(sql, 0);
   }
@@ -144,7 +144,7 @@ public final class SqlSession implements AutoCloseable {
     return rows;
   }
 
-  /** Begins a transaction in which all reads see one state, as of the first of them. */
+  /** Begins a transaction in which all reads see the state as of the first read. */
   public void beginReading() throws SQLException {
     execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
   }
@@ -157,7 +157,7 @@ public final class SqlSession implements AutoCloseable {
     return connection.isValid(PING_SECONDS);
   }
 
-  /** Waits between two looks at the server. */
+  /** Waits between two polls of the server. */
   public static void pause(long millis) {
     try {
       Thread.sleep(millis);
@@ -167,7 +167,7 @@ public final class SqlSession implements AutoCloseable {
     }
   }
 
-  /** From any thread. The server rolls back what is open. */
+  /** Closes the connection, and the server rolls back what is open. Any thread may call it. */
   @Override
   public void close() {
     try {

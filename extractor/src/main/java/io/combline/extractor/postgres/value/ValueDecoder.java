@@ -48,7 +48,7 @@ public final class ValueDecoder {
     }
   }
 
-  /** Not infinite, not after the year 9999, and not BC. */
+  /** Returns false for a time that is infinite, after the year 9999 or BC. */
   private static boolean isPlainTime(byte[] text, int offset, int length) {
     return length >= DATE_LENGTH && text[offset + 4] == '-' && text[offset + length - 1] != 'C';
   }
@@ -116,7 +116,7 @@ public final class ValueDecoder {
         : type.mayNeedRaw() && !isPlainTime(bytes, 0, bytes.length);
   }
 
-  /** From the server's text to that of a staging line, for a value that needs no raw text. */
+  /** Converts the server's text to staging text. The value must not be one that needs raw text. */
   public static String toStaging(ColumnType type, String text) {
     return switch (type.kind()) {
       case BOOLEAN -> Boolean.toString(text.equals("t"));
