@@ -25,6 +25,7 @@
     <module>ddlscan-templates</module>
     <module>hive-ddl</module>
     <module>warehouse</module>
+    <module>engine</module>
     <module>workflows</module>
     <module>sandbox</module>
     <module>sandbox/oozie</module>
@@ -102,6 +103,11 @@
       <dependency>
         <groupId>io.combline</groupId>
         <artifactId>combline-warehouse</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.combline</groupId>
+        <artifactId>combline-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -39,6 +39,14 @@
     </dependency>
     <dependency>
       <groupId>io.combline</groupId>
+      <artifactId>combline-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.combline</groupId>
+      <artifactId>combline-changes</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.combline</groupId>
       <artifactId>combline-workflows</artifactId>
     </dependency>
     <dependency>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>combline-workflows</artifactId>
-  <description>The jobs of a source's owner, a package each.</description>
+  <description>Merges and history jobs in Hive, and their Oozie definitions.</description>
 
   <dependencies>
     <dependency>
@@ -20,10 +20,6 @@
     <dependency>
       <groupId>io.combline</groupId>
       <artifactId>combline-hdfs-writer</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.combline</groupId>
-      <artifactId>combline-changes</artifactId>
     </dependency>
     <dependency>
       <groupId>io.combline</groupId>

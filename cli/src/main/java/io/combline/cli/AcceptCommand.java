@@ -4,7 +4,7 @@ import io.combline.core.model.Finding;
 import io.combline.core.model.Request;
 import io.combline.core.model.ServerIdentity;
 import io.combline.core.spi.UnknownServerException;
-import io.combline.workflows.Pipeline;
+import io.combline.engine.Pipeline;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -2,10 +2,9 @@ package io.combline.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.cli.config.Amounts;
+import io.combline.cli.config.ConfigValues;
 import io.combline.core.ComblineException;
 import io.combline.core.model.NameRule;
-import io.combline.workflows.history.AsOf;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -52,13 +51,13 @@ final class AsOfCommand extends Subcommand {
           "'" + database + "' cannot name a Hive database.\nUse letters, digits and underscores.");
     }
     Optional<Instant> time =
-        point.matches("\\d{1,18}") ? Optional.empty() : Optional.of(Amounts.instant(point));
+        point.matches("\\d{1,18}") ? Optional.empty() : Optional.of(ConfigValues.instant(point));
     Deployment deployment = config.open(main());
     AsOf chosen = choose(deployment);
     AsOf.Result result =
         time.isPresent()
-            ? chosen.atTime(time.get(), into)
-            : chosen.atSeqno(Long.parseLong(point), into);
+            ? chosen.atTime(time.get(), deployment.hive(), into)
+            : chosen.atSeqno(Long.parseLong(point), deployment.hive(), into);
     result.warnings().forEach(console().err()::println);
     console()
         .say(

@@ -20,7 +20,7 @@ final class CheckCommand extends Subcommand {
     Deployment deployment = config.open(main());
     Prerequisites outcome =
         Prerequisites.test(deployment, deployment.sourceNames())
-            .rehearsed(deployment)
+            .withSmokeTest(deployment)
             .withTargets(deployment);
     for (Prerequisites.Subject subject : outcome.all()) {
       console().say(subject.name());

@@ -5,18 +5,19 @@ import io.combline.core.ComblineException;
 import io.combline.core.model.PauseReason;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.Source;
+import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.Target;
+import io.combline.engine.Pipeline;
+import io.combline.engine.capture.ServerCheck;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.status.Status;
+import io.combline.engine.task.SourceMetrics;
+import io.combline.engine.task.ThreadScheduler;
 import io.combline.extractor.Sources;
-import io.combline.hdfs.control.PauseFile;
+import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.Storage;
-import io.combline.hdfs.manifest.ManifestLog;
 import io.combline.hive.session.HiveSettings;
 import io.combline.warehouse.Warehouse;
-import io.combline.workflows.KnownServer;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Setup;
-import io.combline.workflows.Status;
-import io.combline.workflows.Tally;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,24 +76,26 @@ final class Deployment {
     return cluster.storage();
   }
 
+  SourceStorage storageOf(String name) {
+    return new FolderStorage(storage().source(name));
+  }
+
   /** Starts no sandbox where there never was one. */
   Status status(String name) {
     return cluster.exists()
-        ? Status.read(name, storage().source(name), config.targetNames())
+        ? Status.read(name, storageOf(name), config.targetNames())
         : Status.none(name);
   }
 
   /** The newest state that is intact. Empty before the first commit, and starts no new sandbox. */
   Optional<SourceState> state(String name) {
-    return cluster.exists()
-        ? new ManifestLog(storage().source(name)).head().state()
-        : Optional.empty();
+    return cluster.exists() ? storageOf(name).commits().head().state() : Optional.empty();
   }
 
-  /** As {@link KnownServer#require}. It starts no new sandbox. */
+  /** As {@link ServerCheck#require}. It starts no new sandbox. */
   void requireKnownServer(String name) {
     if (cluster.exists()) {
-      KnownServer.require(name, source(name), storage().source(name));
+      ServerCheck.require(name, source(name), storageOf(name));
     } else {
       source(name).requireUnused();
     }
@@ -115,9 +118,7 @@ final class Deployment {
         .filter(
             name -> {
               Optional<PauseReason> pause =
-                  cluster.exists()
-                      ? new PauseFile(storage().source(name)).read()
-                      : Optional.empty();
+                  cluster.exists() ? storageOf(name).pauseFlag().read() : Optional.empty();
               pause.ifPresent(reason -> main.console().err().println(reason.explain(name)));
               return pause.isEmpty();
             })
@@ -125,9 +126,9 @@ final class Deployment {
   }
 
   List<Pipeline> pipelines(List<String> names) {
-    List<Setup> setups = names.stream().map(this::setup).toList();
+    List<SourceContext> contexts = names.stream().map(this::context).toList();
     List<Pipeline> pipelines =
-        setups.stream().map(setup -> main.resources().add(new Pipeline(setup))).toList();
+        contexts.stream().map(context -> main.resources().add(new Pipeline(context))).toList();
     // So that they all commit their last blocks at the same time.
     main.resources().onClose(() -> pipelines.forEach(Pipeline::stop));
     return pipelines;
@@ -141,21 +142,28 @@ final class Deployment {
             .toList());
   }
 
-  Setup setup(String name) {
-    return new Setup(
+  SourceContext context(String name) {
+    return new SourceContext(
         name,
         source(name),
         config.selection(name),
         config.renames(name),
         config.rules(name).privateColumns(),
         config.rules(name).history(),
-        storage().source(name),
-        cluster.settings().hive(),
+        storageOf(name),
+        cluster
+            .settings()
+            .hive()
+            .map(
+                hive ->
+                    HiveQueryEngine.of(
+                        config, name, storage().source(name), hive, main.console().progress())),
         config.targets().stream()
             .<Target>map(target -> new Warehouse(target, name, storage().source(name)))
             .toList(),
         config.policy(),
         main.console().progress(),
-        new Tally());
+        new SourceMetrics(),
+        ThreadScheduler.INSTANCE);
   }
 }

@@ -2,8 +2,8 @@ package io.combline.cli;
 
 import io.combline.core.ComblineException;
 import io.combline.core.spi.UnknownServerException;
-import io.combline.workflows.Bugs;
-import io.combline.workflows.Pipeline;
+import io.combline.core.util.Bugs;
+import io.combline.engine.Pipeline;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -37,16 +37,16 @@ final class Follower implements AutoCloseable {
    */
   void start(boolean checked, Consumer<Throwable> fatal) {
     Daemon.start(
-        pipeline.setup().name(),
+        pipeline.context().name(),
         () -> {
           try {
             follow(checked);
           } catch (RuntimeException | Error e) {
             if (closed.getCount() > 0) {
-              String name = pipeline.setup().name();
-              ComblineException bug = Bugs.report(name, JOB, e);
+              String name = pipeline.context().name();
+              ComblineException bug = Bugs.report(LOG::error, name, JOB, e);
               LOG.error("{}: stopped until `run` starts again. {}", name, bug.summary());
-              pipeline.setup().tally().failed(JOB, bug);
+              pipeline.context().metrics().failed(JOB, bug);
               givenUp = true;
               fatal.accept(e);
             }
@@ -65,7 +65,7 @@ final class Follower implements AutoCloseable {
       try {
         if (!checked) {
           pipeline.awaitFitSource();
-          pipeline.setup().tally().recovered(JOB);
+          pipeline.context().metrics().recovered(JOB);
           logged = "";
         }
         pipeline.run();
@@ -73,13 +73,13 @@ final class Follower implements AutoCloseable {
         if (e.fault() == ComblineException.Fault.INTERNAL) {
           throw e;
         }
-        pipeline.setup().tally().failed(JOB, e);
+        pipeline.context().metrics().failed(JOB, e);
         pause = e instanceof UnknownServerException ? WHILE_HELD : AFTER_FAILURE;
         if (!e.getMessage().equals(logged)) {
           logged = e.getMessage();
           LOG.error(
               "{}: stopped; trying again every {} s. {}",
-              pipeline.setup().name(),
+              pipeline.context().name(),
               pause.toSeconds(),
               logged);
         }

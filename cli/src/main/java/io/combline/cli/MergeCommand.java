@@ -1,8 +1,8 @@
 package io.combline.cli;
 
 import io.combline.core.model.Request;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ final class MergeCommand extends Subcommand {
       console().say("Nothing to merge: nothing is copied yet. Start with `combline sync`.");
     }
     Request.Kind kind = due ? Request.Kind.MERGE_DUE : Request.Kind.MERGE;
-    return Parallel.all(
+    return EachSource.all(
         main(),
         List.copyOf(chosen.keySet()),
         pipeline -> {
@@ -46,7 +46,7 @@ final class MergeCommand extends Subcommand {
                   Request.of(
                       kind, TableArguments.ids(Objects.requireNonNull(chosen.get(pipeline)))));
           for (String line : lines.isEmpty() ? List.of("Nothing to merge.") : lines) {
-            console().say(pipeline.setup().name() + ": " + line);
+            console().say(pipeline.context().name() + ": " + line);
           }
           return 0;
         });

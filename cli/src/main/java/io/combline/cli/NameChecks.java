@@ -1,12 +1,12 @@
 package io.combline.cli;
 
+import io.combline.cli.config.Shards;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Finding;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.Renames;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TablePattern;
-import io.combline.workflows.Shards;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,18 +1,17 @@
 package io.combline.cli;
 
+import io.combline.cli.config.Shards;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.model.Finding;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.UnknownServerException;
+import io.combline.core.util.Bugs;
+import io.combline.engine.privacy.PrivateColumns;
 import io.combline.hive.HiveCheck;
 import io.combline.warehouse.Warehouse;
-import io.combline.workflows.Bugs;
-import io.combline.workflows.Policy;
-import io.combline.workflows.Shards;
-import io.combline.workflows.merge.Rehearsal;
-import io.combline.workflows.privacy.PrivateColumns;
+import io.combline.workflows.settings.MergeSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -117,17 +116,17 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
   }
 
   /** With a trial merge, if all else is well. It is the one test that writes. */
-  Prerequisites rehearsed(Deployment deployment) {
+  Prerequisites withSmokeTest(Deployment deployment) {
     if (exitCode() != 0
         || deployment.config().cluster().isEmpty()
         || !deployment.config().hasHive()) {
       return this;
     }
-    Policy.Merging policy = deployment.config().policy().merging();
+    MergeSettings policy = deployment.config().merges();
     Subject trial =
         test(
                 "Storage and Hive together",
-                () -> List.of(Rehearsal.run(deployment.storage(), deployment.hive(), policy)))
+                () -> List.of(MergeSmokeTest.run(deployment.storage(), deployment.hive(), policy)))
             .join();
     return new Prerequisites(sources, Stream.concat(shared.stream(), Stream.of(trial)).toList());
   }
@@ -173,7 +172,7 @@ record Prerequisites(List<Subject> sources, List<Subject> shared) {
                 name, findings, failed ? Optional.of(Fault.CHECK) : Optional.empty());
           } catch (RuntimeException e) {
             LOG.debug("The failure", e);
-            ComblineException failure = Bugs.report(name, "checking it", e);
+            ComblineException failure = Bugs.report(LOG::error, name, "checking it", e);
             return new Subject(
                 name,
                 List.of(Finding.failed(failure.getMessage(), "")),

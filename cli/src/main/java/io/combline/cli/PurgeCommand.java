@@ -1,8 +1,8 @@
 package io.combline.cli;
 
 import io.combline.core.model.Request;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -35,7 +35,7 @@ final class PurgeCommand extends TablesCommand {
   int act(Pipeline pipeline, List<Status.Row> chosen) throws InterruptedException {
     for (String line :
         pipeline.perform(Request.of(Request.Kind.PURGE, TableArguments.ids(chosen)))) {
-      console().say(pipeline.setup().name() + ": " + line);
+      console().say(pipeline.context().name() + ": " + line);
     }
     return SyncReport.print(pipeline, console());
   }

@@ -1,8 +1,8 @@
 package io.combline.cli;
 
 import io.combline.core.model.Request;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;

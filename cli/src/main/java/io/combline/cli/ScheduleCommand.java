@@ -6,8 +6,8 @@ import io.combline.core.ComblineException.Fault;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Cluster;
 import io.combline.workflows.oozie.Application;
-import io.combline.workflows.oozie.OozieSettings;
 import io.combline.workflows.oozie.Schedule;
+import io.combline.workflows.settings.OozieSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,7 +69,7 @@ final class ScheduleCommand extends Subcommand {
       write(deployment, dryRun.get());
       return 0;
     }
-    OozieSettings settings = deployment.config().policy().merging().oozie();
+    OozieSettings settings = deployment.config().merges().oozie();
     Schedule.requireUrl(settings);
     Map<String, Schedule> schedules = new LinkedHashMap<>();
     for (String name : deployment.sourceNames()) {
@@ -164,9 +164,7 @@ final class ScheduleCommand extends Subcommand {
     Map<String, Application> applications = new LinkedHashMap<>();
     for (String name : deployment.sourceNames()) {
       applications.put(
-          name,
-          new Application(
-              name, location.apply(name), hive, deployment.config().policy().merging()));
+          name, new Application(name, location.apply(name), hive, deployment.config().merges()));
     }
     return applications;
   }

@@ -1,10 +1,10 @@
 package io.combline.cli;
 
+import io.combline.cli.config.Shards;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceState;
+import io.combline.engine.Pipeline;
 import io.combline.hive.ShardViews;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Shards;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +28,7 @@ final class ShardPublisher {
     Function<String, Optional<SourceState>> published =
         source ->
             pipelines.stream()
-                .filter(pipeline -> pipeline.setup().name().equals(source))
+                .filter(pipeline -> pipeline.context().name().equals(source))
                 .findFirst()
                 .flatMap(Pipeline::published);
     List<String> problems = new ArrayList<>();

@@ -1,12 +1,12 @@
 package io.combline.cli;
 
-import io.combline.cli.config.Amounts;
+import io.combline.cli.config.ConfigValues;
 import io.combline.cli.monitor.Health;
 import io.combline.cli.output.StatusReport;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.model.Table;
-import io.combline.workflows.Status;
+import io.combline.engine.status.Status;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +41,7 @@ final class StatusCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    Optional<Duration> allowedLag = maxLag.map(Amounts::duration);
+    Optional<Duration> allowedLag = maxLag.map(ConfigValues::duration);
     Deployment deployment = config.open(main());
     List<Status> statuses = deployment.sourceNames().stream().map(deployment::status).toList();
     Map<String, Long> held = new HashMap<>();

@@ -2,7 +2,7 @@ package io.combline.cli;
 
 import io.combline.cli.config.Config;
 import io.combline.core.ComblineException;
-import io.combline.workflows.Pipeline;
+import io.combline.engine.Pipeline;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;
@@ -96,13 +96,13 @@ final class Supervisor implements AutoCloseable {
         LOG.info("{}: its config has changed.", name);
         Follower follower = Objects.requireNonNull(followers.remove(name));
         follower.close();
-        follower.pipeline().setup().source().close();
+        follower.pipeline().context().source().close();
       }
     }
     deployment = next;
     for (String name : next.sourceNames()) {
       if (!closed && !followers.containsKey(name)) {
-        Follower follower = new Follower(new Pipeline(next.setup(name)));
+        Follower follower = new Follower(new Pipeline(next.context(name)));
         followers.put(name, follower);
         follower.start(outcome.isFit(name), faults::add);
       }

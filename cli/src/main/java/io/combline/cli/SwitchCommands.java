@@ -3,10 +3,13 @@ package io.combline.cli;
 import io.combline.core.ComblineException;
 import io.combline.core.model.PauseReason;
 import io.combline.core.spi.UnknownServerException;
-import io.combline.workflows.Status;
-import io.combline.workflows.Switch;
-import io.combline.workflows.oozie.OozieSettings;
+import io.combline.engine.SourceLifecycle;
+import io.combline.engine.status.Status;
+import io.combline.engine.task.ThreadScheduler;
+import io.combline.hive.publish.HiveRemoval;
+import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.oozie.Schedule;
+import io.combline.workflows.settings.OozieSettings;
 import java.util.Locale;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
@@ -22,7 +25,7 @@ abstract class SwitchCommands extends Subcommand {
   @Parameters(paramLabel = "SOURCE", description = "Its name in the config.")
   String source = "";
 
-  abstract String act(Switch chosen, Deployment deployment) throws InterruptedException;
+  abstract String act(SourceLifecycle chosen, Deployment deployment) throws InterruptedException;
 
   @Override
   public final Integer call() throws InterruptedException {
@@ -33,7 +36,11 @@ abstract class SwitchCommands extends Subcommand {
         && (!name.matches("\\w+") || deployment.status(name).equals(Status.none(name)))) {
       throw deployment.noSuchSource(source);
     }
-    console().say(act(new Switch(name, deployment.storage().source(name)), deployment));
+    console()
+        .say(
+            act(
+                new SourceLifecycle(name, deployment.storageOf(name), ThreadScheduler.INSTANCE),
+                deployment));
     return 0;
   }
 
@@ -45,7 +52,7 @@ abstract class SwitchCommands extends Subcommand {
               + " If the source purges its log meanwhile, its tables are copied again.")
   static final class Pause extends SwitchCommands {
     @Override
-    String act(Switch chosen, Deployment deployment) throws InterruptedException {
+    String act(SourceLifecycle chosen, Deployment deployment) throws InterruptedException {
       chosen.pause();
       return chosen.name() + " is paused.";
     }
@@ -54,7 +61,7 @@ abstract class SwitchCommands extends Subcommand {
   @Command(name = "resume", header = "Follow a paused or removed source again.")
   static final class Resume extends SwitchCommands {
     @Override
-    String act(Switch chosen, Deployment deployment) {
+    String act(SourceLifecycle chosen, Deployment deployment) {
       return chosen.name() + (chosen.resume().isPresent() ? " goes on." : " was not paused.");
     }
   }
@@ -69,20 +76,24 @@ abstract class SwitchCommands extends Subcommand {
     boolean yes;
 
     @Override
-    String act(Switch chosen, Deployment deployment) throws InterruptedException {
+    String act(SourceLifecycle chosen, Deployment deployment) throws InterruptedException {
       int tables = deployment.status(chosen.name()).tables().size();
       if (!yes) {
         throw ComblineException.user(
             "This would drop the %d views of %s, and delete %s.\nAdd --yes to do it."
-                .formatted(tables, chosen.name(), chosen.folder().location()));
+                .formatted(tables, chosen.name(), chosen.storage().location()));
       }
       refuseIfHeld(chosen.name(), deployment);
-      OozieSettings oozie = deployment.config().policy().merging().oozie();
+      OozieSettings oozie = deployment.config().merges().oozie();
       if (oozie.url().isPresent()) {
         console()
-            .say(chosen.name() + ": " + new Schedule(chosen.name(), chosen.folder(), oozie).stop());
+            .say(
+                chosen.name()
+                    + ": "
+                    + new Schedule(chosen.name(), deployment.storage().source(chosen.name()), oozie)
+                        .stop());
       }
-      chosen.remove(deployment.cluster().settings().hive());
+      remove(chosen, deployment.cluster().settings().hive());
       if (!deployment.sourceNames().contains(chosen.name())) {
         return ("%s is removed. If it was a PostgreSQL source, its slot still holds back the log:"
                 + " put it in the config and remove it again.")
@@ -90,6 +101,18 @@ abstract class SwitchCommands extends Subcommand {
       }
       deployment.source(chosen.name()).release();
       return chosen.name() + " is removed. Take it out of the config.";
+    }
+
+    private static void remove(SourceLifecycle chosen, Optional<HiveSettings> hive)
+        throws InterruptedException {
+      if (hive.isEmpty()) {
+        chosen.removeWithoutHive();
+        return;
+      }
+      try (HiveRemoval removal =
+          HiveRemoval.prepare(hive.get(), chosen.name(), chosen.storage().location())) {
+        chosen.remove(removal::run);
+      }
     }
 
     /** The slot of that name in another server may be another installation's. */

@@ -2,7 +2,7 @@ package io.combline.cli;
 
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.model.Request;
-import io.combline.workflows.Pipeline;
+import io.combline.engine.Pipeline;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,7 +24,7 @@ final class SyncCommand extends Subcommand {
     outcome.logWarnings();
     int checked = outcome.reportFailures(console());
     // Hive and the targets are told that these tables are stale.
-    Parallel.all(
+    EachSource.all(
         main(),
         deployment.pipelines(outcome.withIncompleteLog()),
         pipeline -> {
@@ -36,9 +36,9 @@ final class SyncCommand extends Subcommand {
     }
     List<Pipeline> pipelines = deployment.pipelines(deployment.sourceNames());
     int synced =
-        Parallel.all(
+        EachSource.all(
             main(),
-            pipelines.stream().filter(one -> outcome.isFit(one.setup().name())).toList(),
+            pipelines.stream().filter(one -> outcome.isFit(one.context().name())).toList(),
             pipeline -> {
               pipeline.perform(Request.of(Request.Kind.SYNC, List.of()));
               return SyncReport.print(pipeline, console());

@@ -4,8 +4,8 @@ import io.combline.core.ComblineException.Fault;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
 import java.util.List;
 import java.util.Map;
 

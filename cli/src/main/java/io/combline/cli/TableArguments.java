@@ -1,11 +1,12 @@
 package io.combline.cli;
 
+import io.combline.cli.output.StatusReport;
 import io.combline.core.ComblineException;
 import io.combline.core.model.DroppedTable;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableName;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,13 +22,13 @@ final class TableArguments {
 
   private record Known(Pipeline pipeline, Status.Row row) {
     String fullName() {
-      return pipeline.setup().name() + "." + row.name();
+      return pipeline.context().name() + "." + row.name();
     }
 
     Stream<String> spellings() {
       return Stream.concat(
           Stream.of(fullName(), row.name().toString(), row.name().table()),
-          Stream.ofNullable(row.hiveTable())
+          StatusReport.viewOf(row).stream()
               .flatMap(view -> Stream.of(view, view.replace("`", ""))));
     }
   }

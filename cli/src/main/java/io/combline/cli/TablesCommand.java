@@ -1,7 +1,7 @@
 package io.combline.cli;
 
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Mixin;
@@ -34,7 +34,7 @@ abstract class TablesCommand extends Subcommand {
             deployment.pipelines(outcome.fitSources()), tables(), this::candidates);
     return Math.max(
         exitCode,
-        Parallel.all(
+        EachSource.all(
             main(), List.copyOf(chosen.entrySet()), one -> act(one.getKey(), one.getValue())));
   }
 }

@@ -1,11 +1,11 @@
 package io.combline.cli;
 
-import io.combline.cli.output.VerdictReport;
+import io.combline.cli.output.ComparisonReport;
 import io.combline.core.ComblineException.Fault;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
-import io.combline.workflows.verify.Verdict;
-import io.combline.workflows.verify.Verifier;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
+import io.combline.engine.verify.ComparisonResult;
+import io.combline.engine.verify.Verifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -36,26 +36,27 @@ final class VerifyCommand extends TablesCommand {
 
   @Override
   int act(Pipeline pipeline, List<Status.Row> chosen) throws InterruptedException {
-    String source = pipeline.setup().name();
+    String source = pipeline.context().name();
     Verifier verifier = new Verifier(pipeline);
-    List<Verdict> unequal = new ArrayList<>();
-    Consumer<Verdict> report =
-        verdict -> {
-          console().say(String.join("\n", VerdictReport.lines(source, verdict)));
-          if (!verdict.equal()) {
-            unequal.add(verdict);
+    List<ComparisonResult> unequal = new ArrayList<>();
+    Consumer<ComparisonResult> report =
+        result -> {
+          console().say(String.join("\n", ComparisonReport.lines(source, result)));
+          if (!result.equal()) {
+            unequal.add(result);
           }
         };
     verifier.verify(TableArguments.names(chosen), report);
-    List<Verdict> differing = unequal.stream().filter(one -> one.obstacle() == null).toList();
+    List<ComparisonResult> differing =
+        unequal.stream().filter(one -> one.obstacle() == null).toList();
     if (repair && !differing.isEmpty()) {
-      for (Verdict verdict : differing) {
+      for (ComparisonResult result : differing) {
         console()
             .say(
                 source
                     + ": repairing "
-                    + verdict.name()
-                    + verdict.target().map(name -> " in " + name).orElse(""));
+                    + result.name()
+                    + result.target().map(name -> " in " + name).orElse(""));
       }
       verifier.repair(differing);
       unequal.removeAll(differing);

@@ -1,11 +1,11 @@
 package io.combline.cli;
 
-import io.combline.cli.config.Amounts;
+import io.combline.cli.config.ConfigValues;
 import io.combline.core.ComblineException;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TargetMark;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,8 +42,8 @@ final class WaitCommand extends Subcommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    Instant goal = Amounts.instant(until);
-    Optional<Instant> deadline = timeout.map(Amounts::duration).map(Instant.now()::plus);
+    Instant goal = ConfigValues.instant(until);
+    Optional<Instant> deadline = timeout.map(ConfigValues::duration).map(Instant.now()::plus);
     Deployment deployment = config.open(main());
     Map<Pipeline, List<Status.Row>> chosen =
         TableArguments.resolve(deployment.pipelines(deployment.sourceNames()), tables);

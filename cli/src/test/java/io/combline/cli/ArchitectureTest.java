@@ -6,8 +6,11 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.combline.core.util.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -27,11 +30,21 @@ class ArchitectureTest {
           List.of("core", "hdfs", "hive"),
           "workflows",
           List.of("core", "hdfs", "hive"),
+          "engine",
+          List.of("core"),
           "sandbox",
           List.of(),
           "cli",
           List.of(
-              "core", "extractor", "hdfs", "hive", "changes", "warehouse", "workflows", "sandbox"));
+              "core",
+              "extractor",
+              "hdfs",
+              "hive",
+              "changes",
+              "warehouse",
+              "engine",
+              "workflows",
+              "sandbox"));
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
@@ -64,6 +77,49 @@ class ArchitectureTest {
   @Test
   void coreNeedsOnlyTheJdk() {
     requireOnlyJdk("io.combline.core..");
+  }
+
+  @Test
+  void engineNeedsNeitherHiveNorHadoop() {
+    classes()
+        .that()
+        .resideInAPackage("io.combline.engine..")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            "io.combline.engine..",
+            "io.combline.core..",
+            "java..",
+            "javax.crypto..",
+            "org.slf4j..",
+            "org.jspecify..")
+        .check(CLASSES);
+  }
+
+  // Otherwise the simulation would not decide what the engine sees of time and threads.
+  @Test
+  void engineTakesTimeAndThreadsFromItsScheduler() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.combline.engine..")
+        .and()
+        .haveNameNotMatching(".*ThreadScheduler.*")
+        .should()
+        .callMethod(System.class, "nanoTime")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .orShould()
+        .callMethod(Thread.class, "sleep", long.class)
+        .orShould()
+        .callMethod(Thread.class, "start")
+        .orShould()
+        .callMethod(Instant.class, "now")
+        .orShould()
+        .accessField(Clock.class, "SYSTEM")
+        .orShould()
+        .dependOnClassesThat()
+        .areAssignableTo(Executors.class)
+        .check(CLASSES);
   }
 
   // Its servers' jars are on no other module's class path.

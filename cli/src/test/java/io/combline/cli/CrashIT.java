@@ -10,14 +10,17 @@ import io.combline.core.model.Request;
 import io.combline.core.model.Table;
 import io.combline.core.spi.Progress;
 import io.combline.core.spi.Source;
+import io.combline.engine.Pipeline;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.task.SourceMetrics;
+import io.combline.engine.task.ThreadScheduler;
 import io.combline.extractor.Sources;
+import io.combline.hdfs.FolderStorage;
+import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Setup;
-import io.combline.workflows.Tally;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -103,24 +106,32 @@ class CrashIT {
     String name = config.sources().get(0).name();
     while (true) {
       Fuse fuse = new Fuse(fatalSteps, hive);
+      SourceFolder folder =
+          new Storage(fuse.guard(Hdfs.fileSystem()), project.storage()).source(name);
       try (Source source = Sources.open(config.sources().get(0));
           Pipeline pipeline =
               new Pipeline(
-                  new Setup(
+                  new SourceContext(
                       name,
                       source,
                       "",
                       Renames.NONE,
                       config.rules(name).privateColumns(),
                       config.rules(name).history(),
-                      new Storage(fuse.guard(Hdfs.fileSystem()), project.storage()).source(name),
+                      new FolderStorage(folder),
                       Optional.of(
-                          new HiveSettings(
-                              "jdbc:hive2://127.0.0.1:" + hive.port() + "/", null, null)),
+                          HiveQueryEngine.of(
+                              config,
+                              name,
+                              folder,
+                              new HiveSettings(
+                                  "jdbc:hive2://127.0.0.1:" + hive.port() + "/", null, null),
+                              Progress.NONE)),
                       List.of(),
                       config.policy(),
                       Progress.NONE,
-                      new Tally()))) {
+                      new SourceMetrics(),
+                      ThreadScheduler.INSTANCE))) {
         fuse.blown.thenRunAsync(pipeline::stop);
         pipeline.perform(request);
       } catch (RuntimeException e) {

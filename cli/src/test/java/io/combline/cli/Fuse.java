@@ -74,7 +74,7 @@ final class Fuse {
           FsPermission permission,
           boolean overwrite,
           int buffer,
-          short replication,
+          short replicator,
           long blockSize,
           Progressable progress)
           throws IOException {
@@ -82,7 +82,7 @@ final class Fuse {
         return after(
             "create",
             path,
-            super.create(path, permission, overwrite, buffer, replication, blockSize, progress));
+            super.create(path, permission, overwrite, buffer, replicator, blockSize, progress));
       }
 
       @Override

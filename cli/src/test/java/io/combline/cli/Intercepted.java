@@ -6,15 +6,17 @@ import io.combline.core.spi.Progress;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TableReader;
 import io.combline.core.spi.Target;
+import io.combline.engine.Pipeline;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.task.SourceMetrics;
+import io.combline.engine.task.ThreadScheduler;
+import io.combline.engine.verify.ComparisonResult;
+import io.combline.engine.verify.Verifier;
 import io.combline.extractor.Sources;
+import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.warehouse.Warehouse;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Setup;
-import io.combline.workflows.Tally;
-import io.combline.workflows.verify.Verdict;
-import io.combline.workflows.verify.Verifier;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -42,21 +44,22 @@ final class Intercepted implements AutoCloseable {
     source = Sources.open(config.source(name));
     pipeline =
         new Pipeline(
-            new Setup(
+            new SourceContext(
                 name,
                 wrap(Source.class, source, before),
                 "",
                 Renames.NONE,
                 config.rules(name).privateColumns(),
                 config.rules(name).history(),
-                folder,
+                new FolderStorage(folder),
                 Optional.empty(),
                 config.targets().stream()
                     .map(target -> wrap(Target.class, new Warehouse(target, name, folder), before))
                     .toList(),
                 config.policy(),
                 Progress.NONE,
-                new Tally()));
+                new SourceMetrics(),
+                ThreadScheduler.INSTANCE));
   }
 
   private static <T> T wrap(Class<T> type, T real, Consumer<String> before) {
@@ -78,13 +81,13 @@ final class Intercepted implements AutoCloseable {
   }
 
   /** Gives the verdicts after the repair. */
-  List<Verdict> repair() throws InterruptedException {
+  List<ComparisonResult> repair() throws InterruptedException {
     Verifier verifier = new Verifier(pipeline);
-    List<Verdict> before = new ArrayList<>();
+    List<ComparisonResult> before = new ArrayList<>();
     verifier.verify(List.of(), before::add);
-    before.removeIf(Verdict::equal);
+    before.removeIf(ComparisonResult::equal);
     verifier.repair(before);
-    List<Verdict> after = new ArrayList<>();
+    List<ComparisonResult> after = new ArrayList<>();
     verifier.verifyRepaired(before, after::add);
     return after;
   }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.core.model.Request;
+import io.combline.engine.status.Status;
 import io.combline.sandbox.TestServers;
-import io.combline.workflows.Status;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -194,7 +194,7 @@ class IsolationIT {
       assertThat(status.tables().get(0).reason()).contains("a fault of its own", "a bug");
       assertThat(status.targets().get("pg").ownFault()).isTrue();
       assertThat(batches).hasValue(1);
-      assertThat(owner.pipeline.setup().tally().failures()).isEmpty();
+      assertThat(owner.pipeline.context().metrics().failures()).isEmpty();
     }
   }
 }

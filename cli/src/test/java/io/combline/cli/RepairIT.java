@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.StoredRow;
 import io.combline.core.model.Table;
+import io.combline.engine.verify.ComparisonResult;
 import io.combline.hdfs.FileSetReader;
 import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.TestServers;
-import io.combline.workflows.verify.Verdict;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +38,7 @@ class RepairIT {
     project.run("sync");
   }
 
-  private List<Verdict> repairAfter(Runnable change) throws InterruptedException {
+  private List<ComparisonResult> repairAfter(Runnable change) throws InterruptedException {
     AtomicBoolean first = new AtomicBoolean(true);
     try (Intercepted owner =
         new Intercepted(
@@ -48,9 +48,9 @@ class RepairIT {
                 change.run();
               }
             })) {
-      List<Verdict> verdicts = owner.repair();
+      List<ComparisonResult> results = owner.repair();
       assertThat(first).isFalse();
-      return verdicts;
+      return results;
     }
   }
 
@@ -69,7 +69,7 @@ class RepairIT {
 
     assertThat(repairAfter(() -> shop.execute("RENAME TABLE t TO t_2026, nxt TO t")))
         .singleElement()
-        .matches(verdict -> verdict.equal() && verdict.name().table().equals("t_2026"));
+        .matches(result -> result.equal() && result.name().table().equals("t_2026"));
     project.assertEqualsSources(mart);
   }
 
@@ -90,7 +90,7 @@ class RepairIT {
                             "UPDATE checking SET balance = balance - 70 WHERE id = 1",
                             "UPDATE savings SET balance = balance + 70 WHERE id = 2"))))
         .hasSize(2)
-        .allMatch(Verdict::equal);
+        .allMatch(ComparisonResult::equal);
     project.assertEqualsSources(mart);
 
     SourceState state = project.state(source);

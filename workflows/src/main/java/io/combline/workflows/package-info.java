@@ -1,7 +1,4 @@
-/**
- * A source's owner, and what its jobs share. Each job has a package below. {@link Pipeline} is the
- * way in.
- */
+/** Has Hive merge tables and compact histories, on a timer or through Oozie. */
 @NullMarked
 package io.combline.workflows;
 

@@ -1,9 +1,9 @@
 package io.combline.cli.config;
 
 import io.combline.core.model.TablePattern;
-import io.combline.workflows.privacy.ColumnRule;
-import io.combline.workflows.privacy.HashKey;
-import io.combline.workflows.privacy.PrivateColumns;
+import io.combline.engine.privacy.ColumnRule;
+import io.combline.engine.privacy.HashKey;
+import io.combline.engine.privacy.PrivateColumns;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -3,12 +3,12 @@ package io.combline.cli.config;
 import io.combline.core.model.Renames;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TargetSettings;
+import io.combline.engine.context.HistoryRules;
+import io.combline.engine.context.Policy;
+import io.combline.engine.privacy.PrivateColumns;
 import io.combline.hdfs.io.Kerberos;
 import io.combline.hive.session.HiveSettings;
-import io.combline.workflows.Policy;
-import io.combline.workflows.Shards;
-import io.combline.workflows.history.HistoryRules;
-import io.combline.workflows.privacy.PrivateColumns;
+import io.combline.workflows.settings.MergeSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -31,6 +31,7 @@ public record Config(
     List<TargetSettings> targets,
     Optional<Cluster> cluster,
     Policy policy,
+    MergeSettings merges,
     Monitoring monitoring) {
   /** What becomes of one source's tables. */
   public record Rules(Renames renames, PrivateColumns privateColumns, HistoryRules history) {}
@@ -106,7 +107,8 @@ public record Config(
         source.driver(),
         selection(name),
         targets,
-        policy);
+        policy,
+        merges);
   }
 
   public Path sandboxFolder() {

@@ -1,12 +1,14 @@
 package io.combline.cli.config;
 
+import io.combline.core.model.MergePolicy;
 import io.combline.core.model.SnapshotQuery;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TablePattern;
+import io.combline.engine.context.Policy;
 import io.combline.hdfs.io.Kerberos;
 import io.combline.hive.session.HiveSettings;
-import io.combline.workflows.Policy;
+import io.combline.workflows.settings.MergeSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -62,6 +64,7 @@ final class ConfigReader {
             TargetsReader.read(root.section("targets"), file),
             cluster(root, file),
             policy(root),
+            merges(root),
             monitoring(root.section("monitor").allow("enabled", "host", "port", "max_lag")));
     if (!config.hasHive()) {
       requireNoNeedOfHive(root, config);
@@ -83,8 +86,7 @@ final class ConfigReader {
                     .anyMatch(rules -> !rules.history().tables().isEmpty()),
             "shards", !config.shards().isEmpty(),
             "oozie",
-                config.policy().merging().scheduler() == Policy.Scheduler.OOZIE
-                    || root.has("oozie"));
+                config.merges().scheduler() == MergeSettings.Scheduler.OOZIE || root.has("oozie"));
     used.forEach(
         (key, inUse) -> {
           if (inUse) {
@@ -96,10 +98,10 @@ final class ConfigReader {
 
   private static Config.Monitoring monitoring(Section monitor) {
     return new Config.Monitoring(
-        monitor.parsed("enabled", Amounts::truth).orElse(true),
+        monitor.parsed("enabled", ConfigValues::truth).orElse(true),
         monitor.text("host").orElse("127.0.0.1"),
-        monitor.parsed("port", text -> (int) Amounts.count(text, HIGHEST_PORT)),
-        monitor.parsed("max_lag", Amounts::positiveDuration).orElse(Duration.ofMinutes(5)));
+        monitor.parsed("port", text -> (int) ConfigValues.count(text, HIGHEST_PORT)),
+        monitor.parsed("max_lag", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(5)));
   }
 
   private static List<SourceSettings> sources(Section root, Path file) {
@@ -208,40 +210,52 @@ final class ConfigReader {
     Section block = root.section("block").allow("interval", "rows");
     Section copy = root.section("copy").allow("connections", "rows_per_second");
     Section recopy = root.section("recopy").allow("max_size", "window");
-    Section merge =
-        root.section("merge")
-            .allow("interval", "rows", "concurrency", "part_size", "grace", "queue", "scheduler");
     return new Policy(
         new Policy.Blocks(interval(block, Duration.ofSeconds(10)), rows(block, 10_000)),
         new Policy.Copying(
             threads(copy, "connections", 4),
-            copy.parsed("rows_per_second", text -> Amounts.count(text, MOST_ROWS)),
-            recopy.parsed("max_size", Amounts::bytes).orElse(10L << 30),
-            recopy.parsed("window", Amounts::window)),
-        new Policy.Merging(
-            interval(merge, Duration.ofHours(1)),
-            rows(merge, 1_000_000),
-            threads(merge, "concurrency", 2),
-            merge.parsed("part_size", Amounts::bytes).orElse(64L << 20),
-            merge.parsed("grace", Amounts::duration).orElse(Duration.ofHours(1)),
-            merge.parsed("queue", MergeReader::queue),
-            merge.parsed("scheduler", MergeReader::scheduler).orElse(Policy.Scheduler.TIMER),
-            MergeReader.oozie(root.section("oozie"))),
+            copy.parsed("rows_per_second", text -> ConfigValues.count(text, MOST_ROWS)),
+            recopy.parsed("max_size", ConfigValues::bytes).orElse(10L << 30),
+            recopy.parsed("window", ConfigValues::window)),
+        mergePolicy(root),
         root.section("dropped")
             .allow("keep")
-            .parsed("keep", Amounts::duration)
+            .parsed("keep", ConfigValues::duration)
             .orElse(Duration.ofDays(7)));
   }
 
+  private static MergePolicy mergePolicy(Section root) {
+    Section merge =
+        root.section("merge")
+            .allow("interval", "rows", "concurrency", "part_size", "grace", "queue", "scheduler");
+    return new MergePolicy(
+        interval(merge, Duration.ofHours(1)),
+        rows(merge, 1_000_000),
+        merge.parsed("grace", ConfigValues::duration).orElse(Duration.ofHours(1)));
+  }
+
+  private static MergeSettings merges(Section root) {
+    Section merge = root.section("merge");
+    return new MergeSettings(
+        mergePolicy(root),
+        threads(merge, "concurrency", 2),
+        merge.parsed("part_size", ConfigValues::bytes).orElse(64L << 20),
+        merge.parsed("queue", MergeReader::queue),
+        merge.parsed("scheduler", MergeReader::scheduler).orElse(MergeSettings.Scheduler.TIMER),
+        MergeReader.oozie(root.section("oozie")));
+  }
+
   private static Duration interval(Section section, Duration otherwise) {
-    return section.parsed("interval", Amounts::positiveDuration).orElse(otherwise);
+    return section.parsed("interval", ConfigValues::positiveDuration).orElse(otherwise);
   }
 
   private static long rows(Section section, long otherwise) {
-    return section.parsed("rows", text -> Amounts.count(text, MOST_ROWS)).orElse(otherwise);
+    return section.parsed("rows", text -> ConfigValues.count(text, MOST_ROWS)).orElse(otherwise);
   }
 
   private static int threads(Section section, String key, int otherwise) {
-    return section.parsed(key, text -> (int) Amounts.count(text, MOST_THREADS)).orElse(otherwise);
+    return section
+        .parsed(key, text -> (int) ConfigValues.count(text, MOST_THREADS))
+        .orElse(otherwise);
   }
 }

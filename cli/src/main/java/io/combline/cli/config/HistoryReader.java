@@ -1,7 +1,7 @@
 package io.combline.cli.config;
 
 import io.combline.core.model.TablePattern;
-import io.combline.workflows.history.HistoryRules;
+import io.combline.engine.context.HistoryRules;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,7 +21,7 @@ final class HistoryReader {
         history.has("tables")
             ? tables(history, "tables", source, sources)
             : List.of(TablePattern.parse("*.*")),
-        history.parsed("retention", Amounts::positiveDuration));
+        history.parsed("retention", ConfigValues::positiveDuration));
   }
 
   private static List<TablePattern> tables(
@@ -34,7 +34,7 @@ final class HistoryReader {
   /** Empty if it names no table of that source. */
   private static Optional<TablePattern> pattern(String text, String source, List<String> sources) {
     if (text.matches(SWITCH)) {
-      return Optional.of(TablePattern.parse("*.*")).filter(all -> Amounts.truth(text));
+      return Optional.of(TablePattern.parse("*.*")).filter(all -> ConfigValues.truth(text));
     }
     String[] parts = text.split("\\.", 3);
     String first = parts[0].toLowerCase(Locale.ROOT);

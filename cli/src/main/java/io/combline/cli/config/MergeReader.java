@@ -1,9 +1,9 @@
 package io.combline.cli.config;
 
 import io.combline.core.ComblineException;
-import io.combline.workflows.Policy;
-import io.combline.workflows.oozie.Frequency;
-import io.combline.workflows.oozie.OozieSettings;
+import io.combline.workflows.settings.Frequency;
+import io.combline.workflows.settings.MergeSettings;
+import io.combline.workflows.settings.OozieSettings;
 import java.util.Locale;
 
 /** The keys that say where merges run: the queue, the scheduler and the {@code oozie} section. */
@@ -18,9 +18,9 @@ final class MergeReader {
         "'" + text + "' is not the name of a YARN queue.\nWrite it like etl or root.batch.etl");
   }
 
-  static Policy.Scheduler scheduler(String text) {
+  static MergeSettings.Scheduler scheduler(String text) {
     String name = text.toUpperCase(Locale.ROOT);
-    return Policy.Scheduler.valueOf(
+    return MergeSettings.Scheduler.valueOf(
         matching(name, "TIMER|OOZIE", "'" + text + "' is not a scheduler.\nWrite timer or oozie."));
   }
 
@@ -37,13 +37,13 @@ final class MergeReader {
         section.parsed("hive_url", MergeReader::hiveUrl),
         section.parsed("password_file", MergeReader::passwordFile),
         section
-            .parsed("timeout", Amounts::positiveDuration)
+            .parsed("timeout", ConfigValues::positiveDuration)
             .orElse(OozieSettings.DEFAULT.timeout()));
   }
 
   private static Frequency frequency(String text) {
     return text.matches("[\\d.]* *\\p{L}*")
-        ? Frequency.every(Amounts.duration(text))
+        ? Frequency.every(ConfigValues.duration(text))
         : Frequency.cron(text);
   }
 

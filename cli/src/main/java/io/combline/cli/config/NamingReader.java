@@ -4,7 +4,6 @@ import io.combline.core.ComblineException;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.Renames;
 import io.combline.core.model.TableName;
-import io.combline.workflows.Shards;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -33,7 +33,7 @@ final class SnapshotsReader {
       String sql =
           snapshot.required("query", "\"SELECT * FROM orders\"").strip().replaceFirst(";$", "");
       Duration every =
-          snapshot.parsed("every", Amounts::positiveDuration).orElse(Duration.ofHours(1));
+          snapshot.parsed("every", ConfigValues::positiveDuration).orElse(Duration.ofHours(1));
       queries
           .computeIfAbsent(source, unused -> new ArrayList<>())
           .add(new SnapshotQuery(name, sql, every));

@@ -35,8 +35,8 @@ final class TargetsReader {
             target.required("user", "etl"),
             target.text("password").orElse(""),
             target.list("driver", file.toAbsolutePath()::resolveSibling),
-            target.parsed("interval", Amounts::positiveDuration).orElse(Duration.ofMinutes(1)),
-            target.parsed("keep", Amounts::positiveDuration).orElse(Duration.ofDays(3)));
+            target.parsed("interval", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(1)),
+            target.parsed("keep", ConfigValues::positiveDuration).orElse(Duration.ofDays(3)));
     if (settings.keep().compareTo(settings.interval()) <= 0) {
       throw target.errorAt(
           "interval",

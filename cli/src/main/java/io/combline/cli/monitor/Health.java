@@ -1,7 +1,7 @@
 package io.combline.cli.monitor;
 
 import io.combline.cli.output.Times;
-import io.combline.workflows.Status;
+import io.combline.engine.status.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,10 +17,10 @@ public final class Health {
       return problems;
     }
     status.fault().ifPresent(fault -> problems.add(status.source() + ": " + fault));
-    if (status.lag().isEmpty()) {
+    if (Times.lag(status).isEmpty()) {
       problems.add(status.source() + " has published nothing yet");
-    } else if (status.lag().get().compareTo(maxLag) > 0) {
-      problems.add(status.source() + " is " + Times.brief(status.lag().get()) + " behind");
+    } else if (Times.lag(status).get().compareTo(maxLag) > 0) {
+      problems.add(status.source() + " is " + Times.brief(Times.lag(status).get()) + " behind");
     }
     for (Status.Row row : status.tables()) {
       if (isOverdue(row.completeThroughMillis(), maxLag) && row.stale()) {
@@ -36,7 +36,7 @@ public final class Health {
               if (isOverdue(mark.completeThroughMillis(), allowed)) {
                 problems.add(
                     status.source()
-                        + Status.age(mark.completeThroughMillis())
+                        + Times.age(mark.completeThroughMillis())
                             .map(lag -> " is " + Times.brief(lag) + " behind in ")
                             .orElse(" has applied nothing yet to ")
                         + name);
@@ -48,6 +48,6 @@ public final class Health {
   }
 
   private static boolean isOverdue(long millis, Duration maxLag) {
-    return Status.age(millis).filter(age -> age.compareTo(maxLag) <= 0).isEmpty();
+    return Times.age(millis).filter(age -> age.compareTo(maxLag) <= 0).isEmpty();
   }
 }

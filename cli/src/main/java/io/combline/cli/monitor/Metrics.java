@@ -1,10 +1,11 @@
 package io.combline.cli.monitor;
 
+import io.combline.cli.output.Times;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
-import io.combline.workflows.Status;
-import io.combline.workflows.Tally;
+import io.combline.engine.status.Status;
+import io.combline.engine.task.SourceMetrics;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -39,7 +40,7 @@ final class Metrics {
   private void add(Sampler source) {
     Tags tags = Tags.of("source", source.name());
     Status status = source.status();
-    seconds("lag", "Since the views were last known to be complete", tags, status.lag());
+    seconds("lag", "Since the views were last known to be complete", tags, Times.lag(status));
     seconds("log.retention.left", "The log's retention less the lag", tags, source.retentionLeft());
     source
         .heldLogBytes()
@@ -48,7 +49,7 @@ final class Metrics {
     gauge("seqno", "Of the last committed transaction", tags, status.seqno());
     gauge("owner", "1 while this process follows the source", tags, source.isOwner() ? 1 : 0);
     gauge("paused", "1 while paused or removed", tags, status.pause().isPresent() ? 1 : 0);
-    gauge("failing.jobs", "Jobs being tried again", tags, source.tally().failures().size());
+    gauge("failing.jobs", "Jobs being tried again", tags, source.metrics().failures().size());
     for (Table.State state : Table.State.values()) {
       long count = status.tables().stream().filter(row -> row.state() == state).count();
       gauge("tables", "Tables in each state", tags.and("state", state.toString()), count);
@@ -60,15 +61,19 @@ final class Metrics {
           "table.lag",
           "Since the view was last known to be complete",
           table,
-          Status.age(row.completeThroughMillis()));
+          Times.age(row.completeThroughMillis()));
     }
     status.targets().forEach((name, mark) -> add(tags.and("target", name), mark));
-    count("transactions", "Transactions committed", source, Tally.Count.TRANSACTIONS);
-    count("staged.lines", "Change lines committed", source, Tally.Count.STAGED_LINES);
-    count("staged.bytes", "Bytes of staging files committed", source, Tally.Count.STAGED_BYTES);
-    count("blocks", "Blocks committed", source, Tally.Count.BLOCKS);
-    count("copied.rows", "Rows copied into the base", source, Tally.Count.COPIED_ROWS);
-    count("merges", "Merges committed", source, Tally.Count.MERGES);
+    count("transactions", "Transactions committed", source, SourceMetrics.Count.TRANSACTIONS);
+    count("staged.lines", "Change lines committed", source, SourceMetrics.Count.STAGED_LINES);
+    count(
+        "staged.bytes",
+        "Bytes of staging files committed",
+        source,
+        SourceMetrics.Count.STAGED_BYTES);
+    count("blocks", "Blocks committed", source, SourceMetrics.Count.BLOCKS);
+    count("copied.rows", "Rows copied into the base", source, SourceMetrics.Count.COPIED_ROWS);
+    count("merges", "Merges committed", source, SourceMetrics.Count.MERGES);
   }
 
   private void add(Tags tags, TargetMark mark) {
@@ -77,7 +82,7 @@ final class Metrics {
         "target.lag",
         "Since the target was last known to be complete",
         tags,
-        Status.age(mark.completeThroughMillis()));
+        Times.age(mark.completeThroughMillis()));
     gauge("target.seqno", "Of the last transaction in the target", tags, progress.seqno());
     for (Table.State state : Table.State.values()) {
       long count = progress.tables().values().stream().filter(row -> row.state() == state).count();
@@ -102,8 +107,9 @@ final class Metrics {
     Gauge.builder("combline." + name, () -> value).description(help).tags(tags).register(registry);
   }
 
-  private void count(String name, String help, Sampler source, Tally.Count count) {
-    FunctionCounter.builder("combline." + name, source.tally(), tally -> (double) tally.get(count))
+  private void count(String name, String help, Sampler source, SourceMetrics.Count count) {
+    FunctionCounter.builder(
+            "combline." + name, source.metrics(), metrics -> (double) metrics.get(count))
         .description(help)
         .tag("source", source.name())
         .register(registry);

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.cli.Daemon;
 import io.combline.cli.config.Config;
 import io.combline.cli.output.StatusReport;
-import io.combline.workflows.Pipeline;
+import io.combline.engine.Pipeline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -116,7 +116,7 @@ public final class Monitor implements AutoCloseable {
     problems().forEach(report.putArray("problems")::add);
     for (int i = 0; i < sources.size(); i++) {
       ObjectNode source = (ObjectNode) report.get("sources").get(i);
-      sources.get(i).tally().failures().forEach(source.putArray("failures")::add);
+      sources.get(i).metrics().failures().forEach(source.putArray("failures")::add);
       ArrayNode history = source.putArray("lag_history");
       sources
           .get(i)

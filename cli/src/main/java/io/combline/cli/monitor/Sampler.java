@@ -1,10 +1,11 @@
 package io.combline.cli.monitor;
 
 import io.combline.cli.Daemon;
+import io.combline.cli.output.Times;
 import io.combline.core.ComblineException;
-import io.combline.workflows.Pipeline;
-import io.combline.workflows.Status;
-import io.combline.workflows.Tally;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
+import io.combline.engine.task.SourceMetrics;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -48,7 +49,7 @@ final class Sampler implements AutoCloseable {
   private void watchStatus() throws InterruptedException {
     while (true) {
       attempt(() -> status = pipeline.status());
-      status.lag().ifPresent(this::remember);
+      Times.lag(status).ifPresent(this::remember);
       Thread.sleep(
           (pipeline.isOwner() || status.position() == null ? AS_OWNER : AS_STANDBY).toMillis());
     }
@@ -56,14 +57,14 @@ final class Sampler implements AutoCloseable {
 
   private void watchRetention() throws InterruptedException {
     while (true) {
-      attempt(() -> retention = pipeline.setup().source().retention());
+      attempt(() -> retention = pipeline.context().source().retention());
       Thread.sleep(RETENTION_EVERY.toMillis());
     }
   }
 
   private void watchHeldLog() throws InterruptedException {
     while (true) {
-      attempt(() -> heldLogBytes = pipeline.setup().source().heldLogBytes());
+      attempt(() -> heldLogBytes = pipeline.context().source().heldLogBytes());
       Thread.sleep(AS_STANDBY.toMillis());
     }
   }
@@ -91,7 +92,7 @@ final class Sampler implements AutoCloseable {
   }
 
   String name() {
-    return pipeline.setup().name();
+    return pipeline.context().name();
   }
 
   Status status() {
@@ -100,11 +101,11 @@ final class Sampler implements AutoCloseable {
 
   /** These do not cure themselves, so no lag is allowed for them. A paused source has none. */
   List<String> stoppages() {
-    return status.pause().isPresent() ? List.of() : tally().stoppages();
+    return status.pause().isPresent() ? List.of() : metrics().stoppages();
   }
 
-  Tally tally() {
-    return pipeline.setup().tally();
+  SourceMetrics metrics() {
+    return pipeline.context().metrics();
   }
 
   boolean isOwner() {
@@ -113,7 +114,7 @@ final class Sampler implements AutoCloseable {
 
   /** How long we could stand still before the source purges what we need; empty if unknown. */
   Optional<Duration> retentionLeft() {
-    return retention.flatMap(kept -> status.lag().map(kept::minus));
+    return retention.flatMap(kept -> Times.lag(status).map(kept::minus));
   }
 
   @Override

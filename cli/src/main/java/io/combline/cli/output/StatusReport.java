@@ -5,13 +5,15 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.model.DroppedTable;
 import io.combline.core.model.SourceState;
-import io.combline.workflows.Status;
+import io.combline.engine.status.Status;
+import io.combline.hive.sql.HiveQl;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** What {@code status} prints. */
@@ -36,14 +38,14 @@ public final class StatusReport {
           .put("position", status.position())
           .put("seqno", status.seqno())
           .put("log_held_bytes", held.get(status.source()))
-          .put("lag", status.lag().map(lag -> lag.toMillis() / 1000.0).orElse(null));
+          .put("lag", Times.lag(status).map(lag -> lag.toMillis() / 1000.0).orElse(null));
       for (DroppedTable kept : status.dropped()) {
         dropped
             .addObject()
             .put("source", status.source())
             .put("schema", kept.table().name().schema())
             .put("table", kept.table().name().table())
-            .put("hive_table", status.viewOf(kept).orElse(null))
+            .put("hive_table", status.viewOf(kept).map(HiveQl::qualified).orElse(null))
             .put("reason", kept.reason())
             .put("dropped_at", droppedAt(kept));
       }
@@ -53,7 +55,7 @@ public final class StatusReport {
             .put("source", status.source())
             .put("schema", row.name().schema())
             .put("table", row.name().table())
-            .put("hive_table", row.hiveTable())
+            .put("hive_table", viewOf(row).orElse(null))
             .put("state", row.state().toString())
             .put("reason", row.reason())
             .put("unmerged", row.unmerged())
@@ -78,7 +80,7 @@ public final class StatusReport {
               status.source(),
               state(status),
               Long.toString(status.seqno()),
-              status.lag().map(Times::brief).orElse("-"),
+              Times.lag(status).map(Times::brief).orElse("-"),
               Objects.requireNonNullElse(status.position(), "none yet; run `combline sync`")));
     }
     sources.finish();
@@ -104,7 +106,7 @@ public final class StatusReport {
             List.of(
                 status.source(),
                 row.name().toString(),
-                Objects.requireNonNullElse(row.hiveTable(), "-"),
+                viewOf(row).orElse("-"),
                 row.state().toString(),
                 Long.toString(row.unmerged()),
                 Objects.requireNonNullElse(row.reason(), "")));
@@ -129,7 +131,7 @@ public final class StatusReport {
             List.of(
                 status.source(),
                 kept.table().name().toString(),
-                status.viewOf(kept).orElse("-"),
+                status.viewOf(kept).map(HiveQl::qualified).orElse("-"),
                 droppedAt(kept),
                 kept.reason()));
       }
@@ -157,5 +159,10 @@ public final class StatusReport {
 
   private static String state(Status status) {
     return status.pause().map(Object::toString).orElse("active");
+  }
+
+  /** The name of a table's live view as a query has it; empty without Hive. */
+  public static Optional<String> viewOf(Status.Row row) {
+    return Optional.ofNullable(row.view()).map(HiveQl::qualified);
   }
 }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
-import io.combline.workflows.Status;
+import io.combline.engine.status.Status;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ final class TargetReport {
                       .put("seqno", mark.progress().seqno())
                       .put(
                           "lag",
-                          Status.age(mark.completeThroughMillis())
+                          Times.age(mark.completeThroughMillis())
                               .map(lag -> lag.toMillis() / 1000.0)
                               .orElse(null))
                       .put("conflicts", mark.progress().conflicts())
@@ -72,7 +72,7 @@ final class TargetReport {
                         status.source(),
                         name,
                         Long.toString(mark.progress().seqno()),
-                        Status.age(mark.completeThroughMillis()).map(Times::brief).orElse("-"),
+                        Times.age(mark.completeThroughMillis()).map(Times::brief).orElse("-"),
                         Long.toString(mark.progress().conflicts())));
                 if (mark.error() != null) {
                   problems.add(

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
+import io.combline.core.model.MergePolicy;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableName;
-import io.combline.workflows.Policy;
-import io.combline.workflows.oozie.OozieSettings;
+import io.combline.engine.context.Policy;
+import io.combline.workflows.settings.MergeSettings;
+import io.combline.workflows.settings.OozieSettings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -71,16 +73,17 @@ class ConfigTest {
                     Optional.of(900L),
                     2L << 30,
                     Optional.of(new Policy.Window(LocalTime.of(23, 0), LocalTime.of(4, 30)))),
-                new Policy.Merging(
-                    Duration.ofHours(2),
-                    5,
-                    7,
-                    16L << 20,
-                    Duration.ZERO,
-                    Optional.empty(),
-                    Policy.Scheduler.TIMER,
-                    OozieSettings.DEFAULT),
+                new MergePolicy(Duration.ofHours(2), 5, Duration.ZERO),
                 Duration.ofDays(7)));
+    assertThat(config.merges())
+        .isEqualTo(
+            new MergeSettings(
+                config.policy().merging(),
+                7,
+                16L << 20,
+                Optional.empty(),
+                MergeSettings.Scheduler.TIMER,
+                OozieSettings.DEFAULT));
   }
 
   @ParameterizedTest
@@ -190,5 +193,6 @@ class ConfigTest {
                 .targetNames())
         .containsExactly("dwh");
     assertThat(uncommented.policy()).isEqualTo(config.policy());
+    assertThat(uncommented.merges()).isEqualTo(config.merges());
   }
 }

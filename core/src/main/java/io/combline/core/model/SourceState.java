@@ -1,5 +1,6 @@
 package io.combline.core.model;
 
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +74,11 @@ public record SourceState(
   /** Whether some of a file set's rows are no longer in storage. */
   public boolean lacksRowsOf(TableFileSet fileSet) {
     return withoutHive && fileSet.mergedSegment() > 0;
+  }
+
+  /** Whether the table of transactions still has every one that committed after a time. */
+  public boolean hasTransactionsSince(Instant time) {
+    return table(TRANSACTIONS).orElseThrow().frozenAtMillis() <= time.toEpochMilli();
   }
 
   public Optional<Table> table(long id) {

@@ -2,6 +2,7 @@ package io.combline.core.model;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -87,6 +88,20 @@ public record Table(
   /** Whether the served file set follows the log, or is a snapshot that is renewed as planned. */
   public boolean current() {
     return served != null && staleness == null;
+  }
+
+  /** The served files of a table that is known to have some. */
+  public TableFileSet requireServed() {
+    return Objects.requireNonNull(served);
+  }
+
+  /**
+   * Whether it has staged lines or old versions. A shadow table has to take its real name first.
+   */
+  public boolean hasUnmergedFiles() {
+    return served != null
+        && publishedName != null
+        && (!served.segments().isEmpty() || served.versions().size() > 1);
   }
 
   public List<TableFileSet> fileSets() {

@@ -179,7 +179,7 @@ public record TableFileSet(
   }
 
   /** What is left once the parts, and the segments so far, are let go of without a merge. */
-  public TableFileSet drained(long commit) {
+  public TableFileSet expired(long commit) {
     return new TableFileSet(
         origin, List.of(newest()), List.of(), List.of(), commit, validFrom, rawColumns, 0, damage);
   }

@@ -21,7 +21,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Which tables of a schema the histories can show at one seqno, and which they leave out. */
-final class PastSchema {
+public final class PastSchema {
   private final SourceState state;
   private final String schema;
   private final long seqno;
@@ -29,7 +29,7 @@ final class PastSchema {
   /** Those of the schema, without the ones for which another stands in. */
   private final List<History> histories;
 
-  PastSchema(SourceState state, String schema, long seqno) {
+  public PastSchema(SourceState state, String schema, long seqno) {
     this.state = state;
     this.schema = schema;
     this.seqno = seqno;
@@ -40,7 +40,7 @@ final class PastSchema {
   }
 
   /** The first seqno that the histories retain; a later one than asked for if there are none. */
-  long firstSeqno() {
+  public long firstSeqno() {
     return Math.max(
         histories.stream()
             .filter(history -> history.stored().damage() == null)
@@ -54,17 +54,17 @@ final class PastSchema {
   }
 
   /** The histories that have their table's rows at the seqno, damaged or not. */
-  List<History> withRows() {
+  public List<History> withRows() {
     return histories.stream().filter(history -> is(history, HistoryEpoch.Kind.ROWS)).toList();
   }
 
   /** The histories whose table was being copied at the seqno, or was stale. */
-  List<History> withGap() {
+  public List<History> withGap() {
     return histories.stream().filter(history -> is(history, HistoryEpoch.Kind.GAP)).toList();
   }
 
   /** How the views of {@link #withRows} differ from what the source held. */
-  List<String> warnings() {
+  public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     histories.forEach(history -> absence(history).ifPresent(warnings::add));
     List<TableName> elsewhere = new ArrayList<>();
@@ -184,7 +184,7 @@ final class PastSchema {
   }
 
   /** Its table's name at the seqno, or else the first that it knows. */
-  TableName name(History history) {
+  public TableName name(History history) {
     return history.epochAt(seqno).orElse(history.epochs().get(0)).name();
   }
 

@@ -2,9 +2,10 @@ package io.combline.workflows.merge;
 
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Table;
+import io.combline.core.spi.Compactions;
+import io.combline.core.util.Backoff;
 import io.combline.hdfs.control.MergeFailures;
 import io.combline.hdfs.control.MergeFailures.Failure;
-import io.combline.workflows.Workbench;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -12,17 +13,17 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps the causes of failed merges for {@code status}, and lets those tables rest. */
 final class FailedMerges {
-  private static final Duration FIRST_REST = Duration.ofSeconds(5);
-  private static final Duration LONGEST_REST = Duration.ofHours(1);
+  private static final Backoff.Rule PAUSES =
+      new Backoff.Rule(Duration.ofSeconds(5), 4, Duration.ofHours(1));
 
-  private final Workbench bench;
+  private final Compactions compactions;
   private final MergeFailures stored;
   private final Map<Long, Failure> failures = new ConcurrentHashMap<>();
   private boolean loaded;
 
-  FailedMerges(Workbench bench) {
-    this.bench = bench;
-    this.stored = new MergeFailures(bench.setup().folder());
+  FailedMerges(MergeContext context, Compactions compactions) {
+    this.compactions = compactions;
+    this.stored = new MergeFailures(context.folder());
   }
 
   /** Reads those of earlier owners once, and forgets those whose table has been replaced. */
@@ -39,14 +40,11 @@ final class FailedMerges {
   }
 
   /** Whether it is too soon to try again unasked. Each failure makes the rest four times longer. */
-  boolean resting(Table table) {
+  boolean isBackingOff(Table table) {
     Failure failure = failures.get(table.id());
-    if (failure == null) {
-      return false;
-    }
-    double rest = FIRST_REST.toMillis() * Math.pow(4, failure.count() - 1);
-    return System.currentTimeMillis() - failure.atMillis()
-        < Math.min(rest, (double) LONGEST_REST.toMillis());
+    return failure != null
+        && System.currentTimeMillis() - failure.atMillis()
+            < PAUSES.pauseAfter(failure.count()).toMillis();
   }
 
   /** Gives the line that tells of it; empty if the table is gone, so that it does not matter. */
@@ -74,6 +72,6 @@ final class FailedMerges {
   }
 
   private Optional<Table> table(long id) throws InterruptedException {
-    return bench.loop().call(() -> bench.draft().table(id));
+    return compactions.pendingState().table(id);
   }
 }

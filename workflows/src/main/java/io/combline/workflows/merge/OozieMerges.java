@@ -3,15 +3,14 @@ package io.combline.workflows.merge;
 import io.combline.core.ComblineException;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Table;
+import io.combline.core.spi.Compactions;
 import io.combline.core.spi.DamagedFileException;
+import io.combline.core.util.Bugs;
+import io.combline.core.util.Threads;
 import io.combline.hdfs.control.MergeScripts;
 import io.combline.hdfs.control.MergeScripts.Script;
 import io.combline.hdfs.control.MergeScripts.Stage;
-import io.combline.workflows.Bugs;
-import io.combline.workflows.Loop;
-import io.combline.workflows.Setup;
-import io.combline.workflows.commit.Commits;
-import io.combline.workflows.oozie.Claims;
+import io.combline.workflows.oozie.OozieJobProbe;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -46,24 +45,25 @@ final class OozieMerges {
   /** A failed merge that this process runs again, to see Hive's error for itself. */
   private record Rerun(MergePlan plan, String account, Future<Optional<String>> result) {}
 
-  private final Setup setup;
-  private final MergeSteps steps;
+  private final MergeContext context;
+  private final MergeRunner runner;
   private final FailedMerges failures;
-  private final Commits commits;
+  private final Compactions compactions;
   private final MergeScripts scripts;
-  private final Claims claims;
+  private final OozieJobProbe probe;
   private final Map<Long, MergePlan> plans = new HashMap<>();
   private final List<Script> out = new ArrayList<>();
   private boolean nothingOut;
   private long nextAsk = System.nanoTime();
 
-  OozieMerges(Setup setup, MergeSteps steps, FailedMerges failures, Commits commits) {
-    this.setup = setup;
-    this.steps = steps;
+  OozieMerges(
+      MergeContext context, MergeRunner runner, FailedMerges failures, Compactions compactions) {
+    this.context = context;
+    this.runner = runner;
     this.failures = failures;
-    this.commits = commits;
-    this.scripts = new MergeScripts(setup.folder());
-    this.claims = new Claims(setup.policy().merging().oozie(), setup.folder());
+    this.compactions = compactions;
+    this.scripts = new MergeScripts(context.folder());
+    this.probe = new OozieJobProbe(context.settings().oozie(), context.folder());
   }
 
   /** Puts finished merges in force, with a line about each, and clears away overtaken ones. */
@@ -77,13 +77,13 @@ final class OozieMerges {
     for (Script script : out(Stage.DONE)) {
       MergePlan plan = plans.get(script.part());
       // Beeline also exits with 0 when it could not connect.
-      if (plan != null && steps.wrote(plan)) {
+      if (plan != null && runner.wrote(plan)) {
         done.add(script);
         accept(plan).ifPresent(line -> lines.add(line + ", in Oozie job " + script.holder()));
       }
     }
     if (!lines.isEmpty()) {
-      commits.awaitPublished();
+      compactions.awaitPublished();
     }
     done.forEach(this::drop);
     List.copyOf(out).stream()
@@ -114,7 +114,7 @@ final class OozieMerges {
             .map(Script::part)
             .collect(Collectors.toSet());
     Set<Long> kept =
-        steps.standing(List.copyOf(plans.values())).stream()
+        compactions.stillValid(List.copyOf(plans.values())).stream()
             .map(MergePlan::newPart)
             .filter(claimable::contains)
             .collect(Collectors.toSet());
@@ -125,7 +125,7 @@ final class OozieMerges {
     if (System.nanoTime() - nextAsk >= 0) {
       out.replaceAll(
           script ->
-              script.stage() == Stage.RUNNING && claims.abandoned(script)
+              script.stage() == Stage.RUNNING && probe.abandoned(script)
                   ? scripts.giveUp(script).orElse(script)
                   : script);
       nextAsk = System.nanoTime() + ASK_EVERY.toNanos();
@@ -134,13 +134,13 @@ final class OozieMerges {
 
   private Optional<String> accept(MergePlan plan) throws InterruptedException {
     try {
-      Optional<String> line = steps.accept(plan);
+      Optional<String> line = runner.accept(plan);
       failures.clear(plan.tableId());
       return line;
     } catch (DamagedFileException e) {
       return Optional.empty();
     } catch (RuntimeException | OutOfMemoryError e) {
-      fail(plan, Bugs.report(setup.name(), "merging", e).getMessage());
+      fail(plan, Bugs.report(LOG::error, context.name(), "merging", e).getMessage());
       return Optional.empty();
     }
   }
@@ -156,9 +156,9 @@ final class OozieMerges {
       MergePlan plan = plans.get(script.part());
       drop(script);
       if (plan != null) {
-        Claims.Failure failure = claims.failure(script);
+        OozieJobProbe.Failure failure = probe.failure(script);
         if (failure.hidesCause()) {
-          reruns.add(new Rerun(plan, failure.account(), steps.startAgain(plan)));
+          reruns.add(new Rerun(plan, failure.account(), runner.startAgain(plan)));
         } else {
           fail(plan, failure.account());
         }
@@ -177,11 +177,11 @@ final class OozieMerges {
       Thread.sleep(POLL.toMillis());
     }
     reruns.forEach(rerun -> rerun.result().cancel(false));
-    steps.cancel();
+    runner.cancel();
     for (Rerun rerun : reruns) {
       fail(rerun.plan(), finding(rerun.result()) + "\n" + rerun.account());
     }
-    commits.awaitPublished();
+    compactions.awaitPublished();
   }
 
   private static String finding(Future<Optional<String>> rerun) throws InterruptedException {
@@ -190,7 +190,7 @@ final class OozieMerges {
           + " `combline merge` runs it to the end.";
     }
     try {
-      Loop.valueOf(rerun);
+      Threads.resultOf(rerun);
       return "It failed in Oozie but worked from here. Check that YARN's workers can reach"
           + " HiveServer2 and log in.";
     } catch (ComblineException e) {
@@ -199,7 +199,7 @@ final class OozieMerges {
   }
 
   private void fail(MergePlan plan, String cause) throws InterruptedException {
-    failures.add(plan, cause).ifPresent(line -> LOG.warn("{}: {}", setup.name(), line));
+    failures.add(plan, cause).ifPresent(line -> LOG.warn("{}: {}", context.name(), line));
   }
 
   /** After {@link #collect}: fills free slots with the chosen tables that have no script out. */
@@ -209,7 +209,8 @@ final class OozieMerges {
     int[] free =
         IntStream.range(0, MergeScripts.SLOTS).filter(slot -> !taken.contains(slot)).toArray();
     List<MergePlan> fresh =
-        steps.plan(table -> !busy.contains(table.id()) && chosen.test(table), free.length);
+        compactions.planMerges(
+            table -> !busy.contains(table.id()) && chosen.test(table), free.length);
     for (int i = 0; i < fresh.size(); i++) {
       offer(free[i], fresh.get(i));
     }
@@ -218,15 +219,15 @@ final class OozieMerges {
   private void offer(int slot, MergePlan whole) throws InterruptedException {
     MergePlan plan;
     try {
-      plan = steps.narrowed(whole);
+      plan = runner.narrowed(whole);
     } catch (DamagedFileException e) {
       return;
     } catch (RuntimeException | OutOfMemoryError e) {
-      fail(whole, Bugs.report(setup.name(), "merging", e).getMessage());
+      fail(whole, Bugs.report(LOG::error, context.name(), "merging", e).getMessage());
       return;
     }
     nothingOut = false;
-    scripts.offer(slot, plan, steps.script(plan));
+    scripts.offer(slot, plan, runner.script(plan));
   }
 
   /** After {@link #collect}: gives up on the scripts of these tables. */
@@ -248,7 +249,7 @@ final class OozieMerges {
       return;
     }
     if (script.stage() != Stage.DUE) {
-      steps.discard(scripts.outputs(script));
+      compactions.discard(scripts.outputs(script));
     }
     scripts.remove(script);
     out.remove(script);

@@ -8,7 +8,8 @@ import io.combline.core.util.Secrets;
 import io.combline.hdfs.control.MergeScripts.Stage;
 import io.combline.hdfs.control.OozieFolder;
 import io.combline.hive.session.HiveSettings;
-import io.combline.workflows.Policy;
+import io.combline.workflows.settings.MergeSettings;
+import io.combline.workflows.settings.OozieSettings;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -49,7 +50,7 @@ public final class Application {
   private final String source;
   private final String location;
   private final HiveSettings hive;
-  private final Policy.Merging policy;
+  private final MergeSettings policy;
   private final String edition;
   private final Map<String, String> files;
 
@@ -58,7 +59,7 @@ public final class Application {
    *
    * @param location the source's folder, with its file system
    */
-  public Application(String source, String location, HiveSettings hive, Policy.Merging policy) {
+  public Application(String source, String location, HiveSettings hive, MergeSettings policy) {
     this.source = source;
     this.location = path("storage", location);
     this.hive = hive;
@@ -109,7 +110,7 @@ public final class Application {
   public List<String> obstacles() {
     List<String> obstacles = new ArrayList<>();
     OozieSettings oozie = policy.oozie();
-    if (policy.scheduler() != Policy.Scheduler.OOZIE) {
+    if (policy.scheduler() != MergeSettings.Scheduler.OOZIE) {
       obstacles.add(
           "merge.scheduler is timer, so Oozie would be offered no merges.\n"
               + "Add `scheduler: oozie` under `merge` in the config.");

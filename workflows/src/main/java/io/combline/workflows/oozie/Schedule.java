@@ -7,6 +7,8 @@ import io.combline.hdfs.control.MergeScripts.Stage;
 import io.combline.hdfs.control.OozieFolder;
 import io.combline.hdfs.io.Kerberos;
 import io.combline.hdfs.io.SourceFolder;
+import io.combline.workflows.settings.Frequency;
+import io.combline.workflows.settings.OozieSettings;
 import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;

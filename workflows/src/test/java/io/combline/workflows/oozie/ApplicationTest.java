@@ -3,8 +3,11 @@ package io.combline.workflows.oozie;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.combline.core.model.MergePolicy;
 import io.combline.hive.session.HiveSettings;
-import io.combline.workflows.Policy;
+import io.combline.workflows.settings.Frequency;
+import io.combline.workflows.settings.MergeSettings;
+import io.combline.workflows.settings.OozieSettings;
 import java.io.StringReader;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +31,7 @@ class ApplicationTest {
   private static final HiveSettings HIVE = new HiveSettings("jdbc:hive2://hs2:10000", null, null);
   private static final HiveSettings SECURED =
       new HiveSettings("jdbc:hive2://hs2:10000/;principal=hive/_HOST@A.B;ssl=true", null, null);
-  private static final Policy.Merging PLAIN = policy(2, Optional.empty(), OozieSettings.DEFAULT);
+  private static final MergeSettings PLAIN = policy(2, Optional.empty(), OozieSettings.DEFAULT);
   private static final OozieSettings EVERY_KEY =
       new OozieSettings(
           Optional.of("http://oozie:11000/oozie"),
@@ -42,9 +45,14 @@ class ApplicationTest {
   /** Oozie's default for oozie.service.WorkflowAppService.WorkflowDefinitionMaxLength. */
   private static final int LONGEST_DEFINITION = 100_000;
 
-  private static Policy.Merging policy(int lanes, Optional<String> queue, OozieSettings oozie) {
-    return new Policy.Merging(
-        Duration.ofHours(1), 1, lanes, 1, Duration.ZERO, queue, Policy.Scheduler.OOZIE, oozie);
+  private static MergeSettings policy(int lanes, Optional<String> queue, OozieSettings oozie) {
+    return new MergeSettings(
+        new MergePolicy(Duration.ofHours(1), 1, Duration.ZERO),
+        lanes,
+        1,
+        queue,
+        MergeSettings.Scheduler.OOZIE,
+        oozie);
   }
 
   private static Application with(HiveSettings hive) {
@@ -70,8 +78,8 @@ class ApplicationTest {
                     .map(StreamSource::new)
                     .toArray(Source[]::new));
     String source = "s".repeat(40);
-    for (Policy.Merging policy :
-        new Policy.Merging[] {
+    for (MergeSettings policy :
+        new MergeSettings[] {
           policy(lanes, Optional.empty(), OozieSettings.DEFAULT),
           policy(lanes, Optional.of("root.etl"), EVERY_KEY)
         }) {

@@ -1,0 +1,120 @@
+package io.combline.cli.config;
+
+import io.combline.core.ComblineException;
+import io.combline.engine.context.Policy;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Times, sizes and counts as people type them. */
+public final class ConfigValues {
+  private static final Pattern AMOUNT = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) *([a-z]*)");
+  private static final Pattern WINDOW =
+      Pattern.compile("([01]?\\d|2[0-3]):([0-5]\\d) *- *([01]?\\d|2[0-3]):([0-5]\\d)");
+  private static final Duration LONGEST = Duration.ofDays(3650);
+  private static final Map<String, Long> MILLIS =
+      Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+  private static final Map<String, Long> BYTES =
+      Map.of(
+          "", 1L,
+          "b", 1L,
+          "kb", 1000L,
+          "mb", 1_000_000L,
+          "gb", 1_000_000_000L,
+          "tb", 1_000_000_000_000L,
+          "kib", 1L << 10,
+          "mib", 1L << 20,
+          "gib", 1L << 30,
+          "tib", 1L << 40);
+
+  private ConfigValues() {}
+
+  public static Duration duration(String text) {
+    String fix = "Write it like 500ms, 10s, 5m, 1h or 2d, up to ten years.";
+    return text.equals("0")
+        ? Duration.ZERO
+        : Duration.ofMillis(amount(text, MILLIS, LONGEST.toMillis(), "a duration", fix));
+  }
+
+  public static Duration positiveDuration(String text) {
+    Duration duration = duration(text);
+    if (duration.isZero()) {
+      throw invalid(text, "long enough", "Write at least 1ms.");
+    }
+    return duration;
+  }
+
+  /** ISO 8601, in UTC unless it has an offset. */
+  public static Instant instant(String text) {
+    if (text.equalsIgnoreCase("now")) {
+      return Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    }
+    String full = text.strip().replaceFirst(" ", "T").replaceFirst("^[\\d-]+$", "$0T00:00");
+    try {
+      return Instant.from(DateTimeFormatter.ISO_DATE_TIME.withZone(ZoneOffset.UTC).parse(full));
+    } catch (DateTimeException e) {
+      throw invalid(text, "a time", "Write it like 2026-03-01T09:30:00Z, or `now`.");
+    }
+  }
+
+  static boolean truth(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on" -> true;
+      case "false", "no", "off" -> false;
+      default -> throw invalid(text, "true or false", "Write one of those.");
+    };
+  }
+
+  static long bytes(String text) {
+    return amount(text, BYTES, Long.MAX_VALUE, "a size", "Write it like 500MiB or 10GiB.");
+  }
+
+  static long count(String text, long most) {
+    String digits = text.matches("\\d{1,3}([,_]\\d{3})+") ? text.replaceAll("[,_]", "") : text;
+    if (!digits.matches("\\d{1,18}")
+        || Long.parseLong(digits) < 1
+        || Long.parseLong(digits) > most) {
+      throw invalid(text, "a count that fits", "Write a whole number from 1 to " + most + ".");
+    }
+    return Long.parseLong(digits);
+  }
+
+  static Policy.Window window(String text) {
+    Matcher times = WINDOW.matcher(text);
+    if (!times.matches()) {
+      throw invalid(text, "a stretch of the day", "Write it like 01:00-05:00, in UTC.");
+    }
+    return new Policy.Window(time(times, 1), time(times, 3));
+  }
+
+  private static LocalTime time(Matcher times, int group) {
+    return LocalTime.of(
+        Integer.parseInt(times.group(group)), Integer.parseInt(times.group(group + 1)));
+  }
+
+  private static long amount(
+      String text, Map<String, Long> units, long most, String what, String fix) {
+    Matcher parts = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
+    Long unit = parts.matches() ? units.get(parts.group(2)) : null;
+    if (unit != null) {
+      BigDecimal value = new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit));
+      if (value.compareTo(BigDecimal.valueOf(most)) <= 0) {
+        return value.longValue();
+      }
+    }
+    throw invalid(text, what, fix);
+  }
+
+  private static ComblineException invalid(String text, String what, String fix) {
+    return ComblineException.user("'" + text + "' is not " + what + ".\n" + fix);
+  }
+}

@@ -1,0 +1,28 @@
+package io.combline.core.spi;
+
+import io.combline.core.model.Table;
+
+/**
+ * A system such as Hive, which reads a source's files where they lie and can merge them. The engine
+ * treats it as one more reader of commits, which a source may gain or lose.
+ */
+public interface QueryEngine {
+  /** Reads tables through their views, as any client would. */
+  interface Reader extends AutoCloseable {
+    /**
+     * Gives a table's rows as inserts. If its view has other columns, that is no outside failure.
+     */
+    void read(Table table, RowSink sink);
+
+    @Override
+    void close();
+  }
+
+  /** Each owner of the source opens the views once. This does not connect yet. */
+  Views openViews();
+
+  /** Each owner of the source opens its maintenance once. This does not connect yet. */
+  Maintenance openMaintenance(Compactions compactions);
+
+  Reader openReader();
+}

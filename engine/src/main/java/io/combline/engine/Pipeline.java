@@ -1,0 +1,248 @@
+package io.combline.engine;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.PauseReason;
+import io.combline.core.model.Request;
+import io.combline.core.model.RequestEnvelope;
+import io.combline.core.model.Response;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.CommitLog;
+import io.combline.core.spi.DeposedException;
+import io.combline.core.spi.IncompleteLogException;
+import io.combline.core.spi.Mailbox;
+import io.combline.engine.capture.ServerCheck;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.status.Status;
+import io.combline.engine.task.Retry;
+import io.combline.engine.task.TaskScheduler;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One source, as commands see it. It becomes the owner, or asks the process that is. */
+public final class Pipeline implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+  private static final Duration POLL = Duration.ofMillis(250);
+  private static final Duration STANDBY_POLL = Duration.ofMillis(500);
+
+  private final SourceContext context;
+  private final CommitLog log;
+  private final Election election;
+  private final Mailbox mailbox;
+  private final TaskScheduler scheduler;
+  private @Nullable SourceOwner owner;
+  private volatile boolean stopped;
+
+  public Pipeline(SourceContext context) {
+    this.context = context;
+    this.log = context.storage().commits();
+    this.election = new Election(context);
+    this.mailbox = context.storage().mailbox();
+    this.scheduler = context.scheduler();
+  }
+
+  public SourceContext context() {
+    return context;
+  }
+
+  /** The newest committed state; empty before the first sync. */
+  public Optional<SourceState> state() {
+    return log.latest();
+  }
+
+  public Status status() {
+    return own()
+        .flatMap(SourceOwner::status)
+        .orElseGet(() -> Status.read(context.name(), context.storage(), context.targetNames()));
+  }
+
+  /** For a source that could not be checked: waits until it answers, and throws if it is unfit. */
+  public void awaitFitSource() throws InterruptedException {
+    Retry retry = context.newRetry("connecting");
+    if (retry.retryForeverOn(this::hasCompleteLog)) {
+      retry
+          .retryForeverOn(context.source()::check)
+          .forEach(finding -> finding.requirePassed(context.name()));
+    }
+    // A misspelt rule would hide nothing.
+    retry.retryForever(
+        () ->
+            context
+                .privateColumns()
+                .check(
+                    context.source(),
+                    log.head().state().map(SourceState::droppedAndSourceTables).orElse(List.of())));
+  }
+
+  /** Throws if the source is held. An incomplete log is left to the owner, which tells readers. */
+  private boolean hasCompleteLog() {
+    try {
+      ServerCheck.require(context.name(), context.source(), context.storage());
+      return true;
+    } catch (IncompleteLogException e) {
+      return false;
+    }
+  }
+
+  public boolean isOwner() {
+    return own().isPresent();
+  }
+
+  /** A state that the views have reached, if they have reached any. */
+  public Optional<SourceState> published() {
+    return own()
+        .flatMap(SourceOwner::published)
+        .or(() -> log.at(context.storage().marks().published().commit()));
+  }
+
+  /** Follows the source until {@link #stop}, as a standby while another process is the owner. */
+  public void run() throws InterruptedException {
+    refuseNewerFormat();
+    Retry retry = context.newRetry("becoming the owner");
+    String waitingFor = "";
+    while (!stopped) {
+      Optional<String> obstacle = retry.attemptOn(this::tryToFollow).flatMap(found -> found);
+      Optional<SourceOwner> own = own();
+      if (own.isPresent()) {
+        LOG.info("{}: following the source.", context.name());
+        awaitEnd(own.get());
+        waitingFor = "";
+      } else {
+        if (obstacle.isPresent() && !obstacle.get().equals(waitingFor)) {
+          waitingFor = obstacle.get();
+          LOG.info("{}", waitingFor);
+        }
+        scheduler.sleep(STANDBY_POLL);
+      }
+    }
+  }
+
+  /** Gives what stands in the way, if anything does. */
+  private Optional<String> tryToFollow() {
+    Optional<PauseReason> pause = context.storage().pauseFlag().read();
+    if (pause.isPresent()) {
+      return Optional.of(pause.get().explain(context.name()));
+    }
+    return tryToOwn(Election.Purpose.RUN) || stopped
+        ? Optional.empty()
+        : Optional.of(context.name() + ": another process is the owner; waiting as a standby.");
+  }
+
+  /** Has a request done, and returns the lines that say what was. */
+  public List<String> perform(Request request) throws InterruptedException {
+    refuseNewerFormat();
+    while (true) {
+      requireNotPaused();
+      Optional<Response> response =
+          own().isPresent() || tryToOwn(request) ? askOwnOwner(request) : askByMail(request);
+      if (response.isPresent()) {
+        return response.get().linesOrThrow();
+      }
+    }
+  }
+
+  /** Before anything is written. */
+  private void refuseNewerFormat() {
+    if (own().isEmpty()) {
+      log.requireKnownFormat();
+    }
+  }
+
+  private Optional<Response> askOwnOwner(Request request) throws InterruptedException {
+    SourceOwner own = own().orElseThrow();
+    CompletableFuture<Response> response = own.submit(request);
+    scheduler.resultOf(
+        CompletableFuture.anyOf(response, own.whenEnded().handle((result, failure) -> true)));
+    if (response.isDone()) {
+      return Optional.of(response.join());
+    }
+    awaitEnd(own);
+    failIfStopped();
+    return Optional.empty();
+  }
+
+  /** Empty if the owner went away, and this process has taken its place. */
+  private Optional<Response> askByMail(Request request) throws InterruptedException {
+    failIfStopped();
+    String id = mailbox.post(new RequestEnvelope(request, context.selection()));
+    try {
+      while (true) {
+        scheduler.sleep(POLL);
+        failIfStopped();
+        requireNotPaused();
+        Optional<Response> response = mailbox.responseTo(id);
+        if (response.isPresent() || tryToOwn(request)) {
+          return response;
+        }
+      }
+    } finally {
+      mailbox.withdraw(id);
+    }
+  }
+
+  private void failIfStopped() {
+    if (stopped) {
+      throw new CancellationException();
+    }
+  }
+
+  private synchronized Optional<SourceOwner> own() {
+    return Optional.ofNullable(owner);
+  }
+
+  private boolean tryToOwn(Request request) {
+    return tryToOwn(
+        request.kind() == Request.Kind.ACCEPT
+            ? Election.Purpose.ACCEPT
+            : Election.Purpose.REQUESTS);
+  }
+
+  private synchronized boolean tryToOwn(Election.Purpose purpose) {
+    Optional<SourceOwner> won =
+        stopped ? Optional.empty() : election.tryToWin(purpose, this::failIfStopped);
+    owner = won.orElse(owner);
+    return won.isPresent();
+  }
+
+  private void requireNotPaused() {
+    Optional<PauseReason> pause = context.storage().pauseFlag().read();
+    if (pause.isPresent()) {
+      throw ComblineException.check(pause.get().explain(context.name()));
+    }
+  }
+
+  private void awaitEnd(SourceOwner own) throws InterruptedException {
+    try {
+      scheduler.resultOf(own.whenEnded());
+    } catch (DeposedException e) {
+      LOG.warn("{}: {}.", context.name(), e.getMessage());
+    } finally {
+      synchronized (this) {
+        owner = null;
+      }
+    }
+  }
+
+  /** From any thread: has what was read committed, and the running call end. */
+  public void stop() {
+    stopped = true;
+    own().ifPresent(SourceOwner::stop);
+  }
+
+  @Override
+  public void close() {
+    stop();
+    try {
+      for (SourceOwner own : own().stream().toList()) {
+        awaitEnd(own);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

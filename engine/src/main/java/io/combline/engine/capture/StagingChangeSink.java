@@ -1,0 +1,248 @@
+package io.combline.engine.capture;
+
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Block;
+import io.combline.core.spi.ChangeSink;
+import io.combline.core.spi.DiscardingRowSink;
+import io.combline.core.spi.RowSink;
+import io.combline.engine.state.HistoryTracker;
+import io.combline.engine.state.PendingCommit;
+import io.combline.engine.state.TableEdits;
+import io.combline.engine.state.TransactionsTable;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts the source's transactions into the pending commit: rows into its block, the rest into its
+ * tables.
+ */
+final class StagingChangeSink implements ChangeSink {
+  private final PendingCommit pending;
+  private final TableEdits edits;
+  private final HistoryTracker histories;
+  private final TransactionsTable transactions = new TransactionsTable();
+  private final Map<TableName, RowSink> sinks = new HashMap<>();
+  private RowSink transactionRows = DiscardingRowSink.INSTANCE;
+  private long sinksAtEdit = -1;
+  private long settledAtEdit = -1;
+
+  /** The tables before the open transaction, if it has changed any. */
+  private @Nullable SourceState before;
+
+  private long lastCommitMicros;
+  private long changes;
+
+  StagingChangeSink(PendingCommit pending, TableEdits edits, HistoryTracker histories) {
+    this.histories = histories;
+    this.pending = pending;
+    this.edits = edits;
+  }
+
+  long lastCommitMillis() {
+    return lastCommitMicros / 1000;
+  }
+
+  /** How many lines it has staged, the transactions' own left out. */
+  long changes() {
+    return changes;
+  }
+
+  @Override
+  public RowSink rows(TableName name) {
+    forgetOutdatedSinks();
+    RowSink sink = sinks.get(name);
+    if (sink == null) {
+      sink = pending.table(name).flatMap(this::stagingFile).orElse(DiscardingRowSink.INSTANCE);
+      sinks.put(name, sink);
+    }
+    return sink;
+  }
+
+  private Optional<RowSink> stagingFile(Table table) {
+    return table
+        .following()
+        .map(
+            fileSet ->
+                edits
+                    .privacy()
+                    .sink(fileSet.schema(), pending.block().file(table.id(), fileSet.newest())));
+  }
+
+  private void forgetOutdatedSinks() {
+    if (sinksAtEdit != pending.edits()) {
+      sinksAtEdit = pending.edits();
+      sinks.clear();
+      TableFileSet fileSet =
+          pending.table(SourceState.TRANSACTIONS).flatMap(Table::following).orElseThrow();
+      transactionRows = pending.block().file(SourceState.TRANSACTIONS, fileSet.newest());
+    }
+  }
+
+  @Override
+  public int savepoint() {
+    return pending.block().savepoint();
+  }
+
+  @Override
+  public void rollbackTo(int savepoint) {
+    pending.block().rollbackTo(savepoint);
+  }
+
+  @Override
+  public void rollback() {
+    pending.block().rollback();
+  }
+
+  @Override
+  public void created(TableSchema table) {
+    remember();
+    edits.create(table);
+  }
+
+  @Override
+  public void altered(TableName name, TableSchema after) {
+    remember();
+    pending
+        .table(name)
+        .ifPresentOrElse(
+            table -> edits.alter(table, after),
+            () -> {
+              if (!after.shadow()) {
+                lost(after.name(), "another table was renamed to it");
+              }
+            });
+    forgetRowsUnlessFollowed(after.name());
+  }
+
+  @Override
+  public void truncated(TableName name) {
+    remember();
+    pending.table(name).ifPresent(edits::truncate);
+    forgetRowsUnlessFollowed(name);
+  }
+
+  /** A copy that stops in the middle of a transaction must not be served with half of it. */
+  private void forgetRowsUnlessFollowed(TableName name) {
+    pending
+        .table(name)
+        .filter(table -> table.following().isEmpty())
+        .ifPresent(table -> pending.block().rollback(table.id()));
+  }
+
+  @Override
+  public void dropped(TableName name) {
+    remember();
+    edits.drop(name);
+  }
+
+  @Override
+  public void lost(TableName name, String reason) {
+    SourceState earlier = remember();
+    Optional<Table> table = pending.table(name).or(() -> displaced(earlier, name));
+    if (table.isEmpty()) {
+      edits.discover(name);
+      return;
+    }
+    pending.block().rollback(table.get().id());
+    if (pending.table(name).isEmpty()) {
+      pending.put(table.get());
+    }
+    edits.stopFollowing(beforeTruncation(earlier, table.get()), reason);
+  }
+
+  /** A table that this transaction emptied and filled again was never seen empty. */
+  private static Table beforeTruncation(SourceState earlier, Table table) {
+    TableFileSet now = table.served();
+    return earlier
+        .table(table.id())
+        .map(Table::served)
+        .filter(old -> now != null && old.origin() != now.origin())
+        .map(table::withServed)
+        .orElse(table);
+  }
+
+  /**
+   * The table that this transaction took out of sight. It is served until its successor is copied.
+   */
+  private Optional<Table> displaced(SourceState earlier, TableName name) {
+    return earlier.sourceTables().stream()
+        .filter(old -> old.name().equals(name))
+        .filter(old -> pending.table(old.id()).map(Table::publishedName).isEmpty())
+        .findFirst();
+  }
+
+  private SourceState remember() {
+    if (before == null) {
+      before = pending.current();
+    }
+    return before;
+  }
+
+  @Override
+  public void commit(long epochMicros, byte[] id, int idLength) {
+    Block block = pending.block();
+    long lines = block.lines();
+    if (changedTables() || block.transactionHasRows()) {
+      number(epochMicros, id, idLength);
+      lines++;
+    }
+    block.endTransaction();
+    changes += block.lines() - lines;
+    before = null;
+    lastCommitMicros = epochMicros;
+  }
+
+  /** Ends the transaction's edits of the tables, and says whether it made any. */
+  private boolean changedTables() {
+    SourceState earlier = before;
+    if (earlier == null || earlier.equals(pending.current())) {
+      return false;
+    }
+    edits
+        .privacy()
+        .inheritRules(
+            earlier.sourceTables().stream()
+                .filter(old -> pending.table(old.id()).isEmpty())
+                .toList(),
+            pending.sourceTables().stream()
+                .filter(now -> now.id() > earlier.lastTableId() && now.served() == null)
+                .toList());
+    histories.observe(pending.block().seqno() + 1);
+    return true;
+  }
+
+  private void number(long epochMicros, byte[] id, int idLength) {
+    forgetOutdatedSinks();
+    transactions.write(transactionRows, pending.block().seqno() + 1, epochMicros, id, idLength);
+  }
+
+  /**
+   * For between transactions. What has happened to a table with a history, such as the end of its
+   * copy, gets a seqno of its own, so that each seqno stands for one state.
+   */
+  void numberHistoryEvents() {
+    if (settledAtEdit != pending.edits() && histories.observe(pending.block().seqno() + 1)) {
+      byte[] id = "history".getBytes(StandardCharsets.UTF_8);
+      number(pending.completeThroughMillis() * 1000, id, id.length);
+      pending.block().endTransaction();
+    }
+    settledAtEdit = pending.edits();
+  }
+
+  /** Forgets a transaction that was not read to its end. */
+  void abort() {
+    pending.block().rollback();
+    pending.block().endTransaction();
+    if (before != null) {
+      pending.restore(before);
+      before = null;
+    }
+  }
+}

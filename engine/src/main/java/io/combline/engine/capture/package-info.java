@@ -1,0 +1,5 @@
+/** Reads the source's log into the pending commit. */
+@NullMarked
+package io.combline.engine.capture;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,35 @@
+package io.combline.engine.context;
+
+import io.combline.core.model.MergePolicy;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.util.Optional;
+
+/**
+ * When to commit, how to copy and when to merge.
+ *
+ * @param keepDropped how long the last state of a dropped table stays
+ */
+public record Policy(Blocks blocks, Copying copying, MergePolicy merging, Duration keepDropped) {
+  /** A block closes when it is this old or this large. */
+  public record Blocks(Duration interval, long rows) {}
+
+  /**
+   * @param rowsPerSecond over all of a source's copies; empty for as fast as they go
+   * @param maxRecopyBytes a larger table is copied again only on request or within the window
+   */
+  public record Copying(
+      int connections,
+      Optional<Long> rowsPerSecond,
+      long maxRecopyBytes,
+      Optional<Window> recopyWindow) {}
+
+  /** A stretch of each day, which may span midnight. */
+  public record Window(LocalTime from, LocalTime until) {
+    public boolean contains(LocalTime time) {
+      boolean started = !time.isBefore(from);
+      boolean ended = !time.isBefore(until);
+      return from.isBefore(until) ? started && !ended : started || !ended;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** What the engine is given for one source. */
+@NullMarked
+package io.combline.engine.context;
+
+import org.jspecify.annotations.NullMarked;

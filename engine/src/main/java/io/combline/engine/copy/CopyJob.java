@@ -1,0 +1,226 @@
+package io.combline.engine.copy;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Copy;
+import io.combline.core.model.Folder;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.ServerIdentity;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.PartWriter;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.TableReader;
+import io.combline.core.util.Bugs;
+import io.combline.core.util.Job;
+import io.combline.engine.state.TaskContext;
+import io.combline.engine.task.Retry;
+import io.combline.engine.task.SourceMetrics;
+import io.combline.engine.task.Worker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the rows that one copy lacks into parts, and notes each part in the pending commit. */
+final class CopyJob {
+  private static final Logger LOG = LoggerFactory.getLogger(CopyJob.class);
+
+  /**
+   * What the copies of one owner share.
+   *
+   * @param snapshots an open snapshot holds locks in the source, so it never waits behind chunks
+   */
+  record Shared(
+      TaskContext tasks, Worker chunks, Worker snapshots, Throttle throttle, LongAdder rows) {}
+
+  private final Shared shared;
+  private final TaskContext tasks;
+  private final long tableId;
+  private final SchemaVersion version;
+  private final Optional<ServerIdentity> server;
+  private final Retry retry;
+  private volatile boolean cancelled;
+  private @Nullable Snapshot snapshot;
+
+  CopyJob(Shared shared, long tableId, SchemaVersion version, Optional<ServerIdentity> server) {
+    this.shared = shared;
+    this.tasks = shared.tasks();
+    this.tableId = tableId;
+    this.version = version;
+    this.server = server;
+    this.retry = tasks.context().newRetry("copying " + version.schema().name());
+  }
+
+  Retry retry() {
+    return retry;
+  }
+
+  /** The job's copy, unless that was finished or thrown away. */
+  Optional<Copy> copy() {
+    return tasks
+        .pending()
+        .table(tableId)
+        .map(Table::copy)
+        .filter(copy -> copy.fileSet().origin() == version.number());
+  }
+
+  void readChunks(List<KeyRange> ranges) {
+    TableReader reader =
+        tasks.context().privateColumns().reader(tasks.context().source(), version.schema());
+    ranges.forEach(range -> submit(shared.chunks(), () -> readChunk(reader, range)));
+  }
+
+  void readSnapshot(Snapshot opened) {
+    snapshot = opened;
+    submit(
+        shared.snapshots(),
+        () -> {
+          try (opened) {
+            write(
+                KeyRange.ALL,
+                sink -> opened.read(tasks.context().privateColumns().sink(version.schema(), sink)));
+          }
+        });
+  }
+
+  void cancel() {
+    cancelled = true;
+    retry.giveUp();
+    if (snapshot != null) {
+      snapshot.close();
+    }
+  }
+
+  private void submit(Worker threads, Job job) {
+    threads.start(() -> run(threads, job));
+  }
+
+  private void run(Worker threads, Job job) throws InterruptedException {
+    try {
+      stopIfCancelled();
+      job.run();
+    } catch (CancellationException e) {
+      tasks.loop().wake();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      if (!threads.isClosed()) {
+        ComblineException failure =
+            Bugs.report(
+                LOG::error, tasks.context().name(), "copying " + version.schema().name(), e);
+        tasks.loop().post(() -> fail(failure));
+      }
+    }
+  }
+
+  private void readChunk(TableReader reader, KeyRange range) {
+    Optional<Optional<String>> bound = retry.attemptOn(() -> reader.split(range));
+    if (bound.isEmpty()) {
+      submitLater(() -> readChunk(reader, range));
+      return;
+    }
+    KeyRange chunk = new KeyRange(range.after(), bound.get().orElse(range.through()));
+    if (bound.get().isPresent()) {
+      KeyRange rest = new KeyRange(chunk.through(), range.through());
+      tasks.loop().post(() -> update(copy -> replace(copy, range, List.of(chunk, rest))));
+      submit(shared.chunks(), () -> readChunk(reader, rest));
+    }
+    writeChunk(reader, chunk);
+  }
+
+  private void writeChunk(TableReader reader, KeyRange chunk) {
+    if (!retry.attempt(() -> write(chunk, sink -> reader.read(chunk, sink)))) {
+      submitLater(() -> writeChunk(reader, chunk));
+    }
+  }
+
+  /** A chunk that waits for its next try leaves its thread to other tables. */
+  private void submitLater(Job job) {
+    shared.chunks().startAfter(retry.remainingPause(), () -> run(shared.chunks(), job));
+  }
+
+  private void write(KeyRange chunk, Consumer<RowSink> rows) {
+    stopIfCancelled();
+    Folder folder = Folder.part(tableId, version.number(), tasks.partIds().reserve(1));
+    try (PartWriter writer =
+        tasks.context().storage().files().newPart(folder, version.schema(), this::countRow)) {
+      rows.accept(writer);
+      requireSameServer();
+      Part part = writer.finish();
+      Set<Integer> raw = writer.rawColumns();
+      tasks.loop().post(() -> written(chunk, folder, part, raw));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      discard(folder);
+      throw e;
+    }
+  }
+
+  /** No commit names the part, and on full storage it may take the room that the next one needs. */
+  private void discard(Folder folder) {
+    try {
+      tasks.context().storage().files().delete(folder);
+    } catch (ComblineException e) {
+      tasks.loop().post(() -> tasks.pending().retire(folder));
+    }
+  }
+
+  private void requireSameServer() {
+    if (!server.equals(Optional.of(tasks.context().source().identity()))) {
+      throw ComblineException.check("the source's URL led to another server while it was copied");
+    }
+  }
+
+  private void countRow() {
+    shared.rows().increment();
+    shared.throttle().pass();
+    stopIfCancelled();
+  }
+
+  private void stopIfCancelled() {
+    if (cancelled || Thread.currentThread().isInterrupted()) {
+      throw new CancellationException();
+    }
+  }
+
+  private void written(KeyRange chunk, Folder folder, Part part, Set<Integer> raw) {
+    tasks.context().metrics().adder(SourceMetrics.Count.COPIED_ROWS).add(part.rows());
+    if (copy().isEmpty()) {
+      tasks.pending().retire(folder);
+    }
+    update(
+        copy -> {
+          TableFileSet fileSet = part.rows() == 0 ? copy.fileSet() : copy.fileSet().plusPart(part);
+          return replace(copy, chunk, List.of()).withFileSet(fileSet.plusRawColumns(raw));
+        });
+  }
+
+  private void fail(ComblineException failure) {
+    if (copy().isPresent()) {
+      String cause = failure.summary();
+      tasks.edits().markStale(tasks.pending().table(tableId).orElseThrow(), cause);
+    }
+  }
+
+  private void update(UnaryOperator<Copy> change) {
+    copy()
+        .map(change)
+        .ifPresent(
+            copy ->
+                tasks.pending().put(tasks.pending().table(tableId).orElseThrow().withCopy(copy)));
+  }
+
+  private static Copy replace(Copy copy, KeyRange range, List<KeyRange> pieces) {
+    List<KeyRange> remaining = new ArrayList<>(copy.remaining());
+    remaining.remove(range);
+    remaining.addAll(pieces);
+    return copy.withRemaining(remaining);
+  }
+}

@@ -1,0 +1,141 @@
+package io.combline.engine.copy;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Position;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.Source;
+import io.combline.core.util.Bugs;
+import io.combline.engine.state.TaskContext;
+import io.combline.engine.task.TaskScheduler;
+import io.combline.engine.task.Worker;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Begins copies on other threads. The log stands still while one begins, since it must not pass the
+ * copy's start, but it waits only a moment for a table that is locked or a query that is slow.
+ */
+final class CopyStarter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CopyStarter.class);
+
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  /** For a table that could be opened, but never within the usual wait. */
+  private static final Duration LONG_PATIENCE = Duration.ofSeconds(30);
+
+  /**
+   * Where a copy begins.
+   *
+   * @param snapshot empty if the table is read in chunks
+   */
+  record Opened(TableSchema schema, Position position, Optional<Snapshot> snapshot) {}
+
+  /**
+   * @param logAt where the log stood when it began
+   */
+  record Attempt(Table table, Position logAt, CompletableFuture<Optional<Opened>> outcome) {
+    /** Empty if the table does not exist. */
+    Optional<Opened> result() {
+      try {
+        return outcome.join();
+      } catch (CompletionException e) {
+        throw e.getCause() instanceof ComblineException known ? known : e;
+      }
+    }
+
+    /** Whether its result is of no use once the log has gone on. */
+    boolean needsLog() {
+      return !outcome.isCompletedExceptionally()
+          && result().flatMap(opened -> opened.schema().unlogged()).isEmpty();
+    }
+
+    /** Closes its snapshot, now or when that is open. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for a discarded opening.
+    void discard() {
+      outcome.thenAccept(opened -> opened.flatMap(Opened::snapshot).ifPresent(Snapshot::close));
+    }
+  }
+
+  private final TaskContext tasks;
+  private final Worker threads;
+  private final Map<Long, Attempt> late = new HashMap<>();
+  private final Set<Long> slow = new HashSet<>();
+
+  CopyStarter(TaskContext tasks) {
+    this.tasks = tasks;
+    this.threads = tasks.loop().newWorker("open", TaskScheduler.UNBOUNDED);
+  }
+
+  /**
+   * Empty if it takes too long, and then one of {@link #finished} later.
+   *
+   * @param exact whether the table must be read in one snapshot
+   */
+  Optional<Attempt> open(Table table, Position visible, boolean exact, Position logAt) {
+    Attempt attempt =
+        new Attempt(table, logAt, threads.submit(() -> open(table.name(), visible, exact)));
+    Duration patience = slow.remove(table.id()) ? LONG_PATIENCE : PATIENCE;
+    try {
+      tasks.context().scheduler().await(attempt.outcome(), patience);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    if (attempt.outcome().isDone()) {
+      return Optional.of(attempt);
+    }
+    late.put(table.id(), attempt);
+    return Optional.empty();
+  }
+
+  private Optional<Opened> open(TableName table, Position visible, boolean exact) {
+    Source source = tasks.context().source();
+    try {
+      Optional<Source.Start> chunks = exact ? Optional.empty() : source.startChunks(table, visible);
+      return chunks
+          .map(start -> new Opened(start.schema(), start.position(), Optional.empty()))
+          .or(
+              () ->
+                  source
+                      .snapshot(table, visible)
+                      .map(one -> new Opened(one.schema(), one.position(), Optional.of(one))));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      throw Bugs.report(LOG::error, tasks.context().name(), "copying " + table, e);
+    }
+  }
+
+  /** Takes out those that took too long, and have ended since. */
+  List<Attempt> finished() {
+    List<Attempt> done = late.values().stream().filter(one -> one.outcome().isDone()).toList();
+    late.values().removeAll(done);
+    return done;
+  }
+
+  void waitLongerFor(Table table) {
+    slow.add(table.id());
+  }
+
+  Set<Long> tableIds() {
+    return late.keySet();
+  }
+
+  boolean isEmpty() {
+    return late.isEmpty();
+  }
+
+  @Override
+  public void close() {
+    late.values().forEach(Attempt::discard);
+  }
+}

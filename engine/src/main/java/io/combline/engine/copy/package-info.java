@@ -1,0 +1,5 @@
+/** Copies whole tables while the log is read. */
+@NullMarked
+package io.combline.engine.copy;
+
+import org.jspecify.annotations.NullMarked;

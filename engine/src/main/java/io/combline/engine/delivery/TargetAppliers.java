@@ -1,0 +1,73 @@
+package io.combline.engine.delivery;
+
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
+import io.combline.engine.commit.CommitReader;
+import io.combline.engine.commit.Committer;
+import io.combline.engine.replicator.Replicator;
+import io.combline.engine.state.TaskContext;
+import io.combline.engine.task.TaskScheduler;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** All targets of a source. */
+public final class TargetAppliers {
+  private final TaskScheduler scheduler;
+  private final List<TargetApplier> all;
+
+  public TargetAppliers(TaskContext tasks, Committer committer, Replicator replicator) {
+    this.scheduler = tasks.context().scheduler();
+    this.all =
+        tasks.context().targets().stream()
+            .map(target -> new TargetApplier(tasks, target, committer, replicator))
+            .toList();
+  }
+
+  public void startTimers() {
+    all.forEach(TargetApplier::deliverRegularly);
+  }
+
+  /**
+   * Gives every target what is committed now, all at once, and returns whether one of them waits
+   * for a new copy of some table. A target that keeps failing is left behind.
+   */
+  public boolean deliverNow() throws InterruptedException {
+    boolean needsCopy = false;
+    for (CompletableFuture<Boolean> delivery :
+        all.stream().map(TargetApplier::deliverNow).toList()) {
+      needsCopy |= scheduler.resultOf(delivery);
+    }
+    return needsCopy;
+  }
+
+  /** The marks by the targets' names. */
+  public Map<String, TargetMark> marks() {
+    return all.stream().collect(Collectors.toMap(TargetApplier::name, TargetApplier::mark));
+  }
+
+  public List<CommitReader> readers() {
+    return List.copyOf(all);
+  }
+
+  /**
+   * Whether a target within its {@code keep} has yet to load a file set, or to take up its columns.
+   */
+  public boolean awaitedByAny(long tableId, TableFileSet fileSet) {
+    return tableId != SourceState.TRANSACTIONS
+        && all.stream()
+            .anyMatch(
+                applier -> {
+                  TargetProgress progress = applier.mark().progress();
+                  return !progress.has(tableId, fileSet)
+                      && applier.isKept(progress.commitOf(tableId));
+                });
+  }
+
+  public void cancel() {
+    all.forEach(TargetApplier::cancel);
+  }
+}

@@ -1,0 +1,63 @@
+package io.combline.engine.maintenance;
+
+import io.combline.core.ComblineException;
+import io.combline.core.spi.Maintenance;
+import io.combline.core.util.Job;
+import io.combline.engine.commit.Committer;
+import io.combline.engine.commit.Publisher;
+import io.combline.engine.delivery.TargetAppliers;
+import io.combline.engine.state.TaskContext;
+import io.combline.engine.task.Worker;
+import java.time.Duration;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The jobs that look after one source's storage, and the timers on which {@code run} repeats them.
+ */
+public record Housekeeping(
+    TaskContext tasks, Maintenance maintenance, CleanUp cleanUp, StorageAudit audit) {
+  private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
+  private static final Duration TICK = Duration.ofSeconds(1);
+  private static final Duration AFTER_FAILURE = Duration.ofSeconds(6);
+  private static final Duration LONGEST_BETWEEN_SWEEPS = Duration.ofSeconds(30);
+
+  public static Housekeeping of(
+      TaskContext tasks, Committer committer, Publisher publisher, TargetAppliers targets) {
+    Maintenance maintenance =
+        tasks
+            .context()
+            .queryEngine()
+            .map(hive -> hive.openMaintenance(new CompactionCommits(tasks, committer, publisher)))
+            .orElseGet(() -> new StagingExpiry(tasks, committer, targets));
+    return new Housekeeping(
+        tasks,
+        maintenance,
+        new CleanUp(tasks, committer, publisher, targets, maintenance),
+        new StorageAudit(tasks, committer));
+  }
+
+  public void startTimers() {
+    new TreeMap<>(maintenance.timers())
+        .forEach((name, job) -> tick(tasks.loop().newWorker(name, 1), job));
+    tick(audit.thread(), audit::doWhatIsDue);
+    long grace = tasks.context().policy().merging().grace().toMillis();
+    long pause = Math.max(TICK.toMillis(), Math.min(grace, LONGEST_BETWEEN_SWEEPS.toMillis()));
+    cleanUp.sweepEvery(Duration.ofMillis(pause));
+  }
+
+  private void tick(Worker thread, Job job) {
+    thread.repeat(
+        TICK,
+        () -> {
+          try {
+            job.run();
+            return TICK;
+          } catch (ComblineException e) {
+            LOG.warn("{}: {}", tasks.context().name(), e.getMessage());
+            return AFTER_FAILURE;
+          }
+        });
+  }
+}

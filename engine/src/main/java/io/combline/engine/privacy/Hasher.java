@@ -1,0 +1,50 @@
+package io.combline.engine.privacy;
+
+import io.combline.core.model.Column;
+import io.combline.core.spi.TextSink;
+import io.combline.core.spi.TextValues;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.function.Consumer;
+import javax.crypto.Mac;
+import org.jspecify.annotations.Nullable;
+
+/** Takes single values, and gives each one's HMAC-SHA256 as hexadecimal digits. */
+final class Hasher extends TextSink {
+  private final Mac mac;
+  private final Consumer<byte[]> hashes;
+  private final Runnable nulls;
+
+  Hasher(HashKey key, Consumer<byte[]> hashes, Runnable nulls) {
+    this.mac = key.newMac();
+    this.hashes = hashes;
+    this.nulls = nulls;
+  }
+
+  /** The hash of a column's value in the rows from before it was added. */
+  static @Nullable String fill(HashKey key, Column column) {
+    StringBuilder hash = new StringBuilder();
+    TextValues.push(
+        column.type(),
+        column.fill(),
+        new Hasher(
+            key, digits -> hash.append(new String(digits, StandardCharsets.US_ASCII)), () -> {}));
+    return hash.isEmpty() ? null : hash.toString();
+  }
+
+  @Override
+  public void nullValue() {
+    nulls.run();
+  }
+
+  @Override
+  public void text(byte[] utf8, int offset, int length) {
+    binary(utf8, offset, length);
+  }
+
+  @Override
+  public void binary(byte[] bytes, int offset, int length) {
+    mac.update(bytes, offset, length);
+    hashes.accept(HexFormat.of().formatHex(mac.doFinal()).getBytes(StandardCharsets.US_ASCII));
+  }
+}

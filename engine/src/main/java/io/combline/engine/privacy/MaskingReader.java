@@ -1,0 +1,41 @@
+package io.combline.engine.privacy;
+
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.TableReader;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a table as it is stored. Chunks' bounds go into manifests, so a hashed key's are sealed.
+ */
+record MaskingReader(TableReader source, TableSchema stored, Supplier<HashKey> key)
+    implements TableReader {
+  @Override
+  public Optional<String> split(KeyRange range) {
+    return source
+        .split(open(range))
+        .map(bound -> stored.hasHashedKey() ? key.get().encrypt(bound) : bound);
+  }
+
+  @Override
+  public void read(KeyRange range, RowSink sink) {
+    source.read(open(range), new MaskingSink(stored, sink, key));
+  }
+
+  @Override
+  public void readKeys(List<List<String>> keys, RowSink sink) {
+    source.readKeys(keys, new MaskingSink(stored, sink, key));
+  }
+
+  private KeyRange open(KeyRange range) {
+    return new KeyRange(open(range.after()), open(range.through()));
+  }
+
+  private @Nullable String open(@Nullable String bound) {
+    return bound == null || !stored.hasHashedKey() ? bound : key.get().decrypt(bound);
+  }
+}

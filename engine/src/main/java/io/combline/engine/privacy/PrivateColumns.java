@@ -1,0 +1,217 @@
+package io.combline.engine.privacy;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Column;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.TableReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One source's rules, which stand between its rows and all that is stored or compared. */
+public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
+
+  private static final Logger LOG = LoggerFactory.getLogger(PrivateColumns.class);
+
+  private List<ColumnRule> rulesOf(FormerNames formerNames) {
+    return rules.stream().filter(rule -> rule.appliesTo(formerNames)).toList();
+  }
+
+  public boolean applyTo(FormerNames formerNames) {
+    return !rulesOf(formerNames).isEmpty();
+  }
+
+  /** Whether they exclude or hash a column that a table was last seen with. */
+  public boolean hides(String column, FormerNames formerNames) {
+    List<String> names = formerNames.columns().get(column);
+    return names != null
+        && rulesOf(formerNames).stream()
+            .anyMatch(rule -> rule.excludes(names, formerNames) || rule.hashes(names));
+  }
+
+  /**
+   * A table's former names once it has a schema.
+   *
+   * @param before its last schema, if that has the same column ids. Without it, a new column may be
+   *     any of the private ones that are gone
+   */
+  public FormerNames trace(FormerNames old, Optional<TableSchema> before, TableSchema after) {
+    FormerNames named = old.and(FormerNames.of(after.name()));
+    List<String> vanished = before.isPresent() ? List.of() : vanished(named, after);
+    Map<String, List<String>> columns = new HashMap<>();
+    for (Column column : after.columns()) {
+      Optional<String> earlier =
+          before.isEmpty()
+              ? Optional.of(column.name()).filter(old.columns()::containsKey)
+              : before
+                  .filter(schema -> schema.has(column.id()))
+                  .map(schema -> schema.column(column.id()).name());
+      Set<String> names = new LinkedHashSet<>();
+      earlier.ifPresent(
+          name -> names.addAll(old.columns().getOrDefault(name, List.of(lower(name)))));
+      names.add(lower(column.name()));
+      if (earlier.isEmpty() && names.addAll(vanished)) {
+        LOG.warn(
+            "{} has the new column {} and lacks the private {}, so that is taken for a rename.",
+            after.name(),
+            column.name(),
+            String.join(", ", vanished));
+      }
+      columns.put(column.name(), List.copyOf(names));
+    }
+    Set<String> dropped = new HashSet<>(old.dropped());
+    Set<String> present = columns.values().stream().flatMap(List::stream).collect(toSet());
+    old.columnNames().stream().filter(name -> !present.contains(name)).forEach(dropped::add);
+    // A column that gives way to one that takes its name is gone too.
+    before.stream()
+        .flatMap(schema -> schema.columns().stream())
+        .filter(column -> !after.has(column.id()))
+        .forEach(column -> dropped.add(lower(column.name())));
+    return new FormerNames(named.tables(), columns, dropped, false);
+  }
+
+  /** Whether a new column would be hidden as the one of that name was, if that one is gone. */
+  public boolean passesOn(String column, FormerNames formerNames) {
+    List<String> names = formerNames.columns().getOrDefault(column, List.of());
+    return rulesOf(formerNames).stream().flatMap(ColumnRule::hidden).anyMatch(names::contains);
+  }
+
+  private List<String> vanished(FormerNames formerNames, TableSchema now) {
+    Map<String, List<String>> gone = new TreeMap<>(formerNames.columns());
+    now.columns().forEach(column -> gone.remove(column.name()));
+    Set<String> hidden = rulesOf(formerNames).stream().flatMap(ColumnRule::hidden).collect(toSet());
+    return gone.values().stream().flatMap(List::stream).filter(hidden::contains).toList();
+  }
+
+  /**
+   * The table as it is stored. Throws if it cannot be, without giving a private value away.
+   *
+   * @param formerNames traced to that schema
+   */
+  public TableSchema hide(TableSchema declared, FormerNames formerNames) {
+    List<ColumnRule> own = rulesOf(formerNames);
+    own.stream()
+        .filter(ColumnRule::namesOneTable)
+        .forEach(rule -> requireColumns(rule, rule.hidden(), formerNames.columnNames()));
+    List<Column> kept = new ArrayList<>();
+    for (Column column : declared.columns()) {
+      List<String> names = Objects.requireNonNull(formerNames.columns().get(column.name()));
+      if (own.stream().noneMatch(rule -> rule.excludes(names, formerNames))) {
+        kept.add(
+            own.stream().anyMatch(rule -> rule.hashes(names))
+                ? column.hashed(key.orElseThrow().print(), Hasher.fill(key.orElseThrow(), column))
+                : column);
+      } else if (declared.key().contains(column.id())) {
+        throw ComblineException.user(
+            "The column %s of %s cannot be left out, since it is part of the key.\nList it under hash or only, or exclude the table."
+                .formatted(column.name(), declared.name()));
+      }
+    }
+    if (kept.isEmpty()) {
+      throw ComblineException.user(
+          "The rules under columns leave %s no column.\nAllow one, or exclude the table."
+              .formatted(declared.name()));
+    }
+    return kept.equals(declared.columns()) ? declared : declared.masked(kept);
+  }
+
+  private static void requireColumns(ColumnRule rule, Stream<String> named, Set<String> known) {
+    List<String> unknown = named.filter(name -> !known.contains(name)).toList();
+    if (!unknown.isEmpty()) {
+      throw ComblineException.user(
+          "The rule for %s names %s, which is no column of a selected table that it matches.\nCorrect it under columns in the config, or take it out."
+              .formatted(rule.tables(), String.join(", ", unknown)));
+    }
+  }
+
+  /** Whether rows that were stored for one schema hold all that a later one needs of them. */
+  public static boolean carriesOver(TableSchema before, TableSchema after) {
+    return after.columns().stream()
+        .filter(column -> before.inSource().has(column.id()))
+        .allMatch(
+            column ->
+                before.has(column.id())
+                    && before.column(column.id()).hashKey().equals(column.hashKey())
+                    && (column.hashKey().isEmpty()
+                        || spelledAlike(
+                            before.inSource().column(column.id()),
+                            after.inSource().column(column.id()))));
+  }
+
+  private static boolean spelledAlike(Column one, Column other) {
+    return one.type().equals(other.type())
+        && (!one.type().mayNeedRaw() || one.sourceType().equals(other.sourceType()));
+  }
+
+  /** Takes the source's rows for a sink that stores them. */
+  public RowSink sink(TableSchema stored, RowSink target) {
+    return stored.declared() == null ? target : new MaskingSink(stored, target, key::orElseThrow);
+  }
+
+  public TableReader reader(Source source, TableSchema stored) {
+    TableReader reader = source.chunkReader(stored.inSource());
+    return stored.declared() == null ? reader : new MaskingReader(reader, stored, key::orElseThrow);
+  }
+
+  /**
+   * Throws if a rule names a column that no table has or had, or leaves out a key at the first
+   * start.
+   *
+   * @param copied the tables in storage
+   */
+  public void check(Source source, List<Table> copied) {
+    Map<TableName, FormerNames> formerNamesByTable = new HashMap<>();
+    copied.forEach(table -> formerNamesByTable.put(table.name(), formerNamesOf(table)));
+    List<Runnable> trials = new ArrayList<>();
+    for (Source.Estimate found : source.tables()) {
+      FormerNames old =
+          formerNamesByTable.getOrDefault(found.table(), FormerNames.of(found.table()));
+      if (applyTo(old)) {
+        for (TableSchema now : source.describe(found.table()).stream().toList()) {
+          FormerNames fresh = trace(FormerNames.of(now.name()), Optional.empty(), now);
+          formerNamesByTable.put(now.name(), old.and(fresh));
+          trials.add(() -> hide(now, fresh));
+        }
+      }
+    }
+    for (ColumnRule rule : rules) {
+      requireColumns(
+          rule,
+          Stream.concat(rule.hidden(), rule.only().stream()),
+          formerNamesByTable.values().stream()
+              .filter(rule::appliesTo)
+              .flatMap(one -> one.columnNames().stream())
+              .collect(toSet()));
+    }
+    // Later, a table that cannot be stored is stale, and does not stop the others.
+    if (copied.isEmpty()) {
+      trials.forEach(Runnable::run);
+    }
+  }
+
+  public static FormerNames formerNamesOf(Table table) {
+    return Objects.requireNonNullElse(table.formerNames(), FormerNames.of(table.name()));
+  }
+
+  private static String lower(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,5 @@
+/** Drives capture and copies as far as commands need them. */
+@NullMarked
+package io.combline.engine.replicator;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,219 @@
+package io.combline.engine.state;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.UncompactedChanges;
+import io.combline.core.util.Clock;
+import io.combline.engine.context.HistoryRules;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Notes in the histories what has become of their tables. The lines reach them through uncompacted
+ * changes.
+ */
+public final class HistoryTracker {
+  private final HistoryRules rules;
+  private final PendingCommit pending;
+  private final Clock clock;
+
+  public HistoryTracker(HistoryRules rules, PendingCommit pending, Clock clock) {
+    this.clock = clock;
+    this.rules = rules;
+    this.pending = pending;
+  }
+
+  /** Takes the tables to stand as they do now from that seqno on. False if nothing is new. */
+  public boolean observe(long seqno) {
+    long edits = pending.edits();
+    Map<Long, Table> covered = new TreeMap<>();
+    pending.sourceTables().stream()
+        .filter(rules::cover)
+        .forEach(table -> covered.put(table.id(), table));
+    for (History history : pending.histories()) {
+      if (history.attached()) {
+        Table table = covered.remove(history.tableId());
+        if (table == null) {
+          detach(history, seqno);
+        } else {
+          follow(history, table, seqno);
+        }
+      }
+    }
+    if (!covered.isEmpty()) {
+      begin(covered.values(), seqno);
+    }
+    return edits != pending.edits();
+  }
+
+  private void detach(History history, long seqno) {
+    if (history.rowsAt(seqno).isEmpty()) {
+      pending.remove(history);
+      return;
+    }
+    boolean exists = pending.table(history.tableId()).map(Table::publishedName).isPresent();
+    HistoryEpoch last = history.last();
+    HistoryEpoch.Kind kind = exists ? HistoryEpoch.Kind.UNKEPT : HistoryEpoch.Kind.DROPPED;
+    pending.put(
+        noting(
+            ended(history, seqno),
+            HistoryEpoch.withoutRows(seqno, kind, last.name(), last.publishedName(), "")));
+  }
+
+  /** A table goes on with its own earlier history, or with that of a dropped table of its name. */
+  private void begin(Collection<Table> tables, long seqno) {
+    List<History> ended =
+        pending.histories().stream()
+            .filter(one -> !one.attached() && one.stored().damage() == null)
+            .toList();
+    Map<Long, List<History>> byTable =
+        ended.stream().collect(Collectors.groupingBy(History::tableId));
+    Map<TableName, List<History>> byName =
+        ended.stream().collect(Collectors.groupingBy(one -> one.last().name()));
+    Set<Long> taken = new HashSet<>();
+    for (Table table : tables) {
+      History history =
+          Stream.concat(
+                  byTable.getOrDefault(table.id(), List.of()).stream(),
+                  byName.getOrDefault(table.name(), List.of()).stream())
+              .filter(one -> !taken.contains(one.id()))
+              .max(
+                  Comparator.comparingLong((History one) -> one.last().from())
+                      .thenComparingLong(one -> -one.id()))
+              .map(one -> one.following(table.id()))
+              .orElseGet(
+                  () ->
+                      History.empty(
+                          pending.newTableId(), table.id(), gap(table, seqno), clock.millis()));
+      taken.add(history.id());
+      follow(history, table, seqno);
+    }
+  }
+
+  private void follow(History history, Table table, long seqno) {
+    History next =
+        table.current()
+            ? withRows(history, table, seqno)
+            : noting(ended(history, seqno), gap(table, seqno));
+    if (!pending.history(history.id()).equals(Optional.of(next))) {
+      pending.put(next);
+    }
+  }
+
+  private static HistoryEpoch gap(Table table, long seqno) {
+    String reason =
+        table.served() == null ? "it was being copied" : "it was stale, since " + table.reason();
+    return HistoryEpoch.withoutRows(
+        seqno,
+        HistoryEpoch.Kind.GAP,
+        table.name(),
+        Objects.requireNonNull(table.publishedName()),
+        reason);
+  }
+
+  private static History withRows(History history, Table table, long seqno) {
+    TableFileSet fileSet = Objects.requireNonNull(table.served());
+    Optional<UncompactedChanges> open =
+        history.uncompacted().values().stream()
+            .filter(one -> !one.ended() && one.fileSet().origin() == fileSet.origin())
+            .findFirst();
+    UncompactedChanges changes =
+        extended(
+            open.orElseGet(() -> begin(history, table.id(), fileSet, seqno)), fileSet, history);
+    return noting(
+        (open.isPresent() ? history : ended(history, seqno)).withUncompacted(changes),
+        new HistoryEpoch(
+            seqno,
+            HistoryEpoch.Kind.ROWS,
+            table.name(),
+            Objects.requireNonNull(table.publishedName()),
+            changes.translate(fileSet.schema()),
+            changes.since(),
+            ""));
+  }
+
+  /** A copy numbers the columns anew, so only their names tie them to the earlier ones. */
+  private static UncompactedChanges begin(
+      History history, long tableId, TableFileSet fileSet, long seqno) {
+    Optional<HistoryEpoch> earlier = history.rowsAt(seqno);
+    Map<Integer, Integer> ids = new HashMap<>();
+    for (Column column : fileSet.schema().columns()) {
+      earlier.stream()
+          .flatMap(epoch -> epoch.requireSchema().columns().stream())
+          .filter(old -> old.name().equals(column.name()) && old.hashKey().equals(column.hashKey()))
+          .forEach(old -> ids.put(column.id(), old.id()));
+    }
+    return new UncompactedChanges(
+        tableId,
+        seqno,
+        UncompactedChanges.OPEN,
+        fileSet.newest().number(),
+        fileSet,
+        ids,
+        true,
+        earlier.isPresent());
+  }
+
+  /** With the table's new versions, and an id for each new column. */
+  private static UncompactedChanges extended(
+      UncompactedChanges changes, TableFileSet fileSet, History history) {
+    int newest = changes.fileSet().newest().number();
+    Stream<SchemaVersion> added = fileSet.versions().stream().filter(one -> one.number() > newest);
+    TableFileSet grown =
+        changes
+            .fileSet()
+            .withVersions(Stream.concat(changes.fileSet().versions().stream(), added).toList())
+            .plusRawColumns(fileSet.rawColumns());
+    AtomicInteger lastId =
+        new AtomicInteger(
+            history.stored().versions().stream()
+                .flatMap(one -> one.schema().columns().stream())
+                .mapToInt(Column::id)
+                .max()
+                .orElse(0));
+    Map<Integer, Integer> ids = new HashMap<>(changes.columnIds());
+    for (SchemaVersion version : changes.with(grown, ids).laterVersions()) {
+      version
+          .schema()
+          .columns()
+          .forEach(column -> ids.computeIfAbsent(column.id(), unused -> lastId.incrementAndGet()));
+    }
+    return changes.with(grown, ids);
+  }
+
+  private static History ended(History history, long seqno) {
+    History result = history;
+    for (UncompactedChanges changes : history.uncompacted().values()) {
+      result = result.withUncompacted(changes.endedAt(seqno - 1));
+    }
+    return result;
+  }
+
+  /** A gap keeps its first reason, so that a table that keeps failing adds no epochs. */
+  private static History noting(History history, HistoryEpoch epoch) {
+    HistoryEpoch last = history.last();
+    boolean same =
+        epoch.kind() == HistoryEpoch.Kind.GAP
+            ? last.kind() == HistoryEpoch.Kind.GAP && last.name().equals(epoch.name())
+            : last.startingAt(epoch.from()).equals(epoch);
+    Stream<HistoryEpoch> earlier =
+        history.epochs().stream().filter(one -> one.from() < epoch.from());
+    return same ? history : history.withEpochs(Stream.concat(earlier, Stream.of(epoch)).toList());
+  }
+}

@@ -1,0 +1,194 @@
+package io.combline.engine.state;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Column;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.engine.privacy.PrivateColumns;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Keeps each table's former names through the events of its life, and so its private columns
+ * hidden.
+ */
+public final class PrivacyTracker {
+  private static final Pattern SHADOW_NAME = Pattern.compile("(_+)(.+)_[a-z]+", Pattern.DOTALL);
+
+  private final PrivateColumns rules;
+  private final PendingCommit pending;
+
+  PrivacyTracker(PrivateColumns rules, PendingCommit pending) {
+    this.rules = rules;
+    this.pending = pending;
+  }
+
+  /** A new table, which has the rules of the one that it replaces or will replace. */
+  Table created(Table table, TableSchema declared) {
+    List<TableName> models = new ArrayList<>(List.of(declared.name()));
+    Matcher shadow = SHADOW_NAME.matcher(declared.name().table());
+    for (int kept = 0; declared.shadow() && shadow.matches() && kept < shadow.end(1); kept++) {
+      models.add(new TableName(declared.name().schema(), "_".repeat(kept) + shadow.group(2)));
+    }
+    List<Table> known = models.stream().flatMap(name -> pending.table(name).stream()).toList();
+    return traced(heir(table, namesUnderRules(known)), Optional.empty(), declared);
+  }
+
+  /** As {@link PrivateColumns#trace}, for a table to which some rule has applied. */
+  public Table traced(Table table, Optional<TableSchema> before, TableSchema declared) {
+    FormerNames old = PrivateColumns.formerNamesOf(table);
+    return table.formerNames() == null && !rules.applyTo(old.and(FormerNames.of(declared.name())))
+        ? table
+        : table.withFormerNames(rules.trace(old, before, declared));
+  }
+
+  /** As {@link PrivateColumns#hide}, for a table that has been traced to that schema. */
+  public TableSchema hide(Table traced, TableSchema declared) {
+    FormerNames formerNames = traced.formerNames();
+    return formerNames == null ? declared : rules.hide(declared, formerNames);
+  }
+
+  /** Whether a schema is what today's rules would store. */
+  boolean agree(Table table, TableSchema stored) {
+    TableSchema declared = stored.inSource();
+    Table traced = traced(table, Optional.of(declared), declared);
+    try {
+      return hide(traced, declared).equals(stored)
+          && (traced.formerNames() == null) == (table.formerNames() == null);
+    } catch (ComblineException e) {
+      return false;
+    }
+  }
+
+  /** Whether a schema stores some value that today's rules would hide. */
+  boolean reveals(Table table, TableSchema stored) {
+    TableSchema declared = stored.inSource();
+    try {
+      TableSchema allowed = hide(traced(table, Optional.of(declared), declared), declared);
+      return stored.columns().stream()
+          .anyMatch(
+              column ->
+                  !allowed.has(column.id())
+                      || (column.hashKey().isEmpty()
+                          && allowed.column(column.id()).hashKey().isPresent()));
+    } catch (ComblineException e) {
+      return true;
+    }
+  }
+
+  /**
+   * For a table that is about to be copied. Throws if it has private columns and its columns have
+   * changed where the log did not show how, since any of them may now hold the private values.
+   */
+  public void requireSameColumns(Table table, TableSchema declared) {
+    FormerNames formerNames = table.formerNames();
+    if (formerNames == null
+        || formerNames.columns().keySet().stream()
+            .noneMatch(column -> rules.hides(column, formerNames))) {
+      return;
+    }
+    List<String> now = columnNames(declared);
+    Set<String> known = formerNames.columns().keySet();
+    // Two columns that swap their names show only in the order, which the last copy has.
+    List<String> before =
+        Stream.concat(Stream.of(table), pending.lastDroppedAs(table.name()).stream())
+            .flatMap(one -> Stream.ofNullable(one.served()))
+            .findFirst()
+            .map(fileSet -> columnNames(fileSet.schema().inSource()))
+            .filter(names -> known.equals(Set.copyOf(names)))
+            .orElseGet(
+                () -> known.equals(Set.copyOf(now)) ? now : known.stream().sorted().toList());
+    // After one statement that was not followed, a private column that was renamed in its place
+    // stays hidden.
+    IntPredicate safe =
+        i ->
+            before.get(i).equals(now.get(i))
+                || (!formerNames.gap()
+                    && table.served() != null
+                    && !known.contains(now.get(i))
+                    && rules.passesOn(before.get(i), formerNames));
+    if (before.size() != now.size() || !IntStream.range(0, now.size()).allMatch(safe)) {
+      throw ComblineException.check(
+          "it has private columns, and its columns changed from (%s) to (%s) while the log was not followed. Make sure that the rules under `columns` still cover what is private, then run `combline recopy %s`"
+              .formatted(String.join(", ", before), String.join(", ", now), declared.name()));
+    }
+  }
+
+  private static List<String> columnNames(TableSchema schema) {
+    return schema.columns().stream().map(Column::name).toList();
+  }
+
+  /** The log does not show every rename, so a table that appears may be one that went. */
+  public void inheritRules(List<Table> gone, List<Table> appeared) {
+    Optional<FormerNames> inherited = namesUnderRules(gone);
+    appeared.stream()
+        .map(table -> heir(table, inherited))
+        .filter(table -> table.formerNames() != null)
+        .forEach(pending::put);
+  }
+
+  /** A table that returns has the rules that it had, and its columns may have changed unseen. */
+  Table discovered(Table table) {
+    Table heir =
+        heir(table, namesUnderRules(pending.lastDroppedAs(table.name()).stream().toList()));
+    FormerNames formerNames = heir.formerNames();
+    return formerNames == null ? table : table.withFormerNames(formerNames.afterGap());
+  }
+
+  /**
+   * In a gap, a table may have been renamed while another took its name. This gives, for each table
+   * that has appeared, the tables whose private columns it has.
+   */
+  public Map<TableName, List<Table>> mayBeRenamedInGap(
+      List<TableName> appeared, Function<TableName, Optional<TableSchema>> describe) {
+    List<Table> suspects =
+        pending.sourceTables().stream()
+            .filter(table -> table.served() != null && PrivateColumns.formerNamesOf(table).gap())
+            .toList();
+    Map<TableName, List<Table>> found = new HashMap<>();
+    for (TableName name : suspects.isEmpty() ? List.<TableName>of() : appeared) {
+      List<String> columns =
+          describe.apply(name).map(PrivacyTracker::columnNames).orElse(List.of());
+      found.put(
+          name,
+          suspects.stream()
+              .filter(
+                  old ->
+                      columns.stream()
+                          .anyMatch(
+                              column -> rules.hides(column, PrivateColumns.formerNamesOf(old))))
+              .toList());
+    }
+    return found;
+  }
+
+  private Optional<FormerNames> namesUnderRules(List<Table> tables) {
+    return tables.stream()
+        .map(PrivateColumns::formerNamesOf)
+        .filter(rules::applyTo)
+        .reduce(FormerNames::and);
+  }
+
+  private static Table heir(Table table, Optional<FormerNames> inherited) {
+    return inherited
+        .map(names -> table.withFormerNames(names.and(PrivateColumns.formerNamesOf(table))))
+        .orElse(table);
+  }
+
+  public RowSink sink(TableSchema stored, RowSink target) {
+    return rules.sink(stored, target);
+  }
+}

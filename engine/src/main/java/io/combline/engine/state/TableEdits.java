@@ -1,0 +1,304 @@
+package io.combline.engine.state;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Column;
+import io.combline.core.model.Copy;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.FormerNames;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
+import io.combline.core.util.Clock;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.privacy.PrivateColumns;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What each event in a table's life does to the pending commit. */
+public final class TableEdits {
+  private final PendingCommit pending;
+  private final Source source;
+  private final Clock clock;
+  private final NameAssigner naming;
+  private final PrivacyTracker privacy;
+
+  public TableEdits(SourceContext context, PendingCommit pending) {
+    this.pending = pending;
+    this.naming = new NameAssigner(context, pending);
+    this.source = context.source();
+    this.clock = context.clock();
+    this.privacy = new PrivacyTracker(context.privateColumns(), pending);
+  }
+
+  public PrivacyTracker privacy() {
+    return privacy;
+  }
+
+  public NameAssigner naming() {
+    return naming;
+  }
+
+  /** A table that is known by name only, and waits for its first copy. */
+  public void discover(TableName name) {
+    if (pending.table(name).isEmpty() && source.selects(name)) {
+      long id = pending.newTableId();
+      pending.put(
+          privacy
+              .discovered(Table.unknown(id, name))
+              .withPublishedName(naming.assign(id, name, List.of())));
+    }
+  }
+
+  public void create(TableSchema declared) {
+    Table table = privacy.created(Table.unknown(pending.newTableId(), declared.name()), declared);
+    drop(declared.name());
+    try {
+      TableSchema schema = privacy.hide(table, declared);
+      pending.put(
+          table
+              .withServed(TableFileSet.empty(new SchemaVersion(1, schema), openSeqno()))
+              .withPublishedName(publishedName(table, schema)));
+    } catch (ComblineException e) {
+      pending.put(table.withPublishedName(publishedName(table, declared)).withReason(e.summary()));
+    }
+  }
+
+  public void drop(TableName name) {
+    pending.table(name).ifPresent(table -> drop(table, "it was dropped or renamed in the source"));
+  }
+
+  /** Takes a table out of the copies, and keeps its last state if readers have had one. */
+  public void drop(Table table, String reason) {
+    PublishedName publishedName = table.publishedName();
+    if (publishedName == null || table.served() == null) {
+      pending.remove(table);
+      return;
+    }
+    Table kept =
+        table.withCopy(null).frozenAt(table.completeThroughMillis(pending.completeThroughMillis()));
+    pending.put(
+        new DroppedTable(
+            kept.withPublishedName(mayBeRead(kept) ? naming.dropped(publishedName) : null),
+            clock.millis(),
+            reason));
+  }
+
+  /** Takes up the config's filter, and its rules for the tables that are dropped already. */
+  public void followFilter() {
+    for (Table table : pending.sourceTables()) {
+      if (table.publishedName() != null && !source.selects(table.name())) {
+        drop(
+            table, source.excludes(table.name()) ? "exclude names it" : "it is no longer selected");
+      }
+    }
+    for (DroppedTable kept : pending.dropped()) {
+      if (kept.table().publishedName() != null && !mayBeRead(kept.table())) {
+        pending.update(kept.table().withPublishedName(null));
+      }
+    }
+  }
+
+  private boolean mayBeRead(Table dropped) {
+    return !source.excludes(dropped.name())
+        && !privacy.reveals(dropped, dropped.requireServed().schema());
+  }
+
+  public void truncate(Table table) {
+    if (table.current()) {
+      SchemaVersion next =
+          new SchemaVersion(table.lastVersion() + 1, table.requireServed().schema());
+      pending.put(table.withServed(TableFileSet.empty(next, openSeqno())));
+    } else {
+      stopFollowing(table, "it was truncated while it was copied");
+    }
+  }
+
+  /** Gives a table the schema that the source has declared, or the one that new rules ask for. */
+  public void alter(Table old, TableSchema declared) {
+    Optional<TableSchema> before = old.following().map(TableFileSet::schema);
+    Table table = privacy.traced(old, before.map(TableSchema::inSource), declared);
+    TableSchema schema = declared;
+    pending.put(table);
+    try {
+      schema = privacy.hide(table, declared);
+      if (before.isPresent() && !PrivateColumns.carriesOver(before.get(), schema)) {
+        markStale(table, "its private columns changed");
+      }
+    } catch (ComblineException e) {
+      markStale(table, e.summary());
+    }
+    restate(pending.table(table.id()).orElseThrow(), schema);
+  }
+
+  /** Takes up the config's rules for private columns. */
+  public void followRules(Table table) {
+    Copy copy = table.copy();
+    if (copy != null && !privacy.agree(table, copy.fileSet().schema())) {
+      markStale(table, "its private columns changed");
+    } else if (copy == null
+        && table.current()
+        && !privacy.agree(table, table.requireServed().schema())) {
+      alter(table, table.requireServed().schema().inSource());
+    }
+  }
+
+  private void restate(Table table, TableSchema schema) {
+    boolean renamed = !table.name().equals(schema.name());
+    if (renamed) {
+      drop(schema.name());
+    }
+    Copy copy = table.copy();
+    if (table.current() && retypesRawText(table, schema)) {
+      markStale(table, "the type changed of a column with values that Hive cannot hold");
+      restate(pending.table(table.id()).orElseThrow(), schema);
+    } else if (table.current()) {
+      TableFileSet fileSet = evolve(table, schema);
+      // Under its new name the table must not show the rows of a time when it had another.
+      Table evolved = table.withServed(renamed ? startingNow(fileSet) : fileSet);
+      pending.put(evolved.withPublishedName(publishedName(table, schema)).withName(schema.name()));
+    } else if (renamed) {
+      TableSchema frozen = table.served() == null ? schema : table.requireServed().schema();
+      PublishedName publishedName = publishedName(table, schema.name(), schema.shadow(), frozen);
+      pending.put(table.withCopy(null).withPublishedName(publishedName).withName(schema.name()));
+    } else if (copy != null && copy.fileSet().schema().columns().equals(schema.columns())) {
+      SchemaVersion same = new SchemaVersion(copy.fileSet().newest().number(), schema);
+      pending.put(table.withFileSet(copy.fileSet().withVersions(List.of(same))));
+    } else {
+      stopFollowing(table, "its columns changed while it was copied");
+    }
+  }
+
+  /** No CAST turns the text of a zero DATE into that of a zero DATETIME. */
+  private boolean retypesRawText(Table table, TableSchema after) {
+    Set<Integer> raw = new HashSet<>(table.requireServed().rawColumns());
+    pending.block().files(table.id()).forEach(file -> raw.addAll(file.rawColumns()));
+    TableSchema before = table.requireServed().schema();
+    return after.columns().stream()
+        .filter(column -> raw.contains(column.id()))
+        .anyMatch(column -> !before.column(column.id()).sourceType().equals(column.sourceType()));
+  }
+
+  private TableFileSet evolve(Table table, TableSchema schema) {
+    TableFileSet fileSet = table.requireServed();
+    List<SchemaVersion> versions = new ArrayList<>(fileSet.versions());
+    boolean reusesName =
+        schema.columns().stream()
+            .anyMatch(
+                column ->
+                    fileSet.schema().columns().stream()
+                        .anyMatch(
+                            old ->
+                                old.id() != column.id()
+                                    && old.name().equalsIgnoreCase(column.name())));
+    if (!reusesName && fileSet.schema().storedLike(schema)) {
+      versions.set(versions.size() - 1, new SchemaVersion(fileSet.newest().number(), schema));
+    } else {
+      versions.add(new SchemaVersion(table.lastVersion() + 1, schema));
+    }
+    // Before this transaction, a reused name stood for other values.
+    TableFileSet evolved =
+        fileSet
+            .withVersions(versions)
+            .plusRawColumns(
+                schema.columns().stream()
+                    .filter(Column::hasRawFill)
+                    .map(Column::id)
+                    .collect(toSet()));
+    return reusesName ? startingNow(evolved) : evolved;
+  }
+
+  /**
+   * No view may show the rows from before the open transaction, not even that of the parts alone.
+   */
+  private TableFileSet startingNow(TableFileSet fileSet) {
+    return fileSet.withValidFrom(openSeqno()).withOverlapThrough(openSeqno());
+  }
+
+  /** Leaves a table at its last right state until it is copied again. */
+  public void stopFollowing(Table table, String reason) {
+    Copy copy = table.copy();
+    if (copy != null && copy.exact()) {
+      pending.put(
+          table.withCopy(copy.withReason(Objects.requireNonNullElse(copy.reason(), reason))));
+    } else if (table.following().isPresent()) {
+      markStale(table, reason);
+    }
+  }
+
+  /** Stops following the log, and throws away any copy in progress. */
+  public void markStale(Table table, String reason) {
+    long millis = table.completeThroughMillis(pending.completeThroughMillis());
+    pending.put(table.withCopy(null).withReason(reason).frozenAt(millis));
+  }
+
+  /** For when the log has lacked changes, or may have. */
+  public void markAllStale(String reason) {
+    for (Table table : pending.sourceTables()) {
+      FormerNames formerNames = table.formerNames();
+      if (table.copy() != null || !reason.equals(table.reason())) {
+        markStale(
+            table.withFormerNames(formerNames == null ? null : formerNames.afterGap()), reason);
+      }
+    }
+  }
+
+  /**
+   * Serves a finished copy, whose end the log has reached.
+   *
+   * @param completeThroughMillis its rows have every transaction before this time; zero if unknown
+   */
+  public void activate(Table table, Copy copy, long completeThroughMillis) {
+    long seqno = pending.block().seqno();
+    boolean overlapped =
+        !copy.exact()
+            && (!copy.fileSet().segments().isEmpty()
+                || pending.block().files(table.id()).stream()
+                    .anyMatch(file -> copy.fileSet().has(file.version())));
+    TableFileSet fileSet =
+        copy.fileSet().withValidFrom(seqno).withOverlapThrough(overlapped ? seqno : 0);
+    pending.put(
+        table
+            .withCopy(null)
+            .withServed(fileSet)
+            .withReason(copy.reason())
+            .frozenAt(
+                copy.reason() == null && fileSet.schema().unlogged().isEmpty()
+                    ? 0
+                    : Math.max(table.frozenAtMillis(), completeThroughMillis))
+            .withPublishedName(publishedName(table, fileSet.schema())));
+  }
+
+  private @Nullable PublishedName publishedName(Table table, TableSchema schema) {
+    return publishedName(table, schema.name(), schema.shadow(), schema);
+  }
+
+  private @Nullable PublishedName publishedName(
+      Table table, TableName name, boolean shadow, TableSchema columns) {
+    if (shadow) {
+      return null;
+    }
+    List<String> names = columns.columns().stream().map(Column::name).toList();
+    PublishedName old = table.publishedName();
+    if (old == null) {
+      return naming.assign(table.id(), name, names);
+    }
+    return NameRule.withColumns(
+        name.equals(table.name()) ? old : naming.move(table.id(), old, name), names);
+  }
+
+  private long openSeqno() {
+    return pending.block().seqno() + 1;
+  }
+}

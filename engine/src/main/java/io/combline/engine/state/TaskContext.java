@@ -1,0 +1,26 @@
+package io.combline.engine.state;
+
+import io.combline.core.model.SourceState;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.task.EventLoop;
+
+/**
+ * What the jobs of one owner share. Only the loop's thread may use the pending commit or the edits.
+ */
+public record TaskContext(
+    SourceContext context,
+    EventLoop loop,
+    PendingCommit pending,
+    TableEdits edits,
+    PartIds partIds) {
+  public static TaskContext of(SourceContext context, SourceState start) {
+    EventLoop loop = new EventLoop(context.name(), context.scheduler());
+    PendingCommit pending = new PendingCommit(start, context.storage(), loop::requireOwnerThread);
+    return new TaskContext(
+        context,
+        loop,
+        pending,
+        new TableEdits(context, pending),
+        new PartIds(pending.nextCommit()));
+  }
+}

@@ -1,0 +1,254 @@
+package io.combline.engine.status;
+
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.PauseReason;
+import io.combline.core.model.Position;
+import io.combline.core.model.PublishedMark;
+import io.combline.core.model.PublishedName;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.spi.CommitLog;
+import io.combline.core.spi.SourceStorage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one source stands.
+ *
+ * @param position of the last commit; null before the first
+ * @param completeThroughMillis the current views have every transaction before it; zero if unknown
+ * @param mergeErrors by table id: why its last merge failed
+ * @param targets by name
+ * @param fault what is wrong with the whole source, and has yet to be acted on
+ */
+public record Status(
+    String source,
+    Optional<PauseReason> pause,
+    @Nullable String position,
+    long seqno,
+    long completeThroughMillis,
+    List<Row> tables,
+    Map<Long, String> mergeErrors,
+    Map<String, TargetMark> targets,
+    List<DroppedTable> dropped,
+    boolean withoutHive,
+    Optional<String> fault) {
+  /**
+   * One table.
+   *
+   * @param view the name of its live view; null without Hive
+   * @param completeThroughMillis its view has every transaction before it; zero if unknown
+   */
+  public record Row(
+      long id,
+      TableName name,
+      @Nullable PublishedName view,
+      Table.State state,
+      @Nullable String reason,
+      long unmerged,
+      long completeThroughMillis) {
+    /** Whether it should follow the log or be renewed, and is not. */
+    public boolean stale() {
+      return reason != null && state != Table.State.SNAPSHOT;
+    }
+  }
+
+  /** Of a source that has nothing in storage. */
+  public static Status none(String source) {
+    return new Status(
+        source,
+        Optional.empty(),
+        null,
+        0,
+        0,
+        List.of(),
+        Map.of(),
+        Map.of(),
+        List.of(),
+        false,
+        Optional.empty());
+  }
+
+  /** Reads it from storage alone. */
+  public static Status read(String source, SourceStorage storage, List<String> targets) {
+    CommitLog log = storage.commits();
+    Optional<PauseReason> pause = storage.pauseFlag().read();
+    PublishedMark mark = storage.marks().published();
+    CommitLog.Head head = log.head();
+    Optional<SourceState> latest = head.state();
+    Optional<String> fault =
+        head.damage()
+            .or(
+                () ->
+                    storage.faults().all().stream()
+                        .filter(report -> report.folder() == null)
+                        .map(FaultReport::cause)
+                        .findFirst());
+    if (latest.isEmpty()) {
+      return new Status(
+          source,
+          pause,
+          fault.isEmpty() ? null : Position.NONE.text(),
+          0,
+          0,
+          List.of(),
+          Map.of(),
+          Map.of(),
+          List.of(),
+          false,
+          fault);
+    }
+    Optional<SourceState> published =
+        mark.commit() == latest.get().commit() ? latest : log.at(mark.commit());
+    Map<String, TargetMark> marks = new HashMap<>();
+    for (String target : targets) {
+      marks.put(target, storage.marks().target(target).orElse(TargetMark.none(0)));
+    }
+    Map<Long, String> refusals = storage.marks().refusals();
+    return of(source, pause, latest.get(), published, mark.completeThroughMillis())
+        .with(storage.marks().mergeFailures(latest.get()), marks, fault)
+        .withStaleViews(row -> fault.orElse(refusals.get(row.id())));
+  }
+
+  public Status withTargets(Map<String, TargetMark> marks) {
+    return with(mergeErrors, marks, fault);
+  }
+
+  private Status with(
+      Map<Long, String> errors, Map<String, TargetMark> marks, Optional<String> newFault) {
+    return new Status(
+        source,
+        pause,
+        position,
+        seqno,
+        completeThroughMillis,
+        tables,
+        errors,
+        new TreeMap<>(marks),
+        dropped,
+        withoutHive,
+        newFault);
+  }
+
+  /**
+   * For what the committed state does not know.
+   *
+   * @param causes gives why a table's view is not as its state says; null if it is
+   */
+  public Status withStaleViews(Function<Row, @Nullable String> causes) {
+    List<Row> rows = new ArrayList<>();
+    for (Row row : tables) {
+      String cause = causes.apply(row);
+      rows.add(
+          cause == null
+              ? row
+              : new Row(
+                  row.id(), row.name(), row.view(), Table.State.STALE, cause, row.unmerged(), 0));
+    }
+    return new Status(
+        source,
+        pause,
+        position,
+        seqno,
+        completeThroughMillis,
+        rows,
+        mergeErrors,
+        targets,
+        dropped,
+        withoutHive,
+        fault);
+  }
+
+  /** The view of a dropped table's last state, if it has one. */
+  public Optional<PublishedName> viewOf(DroppedTable kept) {
+    return Optional.ofNullable(kept.table().publishedName()).filter(publishedName -> !withoutHive);
+  }
+
+  public static Status of(
+      String source,
+      Optional<PauseReason> pause,
+      SourceState state,
+      Optional<SourceState> published,
+      long millis) {
+    List<Row> rows =
+        state.sourceTables().stream()
+            .filter(table -> table.publishedName() != null)
+            .map(table -> row(table, state.withoutHive(), published, millis))
+            .sorted(Comparator.comparing(Row::name))
+            .toList();
+    return new Status(
+        source,
+        pause,
+        state.position().text(),
+        state.seqno(),
+        millis,
+        rows,
+        Map.of(),
+        Map.of(),
+        List.copyOf(state.dropped().values()),
+        state.withoutHive(),
+        Optional.empty());
+  }
+
+  /**
+   * A line for each table that a target cannot take, or that waits for a copy that it alone needs,
+   * and for each dropped one that it still shows.
+   */
+  public List<String> behindIn(String target, Predicate<TargetProgress.TableProgress> chosen) {
+    TargetProgress progress = Objects.requireNonNull(targets.get(target)).progress();
+    Stream<String> leftovers =
+        progress.leftovers().stream()
+            .filter(one -> chosen.test(one.row()))
+            .map(
+                one ->
+                    "%s: %s can still be read in %s: %s"
+                        .formatted(source, one.name(), target, one.reason()));
+    Stream<String> stale =
+        tables.stream()
+            .flatMap(
+                table ->
+                    progress
+                        .table(table.id())
+                        .filter(row -> row.behindSinceMillis() > 0)
+                        .filter(chosen)
+                        .map(
+                            row ->
+                                "%s: %s is stale in %s: %s"
+                                    .formatted(source, table.name(), target, row.reason()))
+                        .stream());
+    return Stream.concat(stale, leftovers).toList();
+  }
+
+  private static Row row(
+      Table table, boolean withoutHive, Optional<SourceState> published, long millis) {
+    PublishedName publishedName = Objects.requireNonNull(table.publishedName());
+    Optional<Table> shown =
+        published
+            .flatMap(state -> state.table(table.id()))
+            .filter(old -> old.publishedName() != null && old.name().equals(table.name()));
+    boolean awaitsPublish = table.current() && shown.filter(Table::current).isEmpty();
+    return new Row(
+        table.id(),
+        table.name(),
+        withoutHive ? null : publishedName,
+        awaitsPublish ? Table.State.COPYING : table.state(),
+        awaitsPublish ? null : table.explanation().orElse(null),
+        table.fileSets().stream().mapToLong(TableFileSet::unmergedLines).sum(),
+        shown.map(old -> old.completeThroughMillis(millis)).orElse(0L));
+  }
+}

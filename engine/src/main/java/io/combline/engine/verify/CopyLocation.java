@@ -1,0 +1,59 @@
+package io.combline.engine.verify;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetMark;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.spi.QueryEngine;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Target;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/**
+ * A place that has copies of the tables: Hive, or a target.
+ *
+ * @param target its name; empty for Hive
+ * @param obstacle why it cannot be compared for a table as it was synced, if it cannot
+ * @param reader gives a table's rows; if it has other columns there, the failure is no outside one
+ */
+record CopyLocation(
+    Optional<String> target,
+    Function<Table, Optional<String>> obstacle,
+    BiConsumer<Table, RowSink> reader) {
+  static CopyLocation of(QueryEngine.Reader views) {
+    return new CopyLocation(Optional.empty(), table -> Optional.empty(), views::read);
+  }
+
+  static CopyLocation of(Target target, TargetMark mark) {
+    return new CopyLocation(
+        Optional.of(target.settings().name()),
+        table -> obstacle(mark, table),
+        (table, sink) -> read(target, table, sink));
+  }
+
+  /** A target that goes away stops no other comparison. */
+  private static void read(Target target, Table table, RowSink sink) {
+    try {
+      target.read(table, sink);
+    } catch (ComblineException e) {
+      throw ComblineException.check(e.summary());
+    }
+  }
+
+  private static Optional<String> obstacle(TargetMark mark, Table table) {
+    Optional<TargetProgress.TableProgress> row = mark.progress().table(table.id());
+    if (mark.error() != null) {
+      return mark.error().lines().findFirst();
+    }
+    if (row.filter(found -> found.state() == table.state()).isEmpty()
+        || !mark.progress().has(table.id(), Objects.requireNonNull(table.served()))) {
+      return Optional.of(
+          "it is behind there: "
+              + row.map(TargetProgress.TableProgress::reason).orElse("it is being loaded"));
+    }
+    return Optional.empty();
+  }
+}

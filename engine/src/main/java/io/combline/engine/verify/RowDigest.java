@@ -1,0 +1,72 @@
+package io.combline.engine.verify;
+
+import io.combline.core.util.Spill;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * What is kept of a row for the comparison.
+ *
+ * @param key the key's values; for a table without one, the start of the row and its hash
+ * @param columns a short hash of each column, enough to say which ones differ
+ */
+@SuppressWarnings({"ArrayRecordComponent", "EnumOrdinal"})
+record RowDigest(Side side, List<String> key, long hash, int[] columns) {
+  /** Where a row was seen. */
+  enum Side {
+    SOURCE,
+    COPY,
+    LOG
+  }
+
+  private static final Side[] SIDES = Side.values();
+
+  static final Spill.Format<RowDigest> FORMAT =
+      new Spill.Format<>() {
+        @Override
+        public void write(RowDigest digest, DataOutputStream out) throws IOException {
+          digest.write(out);
+        }
+
+        @Override
+        public RowDigest read(DataInputStream in) throws IOException {
+          return RowDigest.read(in);
+        }
+
+        @Override
+        public int keyHash(RowDigest digest) {
+          return digest.key().hashCode();
+        }
+      };
+
+  private void write(DataOutputStream out) throws IOException {
+    out.writeByte(side.ordinal());
+    out.writeByte(key.size());
+    for (String value : key) {
+      Spill.writeText(value, out);
+    }
+    out.writeLong(hash);
+    out.writeShort(columns.length);
+    for (int column : columns) {
+      out.writeInt(column);
+    }
+  }
+
+  private static RowDigest read(DataInputStream in) throws IOException {
+    Side side = SIDES[in.readByte()];
+    List<String> key = new ArrayList<>();
+    for (int values = in.readUnsignedByte(); values > 0; values--) {
+      key.add(Objects.requireNonNull(Spill.readText(in)));
+    }
+    long hash = in.readLong();
+    int[] columns = new int[in.readUnsignedShort()];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = in.readInt();
+    }
+    return new RowDigest(side, key, hash, columns);
+  }
+}

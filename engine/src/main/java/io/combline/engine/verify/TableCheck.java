@@ -1,0 +1,189 @@
+package io.combline.engine.verify;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.KeyRange;
+import io.combline.core.model.Position;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
+import io.combline.core.spi.Snapshot;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.TableFiles;
+import io.combline.core.spi.TableReader;
+import io.combline.core.util.Spill;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.privacy.PrivateColumns;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers one table's digests: from the source, from each replica, and from the log. */
+final class TableCheck implements AutoCloseable {
+  private final Table table;
+  private final TableSchema schema;
+
+  private final Runnable afterRow;
+
+  /** A file for each replica, with the source's and the log's digests in every one. */
+  private final Map<CopyLocation, Spill<RowDigest>> digests = new LinkedHashMap<>();
+
+  private final Map<CopyLocation, String> locationObstacles = new HashMap<>();
+  private volatile @Nullable String obstacle;
+
+  TableCheck(Table table, List<CopyLocation> locations, Runnable afterRow) {
+    this.table = table;
+    this.schema = Objects.requireNonNull(table.served()).schema();
+    locations.forEach(location -> digests.put(location, new Spill<>(RowDigest.FORMAT)));
+    this.afterRow = afterRow;
+  }
+
+  /** A side that cannot be read as it was copied is an obstacle, and stops no other table. */
+  void readAllSides(SourceContext context, Position notBefore) {
+    obstacleTo(() -> requireIntactFiles(context))
+        .or(
+            () ->
+                obstacleTo(() -> readSource(context.source(), context.privateColumns(), notBefore)))
+        .ifPresent(cause -> obstacle = cause);
+    if (obstacle == null) {
+      digests.forEach(
+          (location, file) ->
+              location
+                  .obstacle()
+                  .apply(table)
+                  .or(
+                      () ->
+                          obstacleTo(
+                              () ->
+                                  location
+                                      .reader()
+                                      .accept(table, sink(RowDigest.Side.COPY, file::add))))
+                  .ifPresent(cause -> locationObstacles.put(location, cause)));
+    }
+  }
+
+  /** Hive would read an altered file without a word, and a repair would only cover it up. */
+  private void requireIntactFiles(SourceContext context) {
+    context.storage().files().requireIntact(table.id(), Objects.requireNonNull(table.served()));
+  }
+
+  private static Optional<String> obstacleTo(Runnable read) {
+    try {
+      read.run();
+      return Optional.empty();
+    } catch (ComblineException e) {
+      if (e.fault() == ComblineException.Fault.OUTSIDE) {
+        throw e;
+      }
+      return Optional.of(e.getMessage());
+    }
+  }
+
+  private void addToAll(RowDigest digest) {
+    digests.values().forEach(file -> file.add(digest));
+  }
+
+  /**
+   * @param changes empty if their commit is gone
+   */
+  void readChanges(Optional<TableFiles.StagedLines> changes) {
+    RowSink sink = new RowDigester(schema, RowDigest.Side.LOG, this::addToAll);
+    if (changes.filter(found -> found.read(table.id(), version(table), sink)).isEmpty()) {
+      obstacle = "its latest changes were cleaned up too soon; raise merge.grace";
+    }
+  }
+
+  private static SchemaVersion version(Table table) {
+    return Objects.requireNonNull(table.served()).newest();
+  }
+
+  private RowSink sink(RowDigest.Side side, Consumer<RowDigest> into) {
+    return new RowDigester(
+        schema,
+        side,
+        digest -> {
+          into.accept(digest);
+          afterRow.run();
+        });
+  }
+
+  private void readSource(Source source, PrivateColumns rules, Position notBefore) {
+    RowSink sink = sink(RowDigest.Side.SOURCE, this::addToAll);
+    if (schema.key().isEmpty()) {
+      try (Snapshot snapshot =
+          source.snapshot(schema.name(), notBefore).orElseThrow(() -> changed())) {
+        if (!outline(snapshot.schema()).equals(outline(schema.inSource()))) {
+          throw changed();
+        }
+        snapshot.read(rules.sink(schema, sink));
+      }
+      return;
+    }
+    TableReader reader = rules.reader(source, schema);
+    Optional<String> after = Optional.empty();
+    do {
+      Optional<String> through = reader.split(new KeyRange(after.orElse(null), null));
+      reader.read(new KeyRange(after.orElse(null), through.orElse(null)), sink);
+      after = through;
+    } while (after.isPresent());
+  }
+
+  private static List<?> outline(TableSchema table) {
+    return table.columns().stream().map(column -> List.of(column.name(), column.type())).toList();
+  }
+
+  private static ComblineException changed() {
+    return ComblineException.check("its columns in the source are not those that were copied");
+  }
+
+  /**
+   * @param after a state that has every change that the reads have seen
+   */
+  List<ComparisonResult> results(SourceState after) {
+    String reason = after.table(table.id()).map(this::disturbance).orElse(obstacle);
+    if (reason != null || after.table(table.id()).isEmpty()) {
+      return List.of(
+          ComparisonResult.impossible(
+              table.id(),
+              table.name(),
+              Optional.empty(),
+              Objects.requireNonNullElse(reason, "it was dropped")));
+    }
+    List<ComparisonResult> results = new ArrayList<>();
+    digests.forEach((location, file) -> results.add(result(location, file)));
+    return results;
+  }
+
+  private ComparisonResult result(CopyLocation location, Spill<RowDigest> file) {
+    String reason = locationObstacles.get(location);
+    if (reason != null) {
+      return ComparisonResult.impossible(table.id(), table.name(), location.target(), reason);
+    }
+    Comparison comparison = new Comparison(schema);
+    file.forEachGroup(comparison);
+    return comparison.result(table.id(), location.target());
+  }
+
+  private @Nullable String disturbance(Table after) {
+    if (!after.current()) {
+      return "it went stale: " + after.reason();
+    }
+    return version(after).equals(version(table))
+            || (schema.unlogged().isPresent()
+                && outline(version(after).schema()).equals(outline(schema)))
+        ? null
+        : "it was altered or copied again during the comparison";
+  }
+
+  @Override
+  public void close() {
+    digests.values().forEach(Spill::close);
+  }
+}

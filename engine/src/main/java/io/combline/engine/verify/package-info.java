@@ -1,0 +1,5 @@
+/** Compares the source with each of its copies. */
+@NullMarked
+package io.combline.engine.verify;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,342 @@
+package io.combline.workflows.history;
+
+import io.combline.core.ComblineException;
+import io.combline.core.ComblineException.Fault;
+import io.combline.core.model.Column;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.Part;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.UncompactedChanges;
+import io.combline.core.spi.Compactions;
+import io.combline.core.spi.DamagedFileException;
+import io.combline.core.util.Backoff;
+import io.combline.core.util.Bugs;
+import io.combline.core.util.Clock;
+import io.combline.hdfs.TableFolders;
+import io.combline.hive.HiveJobs;
+import io.combline.workflows.merge.MergeContext;
+import io.combline.workflows.merge.ScriptRunner;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compacts, trims and purges the histories, one at a time. Each method gives lines about it. */
+public final class HistoryCompactor {
+  private static final Logger LOG = LoggerFactory.getLogger(HistoryCompactor.class);
+
+  private static final Backoff.Rule AFTER_FAILURE = Backoff.Rule.fixed(Duration.ofMinutes(5));
+
+  /** Retention rewrites each table's oldest lines, so it is applied only this often in a period. */
+  private static final int TRIMS_PER_RETENTION = 10;
+
+  private interface HistoryJob {
+    List<String> run(History history, Compactions.HistoryRound round) throws InterruptedException;
+  }
+
+  private final MergeContext context;
+  private final HiveJobs hive;
+  private final Compactions compactions;
+  private final ScriptRunner scripts;
+  private final Map<Long, Backoff> backoffs = new HashMap<>();
+
+  public HistoryCompactor(MergeContext context, HiveJobs hive, Compactions compactions) {
+    this.context = context;
+    this.hive = hive;
+    this.compactions = compactions;
+    this.scripts = new ScriptRunner(context);
+  }
+
+  /** Makes the script that is running fail. Any thread may call it. */
+  public void cancel() {
+    scripts.cancel();
+  }
+
+  /** Does what is due. */
+  public synchronized List<String> compactIfDue() throws InterruptedException {
+    long now = System.currentTimeMillis();
+    Collection<History> all = compactions.pendingState().histories().values();
+    boolean trimDue =
+        context.historyRetention().stream()
+            .anyMatch(
+                kept ->
+                    all.stream()
+                        .anyMatch(
+                            one ->
+                                backoffElapsed(one)
+                                    && now - one.trimmedMillis()
+                                        >= kept.toMillis() / TRIMS_PER_RETENTION));
+    if (trimDue) {
+      return compactAndTrim(this::backoffElapsed);
+    }
+    Predicate<History> due = history -> backoffElapsed(history) && isDue(history);
+    return all.stream().anyMatch(due)
+        ? each(compactions.closeHistorySegments(due), this::compact)
+        : List.of();
+  }
+
+  private boolean backoffElapsed(History history) {
+    Backoff backoff = backoffs.get(history.id());
+    return backoff == null || backoff.hasElapsed();
+  }
+
+  private boolean isDue(History history) {
+    return history.uncompacted().values().stream()
+        .anyMatch(
+            changes ->
+                changes.opening()
+                    || changes.ended()
+                    || context
+                        .settings()
+                        .policy()
+                        .isDue(changes.fileSet(), System.currentTimeMillis()));
+  }
+
+  /** Compacts the chosen histories, and applies the retention to them. */
+  public synchronized List<String> compactAndTrim(Predicate<History> chosen)
+      throws InterruptedException {
+    if (compactions.pendingState().histories().values().stream().noneMatch(chosen)) {
+      return List.of();
+    }
+    Compactions.HistoryRound round = compactions.closeHistorySegments(chosen);
+    Optional<Long> horizon =
+        context
+            .historyRetention()
+            .map(Instant.now()::minus)
+            .filter(compactions.committedState()::hasTransactionsSince)
+            .map(time -> hive.seqnoAt(time, round.seqno()));
+    return each(
+        round,
+        (history, unused) -> {
+          List<String> lines = new ArrayList<>(compact(history, round));
+          if (horizon.isPresent()) {
+            lines.addAll(retain(history.id(), horizon.get()));
+          } else if (context.historyRetention().isPresent()) {
+            noteTrimmed(history.id());
+          }
+          return lines;
+        });
+  }
+
+  /** Erases what the chosen histories have of deleted rows, dropped columns and dropped tables. */
+  public synchronized List<String> purge(Predicate<History> chosen) throws InterruptedException {
+    return each(
+        compactions.closeHistorySegments(chosen),
+        (history, round) -> {
+          if (!history.attached()) {
+            return forget(history.id(), round.seqno());
+          }
+          compact(history, round);
+          Optional<HistoryEpoch> epoch = history.rowsAt(round.seqno());
+          return epoch.isEmpty() ? List.of() : purge(history.id(), epoch.get(), round.seqno());
+        });
+  }
+
+  /** One that fails does not stop the others, but is thrown at the end. */
+  private List<String> each(Compactions.HistoryRound round, HistoryJob job)
+      throws InterruptedException {
+    List<String> lines = new ArrayList<>();
+    List<String> failed = new ArrayList<>();
+    Fault worst = Fault.OUTSIDE;
+    for (History history : round.histories()) {
+      try {
+        lines.addAll(job.run(history, round));
+      } catch (DamagedFileException e) {
+        lines.add(
+            "Left the history of %s as it is: %s".formatted(history.last().name(), e.summary()));
+      } catch (RuntimeException | OutOfMemoryError e) {
+        ComblineException failure =
+            Bugs.report(LOG::error, context.name(), "rewriting a history", e);
+        worst = failure.fault() == Fault.INTERNAL ? Fault.INTERNAL : worst;
+        backoffs
+            .computeIfAbsent(history.id(), id -> new Backoff(AFTER_FAILURE, Clock.SYSTEM))
+            .failed();
+        failed.add(
+            "Cannot rewrite the history of " + history.last().name() + ": " + failure.getMessage());
+      }
+    }
+    compactions.awaitPublished();
+    if (!failed.isEmpty()) {
+      throw new ComblineException(worst, String.join("\n", failed), null);
+    }
+    return lines;
+  }
+
+  private List<String> compact(History history, Compactions.HistoryRound round)
+      throws InterruptedException {
+    HistoryRewrite rewrite = rewrite(history);
+    rewrite.append(round.seqno(), context.settings().partBytes() / 2);
+    run(
+        history,
+        rewrite,
+        now -> {
+          History result = now;
+          for (UncompactedChanges then : history.uncompacted().values()) {
+            UncompactedChanges changes =
+                Objects.requireNonNull(now.uncompacted().get(then.since()));
+            if (then.ended()) {
+              result = result.withoutUncompacted(changes);
+            } else if (then.opening()
+                || !then.fileSet().segments().isEmpty()
+                || then.fileSet().versions().size() > 1) {
+              result = result.withUncompacted(changes.compacted(then, round.commit()));
+            }
+          }
+          return result;
+        });
+    return rewrite.folders().isEmpty()
+        ? List.of()
+        : List.of("Compacted the history of " + history.last().name());
+  }
+
+  private List<String> retain(long id, long seqno) throws InterruptedException {
+    List<String> lines = new ArrayList<>();
+    for (History history : current(id)) {
+      if (!history.attached() && history.last().from() <= seqno) {
+        return forget(id, seqno);
+      }
+      if (history.stored().damage() == null && trim(history, seqno, false)) {
+        lines.add("Trimmed the history of %s to seqno %d".formatted(history.last().name(), seqno));
+      }
+      noteTrimmed(id);
+    }
+    return lines;
+  }
+
+  private void noteTrimmed(long id) throws InterruptedException {
+    compactions.updateHistory(id, List.of(), now -> now.trimmedAt(System.currentTimeMillis()));
+  }
+
+  /** Moves the horizon, and says whether that took a rewrite. */
+  private boolean trim(History history, long seqno, boolean regardless)
+      throws InterruptedException {
+    long horizon = Math.max(seqno, history.horizon());
+    Optional<HistoryEpoch> epoch = history.rowsAt(horizon);
+    HistoryRewrite rewrite = rewrite(history);
+    if (epoch.isPresent()
+        && (regardless || (horizon > history.horizon() && rewrite.hasLinesThrough(horizon)))) {
+      rewrite.trim(epoch.get(), horizon);
+    }
+    long firstEpoch = epoch.map(HistoryEpoch::from).orElse(0L);
+    run(
+        history,
+        rewrite,
+        now ->
+            now.withStored(now.stored().withValidFrom(horizon))
+                .withEpochs(
+                    now.epochs().stream().filter(one -> one.from() >= firstEpoch).toList()));
+    return !rewrite.folders().isEmpty();
+  }
+
+  private List<String> purge(long id, HistoryEpoch epoch, long seqno) throws InterruptedException {
+    TableSchema schema = epoch.requireSchema();
+    // Without one key throughout, nothing says which of the older rows are still there.
+    for (History history : current(id)) {
+      Optional<Long> horizon =
+          schema.key().isEmpty() ? Optional.of(seqno) : startOfKey(history, epoch);
+      if (horizon.isPresent()) {
+        trim(history, horizon.get(), true);
+      }
+    }
+    for (History history : current(id)) {
+      HistoryRewrite rewrite = rewrite(history);
+      if (!schema.key().isEmpty()) {
+        rewrite.purge(epoch);
+      }
+      run(
+          history,
+          rewrite,
+          now ->
+              now.purgedThrough(seqno)
+                  .withEpochs(
+                      now.epochs().stream().map(one -> withoutDropped(one, epoch)).toList()));
+    }
+    return List.of("Purged the history of " + epoch.name());
+  }
+
+  /** The seqno since which the key has been that of an epoch; empty if it always was. */
+  private static Optional<Long> startOfKey(History history, HistoryEpoch epoch) {
+    List<HistoryEpoch> upToIt =
+        history.epochs().stream()
+            .filter(one -> one.schema() != null && one.from() <= epoch.from())
+            .toList();
+    for (int i = upToIt.size() - 1; i > 0; i--) {
+      if (!keyOf(upToIt.get(i - 1)).equals(keyOf(epoch))) {
+        return Optional.of(upToIt.get(i).from());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static List<?> keyOf(HistoryEpoch epoch) {
+    return epoch.requireSchema().keyColumns().stream()
+        .map(column -> List.of(column.id(), column.type()))
+        .toList();
+  }
+
+  private static HistoryEpoch withoutDropped(HistoryEpoch old, HistoryEpoch last) {
+    TableSchema schema = old.schema();
+    if (schema == null || old.from() >= last.from()) {
+      return old;
+    }
+    List<Column> kept =
+        schema.columns().stream().filter(one -> last.requireSchema().has(one.id())).toList();
+    return old.withSchema(schema.reshaped(kept, schema.key()));
+  }
+
+  /** Deletes a history that had ended by a seqno. */
+  private List<String> forget(long id, long seqno) throws InterruptedException {
+    return compactions.removeHistoryEndedBy(id, seqno).stream()
+        .map(one -> "Deleted the history of " + one.last().name())
+        .toList();
+  }
+
+  private List<History> current(long id) throws InterruptedException {
+    return Stream.ofNullable(compactions.pendingState().histories().get(id)).toList();
+  }
+
+  private HistoryRewrite rewrite(History history) {
+    return new HistoryRewrite(
+        history, hive.historyStatements(history), () -> compactions.newPartIds(1));
+  }
+
+  /** Runs a rewrite, and puts its parts in force together with another change. */
+  private void run(History history, HistoryRewrite rewrite, UnaryOperator<History> also)
+      throws InterruptedException {
+    TableFolders files = new TableFolders(context.folder());
+    Runnable checkInputs = () -> rewrite.forEachInput(files::requireIntact);
+    List<Part> parts;
+    try {
+      rewrite.script().ifPresent(script -> scripts.run(script, checkInputs));
+      checkInputs.run();
+      parts = rewrite.result(files);
+    } catch (ComblineException e) {
+      compactions.discard(rewrite.folders());
+      throw e;
+    }
+    compactions.updateHistory(
+        history.id(),
+        rewrite.folders(),
+        now ->
+            lostFiles(history, now)
+                ? now
+                : also.apply(now.withStored(now.stored().withParts(parts))));
+  }
+
+  /** Whether damage has taken some of its files from a history since a rewrite was planned. */
+  private static boolean lostFiles(History then, History now) {
+    return now.stored().damage() != null
+        || !now.uncompacted().keySet().containsAll(then.uncompacted().keySet());
+  }
+}

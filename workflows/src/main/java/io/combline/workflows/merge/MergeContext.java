@@ -1,0 +1,23 @@
+package io.combline.workflows.merge;
+
+import io.combline.core.spi.MergeCheck;
+import io.combline.core.spi.Progress;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hive.session.HiveSettings;
+import io.combline.workflows.settings.MergeSettings;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * What the merges and history jobs of one source work with.
+ *
+ * @param historyRetention empty to keep histories for ever
+ */
+public record MergeContext(
+    String name,
+    SourceFolder folder,
+    HiveSettings hive,
+    MergeSettings settings,
+    Optional<Duration> historyRetention,
+    MergeCheck check,
+    Progress progress) {}

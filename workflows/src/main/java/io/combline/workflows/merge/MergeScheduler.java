@@ -1,0 +1,225 @@
+package io.combline.workflows.merge;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.Compactions;
+import io.combline.core.spi.DamagedFileException;
+import io.combline.core.util.Threads;
+import io.combline.hive.HiveJobs;
+import io.combline.workflows.settings.MergeSettings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides which tables are merged when, and whether by this process or by Oozie. */
+public final class MergeScheduler {
+  private static final Logger LOG = LoggerFactory.getLogger(MergeScheduler.class);
+
+  /** A merge that this process runs. */
+  private record Running(MergePlan plan, Future<Optional<String>> result) {}
+
+  private final MergeContext context;
+  private final MergeSettings settings;
+  private final Compactions compactions;
+  private final MergeRunner runner;
+  private final FailedMerges failures;
+  private final OozieMerges oozie;
+  private final MergeRunner oozieRunner;
+
+  /** It is held while merges are planned or collected, but not while this process runs them. */
+  private final Semaphore planning = new Semaphore(1, true);
+
+  /** By table id. A merge stays here until its outcome is noted. */
+  private final Map<Long, Running> running = new ConcurrentHashMap<>();
+
+  /** Those of them whose outcome a command notes. */
+  private final Set<Running> awaited = ConcurrentHashMap.newKeySet();
+
+  private volatile boolean cancelled;
+
+  public MergeScheduler(MergeContext context, HiveJobs hive, Compactions compactions) {
+    this.context = context;
+    this.settings = context.settings();
+    this.compactions = compactions;
+    this.runner = new MergeRunner(context, hive, compactions);
+    // Giving up on the reruns of what failed in Oozie must cancel no other script.
+    this.oozieRunner = new MergeRunner(context, hive, compactions);
+    this.failures = new FailedMerges(context, compactions);
+    this.oozie = new OozieMerges(context, oozieRunner, failures, compactions);
+  }
+
+  public boolean due(Table table) {
+    TableFileSet fileSet = table.served();
+    // Until the lines that overlapped a copy are merged, its Parquet alone is not a state of the
+    // source.
+    return fileSet != null
+        && (fileSet.overlapThrough() > 0
+            || settings.policy().isDue(fileSet, System.currentTimeMillis()));
+  }
+
+  private boolean isDueAndFree(Table table) {
+    return due(table) && !failures.isBackingOff(table) && !running.containsKey(table.id());
+  }
+
+  /** One turn of {@code run}'s timer. */
+  public void tick() throws InterruptedException {
+    if (settings.scheduler() == MergeSettings.Scheduler.OOZIE) {
+      exchange();
+    } else {
+      for (Running merge : List.copyOf(running.values())) {
+        if (merge.result().isDone() && !awaited.contains(merge)) {
+          finish(
+              merge,
+              this::log,
+              failure -> LOG.warn("{}: {}", context.name(), failure.getMessage()));
+        }
+      }
+      start(this::isDueAndFree, this::log, false);
+    }
+  }
+
+  private void log(String line) {
+    LOG.info("{}: {}", context.name(), line);
+  }
+
+  /** Under Oozie, collects its results and offers it the due tables. A failure is only logged. */
+  public void exchange() throws InterruptedException {
+    if (settings.scheduler() != MergeSettings.Scheduler.OOZIE || !planning.tryAcquire()) {
+      return;
+    }
+    try {
+      failures.refresh();
+      oozie.collect().forEach(this::log);
+      oozie.settleFailed(planning::hasQueuedThreads);
+      oozie.offer(this::isDueAndFree);
+    } catch (ComblineException e) {
+      LOG.warn("{}: merges are put off. {}", context.name(), e.getMessage());
+    } finally {
+      planning.release();
+    }
+  }
+
+  /**
+   * Merges the chosen tables that have staged lines or old versions from this process, whatever
+   * Oozie is doing to them, and returns once the views read the result.
+   *
+   * @return a line about each; a table that fails does not stop the others, but is thrown at the
+   *     end
+   */
+  public List<String> merge(Predicate<Table> chosen) throws InterruptedException {
+    List<String> lines = new ArrayList<>();
+    List<ComblineException> failed = new ArrayList<>();
+    try {
+      List<Running> merges = start(chosen, lines::add, true);
+      for (int i = 0; i < merges.size(); i++) {
+        context.progress().show(job(), i, "tables", (double) i / merges.size());
+        finish(merges.get(i), lines::add, failed::add);
+      }
+      compactions.awaitPublished();
+    } finally {
+      context.progress().end(job());
+    }
+    if (!failed.isEmpty()) {
+      throw new ComblineException(
+          failed.stream()
+              .map(ComblineException::fault)
+              .max(Comparator.naturalOrder())
+              .orElseThrow(),
+          failed.stream().map(ComblineException::getMessage).collect(Collectors.joining("\n")),
+          null);
+    }
+    return lines;
+  }
+
+  /**
+   * Starts a merge of each chosen table, and waits for none.
+   *
+   * @param forCommand whether the caller will wait for them. An earlier merge of a chosen table is
+   *     then waited for first, since it lacks the latest lines
+   */
+  private List<Running> start(Predicate<Table> chosen, Consumer<String> lines, boolean forCommand)
+      throws InterruptedException {
+    while (true) {
+      List<Running> earlier;
+      planning.acquire();
+      try {
+        failures.refresh();
+        oozie.collect().forEach(lines);
+        earlier = forCommand ? runningOf(chosen) : List.of();
+        if (earlier.isEmpty()) {
+          return start(compactions.planMerges(chosen, Integer.MAX_VALUE), forCommand);
+        }
+      } finally {
+        planning.release();
+      }
+      for (Running merge : earlier) {
+        finish(merge, lines, failure -> LOG.warn("{}: {}", context.name(), failure.getMessage()));
+      }
+    }
+  }
+
+  private List<Running> runningOf(Predicate<Table> chosen) {
+    return compactions.committedState().tables().values().stream()
+        .filter(chosen)
+        .flatMap(table -> Stream.ofNullable(running.get(table.id())))
+        .toList();
+  }
+
+  private List<Running> start(List<MergePlan> plans, boolean forCommand) {
+    oozie.withdraw(plans.stream().map(MergePlan::tableId).toList());
+    List<Running> merges =
+        plans.stream().map(plan -> new Running(plan, runner.start(plan))).toList();
+    if (forCommand) {
+      awaited.addAll(merges);
+    }
+    merges.forEach(merge -> running.put(merge.plan().tableId(), merge));
+    return merges;
+  }
+
+  /** Waits for a merge, and notes its outcome. */
+  private void finish(Running merge, Consumer<String> lines, Consumer<ComblineException> failed)
+      throws InterruptedException {
+    long tableId = merge.plan().tableId();
+    try {
+      Threads.resultOf(merge.result()).ifPresent(lines);
+      failures.clear(tableId);
+    } catch (DamagedFileException e) {
+      LOG.debug("The table is copied again instead", e);
+    } catch (ComblineException e) {
+      // A merge that is cancelled because the owner ends has not failed.
+      if (cancelled) {
+        throw e;
+      }
+      failures
+          .add(merge.plan(), e.getMessage())
+          .ifPresent(line -> failed.accept(new ComblineException(e.fault(), line, e)));
+    } finally {
+      running.remove(tableId, merge);
+      awaited.remove(merge);
+    }
+  }
+
+  private String job() {
+    return context.name() + ": merging";
+  }
+
+  public void cancel() {
+    cancelled = true;
+    runner.close();
+    oozieRunner.close();
+  }
+}

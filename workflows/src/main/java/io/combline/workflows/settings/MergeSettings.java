@@ -1,0 +1,33 @@
+package io.combline.workflows.settings;
+
+import io.combline.core.model.MergePolicy;
+import java.util.Optional;
+
+/**
+ * When, where and how Hive merges.
+ *
+ * @param concurrency how many merges of one source run at once
+ * @param partBytes the size of the parts that a merge writes
+ * @param queue the plain name of a YARN queue; empty for the default
+ */
+public record MergeSettings(
+    MergePolicy policy,
+    int concurrency,
+    long partBytes,
+    Optional<String> queue,
+    Scheduler scheduler,
+    OozieSettings oozie) {
+  /** Who runs the merges that nobody asked for. */
+  public enum Scheduler {
+    TIMER,
+    OOZIE
+  }
+
+  /** Makes a script run in the queue. */
+  public String inQueue(String script) {
+    return queue
+            .map("SET tez.queue.name=%1$s;\nSET mapreduce.job.queuename=%1$s;\n"::formatted)
+            .orElse("")
+        + script;
+  }
+}
