@@ -30,6 +30,8 @@ class ArchitectureTest {
           List.of("core", "hdfs", "hive"),
           "workflows",
           List.of("core", "hdfs", "hive"),
+          "changes",
+          List.of("core", "hdfs"),
           "engine",
           List.of("core"),
           "sandbox",
