@@ -1,10 +1,10 @@
 package io.combline.benchmarks;
 
 import io.combline.benchmarks.peer.RowByRow;
+import io.combline.changes.StoredSource;
 import io.combline.core.model.SourceState;
-import io.combline.core.model.StoredRow;
 import io.combline.core.model.TargetSettings;
-import io.combline.hdfs.StoredRows;
+import io.combline.core.model.TypedRow;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.Database;
@@ -72,8 +72,11 @@ record Apply(Rig rig, Dialect target, boolean spread) {
                 Duration.ZERO),
             deployment.source(0),
             folder);
-    List<StoredRow> lines = new ArrayList<>();
-    new StoredRows(folder, after).stagedAfter(before.commit(), 1, deployment.fileSet(), lines::add);
+    List<TypedRow> lines = new ArrayList<>();
+    new StoredSource(folder)
+        .at(after)
+        .table(1, deployment.fileSet())
+        .readStagedAfter(before.commit(), lines::add);
     Map<String, Callable<?>> sides = new LinkedHashMap<>();
     sides.put("Combline", () -> warehouse.deliver(after, true));
     if (rig.effort().withPeers()) {

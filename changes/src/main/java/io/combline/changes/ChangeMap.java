@@ -6,7 +6,6 @@ import io.combline.core.model.TypedRow.Operation;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,16 +106,16 @@ final class ChangeMap {
     }
   }
 
-  /** Gives each row that the changes insert, with its number of copies, and empties the map. */
-  void drainInserts(ObjLongConsumer<TypedRow> result) {
+  /** Gives each row that the changes insert, once for each copy of it, and empties the map. */
+  void drainInserts(Consumer<TypedRow> result) {
     drain(
         change -> {
           TypedRow row = change.row();
           if (hasKey() && row.operation() == Operation.INSERT) {
-            result.accept(row, 1);
-          } else if (change.oldRows() < 0) {
-            result.accept(
-                TypedRow.whole(Operation.INSERT, row.seqno(), row.values()), -change.oldRows());
+            result.accept(row);
+          }
+          for (long copy = change.oldRows(); copy < 0; copy++) {
+            result.accept(TypedRow.whole(Operation.INSERT, row.seqno(), row.values()));
           }
         });
   }

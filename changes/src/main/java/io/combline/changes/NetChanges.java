@@ -55,6 +55,39 @@ public final class NetChanges implements AutoCloseable {
     spill.forEachGroup(changes::add, () -> changes.drain(result));
   }
 
+  /**
+   * Gives what the changes leave of a row of the base, either now or during {@link #drainRows}.
+   * Call it after the last line.
+   */
+  void applyTo(TypedRow base, Consumer<TypedRow> result) {
+    if (spill == null) {
+      changes.applyTo(base, result);
+      return;
+    }
+    if (!changes.isEmpty()) {
+      changes.drain(spill::add);
+    }
+    spill.add(changes.changeOf(base));
+  }
+
+  /** Gives the rows that are still to come after the last {@link #applyTo}. */
+  void drainRows(Consumer<TypedRow> result) {
+    if (spill == null) {
+      changes.drainInserts(result);
+      return;
+    }
+    changes.drain(spill::add);
+    spill.forEachGroup(
+        change -> {
+          if (change.row().isOfBase()) {
+            changes.applyTo(change.row(), result);
+          } else {
+            changes.add(change);
+          }
+        },
+        () -> changes.drainInserts(result));
+  }
+
   @Override
   public void close() {
     if (spill != null) {

@@ -3,7 +3,7 @@ package io.combline.changes;
 import io.combline.core.model.BinaryValue;
 import io.combline.core.model.TypedRow;
 import io.combline.core.model.TypedValues;
-import io.combline.hdfs.staging.RowLimit;
+import io.combline.hdfs.staging.StoredRowLimit;
 import org.jspecify.annotations.Nullable;
 
 /** Measures rows, so that they do not fill the heap. */
@@ -29,7 +29,7 @@ public final class RowSizes {
       size += length(value);
     }
     // Spelling the numbers takes time, so it is only done where they could decide.
-    if (size + (long) values.length * LONGEST_SCALAR_TEXT <= RowLimit.BYTES) {
+    if (size + (long) values.length * LONGEST_SCALAR_TEXT <= StoredRowLimit.BYTES) {
       return;
     }
     for (Object value : values) {
@@ -37,8 +37,8 @@ public final class RowSizes {
         size += TypedValues.text(value).length();
       }
     }
-    if (size > RowLimit.BYTES) {
-      throw RowLimit.exceeded();
+    if (size > StoredRowLimit.BYTES) {
+      throw StoredRowLimit.exceeded();
     }
   }
 

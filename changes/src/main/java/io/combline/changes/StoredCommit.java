@@ -2,7 +2,7 @@ package io.combline.changes;
 
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
-import io.combline.hdfs.StoredRows;
+import io.combline.hdfs.RecentCommits;
 import io.combline.hdfs.io.SourceFolder;
 
 /**
@@ -10,16 +10,18 @@ import io.combline.hdfs.io.SourceFolder;
  * a batch should use one instance, from one thread.
  */
 public final class StoredCommit {
-  private final StoredRows rows;
+  private final SourceFolder folder;
+  private final RecentCommits recentCommits;
 
   StoredCommit(SourceFolder folder, SourceState state) {
-    this.rows = new StoredRows(folder, state);
+    this.folder = folder;
+    this.recentCommits = new RecentCommits(folder, state);
   }
 
   /**
    * @param fileSet the files that the table, live or dropped, has in this commit's state
    */
   public StoredTable table(long tableId, TableFileSet fileSet) {
-    return new StoredTable(rows, tableId, fileSet);
+    return new StoredTable(folder, recentCommits, tableId, fileSet);
   }
 }

@@ -1,25 +1,30 @@
 package io.combline.changes;
 
+import io.combline.changes.HashedRow.Side;
 import io.combline.core.ComblineException;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Part;
 import io.combline.core.model.Segment;
-import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TypedRow;
+import io.combline.core.spi.MergeCheck;
 import io.combline.core.util.Parallel;
 import io.combline.core.util.Spill;
 import io.combline.hdfs.FileSetReader;
+import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Proves that a merge wrote exactly the rows that its input makes. It works out their number and
- * the sum of their hashes by itself, and compares those with the output's. A row that a staged line
- * names is hashed whole, and any other by its key.
+ * Checks a merge by doing it again, on hashes in place of values. It works out how many rows the
+ * input makes and the sum of their hashes, and compares both with the output's. A row whose key is
+ * in a staged line is hashed whole, and any other row by its key.
  */
-public final class StoredMergeCheck implements io.combline.core.spi.MergeCheck {
+public final class StoredMergeCheck implements MergeCheck {
+  /** A hashed row takes about ten times as much heap as disk, so the groups are small. */
+  private static final long GROUP_BYTES = 4L << 20;
+
   private final SourceFolder folder;
 
   public StoredMergeCheck(SourceFolder folder) {
@@ -28,86 +33,122 @@ public final class StoredMergeCheck implements io.combline.core.spi.MergeCheck {
 
   @Override
   public void require(MergePlan plan, List<Part> written) {
-    RowHashes.Total expected = new RowHashes.Total();
-    RowHashes.Total found = new RowHashes.Total();
-    try (Spill<RowHashes.Change> changes = new Spill<>(RowHashes.FORMAT)) {
-      Run check = new Run(plan.input(), changes);
-      FileSetReader input = new FileSetReader(folder, plan.tableId(), plan.input());
-      FileSetReader output =
-          new FileSetReader(folder, plan.tableId(), plan.input().withParts(written));
-      input.abbreviatedStaged(check::addLine);
-      List<Runnable> sides =
-          List.of(
-              () -> check.readBase(input, expected),
-              () ->
-                  output.abbreviatedBase(check::needsValues, check.rows(RowHashes.OUTPUT, found)));
-      Parallel.forEach(sides, sides.size(), Runnable::run);
-      changes.forEachGroup(check.hashes.reducer(expected, found));
-    }
-    if (!found.matches(expected)) {
-      throw ComblineException.outside(
-          "Hive wrote %,d rows, which are not the %,d that the base and the staged lines make, so the result is not used.\nLook for failed tasks in HiveServer2's log. The merge is tried again."
-              .formatted(found.rows(), expected.rows()),
-          null);
+    try (Spill<HashedRow> spill = new Spill<>(HashedRow.FORMAT, GROUP_BYTES)) {
+      Totals totals = new Totals(plan.input(), spill);
+      totals.compute(
+          reader(plan.tableId(), plan.input()),
+          reader(plan.tableId(), plan.input().withParts(written)));
+      if (!totals.found.matches(totals.expected)) {
+        throw ComblineException.outside(
+            "Hive wrote %,d rows, which are not the %,d that the base and the staged lines make, so the result is not used.\nLook for failed tasks in HiveServer2's log. The merge is tried again."
+                .formatted(totals.found.rows, totals.expected.rows),
+            null);
+      }
     }
   }
 
-  private static final class Run {
-    /**
-     * The filter of changed keys has this many bits for each line, which lets few others through.
-     */
-    private static final int FILTER_BITS_PER_LINE = 32;
+  private FileSetReader reader(long tableId, TableFileSet fileSet) {
+    return new FileSetReader(folder, tableId, fileSet, LongValues.AS_CHECKSUMS);
+  }
 
-    private static final int MOST_FILTER_BITS = 1 << 27;
+  /** The number of some rows and the sum of their hashes, neither of which depends on the order. */
+  private static final class RowSum {
+    private long rows;
+    private long hashes;
 
-    private final RowHashes hashes;
-    private final int filterBits;
-    private final BitSet changedKeys;
-
-    /** The lines, and after them the rows of both sides whose keys pass the filter. */
-    private final Spill<RowHashes.Change> changes;
-
-    private Run(TableFileSet input, Spill<RowHashes.Change> changes) {
-      this.hashes =
-          new RowHashes(input.schema(), input.segments().stream().anyMatch(Segment::partial));
-      this.filterBits =
-          (int) Math.min(MOST_FILTER_BITS, 1 + input.unmergedLines() * FILTER_BITS_PER_LINE);
-      this.changedKeys = new BitSet(filterBits);
-      this.changes = changes;
+    void add(long hash) {
+      rows++;
+      hashes += hash;
     }
 
-    private void addLine(StoredRow line) {
-      RowHashes.Change change = hashes.of(line.op(), line);
-      changedKeys.set(bitOf(change.key()));
-      changes.add(change);
+    void addWhole(TypedRow row) {
+      add(RowHasher.hashAll(row));
     }
 
-    private void readBase(FileSetReader input, RowHashes.Total expected) {
-      if (hashes.replacesWholeRows()) {
-        input.abbreviatedKeys(rows(RowHashes.BASE, expected));
+    boolean matches(RowSum other) {
+      return rows == other.rows && hashes == other.hashes;
+    }
+  }
+
+  /** Adds up the rows that one merge should have written, and those that it did write. */
+  private static final class Totals {
+    private final RowSum expected = new RowSum();
+    private final RowSum found = new RowSum();
+    private final boolean hasKey;
+    private final boolean hasPartialRows;
+    private final RowHasher hasher;
+    private final KeyFilter changedKeys;
+    private final ChangeMap changes;
+
+    /** This takes the lines, and after them the rows of both sides that pass the filter. */
+    private final Spill<HashedRow> spill;
+
+    Totals(TableFileSet input, Spill<HashedRow> spill) {
+      this.hasKey = !input.schema().key().isEmpty();
+      this.hasPartialRows = input.segments().stream().anyMatch(Segment::partial);
+      this.hasher = new RowHasher(input.schema(), hasPartialRows);
+      this.changedKeys = new KeyFilter(input.unmergedLines());
+      this.changes = new ChangeMap(hasKey ? new int[] {0} : new int[0]);
+      this.spill = spill;
+    }
+
+    void compute(FileSetReader input, FileSetReader output) {
+      input.readStaged(
+          line -> {
+            long key = hasher.hashKey(line);
+            changedKeys.add(key);
+            spill.add(hasher.hash(Side.STAGING, key, line));
+          });
+      List<Runnable> sides =
+          List.of(
+              () -> readBase(input), () -> output.readBase(this::needsValues, sift(Side.OUTPUT)));
+      Parallel.forEach(sides, sides.size(), Runnable::run);
+      spill.forEachGroup(this::apply, () -> changes.drainInserts(expected::addWhole));
+    }
+
+    private void readBase(FileSetReader input) {
+      if (hasKey && !hasPartialRows) {
+        // Each line replaces or deletes a whole row, so no old value of a changed row matters.
+        input.readBaseKeys(sift(Side.BASE));
       } else {
-        input.abbreviatedBase(this::needsValues, rows(RowHashes.BASE, expected));
+        input.readBase(this::needsValues, sift(Side.BASE));
       }
     }
 
-    private Consumer<StoredRow> rows(char side, RowHashes.Total unchanged) {
+    /** In a table without a key, only the whole row tells rows apart. */
+    private boolean needsValues(TypedRow keyOnly) {
+      return !hasKey || changedKeys.mayContain(hasher.hashKey(keyOnly));
+    }
+
+    /** Counts the rows that no line can have changed, and spills the others. */
+    private Consumer<TypedRow> sift(Side side) {
+      RowSum sum = sumOf(side);
       return row -> {
-        long key = hashes.keyOf(row);
-        if (changedKeys.get(bitOf(key))) {
-          changes.add(hashes.of(side, row));
+        long key = hasher.hashKey(row);
+        if (changedKeys.mayContain(key)) {
+          spill.add(hasher.hash(side, key, row));
         } else {
-          unchanged.add(key, 1);
+          sum.add(key);
         }
       };
     }
 
-    /** Without a key, the whole row is what tells rows apart. */
-    private boolean needsValues(StoredRow keyOnly) {
-      return !hashes.hasKey() || changedKeys.get(bitOf(hashes.keyOf(keyOnly)));
+    private void apply(HashedRow hashed) {
+      TypedRow row = hashed.asRow();
+      if (hashed.side() == Side.STAGING) {
+        changes.add(changes.changeOf(row));
+      } else if (!changes.contains(changes.keyOf(row))) {
+        // The filter mistook this row for a changed one.
+        sumOf(hashed.side()).add(hashed.key());
+      } else if (hashed.side() == Side.BASE) {
+        changes.applyTo(row, expected::addWhole);
+      } else {
+        found.addWhole(row);
+      }
     }
 
-    private int bitOf(long keyHash) {
-      return Math.floorMod(keyHash, filterBits);
+    private RowSum sumOf(Side side) {
+      return side == Side.OUTPUT ? found : expected;
     }
   }
 }

@@ -1,38 +1,51 @@
 package io.combline.changes;
 
-import io.combline.core.model.StoredRow;
+import io.combline.core.model.Column;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TypedRow;
 import io.combline.core.model.TypedValues;
 import io.combline.core.spi.DamagedFileException;
-import io.combline.hdfs.StoredRows;
+import io.combline.hdfs.FileSetReader;
+import io.combline.hdfs.RecentCommits;
+import io.combline.hdfs.data.LongValues;
+import io.combline.hdfs.io.SourceFolder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
  * One table as of one commit. Every row comes in the table's newest columns, whichever version it
  * was written in. Each method throws {@link DamagedFileException} rather than give a row of a
  * damaged file.
+ *
+ * <p>Without Hive, storage drops a table's files once the targets have them. Ask {@link
+ * io.combline.core.model.SourceState#lacksRowsOf} before reading anything but recent lines.
  */
 public final class StoredTable {
-  private final StoredRows rows;
+  private final SourceFolder folder;
+  private final RecentCommits recentCommits;
   private final long tableId;
   private final TableFileSet fileSet;
 
-  StoredTable(StoredRows rows, long tableId, TableFileSet fileSet) {
-    this.rows = rows;
+  StoredTable(
+      SourceFolder folder, RecentCommits recentCommits, long tableId, TableFileSet fileSet) {
+    this.folder = folder;
+    this.recentCommits = recentCommits;
     this.tableId = tableId;
     this.fileSet = fileSet;
   }
 
   /** Gives the rows of the base, to which the staged lines are not applied. */
   public void readBase(Consumer<TypedRow> sink) {
-    rows.base(tableId, fileSet, typed(sink));
+    reader(fileSet).readBase(row -> true, sink);
   }
 
   /** Gives the lines that are not merged into the base, in the log's order. */
   public void readStaged(Consumer<TypedRow> sink) {
-    rows.staged(tableId, fileSet, typed(sink));
+    reader(fileSet).readStaged(sink);
   }
 
   /**
@@ -44,19 +57,85 @@ public final class StoredTable {
    *     merged. The caller must then forget those that it was given, and read the whole table
    */
   public boolean readStagedAfter(long commit, Consumer<TypedRow> sink) {
-    return rows.stagedAfter(commit, tableId, fileSet, typed(sink));
+    return recentCommits.readStagedAfter(commit, tableId, fileSet, sink);
   }
 
-  private Consumer<StoredRow> typed(Consumer<TypedRow> sink) {
-    return row -> {
-      @Nullable Object[] values = new Object[row.values().length];
-      for (int i = 0; i < values.length; i++) {
-        String text = row.values()[i];
-        values[i] =
-            text == null ? null : TypedValues.parse(fileSet.schema().columns().get(i).type(), text);
-      }
-      sink.accept(
-          new TypedRow(TypedRow.Operation.ofLetter(row.op()), row.seqno(), row.set(), values));
-    };
+  /** Gives the rows that the table has at this commit, as inserts in no particular order. */
+  public void readRows(Consumer<TypedRow> sink) {
+    readRows(NetChanges.MEMORY_BYTES, sink);
+  }
+
+  void readRows(long memoryBytes, Consumer<TypedRow> sink) {
+    int[] keyPlaces = ChangeMap.keyPlaces(fileSet.schema());
+    KeyFilter changedKeys = new KeyFilter(fileSet.unmergedLines());
+    try (NetChanges changes = new NetChanges(fileSet.schema(), memoryBytes)) {
+      readStaged(
+          line -> {
+            changedKeys.add(RowKey.ofRow(line.values(), keyPlaces).hashCode());
+            changes.add(line);
+          });
+      // The filter keeps most of the base out of the temporary file, if the changes need one.
+      readBase(
+          row -> {
+            if (changedKeys.mayContain(RowKey.ofRow(row.values(), keyPlaces).hashCode())) {
+              changes.applyTo(row, sink);
+            } else {
+              sink.accept(row);
+            }
+          });
+      changes.drainRows(sink);
+    }
+  }
+
+  /**
+   * Returns the rows that have these keys at this commit. A key without a row has no entry. This
+   * reads all staged lines and the parts whose bounds enclose a key, so ask for many keys at once.
+   * The table must have a key.
+   */
+  public Map<RowKey, TypedRow> rowsByKey(Set<RowKey> keys) {
+    int[] keyPlaces = ChangeMap.keyPlaces(fileSet.schema());
+    for (RowKey key : keys) {
+      requireKeyOfTable(key);
+    }
+    ChangeMap changes = new ChangeMap(keyPlaces);
+    Predicate<TypedRow> wanted = row -> keys.contains(changes.keyOf(row));
+    readStaged(
+        line -> {
+          if (wanted.test(line)) {
+            changes.add(changes.changeOf(line));
+          }
+        });
+    Map<RowKey, TypedRow> rows = new HashMap<>();
+    Consumer<TypedRow> found = row -> rows.put(changes.keyOf(row), row);
+    reader(fileSet.withParts(PartBounds.partsThatMayHold(fileSet, keys)))
+        .readBase(
+            wanted,
+            row -> {
+              if (wanted.test(row)) {
+                changes.applyTo(row, found);
+              }
+            });
+    changes.drainInserts(found);
+    return rows;
+  }
+
+  /** An Integer never equals a Long, so a key of the wrong classes would silently find nothing. */
+  private void requireKeyOfTable(RowKey key) {
+    List<Column> columns = fileSet.schema().keyColumns();
+    boolean fits = !columns.isEmpty() && key.values().size() == columns.size();
+    for (int i = 0; fits && i < columns.size(); i++) {
+      Object value = key.values().get(i);
+      fits = value == null || TypedValues.isOfType(value, columns.get(i).type());
+    }
+    if (!fits) {
+      throw new IllegalArgumentException(
+          "%s is not a key of %s, whose key has the types %s"
+              .formatted(
+                  key, fileSet.schema().name(), columns.stream().map(Column::type).toList()));
+    }
+  }
+
+  private FileSetReader reader(TableFileSet files) {
+    return new FileSetReader(folder, tableId, files, LongValues.WHOLE);
   }
 }

@@ -2,11 +2,12 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.changes.StoredSource;
+import io.combline.changes.StoredTable;
 import io.combline.core.model.SourceState;
-import io.combline.core.model.StoredRow;
 import io.combline.core.model.Table;
+import io.combline.core.model.TypedRow;
 import io.combline.engine.verify.ComparisonResult;
-import io.combline.hdfs.FileSetReader;
 import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
@@ -97,17 +98,19 @@ class RepairIT {
     NavigableMap<Long, Map<String, Long>> balancesBySeqno = new TreeMap<>();
     try (Storage storage = Storage.open(project.storage())) {
       for (Table table : state.sourceTables()) {
-        Consumer<StoredRow> note =
+        Consumer<TypedRow> note =
             row ->
                 balancesBySeqno
                     .computeIfAbsent(row.seqno(), seqno -> new HashMap<>())
                     .put(
-                        table.name() + row.values()[0],
-                        row.op() == 'D' ? 0 : Long.parseLong(row.values()[1]));
-        FileSetReader reader =
-            new FileSetReader(storage.source(source), table.id(), table.served());
-        reader.base(note);
-        reader.staged(note);
+                        table.name() + " " + row.values()[0],
+                        row.operation() == TypedRow.Operation.DELETE
+                            ? 0
+                            : ((Number) row.values()[1]).longValue());
+        StoredTable reader =
+            new StoredSource(storage.source(source)).at(state).table(table.id(), table.served());
+        reader.readBase(note);
+        reader.readStaged(note);
       }
     }
     Map<String, Long> balances = new HashMap<>();

@@ -20,12 +20,12 @@ public final class CommitChanges {
     this.manifest = manifest;
   }
 
-  /** Empty if the commit is no longer kept. */
+  /** The result is empty if the commit is no longer kept. */
   public static Optional<CommitChanges> of(SourceFolder folder, long commit) {
     return new ManifestLog(folder).manifest(commit).map(found -> new CommitChanges(folder, found));
   }
 
-  /** Gives the sink one table version's lines. False if they were cleaned up, or are damaged. */
+  /** Gives the sink one table version's lines. Returns false if they are gone or damaged. */
   public boolean read(long tableId, SchemaVersion version, RowSink sink) {
     TableSchema schema = version.schema();
     DataFiles.Reader reader =

@@ -4,13 +4,13 @@ import io.combline.core.model.DataFile;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Part;
 import io.combline.core.model.Segment;
-import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
 import io.combline.core.spi.DamagedFileException;
 import io.combline.hdfs.data.DataFiles;
+import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
-import io.combline.hdfs.parquet.LongValues;
 import io.combline.hdfs.parquet.ParquetInput;
 import io.combline.hdfs.parquet.ParquetRows;
 import io.combline.hdfs.staging.StagingReader;
@@ -23,107 +23,94 @@ import java.util.function.Predicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
 
 /**
- * Reads the rows in one file set's files, in its newest columns. Each method throws {@link
- * DamagedFileException} instead of giving a row of a damaged file.
+ * Reads the typed rows in one file set's files, and gives them in its newest columns. Each method
+ * throws {@link DamagedFileException} rather than give a row of a damaged file.
  */
 public final class FileSetReader {
-  private final SourceFolder folder;
+  /** Reads an open base file. */
+  interface BaseFileReader {
+    void read(ParquetFileReader file) throws IOException;
+  }
+
+  /** Reads an intact staging file, whose lines have the given schema. */
+  interface StagingFileReader {
+    void read(TableSchema schema, InputStream in) throws IOException;
+  }
+
   private final DataFiles files;
   private final long tableId;
   private final TableFileSet fileSet;
+  private final LongValues longValues;
 
-  public FileSetReader(SourceFolder folder, long tableId, TableFileSet fileSet) {
-    this.folder = folder;
+  public FileSetReader(
+      SourceFolder folder, long tableId, TableFileSet fileSet, LongValues longValues) {
     this.files = new DataFiles(folder);
     this.tableId = tableId;
     this.fileSet = fileSet;
-  }
-
-  /** Gives the rows of the parts. */
-  public void base(Consumer<StoredRow> rows) {
-    base(row -> true, false, false, rows);
+    this.longValues = longValues;
   }
 
   /**
-   * Gives the rows of the parts, with long values {@link LongValues abbreviated}.
+   * Gives every row of the parts.
    *
-   * @param wanted is shown a row with just its key, and says whether its other values are read too
+   * @param needsValues sees a row of which only the key is valid, and says whether to decode its
+   *     other values too
    */
-  public void abbreviatedBase(Predicate<StoredRow> wanted, Consumer<StoredRow> rows) {
-    base(wanted, true, false, rows);
+  public void readBase(Predicate<TypedRow> needsValues, Consumer<TypedRow> rows) {
+    readBase(false, needsValues, rows);
   }
 
-  /** As {@link #abbreviatedBase}, but decodes only the key's columns. The table must have a key. */
-  public void abbreviatedKeys(Consumer<StoredRow> rows) {
-    base(row -> false, true, true, rows);
+  /** Gives every row of the parts, but reads only the key's columns. The table must have a key. */
+  public void readBaseKeys(Consumer<TypedRow> rows) {
+    readBase(true, row -> false, rows);
   }
 
-  private void base(
-      Predicate<StoredRow> wanted, boolean abbreviate, boolean keyOnly, Consumer<StoredRow> rows) {
+  private void readBase(boolean keyOnly, Predicate<TypedRow> needsValues, Consumer<TypedRow> rows) {
     for (Part part : fileSet.parts()) {
       TableSchema schema = fileSet.version(part.version()).schema();
-      SchemaProjection upgrade = upgrade(schema, abbreviate);
-      ParquetRows reader = new ParquetRows(schema, abbreviate, keyOnly);
+      SchemaProjection projection = new SchemaProjection(schema, fileSet.schema(), longValues);
+      ParquetRows reader = new ParquetRows(schema, longValues, keyOnly);
       forEachFile(
           part,
           file ->
               reader.read(
                   file,
-                  row -> wanted.test(upgrade.apply(row)),
-                  row -> rows.accept(upgrade.apply(row))));
+                  row -> !keyOnly && needsValues.test(projection.apply(row)),
+                  row -> rows.accept(projection.apply(row))));
     }
   }
 
-  void forEachFile(Part part, TableFolders.FileUse use) {
+  void forEachFile(Part part, BaseFileReader use) {
     for (DataFile file : part.files()) {
       files.read(
           Folder.part(tableId, part.version(), part.id()),
           file,
           in -> {
             try (ParquetFileReader reader = ParquetInput.open(in, file.bytes())) {
-              use.accept(reader);
+              use.read(reader);
             }
           });
     }
   }
 
-  /** Gives the lines that are not in the parts, in order. */
-  public void staged(Consumer<StoredRow> rows) {
-    forEachStagedFile((schema, in) -> read(in, schema, false, rows));
+  /** Gives the lines that are not merged into the parts, in the log's order. */
+  public void readStaged(Consumer<TypedRow> rows) {
+    forEachStagedFile((schema, in) -> readLines(schema, in, rows));
   }
 
-  /** As {@link #staged}, with long values {@link LongValues abbreviated}. */
-  public void abbreviatedStaged(Consumer<StoredRow> rows) {
-    forEachStagedFile((schema, in) -> read(in, schema, true, rows));
+  void readLines(TableSchema schema, InputStream in, Consumer<TypedRow> rows) throws IOException {
+    SchemaProjection projection = new SchemaProjection(schema, fileSet.schema(), longValues);
+    StagingReader.readTyped(in, schema, longValues, row -> rows.accept(projection.apply(row)));
   }
 
-  void read(InputStream in, TableSchema schema, boolean abbreviate, Consumer<StoredRow> rows)
-      throws IOException {
-    SchemaProjection upgrade = upgrade(schema, abbreviate);
-    StagingReader.read(
-        abbreviate ? LongValues.abbreviateLines(in) : in,
-        schema,
-        row -> rows.accept(upgrade.apply(row)));
-  }
-
-  private SchemaProjection upgrade(TableSchema from, boolean abbreviate) {
-    SchemaProjection upgrade = new SchemaProjection(from, fileSet.schema());
-    return abbreviate ? upgrade.abbreviating() : upgrade;
-  }
-
-  /** Something done with an intact staging file. */
-  interface StagedUse {
-    void accept(TableSchema schema, InputStream in) throws IOException;
-  }
-
-  /** A version takes no more lines once there is a newer one, so that is the order of the lines. */
-  void forEachStagedFile(StagedUse use) {
+  /** A version takes no more lines once there is a newer one, so older versions go first. */
+  void forEachStagedFile(StagingFileReader use) {
     List<Segment> inOrder =
         fileSet.segments().stream().sorted(Comparator.comparingInt(Segment::version)).toList();
     for (Segment segment : inOrder) {
       TableSchema schema = fileSet.version(segment.version()).schema();
       Folder place = Folder.segment(tableId, segment.version(), segment.id());
-      segment.files().forEach(file -> files.read(place, file, in -> use.accept(schema, in)));
+      segment.files().forEach(file -> files.read(place, file, in -> use.read(schema, in)));
     }
   }
 }

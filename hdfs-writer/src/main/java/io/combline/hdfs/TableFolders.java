@@ -14,7 +14,6 @@ import io.combline.hdfs.io.FileInfo;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.parquet.ParquetPartWriter;
 import io.combline.hdfs.parquet.PartFooters;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -22,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.parquet.hadoop.ParquetFileReader;
 
 /**
  * Lists, writes and deletes the folders under {@code tables/}, whatever the manifests say of them.
@@ -33,11 +31,6 @@ public final class TableFolders implements TableFiles {
 
   /** Hive names a file by its task and that task's attempt, like {@code 000003_0}. */
   private static final Pattern ATTEMPT = Pattern.compile("(.*\\d{6})_\\d+");
-
-  /** Something done with an open base file. */
-  interface FileUse {
-    void accept(ParquetFileReader file) throws IOException;
-  }
 
   private final SourceFolder folder;
 

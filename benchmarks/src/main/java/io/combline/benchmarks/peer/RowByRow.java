@@ -1,10 +1,11 @@
 package io.combline.benchmarks.peer;
 
-import io.combline.core.model.StoredRow;
+import io.combline.core.model.TypedRow;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Applies a sysbench-like table's changes with a prepared statement for each, as a row applier
@@ -19,7 +20,7 @@ public final class RowByRow {
    * @param autoCommit false to commit where the source did
    */
   public static int apply(
-      Connection connection, String table, List<StoredRow> lines, boolean autoCommit)
+      Connection connection, String table, List<TypedRow> lines, boolean autoCommit)
       throws SQLException {
     int statements = 0;
     try (connection;
@@ -33,11 +34,11 @@ public final class RowByRow {
             connection.prepareStatement("DELETE FROM " + table + " WHERE id = ?")) {
       connection.setAutoCommit(autoCommit);
       for (int next = 0; next < lines.size(); statements++) {
-        StoredRow line = lines.get(next++);
-        if (line.op() == 'I') {
+        TypedRow line = lines.get(next++);
+        if (line.operation() == TypedRow.Operation.INSERT) {
           write(insert, line);
         } else if (next < lines.size()
-            && lines.get(next).op() == 'I'
+            && lines.get(next).operation() == TypedRow.Operation.INSERT
             && number(lines.get(next), 0) == number(line, 0)) {
           write(update, lines.get(next++));
         } else {
@@ -52,15 +53,15 @@ public final class RowByRow {
     return statements;
   }
 
-  private static void write(PreparedStatement statement, StoredRow row) throws SQLException {
+  private static void write(PreparedStatement statement, TypedRow row) throws SQLException {
     statement.setInt(1, number(row, 1));
-    statement.setString(2, row.values()[2]);
-    statement.setString(3, row.values()[3]);
+    statement.setString(2, (String) row.values()[2]);
+    statement.setString(3, (String) row.values()[3]);
     statement.setInt(4, number(row, 0));
     statement.executeUpdate();
   }
 
-  private static int number(StoredRow row, int column) {
-    return Integer.parseInt(String.valueOf(row.values()[column]));
+  private static int number(TypedRow row, int column) {
+    return (Integer) Objects.requireNonNull(row.values()[column]);
   }
 }

@@ -5,13 +5,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source column.
+ * A column of a source table.
  *
- * @param id positive; stays through renames and moves, and is never given to another column until
- *     the table is copied again
- * @param sourceType as the source declares it, such as {@code int unsigned} or {@code varchar(20)}
- * @param fill the value in rows written before the column was added, as unescaped staging text
- *     (base64 for binary); null for NULL
+ * @param id a positive number that stays the same when the column is renamed or moved. No other
+ *     column gets it until the table is copied again
+ * @param sourceType the type as the source declares it, such as {@code int unsigned}
+ * @param fill the value that the column has in rows from before it was added, which is usually its
+ *     default at that time. It is text as in a staged line but without escapes, or null for NULL
  * @param attributes whatever else the source needs to remember, such as a character set
  */
 public record Column(
@@ -30,9 +30,9 @@ public record Column(
   }
 
   /**
-   * The column that stores this one's hashes.
+   * Returns the column that stores this one's values as hashes.
    *
-   * @param keyPrint tells the hash's key from others
+   * @param keyPrint the fingerprint of the secret key that the values are hashed with
    */
   public Column hashed(String keyPrint, @Nullable String hashedFill) {
     return new Column(
@@ -46,12 +46,12 @@ public record Column(
         Map.of(HASH_KEY, keyPrint));
   }
 
-  /** The print of the key that its values are hashed with, if they are. */
+  /** Returns the fingerprint of the key that the values are hashed with, if they are hashed. */
   public Optional<String> hashKey() {
     return Optional.ofNullable(attributes.get(HASH_KEY));
   }
 
-  /** The same values under another id, without what only the source needs. */
+  /** Returns this column with another id, and without the attributes that only the source needs. */
   public Column numbered(int newId) {
     return new Column(
         newId,
@@ -85,12 +85,12 @@ public record Column(
     return type.withNaN() ? fill.equals("NaN") : !TimeText.isValid(fill);
   }
 
-  /** The column's name in staging and base tables, which no rename touches. */
+  /** Returns the column's name in staging and base tables, which no rename changes. */
   public String storedName() {
     return "c" + id;
   }
 
-  /** The name of the stored column that has the text of values Hive cannot hold. */
+  /** Returns the name of the stored field for the values that Hive cannot hold. */
   public String storedRawName() {
     return storedName() + "_raw";
   }

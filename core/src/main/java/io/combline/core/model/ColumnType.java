@@ -1,14 +1,14 @@
 package io.combline.core.model;
 
 /**
- * The type that a column has in the copy. Precision and scale are zero but for DECIMAL.
+ * The type that a column has in the copy. Only a DECIMAL has a precision and a scale.
  *
- * @param withNaN whether it is a DECIMAL that in the source may also be not a number
+ * @param withNaN whether it is a DECIMAL whose values in the source may also be NaN
  */
 public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
   public static final int MAX_PRECISION = 38;
 
-  /** Named as in Hive. */
+  /** The kinds of types, which have the same names in Hive. */
   public enum Kind {
     BOOLEAN,
     TINYINT,
@@ -28,7 +28,7 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
     return new ColumnType(kind, 0, 0, false);
   }
 
-  /** The smallest type that holds every integer of that many bits. */
+  /** Returns the smallest type that holds every integer of that many bits. */
   public static ColumnType integer(int bits, boolean signed) {
     int needed = signed ? bits : bits + 1;
     if (needed > Long.SIZE) {
@@ -43,14 +43,14 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
     return of(needed > Byte.SIZE ? Kind.SMALLINT : Kind.TINYINT);
   }
 
-  /** DECIMAL, or STRING for more digits than Hive holds. */
+  /** Returns a DECIMAL, or STRING if there are more digits than Hive can hold. */
   public static ColumnType decimal(int precision, int scale) {
     return precision > MAX_PRECISION
         ? of(Kind.STRING)
         : new ColumnType(Kind.DECIMAL, precision, scale, false);
   }
 
-  /** As {@link #decimal}, for a source whose decimals may be NaN. */
+  /** Chooses a type as {@link #decimal} does, for a source whose decimals may be NaN. */
   public static ColumnType decimalOrNaN(int precision, int scale) {
     return precision > MAX_PRECISION
         ? of(Kind.STRING)
@@ -58,8 +58,8 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
   }
 
   /**
-   * The type in staging and base files. Dates and times are text there, since no Parquet type keeps
-   * their digits in Hive 3, Hive 4 and Spark alike.
+   * Returns the type in staging and base files. Dates and times are text there, since no Parquet
+   * type keeps their digits in Hive 3, Hive 4 and Spark alike.
    */
   public ColumnType stored() {
     return kind == Kind.DATE || kind == Kind.TIMESTAMP ? of(Kind.STRING) : this;
@@ -70,7 +70,7 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
     return kind == Kind.DATE || kind == Kind.TIMESTAMP || withNaN;
   }
 
-  /** The type as HiveQL spells it. */
+  /** Returns the type as HiveQL spells it. */
   @Override
   public String toString() {
     return kind == Kind.DECIMAL ? "DECIMAL(" + precision + "," + scale + ")" : kind.name();

@@ -46,6 +46,10 @@ public record TypedRow(Operation operation, long seqno, boolean[] set, @Nullable
     return whole(Operation.INSERT, 0, values);
   }
 
+  public boolean isOfBase() {
+    return seqno == 0;
+  }
+
   public boolean isPartial() {
     return operation == Operation.UPDATE;
   }

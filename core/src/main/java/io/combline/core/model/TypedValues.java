@@ -6,6 +6,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Base64;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +106,11 @@ public final class TypedValues {
     if (value instanceof BigDecimal decimal) {
       return decimal.toPlainString();
     }
+    if (value instanceof LocalDate date) {
+      TimeText text = new TimeText();
+      int length = text.date(date.getYear(), date.getMonthValue(), date.getDayOfMonth());
+      return new String(text.bytes(), 0, length, StandardCharsets.ISO_8859_1);
+    }
     if (value instanceof LocalDateTime time) {
       TimeText text = new TimeText();
       int length =
@@ -122,6 +128,32 @@ public final class TypedValues {
       return Base64.getEncoder().encodeToString(bytes.array());
     }
     return value instanceof RawValue raw ? raw.text() : value.toString();
+  }
+
+  /** Returns a key's value as {@link SortKey} and the bounds of parts spell it. */
+  public static String sortText(Object value) {
+    return value instanceof BinaryValue binary
+        ? HexFormat.of().withUpperCase().formatHex(binary.array())
+        : text(value);
+  }
+
+  /** Whether a value is of the class, and the scale, that a column of this type has. */
+  public static boolean isOfType(Object value, ColumnType type) {
+    if (value instanceof RawValue) {
+      return type.mayNeedRaw();
+    }
+    return switch (type.kind()) {
+      case BOOLEAN -> value instanceof Boolean;
+      case TINYINT, SMALLINT, INT -> value instanceof Integer;
+      case BIGINT -> value instanceof Long;
+      case DECIMAL -> value instanceof BigDecimal decimal && decimal.scale() == type.scale();
+      case FLOAT -> value instanceof Float;
+      case DOUBLE -> value instanceof Double;
+      case DATE -> value instanceof LocalDate;
+      case TIMESTAMP -> value instanceof LocalDateTime;
+      case STRING -> value instanceof String;
+      case BINARY -> value instanceof BinaryValue;
+    };
   }
 
   /** Returns what a stored value becomes when its column gets a wider type. */

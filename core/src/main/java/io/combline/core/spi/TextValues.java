@@ -10,14 +10,14 @@ import java.time.temporal.ChronoField;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a sink the values that are at hand as text, the way Hive and staging lines spell them. */
+/** Passes values to a {@link RowSink} from the text that Hive or a staged line has for them. */
 public final class TextValues {
   private TextValues() {}
 
   /**
    * Gives the sink one value.
    *
-   * @param text unescaped, base64 for binary, null for NULL
+   * @param text the value without escapes, in base64 if it is binary, or null for NULL
    */
   public static void push(ColumnType type, @Nullable String text, RowSink sink) {
     if (text == null) {

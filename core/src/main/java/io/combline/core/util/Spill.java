@@ -1,7 +1,5 @@
 package io.combline.core.util;
 
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -14,11 +12,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Any number of records in a temporary file, given back in groups that fit in memory. Records with
- * equal keys are in one group, in the order that they came.
+ * Keeps any number of records in a temporary file, and gives them back in groups that fit in
+ * memory. Records with equal keys are in one group, in the order in which they came.
  */
 public final class Spill<T> implements AutoCloseable {
-  /** How a record is kept. */
+  /** Writes a record to the file, and reads it back. */
   public interface Format<T> {
     void write(T record, DataOutputStream out) throws IOException;
 
@@ -27,29 +25,38 @@ public final class Spill<T> implements AutoCloseable {
     int keyHash(T record);
   }
 
-  /** Takes all the records of some keys. */
+  /** Takes the records of one group after another, and is told where each group ends. */
   public interface Group<T> extends Consumer<T> {
     void end();
   }
 
-  private static final long GROUP_BYTES = 8L << 20;
+  private static final long DEFAULT_GROUP_BYTES = 8L << 20;
   private static final int WAYS = 64;
-  private static final int BUFFER_BYTES = 1 << 15;
 
-  /** Only equal keys stay together this long, and they take no memory. */
+  /**
+   * A group that is still too large after this many splits has only a few distinct keys. Its reader
+   * combines the records of each key, so it needs little memory all the same.
+   */
   private static final int MAX_DEPTH = 4;
 
   private final Format<T> format;
+  private final long groupBytes;
   private final FileChannel file;
   private final DataOutputStream out;
   private long count;
 
   public Spill(Format<T> format) {
+    this(format, DEFAULT_GROUP_BYTES);
+  }
+
+  /**
+   * @param groupBytes how much of the file one group may take
+   */
+  public Spill(Format<T> format, long groupBytes) {
     this.format = format;
+    this.groupBytes = groupBytes;
     file = TemporaryFiles.open("combline-spill");
-    out =
-        new DataOutputStream(
-            new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
+    out = new DataOutputStream(UnlockedStreams.buffer(Channels.newOutputStream(file)));
   }
 
   public static void writeText(@Nullable String text, DataOutputStream out) throws IOException {
@@ -105,9 +112,10 @@ public final class Spill<T> implements AutoCloseable {
     }
   }
 
+  /** Divides a file that is too large among smaller ones, by the next bits of the keys' hashes. */
   private void split(Group<T> group, int depth) throws IOException {
     out.flush();
-    if (file.size() <= GROUP_BYTES || depth == MAX_DEPTH) {
+    if (file.size() <= groupBytes || depth == MAX_DEPTH) {
       forEach(group);
       group.end();
       return;
@@ -115,7 +123,7 @@ public final class Spill<T> implements AutoCloseable {
     List<Spill<T>> pieces = new ArrayList<>();
     try {
       while (pieces.size() < WAYS) {
-        pieces.add(new Spill<>(format));
+        pieces.add(new Spill<>(format, groupBytes));
       }
       forEach(record -> pieces.get(way(record, depth)).add(record));
       file.truncate(0);
@@ -134,8 +142,7 @@ public final class Spill<T> implements AutoCloseable {
 
   private void forEach(Consumer<T> action) throws IOException {
     file.position(0);
-    DataInputStream in =
-        new DataInputStream(new BufferedInputStream(Channels.newInputStream(file), BUFFER_BYTES));
+    DataInputStream in = new DataInputStream(UnlockedStreams.buffer(Channels.newInputStream(file)));
     for (long i = 0; i < count; i++) {
       action.accept(format.read(in));
     }

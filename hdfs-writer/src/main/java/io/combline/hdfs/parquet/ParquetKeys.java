@@ -1,7 +1,6 @@
 package io.combline.hdfs.parquet;
 
 import io.combline.core.model.Column;
-import io.combline.core.model.ColumnType;
 import io.combline.core.model.DataFile;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Part;
@@ -9,29 +8,30 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.SortKey;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedValues;
+import io.combline.hdfs.data.LongValues;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.api.Binary;
 
-/** Finds the keys in base files, ours or Hive's, and spells them for {@link SortKey}. */
+/** Finds the keys in base files, whether Combline or Hive wrote them, for {@link SortKey}. */
 public final class ParquetKeys {
 
   private ParquetKeys() {}
 
   /**
-   * A part with these row groups. A key is not below the lowest values of its columns taken
-   * together, nor above the highest, so the footers bound it.
+   * Describes a part by its row groups' statistics. No key in a group is below the key made of each
+   * column's lowest value, or above the one made of the highest values, so those two bound it.
    */
   static Part part(
       Folder part, TableSchema table, List<BlockMetaData> groups, List<DataFile> files) {
@@ -45,11 +45,11 @@ public final class ParquetKeys {
         part.version(),
         groups.stream().mapToLong(BlockMetaData::getRowCount).sum(),
         files.stream().mapToLong(DataFile::bytes).sum(),
-        corners(groups, columns, Statistics::genericGetMin)
+        bounds(groups, columns, Statistics::genericGetMin)
             .min(Comparator.naturalOrder())
             .map(SortKey::values)
             .orElse(List.of()),
-        corners(groups, columns, Statistics::genericGetMax)
+        bounds(groups, columns, Statistics::genericGetMax)
             .max(Comparator.naturalOrder())
             .map(SortKey::values)
             .orElse(List.of()),
@@ -70,7 +70,7 @@ public final class ParquetKeys {
     return chunk.getStatistics();
   }
 
-  private static Stream<SortKey> corners(
+  private static Stream<SortKey> bounds(
       List<BlockMetaData> groups, List<Column> columns, Function<Statistics<?>, Object> end) {
     return groups.stream()
         .map(
@@ -86,7 +86,7 @@ public final class ParquetKeys {
    * Gives the key of one row in each {@code stride}, and reads no other column.
    *
    * @param columns as the file's version has them
-   * @param keys takes a key and how many rows it stands for
+   * @param keys takes a key and the number of rows that it stands for
    */
   public static void sample(
       ParquetFileReader file,
@@ -94,32 +94,26 @@ public final class ParquetKeys {
       long stride,
       BiConsumer<List<String>, Long> keys)
       throws IOException {
-    ParquetRows.forEachGroup(
+    RowMaterializer current = new RowMaterializer(columns, LongValues.WHOLE);
+    long[] rowsToSkip = {0};
+    current.forEachRow(
         file,
-        columns.stream().map(Column::storedName).toList(),
-        (readers, count) -> {
-          for (long left = count; left > 0; left -= stride) {
-            long rows = Math.min(stride, left);
+        leftInGroup -> {
+          if (rowsToSkip[0] == 0) {
+            rowsToSkip[0] = Math.min(stride, leftInGroup);
             List<String> key = new ArrayList<>();
-            for (ColumnReader reader : readers) {
-              key.add(text(columns.get(key.size()), ParquetRows.current(reader)));
-              pass(reader, rows);
+            for (int i = 0; i < columns.size(); i++) {
+              key.add(TypedValues.sortText(Objects.requireNonNull(current.value(i))));
             }
-            keys.accept(key, rows);
+            keys.accept(key, rowsToSkip[0]);
           }
+          rowsToSkip[0]--;
         });
   }
 
-  private static void pass(ColumnReader reader, long rows) {
-    for (long row = 0; row < rows; row++) {
-      reader.skip();
-      reader.consume();
-    }
-  }
-
-  private static String text(Column column, Object value) {
-    return column.type().kind() == ColumnType.Kind.BINARY
-        ? HexFormat.of().withUpperCase().formatHex(((Binary) value).getBytes())
-        : ParquetRows.text(column.type(), value);
+  /** Spells the lowest or the highest value that a footer gives for a column. */
+  private static String text(Column column, Object bound) {
+    return TypedValues.sortText(
+        bound instanceof Binary binary ? FieldConverter.decode(column.type(), binary) : bound);
   }
 }

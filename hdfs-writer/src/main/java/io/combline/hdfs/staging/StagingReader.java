@@ -1,64 +1,99 @@
 package io.combline.hdfs.staging;
 
+import io.combline.core.model.BinaryValue;
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
 import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
+import io.combline.core.model.TypedValues;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
-import java.io.BufferedReader;
+import io.combline.hdfs.data.LongValues;
+import io.combline.hdfs.data.ValueChecksum;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the lines that a {@link CsvStagingFile} wrote. */
 public final class StagingReader {
-  public static final int LEADING_FIELDS = 3;
+  /**
+   * A field that fills a piece is long even once its base64 is decoded. The size is a multiple of
+   * four, so that each piece of base64 can be decoded alone.
+   */
+  private static final int PIECE_BYTES = 2 * ValueChecksum.LONGEST_KEPT_BYTES;
 
-  private StagingReader() {}
+  private static final long NO_LIMIT = Long.MAX_VALUE;
 
-  public static BufferedReader lines(InputStream in) {
-    return new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8));
+  /** Reads the next field as the value of the column at some position, or null for NULL. */
+  private interface ValueReader {
+    @Nullable Object read(int place) throws IOException;
   }
 
-  public static long read(InputStream in, TableSchema table, Consumer<StoredRow> rows)
+  private final FieldScanner fields;
+  private final ColumnType[] types;
+
+  /** This has the position of the column that each of a line's fields belongs to. */
+  private final int[] places;
+
+  private char operation;
+  private boolean[] set = StoredRow.WHOLE;
+  private long seqno;
+
+  private StagingReader(InputStream in, TableSchema table, long longestLine) {
+    this.fields = new FieldScanner(in, longestLine);
+    this.types = table.columns().stream().map(Column::type).toArray(ColumnType[]::new);
+    this.places =
+        IntStream.concat(
+                IntStream.range(0, types.length),
+                table.rawCandidates().stream().mapToInt(table.columns()::indexOf))
+            .toArray();
+  }
+
+  /** Gives each line with its values as text. */
+  public static void read(InputStream in, TableSchema table, Consumer<StoredRow> rows)
       throws IOException {
-    int width = table.columns().size();
-    int[] rawPlaces = table.rawCandidates().stream().mapToInt(table.columns()::indexOf).toArray();
-    BoundedLines lines = new BoundedLines(in);
-    long count = 0;
-    for (String line = lines.next(); line != null; line = lines.next()) {
-      List<@Nullable String> fields = split(line, Integer.MAX_VALUE);
-      @Nullable String[] values = new String[width];
-      for (int i = 0; i < width; i++) {
-        values[i] = fields.get(LEADING_FIELDS + i);
-      }
-      for (int i = 0; LEADING_FIELDS + width + i < fields.size(); i++) {
-        String raw = fields.get(LEADING_FIELDS + width + i);
-        if (raw != null) {
-          values[rawPlaces[i]] = raw;
-        }
-      }
-      String op = String.valueOf(fields.get(0));
-      rows.accept(
-          new StoredRow(
-              op.charAt(0), Long.parseLong(String.valueOf(fields.get(1))), mask(op), values));
-      count++;
+    StagingReader reader = new StagingReader(in, table, StoredRowLimit.LINE_BYTES);
+    while (reader.nextLine()) {
+      @Nullable String[] values = new String[reader.types.length];
+      reader.readValues(values, reader.places.length, place -> reader.text());
+      rows.accept(new StoredRow(reader.operation, reader.seqno, reader.set, values));
     }
-    return count;
   }
 
-  private static boolean[] mask(String op) {
-    boolean[] set = op.length() == 1 ? StoredRow.WHOLE : new boolean[op.length() - 1];
-    for (int i = 0; i < set.length; i++) {
-      set[i] = op.charAt(i + 1) == '1';
-    }
-    return set;
+  /** Gives each line with typed values. */
+  public static void readTyped(
+      InputStream in, TableSchema table, LongValues longValues, Consumer<TypedRow> rows)
+      throws IOException {
+    boolean whole = longValues == LongValues.WHOLE;
+    StagingReader reader =
+        new StagingReader(in, table, whole ? StoredRowLimit.LINE_BYTES : NO_LIMIT);
+    reader.forEachLine(reader.places.length, whole ? reader::value : reader::valueOrChecksum, rows);
   }
 
+  /**
+   * Gives each line with the values of only some columns, and NULL for the others, whose size
+   * therefore does not matter. It does not read the fields of values that Hive cannot hold.
+   */
+  public static void readColumns(
+      InputStream in, TableSchema table, List<Column> columns, Consumer<TypedRow> rows)
+      throws IOException {
+    StagingReader reader = new StagingReader(in, table, NO_LIMIT);
+    int[] wanted = columns.stream().mapToInt(table.columns()::indexOf).sorted().toArray();
+    reader.forEachLine(
+        wanted.length == 0 ? 0 : wanted[wanted.length - 1] + 1,
+        place -> Arrays.binarySearch(wanted, place) >= 0 ? reader.value(place) : reader.skip(),
+        rows);
+  }
+
+  /** Gives a sink a line that {@link #read} gave. */
   public static void push(StoredRow row, TableSchema table, RowSink sink) {
     switch (row.op()) {
       case 'I' -> sink.beginInsert();
@@ -71,44 +106,94 @@ public final class StagingReader {
     sink.endRow();
   }
 
-  /** The first fields of a line, unescaped. */
-  public static List<@Nullable String> split(String line, int most) {
-    List<@Nullable String> fields = new ArrayList<>();
-    int escape = line.indexOf('\\');
-    for (int from = 0; from <= line.length() && fields.size() < most; ) {
-      int end = endOfField(line, from);
-      if (escape < 0 || escape > end) {
-        fields.add(line.substring(from, end));
-      } else if (line.startsWith("\\N", from)) {
-        fields.add(null);
-        escape = line.indexOf('\\', end);
-      } else {
-        StringBuilder text = new StringBuilder();
-        end = unescape(line, from, text);
-        fields.add(text.toString());
-        escape = line.indexOf('\\', end);
-      }
-      from = end + 1;
+  private void forEachLine(int mostFields, ValueReader reader, Consumer<TypedRow> rows)
+      throws IOException {
+    while (nextLine()) {
+      @Nullable Object[] values = new Object[types.length];
+      readValues(values, mostFields, reader);
+      rows.accept(new TypedRow(TypedRow.Operation.ofLetter(operation), seqno, set, values));
     }
-    return fields;
   }
 
-  private static int endOfField(String line, int from) {
-    int end = line.indexOf(LineBuffer.SEPARATOR, from);
-    return end < 0 ? line.length() : end;
+  /** Reads the three fields before a line's values: the operation, the seqno and the row id. */
+  private boolean nextLine() throws IOException {
+    if (!fields.nextLine()) {
+      return false;
+    }
+    fields.readField();
+    String letterAndMask = fields.text();
+    operation = letterAndMask.charAt(0);
+    set = letterAndMask.length() == 1 ? StoredRow.WHOLE : new boolean[letterAndMask.length() - 1];
+    for (int i = 0; i < set.length; i++) {
+      set[i] = letterAndMask.charAt(i + 1) == '1';
+    }
+    fields.readField();
+    seqno = Long.parseLong(fields.text());
+    fields.skipField();
+    return true;
   }
 
-  /** Gives the field's end. */
-  private static int unescape(String line, int from, StringBuilder text) {
-    int at = from;
-    for (; at < line.length() && line.charAt(at) != LineBuffer.SEPARATOR; at++) {
-      char next = line.charAt(at);
-      if (next == '\\') {
-        char escaped = line.charAt(++at);
-        next = escaped == 'n' ? '\n' : escaped == 'r' ? '\r' : escaped;
+  /** A line has fields after those of its columns only if Hive cannot hold one of its values. */
+  private void readValues(@Nullable Object[] values, int mostFields, ValueReader reader)
+      throws IOException {
+    for (int i = 0; i < mostFields && (i < types.length || fields.hasField()); i++) {
+      Object value = reader.read(places[i]);
+      if (value != null) {
+        values[places[i]] = value;
       }
-      text.append(next);
     }
-    return at;
+    fields.shrink();
+  }
+
+  private @Nullable Object skip() throws IOException {
+    fields.skipField();
+    return null;
+  }
+
+  private @Nullable String text() throws IOException {
+    fields.readField();
+    return fields.isNull() ? null : fields.text();
+  }
+
+  private @Nullable Object value(int place) throws IOException {
+    fields.readField();
+    return decode(types[place]);
+  }
+
+  private @Nullable Object decode(ColumnType type) {
+    if (fields.isNull()) {
+      return null;
+    }
+    if (type.kind() != ColumnType.Kind.BINARY) {
+      return TypedValues.parse(type, fields.text());
+    }
+    // Decoding the bytes themselves spares a copy of a value that may be huge.
+    ByteBuffer decoded = Base64.getDecoder().decode(fields.bytes());
+    byte[] array = decoded.array();
+    return new BinaryValue(
+        array.length == decoded.limit() ? array : Arrays.copyOf(array, decoded.limit()));
+  }
+
+  private @Nullable Object valueOrChecksum(int place) throws IOException {
+    boolean more = fields.readPiece(PIECE_BYTES);
+    if (!more) {
+      return ValueChecksum.ifLong(decode(types[place]));
+    }
+    CRC32C crc = new CRC32C();
+    long bytes = addPiece(types[place], crc);
+    while (more) {
+      more = fields.readPiece(PIECE_BYTES);
+      bytes += addPiece(types[place], crc);
+    }
+    return new ValueChecksum(bytes, crc.getValue());
+  }
+
+  /** Adds the current piece to a checksum, and returns its length. */
+  private int addPiece(ColumnType type, CRC32C crc) {
+    boolean base64 = type.kind() == ColumnType.Kind.BINARY;
+    ByteBuffer piece = base64 ? Base64.getDecoder().decode(fields.bytes()) : fields.bytes();
+    int length = piece.remaining();
+    crc.update(piece);
+    return length;
   }
 }

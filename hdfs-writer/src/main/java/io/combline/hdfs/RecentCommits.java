@@ -3,11 +3,12 @@ package io.combline.hdfs;
 import io.combline.core.model.DataFile;
 import io.combline.core.model.Folder;
 import io.combline.core.model.SourceState;
-import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
 import io.combline.core.spi.DamagedFileException;
 import io.combline.hdfs.data.DataFiles;
+import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.format.Manifest;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.manifest.ManifestLog;
@@ -24,51 +25,44 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
 /**
- * Reads the served tables of one committed state, each in its newest columns. Each method throws
- * {@link DamagedFileException} instead of giving a row of a damaged file.
+ * Reads the lines that the commits up to some state staged, even if they have been merged since. It
+ * finds their files in the manifests, each of which it reads only once for all tables.
  */
-public final class StoredRows {
+public final class RecentCommits {
   private final SourceFolder folder;
 
-  /** By table, and in order: the files of the commits after {@link #listedAfter}. */
+  /** This has the files of the commits after {@link #listedAfter}, by table and by commit. */
   private final Map<Long, NavigableMap<Long, List<Manifest.StagedFile>>> listed = new HashMap<>();
 
   private long listedAfter;
 
-  public StoredRows(SourceFolder folder, SourceState state) {
+  public RecentCommits(SourceFolder folder, SourceState state) {
     this.folder = folder;
 
     this.listedAfter = state.commit();
   }
 
-  /** Gives the rows of the parts. */
-  public void base(long tableId, TableFileSet fileSet, Consumer<StoredRow> rows) {
-    new FileSetReader(folder, tableId, fileSet).base(rows);
-  }
-
-  /** Gives the lines that are not in the parts, in order. */
-  public void staged(long tableId, TableFileSet fileSet, Consumer<StoredRow> rows) {
-    new FileSetReader(folder, tableId, fileSet).staged(rows);
-  }
-
   /**
-   * Gives the lines of the commits after one that had the same file set, in order.
+   * Gives a table's lines in the log's order and in its newest columns.
    *
-   * @return false if some are no longer kept, or are damaged in a segment that has been merged
+   * @param commit the commit after which to begin, at which the file set had the same origin
+   * @return false if some lines are no longer kept, or are damaged in a segment that has been
+   *     merged
+   * @throws DamagedFileException if a file is damaged that the file set still needs
    */
-  public boolean stagedAfter(
-      long commit, long tableId, TableFileSet fileSet, Consumer<StoredRow> rows) {
+  public boolean readStagedAfter(
+      long commit, long tableId, TableFileSet fileSet, Consumer<TypedRow> rows) {
     if (!listBackTo(commit)) {
       return false;
     }
-    // The other versions are those of copies that are not served.
+    // Versions outside the file set's range belong to copies of the table that are not served.
     List<Manifest.StagedFile> files =
         listed
             .getOrDefault(tableId, Collections.emptyNavigableMap())
             .tailMap(commit, false)
             .values()
             .stream()
-            .flatMap(some -> some.stream().sorted(Comparator.comparingInt(StoredRows::version)))
+            .flatMap(some -> some.stream().sorted(Comparator.comparingInt(RecentCommits::version)))
             .filter(
                 file ->
                     version(file) >= fileSet.origin() && version(file) <= fileSet.newest().number())
@@ -81,6 +75,7 @@ public final class StoredRows {
     return file.segment().version();
   }
 
+  /** Lists the files of the commits after this one. Returns false if a manifest is gone. */
   private boolean listBackTo(long commit) {
     ManifestLog log = new ManifestLog(folder);
     if (commit >= listedAfter || log.writtenAtMillis(commit + 1).isEmpty()) {
@@ -105,11 +100,13 @@ public final class StoredRows {
     return true;
   }
 
-  private boolean read(Manifest.StagedFile staged, TableFileSet fileSet, Consumer<StoredRow> rows) {
+  private boolean read(Manifest.StagedFile staged, TableFileSet fileSet, Consumer<TypedRow> rows) {
     Folder place = staged.segment();
     TableSchema schema = fileSet.version(place.version()).schema();
     DataFiles.Reader reader =
-        in -> new FileSetReader(folder, place.tableId(), fileSet).read(in, schema, false, rows);
+        in ->
+            new FileSetReader(folder, place.tableId(), fileSet, LongValues.WHOLE)
+                .readLines(schema, in, rows);
     Optional<DataFile> inForce =
         fileSet.segments().stream()
             .filter(one -> one.id() == place.id() && one.version() == place.version())
