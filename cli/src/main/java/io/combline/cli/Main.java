@@ -1,16 +1,32 @@
 package io.combline.cli;
 
+import io.combline.cli.commands.AcceptCommand;
+import io.combline.cli.commands.AsOfCommand;
+import io.combline.cli.commands.CheckCommand;
+import io.combline.cli.commands.DdlscanCommand;
+import io.combline.cli.commands.InitCommand;
+import io.combline.cli.commands.LifecycleCommand;
+import io.combline.cli.commands.MergeCommand;
+import io.combline.cli.commands.PurgeCommand;
+import io.combline.cli.commands.RecopyCommand;
+import io.combline.cli.commands.RunCommand;
+import io.combline.cli.commands.SandboxCommand;
+import io.combline.cli.commands.ScheduleCommand;
+import io.combline.cli.commands.SqlCommand;
+import io.combline.cli.commands.StatusCommand;
+import io.combline.cli.commands.Subcommand;
+import io.combline.cli.commands.SyncCommand;
+import io.combline.cli.commands.VerifyCommand;
+import io.combline.cli.commands.WaitCommand;
 import io.combline.cli.demo.DemoCommand;
-import io.combline.core.ComblineException;
+import io.combline.cli.output.Console;
+import io.combline.cli.process.Invocation;
+import io.combline.cli.process.Resources;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.util.Bugs;
-import io.combline.sandbox.SandboxException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
 import java.util.logging.LogManager;
-import org.slf4j.LoggerFactory;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -20,13 +36,13 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** One invocation of {@code combline}: picks the command, and turns failures into exit codes. */
+/** The entry point of {@code combline}. It parses the arguments, and runs the command they name. */
 @Command(
     name = "combline",
     description =
         "Keeps tables in Hive and in SQL warehouses as live, exact copies of MySQL, MariaDB and PostgreSQL tables.",
     mixinStandardHelpOptions = true,
-    versionProvider = Main.Version.class,
+    versionProvider = Main.VersionProvider.class,
     subcommands = {
       DemoCommand.class,
       InitCommand.class,
@@ -41,9 +57,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       AsOfCommand.class,
       PurgeCommand.class,
       WaitCommand.class,
-      SwitchCommands.Pause.class,
-      SwitchCommands.Resume.class,
-      SwitchCommands.Remove.class,
+      LifecycleCommand.Pause.class,
+      LifecycleCommand.Resume.class,
+      LifecycleCommand.Remove.class,
       AcceptCommand.class,
       DdlscanCommand.class,
       ScheduleCommand.class,
@@ -60,10 +76,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "3:an outside failure",
       "4:a bug in Combline"
     })
-public final class Main {
-  private static final int INTERRUPTED = 130;
+public final class Main implements Subcommand.Parent {
 
-  static final class Version implements CommandLine.IVersionProvider {
+  static final class VersionProvider implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
       String version = Main.class.getPackage().getImplementationVersion();
@@ -77,12 +92,10 @@ public final class Main {
       description = "Also log each Hive statement, and the details of failures.")
   boolean verbose;
 
-  private final Console console;
-  private final Resources resources = new Resources();
-  private volatile boolean endless;
+  private final Invocation invocation;
 
   public Main(Console console) {
-    this.console = console;
+    this.invocation = new Invocation(console);
   }
 
   public static void main(String[] args) {
@@ -99,33 +112,35 @@ public final class Main {
   }
 
   private void onShutdown() {
-    boolean endsWell = endless && !resources.closed();
+    boolean succeeds = invocation.succeedsIfStopped();
     stop();
     // Otherwise the signal would set the exit code.
-    if (endsWell) {
+    if (succeeds) {
       Runtime.getRuntime().halt(0);
     }
   }
 
-  public Console console() {
-    return console;
+  @Override
+  public Invocation invocation() {
+    return invocation;
   }
 
-  public Resources resources() {
-    return resources;
+  @Override
+  public int executeNested(String... args) {
+    Main nested = new Main(invocation.console());
+    invocation.resources().onClose(nested::stop);
+    return nested.execute(args);
   }
 
-  /** For a command that has no end of its own, so that being stopped is its success. */
-  public void runsUntilStopped() {
-    endless = true;
-  }
-
-  /** From any thread: commits what was read, and ends the command. */
+  /** Commits what was read, and ends the command. Any thread may call it. */
   public void stop() {
-    resources.close();
+    invocation.resources().close();
   }
 
+  /** Runs a command, and returns its exit code. */
   public int execute(String... args) {
+    Console console = invocation.console();
+    Resources resources = invocation.resources();
     try (resources) {
       CommandLine parser =
           new CommandLine(this)
@@ -135,48 +150,20 @@ public final class Main {
               .setExpandAtFiles(false)
               .setCaseInsensitiveEnumValuesAllowed(true)
               .setParameterExceptionHandler((e, unused) -> explainUsage(e))
-              .setExecutionExceptionHandler((e, command, unused) -> explain(e));
+              .setExecutionExceptionHandler((e, command, unused) -> invocation.explain(e));
       return parser.execute(args.length == 0 ? new String[] {"--help"} : args);
     } catch (OutOfMemoryError e) {
-      return explain(e);
+      return invocation.explain(e);
     } finally {
       console.out().flush();
     }
   }
 
   private int explainUsage(ParameterException e) {
+    Console console = invocation.console();
     console.err().println(e.getMessage());
     UnmatchedArgumentException.printSuggestions(e, console.err());
     console.err().printf("See `%s --help`.%n", e.getCommandLine().getCommandSpec().qualifiedName());
     return Fault.USER.exitCode();
-  }
-
-  /** Prints a failure, and gives its exit code. */
-  int explain(Throwable failure) {
-    LoggerFactory.getLogger(Main.class).debug("The failure", failure);
-    console.out().flush();
-    if ((resources.closed() && !(failure instanceof Error))
-        || failure instanceof CancellationException) {
-      return endless ? 0 : INTERRUPTED;
-    }
-    if (failure instanceof ComblineException known) {
-      console.err().println(known.getMessage());
-      return known.fault().exitCode();
-    }
-    if (failure instanceof SandboxException) {
-      console.err().println(failure.getMessage());
-    } else if (Bugs.isOutOfMemory(failure)) {
-      console
-          .err()
-          .printf(
-              "Combline ran out of its %,d MiB of memory. Nothing is lost.%n"
-                  + "Give it more, as in COMBLINE_OPTS=-Xmx4g, and run it again.%n",
-              Runtime.getRuntime().maxMemory() >> 20);
-    } else {
-      console.err().println("Combline met a fault of its own. Please report it, with these lines:");
-      failure.printStackTrace(console.err());
-      return Fault.INTERNAL.exitCode();
-    }
-    return Fault.OUTSIDE.exitCode();
   }
 }

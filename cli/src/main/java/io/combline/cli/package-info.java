@@ -1,4 +1,4 @@
-/** The commands, and the wiring behind them. */
+/** Holds the entry point of the {@code combline} command. */
 @NullMarked
 package io.combline.cli;
 

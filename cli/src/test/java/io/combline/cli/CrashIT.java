@@ -3,6 +3,7 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.cli.config.Config;
+import io.combline.cli.wiring.HiveQueryEngine;
 import io.combline.core.model.Copy;
 import io.combline.core.model.Part;
 import io.combline.core.model.Renames;

@@ -3,6 +3,7 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import io.combline.cli.output.Console;
 import io.combline.core.spi.Progress;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;

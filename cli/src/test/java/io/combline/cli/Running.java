@@ -1,5 +1,6 @@
 package io.combline.cli;
 
+import io.combline.cli.output.Console;
 import io.combline.core.spi.Progress;
 import java.io.ByteArrayInputStream;
 import java.io.PrintWriter;

@@ -1,4 +1,4 @@
-/** The config file. */
+/** Reads and validates the config file. */
 @NullMarked
 package io.combline.cli.config;
 

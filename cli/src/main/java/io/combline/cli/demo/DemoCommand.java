@@ -1,7 +1,6 @@
 package io.combline.cli.demo;
 
-import io.combline.cli.Main;
-import io.combline.cli.Subcommand;
+import io.combline.cli.commands.Subcommand;
 import io.combline.cli.config.Config;
 import io.combline.cli.config.ConfigTemplate;
 import io.combline.core.ComblineException;
@@ -45,11 +44,11 @@ public final class DemoCommand extends Subcommand {
   @Override
   public Integer call() throws IOException {
     folder = Files.createTempDirectory("combline-demo");
-    main().resources().onClose(() -> PathUtils.deleteDirectory(folder));
+    resources().onClose(() -> PathUtils.deleteDirectory(folder));
     step("Starting MariaDB, HDFS and HiveServer2, and filling a shop database");
-    Database source = main().resources().add(Database.mariaDb(folder.resolve("mariadb")));
+    Database source = resources().add(Database.mariaDb(folder.resolve("mariadb")));
     source.runScript("", script("shop.sql"));
-    Cluster cluster = main().resources().add(Cluster.start(Config.sandboxFolder(config())));
+    Cluster cluster = resources().add(Cluster.start(Config.sandboxFolder(config())));
     Files.writeString(
         config(),
         """
@@ -84,7 +83,7 @@ public final class DemoCommand extends Subcommand {
   }
 
   private void stayUp(Database source, Cluster cluster) throws IOException {
-    main().runsUntilStopped();
+    invocation().markRunsUntilStopped();
     step("Staying up, with a new order every second. Ctrl-C ends it");
     console().say("MariaDB: " + source.jdbcUrl() + "shop (user root, no password)");
     console().say("Hive:    " + cluster.hiveUrl());
@@ -115,12 +114,11 @@ public final class DemoCommand extends Subcommand {
             Stream.of(args)
                 .map(arg -> arg.contains(" ") ? "'" + arg + "'" : arg)
                 .collect(Collectors.joining(" ", "\n$ combline ", "")));
-    Main command = new Main(console());
-    main().resources().onClose(command::stop);
     int exitCode =
-        command.execute(
-            Stream.concat(Stream.of(args), Stream.of("-c", config().toString()))
-                .toArray(String[]::new));
+        parent()
+            .executeNested(
+                Stream.concat(Stream.of(args), Stream.of("-c", config().toString()))
+                    .toArray(String[]::new));
     if (exitCode != 0) {
       throw ComblineException.check("The demo failed at `combline " + args[0] + "`.");
     }

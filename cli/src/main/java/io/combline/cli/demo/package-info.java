@@ -1,4 +1,4 @@
-/** The whole story on embedded servers. */
+/** Implements {@code demo}, which shows the main commands on embedded servers. */
 @NullMarked
 package io.combline.cli.demo;
 

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.combline.cli.Daemon;
 import io.combline.cli.config.Config;
 import io.combline.cli.output.StatusReport;
+import io.combline.cli.process.BackgroundThreads;
 import io.combline.engine.Pipeline;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,7 +48,7 @@ public final class Monitor implements AutoCloseable {
                 "/status.json", () -> ok(JSON, status().toString()),
                 "/health", this::health,
                 "/metrics", () -> ok("text/plain; version=0.0.4", metrics())));
-    this.watcher = Daemon.start("monitor", this::watch);
+    this.watcher = BackgroundThreads.start("monitor", this::watch);
   }
 
   /** Throws if the configured address cannot be had. */

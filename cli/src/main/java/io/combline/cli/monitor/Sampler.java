@@ -1,7 +1,7 @@
 package io.combline.cli.monitor;
 
-import io.combline.cli.Daemon;
 import io.combline.cli.output.Times;
+import io.combline.cli.process.BackgroundThreads;
 import io.combline.core.ComblineException;
 import io.combline.engine.Pipeline;
 import io.combline.engine.status.Status;
@@ -41,9 +41,9 @@ final class Sampler implements AutoCloseable {
     this.status = Status.none(name());
     this.threads =
         List.of(
-            Daemon.start(name() + "-status", this::watchStatus),
-            Daemon.start(name() + "-retention", this::watchRetention),
-            Daemon.start(name() + "-held-log", this::watchHeldLog));
+            BackgroundThreads.start(name() + "-status", this::watchStatus),
+            BackgroundThreads.start(name() + "-retention", this::watchRetention),
+            BackgroundThreads.start(name() + "-held-log", this::watchHeldLog));
   }
 
   private void watchStatus() throws InterruptedException {

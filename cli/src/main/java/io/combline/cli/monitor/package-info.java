@@ -1,4 +1,4 @@
-/** Metrics, health and the status page of a running process. */
+/** Serves the metrics, the health check and the status page of {@code run}. */
 @NullMarked
 package io.combline.cli.monitor;
 

@@ -1,4 +1,4 @@
-/** How results and progress are shown. */
+/** Prints results, reports and progress. */
 @NullMarked
 package io.combline.cli.output;
 

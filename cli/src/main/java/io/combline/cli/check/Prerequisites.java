@@ -1,0 +1,261 @@
+package io.combline.cli.check;
+
+import io.combline.cli.config.Shards;
+import io.combline.cli.output.Console;
+import io.combline.cli.process.BackgroundThreads;
+import io.combline.cli.wiring.Services;
+import io.combline.core.ComblineException;
+import io.combline.core.ComblineException.Fault;
+import io.combline.core.model.Finding;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.IncompleteLogException;
+import io.combline.core.spi.UnknownServerException;
+import io.combline.core.util.Bugs;
+import io.combline.engine.privacy.PrivateColumns;
+import io.combline.hive.HiveCheck;
+import io.combline.warehouse.Warehouse;
+import io.combline.workflows.settings.MergeSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The outcome of testing what a config names.
+ *
+ * @param shared what is not one source's, such as the storage and Hive
+ */
+public record Prerequisites(List<Subject> sources, List<Subject> shared) {
+  private static final Logger LOG = LoggerFactory.getLogger(Prerequisites.class);
+  private static final int WARNING_LENGTH = 200;
+  private static final String STORAGE = "Storage";
+
+  /**
+   * @param fault empty if it is fit
+   * @param failure what ended its test early, if anything did
+   */
+  public record Subject(
+      String name,
+      List<Finding> findings,
+      Optional<Fault> fault,
+      Optional<ComblineException> failure) {
+    Subject(String name, List<Finding> findings, Optional<Fault> fault) {
+      this(name, findings, fault, Optional.empty());
+    }
+
+    /** Whether it is a source whose server is unknown or keeps changes out of its log. */
+    public boolean isHeld() {
+      return failedWith(UnknownServerException.class) || failedWith(IncompleteLogException.class);
+    }
+
+    boolean failedWith(Class<? extends ComblineException> kind) {
+      return failure.filter(kind::isInstance).isPresent();
+    }
+
+    public boolean isDown() {
+      return fault.equals(Optional.of(Fault.OUTSIDE));
+    }
+  }
+
+  public static Prerequisites test(Services services, List<String> sourceNames) {
+    List<CompletableFuture<Subject>> shared = new ArrayList<>();
+    if (services.config().cluster().isPresent()) {
+      shared.add(test(STORAGE, () -> List.of(services.storage().check())));
+      if (services.config().hasHive()) {
+        shared.add(test("Hive", () -> HiveCheck.run(services.hive())));
+      }
+    }
+    Prerequisites sources = testSources(services, sourceNames);
+    for (Shards shards : services.config().shards()) {
+      if (shards.shards().stream().allMatch(shard -> sources.isFit(shard.source()))) {
+        shared.add(test(shards.database(), () -> NameChecks.shards(services, shards)));
+      }
+    }
+    if (sources.fitSources().equals(services.sourceNames())
+        && sourceNames.stream()
+            .anyMatch(name -> !services.config().rules(name).history().tables().isEmpty())) {
+      shared.add(test("History", () -> NameChecks.histories(services)));
+    }
+    return new Prerequisites(sources.sources(), join(shared));
+  }
+
+  /**
+   * For the commands that start with a check. A paused source may well be down, and is left out.
+   */
+  public static Prerequisites testSwitchedOn(Services services) {
+    List<String> names = services.sourceNames();
+    try {
+      names = services.switchedOn(names);
+    } catch (ComblineException e) {
+      LOG.debug("The test of the storage will say so", e);
+    }
+    return test(services, names);
+  }
+
+  public static Prerequisites testSources(Services services, List<String> names) {
+    List<CompletableFuture<Subject>> tests =
+        names.stream().map(name -> test(name, () -> findings(services, name))).toList();
+    return new Prerequisites(join(tests), List.of());
+  }
+
+  /**
+   * For {@code check} alone: other commands go on without a target that fails, and do not list
+   * every table for {@code exclude}.
+   */
+  public Prerequisites withTargets(Services services) {
+    List<Subject> targets =
+        join(
+            services.config().targets().stream()
+                .map(target -> test(target.name(), () -> Warehouse.check(target)))
+                .toList());
+    return new Prerequisites(
+        sources.stream().map(one -> UnmatchedPatterns.withExclusions(services, one)).toList(),
+        Stream.concat(shared.stream(), targets.stream()).toList());
+  }
+
+  /** With a trial merge, if all else is well. It is the one test that writes. */
+  public Prerequisites withSmokeTest(Services services) {
+    if (exitCode() != 0 || services.config().cluster().isEmpty() || !services.config().hasHive()) {
+      return this;
+    }
+    MergeSettings policy = services.config().merges();
+    Subject trial =
+        test(
+                "Storage and Hive together",
+                () -> List.of(MergeSmokeTest.run(services.storage(), services.hive(), policy)))
+            .join();
+    return new Prerequisites(sources, Stream.concat(shared.stream(), Stream.of(trial)).toList());
+  }
+
+  private static List<Finding> findings(Services services, String name) {
+    requireKnownServer(services, name);
+    UnmatchedPatterns patterns = new UnmatchedPatterns(services, name);
+    List<Finding> findings = new ArrayList<>(patterns.checkSource());
+    findings.addAll(NameChecks.renames(patterns, services.config().renames(name)));
+    PrivateColumns rules = services.config().rules(name).privateColumns();
+    if (!rules.rules().isEmpty()) {
+      findings.addAll(
+          patterns.checkColumns(
+              rules,
+              services.state(name).map(SourceState::droppedAndSourceTables).orElse(List.of())));
+      findings.add(Finding.ok("Each rule for private columns names columns that there are."));
+    }
+    return findings;
+  }
+
+  /** It comes first, since another server may well fail the other tests too. */
+  private static void requireKnownServer(Services services, String name) {
+    try {
+      services.requireKnownServer(name);
+    } catch (UnknownServerException | IncompleteLogException e) {
+      throw e;
+    } catch (ComblineException e) {
+      LOG.debug("The test of the source or of the storage will say so", e);
+    }
+  }
+
+  private static List<Subject> join(List<CompletableFuture<Subject>> tests) {
+    return tests.stream().map(CompletableFuture::join).toList();
+  }
+
+  private static CompletableFuture<Subject> test(String name, Supplier<List<Finding>> check) {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          try {
+            List<Finding> findings = check.get();
+            boolean failed = findings.stream().anyMatch(one -> one.level() == Finding.Level.FAILED);
+            return new Subject(
+                name, findings, failed ? Optional.of(Fault.CHECK) : Optional.empty());
+          } catch (RuntimeException e) {
+            LOG.debug("The failure", e);
+            ComblineException failure = Bugs.report(LOG::error, name, "checking it", e);
+            return new Subject(
+                name,
+                List.of(Finding.failed(failure.getMessage(), "")),
+                Optional.of(failure.fault()),
+                Optional.of(failure));
+          }
+        },
+        job -> BackgroundThreads.start("check-" + name, job::run));
+  }
+
+  public List<Subject> all() {
+    return Stream.concat(sources.stream(), shared.stream()).toList();
+  }
+
+  public int exitCode() {
+    return all().stream()
+        .flatMap(one -> one.fault().stream())
+        .mapToInt(Fault::exitCode)
+        .max()
+        .orElse(0);
+  }
+
+  public boolean isFit(String source) {
+    return sources.stream().anyMatch(one -> one.name().equals(source) && one.fault().isEmpty());
+  }
+
+  /** Whether nothing is wrong that waiting, or the user's word on a held source, cannot cure. */
+  public boolean onlyDownOrHeld() {
+    return all().stream().allMatch(one -> one.fault().isEmpty() || one.isDown() || one.isHeld());
+  }
+
+  /** Whether something that all sources need is wrong in a way that waiting cannot cure. */
+  public boolean sharedIsUnfit() {
+    return shared.stream().anyMatch(one -> one.fault().isPresent() && !one.isDown());
+  }
+
+  /** The sources whose log has turned out to lack changes. */
+  public List<String> withIncompleteLog() {
+    return sources.stream()
+        .filter(one -> one.failedWith(IncompleteLogException.class))
+        .map(Subject::name)
+        .toList();
+  }
+
+  public boolean storageIsDown() {
+    return shared.stream().anyMatch(one -> one.name().equals(STORAGE) && one.isDown());
+  }
+
+  /** The sources that a command can go on with. */
+  public List<String> fitSources() {
+    return shared.stream().anyMatch(one -> one.fault().isPresent())
+        ? List.of()
+        : sources.stream().map(Subject::name).filter(this::isFit).toList();
+  }
+
+  public List<String> failures() {
+    return lines(Finding.Level.FAILED);
+  }
+
+  /** Prints what failed, and gives the exit code. */
+  public int reportFailures(Console console) {
+    failures().forEach(console.err()::println);
+    return exitCode();
+  }
+
+  /** Points to the details of what did not fail, but deserves a look. */
+  public void logWarnings() {
+    lines(Finding.Level.WARNING)
+        .forEach(
+            text ->
+                LOG.warn(
+                    "{} (see `combline check`)",
+                    StringUtils.abbreviate(text.lines().findFirst().orElse(""), WARNING_LENGTH)));
+  }
+
+  private List<String> lines(Finding.Level level) {
+    return all().stream()
+        .flatMap(
+            subject ->
+                subject.findings().stream()
+                    .filter(finding -> finding.level() == level)
+                    .map(one -> (subject.name() + ": " + one.text() + "\n" + one.fix()).strip()))
+        .toList();
+  }
+}

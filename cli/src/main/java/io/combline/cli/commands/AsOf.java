@@ -1,0 +1,146 @@
+package io.combline.cli.commands;
+
+import io.combline.core.ComblineException;
+import io.combline.core.model.History;
+import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.NameRule;
+import io.combline.core.model.Request;
+import io.combline.core.model.SourceState;
+import io.combline.engine.Pipeline;
+import io.combline.hive.HiveJobs;
+import io.combline.hive.session.HiveSettings;
+import io.combline.workflows.history.PastSchema;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Shows one schema of a source as it stood at one transaction. */
+record AsOf(Pipeline pipeline, String schema) {
+  /**
+   * What was made.
+   *
+   * @param warnings how the views differ from what the source held
+   */
+  record Result(long seqno, int views, List<String> warnings) {}
+
+  /** The schemas of which a source has some history. */
+  static List<AsOf> choices(Pipeline pipeline) {
+    return pipeline.state().stream()
+        .flatMap(state -> state.histories().values().stream())
+        .flatMap(history -> history.epochs().stream())
+        .map(epoch -> new AsOf(pipeline, epoch.name().schema()))
+        .distinct()
+        .toList();
+  }
+
+  /** At the last transaction before the first that committed after a time. */
+  Result atTime(Instant time, HiveSettings settings, String database) throws InterruptedException {
+    if (time.isAfter(Instant.now())) {
+      throw refusal(
+          time.toString(), "that is in the future", "Times are in UTC unless they have an offset.");
+    }
+    if (pipeline.status().completeThroughMillis() < time.toEpochMilli()) {
+      catchUp();
+    }
+    SourceState state = published();
+    if (!state.hasTransactionsSince(time)) {
+      throw refusal(
+          time.toString(),
+          "the commit times of that period were lost with a damaged file",
+          "Give a seqno instead, or a time since the damage was noticed.");
+    }
+    try (HiveJobs hive = open(settings)) {
+      return show(hive, state, hive.seqnoAt(time, state.seqno()), time.toString(), database);
+    }
+  }
+
+  Result atSeqno(long seqno, HiveSettings settings, String database) throws InterruptedException {
+    SourceState state = published();
+    if (seqno > state.seqno()) {
+      throw refusal(
+          "seqno " + seqno,
+          "the last one is " + state.seqno(),
+          "Run `combline sync`, or choose an earlier one.");
+    }
+    try (HiveJobs hive = open(settings)) {
+      return show(hive, state, seqno, "seqno " + seqno, database);
+    }
+  }
+
+  private SourceState published() throws InterruptedException {
+    Optional<SourceState> state = pipeline.published();
+    if (state.isEmpty()) {
+      catchUp();
+    }
+    return state.or(pipeline::published).orElseThrow();
+  }
+
+  private void catchUp() throws InterruptedException {
+    pipeline.perform(Request.of(Request.Kind.CATCH_UP, List.of()));
+  }
+
+  private Result show(HiveJobs hive, SourceState state, long seqno, String asked, String database) {
+    PastSchema past = new PastSchema(state, schema, seqno);
+    List<History> shown = past.withRows();
+    for (History history : shown) {
+      String damage = history.stored().damage();
+      if (damage != null) {
+        throw refusal(
+            asked,
+            "the history of %s is damaged: %s".formatted(past.name(history), withoutStop(damage)),
+            "Choose a seqno since the damage was noticed, when a new history began. "
+                + whereToLook());
+      }
+    }
+    if (seqno < past.firstSeqno()) {
+      throw refusal(
+          asked,
+          "that is before its retained history, which begins at seqno " + past.firstSeqno(),
+          "Choose a later one. " + whereToLook());
+    }
+    if (!past.withGap().isEmpty()) {
+      throw gap(past.withGap().get(0), seqno, asked);
+    }
+    hive.showAsOf(database, seqno, shown);
+    return new Result(seqno, shown.size(), past.warnings());
+  }
+
+  private ComblineException gap(History history, long seqno, String asked) {
+    HistoryEpoch gap = history.epochAt(seqno).orElseThrow();
+    String end =
+        history.epochs().stream()
+            .filter(epoch -> epoch.from() > gap.from() && epoch.kind() != HistoryEpoch.Kind.GAP)
+            .findFirst()
+            .map(epoch -> "to " + (epoch.from() - 1))
+            .orElse("on");
+    return refusal(
+        asked,
+        "%s has no history from seqno %d %s, when %s"
+            .formatted(gap.name(), gap.from(), end, withoutStop(gap.reason())),
+        "Choose a point outside that stretch. " + whereToLook());
+  }
+
+  private static String withoutStop(String sentence) {
+    return sentence.replaceFirst("\\.$", "");
+  }
+
+  private String whereToLook() {
+    return NameRule.internalDatabase(pipeline.context().name())
+        + ".transactions has each seqno's time.";
+  }
+
+  private ComblineException refusal(String asked, String cause, String fix) {
+    return ComblineException.user(
+        "Cannot show %s as of %s: %s.\n%s".formatted(this, asked, cause, fix));
+  }
+
+  private HiveJobs open(HiveSettings settings) {
+    return new HiveJobs(
+        settings, pipeline.context().name(), pipeline.context().storage().location());
+  }
+
+  @Override
+  public String toString() {
+    return pipeline.context().name() + "." + schema;
+  }
+}

@@ -1,0 +1,97 @@
+package io.combline.cli.commands;
+
+import io.combline.cli.config.ConfigValues;
+import io.combline.cli.monitor.Health;
+import io.combline.cli.output.StatusReport;
+import io.combline.cli.wiring.Services;
+import io.combline.core.ComblineException;
+import io.combline.core.ComblineException.Fault;
+import io.combline.core.model.Table;
+import io.combline.engine.status.Status;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "status",
+    header = "Show each source's position and lag, and each table's state.",
+    description =
+        "A table is copying, current, snapshot or stale. It needs only the storage, so it also works while"
+            + " the source or Hive is down. Exits with 1 if a table is stale or a target fails.")
+public final class StatusCommand extends Subcommand {
+  @Mixin ConfigOption config = new ConfigOption();
+
+  @Option(
+      names = "--json",
+      description = "Print one JSON object, with `sources`, `tables`, `dropped` and `targets`.")
+  boolean json;
+
+  @Option(
+      names = "--max-lag",
+      paramLabel = "DURATION",
+      description =
+          "For cron: exit with 1 only if a source, or a target beyond its interval, is further behind than this, such as 60s, or a"
+              + " table has been stale for longer.")
+  Optional<String> maxLag = Optional.empty();
+
+  @Override
+  public Integer call() {
+    Optional<Duration> allowedLag = maxLag.map(ConfigValues::duration);
+    Services services = config.open(invocation());
+    List<Status> statuses = services.sourceNames().stream().map(services::status).toList();
+    Map<String, Long> held = new HashMap<>();
+    statuses.stream()
+        .filter(status -> status.position() != null)
+        .forEach(
+            status ->
+                heldLogBytes(services, status.source())
+                    .ifPresent(bytes -> held.put(status.source(), bytes)));
+    if (json) {
+      console().say(StatusReport.json(statuses, held).toPrettyString());
+    } else {
+      StatusReport.print(statuses, held, console().out());
+    }
+    if (allowedLag.isPresent()) {
+      List<String> problems =
+          statuses.stream()
+              .flatMap(one -> Health.problems(one, allowedLag.get()).stream())
+              .toList();
+      problems.forEach(console().err()::println);
+      return problems.isEmpty() ? 0 : Fault.CHECK.exitCode();
+    }
+    statuses.forEach(
+        one ->
+            one.fault().ifPresent(fault -> console().err().println(one.source() + ": " + fault)));
+    boolean stale =
+        statuses.stream().anyMatch(status -> status.fault().isPresent())
+            || statuses.stream()
+                .flatMap(status -> status.tables().stream())
+                .anyMatch(row -> row.state() == Table.State.STALE)
+            || statuses.stream()
+                .anyMatch(
+                    status ->
+                        status.targets().entrySet().stream()
+                            .anyMatch(
+                                target ->
+                                    target.getValue().error() != null
+                                        || !status
+                                            .behindIn(target.getKey(), row -> true)
+                                            .isEmpty()));
+    return stale ? Fault.CHECK.exitCode() : 0;
+  }
+
+  private OptionalLong heldLogBytes(Services services, String source) {
+    try {
+      return services.source(source).heldLogBytes();
+    } catch (ComblineException e) {
+      console().err().println(source + ": it is unknown how much log is held back. " + e.summary());
+      return OptionalLong.empty();
+    }
+  }
+}

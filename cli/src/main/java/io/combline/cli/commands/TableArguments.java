@@ -1,0 +1,117 @@
+package io.combline.cli.commands;
+
+import io.combline.cli.output.StatusReport;
+import io.combline.core.ComblineException;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.engine.Pipeline;
+import io.combline.engine.status.Status;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds the tables that a command line names. */
+final class TableArguments {
+  static final String HELP = "As table, schema.table, source.schema.table, or by its name in Hive.";
+
+  private record Known(Pipeline pipeline, Status.Row row) {
+    String fullName() {
+      return pipeline.context().name() + "." + row.name();
+    }
+
+    Stream<String> spellings() {
+      return Stream.concat(
+          Stream.of(fullName(), row.name().toString(), row.name().table()),
+          StatusReport.viewOf(row).stream()
+              .flatMap(view -> Stream.of(view, view.replace("`", ""))));
+    }
+  }
+
+  private TableArguments() {}
+
+  /** The tables of each source that has any of them. Without arguments: each source, no tables. */
+  static Map<Pipeline, List<Status.Row>> resolve(List<Pipeline> pipelines, List<String> arguments) {
+    return resolve(pipelines, arguments, Status::tables);
+  }
+
+  /** The copies, and the dropped tables whose names no copy has taken. */
+  static List<Status.Row> withDropped(Status status) {
+    Map<TableName, Status.Row> rows = new LinkedHashMap<>();
+    status.tables().forEach(row -> rows.put(row.name(), row));
+    for (DroppedTable kept : status.dropped()) {
+      Table table = kept.table();
+      rows.putIfAbsent(
+          table.name(),
+          new Status.Row(
+              table.id(),
+              table.name(),
+              status.viewOf(kept).orElse(null),
+              Table.State.STALE,
+              kept.reason(),
+              0,
+              0));
+    }
+    return List.copyOf(rows.values());
+  }
+
+  /**
+   * @param candidates gives the tables of a source that may be named
+   */
+  static Map<Pipeline, List<Status.Row>> resolve(
+      List<Pipeline> pipelines,
+      List<String> arguments,
+      Function<Status, List<Status.Row>> candidates) {
+    Map<Pipeline, List<Status.Row>> chosen = new LinkedHashMap<>();
+    if (arguments.isEmpty()) {
+      pipelines.forEach(pipeline -> chosen.put(pipeline, List.of()));
+      return chosen;
+    }
+    List<Known> known = new ArrayList<>();
+    for (Pipeline pipeline : pipelines) {
+      candidates.apply(pipeline.status()).forEach(row -> known.add(new Known(pipeline, row)));
+    }
+    for (Known table : arguments.stream().map(text -> find(known, text)).distinct().toList()) {
+      chosen.computeIfAbsent(table.pipeline(), unused -> new ArrayList<>()).add(table.row());
+    }
+    return chosen;
+  }
+
+  static List<Long> ids(List<Status.Row> tables) {
+    return tables.stream().map(Status.Row::id).toList();
+  }
+
+  static List<TableName> names(List<Status.Row> tables) {
+    return tables.stream().map(Status.Row::name).toList();
+  }
+
+  private static Known find(List<Known> known, String argument) {
+    List<Known> exact = matching(known, argument, String::equals);
+    List<Known> found =
+        exact.isEmpty() ? matching(known, argument, String::equalsIgnoreCase) : exact;
+    if (found.isEmpty()) {
+      throw ComblineException.user(
+          "There is no table '%s' among the copies.\n`combline status` lists them, and `combline sync` adds new ones."
+              .formatted(argument));
+    }
+    if (found.size() > 1) {
+      throw ComblineException.user(
+          "'%s' could be any of %s.\nName the one you mean in full."
+              .formatted(
+                  argument, found.stream().map(Known::fullName).collect(Collectors.joining(", "))));
+    }
+    return found.get(0);
+  }
+
+  private static List<Known> matching(
+      List<Known> known, String argument, BiPredicate<String, String> same) {
+    return known.stream()
+        .filter(table -> table.spellings().anyMatch(name -> same.test(name, argument)))
+        .toList();
+  }
+}

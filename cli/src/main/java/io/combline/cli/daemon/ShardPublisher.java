@@ -1,0 +1,64 @@
+package io.combline.cli.daemon;
+
+import io.combline.cli.config.Shards;
+import io.combline.cli.wiring.Services;
+import io.combline.core.ComblineException;
+import io.combline.core.model.SourceState;
+import io.combline.engine.Pipeline;
+import io.combline.hive.ShardViews;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the views of the config's shards in step with the shards' own. */
+public final class ShardPublisher {
+  private static final Logger LOG = LoggerFactory.getLogger(ShardPublisher.class);
+  private static final Duration POLL = Duration.ofSeconds(2);
+  private static final Duration MEND_EVERY = Duration.ofMinutes(1);
+
+  private final Map<String, String> publishedDigests = new HashMap<>();
+
+  /** Gives a message for each view that had to be left as it is. */
+  public List<String> publish(Services services, List<Pipeline> pipelines) {
+    Function<String, Optional<SourceState>> published =
+        source ->
+            pipelines.stream()
+                .filter(pipeline -> pipeline.context().name().equals(source))
+                .findFirst()
+                .flatMap(Pipeline::published);
+    List<String> problems = new ArrayList<>();
+    for (Shards shards : services.config().shards()) {
+      for (ShardViews views : shards.views(published).stream().toList()) {
+        if (!views.digest().equals(publishedDigests.get(shards.database()))) {
+          problems.addAll(views.publish(services.hive()));
+          publishedDigests.put(shards.database(), views.digest());
+        }
+      }
+    }
+    return problems;
+  }
+
+  /** Ends when its thread is interrupted. */
+  public void follow(PipelineSupervisor supervisor) throws InterruptedException {
+    for (long round = 1; ; round++) {
+      Thread.sleep(POLL.toMillis());
+      if (round % MEND_EVERY.dividedBy(POLL) == 0) {
+        publishedDigests.clear();
+      }
+      try {
+        if (supervisor.pipelines().stream().anyMatch(Pipeline::isOwner)) {
+          publish(supervisor.services(), supervisor.pipelines()).forEach(LOG::error);
+        }
+      } catch (ComblineException e) {
+        LOG.warn("The shards' views are put off. {}", e.getMessage());
+        Thread.sleep(MEND_EVERY.dividedBy(4).toMillis());
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.combline.cli.output;
+
+import io.combline.core.spi.Progress;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+
+/** What a command has of its process. Results go to {@code out}, and all else to {@code err}. */
+public record Console(
+    InputStream in,
+    PrintWriter out,
+    PrintWriter err,
+    Map<String, String> environment,
+    Progress progress) {
+
+  /** The launcher says whether stderr is a terminal, which Java cannot tell. */
+  public static Console ofProcess() {
+    OutputStream out = new FileOutputStream(FileDescriptor.out);
+    Progress progress = Progress.NONE;
+    if (Boolean.getBoolean("combline.terminal")) {
+      ProgressBars bars = new ProgressBars(System.err, System::nanoTime);
+      out = bars.above(out);
+      System.setErr(new PrintStream(bars.above(System.err), true, StandardCharsets.UTF_8));
+      progress = bars;
+    }
+    return new Console(
+        System.in,
+        new PrintWriter(out, false, StandardCharsets.UTF_8),
+        new PrintWriter(System.err, true, StandardCharsets.UTF_8),
+        System.getenv(),
+        progress);
+  }
+
+  /** Prints a line of the result at once. */
+  public void say(String line) {
+    out.println(line);
+    out.flush();
+  }
+}

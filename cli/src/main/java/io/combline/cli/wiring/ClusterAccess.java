@@ -1,0 +1,93 @@
+package io.combline.cli.wiring;
+
+import io.combline.cli.config.Config;
+import io.combline.cli.process.BackgroundThreads;
+import io.combline.cli.process.Resources;
+import io.combline.hdfs.io.Kerberos;
+import io.combline.hdfs.io.Storage;
+import io.combline.hive.session.HiveSettings;
+import io.combline.sandbox.Cluster;
+import java.nio.file.Files;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The config's cluster, or else the sandbox beside the config, which starts when it is needed. */
+public final class ClusterAccess {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterAccess.class);
+
+  private final Config config;
+  private final Resources resources;
+  private Config.@Nullable Cluster settings;
+  private @Nullable Storage storage;
+  private volatile @Nullable Cluster sandbox;
+
+  ClusterAccess(Config config, Resources resources) {
+    this.config = config;
+    this.resources = resources;
+  }
+
+  /** False for a sandbox that was never started. */
+  public boolean exists() {
+    return config.cluster().isPresent() || Files.exists(config.sandboxFolder());
+  }
+
+  public synchronized Config.Cluster settings() {
+    if (settings == null) {
+      config.cluster().ifPresent(own -> resources.add(Kerberos.logIn(own.keytab())));
+      settings = config.cluster().orElseGet(this::useSandbox);
+    }
+    return settings;
+  }
+
+  synchronized Storage storage() {
+    if (storage == null) {
+      storage = resources.add(Storage.open(settings().storage()));
+    }
+    return storage;
+  }
+
+  private Config.Cluster useSandbox() {
+    Cluster started = startSandbox();
+    sandbox = started;
+    resources.onClose(this::closeSandbox);
+    return new Config.Cluster(
+        started.hdfsUri() + "/combline",
+        Optional.of(new HiveSettings(started.hiveUrl(), null, null)),
+        Optional.empty());
+  }
+
+  private Cluster startSandbox() {
+    return Cluster.running(config.sandboxFolder())
+        .orElseGet(
+            () -> {
+              LOG.info("Starting the sandbox (HDFS and Hive) in {}", config.sandboxFolder());
+              return Cluster.start(config.sandboxFolder());
+            });
+  }
+
+  private void closeSandbox() {
+    Cluster current = sandbox;
+    if (current != null) {
+      current.close();
+    }
+  }
+
+  /** The sandbox may belong to a command that ends before this one. */
+  public void keepSandboxUp() {
+    Optional<HiveSettings> hive = settings().hive();
+    if (sandbox == null) {
+      return;
+    }
+    LOG.info("Query the views with `combline sql`, or at {}", hive.orElseThrow());
+    BackgroundThreads.start(
+        "sandbox-keeper",
+        () -> {
+          for (Cluster current = sandbox; current != null; current = sandbox) {
+            current.waitFor();
+            sandbox = resources.closed() ? null : startSandbox();
+          }
+        });
+  }
+}

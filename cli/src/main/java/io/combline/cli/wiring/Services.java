@@ -1,0 +1,176 @@
+package io.combline.cli.wiring;
+
+import io.combline.cli.config.Config;
+import io.combline.cli.process.Invocation;
+import io.combline.core.ComblineException;
+import io.combline.core.model.PauseReason;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.Source;
+import io.combline.core.spi.SourceStorage;
+import io.combline.core.spi.Target;
+import io.combline.engine.Pipeline;
+import io.combline.engine.capture.ServerCheck;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.status.Status;
+import io.combline.engine.task.SourceMetrics;
+import io.combline.engine.task.ThreadScheduler;
+import io.combline.extractor.Sources;
+import io.combline.hdfs.FolderStorage;
+import io.combline.hdfs.io.Storage;
+import io.combline.hive.session.HiveSettings;
+import io.combline.warehouse.Warehouse;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The servers that a config names, each opened when it is first needed. */
+public final class Services {
+  private final Config config;
+  private final Invocation invocation;
+  private final ClusterAccess cluster;
+  private final Map<String, Source> sources = new LinkedHashMap<>();
+
+  public Services(Config config, Invocation invocation) {
+    this(config, invocation, new ClusterAccess(config, invocation.resources()));
+  }
+
+  private Services(Config config, Invocation invocation, ClusterAccess cluster) {
+    this.config = config;
+    this.invocation = invocation;
+    this.cluster = cluster;
+  }
+
+  /** The sources of an edited config, on the same cluster. */
+  public Services with(Config edited) {
+    return new Services(edited, invocation, cluster);
+  }
+
+  public Config config() {
+    return config;
+  }
+
+  public ClusterAccess cluster() {
+    return cluster;
+  }
+
+  public List<String> sourceNames() {
+    return config.sourceNames();
+  }
+
+  public synchronized Source source(String name) {
+    return sources.computeIfAbsent(
+        name, unused -> invocation.resources().add(Sources.open(config.source(name))));
+  }
+
+  public HiveSettings hive() {
+    return cluster
+        .settings()
+        .hive()
+        .orElseThrow(
+            () ->
+                ComblineException.user(
+                    "This command needs Hive, and the config has `hive: none`.\nQuery the targets with their own clients."));
+  }
+
+  public Storage storage() {
+    return cluster.storage();
+  }
+
+  public SourceStorage storageOf(String name) {
+    return new FolderStorage(storage().source(name));
+  }
+
+  /** Starts no sandbox where there never was one. */
+  public Status status(String name) {
+    return cluster.exists()
+        ? Status.read(name, storageOf(name), config.targetNames())
+        : Status.none(name);
+  }
+
+  /** The newest state that is intact. Empty before the first commit, and starts no new sandbox. */
+  public Optional<SourceState> state(String name) {
+    return cluster.exists() ? storageOf(name).commits().head().state() : Optional.empty();
+  }
+
+  /** As {@link ServerCheck#require}. It starts no new sandbox. */
+  public void requireKnownServer(String name) {
+    if (cluster.exists()) {
+      ServerCheck.require(name, source(name), storageOf(name));
+    } else {
+      source(name).requireUnused();
+    }
+  }
+
+  public ComblineException noSuchSource(String typed) {
+    return ComblineException.user(
+        "There is no source '%s'.\nThe config has %s."
+            .formatted(typed, String.join(", ", sourceNames())));
+  }
+
+  /** For an edited config that is not taken up. */
+  public synchronized void closeSources() {
+    sources.values().forEach(Source::close);
+  }
+
+  /** Leaves out the sources that are paused or removed, and says so. */
+  public List<String> switchedOn(List<String> names) {
+    return names.stream()
+        .filter(
+            name -> {
+              Optional<PauseReason> pause =
+                  cluster.exists() ? storageOf(name).pauseFlag().read() : Optional.empty();
+              pause.ifPresent(reason -> invocation.console().err().println(reason.explain(name)));
+              return pause.isEmpty();
+            })
+        .toList();
+  }
+
+  public List<Pipeline> pipelines(List<String> names) {
+    List<SourceContext> contexts = names.stream().map(this::context).toList();
+    List<Pipeline> pipelines =
+        contexts.stream()
+            .map(context -> invocation.resources().add(new Pipeline(context)))
+            .toList();
+    // So that they all commit their last blocks at the same time.
+    invocation.resources().onClose(() -> pipelines.forEach(Pipeline::stop));
+    return pipelines;
+  }
+
+  /** The pipelines of the sources that are switched on, and have something in storage. */
+  public List<Pipeline> startedPipelines() {
+    return pipelines(
+        switchedOn(sourceNames()).stream()
+            .filter(name -> status(name).position() != null)
+            .toList());
+  }
+
+  public SourceContext context(String name) {
+    return new SourceContext(
+        name,
+        source(name),
+        config.selection(name),
+        config.renames(name),
+        config.rules(name).privateColumns(),
+        config.rules(name).history(),
+        storageOf(name),
+        cluster
+            .settings()
+            .hive()
+            .map(
+                hive ->
+                    HiveQueryEngine.of(
+                        config,
+                        name,
+                        storage().source(name),
+                        hive,
+                        invocation.console().progress())),
+        config.targets().stream()
+            .<Target>map(target -> new Warehouse(target, name, storage().source(name)))
+            .toList(),
+        config.policy(),
+        invocation.console().progress(),
+        new SourceMetrics(),
+        ThreadScheduler.INSTANCE);
+  }
+}
