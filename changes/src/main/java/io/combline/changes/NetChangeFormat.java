@@ -16,6 +16,7 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +69,7 @@ final class NetChangeFormat implements Spill.Format<NetChange> {
       case DATE -> out.writeLong(((LocalDate) value).toEpochDay());
       case TIMESTAMP -> {
         out.writeLong(((LocalDateTime) value).toEpochSecond(ZoneOffset.UTC));
-        out.writeInt(((LocalDateTime) value).toLocalTime().getNano());
+        out.writeInt(((LocalDateTime) value).get(ChronoField.NANO_OF_SECOND));
       }
       case STRING -> Spill.writeText((String) value, out);
       case BINARY -> writeBytes(((BinaryValue) value).array(), out);

@@ -10,6 +10,7 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import org.jspecify.annotations.Nullable;
 
 /** Hashes one table's rows to 64 bits, for the check of a merge. */
@@ -90,7 +91,7 @@ final class RowHasher {
       return date.toEpochDay();
     }
     if (value instanceof LocalDateTime time) {
-      return mix(time.toEpochSecond(ZoneOffset.UTC)) + time.toLocalTime().getNano();
+      return mix(time.toEpochSecond(ZoneOffset.UTC)) + time.get(ChronoField.NANO_OF_SECOND);
     }
     return value instanceof BinaryValue binary
         ? bits(binary.array())

@@ -160,6 +160,7 @@ public final class StagingReader {
     return decode(types[place]);
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // The decoder wraps a new array from its start.
   private @Nullable Object decode(ColumnType type) {
     if (fields.isNull()) {
       return null;

@@ -2,6 +2,7 @@ package io.combline.extractor.mysql.ddl;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
+import io.combline.core.model.TypedValues;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constants;
@@ -75,7 +76,8 @@ final class Widenings {
     }
     SqlType type = SqlType.of(after);
     if (type.family() == Family.DOUBLE && before.type().kind() == ColumnType.Kind.FLOAT) {
-      return Double.toString(Float.parseFloat(fill));
+      Object wide = TypedValues.widen(before.fillValue(), before.type(), after.type());
+      return wide == null ? null : TypedValues.text(wide);
     }
     return after.type().mayNeedRaw() || type.family() == Family.DECIMAL
         ? Constants.ofString(type, fill, Optional.of(ZoneOffset.UTC))
