@@ -15,7 +15,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Map;
 
 /** Prepares one source's work in Hive other than publishing: merges, history and as-of views. */
 public final class HiveJobs implements AutoCloseable {
@@ -58,9 +57,7 @@ public final class HiveJobs implements AutoCloseable {
         LocalDateTime.ofInstant(time, ZoneOffset.UTC)
             .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
             .replace('T', ' ');
-    return Templates.render(
-        "first-after",
-        Map.of("transactions", namespace.qualified(Namespace.TRANSACTIONS), "time", text));
+    return Templates.call("firstSeqnoAfter", namespace.qualified(Namespace.TRANSACTIONS), text);
   }
 
   @Override

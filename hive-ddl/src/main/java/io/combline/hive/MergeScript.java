@@ -26,9 +26,9 @@ record MergeScript(Namespace namespace) {
   String render(MergePlan plan, HiveServerInfo server) {
     TableFileSet input = plan.input();
     StoredTable base = new StoredTable(plan.tableId(), input.newest().number(), Role.BASE);
-    List<TablePartitions> stores = new ArrayList<>(TablePartitions.of(plan.tableId(), input));
-    if (stores.stream().noneMatch(store -> store.table().equals(base))) {
-      stores.add(new TablePartitions(base, input.schema(), List.of()));
+    List<TablePartitions> storedTables = new ArrayList<>(TablePartitions.of(plan.tableId(), input));
+    if (storedTables.stream().noneMatch(store -> store.table().equals(base))) {
+      storedTables.add(new TablePartitions(base, input.schema(), List.of()));
     }
 
     return Templates.render(
@@ -37,7 +37,7 @@ record MergeScript(Namespace namespace) {
                 "server",
                 server,
                 "declarations",
-                new CatalogStatements(namespace).declare(stores, server),
+                new CatalogStatements(namespace).declare(storedTables, server),
                 "base",
                 namespace.qualified(base.name()),
                 "route",
@@ -55,7 +55,7 @@ record MergeScript(Namespace namespace) {
   private static boolean fitsMapJoin(TableFileSet input) {
     long bytes = input.segments().stream().mapToLong(Segment::bytes).sum();
     boolean smallKey =
-        input.schema().keyColumns().stream().map(StoredField::of).allMatch(StoredField::numeric);
+        input.schema().keyColumns().stream().map(StoredField::of).allMatch(StoredField::isNumeric);
     int copies = input.segments().stream().anyMatch(Segment::partial) ? 3 : smallKey ? 0 : 1;
     return input.unmergedLines() * MAP_JOIN_ENTRY_BYTES + copies * bytes <= MAP_JOIN_BYTES;
   }

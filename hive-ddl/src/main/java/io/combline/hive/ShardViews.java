@@ -16,6 +16,7 @@ import io.combline.hive.session.SessionPool;
 import io.combline.hive.sql.HiveQl;
 import io.combline.hive.sql.ShardBranch;
 import io.combline.hive.sql.Templates;
+import io.combline.hive.views.ViewFingerprint;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -119,7 +120,7 @@ public final class ShardViews {
     }
     // Hive keeps a view's column types, so these are part of what tells two definitions apart.
     String digest =
-        Digests.of(List.of(branches, types(schemas.values().iterator().next())).toString());
+        ViewFingerprint.of(branches, types(schemas.values().iterator().next()).toString());
     wanted.put(
         table,
         Templates.render(

@@ -14,11 +14,11 @@ import java.util.Map;
 /** Writes the statements that make and drop databases, stored tables and partitions. */
 public record CatalogStatements(Namespace namespace) {
   public String createDatabase(String name) {
-    return Templates.render("database", Map.of("name", name));
+    return Templates.call("createDatabase", name);
   }
 
   public String dropDatabase(String name) {
-    return Templates.render("drop-database", Map.of("name", name));
+    return Templates.call("dropDatabase", name);
   }
 
   public String createTable(TablePartitions store) {
@@ -38,7 +38,7 @@ public record CatalogStatements(Namespace namespace) {
     return Templates.render(
         base ? "base-table" : "staging-table",
         Map.of(
-            "heading",
+            "declaration",
             new TableDeclaration(namespace.qualified(store.table().name()), comment, columns),
             "header",
             LineHeader.NAMES,
@@ -49,42 +49,38 @@ public record CatalogStatements(Namespace namespace) {
   }
 
   public String addPartitions(TablePartitions store, List<Long> ids, HiveServerInfo server) {
-    return partitions("add-partitions", store.table(), ids, store.tooWideForStatistics(server));
+    StoredTable table = store.table();
+    return Templates.call(
+        "addPartitions",
+        namespace.qualified(table.name()),
+        table.partitionColumn(),
+        ids,
+        store.tooWideForStatistics(server));
   }
 
   public String dropPartitions(StoredTable table, List<Long> ids) {
-    return partitions("drop-partitions", table, ids, false);
-  }
-
-  private String partitions(String template, StoredTable table, List<Long> ids, boolean wide) {
-    return Templates.render(
-        template,
-        Map.of(
-            "table",
-            namespace.qualified(table.name()),
-            "column",
-            table.partitionColumn(),
-            "ids",
-            ids,
-            "wide",
-            wide));
+    return Templates.call(
+        "dropPartitions", namespace.qualified(table.name()), table.partitionColumn(), ids);
   }
 
   public String dropTable(String internalName) {
-    return Templates.render("drop-table", Map.of("table", namespace.qualified(internalName)));
+    return Templates.call("dropStoredTable", namespace.qualified(internalName));
   }
 
   public String dropView(ViewName view) {
-    return Templates.render("drop-view", Map.of("view", view.toString()));
+    return Templates.call("dropView", view.toString());
   }
 
-  /** For a script, since a partition that Hive does not know would read as empty. */
-  public List<String> declare(List<TablePartitions> stores, HiveServerInfo server) {
+  /**
+   * Returns the statements that declare these tables and partitions. A script begins with them,
+   * since Hive would read a partition that it does not know as empty.
+   */
+  public List<String> declare(List<TablePartitions> storedTables, HiveServerInfo server) {
     List<String> declarations = new ArrayList<>();
-    if (stores.stream().anyMatch(store -> store.tooWideForStatistics(server))) {
-      declarations.add(Templates.render("without-statistics", Map.of()));
+    if (storedTables.stream().anyMatch(store -> store.tooWideForStatistics(server))) {
+      declarations.add(Templates.call("withoutStatistics"));
     }
-    for (TablePartitions store : stores) {
+    for (TablePartitions store : storedTables) {
       declarations.add(createTable(store));
       if (!store.partitions().isEmpty()) {
         declarations.add(addPartitions(store, store.partitions(), server));

@@ -50,7 +50,7 @@ public record TablePartitions(
 
   /** Each version's staging table, and the base tables that have parts. */
   public static List<TablePartitions> of(long tableId, TableFileSet fileSet) {
-    List<TablePartitions> stores = new ArrayList<>();
+    List<TablePartitions> storedTables = new ArrayList<>();
     for (SchemaVersion version : fileSet.versions()) {
       int number = version.number();
       List<Long> segments =
@@ -60,15 +60,15 @@ public record TablePartitions(
               .toList();
       List<Long> parts =
           fileSet.parts().stream().filter(one -> one.version() == number).map(Part::id).toList();
-      stores.add(
+      storedTables.add(
           new TablePartitions(
               new StoredTable(tableId, number, Role.STAGING), version.schema(), segments));
       if (!parts.isEmpty()) {
-        stores.add(
+        storedTables.add(
             new TablePartitions(
                 new StoredTable(tableId, number, Role.BASE), version.schema(), parts));
       }
     }
-    return stores;
+    return storedTables;
   }
 }

@@ -88,12 +88,12 @@ public final class HiveObjects {
 
   /** For a staging table, which has every field of a line. */
   public TableDeclaration lines(ScanTable table, String prefix) {
-    return heading(table, prefix, typedFields(table.source(), column -> true));
+    return declaration(table, prefix, typedFields(table.source(), column -> true));
   }
 
   /** For a base table or a view. */
   public TableDeclaration rows(ScanTable table, String prefix) {
-    return heading(table, prefix, rowFields(table.source()));
+    return declaration(table, prefix, rowFields(table.source()));
   }
 
   /** Without its raw text, a zero date in a key would be NULL and match no row. */
@@ -129,7 +129,7 @@ public final class HiveObjects {
         List.of(new TableScan(qualified(table, stagingPrefix), "", true, values)));
   }
 
-  private TableDeclaration heading(ScanTable table, String prefix, List<StoredField> fields) {
+  private TableDeclaration declaration(ScanTable table, String prefix, List<StoredField> fields) {
     List<TableDeclaration.DeclaredColumn> columns =
         fields.stream()
             .map(naming(table))

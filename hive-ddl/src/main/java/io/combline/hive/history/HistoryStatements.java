@@ -27,27 +27,28 @@ import java.util.function.Supplier;
 public final class HistoryStatements {
   private final Namespace namespace;
   private final History history;
-  private final HistoryScans layers;
+  private final HistoryScans scans;
   private final Supplier<HiveServerInfo> server;
 
   public HistoryStatements(Namespace namespace, History history, Supplier<HiveServerInfo> server) {
     this.namespace = namespace;
     this.history = history;
-    this.layers = new HistoryScans(namespace, history);
+    this.scans = new HistoryScans(namespace, history);
     this.server = server;
   }
 
   /** Declares all that the statements read, and runs them. */
   public String script(List<String> inserts) {
     List<String> all =
-        new ArrayList<>(new CatalogStatements(namespace).declare(layers.stores(), server.get()));
+        new ArrayList<>(
+            new CatalogStatements(namespace).declare(scans.storedTables(), server.get()));
     all.addAll(inserts);
     return Templates.render("history-script", Map.of("server", server.get(), "statements", all));
   }
 
   /** Whether the uncompacted changes have lines for a version. */
   public boolean hasUncompacted(SchemaVersion version) {
-    return !layers.uncompactedFolders(version, true).isEmpty();
+    return !scans.uncompactedFolders(version, true).isEmpty();
   }
 
   /** The lines of some parts and of the uncompacted changes. */
@@ -56,8 +57,7 @@ public final class HistoryStatements {
         "history-append",
         version,
         newPart,
-        Map.of(
-            "query", layers.lines(version, parts, "", layers.uncompactedFolders(version, true))));
+        Map.of("query", scans.lines(version, parts, "", scans.uncompactedFolders(version, true))));
   }
 
   public String linesAfter(SchemaVersion version, List<Part> parts, long seqno, long newPart) {
@@ -65,7 +65,7 @@ public final class HistoryStatements {
         "history-append",
         version,
         newPart,
-        Map.of("query", layers.lines(version, parts, "seqno > " + seqno, List.of())));
+        Map.of("query", scans.lines(version, parts, "seqno > " + seqno, List.of())));
   }
 
   /** The lines that make up the rows at a seqno, in the version of its epoch. */
@@ -92,7 +92,7 @@ public final class HistoryStatements {
         HistoryScans.fields(schema).stream()
             .filter(field -> schema.key().contains(field.columnId()))
             .toList();
-    TablePartitions store = layers.store(version, parts);
+    TablePartitions store = scans.store(version, parts);
     List<FieldMapping> kept =
         HistoryScans.fields(version.schema()).stream()
             .map(
@@ -126,9 +126,9 @@ public final class HistoryStatements {
       boolean partial) {
     List<TableScan> all =
         history.stored().versions().stream()
-            .map(version -> layers.store(version, parts))
+            .map(version -> scans.store(version, parts))
             .filter(store -> !store.partitions().isEmpty())
-            .map(store -> layers.compacted(store, condition, fields, schema))
+            .map(store -> scans.compacted(store, condition, fields, schema))
             .toList();
     return new MergeOnReadQuery(fields, schema.key(), partial, LineHeader.NAMES, List.of(), all);
   }
@@ -136,7 +136,7 @@ public final class HistoryStatements {
   private String insert(
       String template, SchemaVersion version, long newPart, Map<String, ?> variables) {
     Map<String, Object> all = new HashMap<>(variables);
-    all.put("table", namespace.qualified(layers.store(version, List.of()).table().name()));
+    all.put("table", namespace.qualified(scans.store(version, List.of()).table().name()));
     all.put("part", newPart);
     return Templates.render(template, all);
   }

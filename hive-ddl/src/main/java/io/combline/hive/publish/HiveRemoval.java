@@ -42,15 +42,15 @@ public final class HiveRemoval implements AutoCloseable {
   public void run() {
     CatalogStatements statements = new CatalogStatements(namespace);
     SessionPool sessions = catalog.sessions();
-    ObservedCatalog inventory = new ObservedCatalog(new HashSet<>());
-    inventory.inspectViews(catalog, namespace::mayHoldViews, view -> true);
-    Optional<String> hidden = inventory.anyHidden();
+    ObservedCatalog observed = new ObservedCatalog(new HashSet<>());
+    observed.inspectViews(catalog, namespace::mayHoldViews, view -> true);
+    Optional<String> hidden = observed.anyHidden();
     if (hidden.isPresent()) {
       throw ComblineException.outside(hidden.get(), null);
     }
-    Set<ViewName> views = inventory.fingerprints().keySet();
+    Set<ViewName> views = observed.fingerprints().keySet();
     sessions.executeAll(views.stream().map(statements::dropView).toList());
-    if (!inventory.hasDatabase(namespace.database())) {
+    if (!observed.hasDatabase(namespace.database())) {
       return;
     }
     List<String> ours =

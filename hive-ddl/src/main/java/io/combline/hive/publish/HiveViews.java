@@ -128,7 +128,7 @@ public final class HiveViews implements Views {
       Set<Long> ids = sample(wanted, TABLES_AT_START);
       return new Scope(name -> wanted.showsAnyOf(ids, name), ids);
     }
-    Set<Long> ids = new HashSet<>(last.refusals().storeOwnerIds());
+    Set<Long> ids = new HashSet<>(last.refusals().incompleteTableIds());
     if (onlyRefused.getAndSet(false)) {
       return new Scope(name -> last.refusals().of(name, wanted).isPresent(), ids);
     }
@@ -145,7 +145,7 @@ public final class HiveViews implements Views {
   }
 
   private Set<Long> sample(DesiredCatalog layout, int most) {
-    List<Long> ids = layout.ownerIds();
+    List<Long> ids = layout.tableIds();
     int first = nextToMend.get();
     return IntStream.range(0, Math.min(most, ids.size()))
         .mapToObj(offset -> ids.get((first + offset) % ids.size()))
@@ -162,21 +162,21 @@ public final class HiveViews implements Views {
     }
     DesiredCatalog layout = last.layout();
     Set<Long> tableIds = sample(layout, TABLES_PER_MEND);
-    ObservedCatalog inventory = new ObservedCatalog(foreignInAudits);
-    inventory.assume(layout);
-    inventory.inspectViews(
+    ObservedCatalog observed = new ObservedCatalog(foreignInAudits);
+    observed.assume(layout);
+    observed.inspectViews(
         auditCatalog,
         namespace::mayHoldViews,
         name -> layout.views().containsKey(name) || layout.showsAnyOf(tableIds, name));
-    inventory.inspectStores(
-        auditCatalog, layout.stores(), table -> tableIds.contains(table.tableId()));
+    observed.inspectStoredTables(
+        auditCatalog, layout.storedTables(), table -> tableIds.contains(table.tableId()));
     boolean intact =
-        inventory.holds(layout, last.refusals())
-            && inventory.fingerprints().keySet().stream()
+        observed.holds(layout, last.refusals())
+            && observed.fingerprints().keySet().stream()
                 .allMatch(name -> layout.has(name) || last.refusals().of(name, layout).isPresent());
     if (intact) {
       nextToMend.updateAndGet(
-          next -> (next + tableIds.size()) % Math.max(1, layout.ownerIds().size()));
+          next -> (next + tableIds.size()) % Math.max(1, layout.tableIds().size()));
     }
     onlyRefused.set(intact && !last.refusals().isEmpty());
     return intact && last.refusals().isEmpty();
@@ -216,32 +216,32 @@ public final class HiveViews implements Views {
       boolean known =
           last == null ? cut.settled() : last.cut().equals(cut) && (cut.settled() || !afterFailure);
       Refusals earlier = last == null ? new Refusals() : last.refusals();
-      ObservedCatalog inventory = new ObservedCatalog(foreign);
+      ObservedCatalog observed = new ObservedCatalog(foreign);
       if (shown != null && known && cut.digest().equals(shown.digest())) {
-        inventory.assume(shown);
-        inspectChanges(inventory, shown, wanted, reconcile);
+        observed.assume(shown);
+        inspectChanges(observed, shown, wanted, reconcile);
       }
       // One thing out of place is a reason to look at all.
-      boolean looksAtAll = shown == null || !inventory.holds(shown, earlier);
+      boolean looksAtAll = shown == null || !observed.holds(shown, earlier);
       if (looksAtAll) {
         superseded.clear();
-        inventory.inspectViews(catalog, namespace::mayHoldViews, wanted::has);
-        inventory.inspectStores(catalog, wanted.stores(), table -> true);
+        observed.inspectViews(catalog, namespace::mayHoldViews, wanted::has);
+        observed.inspectStoredTables(catalog, wanted.storedTables(), table -> true);
       }
       Refusals refusals =
           looksAtAll || reconcile.isPresent()
-              ? earlier.toRetry(name -> inventory.mayDiffer(name, wanted))
+              ? earlier.toRetry(name -> observed.mayDiffer(name, wanted))
               : earlier.carriedOver(wanted);
       ViewPlan plan =
           ViewPlan.of(
               cut.seqno(),
               shown,
               wanted,
-              inventory.fingerprints(),
-              inventory.foreign(),
+              observed.fingerprints(),
+              observed.foreign(),
               clock::hasBeenVisibleFor);
       Cut left =
-          new PublishRun(catalog, clock, superseded, inventory, shown, wanted, refusals)
+          new PublishRun(catalog, clock, superseded, observed, shown, wanted, refusals)
               .run(cut, plan);
       if (cut.listing() == Cut.Listing.NONE) {
         cutViews.show(left);
@@ -290,19 +290,19 @@ public final class HiveViews implements Views {
 
   /** Looks at the views that are about to change. A mend also looks at all lists, and its scope. */
   private void inspectChanges(
-      ObservedCatalog inventory,
+      ObservedCatalog observed,
       DesiredCatalog shown,
       DesiredCatalog wanted,
       Optional<Scope> reconcile) {
     Set<ViewName> doubted = shown.viewsDifferingFrom(wanted);
     if (reconcile.isPresent()) {
       Scope scope = reconcile.get();
-      inventory.inspectViews(catalog, namespace::mayHoldViews, scope.views().or(doubted::contains));
-      inventory.inspectStores(
-          catalog, wanted.stores(), table -> scope.tableIds().contains(table.tableId()));
+      observed.inspectViews(catalog, namespace::mayHoldViews, scope.views().or(doubted::contains));
+      observed.inspectStoredTables(
+          catalog, wanted.storedTables(), table -> scope.tableIds().contains(table.tableId()));
     } else if (!doubted.isEmpty()) {
       Set<String> databases = doubted.stream().map(ViewName::database).collect(toSet());
-      inventory.inspectViews(catalog, databases::contains, doubted::contains);
+      observed.inspectViews(catalog, databases::contains, doubted::contains);
     }
   }
 

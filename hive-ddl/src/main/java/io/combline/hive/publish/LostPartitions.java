@@ -22,18 +22,18 @@ import java.util.Set;
  */
 record LostPartitions(DesiredCatalog shown, List<StoredTable> tables) {
   /** Only what is still wanted has been looked for, and only that is made again. */
-  static LostPartitions of(DesiredCatalog shown, DesiredCatalog wanted, ObservedCatalog inventory) {
+  static LostPartitions of(DesiredCatalog shown, DesiredCatalog wanted, ObservedCatalog observed) {
     Map<StoredTable, TablePartitions> before =
-        shown.stores().stream().collect(toMap(TablePartitions::table, s -> s));
+        shown.storedTables().stream().collect(toMap(TablePartitions::table, s -> s));
     return new LostPartitions(
         shown,
-        wanted.stores().stream()
+        wanted.storedTables().stream()
             .filter(
                 store -> {
                   TablePartitions read = before.get(store.table());
                   List<Long> needed = read == null ? List.of() : read.partitions();
-                  return inventory.has(store.table())
-                      ? inventory.missingPartitions(store).stream().anyMatch(needed::contains)
+                  return observed.has(store.table())
+                      ? observed.missingPartitions(store).stream().anyMatch(needed::contains)
                       : !needed.isEmpty();
                 })
             .map(TablePartitions::table)

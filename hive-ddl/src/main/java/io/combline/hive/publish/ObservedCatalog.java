@@ -45,7 +45,9 @@ final class ObservedCatalog {
         .keySet()
         .removeIf(name -> foreign.contains(name) && layout.sideViews().containsKey(name));
     fingerprints.keySet().forEach(name -> databases.add(name.database()));
-    layout.stores().forEach(store -> partitions.put(store.table(), Set.copyOf(store.partitions())));
+    layout
+        .storedTables()
+        .forEach(store -> partitions.put(store.table(), Set.copyOf(store.partitions())));
   }
 
   /**
@@ -134,12 +136,14 @@ final class ObservedCatalog {
   }
 
   /** Lists the internal database, and the partitions of the stores that are doubted or new. */
-  void inspectStores(
-      CatalogReader catalog, Collection<TablePartitions> stores, Predicate<StoredTable> doubted) {
+  void inspectStoredTables(
+      CatalogReader catalog,
+      Collection<TablePartitions> storedTables,
+      Predicate<StoredTable> doubted) {
     Set<String> present = catalog.tables(catalog.namespace().database());
     partitions.keySet().removeIf(doubted.or(table -> !present.contains(table.name())));
     List<TablePartitions> unknown =
-        stores.stream()
+        storedTables.stream()
             .filter(store -> present.contains(store.table().name()) && !has(store.table()))
             .toList();
     List<Set<Long>> found = catalog.sessions().map(unknown, store -> partitions(catalog, store));
@@ -159,10 +163,10 @@ final class ObservedCatalog {
                 .filter(view -> !view.fingerprint().equals(fingerprints.get(view.name())))
                 .map(LiveView::name),
             outdated(layout).stream().map(SideView::name));
-    Set<Long> excused = known.storeOwnerIds();
+    Set<Long> excused = known.incompleteTableIds();
     return assumed
         && differing.allMatch(name -> known.of(name, layout).isPresent())
-        && layout.stores().stream()
+        && layout.storedTables().stream()
             .filter(store -> !excused.contains(store.table().tableId()))
             .allMatch(store -> has(store.table()) && missingPartitions(store).isEmpty());
   }

@@ -27,7 +27,7 @@ final class PublishRun {
   private final ViewStatements statements;
   private final CutClock clock;
   private final SupersededViews superseded;
-  private final ObservedCatalog inventory;
+  private final ObservedCatalog observed;
   private final @Nullable DesiredCatalog shown;
   private final DesiredCatalog wanted;
   private final Refusals refusals;
@@ -41,7 +41,7 @@ final class PublishRun {
       CatalogReader catalog,
       CutClock clock,
       SupersededViews superseded,
-      ObservedCatalog inventory,
+      ObservedCatalog observed,
       @Nullable DesiredCatalog shown,
       DesiredCatalog wanted,
       Refusals refusals) {
@@ -49,17 +49,17 @@ final class PublishRun {
     this.statements = new ViewStatements(catalog.namespace());
     this.clock = clock;
     this.superseded = superseded;
-    this.inventory = inventory;
+    this.observed = observed;
     this.shown = shown;
     this.wanted = wanted;
     this.refusals = refusals;
-    this.installer = new ViewInstaller(catalog, inventory, shown, wanted, refusals);
+    this.installer = new ViewInstaller(catalog, observed, shown, wanted, refusals);
   }
 
   /** Returns the cut that Hive is left with, which is a later owner's if one has overtaken us. */
   Cut run(Cut found, ViewPlan plan) {
     Cut old = withoutReadersOfLostStores(withList(found));
-    List<SideView> outdated = inventory.outdated(wanted);
+    List<SideView> outdated = observed.outdated(wanted);
     installer.declare(
         Stream.concat(
             plan.created().stream().map(LiveView::name), outdated.stream().map(SideView::name)));
@@ -105,7 +105,7 @@ final class PublishRun {
 
   /** Makes the views fail or go that would read a table while its partitions are being added. */
   private Cut withoutReadersOfLostStores(Cut found) {
-    LostPartitions lost = LostPartitions.of(shown == null ? wanted : shown, wanted, inventory);
+    LostPartitions lost = LostPartitions.of(shown == null ? wanted : shown, wanted, observed);
     if (lost.tables().isEmpty()) {
       return found;
     }
@@ -119,7 +119,7 @@ final class PublishRun {
       cut = found.unsettled().with(Cut.Listing.CURRENT);
       execute(statements.moveCut(cut, tokens));
     }
-    Set<ViewName> present = inventory.fingerprints().keySet();
+    Set<ViewName> present = observed.fingerprints().keySet();
     installer.drop(
         lost.mergedViews(catalog.namespace()).stream().filter(present::contains).toList());
     return cut;
@@ -130,15 +130,15 @@ final class PublishRun {
     Set<Long> histories =
         wanted.sideViews().values().stream()
             .filter(view -> view.kind() == SideView.Kind.HORIZON && !outdated.contains(view))
-            .map(SideView::ownerId)
+            .map(SideView::tableId)
             .collect(toSet());
     boolean readable =
         old.seqno() != Cut.NONE
-            && inventory
+            && observed
                 .fingerprints()
                 .containsKey(new ViewName(catalog.namespace().database(), Namespace.TRANSACTIONS));
     return outdated.stream()
-        .collect(partitioningBy(view -> readable && histories.contains(view.ownerId())));
+        .collect(partitioningBy(view -> readable && histories.contains(view.tableId())));
   }
 
   private void changeViewsBeforeCut(ViewPlan plan, List<SideView> beside) {
@@ -183,10 +183,10 @@ final class PublishRun {
 
   /** Of the definitions that are replaced after the move, those that are right until then. */
   private Set<String> outgoingTokens(ViewPlan plan) {
-    Map<ViewName, String> installed = inventory.fingerprints();
+    Map<ViewName, String> installed = observed.fingerprints();
     Set<String> tokens = new HashSet<>();
     for (LiveView view : plan.late()) {
-      if (refusals.ofStoresOf(view.name(), wanted).isEmpty()) {
+      if (refusals.ofTablesReadBy(view.name(), wanted).isEmpty()) {
         tokens.add(CutGuard.tokenOf(installed.getOrDefault(view.name(), "")));
       }
     }

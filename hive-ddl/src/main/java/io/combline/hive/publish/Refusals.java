@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 /** What Hive has refused since the last mend, each with its reason. */
 final class Refusals {
   /** By table or history id. No view may read these, since it would miss rows. */
-  private final Map<Long, String> stores = new HashMap<>();
+  private final Map<Long, String> storedTables = new HashMap<>();
 
   /** The views that could not be looked at, made, replaced or dropped. */
   private final Map<ViewName, String> views = new HashMap<>();
@@ -27,14 +27,14 @@ final class Refusals {
   /** The outdated merged views, which no cut can make fail, with the tables that they may read. */
   private final Map<ViewName, Set<Long>> stuck = new HashMap<>();
 
-  private final Map<Long, String> earlierStores = new HashMap<>();
+  private final Map<Long, String> earlierStoredTables = new HashMap<>();
   private final Map<ViewName, String> earlierViews = new HashMap<>();
 
   /** A copy without the stores that the layout no longer has. */
   Refusals carriedOver(DesiredCatalog layout) {
     Refusals copy = toRetry(name -> true);
-    copy.stores.putAll(stores);
-    copy.stores.keySet().retainAll(new HashSet<>(layout.ownerIds()));
+    copy.storedTables.putAll(storedTables);
+    copy.storedTables.keySet().retainAll(new HashSet<>(layout.tableIds()));
     copy.views.putAll(views);
     return copy;
   }
@@ -44,7 +44,7 @@ final class Refusals {
    */
   Refusals toRetry(Predicate<ViewName> stillStuck) {
     Refusals next = new Refusals();
-    next.earlierStores.putAll(stores);
+    next.earlierStoredTables.putAll(storedTables);
     next.earlierViews.putAll(views);
     stuck.forEach(
         (name, ids) -> {
@@ -56,15 +56,15 @@ final class Refusals {
   }
 
   Optional<String> earlier(TablePartitions store) {
-    return Optional.ofNullable(earlierStores.get(store.table().tableId()));
+    return Optional.ofNullable(earlierStoredTables.get(store.table().tableId()));
   }
 
   Optional<String> earlier(ViewName name) {
     return Optional.ofNullable(earlierViews.get(name));
   }
 
-  void ofStore(long ownerId, String reason) {
-    stores.put(ownerId, reason);
+  void ofStoredTable(long tableId, String reason) {
+    storedTables.put(tableId, reason);
   }
 
   void ofView(ViewName name, String reason) {
@@ -82,11 +82,11 @@ final class Refusals {
   }
 
   boolean isEmpty() {
-    return stores.isEmpty() && views.isEmpty();
+    return storedTables.isEmpty() && views.isEmpty();
   }
 
-  Set<Long> storeOwnerIds() {
-    return Set.copyOf(stores.keySet());
+  Set<Long> incompleteTableIds() {
+    return Set.copyOf(storedTables.keySet());
   }
 
   Optional<ViewName> stuckViewOf(long tableId) {
@@ -97,19 +97,22 @@ final class Refusals {
   }
 
   /** Why Hive lacks a table or partition that a view of the layout reads, if it does. */
-  Optional<String> ofStoresOf(ViewName name, DesiredCatalog layout) {
-    return layout.idsReadBy(name).flatMap(id -> Stream.ofNullable(stores.get(id))).findFirst();
+  Optional<String> ofTablesReadBy(ViewName name, DesiredCatalog layout) {
+    return layout
+        .idsReadBy(name)
+        .flatMap(id -> Stream.ofNullable(storedTables.get(id)))
+        .findFirst();
   }
 
   /** Why a view is not as the layout has it, or would be wrong. */
   Optional<String> of(ViewName name, DesiredCatalog layout) {
-    return ofStoresOf(name, layout).or(() -> Optional.ofNullable(views.get(name)));
+    return ofTablesReadBy(name, layout).or(() -> Optional.ofNullable(views.get(name)));
   }
 
   /** The tokens of the layout's views, but for those that would miss rows. */
   Set<String> rightTokens(DesiredCatalog layout) {
     return layout.fingerprints().entrySet().stream()
-        .filter(view -> ofStoresOf(view.getKey(), layout).isEmpty())
+        .filter(view -> ofTablesReadBy(view.getKey(), layout).isEmpty())
         .map(view -> CutGuard.tokenOf(view.getValue()))
         .collect(toSet());
   }
@@ -124,6 +127,6 @@ final class Refusals {
   }
 
   Set<String> reasons() {
-    return Stream.concat(stores.values().stream(), views.values().stream()).collect(toSet());
+    return Stream.concat(storedTables.values().stream(), views.values().stream()).collect(toSet());
   }
 }

@@ -33,7 +33,7 @@ final class ViewInstaller {
   private final SessionPool sessions;
   private final CatalogStatements ddl;
   private final ViewStatements statements;
-  private final ObservedCatalog inventory;
+  private final ObservedCatalog observed;
   private final Set<ViewName> unguarded;
   private final @Nullable DesiredCatalog shown;
   private final DesiredCatalog wanted;
@@ -42,15 +42,15 @@ final class ViewInstaller {
 
   ViewInstaller(
       CatalogReader catalog,
-      ObservedCatalog inventory,
+      ObservedCatalog observed,
       @Nullable DesiredCatalog shown,
       DesiredCatalog wanted,
       Refusals refusals) {
     this.sessions = catalog.sessions();
     this.statements = new ViewStatements(catalog.namespace());
     this.ddl = new CatalogStatements(catalog.namespace());
-    this.inventory = inventory;
-    this.unguarded = new HashSet<>(inventory.unguarded());
+    this.observed = observed;
+    this.unguarded = new HashSet<>(observed.unguarded());
     this.shown = shown;
     this.wanted = wanted;
     this.refusals = refusals;
@@ -60,7 +60,7 @@ final class ViewInstaller {
   void declare(Stream<ViewName> views) {
     Map<String, Optional<String>> databases = new LinkedHashMap<>();
     views
-        .filter(name -> !inventory.hasDatabase(name.database()))
+        .filter(name -> !observed.hasDatabase(name.database()))
         .forEach(name -> databases.putIfAbsent(name.database(), refusals.earlier(name)));
     refusedDatabases.putAll(
         attemptAll(
@@ -68,11 +68,11 @@ final class ViewInstaller {
             name -> databases.getOrDefault(name, Optional.empty()),
             ddl::createDatabase));
     List<TablePartitions> absent =
-        wanted.stores().stream().filter(store -> !inventory.has(store.table())).toList();
+        wanted.storedTables().stream().filter(store -> !observed.has(store.table())).toList();
     Map<TablePartitions, String> refused = attemptAll(absent, refusals::earlier, ddl::createTable);
     List<TablePartitions> incomplete =
-        wanted.stores().stream()
-            .filter(store -> !inventory.missingPartitions(store).isEmpty())
+        wanted.storedTables().stream()
+            .filter(store -> !observed.missingPartitions(store).isEmpty())
             .filter(store -> !refused.containsKey(store))
             .toList();
     refused.putAll(
@@ -80,16 +80,16 @@ final class ViewInstaller {
             incomplete,
             refusals::earlier,
             store ->
-                ddl.addPartitions(store, inventory.missingPartitions(store), sessions.server())));
-    refused.forEach((store, reason) -> refusals.ofStore(store.table().tableId(), reason));
+                ddl.addPartitions(store, observed.missingPartitions(store), sessions.server())));
+    refused.forEach((store, reason) -> refusals.ofStoredTable(store.table().tableId(), reason));
   }
 
   /** Why there is no use in trying to make a view. */
   private Optional<String> obstacle(ViewName name) {
     return refusals
-        .ofStoresOf(name, wanted)
+        .ofTablesReadBy(name, wanted)
         .or(() -> Optional.ofNullable(refusedDatabases.get(name.database())))
-        .or(() -> inventory.hidden(name));
+        .or(() -> observed.hidden(name));
   }
 
   void install(List<LiveView> views) {
@@ -122,7 +122,7 @@ final class ViewInstaller {
     Map<ViewName, String> refused = replace(texts);
     texts.keySet().stream().filter(name -> !refused.containsKey(name)).forEach(refusals::accepted);
     refused.keySet().stream()
-        .filter(name -> inventory.hidden(name).isPresent())
+        .filter(name -> observed.hidden(name).isPresent())
         .forEach(this::noteIfMerged);
     refused.forEach(refusals::ofView);
   }
@@ -149,7 +149,7 @@ final class ViewInstaller {
       if (reason == null) {
         refusals.accepted(name);
         unguarded.remove(name);
-        inventory.forget(name);
+        observed.forget(name);
       } else if (unguarded.contains(name) && wanted.has(name) && !name.merged()) {
         throw ComblineException.outside(
             "Cannot replace or drop %s, which an older release made. %s\nDrop it, or let Combline's user do so."
@@ -165,7 +165,7 @@ final class ViewInstaller {
   private void noteIfMerged(ViewName name) {
     if (name.merged()) {
       Stream.concat(Stream.ofNullable(shown), Stream.of(wanted))
-          .flatMap(layout -> layout.ownerOf(name).stream())
+          .flatMap(layout -> layout.tableIdOf(name).stream())
           .forEach(id -> refusals.stuck(id, name));
     }
   }

@@ -91,7 +91,7 @@ record ViewStatements(Namespace namespace) {
 
   /** Records whether the cut is settled, and does not move it. */
   String markCut(Cut cut) {
-    return Templates.render("mark-view", Map.of("view", cutView(), "marks", cut.settledMark()));
+    return Templates.call("markView", cutView(), cut.settledMark());
   }
 
   String liveView(LiveView view, DesiredCatalog layout) {
@@ -107,7 +107,7 @@ record ViewStatements(Namespace namespace) {
         Map.of(
             "marks", marks(BRIDGE),
             "oldQuery", from.query(),
-            "oldValues", to.valuesFrom(from),
+            "oldMappings", to.mappingsFrom(from),
             "oldToken", CutGuard.tokenOf(from.fingerprint()),
             "seqno", layout.seqno()));
     return Templates.render("bridge", variables);

@@ -78,7 +78,7 @@ public final class SessionPool implements AutoCloseable {
     HiveSession session = HiveSession.open(settings);
     try {
       if (session.server().locks()) {
-        session.runScript(Templates.render("without-locks", Map.of("server", session.server())));
+        session.runScript(Templates.call("withoutLocks", session.server()));
       }
       return session;
     } catch (RuntimeException e) {

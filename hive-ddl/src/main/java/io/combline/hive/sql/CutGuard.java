@@ -1,16 +1,17 @@
 package io.combline.hive.sql;
 
 /**
- * What a view needs to tell whether it is too old for the cut that a query meets it with. It is not
- * if the cut is from before the view's commit, or lists the view's token.
+ * What a view needs to check that its definition is not too old for the cut that a query reads. It
+ * is new enough if the cut lists its token, or is from before its commit.
  *
- * @param cutView qualified and quoted
- * @param identity of the storage, since another one in its place has the same commit numbers
+ * @param cutView the qualified and quoted name of {@code cut_details}
+ * @param identity the storage's id, since a new storage in its place has the same commit numbers
+ * @param commit the commit whose publish made the view
  */
 public record CutGuard(String cutView, String identity, long commit, String token) {
   private static final int TOKEN_LENGTH = 10;
 
-  /** What stands in the cut for the definition that has this fingerprint. */
+  /** Returns the short form of a fingerprint, by which the cut lists a definition. */
   public static String tokenOf(String fingerprint) {
     return fingerprint.substring(0, Math.min(TOKEN_LENGTH, fingerprint.length()));
   }

@@ -3,19 +3,20 @@ package io.combline.hive.sql;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.TimeText;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a field's value comes from in rows of an older layout.
+ * Says where a field of a query comes from in one stored table, which may be of an older version.
  *
- * @param from the field that has it there; null if there is none
- * @param fill the value then, as staging text; null for NULL
- * @param position of the column in a partial row's mask, from 1; 0 if there is none
+ * @param from the stored field that has the value; null if the table has none
+ * @param fill the value of every row if the table has none, as staging text; null for NULL
+ * @param position the column's digit in a partial row's op, from 1; 0 if it has none
  */
 public record FieldMapping(
     StoredField field, @Nullable StoredField from, @Nullable String fill, int position) {
 
-  /** For rows from before the field's column was added. */
+  /** Maps a field to its column's default, for the rows from before the column was added. */
   public static FieldMapping filled(StoredField field, Column column) {
     String fill = column.fill();
 
@@ -29,13 +30,20 @@ public record FieldMapping(
     return from != null;
   }
 
+  public String quotedSource() {
+    return HiveQl.quoted(Objects.requireNonNull(from).name());
+  }
+
   public boolean hasFill() {
     return fill != null;
   }
 
-  /** Hive's optimizer keeps constants as decimals, which have no -0, NaN or infinities. */
+  /**
+   * Whether the default is -0, NaN or infinite. Hive's optimizer keeps constants as decimals, which
+   * cannot be any of those.
+   */
   public boolean fillIsNoDecimal() {
-    return field.floating() && fill != null && fill.matches("-0(\\.0*)?|NaN|-?Infinity");
+    return field.isFloating() && fill != null && fill.matches("-0(\\.0*)?|NaN|-?Infinity");
   }
 
   public boolean unchanged() {
@@ -46,15 +54,18 @@ public record FieldMapping(
     return from != null && !from.type().equals(field.type());
   }
 
-  /** Hive 3's vectorized cast of a short decimal forgets to scale it. */
+  /**
+   * Whether one CAST converts the value, without going through STRING. A decimal must go through
+   * STRING, since Hive 3's vectorized cast of a short decimal forgets to scale it.
+   */
   public boolean castsDirectly() {
     return from != null
-        && from.numeric()
-        && field.numeric()
+        && from.isNumeric()
+        && field.isNumeric()
         && from.type().kind() != ColumnType.Kind.DECIMAL;
   }
 
-  /** Whether the text of a date becomes that of a time. */
+  /** Whether a DATE column became a TIMESTAMP, so that its text needs a time of day. */
   public boolean gainsMidnight() {
     return from != null
         && from.timeAsText()

@@ -10,14 +10,14 @@ import java.util.stream.Stream;
 
 /** Writes text into HiveQL so that it stays text. Templates know this class as {@code $hiveql}. */
 public final class HiveQl {
-  /** The width of the metastore's column for them. */
+  /** The metastore keeps a column's comment in a column of this width. */
   private static final int MAX_COLUMN_COMMENT = 256;
 
   private static final Pattern PLAIN_NAME = Pattern.compile("[a-z][a-z0-9_]*");
 
   private static final Pattern NUL_BEFORE_DIGIT = Pattern.compile("(?<=\\x00)(?=[0-9])");
 
-  /** What Hive 4's parser refuses as a bare name, and what Hive 3's documentation adds. */
+  /** The words that Hive 4's parser refuses as bare names, and those that Hive 3's manual adds. */
   private static final Set<String> RESERVED =
       Set.of(
           """
@@ -40,8 +40,9 @@ public final class HiveQl {
   private HiveQl() {}
 
   /**
-   * A string literal of printable ASCII. It has no quote, semicolon, dollar sign or double hyphen
-   * inside, since Beeline and Hive's variable substitution act on those before the parser does.
+   * Returns a string literal of printable ASCII. It has no quote, semicolon, dollar sign or double
+   * hyphen inside, since Beeline and Hive's variable substitution act on those before the parser
+   * does.
    */
   public static String literal(String text) {
     StringBuilder literal = new StringBuilder("'");
@@ -60,8 +61,9 @@ public final class HiveQl {
   }
 
   /**
-   * An expression for a string in a query. Hive's optimizer prints each constant and parses it
-   * again, and then takes a NUL and the digits after it for an octal escape.
+   * Returns an expression for a string in a query. A literal is not always enough: Hive's optimizer
+   * prints each constant and parses it again, and then takes a NUL and the digits after it for an
+   * octal escape.
    */
   public static String string(String text) {
     String[] pieces = NUL_BEFORE_DIGIT.split(text);
@@ -70,12 +72,12 @@ public final class HiveQl {
         : Stream.of(pieces).map(HiveQl::unfolded).collect(joining(", ", "concat(", ")"));
   }
 
-  /** An expression for a string, which the optimizer cannot fold into a constant. */
+  /** Returns an expression for a string that the optimizer cannot fold into a constant. */
   public static String unfolded(String text) {
     return "if(rand() < 2, " + literal(text) + ", '')";
   }
 
-  /** A literal cut to the length that every metastore takes for a column's comment. */
+  /** Returns a literal that is shortened to what every metastore takes as a column's comment. */
   public static String columnComment(String text) {
     int end = Math.min(text.length(), MAX_COLUMN_COMMENT);
     boolean splitsPair = end < text.length() && Character.isLowSurrogate(text.charAt(end));
@@ -90,12 +92,26 @@ public final class HiveQl {
     return PLAIN_NAME.matcher(name).matches() && !RESERVED.contains(name) ? name : quoted(name);
   }
 
-  /** The name as a statement can have it after FROM. */
+  /** Returns the name as it is written after FROM. */
   public static String qualified(PublishedName name) {
     return qualified(name.database(), name.table());
   }
 
   public static String qualified(String database, String table) {
     return quotedIfNeeded(database) + "." + quotedIfNeeded(table);
+  }
+
+  /**
+   * Joins lines of HiveQL into one, so that a template can lay an expression out over several.
+   * Literals are not affected, since {@link #literal} escapes line breaks.
+   */
+  public static String oneLine(String text) {
+    StringBuilder joined = new StringBuilder();
+    for (String line : text.lines().map(String::strip).filter(one -> !one.isEmpty()).toList()) {
+      boolean tight =
+          joined.isEmpty() || joined.charAt(joined.length() - 1) == '(' || line.startsWith(")");
+      joined.append(tight ? "" : " ").append(line);
+    }
+    return joined.toString();
   }
 }

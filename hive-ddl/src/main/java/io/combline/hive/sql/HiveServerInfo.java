@@ -1,8 +1,8 @@
 package io.combline.hive.sql;
 
 /**
- * What statements must know of a HiveServer2.
+ * The facts about a HiveServer2 on which statements depend.
  *
- * @param locks whether it has a lock manager on
+ * @param locks whether its lock manager is on
  */
 public record HiveServerInfo(int major, boolean locks) {}

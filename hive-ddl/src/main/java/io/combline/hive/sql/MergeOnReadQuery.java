@@ -1,6 +1,8 @@
 package io.combline.hive.sql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
@@ -8,13 +10,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
- * A query that applies staged changes to base rows: the body of a live view and of a merge.
+ * A query that applies staged lines to base rows. It is the body of a live view and of a merge.
+ * {@code hive-macros.vm} has its SQL, and explains it.
  *
- * @param key the column ids; empty for a multiset
- * @param partial whether some staged lines may be partial rows
- * @param header what the staging tables call a line's op, seqno and row id
+ * @param key the ids of the key's columns; empty if the table has no key
+ * @param partial whether some staged lines may be partial rows, which set only some columns
+ * @param header the names of a line's op, seqno and row id in the staging tables
  */
 public record MergeOnReadQuery(
     List<StoredField> fields,
@@ -25,17 +29,35 @@ public record MergeOnReadQuery(
     List<TableScan> stagings) {
   private static final int MOST_NARROW_FIELDS = 200;
 
-  /** One column of the key, with its raw companion's name, or empty text if the query has none. */
-  public record KeyPart(StoredField field, String rawName) {}
+  /**
+   * One column of the key.
+   *
+   * @param rawName the name of its raw field, or empty text if the query has none
+   * @param alias its name in the subquery of the changed keys
+   */
+  public record KeyPart(StoredField field, String rawName, String alias) {
+    public boolean hasRaw() {
+      return !rawName.isEmpty();
+    }
+  }
+
+  /** The fields of one type. A query over partial rows packs them into an array of this name. */
+  public record FieldArray(String name, List<StoredField> fields) {
+    public String fieldNames() {
+      return names(fields, "");
+    }
+  }
 
   /**
-   * Where a field is when a row is packed into an array for each type.
+   * How a query over partial rows finds a field's value among the lines of one key.
    *
-   * @param place among the query's fields, from 1
-   * @param array from 1
-   * @param index within the array, from 0
+   * @param name the field's name
+   * @param array the name of the array that has the field
+   * @param index the field's index in that array, from 0
+   * @param unsetMasks a regular expression that matches all leading masks that leave the field
+   *     unset
    */
-  public record ArraySlot(StoredField field, int place, int array, int index) {}
+  public record ArraySlot(String name, String array, int index, String unsetMasks) {}
 
   public MergeOnReadQuery {
     fields = List.copyOf(fields);
@@ -45,6 +67,10 @@ public record MergeOnReadQuery(
     stagings = List.copyOf(stagings);
   }
 
+  /**
+   * Whether it has so many fields that the time of CREATE VIEW counts for more than that of a
+   * query.
+   */
   public boolean wide() {
     return fields.size() > MOST_NARROW_FIELDS;
   }
@@ -53,34 +79,72 @@ public record MergeOnReadQuery(
     return fields.stream().anyMatch(StoredField::timeAsText);
   }
 
-  /** The fields of each type, in the order in which the types first occur. */
-  public List<List<StoredField>> arrays() {
-    return List.copyOf(
-        fields.stream()
-            .collect(groupingBy(field -> field.type().toString(), LinkedHashMap::new, toList()))
-            .values());
+  public boolean hasKey() {
+    return !key.isEmpty();
   }
 
-  /** One for each field, in their order. */
+  public boolean hasBase() {
+    return !bases.isEmpty();
+  }
+
+  /** Returns the fields' names with commas between them, each after a prefix such as "line.". */
+  public String fieldNames(String prefix) {
+    return names(fields, prefix);
+  }
+
+  private static String names(List<StoredField> fields, String prefix) {
+    return fields.stream().map(field -> prefix + field.name()).collect(joining(", "));
+  }
+
+  /** Groups the fields by type, in the order in which the types first occur. */
+  public List<FieldArray> arrays() {
+    List<FieldArray> arrays = new ArrayList<>();
+    fields.stream()
+        .collect(groupingBy(field -> field.type().toString(), LinkedHashMap::new, toList()))
+        .forEach((type, ofType) -> arrays.add(new FieldArray("v" + (arrays.size() + 1), ofType)));
+    return arrays;
+  }
+
+  /** Returns a slot for each field, in the fields' order. */
   public List<ArraySlot> slots() {
-    Map<String, Integer> arrays = new HashMap<>();
+    Map<String, String> arrayOfType = new HashMap<>();
+    arrays()
+        .forEach(array -> arrayOfType.put(array.fields().get(0).type().toString(), array.name()));
     Map<String, Integer> lengths = new HashMap<>();
     List<ArraySlot> slots = new ArrayList<>();
     for (StoredField field : fields) {
-      String type = field.type().toString();
-      int array = arrays.computeIfAbsent(type, unused -> arrays.size() + 1);
-      slots.add(
-          new ArraySlot(field, slots.size() + 1, array, lengths.merge(type, 1, Integer::sum) - 1));
+      String array = requireNonNull(arrayOfType.get(field.type().toString()));
+      int index = lengths.merge(array, 1, Integer::sum) - 1;
+      slots.add(new ArraySlot(field.name(), array, index, unsetMasks(slots.size() + 1)));
     }
     return slots;
   }
 
-  public List<KeyPart> keyParts() {
-    return key.stream().map(this::keyPart).toList();
+  /** A line's mask has a letter for its op, and a digit for each field. */
+  public int maskLength() {
+    return 1 + fields.size();
   }
 
-  private KeyPart keyPart(int columnId) {
+  /**
+   * One round of the group matches one whole mask that has 0 for the field at a position from 1.
+   * The repetition is possessive, so what follows in a pattern cannot take a mask back from it.
+   */
+  private String unsetMasks(int position) {
+    return "^(.{" + position + "}0.{" + (fields.size() - position) + "})*+";
+  }
+
+  public List<KeyPart> keyParts() {
+    return IntStream.range(0, key.size()).mapToObj(this::keyPart).toList();
+  }
+
+  /** Returns the aliases of the key's columns, with commas between them. */
+  public String keyAliases() {
+    return keyParts().stream().map(KeyPart::alias).collect(joining(", "));
+  }
+
+  private KeyPart keyPart(int index) {
+    int columnId = key.get(index);
     List<StoredField> own = fields.stream().filter(field -> field.columnId() == columnId).toList();
-    return new KeyPart(own.get(0), own.size() > 1 ? own.get(1).name() : "");
+    return new KeyPart(own.get(0), own.size() > 1 ? own.get(1).name() : "", "key" + (index + 1));
   }
 }

@@ -5,18 +5,20 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Sends a merged row to one of some parts by its key, halving them at each step.
+ * A binary search that finds the part into which a merged row goes, by its key.
  *
- * @param part the first of them
- * @param fence the key at which the second half begins; empty if there is one part
- * @param halves the routes of the keys below the fence and of the others; none for one part
+ * @param part the id of the first of the parts that are left
+ * @param splitPoint the key at which the second half of them begins; empty if one part is left
+ * @param halves the searches below the split point and from it on; empty if one part is left
  */
-public record PartRoute(long part, List<Bound> fence, List<PartRoute> halves) {
-  /** One column of a fence. */
+public record PartRoute(long part, List<Bound> splitPoint, List<PartRoute> halves) {
+  /** One column's value at a split point. */
   public record Bound(StoredField field, String value) {}
 
   /**
-   * @param splitPoints in order, the key at which each part after the first begins
+   * Builds the search among parts that have consecutive ids.
+   *
+   * @param splitPoints the key at which each part after the first begins, in order
    */
   public static PartRoute of(long firstPart, List<Column> key, List<List<String>> splitPoints) {
     if (splitPoints.isEmpty()) {

@@ -2,7 +2,7 @@ package io.combline.hive.sql;
 
 import java.util.List;
 
-/** One shard's live view within the view of all shards. */
+/** One shard's live view, as a branch of the UNION ALL over all shards. */
 public record ShardBranch(String label, String view, List<String> columns) {
   public boolean has(String column) {
     return columns.contains(column);

@@ -9,10 +9,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * A stored column: a source column, or the raw companion of one.
+ * A column of a stored table. A source column has one field, and a second, raw one if Hive cannot
+ * hold all of its values, such as the date 0000-00-00.
  *
- * @param raw whether it has the text of the source column's values that Hive cannot hold
- * @param type in the files, and in a query until its last step
+ * @param raw whether this is the field with the text of the values that Hive cannot hold
+ * @param type the type in the files, and in a query until its last step
  * @param shown the type that readers get
  */
 public record StoredField(
@@ -27,7 +28,7 @@ public record StoredField(
     return new StoredField(column.id(), true, column.storedRawName(), text, text);
   }
 
-  /** The ordinary columns, then the chosen raw companions. */
+  /** Returns a field for each column, followed by the raw fields of the chosen columns. */
   public static List<StoredField> all(TableSchema schema, Predicate<Column> withRaw) {
     return Stream.concat(
             schema.columns().stream().map(StoredField::of),
@@ -35,19 +36,31 @@ public record StoredField(
         .toList();
   }
 
-  public boolean binary() {
+  public boolean isBinary() {
     return type.kind() == Kind.BINARY;
   }
 
-  public boolean floating() {
+  public boolean isFloating() {
     return type.kind() == Kind.FLOAT || type.kind() == Kind.DOUBLE;
   }
 
-  public boolean numeric() {
+  public boolean isNumeric() {
     return switch (type.kind()) {
       case TINYINT, SMALLINT, INT, BIGINT, DECIMAL, FLOAT, DOUBLE -> true;
       case BOOLEAN, DATE, TIMESTAMP, STRING, BINARY -> false;
     };
+  }
+
+  public boolean isBoolean() {
+    return type.kind() == Kind.BOOLEAN;
+  }
+
+  /**
+   * Its type in a staging table. BINARY is declared STRING there, since Hive's vectorized reader
+   * corrupts a BINARY that follows a field with an escape.
+   */
+  public ColumnType stagingType() {
+    return isBinary() ? ColumnType.of(Kind.STRING) : type;
   }
 
   public StoredField named(String changed) {
@@ -59,12 +72,12 @@ public record StoredField(
     return !type.equals(shown);
   }
 
-  /** For a view that gives it in the type that the files have. */
+  /** Returns this field as a view shows it that leaves it in the type of the files. */
   public StoredField stored() {
     return new StoredField(columnId, raw, name, type, type);
   }
 
-  /** For a table that has it in the type that readers get. */
+  /** Returns this field as a table has it that stores it in the type that readers get. */
   public StoredField typed() {
     return new StoredField(columnId, raw, name, shown, shown);
   }

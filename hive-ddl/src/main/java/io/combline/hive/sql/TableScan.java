@@ -7,34 +7,34 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * The rows that a query takes from one staging or base table.
+ * The rows that a query reads from one staging table, base table or subquery.
  *
- * @param filter a condition on them; empty for all
- * @param base64 whether binary values are text there
- * @param values one for each field of the query
+ * @param filter a condition on the rows, or empty text to read all
+ * @param base64 whether the table has binary values as base64 text
+ * @param mappings where each field of the query comes from
  */
-public record TableScan(String table, String filter, boolean base64, List<FieldMapping> values) {
+public record TableScan(String table, String filter, boolean base64, List<FieldMapping> mappings) {
   /**
-   * Digits that follow each other in a partial row's mask.
+   * A run of neighbouring digits in a partial row's op, which says which columns the row sets.
    *
-   * @param position of the first, from 1; 0 for fields that no line sets
+   * @param position the first digit's position, from 1; or 0 for fields that this table lacks
    */
   public record MaskRun(int position, int length) {}
 
   public TableScan {
-    values = List.copyOf(values);
+    mappings = List.copyOf(mappings);
   }
 
-  /** Where the digits for the query's fields are, in as few pieces as can be. */
+  /** Says where the digits for the query's fields are in an op, in as few runs as possible. */
   public List<MaskRun> maskRuns() {
     List<MaskRun> runs = new ArrayList<>();
-    for (FieldMapping value : values) {
+    for (FieldMapping mapping : mappings) {
       MaskRun last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
       if (last != null
-          && value.position() == (last.position() == 0 ? 0 : last.position() + last.length())) {
+          && mapping.position() == (last.position() == 0 ? 0 : last.position() + last.length())) {
         runs.set(runs.size() - 1, new MaskRun(last.position(), last.length() + 1));
       } else {
-        runs.add(new MaskRun(value.position(), 1));
+        runs.add(new MaskRun(mapping.position(), 1));
       }
     }
     return runs;
@@ -66,5 +66,11 @@ public record TableScan(String table, String filter, boolean base64, List<FieldM
               return new FieldMapping(field, naming.apply(from), null, index + 1);
             })
         .toList();
+  }
+
+  /** Whether a field's value must be decoded from base64. */
+  public boolean hasAsBase64(FieldMapping mapping) {
+    StoredField from = mapping.from();
+    return base64 && from != null && from.isBinary();
   }
 }

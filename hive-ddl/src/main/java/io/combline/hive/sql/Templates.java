@@ -6,23 +6,27 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.stream.Collectors;
 import org.apache.velocity.Template;
 import org.apache.velocity.VelocityContext;
 import org.apache.velocity.app.VelocityEngine;
 import org.apache.velocity.runtime.resource.loader.ClasspathResourceLoader;
 
-/** Renders the bundled templates. Safe for many threads. */
+/** Renders the templates that come with Combline. It is safe for many threads. */
 public final class Templates {
-  /** Where the bundled templates are on the class path. */
+  /** The folder on the class path that has the templates of Hive and of ddlscan. */
   private static final String FOLDER = "ddlscan/";
 
-  /** The macros that the pipeline and ddlscan share. */
-  private static final String MACROS = "hive-macros.vm";
+  /** The files whose macros every template can use. */
+  private static final List<String> MACROS =
+      List.of("hive-macros.vm", "hive-statements.vm", "warehouse-macros.vm", "batch-macros.vm");
 
-  /** Starts on first use: a process that finds Hive up to date never pays for it. */
+  /** Velocity starts on first use, so a process that finds Hive up to date never pays for it. */
   private static final class Engine {
     static final VelocityEngine INSTANCE = start();
 
@@ -34,8 +38,7 @@ public final class Templates {
       settings.put("resource.loader.class.modification_check_interval", "0");
       settings.put(
           "velocimacro.library.path",
-          String.join(
-              ",", FOLDER + MACROS, FOLDER + "warehouse-macros.vm", FOLDER + "batch-macros.vm"));
+          MACROS.stream().map(file -> FOLDER + file).collect(Collectors.joining(",")));
       settings.put("runtime.strict_mode.enable", "true");
       settings.put("velocimacro.max_depth", "60");
       VelocityEngine engine = new VelocityEngine(settings);
@@ -46,34 +49,50 @@ public final class Templates {
 
   private Templates() {}
 
-  /** One of the pipeline's statements for Hive. */
+  /** Renders a statement or script for Hive from the folder {@code pipeline}. */
   public static String render(String template, Map<String, ?> variables) {
-    return renderFile(path(template), variables);
+    return renderFile("pipeline/" + template + ".vm", variables);
   }
 
   public static String renderFile(String file, Map<String, ?> variables) {
-    VelocityContext context = new VelocityContext(new HashMap<>(variables));
-    context.put("hiveql", HiveQl.class);
+    return renderResource(FOLDER + file, List.of(), variables).strip();
+  }
+
+  /**
+   * Renders a template from anywhere on the class path, and leaves its white space as it is.
+   *
+   * @param macros the paths of further files with macros that it uses
+   */
+  public static String renderResource(String path, List<String> macros, Map<String, ?> variables) {
     StringWriter text = new StringWriter();
-    bundled(file).merge(context, text);
+    Engine.INSTANCE.getTemplate(path).merge(context(variables), text, macros);
+    return text.toString();
+  }
+
+  /** Renders a statement that is too short for a file, and is a macro in hive-statements.vm. */
+  public static String call(String macro, Object... arguments) {
+    Map<String, Object> variables = new LinkedHashMap<>();
+    for (Object argument : arguments) {
+      variables.put("argument" + variables.size(), argument);
+    }
+    StringWriter text = new StringWriter();
+    Engine.INSTANCE.invokeVelocimacro(
+        macro, macro, variables.keySet().toArray(String[]::new), context(variables), text);
     return text.toString().strip();
   }
 
-  /** A template of this release, which may use the macros. */
+  private static VelocityContext context(Map<String, ?> variables) {
+    VelocityContext context = new VelocityContext(new HashMap<>(variables));
+    context.put("hiveql", HiveQl.class);
+    return context;
+  }
+
+  /** Returns one of the bundled templates, for a caller that has its own context. */
   public static Template bundled(String file) {
     return Engine.INSTANCE.getTemplate(FOLDER + file);
   }
 
-  /** The source of a template and of the macros, which tells one release's SQL from another's. */
-  public static String source(String template) {
-    return read(MACROS) + read(path(template));
-  }
-
-  private static String path(String template) {
-    return "pipeline/" + template + ".vm";
-  }
-
-  /** The text of a file among the bundled templates. */
+  /** Returns the text of a file among the bundled templates. */
   public static String read(String resource) {
     try (InputStream bytes = Templates.class.getResourceAsStream("/" + FOLDER + resource)) {
       return new String(

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 /**
  * What Hive should hold for one state. Unfinished copies and shadow tables have no part in it.
  *
- * @param fedBy by history id, the tables whose stores it reads too
+ * @param historyInputs by history id, the tables whose stores it reads too
  * @param digest differs whenever a view or a partition does
  */
 public record DesiredCatalog(
@@ -36,8 +36,8 @@ public record DesiredCatalog(
     long seqno,
     Map<ViewName, LiveView> views,
     Map<ViewName, SideView> sideViews,
-    List<TablePartitions> stores,
-    Map<Long, List<Long>> fedBy,
+    List<TablePartitions> storedTables,
+    Map<Long, List<Long>> historyInputs,
     String digest) {
   public static DesiredCatalog of(Namespace namespace, SourceState state) {
     Map<ViewName, LiveView> views = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ public record DesiredCatalog(
         if (views.put(view.name(), view) != null) {
           throw new IllegalArgumentException("Two tables are published as " + view.name());
         }
-        read.addAll(view.stores());
+        read.addAll(view.storedTables());
         if (table.id() != SourceState.TRANSACTIONS) {
           beside.add(SideView.merged(namespace, state.identity(), view));
         }
@@ -69,16 +69,16 @@ public record DesiredCatalog(
         read.addAll(TablePartitions.of(table.id(), dropped.fileSet()));
       }
     }
-    Map<Long, List<Long>> fedBy = new HashMap<>();
+    Map<Long, List<Long>> historyInputs = new HashMap<>();
     // Of two histories that have had the same name, the one that has it now goes first.
     Comparator<History> order =
         Comparator.comparing(History::attached).thenComparing(history -> history.last().from());
     for (History history : state.histories().values().stream().sorted(order.reversed()).toList()) {
       beside.addAll(new HistoryViews(namespace, history).all(state.identity()));
-      HistoryScans layers = new HistoryScans(namespace, history);
-      if (layers.damage().isEmpty()) {
-        read.addAll(layers.stores());
-        fedBy.put(
+      HistoryScans scans = new HistoryScans(namespace, history);
+      if (scans.damage().isEmpty()) {
+        read.addAll(scans.storedTables());
+        historyInputs.put(
             history.id(),
             history.uncompacted().values().stream().map(UncompactedChanges::tableId).toList());
       }
@@ -86,20 +86,20 @@ public record DesiredCatalog(
     Map<ViewName, SideView> sideViews = new LinkedHashMap<>();
     beside.forEach(view -> sideViews.putIfAbsent(view.name(), view));
     sideViews.keySet().removeAll(views.keySet());
-    Map<StoredTable, TablePartitions> stores = new LinkedHashMap<>();
-    read.forEach(store -> stores.merge(store.table(), store, TablePartitions::and));
+    Map<StoredTable, TablePartitions> storedTables = new LinkedHashMap<>();
+    read.forEach(store -> storedTables.merge(store.table(), store, TablePartitions::and));
     StringBuilder summary = new StringBuilder();
     views.values().forEach(view -> summary.append(view.fingerprint()));
     sideViews.values().forEach(view -> summary.append(view.fingerprint()));
-    stores.values().forEach(store -> summary.append(store.partitions()));
+    storedTables.values().forEach(store -> summary.append(store.partitions()));
     return new DesiredCatalog(
         state.identity(),
         state.commit(),
         state.seqno(),
         views,
         sideViews,
-        List.copyOf(stores.values()),
-        fedBy,
+        List.copyOf(storedTables.values()),
+        historyInputs,
         Digests.of(summary.toString()));
   }
 
@@ -116,20 +116,20 @@ public record DesiredCatalog(
   }
 
   /** The tables and histories that it reads. */
-  public List<Long> ownerIds() {
-    return stores.stream().map(store -> store.table().tableId()).distinct().toList();
+  public List<Long> tableIds() {
+    return storedTables.stream().map(store -> store.table().tableId()).distinct().toList();
   }
 
   /** The table or history that a view of that name shows. */
-  public Optional<Long> ownerOf(ViewName name) {
+  public Optional<Long> tableIdOf(ViewName name) {
     return Optional.ofNullable(views.get(name))
         .map(LiveView::tableId)
-        .or(() -> Optional.ofNullable(sideViews.get(name)).map(SideView::ownerId));
+        .or(() -> Optional.ofNullable(sideViews.get(name)).map(SideView::tableId));
   }
 
   /** Whether a view of that name shows one of these tables or histories. */
   public boolean showsAnyOf(Set<Long> ids, ViewName name) {
-    return ownerOf(name).filter(ids::contains).isPresent();
+    return tableIdOf(name).filter(ids::contains).isPresent();
   }
 
   /** The tables and histories whose stores a view of that name reads. */
@@ -140,8 +140,9 @@ public record DesiredCatalog(
         || (side != null && side.kind() == SideView.Kind.FAILING)) {
       return Stream.empty();
     }
-    return ownerOf(name).stream()
-        .flatMap(id -> Stream.concat(Stream.of(id), fedBy.getOrDefault(id, List.of()).stream()));
+    return tableIdOf(name).stream()
+        .flatMap(
+            id -> Stream.concat(Stream.of(id), historyInputs.getOrDefault(id, List.of()).stream()));
   }
 
   /** The names that only one of the two has, or that they define differently. */

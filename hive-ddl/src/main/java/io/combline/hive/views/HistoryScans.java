@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 /** Says where a history's lines are: in its parts, and in the files that it is fed. */
 public record HistoryScans(Namespace namespace, History history) {
   /** Its own tables, and those of its uncompacted changes. */
-  public List<TablePartitions> stores() {
+  public List<TablePartitions> storedTables() {
     return Stream.concat(
             history.stored().versions().stream()
                 .map(version -> store(version, history.stored().parts())),
@@ -91,14 +91,14 @@ public record HistoryScans(Namespace namespace, History history) {
    * @param exactly whether to read only the segments that there are now
    */
   public List<TableScan> uncompactedFolders(SchemaVersion layout, boolean exactly) {
-    List<TableScan> layers = new ArrayList<>();
+    List<TableScan> scans = new ArrayList<>();
     for (UncompactedChanges changes : history.uncompacted().values()) {
       Function<TablePartitions, String> segments =
           exactly
               ? MergeOnReadQueries::listed
               : store -> MergeOnReadQueries.unmerged(changes.fileSet());
       if (changes.opening() && fits(changes, changes.openingFileSet().schema(), layout)) {
-        layers.addAll(opening(changes, layout, segments));
+        scans.addAll(opening(changes, layout, segments));
       }
       for (TablePartitions store :
           TablePartitions.of(
@@ -111,7 +111,7 @@ public record HistoryScans(Namespace namespace, History history) {
                   + " AND seqno > "
                   + changes.since()
                   + (changes.ended() ? " AND seqno <= " + changes.until() : "");
-          layers.add(
+          scans.add(
               new TableScan(
                   namespace.qualified(store.table().name()),
                   filter,
@@ -120,7 +120,7 @@ public record HistoryScans(Namespace namespace, History history) {
         }
       }
     }
-    return layers;
+    return scans;
   }
 
   private static boolean fits(
@@ -155,7 +155,7 @@ public record HistoryScans(Namespace namespace, History history) {
             .map(field -> new FieldMapping(field, null, null, 0))
             .toList();
     return List.of(
-        opening, new TableScan(Templates.render("history-emptied", variables), "", false, nulls));
+        opening, new TableScan(Templates.call("truncateLine", changes.since()), "", false, nulls));
   }
 
   /** The table's fields and the history's differ only in their ids. */

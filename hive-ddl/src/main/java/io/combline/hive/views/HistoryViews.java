@@ -51,7 +51,7 @@ public record HistoryViews(Namespace namespace, History history) {
   }
 
   private SideView horizon(String identity) {
-    TableDeclaration heading =
+    TableDeclaration declaration =
         new TableDeclaration(
             horizonName().toString(),
             "The history is whole from this seqno on",
@@ -62,24 +62,24 @@ public record HistoryViews(Namespace namespace, History history) {
         SideView.Kind.HORIZON,
         // A purge changes the lines of several versions at once, as retention does.
         List.of(identity, history.horizon(), history.purgedSeqno()),
-        () -> Map.of("heading", heading, "horizon", history.horizon()));
+        () -> Map.of("declaration", declaration, "horizon", history.horizon()));
   }
 
   private SideView lines(SideView horizon, SchemaVersion version) {
-    HistoryScans layers = new HistoryScans(namespace, history);
+    HistoryScans scans = new HistoryScans(namespace, history);
     List<Part> parts = history.stored().parts();
     Stream<TableDeclaration.DeclaredColumn> fields =
         HistoryScans.fields(version.schema()).stream()
             .map(field -> new TableDeclaration.DeclaredColumn(field.stored(), ""));
-    TableDeclaration heading =
+    TableDeclaration declaration =
         new TableDeclaration(
             linesName(version).toString(),
             "Changes to " + version.schema().name(),
             Stream.concat(Stream.of(LineHeader.OP, LineHeader.SEQNO, LineHeader.ROW_ID), fields)
                 .toList());
-    Optional<String> damage = layers.damage();
+    Optional<String> damage = scans.damage();
     if (damage.isPresent()) {
-      return SideView.failing(linesName(version), history.id(), heading, damage.get());
+      return SideView.failing(linesName(version), history.id(), declaration, damage.get());
     }
     return SideView.of(
         linesName(version),
@@ -87,16 +87,16 @@ public record HistoryViews(Namespace namespace, History history) {
         SideView.Kind.LINES,
         List.of(
             horizon.fingerprint(),
-            layers.store(version, parts).partitions(),
-            layers.changesOutline()),
+            scans.store(version, parts).partitions(),
+            scans.changesOutline()),
         () ->
             Map.of(
-                "heading",
-                heading,
+                "declaration",
+                declaration,
                 "horizonToken",
                 CutGuard.tokenOf(horizon.fingerprint()),
                 "query",
-                layers.lines(version, parts, "", layers.uncompactedFolders(version, false))));
+                scans.lines(version, parts, "", scans.uncompactedFolders(version, false))));
   }
 
   private SideView listing(String identity, HistoryEpoch epoch) {
@@ -123,17 +123,17 @@ public record HistoryViews(Namespace namespace, History history) {
             new PublishedName(publishedName.database(), publishedName.table(), names),
             schema,
             query));
-    TableDeclaration heading =
+    TableDeclaration declaration =
         new TableDeclaration(name.toString(), "Every change to " + epoch.name(), columns);
     return SideView.of(
         name,
         history.id(),
         SideView.Kind.HISTORY,
-        List.of(identity, heading, query),
+        List.of(identity, declaration, query),
         () ->
             Map.of(
-                "heading",
-                heading,
+                "declaration",
+                declaration,
                 "query",
                 query,
                 "columns",
@@ -151,7 +151,7 @@ public record HistoryViews(Namespace namespace, History history) {
     return Templates.render(
         "as-of-view",
         Map.of(
-            "heading",
+            "declaration",
                 new TableDeclaration(
                     name.toString(),
                     schema.comment(),
@@ -166,7 +166,7 @@ public record HistoryViews(Namespace namespace, History history) {
   private MergeOnReadQuery query(HistoryEpoch epoch, String filter) {
     TableSchema schema = epoch.requireSchema();
     List<StoredField> fields = MergeOnReadQueries.shownFields(schema, history.stored());
-    List<TableScan> layers =
+    List<TableScan> scans =
         history.stored().versions().stream()
             .map(
                 version ->
@@ -177,6 +177,6 @@ public record HistoryViews(Namespace namespace, History history) {
                         TableScan.map(fields, schema, version.schema(), UnaryOperator.identity())))
             .toList();
     return new MergeOnReadQuery(
-        fields, schema.key(), history.partial(), LineHeader.NAMES, List.of(), layers);
+        fields, schema.key(), history.partial(), LineHeader.NAMES, List.of(), scans);
   }
 }

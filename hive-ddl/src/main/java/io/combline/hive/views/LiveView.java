@@ -7,7 +7,6 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
-import io.combline.core.util.Digests;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.catalog.ViewName;
@@ -15,8 +14,6 @@ import io.combline.hive.sql.FieldMapping;
 import io.combline.hive.sql.MergeOnReadQuery;
 import io.combline.hive.sql.StoredField;
 import io.combline.hive.sql.TableDeclaration;
-import io.combline.hive.sql.Templates;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -31,12 +28,9 @@ public record LiveView(
     long tableId,
     TableFileSet fileSet,
     boolean current,
-    TableDeclaration heading,
+    TableDeclaration declaration,
     MergeOnReadQuery query,
     String fingerprint) {
-  private static final String TEMPLATE_DIGEST =
-      Digests.of(Templates.source("live-view") + Templates.source("failing-view"));
-
   public static LiveView of(
       Namespace namespace,
       String identity,
@@ -46,14 +40,13 @@ public record LiveView(
     ViewName name = new ViewName(publishedName.database(), publishedName.table());
     TableSchema schema = fileSet.schema();
     MergeOnReadQuery query = MergeOnReadQueries.live(namespace, table.id(), fileSet);
-    TableDeclaration heading =
+    TableDeclaration declaration =
         new TableDeclaration(
             name.toString(), schema.comment(), columns(publishedName, schema, query));
-    List<?> inputs =
-        Arrays.asList(
-            TEMPLATE_DIGEST, identity, fileSet.validFrom(), heading, query, fileSet.damage());
-    String fingerprint = Digests.of(inputs.toString());
-    return new LiveView(name, table.id(), fileSet, table.current(), heading, query, fingerprint);
+    String fingerprint =
+        ViewFingerprint.of(identity, fileSet.validFrom(), declaration, query, fileSet.damage());
+    return new LiveView(
+        name, table.id(), fileSet, table.current(), declaration, query, fingerprint);
   }
 
   /** A query's fields under the names that readers know. */
@@ -82,8 +75,8 @@ public record LiveView(
   public Map<String, ?> variables() {
     String damage = fileSet.damage();
     return damage == null
-        ? Map.of("heading", heading, "query", query, "validFrom", validFrom())
-        : Map.of("heading", heading, "cause", damage);
+        ? Map.of("declaration", declaration, "query", query, "validFrom", validFrom())
+        : Map.of("declaration", declaration, "cause", damage);
   }
 
   /** Whether it fails every query, and so is never wrong, whatever the cut. */
@@ -91,7 +84,7 @@ public record LiveView(
     return fileSet.damage() != null;
   }
 
-  public List<TablePartitions> stores() {
+  public List<TablePartitions> storedTables() {
     return failing() ? List.of() : TablePartitions.of(tableId, fileSet);
   }
 
@@ -109,7 +102,7 @@ public record LiveView(
   }
 
   /** This view's fields as taken from the columns of the same names in an earlier view. */
-  public List<FieldMapping> valuesFrom(LiveView earlier) {
+  public List<FieldMapping> mappingsFrom(LiveView earlier) {
     List<String> earlierNames = earlier.columnNames();
     List<String> names = columnNames();
     return query.fields().stream()
@@ -132,6 +125,6 @@ public record LiveView(
   }
 
   private List<String> columnNames() {
-    return heading.columns().stream().map(column -> column.field().name()).toList();
+    return declaration.columns().stream().map(column -> column.field().name()).toList();
   }
 }

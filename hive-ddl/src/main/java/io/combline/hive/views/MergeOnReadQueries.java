@@ -80,13 +80,13 @@ public final class MergeOnReadQueries {
     List<TableScan> stagings = new ArrayList<>();
     for (TablePartitions store : TablePartitions.of(tableId, fileSet)) {
       boolean base = store.table().role() == Role.BASE;
-      TableScan layer =
+      TableScan scan =
           new TableScan(
               namespace.qualified(store.table().name()),
               base ? listed(store) : segmentFilter.apply(store),
               !base,
               TableScan.map(fields, fileSet.schema(), store.schema(), UnaryOperator.identity()));
-      (base ? bases : stagings).add(layer);
+      (base ? bases : stagings).add(scan);
     }
     boolean partial = fileSet.segments().stream().anyMatch(Segment::partial);
     return new MergeOnReadQuery(

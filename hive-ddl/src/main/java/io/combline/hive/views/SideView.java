@@ -1,28 +1,24 @@
 package io.combline.hive.views;
 
-import static java.util.stream.Collectors.joining;
 
 import io.combline.core.model.NameRule;
-import io.combline.core.util.Digests;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.ViewName;
 import io.combline.hive.sql.MergeOnReadQuery;
 import io.combline.hive.sql.TableDeclaration;
-import io.combline.hive.sql.Templates;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * A view beside the live ones, which needs no bridge.
  *
- * @param ownerId of the table or history that it shows
+ * @param tableId of the table or history that it shows
  * @param variables for its template, but for the marks and the guard
  */
 public record SideView(
     ViewName name,
-    long ownerId,
+    long tableId,
     Kind kind,
     String fingerprint,
     Supplier<Map<String, ?>> variables) {
@@ -46,35 +42,31 @@ public record SideView(
     }
   }
 
-  private static final String TEMPLATE_DIGEST =
-      Digests.of(
-          Stream.of(Kind.values()).map(kind -> Templates.source(kind.template)).collect(joining()));
-
   /**
    * @param inputs all that its statement is made from, with the same text in every process
    */
   public static SideView of(
-      ViewName name, long ownerId, Kind kind, List<?> inputs, Supplier<Map<String, ?>> variables) {
+      ViewName name, long tableId, Kind kind, List<?> inputs, Supplier<Map<String, ?>> variables) {
     return new SideView(
-        name, ownerId, kind, Digests.of(TEMPLATE_DIGEST + name + inputs), variables);
+        name, tableId, kind, ViewFingerprint.of(kind.template, name, inputs), variables);
   }
 
   /** Stands in for a view whose files are damaged. */
   public static SideView failing(
-      ViewName name, long ownerId, TableDeclaration heading, String cause) {
+      ViewName name, long tableId, TableDeclaration declaration, String cause) {
     return of(
         name,
-        ownerId,
+        tableId,
         Kind.FAILING,
-        List.of(heading, cause),
-        () -> Map.of("heading", heading, "cause", cause));
+        List.of(declaration, cause),
+        () -> Map.of("declaration", declaration, "cause", cause));
   }
 
   /** The last state of a dropped table. */
   public static SideView dropped(LiveView last) {
     String damage = last.fileSet().damage();
     return damage != null
-        ? failing(last.name(), last.tableId(), last.heading(), damage)
+        ? failing(last.name(), last.tableId(), last.declaration(), damage)
         : of(
             last.name(),
             last.tableId(),
@@ -87,18 +79,19 @@ public record SideView(
   public static SideView merged(Namespace namespace, String identity, LiveView live) {
     ViewName name =
         new ViewName(live.name().database() + NameRule.MERGED_SUFFIX, live.name().table());
-    TableDeclaration heading =
-        new TableDeclaration(name.toString(), live.heading().comment(), live.heading().columns());
+    TableDeclaration declaration =
+        new TableDeclaration(
+            name.toString(), live.declaration().comment(), live.declaration().columns());
     String damage = live.fileSet().damage();
     if (damage != null) {
-      return failing(name, live.tableId(), heading, damage);
+      return failing(name, live.tableId(), declaration, damage);
     }
     MergeOnReadQuery query = MergeOnReadQueries.merged(namespace, live.tableId(), live.fileSet());
     return of(
         name,
         live.tableId(),
         Kind.MERGED,
-        List.of(identity, heading, query),
-        () -> Map.of("heading", heading, "query", query));
+        List.of(identity, declaration, query),
+        () -> Map.of("declaration", declaration, "query", query));
   }
 }
