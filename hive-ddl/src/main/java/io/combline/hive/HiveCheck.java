@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Tests whether a server can run the live views and the merges. */
+/**
+ * Tests whether a server can run the live views and the merges. It starts no job and writes
+ * nothing.
+ */
 public final class HiveCheck {
 
   /** A setting that breaks something when it has that value. */
@@ -29,7 +32,7 @@ public final class HiveCheck {
           new Hazard(
               "hive.support.quoted.identifiers", "none", "names cannot be quoted", "column"));
 
-  /** The parallel tasks of Tez's local mode lose rows. */
+  /** In Tez's local mode, tasks that run in parallel lose rows. */
   private static final String LOCAL_TASKS = "tez.am.inline.task.execution.max-tasks";
 
   /** Each step of a job has counters, and a job with too many fails. */

@@ -31,7 +31,10 @@ public final class HiveJobs implements AutoCloseable {
     this.catalog = new CatalogReader(new SessionPool(settings), namespace);
   }
 
-  /** A script that writes the plan's new parts, whatever the cut and the session's state. */
+  /**
+   * Returns a script that writes the plan's new parts. It does not depend on the cut, or on the
+   * session that runs it.
+   */
   public String mergeScript(MergePlan plan) {
     return new MergeScript(namespace).render(plan, catalog.sessions().server());
   }
@@ -40,18 +43,24 @@ public final class HiveJobs implements AutoCloseable {
     return new HistoryStatements(namespace, history, catalog.sessions()::server);
   }
 
-  /** The seqno before the first that committed after a time, up to one that is published. */
+  /**
+   * Returns the last seqno before the first transaction that committed after a time.
+   *
+   * @param latest a published seqno, which the result does not exceed
+   */
   public long seqnoAt(Instant time, long latest) {
     String first = catalog.sessions().show(firstAfter(time)).get(0).get(0);
     return first.isEmpty() ? latest : Math.min(latest, Long.parseLong(first) - 1);
   }
 
-  /** Makes a database with a view of each history's table at a seqno, at which it has rows. */
+  /**
+   * Makes a database with a view of each history's table as of a seqno, for which each must have
+   * rows.
+   */
   public void showAsOf(String database, long seqno, List<History> histories) {
     new AsOfDatabase(catalog, database).fill(seqno, histories);
   }
 
-  /** The query for the first seqno that committed after a time. */
   private String firstAfter(Instant time) {
     String text =
         LocalDateTime.ofInstant(time, ZoneOffset.UTC)

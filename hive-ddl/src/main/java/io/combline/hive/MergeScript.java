@@ -27,7 +27,7 @@ record MergeScript(Namespace namespace) {
     TableFileSet input = plan.input();
     StoredTable base = new StoredTable(plan.tableId(), input.newest().number(), Role.BASE);
     List<TablePartitions> storedTables = new ArrayList<>(TablePartitions.of(plan.tableId(), input));
-    if (storedTables.stream().noneMatch(store -> store.table().equals(base))) {
+    if (storedTables.stream().noneMatch(stored -> stored.table().equals(base))) {
       storedTables.add(new TablePartitions(base, input.schema(), List.of()));
     }
 
@@ -51,7 +51,7 @@ record MergeScript(Namespace namespace) {
         + "\n";
   }
 
-  /** Whether the changed keys, and for partial rows their values, surely fit a task's memory. */
+  /** Whether the changed keys, and for partial rows their values, surely fit in a task's memory. */
   private static boolean fitsMapJoin(TableFileSet input) {
     long bytes = input.segments().stream().mapToLong(Segment::bytes).sum();
     boolean smallKey =

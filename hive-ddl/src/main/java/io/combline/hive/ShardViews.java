@@ -36,7 +36,7 @@ public final class ShardViews {
 
   private static final String MARK = "combline.shards";
 
-  /** One shard's table. Without file set it is still being copied. */
+  /** One shard's table. It has no file set while it is still being copied. */
   public record Member(String label, PublishedName publishedName, Optional<TableFileSet> fileSet) {}
 
   private final String database;
@@ -44,7 +44,7 @@ public final class ShardViews {
   private final Set<String> leftAlone = new TreeSet<>();
   private final List<String> problems = new ArrayList<>();
 
-  /** Tables belong together if they have the same name in Hive. */
+  /** Plans a view for each group of tables that have the same name in Hive. */
   public ShardViews(String database, List<Member> members) {
     this.database = database;
     members.stream()
@@ -54,12 +54,15 @@ public final class ShardViews {
         .forEach(this::plan);
   }
 
-  /** Differs whenever a view does. */
+  /** Returns a digest that differs whenever a view does. */
   public String digest() {
     return Digests.of(List.of(wanted, leftAlone, problems).toString());
   }
 
-  /** Why shards' tables cannot be read as one, if they cannot. The columns' order is free. */
+  /**
+   * Says why the shards' tables cannot be read as one, if they cannot. The order of their columns
+   * does not matter.
+   */
   public static Optional<String> disagreement(Map<String, TableSchema> byShard) {
     Map.Entry<String, TableSchema> first = byShard.entrySet().iterator().next();
     Map<String, String> expected = types(first.getValue());
@@ -118,7 +121,7 @@ public final class ShardViews {
               database, disagreement.orElse("Hive has other names for the columns of " + table)));
       return;
     }
-    // Hive keeps a view's column types, so these are part of what tells two definitions apart.
+    // Hive stores a view's column types when it is made, so a change of type needs a new view.
     String digest =
         ViewFingerprint.of(branches, types(schemas.values().iterator().next()).toString());
     wanted.put(
@@ -147,7 +150,7 @@ public final class ShardViews {
         Stream.concat(columns.stream().map(column -> "" + names.get(column.name())), raw).toList());
   }
 
-  /** Makes Hive match, and gives a message for each view that had to be left as it is. */
+  /** Makes Hive match, and returns a message for each view that had to be left as it is. */
   public List<String> publish(HiveSettings settings) {
     List<String> messages = new ArrayList<>(problems);
     try (SessionPool sessions = new SessionPool(settings)) {
@@ -161,7 +164,7 @@ public final class ShardViews {
     return messages;
   }
 
-  /** Makes the database, and gives the statement for each view that differs. */
+  /** Makes the database, and returns the statement for each view that differs. */
   private Map<String, String> changes(CatalogReader catalog, List<String> messages) {
     CatalogStatements statements = new CatalogStatements(catalog.namespace());
     boolean exists = catalog.databases().contains(database);

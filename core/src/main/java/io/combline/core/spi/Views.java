@@ -33,7 +33,7 @@ public interface Views extends AutoCloseable {
 
   /**
    * By table id, why the last {@link #publish} or {@link #reconcile} had to leave a table out. Its
-   * view fails or is missing, the others went on, and the next mend tries it again.
+   * view fails or is missing, the others went on, and the next reconcile tries it again.
    */
   default Map<Long, String> refusals() {
     return Map.of();

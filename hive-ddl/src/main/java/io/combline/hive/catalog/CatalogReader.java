@@ -19,7 +19,7 @@ public record CatalogReader(SessionPool sessions, Namespace namespace) {
     return firstColumn("SHOW DATABASES");
   }
 
-  /** Views included. */
+  /** Lists a database's tables and views. */
   public Set<String> tables(String database) {
     return firstColumn("SHOW TABLES IN " + HiveQl.quoted(database));
   }
@@ -32,7 +32,7 @@ public record CatalogReader(SessionPool sessions, Namespace namespace) {
         .collect(toSet());
   }
 
-  /** Empty if there is no such table or view. */
+  /** Returns the properties of a table or view, or nothing if Hive has none of that name. */
   public Optional<Map<String, String>> properties(String qualifiedName) {
     List<List<String>> rows;
     try {
@@ -43,7 +43,8 @@ public record CatalogReader(SessionPool sessions, Namespace namespace) {
       }
       throw e;
     }
-    // The lines of a comment come as rows of their own. Ours sort before them, so the first counts.
+    // Each further line of a table's comment comes as a row of its own, and could pose as a
+    // property. Our properties sort before the comment, so the first row with a name counts.
     Map<String, String> properties = new HashMap<>();
     rows.forEach(row -> properties.putIfAbsent(row.get(0), row.get(1)));
     return Optional.of(properties);
@@ -55,7 +56,9 @@ public record CatalogReader(SessionPool sessions, Namespace namespace) {
         .orElse(List.of(""));
   }
 
-  /** Those of an object in the internal database. Throws if it is not ours. */
+  /**
+   * Returns the properties of an object in the internal database. It throws if that is not ours.
+   */
   public Optional<Map<String, String>> internalProperties(String name) {
     Optional<Map<String, String>> found = properties(namespace.qualified(name));
     if (found.isEmpty() || namespace.owns(found.get())) {

@@ -21,41 +21,41 @@ public record CatalogStatements(Namespace namespace) {
     return Templates.call("dropDatabase", name);
   }
 
-  public String createTable(TablePartitions store) {
-    boolean base = store.table().role() == Role.BASE;
+  public String createTable(TablePartitions stored) {
+    boolean base = stored.table().role() == Role.BASE;
     List<TableDeclaration.DeclaredColumn> columns = new ArrayList<>();
-    if (store.ofHistory()) {
+    if (stored.ofHistory()) {
       columns.addAll(List.of(LineHeader.OP, LineHeader.SEQNO, LineHeader.ROW_ID));
     }
-    for (StoredField field : StoredField.all(store.schema(), column -> true)) {
-      Column column = store.schema().column(field.columnId());
+    for (StoredField field : StoredField.all(stored.schema(), column -> true)) {
+      Column column = stored.schema().column(field.columnId());
       columns.add(
           new TableDeclaration.DeclaredColumn(
               field, column.name() + (field.raw() ? NameRule.RAW_SUFFIX : "")));
     }
     String comment =
-        (base && !store.ofHistory() ? "Rows of " : "Changes to ") + store.schema().name();
+        (base && !stored.ofHistory() ? "Rows of " : "Changes to ") + stored.schema().name();
     return Templates.render(
         base ? "base-table" : "staging-table",
         Map.of(
             "declaration",
-            new TableDeclaration(namespace.qualified(store.table().name()), comment, columns),
+            new TableDeclaration(namespace.qualified(stored.table().name()), comment, columns),
             "header",
             LineHeader.NAMES,
             "location",
-            namespace.locationOf(store.table().path()),
+            namespace.locationOf(stored.table().path()),
             "marks",
             namespace.marks()));
   }
 
-  public String addPartitions(TablePartitions store, List<Long> ids, HiveServerInfo server) {
-    StoredTable table = store.table();
+  public String addPartitions(TablePartitions stored, List<Long> ids, HiveServerInfo server) {
+    StoredTable table = stored.table();
     return Templates.call(
         "addPartitions",
         namespace.qualified(table.name()),
         table.partitionColumn(),
         ids,
-        store.tooWideForStatistics(server));
+        stored.tooWideForStatistics(server));
   }
 
   public String dropPartitions(StoredTable table, List<Long> ids) {
@@ -77,13 +77,13 @@ public record CatalogStatements(Namespace namespace) {
    */
   public List<String> declare(List<TablePartitions> storedTables, HiveServerInfo server) {
     List<String> declarations = new ArrayList<>();
-    if (storedTables.stream().anyMatch(store -> store.tooWideForStatistics(server))) {
+    if (storedTables.stream().anyMatch(stored -> stored.tooWideForStatistics(server))) {
       declarations.add(Templates.call("withoutStatistics"));
     }
-    for (TablePartitions store : storedTables) {
-      declarations.add(createTable(store));
-      if (!store.partitions().isEmpty()) {
-        declarations.add(addPartitions(store, store.partitions(), server));
+    for (TablePartitions stored : storedTables) {
+      declarations.add(createTable(stored));
+      if (!stored.ids().isEmpty()) {
+        declarations.add(addPartitions(stored, stored.ids(), server));
       }
     }
     return declarations;

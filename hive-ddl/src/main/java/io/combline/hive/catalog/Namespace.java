@@ -8,7 +8,10 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Where one source's objects are in Hive and in storage, and how they are marked as its own. */
+/**
+ * Says where one source's objects are in Hive and in storage. Each object has marks, which are
+ * table properties that say which storage it belongs to and what it was made from.
+ */
 public record Namespace(String source, URI location) {
   public static final String CUT = "cut";
   public static final String CUT_DETAILS = "cut_details";
@@ -18,7 +21,8 @@ public record Namespace(String source, URI location) {
   public static final String FINGERPRINT_MARK = "combline.fingerprint";
 
   /**
-   * Repeats the fingerprint in the views of every release whose live views check the cut's list.
+   * This mark repeats the fingerprint on every view that checks the cut's list. A view of release
+   * 336b0f2, which checks none, lacks it or has an outdated one.
    */
   public static final String GUARD_MARK = "combline.guard";
 
@@ -28,6 +32,7 @@ public record Namespace(String source, URI location) {
     location = URI.create(location.toASCIIString().replaceAll("/+$", "").replace(":///", ":/"));
   }
 
+  /** Returns the internal database, which has the cut and the stored tables. */
   public String database() {
     return NameRule.internalDatabase(source);
   }
@@ -46,7 +51,9 @@ public record Namespace(String source, URI location) {
     return STORED_TABLE.matcher(name).matches();
   }
 
-  /** Hive takes a location as a Hadoop path, which has no percent escapes. */
+  /**
+   * Returns the LOCATION of a folder. Hive reads it as a Hadoop path, which has no percent escapes.
+   */
   public String locationOf(String path) {
     String scheme = location.getScheme() == null ? "" : location.getScheme() + "://";
     return scheme + Objects.toString(location.getAuthority(), "") + location.getPath() + "/" + path;

@@ -2,14 +2,18 @@ package io.combline.hive.catalog;
 
 import io.combline.core.model.Folder;
 
-/** A version's staging table or its base table, in the internal database. */
+/**
+ * The staging table or the base table of one version, in the internal database.
+ *
+ * @param tableId the id of a table or of a history, which are numbered together
+ */
 public record StoredTable(long tableId, int version, Role role) {
   public enum Role {
     STAGING,
     BASE
   }
 
-  /** The table of which a part or segment is a partition. */
+  /** Returns the table that has a part or a segment as a partition. */
   public static StoredTable of(Folder partition) {
     Role role = partition.kind() == Folder.Kind.PART ? Role.BASE : Role.STAGING;
     return new StoredTable(partition.tableId(), partition.version(), role);

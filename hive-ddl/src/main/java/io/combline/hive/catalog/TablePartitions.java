@@ -13,16 +13,17 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A stored table with the partitions that are in force.
+ * A stored table with the partitions that hold its rows now.
  *
- * @param ofHistory whether it is a base whose rows are lines
+ * @param ids those of its parts or segments
+ * @param ofHistory whether it is a history's base, whose rows are lines with an op and a seqno
  */
 public record TablePartitions(
-    StoredTable table, TableSchema schema, List<Long> partitions, boolean ofHistory) {
+    StoredTable table, TableSchema schema, List<Long> ids, boolean ofHistory) {
   private static final int PROPERTY_LENGTH = 4000;
 
-  public TablePartitions(StoredTable table, TableSchema schema, List<Long> partitions) {
-    this(table, schema, partitions, false);
+  public TablePartitions(StoredTable table, TableSchema schema, List<Long> ids) {
+    this(table, schema, ids, false);
   }
 
   /**
@@ -39,16 +40,16 @@ public record TablePartitions(
             > PROPERTY_LENGTH - header;
   }
 
-  /** The same table with the partitions of both. */
+  /** Returns the same table with the partitions of both. */
   public TablePartitions and(TablePartitions other) {
     return new TablePartitions(
         table,
         schema,
-        Stream.concat(partitions.stream(), other.partitions.stream()).distinct().toList(),
+        Stream.concat(ids.stream(), other.ids.stream()).distinct().toList(),
         ofHistory);
   }
 
-  /** Each version's staging table, and the base tables that have parts. */
+  /** Returns each version's staging table, and the base tables that have parts. */
   public static List<TablePartitions> of(long tableId, TableFileSet fileSet) {
     List<TablePartitions> storedTables = new ArrayList<>();
     for (SchemaVersion version : fileSet.versions()) {

@@ -22,8 +22,8 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * What the shared macros need to declare a scanned table in Hive. The bundled templates know it as
- * {@code $hive}.
+ * Builds what Hive's macros need to declare and query a scanned table. The bundled templates know
+ * it as {@code $hive}.
  */
 public final class HiveObjects {
   private static final List<String> HEADER =
@@ -57,7 +57,10 @@ public final class HiveObjects {
     return NameRule.tableName(name, Set.of());
   }
 
-  /** A base table's folder has its name, and would be read as empty if that began with "_". */
+  /**
+   * Avoids a name that begins with "_". A base table's folder has the table's name, and Hive would
+   * read such a folder as empty.
+   */
   private static String visible(String name) {
     return plain(name).startsWith("_") ? "t" + name : name;
   }
@@ -70,7 +73,7 @@ public final class HiveObjects {
     return plain(schemaPrefix + table.getSchema());
   }
 
-  /** Unquoted, and without its database. */
+  /** Returns a table's name in Hive, unquoted and without its database. */
   public String name(ScanTable table, String prefix) {
     return plain(visible(prefix + stems.get(table.tableName())));
   }
@@ -86,17 +89,20 @@ public final class HiveObjects {
         .replaceAll(sign -> "+%04x".formatted(sign.group().codePointAt(0)));
   }
 
-  /** For a staging table, which has every field of a line. */
+  /** Declares a staging table, which has every field of a line. */
   public TableDeclaration lines(ScanTable table, String prefix) {
     return declaration(table, prefix, typedFields(table.source(), column -> true));
   }
 
-  /** For a base table or a view. */
+  /** Declares a base table or a view. */
   public TableDeclaration rows(ScanTable table, String prefix) {
     return declaration(table, prefix, rowFields(table.source()));
   }
 
-  /** Without its raw text, a zero date in a key would be NULL and match no row. */
+  /**
+   * The key's columns always get their raw fields. Without one, a zero date in a key would be NULL
+   * and match no row.
+   */
   private List<StoredField> rowFields(TableSchema schema) {
     Predicate<Column> inKey = column -> schema.key().contains(column.id());
     return typedFields(schema, inKey.or(column -> allRawColumns));
@@ -115,7 +121,10 @@ public final class HiveObjects {
         .toList();
   }
 
-  /** Nothing tells whether the staged files have partial rows, so it allows for them. */
+  /**
+   * Builds the query for a table's rows. It allows for partial rows, since nothing says whether the
+   * staged files have any.
+   */
   public MergeOnReadQuery query(ScanTable table, String basePrefix, String stagingPrefix) {
     TableSchema schema = table.source();
     List<StoredField> fields = rowFields(schema);

@@ -144,7 +144,10 @@ public final class RenameRules {
         .findFirst();
   }
 
-  /** A warning for each rule that would apply to these tables but for how a name is typed. */
+  /**
+   * Returns a warning for each rule that misses these tables only by letter case or by how accents
+   * are encoded.
+   */
   public List<String> nearMisses(List<TableSchema> tables) {
     return rules.values().stream()
         .filter(rule -> !applies(rule, tables, String::equals))

@@ -45,8 +45,8 @@ public final class Scan {
   /**
    * What was scanned.
    *
-   * @param tables those to render
-   * @param allNames of the database's tables
+   * @param tables the tables to render
+   * @param allNames the names of all tables in the database
    */
   public record Subject(
       String url,
@@ -91,7 +91,9 @@ public final class Scan {
     }
   }
 
-  /** Without tables, renders once with a null one. */
+  /**
+   * Renders the template for each table. If there are none, it renders it once with a null table.
+   */
   public String render(Subject subject) {
     List<ScanTable> tables = subject.tables().stream().map(this::renamed).toList();
     fillContext(subject, tables);
@@ -133,7 +135,8 @@ public final class Scan {
     context.put("reservedWordsMySQL", reservedWords("mysql"));
     context.put("reservedWordsOracle", reservedWords("oracle"));
     context.put("hiveql", HiveQl.class);
-    // Users' templates may have options of these names.
+    // Only the bundled templates get these, since a user's template may have options of these
+    // names.
     if (!context.containsKey("velocity")) {
       ScanTools tools = new ScanTools(options);
       context.put("scan", tools);

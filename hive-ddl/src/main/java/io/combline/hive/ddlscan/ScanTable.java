@@ -71,7 +71,10 @@ public final class ScanTable {
         .orElse(null);
   }
 
-  /** The unique key with the fewest columns, of those with no nullable or floating one. */
+  /**
+   * Returns the unique key with the fewest columns, among those with no nullable or floating-point
+   * column.
+   */
   public @Nullable ScanKey getPKFromUniqueIndex() {
     return source.uniqueKeys().stream()
         .filter(

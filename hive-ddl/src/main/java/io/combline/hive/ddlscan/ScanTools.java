@@ -27,17 +27,20 @@ public final class ScanTools {
     return Boolean.parseBoolean(value);
   }
 
-  /** Text that cannot end or nest a comment of either kind. */
+  /** Returns text that can stand in a SQL comment of either kind without ending or nesting it. */
   public String remark(String text) {
     return text.replaceAll("[\\p{Cntrl}\\v]", " ").replace("*/", "* /").replace("/*", "/ *");
   }
 
-  /** A name between the dialect's quotation marks. */
+  /** Puts a name between the dialect's quotation marks. */
   public String quoted(String name, String mark) {
     return mark + name.replace(mark, mark + mark) + mark;
   }
 
-  /** A table's name in a warehouse that ignores letter case, which no other table may have. */
+  /**
+   * Returns a table's quoted name in a warehouse. It throws if another table has that name in any
+   * letter case.
+   */
   public String claim(ScanTable table, String schema, String name, String mark) {
     String qualified = quoted(schema, mark) + "." + quoted(name, mark);
     ScanTable other = claimed.put(qualified.toLowerCase(Locale.ROOT), table);

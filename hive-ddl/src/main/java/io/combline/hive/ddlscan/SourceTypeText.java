@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Reads a column type's text. Templates know this class as {@code $enum}. */
+/**
+ * Reads the text of a source column's type, such as {@code varchar(20)}. Templates know this class
+ * as {@code $enum}.
+ */
 public final class SourceTypeText {
   private static final Pattern LENGTH = Pattern.compile("\\((\\d+)\\)");
   private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");

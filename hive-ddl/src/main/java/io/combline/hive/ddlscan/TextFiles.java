@@ -12,7 +12,10 @@ import java.util.List;
 public final class TextFiles {
   private TextFiles() {}
 
-  /** One name a line. A {@code #} at the start of a line, or after a space, begins a comment. */
+  /**
+   * Reads one name from each line. A {@code #} at the start of a line or after a space begins a
+   * comment.
+   */
   public static List<String> tableNames(Path file) {
     return read(file)
         .lines()
@@ -21,7 +24,7 @@ public final class TextFiles {
         .toList();
   }
 
-  /** The text, with LF line ends and no byte order mark. */
+  /** Returns a file's text, with LF line ends and no byte order mark. */
   static String read(Path file) {
     try {
       return Files.readString(file).replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n");

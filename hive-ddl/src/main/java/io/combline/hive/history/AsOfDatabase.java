@@ -15,11 +15,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** A database of views that show some tables at one seqno. No owner keeps it up or drops it. */
+/**
+ * A database of views that show some tables as of one seqno. The pipeline neither updates nor drops
+ * it.
+ */
 public record AsOfDatabase(CatalogReader catalog, String name) {
   private static final String MARK = "combline.as_of";
 
-  /** Replaces the views of an earlier call. Throws first if the database holds anything else. */
+  /** Replaces the views of an earlier call. It throws first if the database holds anything else. */
   public void fill(long seqno, List<History> histories) {
     Namespace namespace = catalog.namespace();
     CatalogStatements statements = new CatalogStatements(namespace);
@@ -46,7 +49,8 @@ public record AsOfDatabase(CatalogReader catalog, String name) {
     }
     SessionPool sessions = catalog.sessions();
     sessions.execute(statements.createDatabase(name));
-    // A failure may then leave tables out, but never those of two seqnos side by side.
+    // All old views go first. A failure may then leave tables out, but never leaves two seqnos side
+    // by side.
     sessions.executeAll(
         old.stream().map(table -> statements.dropView(new ViewName(name, table))).toList());
     sessions.executeAll(views.values());

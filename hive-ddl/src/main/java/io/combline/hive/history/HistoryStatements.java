@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** The statements that rewrite one history's lines. Each writes one new part. */
+/** Writes the statements that rewrite one history's lines. Each statement writes one new part. */
 public final class HistoryStatements {
   private final Namespace namespace;
   private final History history;
@@ -37,7 +37,7 @@ public final class HistoryStatements {
     this.server = server;
   }
 
-  /** Declares all that the statements read, and runs them. */
+  /** Returns a script that declares all that the statements read, and then runs them. */
   public String script(List<String> inserts) {
     List<String> all =
         new ArrayList<>(
@@ -48,18 +48,19 @@ public final class HistoryStatements {
 
   /** Whether the uncompacted changes have lines for a version. */
   public boolean hasUncompacted(SchemaVersion version) {
-    return !scans.uncompactedFolders(version, true).isEmpty();
+    return !scans.uncompacted(version, true).isEmpty();
   }
 
-  /** The lines of some parts and of the uncompacted changes. */
+  /** Writes the lines of some parts together with the uncompacted changes. */
   public String append(SchemaVersion version, List<Part> parts, long newPart) {
     return insert(
         "history-append",
         version,
         newPart,
-        Map.of("query", scans.lines(version, parts, "", scans.uncompactedFolders(version, true))));
+        Map.of("query", scans.lines(version, parts, "", scans.uncompacted(version, true))));
   }
 
+  /** Writes those lines of some parts that are after a seqno. */
   public String linesAfter(SchemaVersion version, List<Part> parts, long seqno, long newPart) {
     return insert(
         "history-append",
@@ -68,7 +69,10 @@ public final class HistoryStatements {
         Map.of("query", scans.lines(version, parts, "seqno > " + seqno, List.of())));
   }
 
-  /** The lines that make up the rows at a seqno, in the version of its epoch. */
+  /**
+   * Writes the lines that make up the table's rows at a seqno, in the version of that seqno's
+   * epoch.
+   */
   public String survivors(HistoryEpoch epoch, long seqno, List<Part> parts, long newPart) {
     TableSchema schema = epoch.requireSchema();
     String condition = "seqno BETWEEN %d AND %d AND op <> 'T'".formatted(epoch.since(), seqno);
@@ -84,7 +88,10 @@ public final class HistoryStatements {
             schema.columns().size()));
   }
 
-  /** A version's lines, without the rows and columns that an epoch with the same key lacks. */
+  /**
+   * Writes a version's lines without the rows and columns that are gone in an epoch. The epoch must
+   * have the same key.
+   */
   public String purge(HistoryEpoch epoch, SchemaVersion version, long newPart) {
     TableSchema schema = epoch.requireSchema();
     List<Part> parts = history.stored().parts();
@@ -92,7 +99,7 @@ public final class HistoryStatements {
         HistoryScans.fields(schema).stream()
             .filter(field -> schema.key().contains(field.columnId()))
             .toList();
-    TablePartitions store = scans.store(version, parts);
+    TablePartitions stored = scans.baseOf(version, parts);
     List<FieldMapping> kept =
         HistoryScans.fields(version.schema()).stream()
             .map(
@@ -101,8 +108,8 @@ public final class HistoryStatements {
             .toList();
     TableScan own =
         new TableScan(
-            namespace.qualified(store.table().name()),
-            MergeOnReadQueries.listed(store),
+            namespace.qualified(stored.table().name()),
+            MergeOnReadQueries.listed(stored),
             false,
             kept);
     return insert(
@@ -126,9 +133,9 @@ public final class HistoryStatements {
       boolean partial) {
     List<TableScan> all =
         history.stored().versions().stream()
-            .map(version -> scans.store(version, parts))
-            .filter(store -> !store.partitions().isEmpty())
-            .map(store -> scans.compacted(store, condition, fields, schema))
+            .map(version -> scans.baseOf(version, parts))
+            .filter(stored -> !stored.ids().isEmpty())
+            .map(stored -> scans.compacted(stored, condition, fields, schema))
             .toList();
     return new MergeOnReadQuery(fields, schema.key(), partial, LineHeader.NAMES, List.of(), all);
   }
@@ -136,7 +143,7 @@ public final class HistoryStatements {
   private String insert(
       String template, SchemaVersion version, long newPart, Map<String, ?> variables) {
     Map<String, Object> all = new HashMap<>(variables);
-    all.put("table", namespace.qualified(scans.store(version, List.of()).table().name()));
+    all.put("table", namespace.qualified(scans.baseOf(version, List.of()).table().name()));
     all.put("part", newPart);
     return Templates.render(template, all);
   }

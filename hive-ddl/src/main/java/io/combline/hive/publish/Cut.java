@@ -6,21 +6,26 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What the properties of {@code cut_details} say.
+ * The cut, which is the seqno that all live views show, as the properties of the view {@code
+ * cut_details} describe it.
  *
+ * @param identity the id of the storage that it belongs to
+ * @param commit the commit whose publish moved it here
  * @param seqno {@link #NONE} while the source's tables are being made
- * @param digest of the layout at that commit
- * @param settled whether a publish of that commit ended, and none has changed a view since
+ * @param digest that of the {@link DesiredCatalog} at that commit
+ * @param settled whether the publish of that commit ended, and no view has been changed since
  */
 record Cut(
     String identity, long commit, long seqno, String digest, boolean settled, Listing listing) {
-  /** Which definitions the cut lists as right. */
+  /** Says which view definitions the cut lists as right. */
   enum Listing {
-    /** It has no list, since an older release made it or someone has altered it. */
+    /** The cut has no list, since an older release made it or someone has altered it. */
     NONE,
-    /** Those of its commit. */
+    /** It lists the definitions of its commit. */
     CURRENT,
-    /** Also some that a merge has superseded, which are right for as long as their files stay. */
+    /**
+     * It also lists some that a merge has superseded, which are right as long as their files stay.
+     */
     SUPERSEDED
   }
 
@@ -32,11 +37,15 @@ record Cut(
   private static final String DIGEST = "combline.digest";
   private static final String LISTING = "combline.listing";
 
-  /** Holds a commit's number, so that a late statement cannot settle another commit's cut. */
+  /**
+   * This property holds a commit's number instead of "true", so that a statement which arrives late
+   * cannot settle another commit's cut.
+   */
   private static final String SETTLED = "combline.settled";
 
   /**
-   * Takes the place of a seqno on the plain view, since Hive keeps a replaced view's properties.
+   * The view {@code cut} has this text as its seqno property. The property cannot be removed, since
+   * Hive keeps the properties of a view that is replaced.
    */
   private static final String SEE_DETAILS = "see " + Namespace.CUT_DETAILS;
 
@@ -50,13 +59,19 @@ record Cut(
     return SEE_DETAILS.equals(properties.get(SEQNO));
   }
 
+  /** Returns the cut that makes every live view fail while a source's tables are being made. */
   static Cut placeholder(String identity) {
     return new Cut(identity, NONE, NONE, "none", false, Listing.NONE);
   }
 
-  static Cut at(DesiredCatalog layout) {
+  static Cut at(DesiredCatalog desired) {
     return new Cut(
-        layout.identity(), layout.commit(), layout.seqno(), layout.digest(), true, Listing.CURRENT);
+        desired.identity(),
+        desired.commit(),
+        desired.seqno(),
+        desired.digest(),
+        true,
+        Listing.CURRENT);
   }
 
   static Cut parse(Map<String, String> properties) {
@@ -81,10 +96,11 @@ record Cut(
     return new Cut(identity, commit, seqno, digest, settled, changed);
   }
 
-  boolean shows(DesiredCatalog layout) {
-    return identity.equals(layout.identity())
-        && seqno == layout.seqno()
-        && digest.equals(layout.digest());
+  /** Whether Hive, at this cut, already shows readers all that a commit would. */
+  boolean shows(DesiredCatalog desired) {
+    return identity.equals(desired.identity())
+        && seqno == desired.seqno()
+        && digest.equals(desired.digest());
   }
 
   Map<String, String> marks(Namespace namespace) {

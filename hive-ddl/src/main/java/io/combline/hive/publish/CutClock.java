@@ -1,5 +1,6 @@
 package io.combline.hive.publish;
 
+import io.combline.core.util.Clock;
 import io.combline.hive.session.HiveErrors;
 import java.time.Duration;
 import java.util.Map;
@@ -9,43 +10,50 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 
 /**
- * Knows since when the cut has been where it is, and waits for queries that fetched an older one.
- * The waits only spare those queries a failure. No result depends on them.
+ * Knows for how long the cut has been at each recent seqno, and waits for the queries that fetched
+ * an older cut. The waits only spare those queries a failure. No result depends on them.
  */
 final class CutClock {
-  /** Longer than a query usually takes from fetching its first view to fetching its last. */
+  /**
+   * This is longer than a query usually takes from fetching its first view to fetching its last.
+   */
   static final Duration WAIT = Duration.ofSeconds(1);
 
+  private final Clock clock;
   private final LongConsumer sleeper;
   private final NavigableMap<Long, Long> reachedAtNanos = new TreeMap<>();
 
   CutClock() {
-    this(CutClock::sleep);
+    this(Clock.SYSTEM, CutClock::sleep);
   }
 
   /**
-   * @param sleeper waits for some nanoseconds, which may be none or fewer
+   * Makes a clock whose waits a test controls.
+   *
+   * @param sleeper waits for a number of nanoseconds, which may be zero or negative
    */
-  CutClock(LongConsumer sleeper) {
+  CutClock(Clock clock, LongConsumer sleeper) {
+    this.clock = clock;
     this.sleeper = sleeper;
   }
 
-  /** Notes where the cut is now. One that another process moved counts as just moved. */
+  /** Notes where the cut is now. A cut that another process moved counts as just moved. */
   void saw(long seqno) {
     if (!reachedAtNanos.isEmpty() && seqno < reachedAtNanos.lastKey()) {
       reachedAtNanos.clear();
     }
-    reachedAtNanos.putIfAbsent(seqno, System.nanoTime());
+    reachedAtNanos.putIfAbsent(seqno, clock.nanos());
     while (reachedAtNanos.size() > 1 && hasBeenVisibleFor(reachedAtNanos.firstKey() + 1)) {
       reachedAtNanos.pollFirstEntry();
     }
   }
 
+  /** Whether the cut has been at or past the seqno for {@link #WAIT}. */
   boolean hasBeenVisibleFor(long seqno) {
     return nanosLeft(seqno) <= 0;
   }
 
-  /** Returns once the cut has been at or past the seqno for a wait. */
+  /** Returns once the cut has been at or past the seqno for {@link #WAIT}. */
   void awaitVisible(long seqno) {
     sleeper.accept(nanosLeft(seqno));
   }
@@ -57,7 +65,7 @@ final class CutClock {
 
   private long nanosLeft(long seqno) {
     Map.Entry<Long, Long> reached = reachedAtNanos.ceilingEntry(seqno);
-    return WAIT.toNanos() - (reached == null ? 0 : System.nanoTime() - reached.getValue());
+    return WAIT.toNanos() - (reached == null ? 0 : clock.nanos() - reached.getValue());
   }
 
   private static void sleep(long nanos) {

@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Keeps up the cut's two views. Live views read {@code cut_details}, which a publish moves. Users
- * read {@code cut}, which selects its seqno and does not change.
+ * Reads, makes and repairs the cut's two views. Live views read {@code cut_details}, which each
+ * publish replaces. Users read {@code cut}, which selects the seqno from it and does not change.
  */
 record CutViews(CatalogReader catalog) {
   private static final int CUT_COLUMNS = 4;
@@ -21,7 +21,10 @@ record CutViews(CatalogReader catalog) {
     return catalog.internalProperties(Namespace.CUT_DETAILS).map(Cut::parse);
   }
 
-  /** ALTER VIEW changes the literals and leaves the properties. */
+  /**
+   * Checks a cut's properties against the row that queries get, since ALTER VIEW changes the row
+   * and leaves the properties. If they differ, the result is unsettled and has no list.
+   */
   Cut asQueriesSee(Cut marked) {
     List<String> row = cutRow();
     String literal = row.get(0);
@@ -32,7 +35,7 @@ record CutViews(CatalogReader catalog) {
         : new Cut(marked.identity(), marked.commit(), seqno, "", false, Cut.Listing.NONE);
   }
 
-  /** The tokens of the definitions that the cut lists as right. */
+  /** Returns the tokens of the definitions that the cut lists as right. */
   Set<String> listedTokens() {
     List<String> row = cutRow();
     return row.size() == CUT_COLUMNS
@@ -44,16 +47,21 @@ record CutViews(CatalogReader catalog) {
     return catalog.firstRow(Namespace.CUT_DETAILS);
   }
 
-  /** As {@link #claim}, but takes the views on trust if the details are this storage's. */
+  /**
+   * Does as {@link #claim}, but checks nothing more if {@code cut_details} belongs to this storage.
+   */
   Cut claimUnlessOurs(String identity) {
     return read().filter(cut -> cut.identity().equals(identity)).orElseGet(() -> claim(identity));
   }
 
-  /** Gives the cut that queries see. Starts afresh if a view is gone or is another storage's. */
+  /**
+   * Returns the cut that queries see, and repairs the view {@code cut}. It starts afresh if a view
+   * is gone or belongs to another storage.
+   */
   Cut claim(String identity) {
     Optional<Map<String, String>> plain = catalog.internalProperties(Namespace.CUT);
     Optional<Cut> details = read();
-    // Up to release 336b0f2 there was only the plain view, and it had the properties.
+    // Release 336b0f2 had only the view "cut", which had the properties.
     Optional<Cut> found =
         details
             .or(() -> plain.filter(marks -> !Cut.refersToDetails(marks)).map(Cut::parse))
@@ -65,7 +73,8 @@ record CutViews(CatalogReader catalog) {
     if (details.isPresent()) {
       cut = asQueriesSee(found.get());
       if (!cut.equals(found.get())) {
-        // The publish repairs the altered details first, since they may have no seqno to select.
+        // Someone has altered cut_details, which may now have no seqno for "cut" to select. The
+        // publish repairs it first.
         return cut;
       }
     } else {
@@ -78,7 +87,7 @@ record CutViews(CatalogReader catalog) {
     return cut;
   }
 
-  /** Drops the stored tables, which may be an earlier storage's. */
+  /** Drops the stored tables, which may be an earlier storage's, and installs a placeholder cut. */
   private Cut startAfresh(String identity) {
     SessionPool sessions = catalog.sessions();
     String database = catalog.namespace().database();
@@ -86,7 +95,7 @@ record CutViews(CatalogReader catalog) {
     sessions.execute(ddl.createDatabase(database));
     List<String> tables =
         catalog.tables(database).stream().filter(Namespace::isStoredTable).toList();
-    // Throws, before anything is dropped, if one is not ours.
+    // This throws before anything is dropped if one of them is not ours.
     sessions.map(tables, catalog::internalProperties);
     sessions.executeAll(tables.stream().map(ddl::dropTable).toList());
     Cut placeholder = Cut.placeholder(identity);
@@ -95,18 +104,18 @@ record CutViews(CatalogReader catalog) {
     return placeholder;
   }
 
-  /** Makes the plain view for the cut that the details have. */
+  /** Makes the view {@code cut} for the cut that {@code cut_details} has. */
   void show(Cut cut) {
     catalog.sessions().execute(statements().plainCut(cut));
   }
 
-  /** Whether the plain view is ours and gives that cut. */
+  /** Whether the view {@code cut} is ours and gives that cut. */
   boolean shows(Cut cut) {
     return catalog.internalProperties(Namespace.CUT).filter(Cut::refersToDetails).isPresent()
         && selects(cut);
   }
 
-  /** ALTER VIEW changes the query and leaves the properties. */
+  /** Runs the view {@code cut}, since ALTER VIEW changes its query and leaves its properties. */
   private boolean selects(Cut cut) {
     try {
       return catalog.firstRow(Namespace.CUT).equals(List.of(Long.toString(cut.seqno())));

@@ -16,7 +16,7 @@ import java.util.Optional;
 
 /** Drops the tables and partitions of folders that no reader uses. Their files stay. */
 record FolderRemoval(CatalogReader catalog) {
-  /** Gives Hive's reason if it refuses, in which case some of them may be left. */
+  /** Returns Hive's reason if it refuses, in which case some tables or partitions may be left. */
   Optional<String> attempt(List<Folder> folders) {
     try {
       run(folders);

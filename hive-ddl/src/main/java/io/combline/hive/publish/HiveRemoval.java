@@ -24,7 +24,10 @@ public final class HiveRemoval implements AutoCloseable {
     this.catalog = catalog;
   }
 
-  /** Changes nothing. Throws if Hive is down, or has the source from another storage. */
+  /**
+   * Checks that the removal can be done, and changes nothing. It throws if Hive is down, or has a
+   * source of this name from another storage.
+   */
   public static HiveRemoval prepare(HiveSettings settings, String source, URI location) {
     Namespace namespace = new Namespace(source, location);
     HiveRemoval removal =

@@ -9,10 +9,11 @@ import io.combline.core.model.Folder;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.NamesTakenException;
 import io.combline.core.spi.Views;
+import io.combline.core.util.Clock;
 import io.combline.hive.catalog.CatalogReader;
-import io.combline.hive.catalog.CatalogStatements;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.ViewName;
+import io.combline.hive.publish.CatalogAuditor.Scope;
 import io.combline.hive.session.HiveSettings;
 import io.combline.hive.session.SessionPool;
 import io.combline.hive.views.DesiredCatalog;
@@ -25,241 +26,259 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongFunction;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes Hive match one source's committed state. It connects when it first has to. */
+/**
+ * Makes Hive match one source's committed state. It connects only when it first has to.
+ *
+ * <p>A publish has four steps, which {@link #update} takes in turn. {@link DesiredCatalog} says
+ * what Hive should hold, {@link ObservedCatalog} finds out what it does hold, {@link ViewPlan}
+ * orders the changes around the move of the {@link Cut}, and {@link PublishRun} carries them out.
+ */
 public final class HiveViews implements Views {
   private static final Logger LOG = LoggerFactory.getLogger(HiveViews.class);
-
-  /** Listing a table's partitions costs two statements, so each look takes the next few tables. */
-  private static final int TABLES_PER_MEND = 8;
-
-  /** A command waits for the first mend. */
-  private static final int TABLES_AT_START = 2;
-
-  /** What this process last left in Hive. */
-  private record Published(Cut cut, DesiredCatalog layout, Refusals refusals) {}
-
-  /** Which views a mend reads the marks of, and which tables it looks inside. */
-  private record Scope(Predicate<ViewName> views, Set<Long> tableIds) {}
 
   private final Namespace namespace;
   private final ViewStatements statements;
   private final CatalogReader catalog;
+
+  /** {@link #drop} has connections of its own, since it may run beside a publish. */
   private final CatalogReader dropCatalog;
-  private final LongFunction<Optional<SourceState>> history;
+
+  private final CatalogAuditor auditor;
+  private final CommitLookup commits;
   private final CutClock clock;
-  private final SupersededViews superseded = new SupersededViews();
+  private final SupersededViews superseded = new SupersededViews(Clock.SYSTEM);
+
+  /** The tables and views in our databases that are known to be someone else's. */
   private final Set<ViewName> foreign = new HashSet<>();
-  private final CatalogReader auditCatalog;
-  private final Set<ViewName> foreignInAudits = new HashSet<>();
-  private volatile @Nullable Published published;
+
+  private volatile @Nullable LastPublish published;
+
+  /** Whether the last attempt to change Hive ended early, so that Hive may hold some of it. */
   private boolean failed;
+
+  // These hold what has been logged, so that a lasting problem is logged once.
   private Set<String> warnings = Set.of();
   private volatile Set<String> dropWarnings = Set.of();
-
-  /** Whether the last look found nothing amiss but what Hive has refused. */
-  private final AtomicBoolean onlyRefused = new AtomicBoolean();
-
   private Optional<String> statesRefusal = Optional.empty();
-
-  /** Short commands mend once, and should not all look at the same tables. */
-  private final AtomicInteger nextToMend =
-      new AtomicInteger(ThreadLocalRandom.current().nextInt(1 << 20));
 
   /**
    * Does not connect yet.
    *
    * @param location the source's folder
-   * @param history the state at a commit, for as long as that is kept
+   * @param commits gives the state at a commit, for as long as storage keeps that commit
    */
   public HiveViews(
       HiveSettings settings,
       String source,
       URI location,
-      LongFunction<Optional<SourceState>> history) {
-    this(settings, source, location, history, new CutClock());
+      LongFunction<Optional<SourceState>> commits) {
+    this(settings, source, location, commits, new CutClock());
   }
 
   HiveViews(
       HiveSettings settings,
       String source,
       URI location,
-      LongFunction<Optional<SourceState>> history,
+      LongFunction<Optional<SourceState>> commits,
       CutClock clock) {
     this.clock = clock;
     this.namespace = new Namespace(source, location);
     this.statements = new ViewStatements(namespace);
     this.catalog = new CatalogReader(new SessionPool(settings), namespace);
     this.dropCatalog = new CatalogReader(new SessionPool(settings), namespace);
-    this.auditCatalog = new CatalogReader(new SessionPool(settings, 1), namespace);
-    this.history = history;
+    this.auditor =
+        new CatalogAuditor(
+            new CatalogReader(new SessionPool(settings, 1), namespace),
+            () -> Optional.ofNullable(published));
+    this.commits = new CommitLookup(namespace, commits);
   }
 
   @Override
   public synchronized void publish(SourceState state) {
     DesiredCatalog wanted = DesiredCatalog.of(namespace, state);
-    Published last = published;
+    LastPublish last = published;
     if (!failed && last != null && last.cut().shows(wanted)) {
-      published = new Published(last.cut(), wanted, last.refusals());
+      // The commit changed nothing that Hive shows.
+      published = new LastPublish(last.cut(), wanted, last.refusals());
     } else {
-      match(wanted, Optional.empty());
+      update(wanted, Optional.empty());
     }
   }
 
   @Override
   public synchronized void reconcile(SourceState state) {
     DesiredCatalog wanted = DesiredCatalog.of(namespace, state);
-    match(wanted, Optional.of(scope(wanted)));
-  }
-
-  /** A command waits for the first mend, and blocks for the later ones, so both read little. */
-  private Scope scope(DesiredCatalog wanted) {
-    Published last = published;
-    if (last == null) {
-      Set<Long> ids = sample(wanted, TABLES_AT_START);
-      return new Scope(name -> wanted.showsAnyOf(ids, name), ids);
-    }
-    Set<Long> ids = new HashSet<>(last.refusals().incompleteTableIds());
-    if (onlyRefused.getAndSet(false)) {
-      return new Scope(name -> last.refusals().of(name, wanted).isPresent(), ids);
-    }
-    ids.addAll(sample(wanted, TABLES_PER_MEND));
-    return new Scope(wanted::has, ids);
-  }
-
-  @Override
-  public Map<Long, String> refusals() {
-    Published last = published;
-    return last == null || last.refusals().isEmpty()
-        ? Map.of()
-        : last.refusals().ofTables(last.layout());
-  }
-
-  private Set<Long> sample(DesiredCatalog layout, int most) {
-    List<Long> ids = layout.tableIds();
-    int first = nextToMend.get();
-    return IntStream.range(0, Math.min(most, ids.size()))
-        .mapToObj(offset -> ids.get((first + offset) % ids.size()))
-        .collect(toSet());
+    update(wanted, Optional.of(auditor.nextScope(wanted)));
   }
 
   @Override
   public boolean looksIntact() {
-    Published last = published;
-    onlyRefused.set(false);
-    // The cut may move during a look, but hardly during two.
-    if (last == null || IntStream.range(0, 2).noneMatch(look -> cutIsOurs())) {
-      return false;
-    }
-    DesiredCatalog layout = last.layout();
-    Set<Long> tableIds = sample(layout, TABLES_PER_MEND);
-    ObservedCatalog observed = new ObservedCatalog(foreignInAudits);
-    observed.assume(layout);
-    observed.inspectViews(
-        auditCatalog,
-        namespace::mayHoldViews,
-        name -> layout.views().containsKey(name) || layout.showsAnyOf(tableIds, name));
-    observed.inspectStoredTables(
-        auditCatalog, layout.storedTables(), table -> tableIds.contains(table.tableId()));
-    boolean intact =
-        observed.holds(layout, last.refusals())
-            && observed.fingerprints().keySet().stream()
-                .allMatch(name -> layout.has(name) || last.refusals().of(name, layout).isPresent());
-    if (intact) {
-      nextToMend.updateAndGet(
-          next -> (next + tableIds.size()) % Math.max(1, layout.tableIds().size()));
-    }
-    onlyRefused.set(intact && !last.refusals().isEmpty());
-    return intact && last.refusals().isEmpty();
+    return auditor.looksIntact();
   }
 
-  private boolean cutIsOurs() {
-    CutViews cutViews = new CutViews(auditCatalog);
-    return cutViews
-        .read()
-        .map(cutViews::asQueriesSee)
-        .filter(cutViews::shows)
-        .equals(Optional.ofNullable(published).map(Published::cut));
+  @Override
+  public Map<Long, String> refusals() {
+    LastPublish last = published;
+    return last == null || last.refusals().isEmpty()
+        ? Map.of()
+        : last.refusals().ofTables(last.desired());
   }
 
-  private void match(DesiredCatalog wanted, Optional<Scope> reconcile) {
+  /**
+   * Makes Hive hold what is wanted.
+   *
+   * @param scope what a reconcile inspects beyond the views that change; empty for a publish
+   */
+  private void update(DesiredCatalog wanted, Optional<Scope> scope) {
     boolean afterFailure = failed;
     failed = true;
     try {
       CutViews cutViews = new CutViews(catalog);
       Cut cut =
-          reconcile.isPresent() || afterFailure || published == null
+          scope.isPresent() || afterFailure || published == null
               ? cutViews.claim(wanted.identity())
               : cutViews.claimUnlessOurs(wanted.identity());
       if (cut.commit() > wanted.commit()) {
-        requireCommitted(cut, wanted);
-        LOG.warn(
-            "Hive already shows commit {} of {}, so commit {} is not published",
-            cut.commit(),
-            namespace.source(),
-            wanted.commit());
+        yieldToLaterOwner(cut, wanted);
         return;
       }
       clock.saw(cut.seqno());
-      DesiredCatalog shown = layoutAt(cut, wanted).orElse(null);
-      Published last = published;
-      // A cut that our own refusals keep from being settled hides nothing from us.
-      boolean known =
-          last == null ? cut.settled() : last.cut().equals(cut) && (cut.settled() || !afterFailure);
-      Refusals earlier = last == null ? new Refusals() : last.refusals();
-      ObservedCatalog observed = new ObservedCatalog(foreign);
-      if (shown != null && known && cut.digest().equals(shown.digest())) {
-        observed.assume(shown);
-        inspectChanges(observed, shown, wanted, reconcile);
-      }
-      // One thing out of place is a reason to look at all.
-      boolean looksAtAll = shown == null || !observed.holds(shown, earlier);
-      if (looksAtAll) {
-        superseded.clear();
-        observed.inspectViews(catalog, namespace::mayHoldViews, wanted::has);
-        observed.inspectStoredTables(catalog, wanted.storedTables(), table -> true);
-      }
-      Refusals refusals =
-          looksAtAll || reconcile.isPresent()
-              ? earlier.toRetry(name -> observed.mayDiffer(name, wanted))
-              : earlier.carriedOver(wanted);
-      ViewPlan plan =
-          ViewPlan.of(
-              cut.seqno(),
-              shown,
-              wanted,
-              observed.fingerprints(),
-              observed.foreign(),
-              clock::hasBeenVisibleFor);
-      Cut left =
-          new PublishRun(catalog, clock, superseded, observed, shown, wanted, refusals)
-              .run(cut, plan);
-      if (cut.listing() == Cut.Listing.NONE) {
-        cutViews.show(left);
-      }
-      warn(refusals, wanted);
-      if (!plan.blocked().isEmpty()) {
-        throw blocked(plan.blocked(), wanted);
-      }
-      if (left.shows(wanted)) {
-        published = new Published(left, wanted, refusals);
-        failed = false;
-      }
+      Findings found = inspect(cut, wanted, scope, afterFailure);
+      carryOut(cut, found, wanted);
     } finally {
       catalog.sessions().closeIdle(1);
     }
   }
 
-  /** Logs each thing that had to be left out once, for as long as it stays so. */
+  /** Another process has taken the source over and published further. The cut never goes back. */
+  private void yieldToLaterOwner(Cut cut, DesiredCatalog wanted) {
+    commits.requireCommitted(cut, wanted.commit());
+    LOG.warn(
+        "Hive already shows commit {} of {}, so commit {} is not published",
+        cut.commit(),
+        namespace.source(),
+        wanted.commit());
+  }
+
+  /**
+   * What is known of Hive before a publish changes it.
+   *
+   * @param shown what Hive should hold at the old cut; null if that is not known
+   * @param refusals those that still stand, and those that this publish tries again
+   */
+  private record Findings(
+      @Nullable DesiredCatalog shown, ObservedCatalog observed, Refusals refusals) {}
+
+  /**
+   * Finds out what Hive holds. Reading every view is slow, so where it is safe, this assumes that
+   * Hive holds what belongs to the old cut and reads only a part.
+   */
+  private Findings inspect(
+      Cut cut, DesiredCatalog wanted, Optional<Scope> scope, boolean afterFailure) {
+    DesiredCatalog shown = catalogAt(cut, wanted).orElse(null);
+    LastPublish last = published;
+    Refusals earlier = last == null ? new Refusals() : last.refusals();
+    ObservedCatalog observed = new ObservedCatalog(foreign);
+    if (shown != null && isTrusted(cut, afterFailure) && cut.digest().equals(shown.digest())) {
+      observed.assume(shown);
+      inspectChanges(observed, shown, wanted, scope);
+    }
+    // If one thing is not as assumed, others may not be either.
+    boolean inspectsAll = shown == null || !observed.holds(shown, earlier);
+    if (inspectsAll) {
+      superseded.clear();
+      observed.inspectViews(catalog, namespace::mayHoldViews, wanted::has);
+      observed.inspectStoredTables(catalog, wanted.storedTables(), table -> true);
+    }
+    // An ordinary publish does not try refused statements again, since that would slow every block.
+    Refusals refusals =
+        inspectsAll || scope.isPresent()
+            ? earlier.toRetry(name -> observed.mayDiffer(name, wanted))
+            : earlier.carriedOver(wanted);
+    return new Findings(shown, observed, refusals);
+  }
+
+  /** Whether no publish has left views behind that this process does not know of. */
+  private boolean isTrusted(Cut cut, boolean afterFailure) {
+    LastPublish last = published;
+    if (last == null) {
+      return cut.settled();
+    }
+    // Our own cut is unsettled while Hive refuses something, but then we know what it refused.
+    return last.cut().equals(cut) && (cut.settled() || !afterFailure);
+  }
+
+  /** Returns what Hive should hold at a cut. It reads storage only if memory does not tell. */
+  private Optional<DesiredCatalog> catalogAt(Cut cut, DesiredCatalog wanted) {
+    if (cut.seqno() == Cut.NONE) {
+      return Optional.empty();
+    }
+    LastPublish last = published;
+    if (last != null && cut.shows(last.desired())) {
+      return Optional.of(last.desired());
+    }
+    return cut.digest().equals(wanted.digest())
+        ? Optional.of(wanted)
+        : commits.catalogAt(cut, wanted.commit());
+  }
+
+  /**
+   * Reads the views that are about to change. A reconcile also lists all our databases, and reads
+   * what is in its scope.
+   */
+  private void inspectChanges(
+      ObservedCatalog observed,
+      DesiredCatalog shown,
+      DesiredCatalog wanted,
+      Optional<Scope> scope) {
+    Set<ViewName> changing = shown.viewsDifferingFrom(wanted);
+    if (scope.isPresent()) {
+      observed.inspectViews(
+          catalog, namespace::mayHoldViews, scope.get().views().or(changing::contains));
+      observed.inspectStoredTables(
+          catalog,
+          wanted.storedTables(),
+          table -> scope.get().tableIds().contains(table.tableId()));
+    } else if (!changing.isEmpty()) {
+      Set<String> databases = changing.stream().map(ViewName::database).collect(toSet());
+      observed.inspectViews(catalog, databases::contains, changing::contains);
+    }
+  }
+
+  private void carryOut(Cut old, Findings found, DesiredCatalog wanted) {
+    ObservedCatalog observed = found.observed();
+    ViewPlan plan =
+        ViewPlan.of(
+            old.seqno(),
+            found.shown(),
+            wanted,
+            observed.fingerprints(),
+            observed.foreign(),
+            clock::hasBeenVisibleFor);
+    Cut cut =
+        new PublishRun(
+                catalog, clock, superseded, observed, found.shown(), wanted, found.refusals())
+            .run(old, plan);
+    if (old.listing() == Cut.Listing.NONE) {
+      // The old cut was a placeholder or was altered, so the users' view may not select its seqno.
+      new CutViews(catalog).show(cut);
+    }
+    warn(found.refusals(), wanted);
+    if (!plan.blocked().isEmpty()) {
+      throw namesTaken(plan.blocked(), wanted);
+    }
+    if (cut.shows(wanted)) {
+      published = new LastPublish(cut, wanted, found.refusals());
+      failed = false;
+    }
+  }
+
+  /** Logs why views are left out, each reason once for as long as it lasts. */
   private void warn(Refusals refusals, DesiredCatalog wanted) {
     Set<String> now = new TreeSet<>(refusals.reasons());
     wanted.sideViews().keySet().stream()
@@ -271,73 +290,7 @@ public final class HiveViews implements Views {
     warnings = now;
   }
 
-  /** Commits expire oldest first, so a later one that is missing beside ours was never made. */
-  private void requireCommitted(Cut cut, DesiredCatalog wanted) {
-    if (history.apply(cut.commit()).isEmpty() && history.apply(wanted.commit()).isPresent()) {
-      throw ComblineException.check(
-          """
-          Cannot publish %s: Hive shows commit %d, which the storage at %s does not have.
-          If the storage was restored from a backup, run in Hive: %s;\
-          """
-              .formatted(
-                  namespace.source(),
-                  cut.commit(),
-                  namespace.location(),
-                  new CatalogStatements(namespace)
-                      .dropView(new ViewName(namespace.database(), Namespace.CUT))));
-    }
-  }
-
-  /** Looks at the views that are about to change. A mend also looks at all lists, and its scope. */
-  private void inspectChanges(
-      ObservedCatalog observed,
-      DesiredCatalog shown,
-      DesiredCatalog wanted,
-      Optional<Scope> reconcile) {
-    Set<ViewName> doubted = shown.viewsDifferingFrom(wanted);
-    if (reconcile.isPresent()) {
-      Scope scope = reconcile.get();
-      observed.inspectViews(catalog, namespace::mayHoldViews, scope.views().or(doubted::contains));
-      observed.inspectStoredTables(
-          catalog, wanted.storedTables(), table -> scope.tableIds().contains(table.tableId()));
-    } else if (!doubted.isEmpty()) {
-      Set<String> databases = doubted.stream().map(ViewName::database).collect(toSet());
-      observed.inspectViews(catalog, databases::contains, doubted::contains);
-    }
-  }
-
-  /** The layout that is right at the cut. */
-  private Optional<DesiredCatalog> layoutAt(Cut cut, DesiredCatalog wanted) {
-    if (cut.seqno() == Cut.NONE) {
-      return Optional.empty();
-    }
-    Published last = published;
-    if (last != null && cut.shows(last.layout())) {
-      return Optional.of(last.layout());
-    }
-    if (cut.digest().equals(wanted.digest())) {
-      return Optional.of(wanted);
-    }
-    return history
-        .apply(cut.commit())
-        .or(() -> oldestKept(cut.commit() + 1, wanted.commit()))
-        .filter(state -> state.seqno() == cut.seqno())
-        .map(state -> DesiredCatalog.of(namespace, state));
-  }
-
-  /** Commits that changed nothing visible never reach the cut, so the cut's own may be gone. */
-  private Optional<SourceState> oldestKept(long first, long last) {
-    if (first > last) {
-      return Optional.empty();
-    }
-    long middle = (first + last) / 2;
-    Optional<SourceState> state = history.apply(middle);
-    return state.isPresent()
-        ? oldestKept(first, middle - 1).or(() -> state)
-        : oldestKept(middle + 1, last);
-  }
-
-  private static NamesTakenException blocked(List<ViewName> names, DesiredCatalog wanted) {
+  private static NamesTakenException namesTaken(List<ViewName> names, DesiredCatalog wanted) {
     return new NamesTakenException(
         "Cannot publish %s: Hive has a table or view of that name that is not ours."
             .formatted(names.stream().map(ViewName::toString).collect(joining(", "))),
@@ -386,7 +339,10 @@ public final class HiveViews implements Views {
     }
   }
 
-  /** A merged view does not read the cut, and would show a missing part as empty. */
+  /**
+   * Says why a table keeps its old files, if Hive refuses to replace its outdated merged view. That
+   * view does not check the cut, and would read a missing part as empty.
+   */
   private Optional<String> stuckReader(long tableId) {
     return Optional.ofNullable(published)
         .flatMap(last -> last.refusals().stuckViewOf(tableId))
@@ -396,9 +352,11 @@ public final class HiveViews implements Views {
                     .formatted(view));
   }
 
-  /** Makes the superseded definitions fail, before their files go. */
+  /**
+   * Takes the superseded definitions off the cut's list, so that they fail before their files go.
+   */
   private synchronized void unlistSuperseded() {
-    Published last = published;
+    LastPublish last = published;
     if (failed
         || last == null
         || !new CutViews(dropCatalog).read().equals(Optional.of(last.cut()))) {
@@ -409,8 +367,8 @@ public final class HiveViews implements Views {
     failed = true;
     dropCatalog
         .sessions()
-        .execute(statements.moveCut(cut, last.refusals().rightTokens(last.layout())));
-    published = new Published(cut, last.layout(), last.refusals());
+        .execute(statements.moveCut(cut, last.refusals().rightTokens(last.desired())));
+    published = new LastPublish(cut, last.desired(), last.refusals());
     failed = false;
   }
 
@@ -418,6 +376,6 @@ public final class HiveViews implements Views {
   public void close() {
     catalog.sessions().close();
     dropCatalog.sessions().close();
-    auditCatalog.sessions().close();
+    auditor.close();
   }
 }

@@ -17,11 +17,14 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The stored tables that a layout's views read, and that Hive lacks wholly or in part. Those views
- * would miss rows without an error until all of it is declared again.
+ * The stored tables that views read at the old cut, and that Hive has lost wholly or in part. Those
+ * views would miss rows, with no error, until all of it is declared again.
  */
 record LostPartitions(DesiredCatalog shown, List<StoredTable> tables) {
-  /** Only what is still wanted has been looked for, and only that is made again. */
+  /**
+   * Considers only the tables that are still wanted, since no others were inspected or are made
+   * again.
+   */
   static LostPartitions of(DesiredCatalog shown, DesiredCatalog wanted, ObservedCatalog observed) {
     Map<StoredTable, TablePartitions> before =
         shown.storedTables().stream().collect(toMap(TablePartitions::table, s -> s));
@@ -29,18 +32,18 @@ record LostPartitions(DesiredCatalog shown, List<StoredTable> tables) {
         shown,
         wanted.storedTables().stream()
             .filter(
-                store -> {
-                  TablePartitions read = before.get(store.table());
-                  List<Long> needed = read == null ? List.of() : read.partitions();
-                  return observed.has(store.table())
-                      ? observed.missingPartitions(store).stream().anyMatch(needed::contains)
+                stored -> {
+                  TablePartitions read = before.get(stored.table());
+                  List<Long> needed = read == null ? List.of() : read.ids();
+                  return observed.has(stored.table())
+                      ? observed.missingPartitions(stored).stream().anyMatch(needed::contains)
                       : !needed.isEmpty();
                 })
             .map(TablePartitions::table)
             .toList());
   }
 
-  /** Of the definitions that read them. */
+  /** Returns the tokens of the definitions that read the lost partitions. */
   Set<String> tokens() {
     Set<Long> ids = tables.stream().map(StoredTable::tableId).collect(toSet());
     return shown.fingerprints().entrySet().stream()
@@ -49,7 +52,7 @@ record LostPartitions(DesiredCatalog shown, List<StoredTable> tables) {
         .collect(toSet());
   }
 
-  /** Those that read them. */
+  /** Returns the merged views that read the lost partitions. Most of them read only the base. */
   List<ViewName> mergedViews(Namespace namespace) {
     Set<Long> ids = tables.stream().map(StoredTable::tableId).collect(toSet());
     Set<Long> withoutBase =

@@ -22,37 +22,44 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What Hive is taken to hold: assumed from a layout, then corrected by looking. */
+/**
+ * What Hive holds, as far as is known. It may begin as an assumption that Hive holds a {@link
+ * DesiredCatalog}, and each inspection replaces a part of that by what Hive reports.
+ */
 final class ObservedCatalog {
   private final Set<String> databases = new HashSet<>();
   private final Map<StoredTable, Set<Long>> partitions = new HashMap<>();
   private final Map<ViewName, String> fingerprints = new HashMap<>();
-  private final Set<ViewName> withoutGuardMark = new HashSet<>();
+  private final Set<ViewName> ofOldRelease = new HashSet<>();
   private final Set<ViewName> foreign;
   private final Map<String, String> hiddenDatabases = new ConcurrentHashMap<>();
   private final Map<ViewName, String> hiddenViews = new ConcurrentHashMap<>();
   private boolean assumed;
 
-  /** Knows of nothing of ours. It keeps the given set of other people's tables up to date. */
+  /**
+   * Starts with nothing of ours.
+   *
+   * @param foreign the names known to be someone else's, which inspections keep up to date
+   */
   ObservedCatalog(Set<ViewName> foreign) {
     this.foreign = foreign;
   }
 
-  void assume(DesiredCatalog layout) {
+  void assume(DesiredCatalog desired) {
     assumed = true;
-    fingerprints.putAll(layout.fingerprints());
+    fingerprints.putAll(desired.fingerprints());
     fingerprints
         .keySet()
-        .removeIf(name -> foreign.contains(name) && layout.sideViews().containsKey(name));
+        .removeIf(name -> foreign.contains(name) && desired.sideViews().containsKey(name));
     fingerprints.keySet().forEach(name -> databases.add(name.database()));
-    layout
+    desired
         .storedTables()
-        .forEach(store -> partitions.put(store.table(), Set.copyOf(store.partitions())));
+        .forEach(stored -> partitions.put(stored.table(), Set.copyOf(stored.ids())));
   }
 
   /**
-   * Lists the databases in scope, and reads the marks of what is doubted or new there. Other
-   * people's tables are read once, unless they are doubted.
+   * Lists the databases in scope, and reads the properties of each view there that is new or
+   * doubted. Other people's tables are read only once, unless they are doubted.
    */
   void inspectViews(CatalogReader catalog, Predicate<String> scope, Predicate<ViewName> doubted) {
     Namespace namespace = catalog.namespace();
@@ -65,7 +72,7 @@ final class ObservedCatalog {
         .forEach(present::addAll);
     Predicate<ViewName> gone = name -> scope.test(name.database()) && !present.contains(name);
     fingerprints.keySet().removeIf(gone.or(doubted));
-    withoutGuardMark.retainAll(fingerprints.keySet());
+    ofOldRelease.retainAll(fingerprints.keySet());
     foreign.removeIf(gone.or(doubted));
     List<ViewName> unknown =
         present.stream()
@@ -75,20 +82,19 @@ final class ObservedCatalog {
         catalog.sessions().map(unknown, name -> properties(catalog, name));
     for (int index = 0; index < unknown.size(); index++) {
       ViewName name = unknown.get(index);
-      found
-          .get(index)
-          .ifPresent(
-              properties -> {
-                String fingerprint = properties.get(Namespace.FINGERPRINT_MARK);
-                if (namespace.owns(properties) && fingerprint != null) {
-                  fingerprints.put(name, fingerprint);
-                  if (!fingerprint.equals(properties.get(Namespace.GUARD_MARK))) {
-                    withoutGuardMark.add(name);
-                  }
-                } else {
-                  foreign.add(name);
-                }
-              });
+      found.get(index).ifPresent(properties -> note(namespace, name, properties));
+    }
+  }
+
+  private void note(Namespace namespace, ViewName name, Map<String, String> properties) {
+    String fingerprint = properties.get(Namespace.FINGERPRINT_MARK);
+    if (!namespace.owns(properties) || fingerprint == null) {
+      foreign.add(name);
+      return;
+    }
+    fingerprints.put(name, fingerprint);
+    if (!fingerprint.equals(properties.get(Namespace.GUARD_MARK))) {
+      ofOldRelease.add(name);
     }
   }
 
@@ -112,10 +118,10 @@ final class ObservedCatalog {
     }
   }
 
-  /** One whose partitions Hive will not list is taken to lack them, so adding them is tried. */
-  private static Set<Long> partitions(CatalogReader catalog, TablePartitions store) {
+  /** If Hive will not list a table's partitions, they count as missing, so adding them is tried. */
+  private static Set<Long> partitions(CatalogReader catalog, TablePartitions stored) {
     try {
-      return store.partitions().isEmpty() ? Set.of() : catalog.partitions(store.table());
+      return stored.ids().isEmpty() ? Set.of() : catalog.partitions(stored.table());
     } catch (HiveErrors.Refused e) {
       return Set.of();
     }
@@ -135,7 +141,7 @@ final class ObservedCatalog {
         .toList();
   }
 
-  /** Lists the internal database, and the partitions of the stores that are doubted or new. */
+  /** Lists the internal database, and the partitions of each table that is new or doubted. */
   void inspectStoredTables(
       CatalogReader catalog,
       Collection<TablePartitions> storedTables,
@@ -144,48 +150,51 @@ final class ObservedCatalog {
     partitions.keySet().removeIf(doubted.or(table -> !present.contains(table.name())));
     List<TablePartitions> unknown =
         storedTables.stream()
-            .filter(store -> present.contains(store.table().name()) && !has(store.table()))
+            .filter(stored -> present.contains(stored.table().name()) && !has(stored.table()))
             .toList();
-    List<Set<Long>> found = catalog.sessions().map(unknown, store -> partitions(catalog, store));
+    List<Set<Long>> found = catalog.sessions().map(unknown, stored -> partitions(catalog, stored));
     for (int index = 0; index < unknown.size(); index++) {
       partitions.put(unknown.get(index).table(), found.get(index));
     }
   }
 
   /**
-   * Whether nothing of a layout is missing or different, but for what Hive is known to have
-   * refused. Never true before anything is assumed.
+   * Whether Hive holds all that is desired, apart from what it is known to have refused. It is
+   * never true unless something was assumed.
    */
-  boolean holds(DesiredCatalog layout, Refusals known) {
+  boolean holds(DesiredCatalog desired, Refusals known) {
     Stream<ViewName> differing =
         Stream.concat(
-            layout.views().values().stream()
+            desired.views().values().stream()
                 .filter(view -> !view.fingerprint().equals(fingerprints.get(view.name())))
                 .map(LiveView::name),
-            outdated(layout).stream().map(SideView::name));
+            outdated(desired).stream().map(SideView::name));
     Set<Long> excused = known.incompleteTableIds();
     return assumed
-        && differing.allMatch(name -> known.of(name, layout).isPresent())
-        && layout.storedTables().stream()
-            .filter(store -> !excused.contains(store.table().tableId()))
-            .allMatch(store -> has(store.table()) && missingPartitions(store).isEmpty());
+        && differing.allMatch(name -> known.of(name, desired).isPresent())
+        && desired.storedTables().stream()
+            .filter(stored -> !excused.contains(stored.table().tableId()))
+            .allMatch(stored -> has(stored.table()) && missingPartitions(stored).isEmpty());
   }
 
-  /** Why Hive would not tell whose a name is. Such a view is neither replaced nor dropped. */
+  /**
+   * Returns Hive's reason if it would not tell whose a name is. Such a view is neither replaced nor
+   * dropped.
+   */
   Optional<String> hidden(ViewName name) {
     return Optional.ofNullable(
         hiddenViews.getOrDefault(name, hiddenDatabases.get(name.database())));
   }
 
-  /** Hive's reason for one of the things that it would not show. */
+  /** Returns Hive's reason for one of the things that it would not show, if there are any. */
   Optional<String> anyHidden() {
     return Stream.concat(hiddenDatabases.values().stream(), hiddenViews.values().stream())
         .findFirst();
   }
 
-  /** The side views that are missing or different, but for those whose name is someone else's. */
-  List<SideView> outdated(DesiredCatalog layout) {
-    return layout.sideViews().values().stream()
+  /** Returns the side views that are missing or different, unless the name is someone else's. */
+  List<SideView> outdated(DesiredCatalog desired) {
+    return desired.sideViews().values().stream()
         .filter(
             view ->
                 !foreign.contains(view.name())
@@ -193,19 +202,23 @@ final class ObservedCatalog {
         .toList();
   }
 
-  /** Whether Hive has, or may have, a side view of ours by that name which is not the layout's. */
-  boolean mayDiffer(ViewName name, DesiredCatalog layout) {
-    SideView wanted = layout.sideViews().get(name);
+  /**
+   * Whether Hive has, or may have, a side view of ours by that name that is not the desired one.
+   */
+  boolean mayDiffer(ViewName name, DesiredCatalog desired) {
+    SideView wanted = desired.sideViews().get(name);
     String found = fingerprints.get(name);
     return found == null
         ? hidden(name).isPresent()
         : wanted == null || !found.equals(wanted.fingerprint());
   }
 
-  /** Our views that no cut can make fail: the merged ones, and those of release 336b0f2. */
+  /**
+   * Returns our views that do not check the cut's list: merged views, and those of release 336b0f2.
+   */
   Set<ViewName> unguarded() {
     return fingerprints.keySet().stream()
-        .filter(name -> name.merged() || withoutGuardMark.contains(name))
+        .filter(name -> name.merged() || ofOldRelease.contains(name))
         .collect(toSet());
   }
 
@@ -222,12 +235,12 @@ final class ObservedCatalog {
     return partitions.containsKey(table);
   }
 
-  List<Long> missingPartitions(TablePartitions store) {
-    Set<Long> present = partitions.getOrDefault(store.table(), Set.of());
-    return store.partitions().stream().filter(id -> !present.contains(id)).toList();
+  List<Long> missingPartitions(TablePartitions stored) {
+    Set<Long> present = partitions.getOrDefault(stored.table(), Set.of());
+    return stored.ids().stream().filter(id -> !present.contains(id)).toList();
   }
 
-  /** Those of our views. */
+  /** Returns the fingerprint of each of our views. */
   Map<ViewName, String> fingerprints() {
     return Map.copyOf(fingerprints);
   }

@@ -1,6 +1,5 @@
 package io.combline.hive.publish;
 
-import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.combline.hive.catalog.CatalogReader;
@@ -15,12 +14,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out one publish. The cut is marked as not settled while any view may differ from its
- * commit's, which tells a later process not to assume but to look.
+ * Carries out one publish, in this order:
+ *
+ * <ol>
+ *   <li>Declares the databases, tables and partitions that are missing.
+ *   <li>Changes the views that must change before the cut moves, and waits for running queries.
+ *   <li>Moves the cut, which shows readers the new state of all tables at once.
+ *   <li>Changes the other views, and takes the outgoing definitions off the cut's list.
+ * </ol>
+ *
+ * <p>Most publishes only move the cut. The cut is marked as unsettled while any view may differ
+ * from what its commit has. If this process dies, that tells the next one to inspect every view.
  */
 final class PublishRun {
   private final CatalogReader catalog;
@@ -34,8 +43,10 @@ final class PublishRun {
   private final ViewInstaller installer;
 
   /**
-   * @param shown the layout at the old cut, if it is known
-   * @param refusals gains those of this publish
+   * Prepares a publish.
+   *
+   * @param shown what Hive should hold at the old cut, if that is known
+   * @param refusals gains what Hive refuses in this publish
    */
   PublishRun(
       CatalogReader catalog,
@@ -56,36 +67,42 @@ final class PublishRun {
     this.installer = new ViewInstaller(catalog, observed, shown, wanted, refusals);
   }
 
-  /** Returns the cut that Hive is left with, which is a later owner's if one has overtaken us. */
+  /** Returns the cut that Hive is left with. That is a later owner's, if one has overtaken us. */
   Cut run(Cut found, ViewPlan plan) {
-    Cut old = withoutReadersOfLostStores(withList(found));
+    Cut old = withoutReadersOfLostPartitions(withList(found));
     List<SideView> outdated = observed.outdated(wanted);
     installer.declare(
         Stream.concat(
             plan.created().stream().map(LiveView::name), outdated.stream().map(SideView::name)));
-    Map<Boolean, List<SideView>> beside = byWhetherEarly(outdated, old);
-    List<SideView> early = beside.getOrDefault(true, List.of());
-    List<SideView> late = beside.getOrDefault(false, List.of());
+    Predicate<SideView> isEarly = isRightAtOldCut(outdated, old);
+    List<SideView> early = outdated.stream().filter(isEarly).toList();
+    List<SideView> late = outdated.stream().filter(isEarly.negate()).toList();
     if (plan.interrupted()) {
       clock.awaitVisible(old.seqno());
     }
     if (plan.changesViewsBeforeCut() || !early.isEmpty()) {
-      if (old.settled()) {
-        old = old.unsettled();
-        execute(statements.markCut(old));
-      }
+      old = unsettle(old);
       changeViewsBeforeCut(plan, early);
       Optional<Cut> later = laterOwnersCut();
       if (later.isPresent()) {
         return later.get();
       }
     }
-    Set<String> tokens = refusals.rightTokens(wanted);
-    tokens = union(tokens, superseded.beside(tokens));
-    if (plan.changesViewsAfterCut() || !late.isEmpty()) {
-      return moveAndChangeViews(plan, late, tokens);
+    Set<String> current = refusals.rightTokens(wanted);
+    Set<String> right = union(current, superseded.stillRight(current));
+    return plan.changesViewsAfterCut() || !late.isEmpty()
+        ? moveAndChangeViews(plan, late, right)
+        : moveUnlessThere(old, finalCut(plan, right), right);
+  }
+
+  private Cut unsettle(Cut cut) {
+    if (cut.settled()) {
+      execute(statements.markCut(cut.unsettled()));
     }
-    Cut cut = finalCut(plan, tokens);
+    return cut.unsettled();
+  }
+
+  private Cut moveUnlessThere(Cut old, Cut cut, Set<String> tokens) {
     if (cut.settled() && old.settled() && old.shows(wanted) && old.listing() == cut.listing()) {
       return old;
     }
@@ -93,7 +110,9 @@ final class PublishRun {
     return cut;
   }
 
-  /** No view of this release compiles against a cut that has no list. */
+  /**
+   * Gives the cut a list of definitions if it has none, since no view compiles without that column.
+   */
   private Cut withList(Cut found) {
     if (found.listing() != Cut.Listing.NONE || found.seqno() == Cut.NONE) {
       return found;
@@ -103,15 +122,20 @@ final class PublishRun {
     return listing;
   }
 
-  /** Makes the views fail or go that would read a table while its partitions are being added. */
-  private Cut withoutReadersOfLostStores(Cut found) {
+  /**
+   * If Hive has lost partitions, their readers would silently miss rows until all are declared
+   * again. So this takes those views off the cut's list, and drops the merged views, which do not
+   * check it.
+   */
+  private Cut withoutReadersOfLostPartitions(Cut found) {
     LostPartitions lost = LostPartitions.of(shown == null ? wanted : shown, wanted, observed);
     if (lost.tables().isEmpty()) {
       return found;
     }
     Cut cut = found;
     if (found.seqno() != Cut.NONE) {
-      // Whose the other listed definitions are is not known, so they go too.
+      // The list may also have superseded definitions. It is not known which tables they read, so
+      // they are taken off too.
       Set<String> tokens = new HashSet<>(refusals.rightTokens(lost.shown()));
       tokens.retainAll(new CutViews(catalog).listedTokens());
       tokens.removeAll(lost.tokens());
@@ -125,8 +149,11 @@ final class PublishRun {
     return cut;
   }
 
-  /** A history's new views are right at the old cut too, unless its horizon moves. */
-  private Map<Boolean, List<SideView>> byWhetherEarly(List<SideView> outdated, Cut old) {
+  /**
+   * Tells which side views can be replaced before the move. Those are a history's views, as long as
+   * its horizon stays and the cut and the transactions view that they read are there.
+   */
+  private Predicate<SideView> isRightAtOldCut(List<SideView> outdated, Cut old) {
     Set<Long> histories =
         wanted.sideViews().values().stream()
             .filter(view -> view.kind() == SideView.Kind.HORIZON && !outdated.contains(view))
@@ -137,26 +164,49 @@ final class PublishRun {
             && observed
                 .fingerprints()
                 .containsKey(new ViewName(catalog.namespace().database(), Namespace.TRANSACTIONS));
-    return outdated.stream()
-        .collect(partitioningBy(view -> readable && histories.contains(view.tableId())));
+    return view -> readable && histories.contains(view.tableId());
   }
 
-  private void changeViewsBeforeCut(ViewPlan plan, List<SideView> beside) {
+  private void changeViewsBeforeCut(ViewPlan plan, List<SideView> sideViews) {
     installer.drop(plan.withdrawn());
     installer.install(plan.early());
     installer.installBridges(plan.bridges());
-    installer.installBeside(beside);
-    if (!plan.early().isEmpty() || !plan.bridges().isEmpty() || !beside.isEmpty()) {
+    installer.installSideViews(sideViews);
+    if (!plan.early().isEmpty() || !plan.bridges().isEmpty() || !sideViews.isEmpty()) {
       clock.awaitQueries();
     }
   }
 
-  private Cut moveAndChangeViews(ViewPlan plan, List<SideView> beside, Set<String> right) {
+  /**
+   * Moves the cut, changes the remaining views, and settles the cut.
+   *
+   * @param right the tokens of the definitions that stay right at the new cut
+   */
+  private Cut moveAndChangeViews(ViewPlan plan, List<SideView> sideViews, Set<String> right) {
     Set<String> outgoing = outgoingTokens(plan);
-    Set<String> tokens = union(right, outgoing);
-    move(finalCut(plan, tokens).unsettled(), tokens);
+    Set<String> listed = union(right, outgoing);
+    move(finalCut(plan, listed).unsettled(), listed);
+    changeViewsAfterCut(plan, sideViews);
+    Set<String> lasting = union(right, supersede(plan, outgoing));
+    Cut cut = finalCut(plan, lasting);
+    if (lasting.equals(listed)) {
+      execute(statements.markCut(cut));
+      return cut;
+    }
+    // Some outgoing definitions must leave the list, but a query may just have fetched one of them.
+    clock.awaitQueries();
+    Optional<Cut> later = laterOwnersCut();
+    if (later.isPresent()) {
+      return later.get();
+    }
+    move(cut, lasting);
+    return cut;
+  }
+
+  private void changeViewsAfterCut(ViewPlan plan, List<SideView> sideViews) {
     installer.drop(plan.dropped());
     installer.install(plan.created());
+    // The new definitions fail with the old cut, so wait until no query holds that any more.
     if (!plan.bridges().isEmpty()) {
       clock.awaitVisible(wanted.seqno());
     }
@@ -164,24 +214,13 @@ final class PublishRun {
     installer.install(
         Stream.concat(plan.late().stream(), plan.bridges().stream().map(ViewPlan.Bridge::to))
             .toList());
-    installer.installBeside(beside);
-
-    Set<String> lasting = union(right, supersede(plan, outgoing));
-    Cut cut = finalCut(plan, lasting);
-    if (lasting.equals(tokens)) {
-      execute(statements.markCut(cut));
-      return cut;
-    }
-    clock.awaitQueries();
-    return laterOwnersCut()
-        .orElseGet(
-            () -> {
-              move(cut, lasting);
-              return cut;
-            });
+    installer.installSideViews(sideViews);
   }
 
-  /** Of the definitions that are replaced after the move, those that are right until then. */
+  /**
+   * Returns the tokens of the definitions that are replaced after the move, and that the new cut
+   * must list until then. One that the old cut does not list is already wrong, and is left out.
+   */
   private Set<String> outgoingTokens(ViewPlan plan) {
     Map<ViewName, String> installed = observed.fingerprints();
     Set<String> tokens = new HashSet<>();
@@ -196,7 +235,10 @@ final class PublishRun {
     return tokens;
   }
 
-  /** Of the outgoing definitions, notes and returns those that give the rows of the new ones. */
+  /**
+   * Notes and returns the outgoing definitions that give the same rows as their successors, as
+   * after a merge. The cut may go on listing those.
+   */
   private Set<String> supersede(ViewPlan plan, Set<String> outgoing) {
     Set<String> tokens = new HashSet<>();
     for (LiveView view : plan.late()) {
@@ -211,13 +253,17 @@ final class PublishRun {
     return tokens;
   }
 
+  /** Returns the cut with which this publish ends. It stays unsettled if a view was left out. */
   private Cut finalCut(ViewPlan plan, Set<String> tokens) {
-    boolean more = !refusals.rightTokens(wanted).containsAll(tokens);
-    Cut cut = Cut.at(wanted).with(more ? Cut.Listing.SUPERSEDED : Cut.Listing.CURRENT);
+    boolean listsOthers = !refusals.rightTokens(wanted).containsAll(tokens);
+    Cut cut = Cut.at(wanted).with(listsOthers ? Cut.Listing.SUPERSEDED : Cut.Listing.CURRENT);
     return plan.blocked().isEmpty() && refusals.isEmpty() ? cut : cut.unsettled();
   }
 
-  /** Tells a later owner to look at every view, since ours may have replaced its own. */
+  /**
+   * Returns the cut of a later owner, if one has published meanwhile. It also unsettles that cut,
+   * since our statements may have replaced that owner's views.
+   */
   private Optional<Cut> laterOwnersCut() {
     Optional<Cut> later =
         new CutViews(catalog)

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Bounds the statements that are repeated after a refusal, since the cut stands still meanwhile.
+ * Limits how many refused statements a publish tries again, since the cut stands still meanwhile.
  */
 final class RefusalRetries {
   static final int RETRIES = 8;
@@ -22,8 +22,8 @@ final class RefusalRetries {
    * Tries each new item. Those that were refused before are tried a few at a time, in random order,
    * for as long as some succeed.
    *
-   * @param earlier why an item was refused before, if it was
-   * @param attempt gives the reason for each item that is refused
+   * @param earlier says why an item was refused before, if it was
+   * @param attempt tries some items, and returns the reason for each that is refused
    * @return the reason for each item that was refused or not tried
    */
   static <T> Map<T, String> run(

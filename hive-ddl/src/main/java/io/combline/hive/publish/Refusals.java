@@ -16,31 +16,38 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What Hive has refused since the last mend, each with its reason. */
+/** The statements that Hive has refused since the last reconcile, each with Hive's reason. */
 final class Refusals {
-  /** By table or history id. No view may read these, since it would miss rows. */
+  /**
+   * The tables and histories, by id, for which Hive lacks a stored table or partition. No view may
+   * read them, since it would miss rows.
+   */
   private final Map<Long, String> storedTables = new HashMap<>();
 
-  /** The views that could not be looked at, made, replaced or dropped. */
+  /** The views that could not be inspected, made, replaced or dropped. */
   private final Map<ViewName, String> views = new HashMap<>();
 
-  /** The outdated merged views, which no cut can make fail, with the tables that they may read. */
+  /**
+   * The outdated merged views that Hive keeps, with the ids of the tables whose files they may
+   * read. No cut can make such a view fail.
+   */
   private final Map<ViewName, Set<Long>> stuck = new HashMap<>();
 
   private final Map<Long, String> earlierStoredTables = new HashMap<>();
   private final Map<ViewName, String> earlierViews = new HashMap<>();
 
-  /** A copy without the stores that the layout no longer has. */
-  Refusals carriedOver(DesiredCatalog layout) {
+  /** Returns a copy in which all still stand, but for those of tables that are no longer wanted. */
+  Refusals carriedOver(DesiredCatalog desired) {
     Refusals copy = toRetry(name -> true);
     copy.storedTables.putAll(storedTables);
-    copy.storedTables.keySet().retainAll(new HashSet<>(layout.tableIds()));
+    copy.storedTables.keySet().retainAll(new HashSet<>(desired.tableIds()));
     copy.views.putAll(views);
     return copy;
   }
 
   /**
-   * An empty one that knows these as earlier refusals, and keeps the views that are still stuck.
+   * Returns a copy in which none stands, so that the statements are tried again. It remembers them
+   * as earlier refusals, and keeps the views that are still stuck.
    */
   Refusals toRetry(Predicate<ViewName> stillStuck) {
     Refusals next = new Refusals();
@@ -55,8 +62,8 @@ final class Refusals {
     return next;
   }
 
-  Optional<String> earlier(TablePartitions store) {
-    return Optional.ofNullable(earlierStoredTables.get(store.table().tableId()));
+  Optional<String> earlier(TablePartitions stored) {
+    return Optional.ofNullable(earlierStoredTables.get(stored.table().tableId()));
   }
 
   Optional<String> earlier(ViewName name) {
@@ -96,32 +103,32 @@ final class Refusals {
         .findFirst();
   }
 
-  /** Why Hive lacks a table or partition that a view of the layout reads, if it does. */
-  Optional<String> ofTablesReadBy(ViewName name, DesiredCatalog layout) {
-    return layout
+  /** Says why Hive lacks a table or partition that a view reads, if it does. */
+  Optional<String> ofTablesReadBy(ViewName name, DesiredCatalog desired) {
+    return desired
         .idsReadBy(name)
         .flatMap(id -> Stream.ofNullable(storedTables.get(id)))
         .findFirst();
   }
 
-  /** Why a view is not as the layout has it, or would be wrong. */
-  Optional<String> of(ViewName name, DesiredCatalog layout) {
-    return ofTablesReadBy(name, layout).or(() -> Optional.ofNullable(views.get(name)));
+  /** Says why a view is not as desired, or would miss rows. */
+  Optional<String> of(ViewName name, DesiredCatalog desired) {
+    return ofTablesReadBy(name, desired).or(() -> Optional.ofNullable(views.get(name)));
   }
 
-  /** The tokens of the layout's views, but for those that would miss rows. */
-  Set<String> rightTokens(DesiredCatalog layout) {
-    return layout.fingerprints().entrySet().stream()
-        .filter(view -> ofTablesReadBy(view.getKey(), layout).isEmpty())
+  /** Returns the tokens of the desired views, but for those that would miss rows. */
+  Set<String> rightTokens(DesiredCatalog desired) {
+    return desired.fingerprints().entrySet().stream()
+        .filter(view -> ofTablesReadBy(view.getKey(), desired).isEmpty())
         .map(view -> CutGuard.tokenOf(view.getValue()))
         .collect(toSet());
   }
 
-  /** By table id, why its live view fails or is missing. */
-  Map<Long, String> ofTables(DesiredCatalog layout) {
+  /** Says for each table, by id, why its live view fails or is missing. */
+  Map<Long, String> ofTables(DesiredCatalog desired) {
     Map<Long, String> reasons = new TreeMap<>();
-    for (LiveView view : layout.views().values()) {
-      of(view.name(), layout).ifPresent(reason -> reasons.put(view.tableId(), reason));
+    for (LiveView view : desired.views().values()) {
+      of(view.name(), desired).ifPresent(reason -> reasons.put(view.tableId(), reason));
     }
     return reasons;
   }

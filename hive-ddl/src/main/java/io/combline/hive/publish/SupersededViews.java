@@ -2,6 +2,7 @@ package io.combline.hive.publish;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.combline.core.util.Clock;
 import io.combline.hive.sql.CutGuard;
 import io.combline.hive.views.LiveView;
 import java.util.HashMap;
@@ -9,30 +10,40 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The definitions that a merge has just replaced. Each stays right while its successor is and its
- * files are there, so the cut lists it a little longer, for the queries that have fetched it.
+ * The view definitions that a merge has just replaced. Each stays right while its successor is
+ * right and its files are there. So the cut lists it a little longer, for the queries that have
+ * already fetched it.
  */
 final class SupersededViews {
-  private record Entry(String token, long replacedAtNanos) {}
+  private record Replaced(String token, long replacedAtNanos) {}
 
-  /** By the successor's fingerprint. */
-  private final Map<String, Entry> entries = new HashMap<>();
+  private final Clock clock;
+
+  /** The key is the successor's fingerprint. */
+  private final Map<String, Replaced> entries = new HashMap<>();
+
+  SupersededViews(Clock clock) {
+    this.clock = clock;
+  }
 
   void add(LiveView old, LiveView successor) {
     entries.put(
-        successor.fingerprint(), new Entry(CutGuard.tokenOf(old.fingerprint()), System.nanoTime()));
+        successor.fingerprint(), new Replaced(CutGuard.tokenOf(old.fingerprint()), clock.nanos()));
   }
 
-  /** The tokens of the recent ones whose successors are among these tokens. Forgets the others. */
-  Set<String> beside(Set<String> tokens) {
-    long now = System.nanoTime();
+  /**
+   * Returns the tokens of the definitions that were replaced lately and whose successors are among
+   * these tokens. It forgets the others.
+   */
+  Set<String> stillRight(Set<String> tokens) {
+    long now = clock.nanos();
     entries
         .entrySet()
         .removeIf(
             entry ->
                 now - entry.getValue().replacedAtNanos() > CutClock.WAIT.toNanos()
                     || !tokens.contains(CutGuard.tokenOf(entry.getKey())));
-    return entries.values().stream().map(Entry::token).collect(toSet());
+    return entries.values().stream().map(Replaced::token).collect(toSet());
   }
 
   void clear() {

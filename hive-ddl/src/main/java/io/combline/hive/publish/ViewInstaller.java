@@ -26,15 +26,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the statements of one publish other than the cut's. It notes those that Hive refuses and
- * goes on, and drops an outdated view that it cannot replace if no cut can make that view fail.
+ * Runs the statements of one publish, other than those for the cut.
+ *
+ * <p>When Hive refuses one, this notes the reason in {@link Refusals} and goes on, so that one
+ * table does not hold up the others. That is safe because an outdated view fails once the cut no
+ * longer lists it. An unguarded view does not check that list, so it is dropped if it cannot be
+ * replaced.
  */
 final class ViewInstaller {
   private final SessionPool sessions;
   private final CatalogStatements ddl;
   private final ViewStatements statements;
   private final ObservedCatalog observed;
+
+  /** Our views in Hive that do not check the cut's list, and have not been replaced yet. */
   private final Set<ViewName> unguarded;
+
   private final @Nullable DesiredCatalog shown;
   private final DesiredCatalog wanted;
   private final Refusals refusals;
@@ -56,35 +63,51 @@ final class ViewInstaller {
     this.refusals = refusals;
   }
 
-  /** Makes the tables, the partitions and these views' databases. No view reads them yet. */
+  /**
+   * Makes these views' databases, and all missing tables and partitions. No view reads them yet.
+   */
   void declare(Stream<ViewName> views) {
-    Map<String, Optional<String>> databases = new LinkedHashMap<>();
-    views
-        .filter(name -> !observed.hasDatabase(name.database()))
-        .forEach(name -> databases.putIfAbsent(name.database(), refusals.earlier(name)));
-    refusedDatabases.putAll(
-        attemptAll(
-            databases.keySet(),
-            name -> databases.getOrDefault(name, Optional.empty()),
-            ddl::createDatabase));
-    List<TablePartitions> absent =
-        wanted.storedTables().stream().filter(store -> !observed.has(store.table())).toList();
-    Map<TablePartitions, String> refused = attemptAll(absent, refusals::earlier, ddl::createTable);
-    List<TablePartitions> incomplete =
-        wanted.storedTables().stream()
-            .filter(store -> !observed.missingPartitions(store).isEmpty())
-            .filter(store -> !refused.containsKey(store))
-            .toList();
-    refused.putAll(
-        attemptAll(
-            incomplete,
-            refusals::earlier,
-            store ->
-                ddl.addPartitions(store, observed.missingPartitions(store), sessions.server())));
-    refused.forEach((store, reason) -> refusals.ofStoredTable(store.table().tableId(), reason));
+    createDatabases(views);
+    Map<TablePartitions, String> refused = createTables();
+    refused.putAll(addPartitions(refused.keySet()));
+    refused.forEach((stored, reason) -> refusals.ofStoredTable(stored.table().tableId(), reason));
   }
 
-  /** Why there is no use in trying to make a view. */
+  private void createDatabases(Stream<ViewName> views) {
+    // Refusals are noted by view, so a database counts as refused before if its first view was.
+    Map<String, Optional<String>> earlier = new LinkedHashMap<>();
+    views
+        .filter(name -> !observed.hasDatabase(name.database()))
+        .forEach(name -> earlier.putIfAbsent(name.database(), refusals.earlier(name)));
+    refusedDatabases.putAll(
+        attemptAll(
+            earlier.keySet(),
+            name -> earlier.getOrDefault(name, Optional.empty()),
+            ddl::createDatabase));
+  }
+
+  private Map<TablePartitions, String> createTables() {
+    List<TablePartitions> absent =
+        wanted.storedTables().stream().filter(stored -> !observed.has(stored.table())).toList();
+    return attemptAll(absent, refusals::earlier, ddl::createTable);
+  }
+
+  private Map<TablePartitions, String> addPartitions(Set<TablePartitions> refusedTables) {
+    List<TablePartitions> incomplete =
+        wanted.storedTables().stream()
+            .filter(stored -> !observed.missingPartitions(stored).isEmpty())
+            .filter(stored -> !refusedTables.contains(stored))
+            .toList();
+    return attemptAll(
+        incomplete,
+        refusals::earlier,
+        stored -> ddl.addPartitions(stored, observed.missingPartitions(stored), sessions.server()));
+  }
+
+  /**
+   * Says why a view must not even be tried: Hive lacks what it reads or its database, or would not
+   * tell whose the name is.
+   */
   private Optional<String> obstacle(ViewName name) {
     return refusals
         .ofTablesReadBy(name, wanted)
@@ -96,7 +119,10 @@ final class ViewInstaller {
     install(views, LiveView::name, view -> statements.liveView(view, wanted));
   }
 
-  /** Where Hive refuses a bridge, the old definition fails from the move until it is replaced. */
+  /**
+   * A refused bridge is not noted, since the new definition is tried after the move. Until then the
+   * old one fails.
+   */
   void installBridges(List<ViewPlan.Bridge> bridges) {
     Map<ViewName, Supplier<String>> texts = new LinkedHashMap<>();
     bridges.forEach(
@@ -106,7 +132,8 @@ final class ViewInstaller {
     replace(texts);
   }
 
-  void installBeside(List<SideView> views) {
+  /** Installs the views kind by kind, since a later kind may read an earlier one. */
+  void installSideViews(List<SideView> views) {
     for (SideView.Kind kind : SideView.Kind.values()) {
       install(
           views.stream().filter(view -> view.kind() == kind).toList(),
@@ -127,7 +154,10 @@ final class ViewInstaller {
     refused.forEach(refusals::ofView);
   }
 
-  /** Gives the reason for each view that is not replaced. */
+  /**
+   * Replaces the views, drops the unguarded ones that it cannot replace, and returns the reason for
+   * each that is not replaced.
+   */
   private Map<ViewName, String> replace(Map<ViewName, Supplier<String>> texts) {
     Map<ViewName, String> refused = new LinkedHashMap<>();
     List<ViewName> possible = new ArrayList<>();
@@ -141,7 +171,10 @@ final class ViewInstaller {
     return refused;
   }
 
-  /** Throws if a view is left that would give wrong rows at a later cut. */
+  /**
+   * Drops views. It throws if Hive refuses to drop a live or history view of release 336b0f2, which
+   * would give wrong rows once the cut has moved.
+   */
   void drop(List<ViewName> names) {
     Map<ViewName, String> refused = attemptAll(names, refusals::earlier, ddl::dropView);
     for (ViewName name : names) {
@@ -162,14 +195,22 @@ final class ViewInstaller {
     }
   }
 
+  /**
+   * An outdated merged view that stays in Hive still reads its table's old files, so those must
+   * stay too. The name may have been another table's at the old cut.
+   */
   private void noteIfMerged(ViewName name) {
     if (name.merged()) {
       Stream.concat(Stream.ofNullable(shown), Stream.of(wanted))
-          .flatMap(layout -> layout.tableIdOf(name).stream())
+          .flatMap(desired -> desired.tableIdOf(name).stream())
           .forEach(id -> refusals.stuck(id, name));
     }
   }
 
+  /**
+   * Runs a statement for each item, and returns the reason for each item that is refused or not
+   * tried.
+   */
   private <T> Map<T, String> attemptAll(
       Collection<T> items, Function<T, Optional<String>> earlier, Function<T, String> statement) {
     return RefusalRetries.run(

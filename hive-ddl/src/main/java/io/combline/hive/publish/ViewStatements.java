@@ -20,9 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 
-/** Fills in the pipeline's templates for one source. */
+/** Writes the statements that make one source's views, the cut among them. */
 record ViewStatements(Namespace namespace) {
-  /** Stands in a bridge for a fingerprint, and equals no live view's. */
+  /** A bridge has this as its fingerprint. No live view has, so a bridge is always replaced. */
   private static final String BRIDGE = "bridge";
 
   private static final DateTimeFormatter UTC =
@@ -59,7 +59,9 @@ record ViewStatements(Namespace namespace) {
   }
 
   /**
-   * @param tokens of the definitions that are right at that cut
+   * Returns the statement that moves the cut.
+   *
+   * @param tokens those of the definitions that are right at that cut
    */
   String moveCut(Cut cut, Collection<String> tokens) {
     return Templates.render(
@@ -73,7 +75,10 @@ record ViewStatements(Namespace namespace) {
             "marks", cut.marks(namespace)));
   }
 
-  /** The view for users, which has no seqno to select while the cut is a placeholder. */
+  /**
+   * Returns the statement for the view {@code cut}, which has no seqno to select while the cut is a
+   * placeholder.
+   */
   String plainCut(Cut cut) {
     boolean rebuilding = cut.seqno() == Cut.NONE;
     return Templates.render(
@@ -89,42 +94,46 @@ record ViewStatements(Namespace namespace) {
             rebuilding ? cut.marks(namespace) : Cut.plainMarks(namespace)));
   }
 
-  /** Records whether the cut is settled, and does not move it. */
+  /** Returns a statement that records whether the cut is settled, and does not move it. */
   String markCut(Cut cut) {
     return Templates.call("markView", cutView(), cut.settledMark());
   }
 
-  String liveView(LiveView view, DesiredCatalog layout) {
+  String liveView(LiveView view, DesiredCatalog desired) {
     return Templates.render(
         view.failing() ? "failing-view" : "live-view",
-        marked(view.variables(), view.fingerprint(), layout));
+        marked(view.variables(), view.fingerprint(), desired));
   }
 
-  /** Turns from one definition to another at the layout's seqno. */
-  String bridge(LiveView from, LiveView to, DesiredCatalog layout) {
-    Map<String, Object> variables = marked(to.variables(), to.fingerprint(), layout);
+  /**
+   * Returns the statement for a view that turns from one definition to another at the desired
+   * seqno.
+   */
+  String bridge(LiveView from, LiveView to, DesiredCatalog desired) {
+    Map<String, Object> variables = marked(to.variables(), to.fingerprint(), desired);
     variables.putAll(
         Map.of(
             "marks", marks(BRIDGE),
             "oldQuery", from.query(),
             "oldMappings", to.mappingsFrom(from),
             "oldToken", CutGuard.tokenOf(from.fingerprint()),
-            "seqno", layout.seqno()));
+            "seqno", desired.seqno()));
     return Templates.render("bridge", variables);
   }
 
-  String sideView(SideView view, DesiredCatalog layout) {
+  String sideView(SideView view, DesiredCatalog desired) {
     return Templates.render(
-        view.kind().template(), marked(view.variables().get(), view.fingerprint(), layout));
+        view.kind().template(), marked(view.variables().get(), view.fingerprint(), desired));
   }
 
   private Map<String, Object> marked(
-      Map<String, ?> variables, String fingerprint, DesiredCatalog layout) {
+      Map<String, ?> variables, String fingerprint, DesiredCatalog desired) {
     Map<String, Object> all = new HashMap<>(variables);
     all.put("marks", marks(fingerprint));
     all.put(
         "guard",
-        new CutGuard(cutView(), layout.identity(), layout.commit(), CutGuard.tokenOf(fingerprint)));
+        new CutGuard(
+            cutView(), desired.identity(), desired.commit(), CutGuard.tokenOf(fingerprint)));
     return all;
   }
 

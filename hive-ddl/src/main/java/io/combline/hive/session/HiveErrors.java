@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Turns the driver's failures, which hold whole stack traces and may quote the URL, into short
- * messages. They are not kept as causes, so that no password reaches a log.
+ * Turns the driver's exceptions into short messages. Those exceptions hold whole stack traces and
+ * may quote the URL, so they are not kept as causes, and no password reaches a log.
  */
 public final class HiveErrors {
   private static final int MAX_REASON = 500;
@@ -78,7 +78,7 @@ public final class HiveErrors {
       super(Fault.OUTSIDE, message, null);
     }
 
-    /** The statement's start and the server's reason, in one line. */
+    /** Returns the statement's start and the server's reason, in one line. */
     public String line() {
       return getMessage().replace("\n", ": ");
     }
@@ -110,7 +110,7 @@ public final class HiveErrors {
   }
 
   static ComblineException userStatementFailed(HiveSettings settings, String sql, SQLException e) {
-    // Hive 4 also says "while compiling" of a job that failed.
+    // Hive 4 says "while compiling" even of a job that failed while it ran.
     String message = String.valueOf(e.getMessage());
     boolean compiling =
         (message.contains("while compiling") && !message.contains("Execution Error"))
@@ -142,7 +142,10 @@ public final class HiveErrors {
         .anyMatch(cause -> pattern.matcher(cause.toString()).find());
   }
 
-  /** Hive has other words for an Error that is thrown while it compiles. */
+  /**
+   * Whether the server reported the failure. It uses other words if a Java Error is thrown while it
+   * compiles.
+   */
   private static boolean isFromServer(Throwable failure) {
     return hasReason(failure)
         || String.valueOf(failure.getMessage()).startsWith("Error running query");
@@ -152,7 +155,7 @@ public final class HiveErrors {
     return String.valueOf(failure.getMessage()).startsWith("Error while ");
   }
 
-  /** The innermost cause, which for a failed job is inside the message. */
+  /** Returns the innermost cause. For a failed job, that is a line of the message. */
   static String reason(HiveSettings settings, Throwable failure) {
     Throwable root = failure;
     while (!hasReason(failure) && root.getCause() != null) {

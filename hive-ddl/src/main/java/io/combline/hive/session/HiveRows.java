@@ -20,7 +20,7 @@ public final class HiveRows {
   /** How to present a column's text. */
   public enum Kind {
     BOOLEAN,
-    /** Digits, perhaps with an exponent; also {@code NaN}, {@code Infinity} and its negative. */
+    /** The text is digits, perhaps with an exponent, or is NaN, Infinity or -Infinity. */
     NUMBER,
     TEXT,
     BINARY
@@ -54,7 +54,7 @@ public final class HiveRows {
     }
   }
 
-  /** The column names, without their table's. */
+  /** Returns the columns' names, without the name of their table. */
   public List<String> names() {
     return List.copyOf(names);
   }
@@ -95,7 +95,7 @@ public final class HiveRows {
     return true;
   }
 
-  /** The value's exact text, base64 for BINARY; null for NULL. */
+  /** Returns a value's exact text, which is base64 for BINARY and null for NULL. */
   public @Nullable String text(int column) {
     Object value = sent(column);
     if (value == null) {
@@ -105,7 +105,7 @@ public final class HiveRows {
       return Base64.getEncoder().encodeToString(bytes);
     }
     return switch (types.get(column)) {
-      // The server sends the double that has the float's digits.
+      // The server sends a FLOAT as the double that has the same decimal digits.
       case Types.FLOAT -> Float.valueOf(value.toString()).toString();
       case Types.DECIMAL -> new BigDecimal(value.toString()).toPlainString();
       default -> value.toString();

@@ -7,7 +7,10 @@ import java.util.List;
 public final class HiveScript {
   private HiveScript() {}
 
-  /** Splits at each {@code ;} outside quotes and comments. Comments go, but for optimizer hints. */
+  /**
+   * Splits at each {@code ;} outside quotes and comments, and removes all comments but optimizer
+   * hints.
+   */
   public static List<String> split(String script) {
     List<String> statements = new ArrayList<>();
     StringBuilder statement = new StringBuilder();

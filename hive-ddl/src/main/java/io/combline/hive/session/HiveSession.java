@@ -1,6 +1,7 @@
 package io.combline.hive.session;
 
 import io.combline.core.ComblineException;
+import io.combline.core.util.Threads;
 import io.combline.hive.sql.HiveServerInfo;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -60,11 +61,10 @@ public final class HiveSession implements AutoCloseable {
     if (!settings.url().matches("(?s)jdbc:hive2://[^/;?#].*")) {
       throw HiveErrors.invalidUrl(settings);
     }
-    // The driver has one timeout for connecting and for reading, so the short one is kept here.
+    // The driver has one timeout for both connecting and reading, and reading needs a long one. So
+    // another thread connects, and this one stops waiting for it.
     CompletableFuture<HiveSession> opening = new CompletableFuture<>();
-    Thread thread = new Thread(() -> connect(settings, opening), "hive-connect");
-    thread.setDaemon(true);
-    thread.start();
+    Threads.named("hive-connect").newThread(() -> connect(settings, opening)).start();
     try {
       return opening.orTimeout(CONNECT_TIMEOUT.toSeconds(), TimeUnit.SECONDS).get();
     } catch (ExecutionException e) {
@@ -158,7 +158,7 @@ public final class HiveSession implements AutoCloseable {
         });
   }
 
-  /** The rows of a SHOW or SET statement, with NULL as empty text. */
+  /** Returns the rows of a small result, such as that of SHOW or SET, with NULL as empty text. */
   public List<List<String>> show(String sql) {
     return query(
         sql,
@@ -176,13 +176,13 @@ public final class HiveSession implements AutoCloseable {
         });
   }
 
-  /** Empty if it is not set. */
+  /** Returns a setting's value, or empty text if it is not set. */
   public String setting(String name) {
     String line = show("SET " + name).get(0).get(0);
     return line.startsWith(name + "=") ? line.substring(name.length() + 1).strip() : "";
   }
 
-  /** As it was when this was first asked. */
+  /** Returns the facts about the server. It asks for them only once. */
   public HiveServerInfo server() {
     if (server == null) {
       server =
@@ -219,7 +219,7 @@ public final class HiveSession implements AutoCloseable {
     }
   }
 
-  /** From any thread: makes the running statement fail, and all later ones. */
+  /** Makes the running statement fail, and all later ones. Any thread may call it. */
   public void cancel() {
     cancelled = true;
     Statement statement = running;

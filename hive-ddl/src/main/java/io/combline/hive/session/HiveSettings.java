@@ -4,18 +4,18 @@ import io.combline.core.util.Secrets;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to reach HiveServer2.
+ * Says how to reach HiveServer2.
  *
- * @param user null for the URL's, else the operating system's
+ * @param user null to use the URL's user, or else the operating system's
  */
 public record HiveSettings(String url, @Nullable String user, @Nullable String password) {
-  /** The URL without its passwords. */
+  /** Returns the URL without its passwords. */
   @Override
   public String toString() {
     return Secrets.hideInUrl(url, ';');
   }
 
-  /** A message of the driver or the server, which may quote the URL, without passwords. */
+  /** Removes the passwords from a message of the driver or the server, which may quote the URL. */
   String redact(String message) {
     return Secrets.hideIn(message, url, ';', password);
   }

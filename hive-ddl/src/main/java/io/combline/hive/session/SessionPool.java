@@ -1,9 +1,9 @@
 package io.combline.hive.session;
 
 import io.combline.core.ComblineException;
+import io.combline.core.util.Parallel;
 import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.sql.Templates;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,16 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 
-/** A few connections, opened when needed. One that has failed other than by a refusal is closed. */
+/**
+ * A few connections to Hive, which are opened when needed. A connection is closed after any failure
+ * other than a refusal.
+ */
 public final class SessionPool implements AutoCloseable {
   private static final int MAX_PARALLEL = 4;
 
@@ -58,7 +56,10 @@ public final class SessionPool implements AutoCloseable {
     return use(session -> session.show(sql));
   }
 
-  /** Every statement here can be repeated, so one on a connection that died while idle is. */
+  /**
+   * An idle connection may have died, in which case the work is done again on a new one. That is
+   * safe, since every statement that comes through here can be repeated.
+   */
   private <T> T use(Function<HiveSession, T> work) {
     HiveSession kept = idle.poll();
     if (kept != null) {
@@ -156,41 +157,7 @@ public final class SessionPool implements AutoCloseable {
   /** Runs tasks that use these connections side by side. None is still running when it throws. */
   public <T, R> List<R> map(Collection<T> items, Function<T, R> task) {
     int threads = Math.min(most, items.size() / TASKS_PER_CONNECTION);
-    if (threads <= 1) {
-      return items.stream().map(task).toList();
-    }
-    Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
-    List<Callable<R>> calls = new ArrayList<>();
-    for (T item : items) {
-      calls.add(() -> unlessFailed(failures, task, item));
-    }
-    ExecutorService executor = Executors.newFixedThreadPool(threads);
-    try {
-      List<R> results = new ArrayList<>();
-      for (Future<R> future : executor.invokeAll(calls)) {
-        results.add(future.get());
-      }
-      return results;
-    } catch (ExecutionException e) {
-      throw failures.isEmpty() ? new IllegalStateException(e) : failures.element();
-    } catch (InterruptedException e) {
-      throw HiveErrors.interrupted(e);
-    } finally {
-      executor.shutdownNow();
-    }
-  }
-
-  private static <T, R> R unlessFailed(
-      Queue<RuntimeException> failures, Function<T, R> task, T item) {
-    if (!failures.isEmpty()) {
-      throw failures.element();
-    }
-    try {
-      return task.apply(item);
-    } catch (RuntimeException e) {
-      failures.add(e);
-      throw e;
-    }
+    return Parallel.map(List.copyOf(items), threads, task::apply);
   }
 
   public void closeIdle(int keep) {
@@ -202,7 +169,7 @@ public final class SessionPool implements AutoCloseable {
     }
   }
 
-  /** From any thread: also cancels what is running. */
+  /** Closes the connections and cancels what is running. Any thread may call it. */
   @Override
   public void close() {
     closed = true;

@@ -12,7 +12,6 @@ import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.StoredTable;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.catalog.ViewName;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,9 +24,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What Hive should hold for one state. Unfinished copies and shadow tables have no part in it.
+ * The views, tables and partitions that Hive should hold for one committed state. Unfinished
+ * copies, and tables that have no name in Hive, have no part in it.
  *
- * @param historyInputs by history id, the tables whose stores it reads too
+ * @param views the live views
+ * @param historyInputs for each history, by id, the tables whose uncompacted changes it reads
  * @param digest differs whenever a view or a partition does
  */
 public record DesiredCatalog(
@@ -40,70 +41,20 @@ public record DesiredCatalog(
     Map<Long, List<Long>> historyInputs,
     String digest) {
   public static DesiredCatalog of(Namespace namespace, SourceState state) {
-    Map<ViewName, LiveView> views = new LinkedHashMap<>();
-    List<SideView> beside = new ArrayList<>();
-    List<TablePartitions> read = new ArrayList<>();
-    for (Table table : state.tables().values()) {
-      PublishedName publishedName = table.publishedName();
-      TableFileSet served = table.served();
-      if (publishedName != null && served != null) {
-        LiveView view = LiveView.of(namespace, state.identity(), table, publishedName, served);
-        if (views.put(view.name(), view) != null) {
-          throw new IllegalArgumentException("Two tables are published as " + view.name());
-        }
-        read.addAll(view.storedTables());
-        if (table.id() != SourceState.TRANSACTIONS) {
-          beside.add(SideView.merged(namespace, state.identity(), view));
-        }
-      }
-    }
-    for (DroppedTable dropped : state.dropped().values()) {
-      Table table = dropped.table();
-      PublishedName publishedName = table.publishedName();
-      if (publishedName != null) {
-        beside.add(
-            SideView.dropped(
-                LiveView.of(namespace, state.identity(), table, publishedName, dropped.fileSet())));
-      }
-      if (dropped.fileSet().damage() == null) {
-        read.addAll(TablePartitions.of(table.id(), dropped.fileSet()));
-      }
-    }
-    Map<Long, List<Long>> historyInputs = new HashMap<>();
-    // Of two histories that have had the same name, the one that has it now goes first.
+    Builder builder = new Builder(namespace, state);
+    state.tables().values().forEach(builder::addTable);
+    state.dropped().values().forEach(builder::addDropped);
+    // If two histories have had the same name, the one that has it now comes first and gets the
+    // view.
     Comparator<History> order =
         Comparator.comparing(History::attached).thenComparing(history -> history.last().from());
-    for (History history : state.histories().values().stream().sorted(order.reversed()).toList()) {
-      beside.addAll(new HistoryViews(namespace, history).all(state.identity()));
-      HistoryScans scans = new HistoryScans(namespace, history);
-      if (scans.damage().isEmpty()) {
-        read.addAll(scans.storedTables());
-        historyInputs.put(
-            history.id(),
-            history.uncompacted().values().stream().map(UncompactedChanges::tableId).toList());
-      }
-    }
-    Map<ViewName, SideView> sideViews = new LinkedHashMap<>();
-    beside.forEach(view -> sideViews.putIfAbsent(view.name(), view));
-    sideViews.keySet().removeAll(views.keySet());
-    Map<StoredTable, TablePartitions> storedTables = new LinkedHashMap<>();
-    read.forEach(store -> storedTables.merge(store.table(), store, TablePartitions::and));
-    StringBuilder summary = new StringBuilder();
-    views.values().forEach(view -> summary.append(view.fingerprint()));
-    sideViews.values().forEach(view -> summary.append(view.fingerprint()));
-    storedTables.values().forEach(store -> summary.append(store.partitions()));
-    return new DesiredCatalog(
-        state.identity(),
-        state.commit(),
-        state.seqno(),
-        views,
-        sideViews,
-        List.copyOf(storedTables.values()),
-        historyInputs,
-        Digests.of(summary.toString()));
+    state.histories().values().stream()
+        .sorted(order.reversed())
+        .forEachOrdered(builder::addHistory);
+    return builder.build();
   }
 
-  /** Of every view, live or not. */
+  /** Returns the fingerprint of every view, live or not. */
   public Map<ViewName, String> fingerprints() {
     Map<ViewName, String> all = new HashMap<>();
     views.forEach((name, view) -> all.put(name, view.fingerprint()));
@@ -115,12 +66,12 @@ public record DesiredCatalog(
     return views.containsKey(name) || sideViews.containsKey(name);
   }
 
-  /** The tables and histories that it reads. */
+  /** Returns the ids of the tables and histories that have stored tables. */
   public List<Long> tableIds() {
-    return storedTables.stream().map(store -> store.table().tableId()).distinct().toList();
+    return storedTables.stream().map(stored -> stored.table().tableId()).distinct().toList();
   }
 
-  /** The table or history that a view of that name shows. */
+  /** Returns the id of the table or history that a view shows. */
   public Optional<Long> tableIdOf(ViewName name) {
     return Optional.ofNullable(views.get(name))
         .map(LiveView::tableId)
@@ -132,7 +83,7 @@ public record DesiredCatalog(
     return tableIdOf(name).filter(ids::contains).isPresent();
   }
 
-  /** The tables and histories whose stores a view of that name reads. */
+  /** Returns the ids of the tables and histories whose stored tables a view reads. */
   public Stream<Long> idsReadBy(ViewName name) {
     LiveView live = views.get(name);
     SideView side = sideViews.get(name);
@@ -145,7 +96,7 @@ public record DesiredCatalog(
             id -> Stream.concat(Stream.of(id), historyInputs.getOrDefault(id, List.of()).stream()));
   }
 
-  /** The names that only one of the two has, or that they define differently. */
+  /** Returns the views that only one of the two catalogs has, or that they define differently. */
   public Set<ViewName> viewsDifferingFrom(DesiredCatalog other) {
     Map<ViewName, String> ours = fingerprints();
     Map<ViewName, String> theirs = other.fingerprints();
@@ -153,5 +104,84 @@ public record DesiredCatalog(
     names.addAll(theirs.keySet());
     names.removeIf(name -> Objects.equals(ours.get(name), theirs.get(name)));
     return names;
+  }
+
+  private static final class Builder {
+    private final Namespace namespace;
+    private final SourceState state;
+    private final Map<ViewName, LiveView> views = new LinkedHashMap<>();
+    private final Map<ViewName, SideView> sideViews = new LinkedHashMap<>();
+    private final Map<StoredTable, TablePartitions> storedTables = new LinkedHashMap<>();
+    private final Map<Long, List<Long>> historyInputs = new HashMap<>();
+
+    Builder(Namespace namespace, SourceState state) {
+      this.namespace = namespace;
+      this.state = state;
+    }
+
+    void addTable(Table table) {
+      PublishedName name = table.publishedName();
+      TableFileSet served = table.served();
+      if (name == null || served == null) {
+        return;
+      }
+      LiveView view = LiveView.of(namespace, state.identity(), table, name, served);
+      if (views.put(view.name(), view) != null) {
+        throw new IllegalArgumentException("Two tables are published as " + view.name());
+      }
+      addStored(view.storedTables());
+      if (table.id() != SourceState.TRANSACTIONS) {
+        addSideView(SideView.merged(namespace, state.identity(), view));
+      }
+    }
+
+    void addDropped(DroppedTable dropped) {
+      Table table = dropped.table();
+      PublishedName name = table.publishedName();
+      if (name != null) {
+        addSideView(
+            SideView.dropped(
+                LiveView.of(namespace, state.identity(), table, name, dropped.fileSet())));
+      }
+      if (dropped.fileSet().damage() == null) {
+        addStored(TablePartitions.of(table.id(), dropped.fileSet()));
+      }
+    }
+
+    void addHistory(History history) {
+      new HistoryViews(namespace, history).all(state.identity()).forEach(this::addSideView);
+      HistoryScans scans = new HistoryScans(namespace, history);
+      if (scans.damage().isEmpty()) {
+        addStored(scans.storedTables());
+        historyInputs.put(
+            history.id(),
+            history.uncompacted().values().stream().map(UncompactedChanges::tableId).toList());
+      }
+    }
+
+    private void addSideView(SideView view) {
+      sideViews.putIfAbsent(view.name(), view);
+    }
+
+    private void addStored(List<TablePartitions> some) {
+      some.forEach(stored -> storedTables.merge(stored.table(), stored, TablePartitions::and));
+    }
+
+    DesiredCatalog build() {
+      sideViews.keySet().removeAll(views.keySet());
+      StringBuilder summary = new StringBuilder();
+      views.values().forEach(view -> summary.append(view.fingerprint()));
+      sideViews.values().forEach(view -> summary.append(view.fingerprint()));
+      storedTables.values().forEach(stored -> summary.append(stored.ids()));
+      return new DesiredCatalog(
+          state.identity(),
+          state.commit(),
+          state.seqno(),
+          views,
+          sideViews,
+          List.copyOf(storedTables.values()),
+          historyInputs,
+          Digests.of(summary.toString()));
+    }
   }
 }

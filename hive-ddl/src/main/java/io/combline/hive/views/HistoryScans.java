@@ -26,20 +26,23 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Says where a history's lines are: in its parts, and in the files that it is fed. */
+/**
+ * Builds the scans that read a history's lines. The compacted ones are in its own parts, and the
+ * others are still in the files of its table.
+ */
 public record HistoryScans(Namespace namespace, History history) {
-  /** Its own tables, and those of its uncompacted changes. */
+  /** Returns the history's own stored tables, and those that have its uncompacted changes. */
   public List<TablePartitions> storedTables() {
     return Stream.concat(
             history.stored().versions().stream()
-                .map(version -> store(version, history.stored().parts())),
+                .map(version -> baseOf(version, history.stored().parts())),
             history.uncompacted().values().stream()
                 .flatMap(
                     changes -> TablePartitions.of(changes.tableId(), changes.fileSet()).stream()))
         .toList();
   }
 
-  /** Which of the files that it reads is lost or altered, if any is. */
+  /** Says which of the files that it reads is lost or altered, if any is. */
   public Optional<String> damage() {
     return Stream.concat(
             Stream.of(history.stored()),
@@ -48,8 +51,8 @@ public record HistoryScans(Namespace namespace, History history) {
         .findFirst();
   }
 
-  /** A version's table, with those of the parts that are its own. */
-  public TablePartitions store(SchemaVersion version, List<Part> parts) {
+  /** Returns a version's base table, with those of the parts that belong to that version. */
+  public TablePartitions baseOf(SchemaVersion version, List<Part> parts) {
     return new TablePartitions(
         new StoredTable(history.id(), version.number(), Role.BASE),
         version.schema(),
@@ -57,21 +60,21 @@ public record HistoryScans(Namespace namespace, History history) {
         true);
   }
 
-  /** Some parts' lines, with these fields of a schema. */
+  /** Reads the lines of some parts, as these fields of a schema. */
   public TableScan compacted(
-      TablePartitions store, String condition, List<StoredField> fields, TableSchema schema) {
+      TablePartitions stored, String condition, List<StoredField> fields, TableSchema schema) {
     return new TableScan(
-        namespace.qualified(store.table().name()),
-        MergeOnReadQueries.listed(store) + (condition.isEmpty() ? "" : " AND " + condition),
+        namespace.qualified(stored.table().name()),
+        MergeOnReadQueries.listed(stored) + (condition.isEmpty() ? "" : " AND " + condition),
         false,
-        TableScan.map(fields, schema, store.schema(), UnaryOperator.identity()));
+        TableScan.map(fields, schema, stored.schema(), UnaryOperator.identity()));
   }
 
-  /** A version's lines as they are, from its parts and from further layers. */
+  /** Returns a query for a version's lines as they are, from its parts and from further scans. */
   public MergeOnReadQuery lines(
       SchemaVersion version, List<Part> parts, String condition, List<TableScan> more) {
     List<StoredField> fields = fields(version.schema());
-    TableScan own = compacted(store(version, parts), condition, fields, version.schema());
+    TableScan own = compacted(baseOf(version, parts), condition, fields, version.schema());
     return new MergeOnReadQuery(
         fields,
         List.of(),
@@ -86,37 +89,37 @@ public record HistoryScans(Namespace namespace, History history) {
   }
 
   /**
-   * The lines of a version that are not yet compacted.
+   * Reads the lines of a version that are not yet compacted.
    *
-   * @param exactly whether to read only the segments that there are now
+   * @param exactly whether to read only the segments that exist now, and not future ones too
    */
-  public List<TableScan> uncompactedFolders(SchemaVersion layout, boolean exactly) {
+  public List<TableScan> uncompacted(SchemaVersion version, boolean exactly) {
     List<TableScan> scans = new ArrayList<>();
     for (UncompactedChanges changes : history.uncompacted().values()) {
       Function<TablePartitions, String> segments =
           exactly
               ? MergeOnReadQueries::listed
-              : store -> MergeOnReadQueries.unmerged(changes.fileSet());
-      if (changes.opening() && fits(changes, changes.openingFileSet().schema(), layout)) {
-        scans.addAll(opening(changes, layout, segments));
+              : stored -> MergeOnReadQueries.unmerged(changes.fileSet());
+      if (changes.opening() && fits(changes, changes.openingFileSet().schema(), version)) {
+        scans.addAll(opening(changes, version, segments));
       }
-      for (TablePartitions store :
+      for (TablePartitions stored :
           TablePartitions.of(
               changes.tableId(), changes.fileSet().withVersions(changes.laterVersions()))) {
-        if (store.table().role() == Role.STAGING
-            && fits(changes, store.schema(), layout)
-            && !(exactly && store.partitions().isEmpty())) {
+        if (stored.table().role() == Role.STAGING
+            && fits(changes, stored.schema(), version)
+            && !(exactly && stored.ids().isEmpty())) {
           String filter =
-              segments.apply(store)
+              segments.apply(stored)
                   + " AND seqno > "
                   + changes.since()
                   + (changes.ended() ? " AND seqno <= " + changes.until() : "");
           scans.add(
               new TableScan(
-                  namespace.qualified(store.table().name()),
+                  namespace.qualified(stored.table().name()),
                   filter,
                   true,
-                  byPlace(layout, store.schema())));
+                  byPosition(version, stored.schema())));
         }
       }
     }
@@ -124,13 +127,17 @@ public record HistoryScans(Namespace namespace, History history) {
   }
 
   private static boolean fits(
-      UncompactedChanges changes, TableSchema schema, SchemaVersion layout) {
-    return changes.translate(schema).storedLike(layout.schema());
+      UncompactedChanges changes, TableSchema schema, SchemaVersion version) {
+    return changes.translate(schema).storedLike(version.schema());
   }
 
+  /**
+   * Reads the rows with which uncompacted changes begin, as inserts. If they replace earlier rows
+   * of the history, a T line comes before them.
+   */
   private List<TableScan> opening(
       UncompactedChanges changes,
-      SchemaVersion layout,
+      SchemaVersion version,
       Function<TablePartitions, String> segments) {
     TableFileSet fileSet = changes.openingFileSet();
     MergeOnReadQuery rows =
@@ -139,35 +146,38 @@ public record HistoryScans(Namespace namespace, History history) {
             changes.tableId(),
             fileSet,
             fields(fileSet.schema()),
-            store -> segments.apply(store) + " AND seqno <= " + changes.since());
+            stored -> segments.apply(stored) + " AND seqno <= " + changes.since());
     Map<String, ?> variables = Map.of("query", rows, "seqno", changes.since());
     TableScan opening =
         new TableScan(
             Templates.render("history-opening", variables),
             "",
             false,
-            byPlace(layout, fileSet.schema()));
+            byPosition(version, fileSet.schema()));
     if (!changes.supersedes()) {
       return List.of(opening);
     }
     List<FieldMapping> nulls =
-        fields(layout.schema()).stream()
+        fields(version.schema()).stream()
             .map(field -> new FieldMapping(field, null, null, 0))
             .toList();
     return List.of(
         opening, new TableScan(Templates.call("truncateLine", changes.since()), "", false, nulls));
   }
 
-  /** The table's fields and the history's differ only in their ids. */
-  private static List<FieldMapping> byPlace(SchemaVersion layout, TableSchema ofTable) {
+  /** Maps a table's fields to the history's, which differ only in their column ids. */
+  private static List<FieldMapping> byPosition(SchemaVersion version, TableSchema ofTable) {
     List<StoredField> from = fields(ofTable);
-    List<StoredField> to = fields(layout.schema());
+    List<StoredField> to = fields(version.schema());
     return IntStream.range(0, to.size())
         .mapToObj(i -> new FieldMapping(to.get(i), from.get(i), null, 0))
         .toList();
   }
 
-  /** All that {@link #uncompactedFolders} depends on, unless it reads exactly. */
+  /**
+   * Returns all that {@link #uncompacted} depends on when it does not read exactly. A fingerprint
+   * uses this, since building the scans renders templates.
+   */
   public List<?> changesOutline() {
     return history.uncompacted().values().stream()
         .map(

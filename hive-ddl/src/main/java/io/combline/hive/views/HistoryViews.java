@@ -28,9 +28,9 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The views of one history, and of its table at one seqno. */
+/** Builds the views of one history, and the view of its table as of one seqno. */
 public record HistoryViews(Namespace namespace, History history) {
-  /** None before the table has had rows. */
+  /** Returns the views, of which there are none until the table has had rows. */
   public List<SideView> all(String identity) {
     List<SideView> views = new ArrayList<>();
     for (HistoryEpoch epoch : history.rowsAt(Long.MAX_VALUE).stream().toList()) {
@@ -60,7 +60,8 @@ public record HistoryViews(Namespace namespace, History history) {
         horizonName(),
         history.id(),
         SideView.Kind.HORIZON,
-        // A purge changes the lines of several versions at once, as retention does.
+        // A purge changes the lines of several versions at once, as retention does. So it too
+        // changes this fingerprint, which the views of all versions check.
         List.of(identity, history.horizon(), history.purgedSeqno()),
         () -> Map.of("declaration", declaration, "horizon", history.horizon()));
   }
@@ -85,10 +86,7 @@ public record HistoryViews(Namespace namespace, History history) {
         linesName(version),
         history.id(),
         SideView.Kind.LINES,
-        List.of(
-            horizon.fingerprint(),
-            scans.store(version, parts).partitions(),
-            scans.changesOutline()),
+        List.of(horizon.fingerprint(), scans.baseOf(version, parts).ids(), scans.changesOutline()),
         () ->
             Map.of(
                 "declaration",
@@ -96,9 +94,12 @@ public record HistoryViews(Namespace namespace, History history) {
                 "horizonToken",
                 CutGuard.tokenOf(horizon.fingerprint()),
                 "query",
-                scans.lines(version, parts, "", scans.uncompactedFolders(version, false))));
+                scans.lines(version, parts, "", scans.uncompacted(version, false))));
   }
 
+  /**
+   * Builds the {@code __history} view. A source column with the name of a header column is renamed.
+   */
   private SideView listing(String identity, HistoryEpoch epoch) {
     ViewName name =
         new ViewName(
@@ -142,7 +143,10 @@ public record HistoryViews(Namespace namespace, History history) {
                 namespace.qualified(Namespace.TRANSACTIONS)));
   }
 
-  /** The statement for a view of the table as it stood at a seqno, at which it has rows. */
+  /**
+   * Returns the statement for a view of the table as it was at a seqno. The history must have rows
+   * for that seqno.
+   */
   public String asOf(ViewName name, long seqno, Map<String, String> marks) {
     HistoryEpoch epoch = history.epochAt(seqno).orElseThrow();
     TableSchema schema = epoch.requireSchema();
@@ -162,7 +166,7 @@ public record HistoryViews(Namespace namespace, History history) {
             "horizonView", horizonName().toString()));
   }
 
-  /** The lines of every version, in the columns of one epoch. */
+  /** Returns a query for the lines of every version, in the columns of one epoch. */
   private MergeOnReadQuery query(HistoryEpoch epoch, String filter) {
     TableSchema schema = epoch.requireSchema();
     List<StoredField> fields = MergeOnReadQueries.shownFields(schema, history.stored());

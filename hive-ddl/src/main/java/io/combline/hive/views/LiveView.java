@@ -20,8 +20,8 @@ import java.util.Map;
 /**
  * The definition of one table's live view.
  *
- * @param current whether the file set follows the log
- * @param fingerprint differs whenever the view's statement does, but for the commit in its guard
+ * @param current whether the table follows the log, as opposed to being stale
+ * @param fingerprint differs whenever the view's statement does, apart from the commit in its guard
  */
 public record LiveView(
     ViewName name,
@@ -49,7 +49,7 @@ public record LiveView(
         name, table.id(), fileSet, table.current(), declaration, query, fingerprint);
   }
 
-  /** A query's fields under the names that readers know. */
+  /** Declares a query's fields under the names that readers know. */
   public static List<TableDeclaration.DeclaredColumn> columns(
       PublishedName publishedName, TableSchema schema, MergeOnReadQuery query) {
     Map<String, String> names =
@@ -67,11 +67,12 @@ public record LiveView(
         field.named(field.raw() ? name + NameRule.RAW_SUFFIX : name), column);
   }
 
+  /** Returns the lowest cut at which its files give the right rows. */
   public long validFrom() {
     return fileSet.validFrom();
   }
 
-  /** For its template, but for the marks and the guard. */
+  /** Returns the variables for its template, other than the marks and the guard. */
   public Map<String, ?> variables() {
     String damage = fileSet.damage();
     return damage == null
@@ -79,7 +80,7 @@ public record LiveView(
         : Map.of("declaration", declaration, "cause", damage);
   }
 
-  /** Whether it fails every query, and so is never wrong, whatever the cut. */
+  /** Whether its files are damaged. It then fails every query, and so is wrong at no cut. */
   public boolean failing() {
     return fileSet.damage() != null;
   }
@@ -88,7 +89,10 @@ public record LiveView(
     return failing() ? List.of() : TablePartitions.of(tableId, fileSet);
   }
 
-  /** Whether this definition can read every staged line that a later one of the same rows does. */
+  /**
+   * Whether a later definition is of the same rows, and this one can read every staged line that
+   * the later one reads.
+   */
   public boolean reads(LiveView later) {
     return tableId == later.tableId
         && fileSet.origin() == later.fileSet.origin()
@@ -101,7 +105,10 @@ public record LiveView(
     return fileSet.versions().stream().map(SchemaVersion::number).toList();
   }
 
-  /** This view's fields as taken from the columns of the same names in an earlier view. */
+  /**
+   * Maps this view's fields to the columns of an earlier view, for a bridge. Columns of another
+   * table match by name.
+   */
   public List<FieldMapping> mappingsFrom(LiveView earlier) {
     List<String> earlierNames = earlier.columnNames();
     List<String> names = columnNames();
@@ -110,7 +117,8 @@ public record LiveView(
             field -> {
               int index = earlierNames.indexOf(names.get(query.fields().indexOf(field)));
               if (tableId == earlier.tableId && fileSet.origin() == earlier.fileSet.origin()) {
-                // The same rows, so ids are comparable, and a column may have been renamed.
+                // These are the same rows, so fields match by column id, even if a column was
+                // renamed.
                 index =
                     earlier.query.fields().stream()
                         .map(StoredField::name)

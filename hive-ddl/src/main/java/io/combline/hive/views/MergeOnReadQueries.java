@@ -17,24 +17,31 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** Says which files a live view or a merge reads, and how they map to today's columns. */
+/**
+ * Builds the queries of live views, merged views and merges. They differ in the files that they
+ * read.
+ */
 public final class MergeOnReadQueries {
 
   private MergeOnReadQueries() {}
 
-  /** Reads segments that do not exist yet too, so that opening one changes no view. */
+  /**
+   * Builds a live view's query. It also reads segments that do not exist yet, so that a new segment
+   * changes no view.
+   */
   public static MergeOnReadQuery live(Namespace namespace, long tableId, TableFileSet fileSet) {
     return of(
         namespace,
         tableId,
         fileSet,
         shownFields(fileSet.schema(), fileSet),
-        store -> unmerged(fileSet));
+        stored -> unmerged(fileSet));
   }
 
   /**
-   * The parts, with as few staged lines as make them a state that the source had. A table that was
-   * created or truncated may have been filled in the same transaction, and so never been empty.
+   * Builds a merged view's query. It reads the parts, and as few staged lines as make them a state
+   * that the source had. A table that was created or truncated may have been filled in the same
+   * transaction, so even its empty base may not be such a state.
    */
   public static MergeOnReadQuery merged(Namespace namespace, long tableId, TableFileSet fileSet) {
     boolean unmerged = fileSet.parts().isEmpty() && fileSet.mergedSegment() == 0;
@@ -46,21 +53,26 @@ public final class MergeOnReadQueries {
             tableId,
             fileSet,
             fields,
-            store -> unmerged(fileSet) + " AND seqno <= " + through);
+            stored -> unmerged(fileSet) + " AND seqno <= " + through);
     return (fileSet.overlapThrough() != 0 || unmerged) && !fileSet.segments().isEmpty()
         ? all
         : new MergeOnReadQuery(fields, all.key(), false, LineHeader.NAMES, all.bases(), List.of());
   }
 
+  /** Readers see a raw field only once its column has had a value that needs it. */
   public static List<StoredField> shownFields(TableSchema schema, TableFileSet fileSet) {
     return StoredField.all(schema, column -> fileSet.rawColumns().contains(column.id()));
   }
 
+  /** Returns the condition for all segments that are not merged, present and future. */
   public static String unmerged(TableFileSet fileSet) {
     return "segment > " + fileSet.mergedSegment();
   }
 
-  /** Reads exactly the file set's segments, and gives every column of a base table. */
+  /**
+   * Builds a merge's query. It reads exactly these segments, and gives every column of a base
+   * table.
+   */
   public static MergeOnReadQuery merge(Namespace namespace, long tableId, TableFileSet fileSet) {
     return of(
         namespace,
@@ -78,14 +90,14 @@ public final class MergeOnReadQueries {
       Function<TablePartitions, String> segmentFilter) {
     List<TableScan> bases = new ArrayList<>();
     List<TableScan> stagings = new ArrayList<>();
-    for (TablePartitions store : TablePartitions.of(tableId, fileSet)) {
-      boolean base = store.table().role() == Role.BASE;
+    for (TablePartitions stored : TablePartitions.of(tableId, fileSet)) {
+      boolean base = stored.table().role() == Role.BASE;
       TableScan scan =
           new TableScan(
-              namespace.qualified(store.table().name()),
-              base ? listed(store) : segmentFilter.apply(store),
+              namespace.qualified(stored.table().name()),
+              base ? listed(stored) : segmentFilter.apply(stored),
               !base,
-              TableScan.map(fields, fileSet.schema(), store.schema(), UnaryOperator.identity()));
+              TableScan.map(fields, fileSet.schema(), stored.schema(), UnaryOperator.identity()));
       (base ? bases : stagings).add(scan);
     }
     boolean partial = fileSet.segments().stream().anyMatch(Segment::partial);
@@ -93,12 +105,11 @@ public final class MergeOnReadQueries {
         fields, fileSet.schema().key(), partial, LineHeader.NAMES, bases, stagings);
   }
 
-  public static String listed(TablePartitions store) {
-    String column = store.table().partitionColumn();
-    return store.partitions().isEmpty()
+  /** Returns the condition for exactly these partitions. */
+  public static String listed(TablePartitions stored) {
+    String column = stored.table().partitionColumn();
+    return stored.ids().isEmpty()
         ? column + " < 0"
-        : store.partitions().stream()
-            .map(String::valueOf)
-            .collect(joining(", ", column + " IN (", ")"));
+        : stored.ids().stream().map(String::valueOf).collect(joining(", ", column + " IN (", ")"));
   }
 }

@@ -1,6 +1,5 @@
 package io.combline.hive.views;
 
-
 import io.combline.core.model.NameRule;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.ViewName;
@@ -11,10 +10,11 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * A view beside the live ones, which needs no bridge.
+ * A view other than a live one: a merged view, a dropped table's, or one of a history's. It need
+ * not change at the same instant as the cut, so it never has a bridge.
  *
- * @param tableId of the table or history that it shows
- * @param variables for its template, but for the marks and the guard
+ * @param tableId the id of the table or history that it shows
+ * @param variables those for its template, other than the marks and the guard
  */
 public record SideView(
     ViewName name,
@@ -22,7 +22,7 @@ public record SideView(
     Kind kind,
     String fingerprint,
     Supplier<Map<String, ?>> variables) {
-  /** In the order in which they are installed. */
+  /** The kinds are in the order in which views are installed, since some read earlier ones. */
   public enum Kind {
     FAILING("failing-view"),
     HORIZON("history-horizon"),
@@ -43,7 +43,9 @@ public record SideView(
   }
 
   /**
-   * @param inputs all that its statement is made from, with the same text in every process
+   * Makes a view whose statement is rendered only if it has to be installed.
+   *
+   * @param inputs all that its statement is made from, for its {@link ViewFingerprint}
    */
   public static SideView of(
       ViewName name, long tableId, Kind kind, List<?> inputs, Supplier<Map<String, ?>> variables) {
@@ -51,7 +53,7 @@ public record SideView(
         name, tableId, kind, ViewFingerprint.of(kind.template, name, inputs), variables);
   }
 
-  /** Stands in for a view whose files are damaged. */
+  /** Returns the view that stands in for one whose files are damaged. */
   public static SideView failing(
       ViewName name, long tableId, TableDeclaration declaration, String cause) {
     return of(
@@ -62,7 +64,7 @@ public record SideView(
         () -> Map.of("declaration", declaration, "cause", cause));
   }
 
-  /** The last state of a dropped table. */
+  /** Returns the view of a dropped table's last state. */
   public static SideView dropped(LiveView last) {
     String damage = last.fileSet().damage();
     return damage != null
@@ -75,7 +77,7 @@ public record SideView(
             last::variables);
   }
 
-  /** The table as of its last merge. */
+  /** Returns the view of a table as of its last merge. */
   public static SideView merged(Namespace namespace, String identity, LiveView live) {
     ViewName name =
         new ViewName(live.name().database() + NameRule.MERGED_SUFFIX, live.name().table());

@@ -2,7 +2,6 @@ package io.combline.hive.publish;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.combline.core.model.*;
 import io.combline.core.model.History;
 import io.combline.core.model.HistoryEpoch;
 import io.combline.core.model.Part;
@@ -16,12 +15,10 @@ import io.combline.hive.catalog.Namespace;
 import io.combline.hive.views.DesiredCatalog;
 import io.combline.hive.views.LiveView;
 import java.net.URI;
-import java.util.*;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.*;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 

@@ -7,6 +7,7 @@ import io.combline.core.model.MergePlan;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.Segment;
 import io.combline.core.model.SourceState;
+import io.combline.core.util.Clock;
 import io.combline.hive.HiveJobs;
 import io.combline.hive.States;
 import io.combline.hive.TestHive;
@@ -23,7 +24,7 @@ import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
-/** States with their files in HDFS, and a hiveViews that publishes them. */
+/** States with their files in HDFS, and the HiveViews that publishes them. */
 final class StoredStates extends States implements AutoCloseable {
   final URI location;
   HiveSettings settings = TestHive.settings();
@@ -45,7 +46,7 @@ final class StoredStates extends States implements AutoCloseable {
 
   HiveViews newViews() {
     return new HiveViews(
-        settings, source, location, this::at, new CutClock(nanos -> inWaits.run()));
+        settings, source, location, this::at, new CutClock(Clock.SYSTEM, nanos -> inWaits.run()));
   }
 
   HiveJobs newJobs() {
@@ -61,7 +62,7 @@ final class StoredStates extends States implements AutoCloseable {
     hiveViews.publish(commit());
   }
 
-  /** As an owner does: only if a look finds something amiss. */
+  /** Reconciles as an owner does, which is only if an audit finds something wrong. */
   void reconcile() {
     if (!hiveViews.looksIntact()) {
       hiveViews.reconcile(latest());
