@@ -64,7 +64,7 @@ public final class TestHive {
         });
   }
 
-  /** Empty text if the table or view lacks it. */
+  /** Returns a property of a table or view, or empty text if it has none of that name. */
   public static String property(String table, String name) {
     return session().show("SHOW TBLPROPERTIES " + table).stream()
         .filter(row -> row.get(0).equals(name))

@@ -2,7 +2,7 @@ package io.combline.hive.sql;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
-import io.combline.core.model.TimeText;
+import io.combline.core.model.TypedValues;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +18,15 @@ public record FieldMapping(
 
   /** Maps a field to its column's default, for the rows from before the column was added. */
   public static FieldMapping filled(StoredField field, Column column) {
-    String fill = column.fill();
-
-    if (fill == null || column.hasRawFill() != field.raw()) {
+    if (column.fill() == null || column.hasRawFill() != field.raw()) {
       return new FieldMapping(field, null, null, 0);
     }
-    return new FieldMapping(field, null, field.timeAsText() ? TimeText.canonical(fill) : fill, 0);
+    // Times are compared as text, so they need storage's spelling. Hive parses any other value.
+    String fill =
+        field.timeAsText()
+            ? TypedValues.text(Objects.requireNonNull(column.fillValue()))
+            : column.fill();
+    return new FieldMapping(field, null, fill, 0);
   }
 
   public boolean present() {

@@ -63,7 +63,10 @@ final class SampleViews {
 
   private SampleViews() {}
 
-  /** The lives of four tables: with a simple key, a key of every kind, no key, and many columns. */
+  /**
+   * Returns the states that four tables go through. One has a simple key, one a key of several
+   * types, one no key, and one many columns.
+   */
   static List<List<SourceState>> lives() {
     return List.of(life(1, 0), life(5, 0), life(0, 0), life(1, 200));
   }
@@ -134,7 +137,7 @@ final class SampleViews {
     source.histories.put(99L, history.withStored(history.stored().plusPart(part)));
   }
 
-  /** Every view of every state, and a bridge to each live view from the state before. */
+  /** Renders every view of every state, and a bridge to each live view from the state before. */
   static List<String> statements(List<SourceState> life) {
     ViewStatements statements = new ViewStatements(NAMESPACE);
     List<String> all = new ArrayList<>();
