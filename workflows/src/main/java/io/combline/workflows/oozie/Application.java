@@ -8,9 +8,9 @@ import io.combline.core.util.Secrets;
 import io.combline.hdfs.control.MergeScripts.Stage;
 import io.combline.hdfs.control.OozieFolder;
 import io.combline.hive.session.HiveSettings;
+import io.combline.hive.sql.Templates;
 import io.combline.workflows.settings.MergeSettings;
 import io.combline.workflows.settings.OozieSettings;
-import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -24,9 +24,6 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.oozie.client.OozieClient;
-import org.apache.velocity.VelocityContext;
-import org.apache.velocity.app.VelocityEngine;
-import org.apache.velocity.runtime.resource.loader.ClasspathResourceLoader;
 
 /** One source's coordinator and workflows, as files. They never hold a password. */
 public final class Application {
@@ -64,13 +61,8 @@ public final class Application {
     this.location = path("storage", location);
     this.hive = hive;
     this.policy = policy;
-    VelocityEngine engine = new VelocityEngine();
-    engine.setProperty("resource.loaders", "class");
-    engine.setProperty("resource.loader.class.class", ClasspathResourceLoader.class.getName());
-    engine.setProperty("velocimacro.library.path", TEMPLATES + "macros.vm");
-    engine.setProperty("runtime.strict_mode.enable", "true");
-    this.edition = digest(render(engine, "").toString());
-    this.files = render(engine, folder(edition));
+    this.edition = digest(render("").toString());
+    this.files = render(folder(edition));
   }
 
   /** The same for as long as the source has the same storage, so that Oozie can be asked for it. */
@@ -134,7 +126,7 @@ public final class Application {
     return obstacles;
   }
 
-  private Map<String, String> render(VelocityEngine engine, String app) {
+  private Map<String, String> render(String app) {
     OozieSettings oozie = policy.oozie();
     Map<String, Object> values = new HashMap<>();
     values.put("name", name(source, location));
@@ -157,11 +149,10 @@ public final class Application {
     values.put("passwordFile", path("oozie.password_file", oozie.passwordFile().orElse("")));
     Map<String, String> rendered = new LinkedHashMap<>();
     for (String file : Iterables.concat(List.of(COORDINATOR), WORKFLOWS)) {
-      StringWriter text = new StringWriter();
-      engine
-          .getTemplate(TEMPLATES + file + ".vm")
-          .merge(new VelocityContext(new HashMap<>(values)), text);
-      rendered.put(file, text.toString());
+      rendered.put(
+          file,
+          Templates.renderResource(
+              TEMPLATES + file + ".vm", List.of(TEMPLATES + "macros.vm"), values));
     }
     return rendered;
   }
