@@ -5,8 +5,8 @@ import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.hive.catalog.CatalogStatements;
 import io.combline.hive.catalog.Namespace;
-import io.combline.hive.catalog.StoredTable;
-import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.catalog.StoredTableName;
+import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.sql.PartRoute;
@@ -25,7 +25,7 @@ record MergeScript(Namespace namespace) {
 
   String render(MergePlan plan, HiveServerInfo server) {
     TableFileSet input = plan.input();
-    StoredTable base = new StoredTable(plan.tableId(), input.newest().number(), Role.BASE);
+    StoredTableName base = new StoredTableName(plan.tableId(), input.newest().number(), Role.BASE);
     List<TablePartitions> storedTables = new ArrayList<>(TablePartitions.of(plan.tableId(), input));
     if (storedTables.stream().noneMatch(stored -> stored.table().equals(base))) {
       storedTables.add(new TablePartitions(base, input.schema(), List.of()));

@@ -24,7 +24,7 @@ public record CatalogReader(SessionPool sessions, Namespace namespace) {
     return firstColumn("SHOW TABLES IN " + HiveQl.quoted(database));
   }
 
-  public Set<Long> partitions(StoredTable table) {
+  public Set<Long> partitions(StoredTableName table) {
     return firstColumn("SHOW PARTITIONS " + namespace.qualified(table.name())).stream()
         .map(name -> name.substring(name.indexOf('=') + 1))
         .filter(id -> id.matches("\\d+"))

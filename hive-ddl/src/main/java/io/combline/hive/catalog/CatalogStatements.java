@@ -2,7 +2,7 @@ package io.combline.hive.catalog;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.NameRule;
-import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.sql.StoredField;
 import io.combline.hive.sql.TableDeclaration;
@@ -49,7 +49,7 @@ public record CatalogStatements(Namespace namespace) {
   }
 
   public String addPartitions(TablePartitions stored, List<Long> ids, HiveServerInfo server) {
-    StoredTable table = stored.table();
+    StoredTableName table = stored.table();
     return Templates.call(
         "addPartitions",
         namespace.qualified(table.name()),
@@ -58,7 +58,7 @@ public record CatalogStatements(Namespace namespace) {
         stored.tooWideForStatistics(server));
   }
 
-  public String dropPartitions(StoredTable table, List<Long> ids) {
+  public String dropPartitions(StoredTableName table, List<Long> ids) {
     return Templates.call(
         "dropPartitions", namespace.qualified(table.name()), table.partitionColumn(), ids);
   }

@@ -5,7 +5,7 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
-import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.sql.StoredField;
 import java.util.ArrayList;
@@ -19,10 +19,10 @@ import java.util.stream.Stream;
  * @param ofHistory whether it is a history's base, whose rows are lines with an op and a seqno
  */
 public record TablePartitions(
-    StoredTable table, TableSchema schema, List<Long> ids, boolean ofHistory) {
+    StoredTableName table, TableSchema schema, List<Long> ids, boolean ofHistory) {
   private static final int PROPERTY_LENGTH = 4000;
 
-  public TablePartitions(StoredTable table, TableSchema schema, List<Long> ids) {
+  public TablePartitions(StoredTableName table, TableSchema schema, List<Long> ids) {
     this(table, schema, ids, false);
   }
 
@@ -63,11 +63,11 @@ public record TablePartitions(
           fileSet.parts().stream().filter(one -> one.version() == number).map(Part::id).toList();
       storedTables.add(
           new TablePartitions(
-              new StoredTable(tableId, number, Role.STAGING), version.schema(), segments));
+              new StoredTableName(tableId, number, Role.STAGING), version.schema(), segments));
       if (!parts.isEmpty()) {
         storedTables.add(
             new TablePartitions(
-                new StoredTable(tableId, number, Role.BASE), version.schema(), parts));
+                new StoredTableName(tableId, number, Role.BASE), version.schema(), parts));
       }
     }
     return storedTables;

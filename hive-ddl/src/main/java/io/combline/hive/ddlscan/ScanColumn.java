@@ -34,7 +34,7 @@ public final class ScanColumn {
     this.name = name;
   }
 
-  /** A code of {@link java.sql.Types}. */
+  /** Returns the type's code in {@link java.sql.Types}. */
   public int getType() {
     return SourceTypeText.jdbcCode(source.sourceType());
   }
@@ -55,7 +55,7 @@ public final class ScanColumn {
     return !source.nullable();
   }
 
-  /** The type that the pipeline gives the column. */
+  /** Returns the type that the column has in Hive. */
   public String getHiveType() {
     return source.type().toString();
   }

@@ -15,7 +15,7 @@ public final class SourceTypeText {
 
   private SourceTypeText() {}
 
-  /** The length of an ENUM's or SET's longest label. */
+  /** Returns the length of an ENUM's or SET's longest label. */
   public static int largestElementLen(String type) {
     return labels(type).stream().mapToInt(String::length).max().orElse(0);
   }
@@ -45,7 +45,10 @@ public final class SourceTypeText {
     return !type.matches("[^']* unsigned[^']*");
   }
 
-  /** The most characters or bytes in a value; zero for numbers, times and types without a limit. */
+  /**
+   * Returns the most characters or bytes that a value can have. That is zero for numbers, times and
+   * types without a limit.
+   */
   static long length(String type) {
     return switch (name(type)) {
       case "char", "varchar", "binary", "varbinary" ->

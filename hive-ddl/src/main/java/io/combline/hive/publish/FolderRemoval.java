@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.toList;
 import io.combline.core.model.Folder;
 import io.combline.hive.catalog.CatalogReader;
 import io.combline.hive.catalog.CatalogStatements;
-import io.combline.hive.catalog.StoredTable;
-import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.catalog.StoredTableName;
+import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.session.HiveErrors;
 import java.util.List;
 import java.util.Map;
@@ -31,19 +31,19 @@ record FolderRemoval(CatalogReader catalog) {
     for (Folder folder : folders) {
       if (folder.kind() == Folder.Kind.VERSION) {
         for (Role role : Role.values()) {
-          StoredTable table = new StoredTable(folder.tableId(), folder.version(), role);
+          StoredTableName table = new StoredTableName(folder.tableId(), folder.version(), role);
           dropFrom(table, statements.dropTable(table.name()));
         }
       }
     }
-    Map<StoredTable, List<Long>> partitions =
+    Map<StoredTableName, List<Long>> partitions =
         folders.stream()
             .filter(folder -> folder.kind() != Folder.Kind.VERSION)
-            .collect(groupingBy(StoredTable::of, mapping(Folder::id, toList())));
+            .collect(groupingBy(StoredTableName::of, mapping(Folder::id, toList())));
     partitions.forEach((table, ids) -> dropFrom(table, statements.dropPartitions(table, ids)));
   }
 
-  private void dropFrom(StoredTable table, String statement) {
+  private void dropFrom(StoredTableName table, String statement) {
     if (catalog.internalProperties(table.name()).isPresent()) {
       catalog.sessions().execute(statement);
     }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.combline.hive.catalog.CatalogReader;
 import io.combline.hive.catalog.Namespace;
-import io.combline.hive.catalog.StoredTable;
+import io.combline.hive.catalog.StoredTableName;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.catalog.ViewName;
 import io.combline.hive.session.HiveErrors;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  */
 final class ObservedCatalog {
   private final Set<String> databases = new HashSet<>();
-  private final Map<StoredTable, Set<Long>> partitions = new HashMap<>();
+  private final Map<StoredTableName, Set<Long>> partitions = new HashMap<>();
   private final Map<ViewName, String> fingerprints = new HashMap<>();
   private final Set<ViewName> ofOldRelease = new HashSet<>();
   private final Set<ViewName> foreign;
@@ -145,7 +145,7 @@ final class ObservedCatalog {
   void inspectStoredTables(
       CatalogReader catalog,
       Collection<TablePartitions> storedTables,
-      Predicate<StoredTable> doubted) {
+      Predicate<StoredTableName> doubted) {
     Set<String> present = catalog.tables(catalog.namespace().database());
     partitions.keySet().removeIf(doubted.or(table -> !present.contains(table.name())));
     List<TablePartitions> unknown =
@@ -231,7 +231,7 @@ final class ObservedCatalog {
     return databases.contains(name);
   }
 
-  boolean has(StoredTable table) {
+  boolean has(StoredTableName table) {
     return partitions.containsKey(table);
   }
 

@@ -72,12 +72,12 @@ public record StoredField(
     return !type.equals(shown);
   }
 
-  /** Returns this field as a view shows it that leaves it in the type of the files. */
+  /** Returns this field for a view that shows it in the type of the files. */
   public StoredField stored() {
     return new StoredField(columnId, raw, name, type, type);
   }
 
-  /** Returns this field as a table has it that stores it in the type that readers get. */
+  /** Returns this field for a table that stores it in the type that readers get. */
   public StoredField typed() {
     return new StoredField(columnId, raw, name, shown, shown);
   }

@@ -27,7 +27,7 @@ public final class Templates {
       List.of("hive-macros.vm", "hive-statements.vm", "warehouse-macros.vm", "batch-macros.vm");
 
   /** Velocity starts on first use, so a process that finds Hive up to date never pays for it. */
-  private static final class Engine {
+  private static final class LazyEngine {
     static final VelocityEngine INSTANCE = start();
 
     private static VelocityEngine start() {
@@ -65,7 +65,7 @@ public final class Templates {
    */
   public static String renderResource(String path, List<String> macros, Map<String, ?> variables) {
     StringWriter text = new StringWriter();
-    Engine.INSTANCE.getTemplate(path).merge(context(variables), text, macros);
+    LazyEngine.INSTANCE.getTemplate(path).merge(context(variables), text, macros);
     return text.toString();
   }
 
@@ -76,7 +76,7 @@ public final class Templates {
       variables.put("argument" + variables.size(), argument);
     }
     StringWriter text = new StringWriter();
-    Engine.INSTANCE.invokeVelocimacro(
+    LazyEngine.INSTANCE.invokeVelocimacro(
         macro, macro, variables.keySet().toArray(String[]::new), context(variables), text);
     return text.toString().strip();
   }
@@ -89,7 +89,7 @@ public final class Templates {
 
   /** Returns one of the bundled templates, for a caller that has its own context. */
   public static Template bundled(String file) {
-    return Engine.INSTANCE.getTemplate(FOLDER + file);
+    return LazyEngine.INSTANCE.getTemplate(FOLDER + file);
   }
 
   /** Returns the text of a file among the bundled templates. */

@@ -9,7 +9,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.core.util.Digests;
 import io.combline.hive.catalog.Namespace;
-import io.combline.hive.catalog.StoredTable;
+import io.combline.hive.catalog.StoredTableName;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.catalog.ViewName;
 import java.util.Comparator;
@@ -111,7 +111,7 @@ public record DesiredCatalog(
     private final SourceState state;
     private final Map<ViewName, LiveView> views = new LinkedHashMap<>();
     private final Map<ViewName, SideView> sideViews = new LinkedHashMap<>();
-    private final Map<StoredTable, TablePartitions> storedTables = new LinkedHashMap<>();
+    private final Map<StoredTableName, TablePartitions> storedTables = new LinkedHashMap<>();
     private final Map<Long, List<Long>> historyInputs = new HashMap<>();
 
     Builder(Namespace namespace, SourceState state) {

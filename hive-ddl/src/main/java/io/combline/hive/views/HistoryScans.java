@@ -9,8 +9,8 @@ import io.combline.core.model.TableSchema;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.hive.catalog.LineHeader;
 import io.combline.hive.catalog.Namespace;
-import io.combline.hive.catalog.StoredTable;
-import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.catalog.StoredTableName;
+import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.sql.FieldMapping;
 import io.combline.hive.sql.MergeOnReadQuery;
@@ -54,7 +54,7 @@ public record HistoryScans(Namespace namespace, History history) {
   /** Returns a version's base table, with those of the parts that belong to that version. */
   public TablePartitions baseOf(SchemaVersion version, List<Part> parts) {
     return new TablePartitions(
-        new StoredTable(history.id(), version.number(), Role.BASE),
+        new StoredTableName(history.id(), version.number(), Role.BASE),
         version.schema(),
         parts.stream().filter(part -> part.version() == version.number()).map(Part::id).toList(),
         true);

@@ -7,7 +7,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.hive.catalog.LineHeader;
 import io.combline.hive.catalog.Namespace;
-import io.combline.hive.catalog.StoredTable.Role;
+import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.sql.MergeOnReadQuery;
 import io.combline.hive.sql.StoredField;

@@ -3,20 +3,21 @@ package io.combline.hive.catalog;
 import io.combline.core.model.Folder;
 
 /**
- * The staging table or the base table of one version, in the internal database.
+ * Names a stored table, which is the staging table or the base table of one version. These are
+ * external tables in the source's internal database.
  *
  * @param tableId the id of a table or of a history, which are numbered together
  */
-public record StoredTable(long tableId, int version, Role role) {
+public record StoredTableName(long tableId, int version, Role role) {
   public enum Role {
     STAGING,
     BASE
   }
 
   /** Returns the table that has a part or a segment as a partition. */
-  public static StoredTable of(Folder partition) {
+  public static StoredTableName of(Folder partition) {
     Role role = partition.kind() == Folder.Kind.PART ? Role.BASE : Role.STAGING;
-    return new StoredTable(partition.tableId(), partition.version(), role);
+    return new StoredTableName(partition.tableId(), partition.version(), role);
   }
 
   public String name() {
