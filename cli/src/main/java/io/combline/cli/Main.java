@@ -152,7 +152,8 @@ public final class Main implements Subcommand.Parent {
               .setParameterExceptionHandler((e, unused) -> explainUsage(e))
               .setExecutionExceptionHandler((e, command, unused) -> invocation.explain(e));
       return parser.execute(args.length == 0 ? new String[] {"--help"} : args);
-    } catch (OutOfMemoryError e) {
+    } catch (Error e) {
+      // Picocli gives only exceptions to its handler.
       return invocation.explain(e);
     } finally {
       console.out().flush();

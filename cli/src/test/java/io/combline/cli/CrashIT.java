@@ -17,7 +17,6 @@ import io.combline.engine.task.SourceMetrics;
 import io.combline.engine.task.ThreadScheduler;
 import io.combline.extractor.Sources;
 import io.combline.hdfs.FolderStorage;
-import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Database;
@@ -107,8 +106,9 @@ class CrashIT {
     String name = config.sources().get(0).name();
     while (true) {
       Fuse fuse = new Fuse(fatalSteps, hive);
-      SourceFolder folder =
-          new Storage(fuse.guard(Hdfs.fileSystem()), project.storage()).source(name);
+      FolderStorage storage =
+          new FolderStorage(
+              new Storage(fuse.guard(Hdfs.fileSystem()), project.storage()).source(name));
       try (Source source = Sources.open(config.sources().get(0));
           Pipeline pipeline =
               new Pipeline(
@@ -119,12 +119,12 @@ class CrashIT {
                       Renames.NONE,
                       config.rules(name).privateColumns(),
                       config.rules(name).history(),
-                      new FolderStorage(folder),
+                      storage,
                       Optional.of(
                           HiveQueryEngine.of(
                               config,
                               name,
-                              folder,
+                              storage,
                               new HiveSettings(
                                   "jdbc:hive2://127.0.0.1:" + hive.port() + "/", null, null),
                               Progress.NONE)),

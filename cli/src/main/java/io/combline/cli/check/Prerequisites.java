@@ -2,7 +2,6 @@ package io.combline.cli.check;
 
 import io.combline.cli.config.Shards;
 import io.combline.cli.output.Console;
-import io.combline.cli.process.BackgroundThreads;
 import io.combline.cli.wiring.Services;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
@@ -11,6 +10,7 @@ import io.combline.core.model.SourceState;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.UnknownServerException;
 import io.combline.core.util.Bugs;
+import io.combline.core.util.Parallel;
 import io.combline.engine.privacy.PrivateColumns;
 import io.combline.hive.HiveCheck;
 import io.combline.warehouse.Warehouse;
@@ -18,7 +18,6 @@ import io.combline.workflows.settings.MergeSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -62,26 +61,60 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
     }
   }
 
-  public static Prerequisites test(Services services, List<String> sourceNames) {
-    List<CompletableFuture<Subject>> shared = new ArrayList<>();
-    if (services.config().cluster().isPresent()) {
-      shared.add(test(STORAGE, () -> List.of(services.storage().check())));
-      if (services.config().hasHive()) {
-        shared.add(test("Hive", () -> HiveCheck.run(services.hive())));
+  /** The tests of one source, target or other thing that the config names. */
+  private record Check(String name, Supplier<List<Finding>> tests) {
+    /** An exception becomes a failed result, so that the other checks still run. */
+    Subject run() {
+      try {
+        List<Finding> findings = tests.get();
+        boolean failed = findings.stream().anyMatch(one -> one.level() == Finding.Level.FAILED);
+        return new Subject(name, findings, failed ? Optional.of(Fault.CHECK) : Optional.empty());
+      } catch (RuntimeException e) {
+        LOG.debug("The failure", e);
+        ComblineException failure = Bugs.report(LOG::error, name, "checking it", e);
+        return new Subject(
+            name,
+            List.of(Finding.failed(failure.getMessage(), "")),
+            Optional.of(failure.fault()),
+            Optional.of(failure));
       }
     }
+  }
+
+  /** Tests the storage, Hive and the named sources, all at the same time. */
+  public static Prerequisites test(Services services, List<String> sourceNames) {
+    List<Supplier<Prerequisites>> groups =
+        List.of(() -> testCluster(services), () -> testSourcesAndNames(services, sourceNames));
+    List<Prerequisites> outcomes = Parallel.map(groups, groups.size(), Supplier::get);
+    return outcomes.get(0).plus(outcomes.get(1));
+  }
+
+  private static Prerequisites testCluster(Services services) {
+    List<Check> checks = new ArrayList<>();
+    if (services.config().cluster().isPresent()) {
+      checks.add(new Check(STORAGE, () -> List.of(services.storage().check())));
+      if (services.config().hasHive()) {
+        checks.add(new Check("Hive", () -> HiveCheck.run(services.hive())));
+      }
+    }
+    return new Prerequisites(List.of(), runAll(checks));
+  }
+
+  /** The shards and histories are tested only once the sources that they name have passed. */
+  private static Prerequisites testSourcesAndNames(Services services, List<String> sourceNames) {
     Prerequisites sources = testSources(services, sourceNames);
+    List<Check> checks = new ArrayList<>();
     for (Shards shards : services.config().shards()) {
       if (shards.shards().stream().allMatch(shard -> sources.isFit(shard.source()))) {
-        shared.add(test(shards.database(), () -> NameChecks.shards(services, shards)));
+        checks.add(new Check(shards.database(), () -> NameChecks.shards(services, shards)));
       }
     }
     if (sources.fitSources().equals(services.sourceNames())
         && sourceNames.stream()
             .anyMatch(name -> !services.config().rules(name).history().tables().isEmpty())) {
-      shared.add(test("History", () -> NameChecks.histories(services)));
+      checks.add(new Check("History", () -> NameChecks.histories(services)));
     }
-    return new Prerequisites(sources.sources(), join(shared));
+    return new Prerequisites(sources.sources(), runAll(checks));
   }
 
   /**
@@ -98,9 +131,9 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
   }
 
   public static Prerequisites testSources(Services services, List<String> names) {
-    List<CompletableFuture<Subject>> tests =
-        names.stream().map(name -> test(name, () -> findings(services, name))).toList();
-    return new Prerequisites(join(tests), List.of());
+    List<Check> checks =
+        names.stream().map(name -> new Check(name, () -> findings(services, name))).toList();
+    return new Prerequisites(runAll(checks), List.of());
   }
 
   /**
@@ -109,9 +142,9 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
    */
   public Prerequisites withTargets(Services services) {
     List<Subject> targets =
-        join(
+        runAll(
             services.config().targets().stream()
-                .map(target -> test(target.name(), () -> Warehouse.check(target)))
+                .map(target -> new Check(target.name(), () -> Warehouse.check(target)))
                 .toList());
     return new Prerequisites(
         sources.stream().map(one -> UnmatchedPatterns.withExclusions(services, one)).toList(),
@@ -124,12 +157,17 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
       return this;
     }
     MergeSettings policy = services.config().merges();
-    Subject trial =
-        test(
-                "Storage and Hive together",
-                () -> List.of(MergeSmokeTest.run(services.storage(), services.hive(), policy)))
-            .join();
-    return new Prerequisites(sources, Stream.concat(shared.stream(), Stream.of(trial)).toList());
+    Check trial =
+        new Check(
+            "Storage and Hive together",
+            () -> List.of(MergeSmokeTest.run(services.storage(), services.hive(), policy)));
+    return plus(new Prerequisites(List.of(), List.of(trial.run())));
+  }
+
+  private Prerequisites plus(Prerequisites more) {
+    return new Prerequisites(
+        Stream.concat(sources.stream(), more.sources.stream()).toList(),
+        Stream.concat(shared.stream(), more.shared.stream()).toList());
   }
 
   private static List<Finding> findings(Services services, String name) {
@@ -159,29 +197,8 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
     }
   }
 
-  private static List<Subject> join(List<CompletableFuture<Subject>> tests) {
-    return tests.stream().map(CompletableFuture::join).toList();
-  }
-
-  private static CompletableFuture<Subject> test(String name, Supplier<List<Finding>> check) {
-    return CompletableFuture.supplyAsync(
-        () -> {
-          try {
-            List<Finding> findings = check.get();
-            boolean failed = findings.stream().anyMatch(one -> one.level() == Finding.Level.FAILED);
-            return new Subject(
-                name, findings, failed ? Optional.of(Fault.CHECK) : Optional.empty());
-          } catch (RuntimeException e) {
-            LOG.debug("The failure", e);
-            ComblineException failure = Bugs.report(LOG::error, name, "checking it", e);
-            return new Subject(
-                name,
-                List.of(Finding.failed(failure.getMessage(), "")),
-                Optional.of(failure.fault()),
-                Optional.of(failure));
-          }
-        },
-        job -> BackgroundThreads.start("check-" + name, job::run));
+  private static List<Subject> runAll(List<Check> checks) {
+    return Parallel.map(checks, checks.size(), Check::run);
   }
 
   public List<Subject> all() {

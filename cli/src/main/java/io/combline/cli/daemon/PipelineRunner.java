@@ -3,7 +3,9 @@ package io.combline.cli.daemon;
 import io.combline.cli.process.BackgroundThreads;
 import io.combline.core.ComblineException;
 import io.combline.core.spi.UnknownServerException;
+import io.combline.core.util.Backoff;
 import io.combline.core.util.Bugs;
+import io.combline.core.util.Clock;
 import io.combline.engine.Pipeline;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -15,11 +17,16 @@ import org.slf4j.LoggerFactory;
 /** Runs one source's pipeline on a thread of its own, and starts it again after a failure. */
 final class PipelineRunner implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PipelineRunner.class);
-  private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
-  private static final Duration WHILE_HELD = Duration.ofSeconds(5);
+  private static final Backoff.Rule AFTER_FAILURE = Backoff.Rule.fixed(Duration.ofSeconds(30));
+
+  /** The pause is shorter while the source is held, so that {@code accept} takes effect soon. */
+  private static final Backoff.Rule WHILE_HELD = Backoff.Rule.fixed(Duration.ofSeconds(5));
+
   private static final String JOB = "following the source";
 
   private final Pipeline pipeline;
+  private final Backoff afterFailure = new Backoff(AFTER_FAILURE, Clock.SYSTEM);
+  private final Backoff whileHeld = new Backoff(WHILE_HELD, Clock.SYSTEM);
   private final CountDownLatch closed = new CountDownLatch(1);
 
   private volatile boolean givenUp;
@@ -62,7 +69,7 @@ final class PipelineRunner implements AutoCloseable {
   private void follow(boolean checkedAtFirst) throws InterruptedException {
     String logged = "";
     for (boolean checked = checkedAtFirst; closed.getCount() > 0; checked = false) {
-      Duration pause = AFTER_FAILURE;
+
       try {
         if (!checked) {
           pipeline.awaitFitSource();
@@ -75,7 +82,7 @@ final class PipelineRunner implements AutoCloseable {
           throw e;
         }
         pipeline.context().metrics().failed(JOB, e);
-        pause = e instanceof UnknownServerException ? WHILE_HELD : AFTER_FAILURE;
+        Duration pause = (e instanceof UnknownServerException ? whileHeld : afterFailure).failed();
         if (!e.getMessage().equals(logged)) {
           logged = e.getMessage();
           LOG.error(
@@ -84,9 +91,9 @@ final class PipelineRunner implements AutoCloseable {
               pause.toSeconds(),
               logged);
         }
-      }
-      if (closed.await(pause.toSeconds(), TimeUnit.SECONDS)) {
-        return;
+        if (closed.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+          return;
+        }
       }
     }
   }

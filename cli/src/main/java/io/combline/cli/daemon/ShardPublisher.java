@@ -4,6 +4,8 @@ import io.combline.cli.config.Shards;
 import io.combline.cli.wiring.Services;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceState;
+import io.combline.core.util.Backoff;
+import io.combline.core.util.Clock;
 import io.combline.engine.Pipeline;
 import io.combline.hive.ShardViews;
 import java.time.Duration;
@@ -21,6 +23,8 @@ public final class ShardPublisher {
   private static final Logger LOG = LoggerFactory.getLogger(ShardPublisher.class);
   private static final Duration POLL = Duration.ofSeconds(2);
   private static final Duration MEND_EVERY = Duration.ofMinutes(1);
+
+  private static final Backoff.Rule AFTER_FAILURE = Backoff.Rule.fixed(Duration.ofSeconds(15));
 
   private final Map<String, String> publishedDigests = new HashMap<>();
 
@@ -46,6 +50,7 @@ public final class ShardPublisher {
 
   /** Ends when its thread is interrupted. */
   public void follow(PipelineSupervisor supervisor) throws InterruptedException {
+    Backoff backoff = new Backoff(AFTER_FAILURE, Clock.SYSTEM);
     for (long round = 1; ; round++) {
       Thread.sleep(POLL.toMillis());
       if (round % MEND_EVERY.dividedBy(POLL) == 0) {
@@ -57,7 +62,7 @@ public final class ShardPublisher {
         }
       } catch (ComblineException e) {
         LOG.warn("The shards' views are put off. {}", e.getMessage());
-        Thread.sleep(MEND_EVERY.dividedBy(4).toMillis());
+        Thread.sleep(backoff.failed().toMillis());
       }
     }
   }

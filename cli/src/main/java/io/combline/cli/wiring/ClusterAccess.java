@@ -3,11 +3,14 @@ package io.combline.cli.wiring;
 import io.combline.cli.config.Config;
 import io.combline.cli.process.BackgroundThreads;
 import io.combline.cli.process.Resources;
+import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.Kerberos;
 import io.combline.hdfs.io.Storage;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Cluster;
 import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,6 +22,7 @@ public final class ClusterAccess {
 
   private final Config config;
   private final Resources resources;
+  private final Map<String, FolderStorage> sourceStorages = new HashMap<>();
   private Config.@Nullable Cluster settings;
   private @Nullable Storage storage;
   private volatile @Nullable Cluster sandbox;
@@ -46,6 +50,12 @@ public final class ClusterAccess {
       storage = resources.add(Storage.open(settings().storage()));
     }
     return storage;
+  }
+
+  /** Returns the same object every time, since it remembers the state that it last replayed. */
+  synchronized FolderStorage storageOf(String source) {
+    return sourceStorages.computeIfAbsent(
+        source, name -> new FolderStorage(storage().source(name)));
   }
 
   private Config.Cluster useSandbox() {

@@ -2,6 +2,7 @@ package io.combline.cli.wiring;
 
 import io.combline.changes.StoredMergeCheck;
 import io.combline.cli.config.Config;
+import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.Compactions;
 import io.combline.core.spi.Maintenance;
 import io.combline.core.spi.Progress;
@@ -18,9 +19,10 @@ import io.combline.workflows.merge.MergeContext;
 import java.io.Reader;
 
 /** Puts Hive's views, merges and queries together as the engine wants them for one source. */
-public record HiveQueryEngine(MergeContext context) implements QueryEngine {
+public record HiveQueryEngine(MergeContext context, CommitLog commits) implements QueryEngine {
   public static HiveQueryEngine of(
-      Config config, String source, SourceFolder folder, HiveSettings hive, Progress progress) {
+      Config config, String source, FolderStorage storage, HiveSettings hive, Progress progress) {
+    SourceFolder folder = storage.folder();
     return new HiveQueryEngine(
         new MergeContext(
             source,
@@ -29,14 +31,14 @@ public record HiveQueryEngine(MergeContext context) implements QueryEngine {
             config.merges(),
             config.rules(source).history().retention(),
             new StoredMergeCheck(folder),
-            progress));
+            progress),
+        storage.commits());
   }
 
   @Override
   public Views openViews() {
-    SourceFolder folder = context.folder();
-    return new HiveViews(
-        context.hive(), context.name(), folder.location(), new FolderStorage(folder).commits()::at);
+
+    return new HiveViews(context.hive(), context.name(), context.folder().location(), commits::at);
   }
 
   @Override

@@ -6,7 +6,6 @@ import io.combline.core.ComblineException;
 import io.combline.core.model.PauseReason;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.Source;
-import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.Target;
 import io.combline.engine.Pipeline;
 import io.combline.engine.capture.ServerCheck;
@@ -77,8 +76,8 @@ public final class Services {
     return cluster.storage();
   }
 
-  public SourceStorage storageOf(String name) {
-    return new FolderStorage(storage().source(name));
+  public FolderStorage storageOf(String name) {
+    return cluster.storageOf(name);
   }
 
   /** Starts no sandbox where there never was one. */
@@ -160,11 +159,7 @@ public final class Services {
             .map(
                 hive ->
                     HiveQueryEngine.of(
-                        config,
-                        name,
-                        storage().source(name),
-                        hive,
-                        invocation.console().progress())),
+                        config, name, storageOf(name), hive, invocation.console().progress())),
         config.targets().stream()
             .<Target>map(target -> new Warehouse(target, name, storage().source(name)))
             .toList(),
