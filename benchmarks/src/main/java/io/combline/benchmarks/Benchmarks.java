@@ -114,7 +114,6 @@ public final class Benchmarks implements Callable<Integer> {
                 .filter(Files::exists)
                 .toList());
     System.out.println(all.markdown());
-    Files.writeString(results.resolve("performance.svg"), Chart.svg(all.races()));
     return 0;
   }
 
