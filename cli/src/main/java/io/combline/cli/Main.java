@@ -70,10 +70,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer = "%nStart with `combline demo`, or with `combline init URL` and `combline sync`.",
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
-      "0:done",
+      "0:success",
       "1:it ran and found a difference, a failed check, a stale table or a held source",
       "2:bad usage or config",
-      "3:an outside failure",
+      "3:a failure of an outside system, such as a server that is down",
       "4:a bug in Combline"
     })
 public final class Main implements Subcommand.Parent {
@@ -100,9 +100,10 @@ public final class Main implements Subcommand.Parent {
 
   public static void main(String[] args) {
     Locale.setDefault(Locale.ROOT);
-    // Some libraries log through the JDK, straight to stderr.
+    // Some libraries use the JDK's logging, which would write straight to stderr.
     LogManager.getLogManager().reset();
-    // Before the first logger is made, which is before the arguments are parsed.
+    // The level must be set before the first logger is created, which happens before the
+    // arguments are parsed.
     if (List.of(args).contains("--verbose")) {
       System.setProperty("org.slf4j.simpleLogger.log.io.combline", "debug");
     }
@@ -114,7 +115,7 @@ public final class Main implements Subcommand.Parent {
   private void onShutdown() {
     boolean succeeds = invocation.succeedsIfStopped();
     stop();
-    // Otherwise the signal would set the exit code.
+    // Without this, the signal would set the exit code.
     if (succeeds) {
       Runtime.getRuntime().halt(0);
     }

@@ -217,12 +217,14 @@ class HistoryIT {
     String late = after("DROP TABLE gone", "INSERT INTO h_kept VALUES (2)").seqno();
     assertThat(warnings(early))
         .hasSize(2)
-        .anyMatch(line -> line.contains("cache is left out: it is kept by snapshots"))
+        .anyMatch(line -> line.contains("cache is left out: it is replicated by snapshots"))
         .anyMatch(line -> line.contains("gone is left out: it has no history"));
     assertThat(warnings(late))
-        .anyMatch(line -> line.contains("h_left is left out: it was dropped or left the filter"));
+        .anyMatch(
+            line -> line.contains("h_left is left out: it was dropped, or no longer selected,"));
     project.run("purge", "h_left");
-    assertThat(warnings(early)).anyMatch(line -> line.contains("storage has nothing left of it"));
+    assertThat(warnings(early))
+        .anyMatch(line -> line.contains("has since been deleted from storage"));
 
     project.run("merge", "h_kept");
     long history = project.state(source).histories().keySet().iterator().next();

@@ -75,7 +75,7 @@ class PatternsIT {
     project.set("history", named("[shop.orders, shop.custmers]"));
     assertThat(project.run("check"))
         .contains(
-            named("It is kept of shop.orders."),
+            named("History is kept for shop.orders."),
             unmatched("shop.custmers", "history", "shop.customers"));
   }
 

@@ -312,7 +312,8 @@ class ScheduleIT {
       eventually(
           () -> {
             project.run("sync");
-            assertThat(mergeError("t")).contains("failed in Oozie but worked from here");
+            assertThat(mergeError("t"))
+                .contains("failed in Oozie but succeeded when Combline ran it");
           });
     }
     project.assertViewsEqualSources();

@@ -98,7 +98,7 @@ class TargetsIT {
             "t delete 1", "t update 2", "t update 3", "t insert 5", "bag delete NULL");
     assertThat(project.attempt("verify").expect(1).out())
         .contains(
-            "t in %s DIFFERS in 1 rows".formatted(mart.name()),
+            "t in %s DIFFERS in 1 row (".formatted(mart.name()),
             "id=3: missing from the copy",
             "bag in %s is equal".formatted(mart.name()));
     try (Spawned run = project.spawn("256m", "run")) {

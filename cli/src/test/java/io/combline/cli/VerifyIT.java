@@ -119,7 +119,7 @@ class VerifyIT {
     assertThat(project.attempt("sync").expect(1).out()).contains("big is stale", "recopy.max_size");
     assertThat(project.status("big").get("state").asText()).isEqualTo("stale");
     assertThat(project.attempt("verify").expect(1).out())
-        .contains("big cannot be compared", "other is equal (1 rows");
+        .contains("big cannot be compared", "other is equal (1 row compared");
     assertThat(Hive.once("SELECT n FROM " + project.view("big")))
         .containsExactlyInAnyOrder(List.of("1"), List.of("2"));
 

@@ -20,7 +20,10 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Has Hive merge the tables and compact their histories. */
+/**
+ * Implements the engine's {@link Maintenance}: it has Hive merge the tables and compact their
+ * histories.
+ */
 public final class HiveMaintenance implements Maintenance {
   private static final Logger LOG = LoggerFactory.getLogger(HiveMaintenance.class);
 
@@ -49,7 +52,7 @@ public final class HiveMaintenance implements Maintenance {
 
   @Override
   public void afterSync(boolean timersRun) throws InterruptedException {
-    merges.exchange();
+    merges.exchangeWithOozie();
     if (!timersRun && context.settings().scheduler() == MergeSettings.Scheduler.OOZIE) {
       compactDueHistories();
     }

@@ -25,17 +25,18 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * Takes one row from a block through a merge to its deletion, to show that all of that is allowed.
+ * Writes one row, has Hive merge it, and deletes the result. That shows that Combline and Hive have
+ * all the permissions that they need.
  */
 final class MergeSmokeTest {
   private static final Pattern DENIED_USER = Pattern.compile("Permission denied: user=([\\w.-]+)");
 
   private MergeSmokeTest() {}
 
-  /** Leaves nothing behind, unless deleting is what fails. */
-  static Finding run(Storage storage, HiveSettings hive, MergeSettings policy) {
+  /** Runs the test. It leaves nothing behind, unless deleting is the step that fails. */
+  static Finding run(Storage storage, HiveSettings hive, MergeSettings merges) {
     try {
-      return storage.withScratchFolder(folder -> run(folder, hive, policy));
+      return storage.withScratchFolder(folder -> run(folder, hive, merges));
     } catch (ComblineException e) {
       String text = "A trial of writing, merging and deleting failed. " + e.getMessage();
       if (!text.contains("Permission denied")) {
@@ -60,7 +61,7 @@ final class MergeSmokeTest {
     }
   }
 
-  private static Finding run(SourceFolder folder, HiveSettings settings, MergeSettings policy) {
+  private static Finding run(SourceFolder folder, HiveSettings settings, MergeSettings merges) {
     String source = "combline_check_" + UUID.randomUUID().toString().substring(0, 8);
     SourceState state = TrialCommit.commitOneRow(source, new FolderStorage(folder), Clock.SYSTEM);
     TableFileSet fileSet = state.table(SourceState.TRANSACTIONS).map(Table::served).orElseThrow();
@@ -74,7 +75,7 @@ final class MergeSmokeTest {
         HiveSession session = HiveSession.open(settings)) {
       try {
         views.reconcile(state);
-        session.runScript(policy.inQueue(hive.mergeScript(plan)));
+        session.runScript(merges.inQueue(hive.mergeScript(plan)));
       } finally {
         removal.run();
       }

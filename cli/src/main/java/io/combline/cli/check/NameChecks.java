@@ -22,15 +22,20 @@ import java.util.stream.Stream;
 final class NameChecks {
   private NameChecks() {}
 
-  /** Throws if a rule gives a schema or table the name that another has. */
-  static List<Finding> renames(UnmatchedPatterns source, Renames renames) {
+  /**
+   * Warns of renames that match nothing. Throws if a rename gives a schema or table the name of
+   * another.
+   */
+  static List<Finding> renames(PatternChecks source, Renames renames) {
     if (renames.equals(Renames.NONE)) {
       return List.of();
     }
     List<TableName> tables = source.selected();
     List<String> schemas = tables.stream().map(TableName::schema).distinct().toList();
-    refuseClashes(schemas, name -> renames.schemas().getOrDefault(name, name), NameChecks::plain);
-    refuseClashes(tables, renames::apply, name -> plain(name.schema()) + "." + plain(name.table()));
+    refuseClashes(
+        schemas, name -> renames.schemas().getOrDefault(name, name), NameChecks::hiveName);
+    refuseClashes(
+        tables, renames::apply, name -> hiveName(name.schema()) + "." + hiveName(name.table()));
     return Stream.concat(
             renames.schemas().keySet().stream()
                 .filter(name -> !schemas.contains(name))
@@ -38,11 +43,11 @@ final class NameChecks {
             renames.tables().keySet().stream()
                 .filter(name -> !tables.contains(name))
                 .map(name -> TablePattern.parse(name.toString())))
-        .map(pattern -> UnmatchedPatterns.warning(pattern, "rename", source.visible()))
+        .map(pattern -> PatternChecks.warning(pattern, "rename", source.visible()))
         .toList();
   }
 
-  private static String plain(String name) {
+  private static String hiveName(String name) {
     return NameRule.tableName(name, Set.of());
   }
 
@@ -52,7 +57,7 @@ final class NameChecks {
     for (T name : names) {
       String target = inHive.apply(rename.apply(name));
       T other = claimed.put(target, name);
-      // Names that clash by themselves are told apart by the rule for names.
+      // If the names clash even without the renames, NameRule makes them distinct.
       if (other != null && !inHive.apply(other).equals(inHive.apply(name))) {
         throw ComblineException.user(
             "With its renames, both %s and %s would be %s.\nGive each a name of its own."
@@ -62,8 +67,8 @@ final class NameChecks {
   }
 
   /**
-   * Shards that disagree stop only a first start. Later they are a change that is being rolled out,
-   * which must not stop the copies.
+   * Tests whether the shards have the same columns. A difference fails only the first start. Later
+   * it is taken for a schema change that is being rolled out, which must not stop replication.
    */
   static List<Finding> shards(Services services, Shards shards) {
     List<Finding> findings = new ArrayList<>();
@@ -78,11 +83,14 @@ final class NameChecks {
     return findings.isEmpty() ? List.of(Finding.ok("The shards' columns agree.")) : findings;
   }
 
-  /** A pattern that several sources share has to match in only one of them. */
+  /**
+   * Tests that each pattern under {@code history} matches a table. A pattern that several sources
+   * share has to match in only one of them.
+   */
   static List<Finding> histories(Services services) {
-    Map<String, List<UnmatchedPatterns>> sourcesByPattern = new TreeMap<>();
+    Map<String, List<PatternChecks>> sourcesByPattern = new TreeMap<>();
     for (String name : services.sourceNames()) {
-      UnmatchedPatterns source = new UnmatchedPatterns(services, name);
+      PatternChecks source = new PatternChecks(services, name);
       for (TablePattern pattern : services.config().rules(name).history().tables()) {
         sourcesByPattern
             .computeIfAbsent(pattern.toString(), unused -> new ArrayList<>())
@@ -94,10 +102,10 @@ final class NameChecks {
         .toList();
   }
 
-  private static Finding history(TablePattern pattern, List<UnmatchedPatterns> sources) {
+  private static Finding history(TablePattern pattern, List<PatternChecks> sources) {
     return sources.stream().flatMap(one -> one.selected().stream()).anyMatch(pattern::matches)
-        ? Finding.ok("It is kept of " + pattern + ".")
-        : UnmatchedPatterns.warning(
+        ? Finding.ok("History is kept for " + pattern + ".")
+        : PatternChecks.warning(
             pattern, "history", sources.stream().flatMap(one -> one.visible().stream()).toList());
   }
 }

@@ -15,7 +15,8 @@ final class NearestName {
   private NearestName() {}
 
   /**
-   * The table that the pattern would match after the fewest edits. Letter case only breaks ties.
+   * Returns the table that the pattern would match after the fewest edits. Letter case only breaks
+   * ties.
    *
    * @param pattern {@code schema.table}, where {@code *} stands for any text
    */
@@ -31,7 +32,7 @@ final class NearestName {
                 .thenComparing(Comparator.naturalOrder()));
   }
 
-  /** Each piece between wildcards is compared with the stretch of the name that fits it best. */
+  /** Each piece between wildcards is compared with the substring of the name that fits it best. */
   private static int distance(String glob, String name) {
     String[] pieces = glob.split("\\*+", -1);
     if (pieces.length == 1) {

@@ -25,25 +25,28 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The outcome of testing what a config names.
+ * Holds the results of testing the servers and rules that a config names.
  *
- * @param shared what is not one source's, such as the storage and Hive
+ * @param sources a result for each source that was tested
+ * @param shared the results that belong to no single source, such as those of the storage and Hive
  */
-public record Prerequisites(List<Subject> sources, List<Subject> shared) {
+public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared) {
   private static final Logger LOG = LoggerFactory.getLogger(Prerequisites.class);
   private static final int WARNING_LENGTH = 200;
   private static final String STORAGE = "Storage";
 
   /**
-   * @param fault empty if it is fit
-   * @param failure what ended its test early, if anything did
+   * The result of testing one source, target or other thing.
+   *
+   * @param fault empty if every test passed
+   * @param failure the exception that ended the tests early, if there was one
    */
-  public record Subject(
+  public record CheckResult(
       String name,
       List<Finding> findings,
       Optional<Fault> fault,
       Optional<ComblineException> failure) {
-    Subject(String name, List<Finding> findings, Optional<Fault> fault) {
+    CheckResult(String name, List<Finding> findings, Optional<Fault> fault) {
       this(name, findings, fault, Optional.empty());
     }
 
@@ -64,15 +67,16 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
   /** The tests of one source, target or other thing that the config names. */
   private record Check(String name, Supplier<List<Finding>> tests) {
     /** An exception becomes a failed result, so that the other checks still run. */
-    Subject run() {
+    CheckResult run() {
       try {
         List<Finding> findings = tests.get();
         boolean failed = findings.stream().anyMatch(one -> one.level() == Finding.Level.FAILED);
-        return new Subject(name, findings, failed ? Optional.of(Fault.CHECK) : Optional.empty());
+        return new CheckResult(
+            name, findings, failed ? Optional.of(Fault.CHECK) : Optional.empty());
       } catch (RuntimeException e) {
         LOG.debug("The failure", e);
         ComblineException failure = Bugs.report(LOG::error, name, "checking it", e);
-        return new Subject(
+        return new CheckResult(
             name,
             List.of(Finding.failed(failure.getMessage(), "")),
             Optional.of(failure.fault()),
@@ -105,11 +109,11 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
     Prerequisites sources = testSources(services, sourceNames);
     List<Check> checks = new ArrayList<>();
     for (Shards shards : services.config().shards()) {
-      if (shards.shards().stream().allMatch(shard -> sources.isFit(shard.source()))) {
+      if (shards.shards().stream().allMatch(shard -> sources.hasPassed(shard.source()))) {
         checks.add(new Check(shards.database(), () -> NameChecks.shards(services, shards)));
       }
     }
-    if (sources.fitSources().equals(services.sourceNames())
+    if (sources.usableSources().equals(services.sourceNames())
         && sourceNames.stream()
             .anyMatch(name -> !services.config().rules(name).history().tables().isEmpty())) {
       checks.add(new Check("History", () -> NameChecks.histories(services)));
@@ -118,14 +122,15 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
   }
 
   /**
-   * For the commands that start with a check. A paused source may well be down, and is left out.
+   * Does as {@link #test} for the commands that start with a check. Paused sources are left out,
+   * since they may well be down.
    */
-  public static Prerequisites testSwitchedOn(Services services) {
+  public static Prerequisites testUnpaused(Services services) {
     List<String> names = services.sourceNames();
     try {
-      names = services.switchedOn(names);
+      names = services.withoutPaused(names);
     } catch (ComblineException e) {
-      LOG.debug("The test of the storage will say so", e);
+      LOG.debug("The test of the storage will report this failure", e);
     }
     return test(services, names);
   }
@@ -137,30 +142,31 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
   }
 
   /**
-   * For {@code check} alone: other commands go on without a target that fails, and do not list
-   * every table for {@code exclude}.
+   * Adds the tests of the targets and of the {@code exclude} patterns. Only {@code check} runs
+   * them: other commands carry on without a target that fails, and should not list every table of a
+   * source.
    */
-  public Prerequisites withTargets(Services services) {
-    List<Subject> targets =
+  public Prerequisites withTargetsAndExclusions(Services services) {
+    List<CheckResult> targets =
         runAll(
             services.config().targets().stream()
                 .map(target -> new Check(target.name(), () -> Warehouse.check(target)))
                 .toList());
     return new Prerequisites(
-        sources.stream().map(one -> UnmatchedPatterns.withExclusions(services, one)).toList(),
+        sources.stream().map(one -> PatternChecks.withExclusions(services, one)).toList(),
         Stream.concat(shared.stream(), targets.stream()).toList());
   }
 
-  /** With a trial merge, if all else is well. It is the one test that writes. */
+  /** Adds a trial merge, if every other test has passed. It is the only test that writes. */
   public Prerequisites withSmokeTest(Services services) {
     if (exitCode() != 0 || services.config().cluster().isEmpty() || !services.config().hasHive()) {
       return this;
     }
-    MergeSettings policy = services.config().merges();
+    MergeSettings merges = services.config().merges();
     Check trial =
         new Check(
             "Storage and Hive together",
-            () -> List.of(MergeSmokeTest.run(services.storage(), services.hive(), policy)));
+            () -> List.of(MergeSmokeTest.run(services.storage(), services.hive(), merges)));
     return plus(new Prerequisites(List.of(), List.of(trial.run())));
   }
 
@@ -172,7 +178,7 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
 
   private static List<Finding> findings(Services services, String name) {
     requireKnownServer(services, name);
-    UnmatchedPatterns patterns = new UnmatchedPatterns(services, name);
+    PatternChecks patterns = new PatternChecks(services, name);
     List<Finding> findings = new ArrayList<>(patterns.checkSource());
     findings.addAll(NameChecks.renames(patterns, services.config().renames(name)));
     PrivateColumns rules = services.config().rules(name).privateColumns();
@@ -181,27 +187,30 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
           patterns.checkColumns(
               rules,
               services.state(name).map(SourceState::droppedAndSourceTables).orElse(List.of())));
-      findings.add(Finding.ok("Each rule for private columns names columns that there are."));
+      findings.add(Finding.ok("Each rule for private columns names columns that exist."));
     }
     return findings;
   }
 
-  /** It comes first, since another server may well fail the other tests too. */
+  /**
+   * Throws if the source is held. This is tested first, since a wrong server may well fail the
+   * other tests too.
+   */
   private static void requireKnownServer(Services services, String name) {
     try {
       services.requireKnownServer(name);
     } catch (UnknownServerException | IncompleteLogException e) {
       throw e;
     } catch (ComblineException e) {
-      LOG.debug("The test of the source or of the storage will say so", e);
+      LOG.debug("The test of the source or of the storage will report this failure", e);
     }
   }
 
-  private static List<Subject> runAll(List<Check> checks) {
+  private static List<CheckResult> runAll(List<Check> checks) {
     return Parallel.map(checks, checks.size(), Check::run);
   }
 
-  public List<Subject> all() {
+  public List<CheckResult> all() {
     return Stream.concat(sources.stream(), shared.stream()).toList();
   }
 
@@ -213,25 +222,28 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
         .orElse(0);
   }
 
-  public boolean isFit(String source) {
+  public boolean hasPassed(String source) {
     return sources.stream().anyMatch(one -> one.name().equals(source) && one.fault().isEmpty());
   }
 
-  /** Whether nothing is wrong that waiting, or the user's word on a held source, cannot cure. */
+  /**
+   * Whether every failure is a server that is down or a source that is held. Neither needs a change
+   * of the config.
+   */
   public boolean onlyDownOrHeld() {
     return all().stream().allMatch(one -> one.fault().isEmpty() || one.isDown() || one.isHeld());
   }
 
   /** Whether something that all sources need is wrong in a way that waiting cannot cure. */
-  public boolean sharedIsUnfit() {
+  public boolean sharedIsMisconfigured() {
     return shared.stream().anyMatch(one -> one.fault().isPresent() && !one.isDown());
   }
 
-  /** The sources whose log has turned out to lack changes. */
-  public List<String> withIncompleteLog() {
+  /** Returns the sources whose log has turned out to lack changes. */
+  public List<String> sourcesWithIncompleteLog() {
     return sources.stream()
         .filter(one -> one.failedWith(IncompleteLogException.class))
-        .map(Subject::name)
+        .map(CheckResult::name)
         .toList();
   }
 
@@ -239,24 +251,24 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
     return shared.stream().anyMatch(one -> one.name().equals(STORAGE) && one.isDown());
   }
 
-  /** The sources that a command can go on with. */
-  public List<String> fitSources() {
+  /** Returns the sources that passed, or none if a shared test failed. */
+  public List<String> usableSources() {
     return shared.stream().anyMatch(one -> one.fault().isPresent())
         ? List.of()
-        : sources.stream().map(Subject::name).filter(this::isFit).toList();
+        : sources.stream().map(CheckResult::name).filter(this::hasPassed).toList();
   }
 
   public List<String> failures() {
     return lines(Finding.Level.FAILED);
   }
 
-  /** Prints what failed, and gives the exit code. */
+  /** Prints what failed, and returns the exit code. */
   public int reportFailures(Console console) {
     failures().forEach(console.err()::println);
     return exitCode();
   }
 
-  /** Points to the details of what did not fail, but deserves a look. */
+  /** Logs the first line of each warning, and refers to {@code check} for the rest. */
   public void logWarnings() {
     lines(Finding.Level.WARNING)
         .forEach(
@@ -269,10 +281,10 @@ public record Prerequisites(List<Subject> sources, List<Subject> shared) {
   private List<String> lines(Finding.Level level) {
     return all().stream()
         .flatMap(
-            subject ->
-                subject.findings().stream()
+            result ->
+                result.findings().stream()
                     .filter(finding -> finding.level() == level)
-                    .map(one -> (subject.name() + ": " + one.text() + "\n" + one.fix()).strip()))
+                    .map(one -> (result.name() + ": " + one.text() + "\n" + one.fix()).strip()))
         .toList();
   }
 }

@@ -16,9 +16,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "accept",
-    header = "Replace a held source's copies with those of the server that its URL now leads to.",
+    header = "Accept the server that a held source's URL now leads to, and copy its tables.",
     description =
-        "A source is held while its server is neither the known one nor provably its successor, or while another installation has its PostgreSQL slot. This copies every table from the new server. Tables that it lacks are kept as dropped.")
+        "A source is held while its server is neither the known one nor provably its successor, or while another installation has its PostgreSQL slot. This copies every table from the new server. Tables that the new server lacks are kept as dropped tables.")
 public final class AcceptCommand extends Subcommand {
   @Mixin ConfigOption config = new ConfigOption();
 

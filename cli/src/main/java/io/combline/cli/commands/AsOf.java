@@ -14,16 +14,16 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Shows one schema of a source as it stood at one transaction. */
+/** Creates Hive views that show one schema of a source as it was after one transaction. */
 record AsOf(Pipeline pipeline, String schema) {
   /**
-   * What was made.
+   * Describes the views that were created.
    *
    * @param warnings how the views differ from what the source held
    */
   record Result(long seqno, int views, List<String> warnings) {}
 
-  /** The schemas of which a source has some history. */
+  /** Returns the schemas of a source that have some history. */
   static List<AsOf> choices(Pipeline pipeline) {
     return pipeline.state().stream()
         .flatMap(state -> state.histories().values().stream())
@@ -33,7 +33,7 @@ record AsOf(Pipeline pipeline, String schema) {
         .toList();
   }
 
-  /** At the last transaction before the first that committed after a time. */
+  /** Shows the schema as it was just before the first transaction that committed after a time. */
   Result atTime(Instant time, HiveSettings settings, String database) throws InterruptedException {
     if (time.isAfter(Instant.now())) {
       throw refusal(
@@ -79,33 +79,35 @@ record AsOf(Pipeline pipeline, String schema) {
     pipeline.perform(Request.of(Request.Kind.CATCH_UP, List.of()));
   }
 
-  private Result show(HiveJobs hive, SourceState state, long seqno, String asked, String database) {
+  private Result show(
+      HiveJobs hive, SourceState state, long seqno, String requested, String database) {
     PastSchema past = new PastSchema(state, schema, seqno);
     List<History> shown = past.withRows();
     for (History history : shown) {
       String damage = history.stored().damage();
       if (damage != null) {
         throw refusal(
-            asked,
-            "the history of %s is damaged: %s".formatted(past.name(history), withoutStop(damage)),
+            requested,
+            "the history of %s is damaged: %s"
+                .formatted(past.name(history), withoutFullStop(damage)),
             "Choose a seqno since the damage was noticed, when a new history began. "
-                + whereToLook());
+                + hintForSeqnos());
       }
     }
     if (seqno < past.firstSeqno()) {
       throw refusal(
-          asked,
+          requested,
           "that is before its retained history, which begins at seqno " + past.firstSeqno(),
-          "Choose a later one. " + whereToLook());
+          "Choose a later one. " + hintForSeqnos());
     }
     if (!past.withGap().isEmpty()) {
-      throw gap(past.withGap().get(0), seqno, asked);
+      throw gap(past.withGap().get(0), seqno, requested);
     }
     hive.showAsOf(database, seqno, shown);
     return new Result(seqno, shown.size(), past.warnings());
   }
 
-  private ComblineException gap(History history, long seqno, String asked) {
+  private ComblineException gap(History history, long seqno, String requested) {
     HistoryEpoch gap = history.epochAt(seqno).orElseThrow();
     String end =
         history.epochs().stream()
@@ -114,24 +116,24 @@ record AsOf(Pipeline pipeline, String schema) {
             .map(epoch -> "to " + (epoch.from() - 1))
             .orElse("on");
     return refusal(
-        asked,
+        requested,
         "%s has no history from seqno %d %s, when %s"
-            .formatted(gap.name(), gap.from(), end, withoutStop(gap.reason())),
-        "Choose a point outside that stretch. " + whereToLook());
+            .formatted(gap.name(), gap.from(), end, withoutFullStop(gap.reason())),
+        "Choose a point outside that range. " + hintForSeqnos());
   }
 
-  private static String withoutStop(String sentence) {
+  private static String withoutFullStop(String sentence) {
     return sentence.replaceFirst("\\.$", "");
   }
 
-  private String whereToLook() {
+  private String hintForSeqnos() {
     return NameRule.internalDatabase(pipeline.context().name())
         + ".transactions has each seqno's time.";
   }
 
-  private ComblineException refusal(String asked, String cause, String fix) {
+  private ComblineException refusal(String requested, String cause, String fix) {
     return ComblineException.user(
-        "Cannot show %s as of %s: %s.\n%s".formatted(this, asked, cause, fix));
+        "Cannot show %s as of %s: %s.\n%s".formatted(this, requested, cause, fix));
   }
 
   private HiveJobs open(HiveSettings settings) {

@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "as-of",
-    header = "Make a Hive database that shows a schema as it once stood.",
+    header = "Make a Hive database that shows a schema as it was at an earlier time.",
     description =
         "It has a view for each table, all at the same transaction. It needs `history` in the config.",
     footer = "%nExample:%n  combline as-of 2026-03-01T00:00:00Z --into shop_march")

@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
     header = "Test each prerequisite, and print what fixes it.",
     description =
         "Also prints the least grants needed, how long the source keeps its log, and how much"
-            + " would be copied. `sync` and `run` start with the same tests, but for those of the targets. On your own cluster it also has Hive merge one row, and deletes it again.")
+            + " would be copied. `sync` and `run` start with the same tests, except those of the targets. On your own cluster it also has Hive merge one row, and deletes it again.")
 public final class CheckCommand extends Subcommand {
   private static final int INDENT = 11;
 
@@ -23,18 +23,22 @@ public final class CheckCommand extends Subcommand {
     Prerequisites outcome =
         Prerequisites.test(services, services.sourceNames())
             .withSmokeTest(services)
-            .withTargets(services);
-    for (Prerequisites.Subject subject : outcome.all()) {
-      console().say(subject.name());
-      subject.findings().forEach(this::print);
+            .withTargetsAndExclusions(services);
+    for (Prerequisites.CheckResult result : outcome.all()) {
+      console().say(result.name());
+      result.findings().forEach(this::print);
     }
     if (services.config().cluster().isEmpty()) {
       console().say("Storage and Hive");
-      print(Finding.ok("A sandbox in " + services.config().sandboxFolder() + " will serve."));
+      print(
+          Finding.ok(
+              "Combline will use a local sandbox in " + services.config().sandboxFolder() + "."));
     }
     int exitCode = outcome.exitCode();
     if (exitCode != 0) {
-      console().err().println("Not ready: mend what is marked FAILED, then check again.");
+      console()
+          .err()
+          .println("Some checks failed. Fix those marked FAILED, then run `combline check` again.");
     }
     return exitCode;
   }

@@ -6,7 +6,7 @@ import io.combline.cli.wiring.Services;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 
-/** Names the config. */
+/** The {@code --config} option, which most commands share. */
 final class ConfigOption {
   @Option(
       names = {"-c", "--config"},

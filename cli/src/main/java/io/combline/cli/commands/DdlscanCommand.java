@@ -153,7 +153,8 @@ public final class DdlscanCommand implements Callable<Integer> {
             "Cannot scan %s: there is no such database, or it has no table that %s may read.\nCheck -db, and the user's SELECT privilege."
                 .formatted(schema, settings.user()));
       }
-      // A server that ignores letter case has its own spelling of the database.
+      // A server that ignores letter case may spell the database's name differently from the
+      // user.
       String spelled = all.get(0).schema();
       List<TableName> wanted =
           chosen
@@ -227,7 +228,7 @@ public final class DdlscanCommand implements Callable<Integer> {
     return matching.get(0);
   }
 
-  /** Returns the summary. */
+  /** Writes the file, and returns a line that says so. */
   private static String save(String text, Path file, int tableCount) {
     try {
       Files.writeString(file, text);

@@ -19,20 +19,23 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code pause}, {@code resume} and {@code remove}. */
+/**
+ * The base class of {@code pause}, {@code resume} and {@code remove}, which each act on one source.
+ */
 public abstract class LifecycleCommand extends Subcommand {
   @Mixin ConfigOption config = new ConfigOption();
 
   @Parameters(paramLabel = "SOURCE", description = "Its name in the config.")
   String source = "";
 
-  abstract String act(SourceLifecycle chosen, Services services) throws InterruptedException;
+  /** Does the work, and returns the line to print. */
+  abstract String act(SourceLifecycle lifecycle, Services services) throws InterruptedException;
 
   @Override
   public final Integer call() throws InterruptedException {
     Services services = config.open(invocation());
     String name = source.toLowerCase(Locale.ROOT);
-    // One that has left the config can still be removed.
+    // A source that is no longer in the config can still be removed.
     if (!services.sourceNames().contains(name)
         && (!name.matches("\\w+") || services.status(name).equals(Status.none(name)))) {
       throw services.noSuchSource(source);
@@ -49,21 +52,22 @@ public abstract class LifecycleCommand extends Subcommand {
       name = "pause",
       header = "Stop following one source.",
       description =
-          "Its views stay as they are, and the other sources go on. It stays paused over restarts."
+          "Its views stay as they are, and the other sources keep running. It stays paused over restarts."
               + " If the source purges its log meanwhile, its tables are copied again.")
   public static final class Pause extends LifecycleCommand {
     @Override
-    String act(SourceLifecycle chosen, Services services) throws InterruptedException {
-      chosen.pause();
-      return chosen.name() + " is paused.";
+    String act(SourceLifecycle lifecycle, Services services) throws InterruptedException {
+      lifecycle.pause();
+      return lifecycle.name() + " is paused.";
     }
   }
 
   @Command(name = "resume", header = "Follow a paused or removed source again.")
   public static final class Resume extends LifecycleCommand {
     @Override
-    String act(SourceLifecycle chosen, Services services) {
-      return chosen.name() + (chosen.resume().isPresent() ? " goes on." : " was not paused.");
+    String act(SourceLifecycle lifecycle, Services services) {
+      return lifecycle.name()
+          + (lifecycle.resume().isPresent() ? " is resumed." : " was not paused.");
     }
   }
 
@@ -77,50 +81,54 @@ public abstract class LifecycleCommand extends Subcommand {
     boolean yes;
 
     @Override
-    String act(SourceLifecycle chosen, Services services) throws InterruptedException {
-      int tables = services.status(chosen.name()).tables().size();
+    String act(SourceLifecycle lifecycle, Services services) throws InterruptedException {
+      int tables = services.status(lifecycle.name()).tables().size();
       if (!yes) {
         throw ComblineException.user(
             "This would drop the %d views of %s, and delete %s.\nAdd --yes to do it."
-                .formatted(tables, chosen.name(), chosen.storage().location()));
+                .formatted(tables, lifecycle.name(), lifecycle.storage().location()));
       }
-      refuseIfHeld(chosen.name(), services);
+      refuseIfHeld(lifecycle.name(), services);
       OozieSettings oozie = services.config().merges().oozie();
       if (oozie.url().isPresent()) {
         console()
             .say(
-                chosen.name()
+                lifecycle.name()
                     + ": "
-                    + new Schedule(chosen.name(), services.storage().source(chosen.name()), oozie)
+                    + new Schedule(
+                            lifecycle.name(), services.storage().source(lifecycle.name()), oozie)
                         .stop());
       }
-      remove(chosen, services.cluster().settings().hive());
-      if (!services.sourceNames().contains(chosen.name())) {
-        return ("%s is removed. If it was a PostgreSQL source, its slot still holds back the log:"
+      remove(lifecycle, services.cluster().settings().hive());
+      if (!services.sourceNames().contains(lifecycle.name())) {
+        return ("%s is removed. If it was a PostgreSQL source, its slot still makes the server keep its log:"
                 + " put it in the config and remove it again.")
-            .formatted(chosen.name());
+            .formatted(lifecycle.name());
       }
-      services.source(chosen.name()).release();
-      return chosen.name() + " is removed. Take it out of the config.";
+      services.source(lifecycle.name()).release();
+      return lifecycle.name() + " is removed. Take it out of the config.";
     }
 
-    private static void remove(SourceLifecycle chosen, Optional<HiveSettings> hive)
+    private static void remove(SourceLifecycle lifecycle, Optional<HiveSettings> hive)
         throws InterruptedException {
       if (hive.isEmpty()) {
-        chosen.removeWithoutHive();
+        lifecycle.removeWithoutHive();
         return;
       }
       try (HiveRemoval removal =
-          HiveRemoval.prepare(hive.get(), chosen.name(), chosen.storage().location())) {
-        chosen.remove(removal::run);
+          HiveRemoval.prepare(hive.get(), lifecycle.name(), lifecycle.storage().location())) {
+        lifecycle.remove(removal::run);
       }
     }
 
-    /** The slot of that name in another server may be another installation's. */
+    /**
+     * On an unknown server, the replication slot of that name may belong to another installation,
+     * and must not be dropped.
+     */
     private static void refuseIfHeld(String name, Services services) {
       Status status = services.status(name);
       try {
-        // A removal that is done again has no state left to go by.
+        // If the source was removed before, no state is left to compare the server with.
         if (services.sourceNames().contains(name)
             && !status.pause().equals(Optional.of(PauseReason.REMOVED))) {
           services.requireKnownServer(name);

@@ -15,8 +15,8 @@ import picocli.CommandLine.Mixin;
     name = "run",
     header = "Keep every table live, until stopped.",
     description =
-        "Does what `sync` does without end, merges, and serves metrics and a status page. It takes"
-            + " up edits of the config. SIGTERM or Ctrl-C commits what was read and exits with 0."
+        "Does what `sync` does continuously, merges, and serves metrics and a status page. It"
+            + " applies edits of the config while it runs. SIGTERM or Ctrl-C commits what was read and exits with 0."
             + " A second `run` waits as a standby.")
 public final class RunCommand extends Subcommand {
   @Mixin ConfigOption config = new ConfigOption();
@@ -25,14 +25,14 @@ public final class RunCommand extends Subcommand {
   public Integer call() throws InterruptedException {
     invocation().markRunsUntilStopped();
     Services services = config.open(invocation());
-    Prerequisites outcome = Prerequisites.testSwitchedOn(services);
+    Prerequisites outcome = Prerequisites.testUnpaused(services);
     outcome.logWarnings();
     int exitCode = outcome.reportFailures(console());
-    if (exitCode != 0 && !worthWaiting(services, outcome)) {
+    if (exitCode != 0 && !startsDespiteFailures(services, outcome)) {
       return exitCode;
     }
     services.cluster().keepSandboxUp();
-    // Storage that cannot be opened is refused now, not tried again for ever.
+    // Storage that cannot be opened fails the command now, instead of being retried for ever.
     services.sourceNames().forEach(services::status);
     Resources resources = resources();
     PipelineSupervisor supervisor = resources.add(new PipelineSupervisor(invocation(), services));
@@ -41,20 +41,22 @@ public final class RunCommand extends Subcommand {
       resources.add(Monitor.start(monitoring, supervisor::pipelines));
     }
     resources.onClose(
-        BackgroundThreads.start("shards", () -> new ShardPublisher().follow(supervisor))
+        BackgroundThreads.start(
+                "shards", () -> new ShardPublisher().publishUntilInterrupted(supervisor))
             ::interrupt);
     return supervisor.run(outcome);
   }
 
   /**
-   * One source's trouble stops no other. A server that is down or held is waited for, unless
-   * nothing shows that the config is right.
+   * Decides whether to start although a check failed. One source's trouble stops no other, and a
+   * server that is down or held is waited for. But something must show that the config is right: a
+   * source that passed, is held, is paused or has committed before.
    */
-  private static boolean worthWaiting(Services services, Prerequisites outcome) {
-    return !outcome.sharedIsUnfit()
+  private static boolean startsDespiteFailures(Services services, Prerequisites outcome) {
+    return !outcome.sharedIsMisconfigured()
         && !outcome.storageIsDown()
-        && (!outcome.fitSources().isEmpty()
-            || outcome.sources().stream().anyMatch(Prerequisites.Subject::isHeld)
+        && (!outcome.usableSources().isEmpty()
+            || outcome.sources().stream().anyMatch(Prerequisites.CheckResult::isHeld)
             || outcome.sources().stream()
                 .filter(source -> source.fault().isEmpty() || source.isDown())
                 .anyMatch(source -> services.status(source.name()).position() != null)

@@ -34,8 +34,8 @@ import picocli.CommandLine.Parameters;
             + " Running it again updates them. `run` or `sync` must go on running, with"
             + " merge.scheduler set to oozie: they offer the due merges and collect the results.")
 public final class ScheduleCommand extends Subcommand {
-  private static final Config.Cluster EXAMPLE =
-      new Config.Cluster(
+  private static final Config.ClusterSettings EXAMPLE =
+      new Config.ClusterSettings(
           "hdfs://namenode:8020/combline",
           Optional.of(new HiveSettings("jdbc:hive2://hs2:10000", null, null)),
           Optional.empty());
@@ -89,18 +89,18 @@ public final class ScheduleCommand extends Subcommand {
   private void submit(Services services, Map<String, Schedule> schedules) {
     Map<String, Application> applications =
         render(services, services.hive(), name -> location(services, name));
-    List<String> obstacles = obstacles(applications);
-    if (!obstacles.isEmpty()) {
-      throw ComblineException.user("Cannot schedule: " + String.join("\nAlso, ", obstacles));
+    List<String> problems = problems(applications);
+    if (!problems.isEmpty()) {
+      throw ComblineException.user("Cannot schedule: " + String.join("\nAlso, ", problems));
     }
-    // Nothing changes unless Oozie would take them all.
-    applications.forEach((name, application) -> of(schedules, name).check(application));
+    // Nothing is submitted unless Oozie would accept every application.
+    applications.forEach((name, application) -> scheduleOf(schedules, name).check(application));
     applications.forEach(
         (name, application) ->
-            console().say(name + ": " + of(schedules, name).submit(application)));
+            console().say(name + ": " + scheduleOf(schedules, name).submit(application)));
   }
 
-  private static Schedule of(Map<String, Schedule> schedules, String name) {
+  private static Schedule scheduleOf(Map<String, Schedule> schedules, String name) {
     return Objects.requireNonNull(schedules.get(name));
   }
 
@@ -115,26 +115,31 @@ public final class ScheduleCommand extends Subcommand {
   }
 
   private void write(Services services, Path folder) {
-    Config.Cluster cluster = services.config().cluster().orElseGet(() -> standIn(services));
-    // Only a storage without a host needs Hadoop's settings, and opening it may look one up.
-    boolean complete = cluster.storage().matches("\\w+://[^/].*");
+    Config.ClusterSettings cluster =
+        services.config().cluster().orElseGet(() -> sandboxOrExample(services));
+    // The storage is opened only if its URL has no host, which must then come from Hadoop's
+    // settings. Opening it may look up a host name, and a dry run should need no server.
+    boolean hasHost = cluster.storage().matches("\\w+://[^/].*");
     Map<String, Application> applications =
         render(
             services,
             cluster.hive().orElseGet(services::hive),
             name ->
-                complete
+                hasHost
                     ? cluster.storage().replaceFirst("/*$", "/") + name
                     : location(services, name));
     applications.forEach((name, application) -> write(application, folder.resolve(name)));
-    obstacles(applications).forEach(text -> console().err().println("Before you submit: " + text));
+    problems(applications).forEach(text -> console().err().println("Before you submit: " + text));
   }
 
-  private Config.Cluster standIn(Services services) {
+  private Config.ClusterSettings sandboxOrExample(Services services) {
     if (Cluster.running(services.config().sandboxFolder()).isPresent()) {
       return services.cluster().settings();
     }
-    console().err().println("The config has no storage and hive, so the files name examples.");
+    console()
+        .err()
+        .println(
+            "The config has no storage and hive, so the files use examples in place of their addresses.");
     return EXAMPLE;
   }
 
@@ -170,9 +175,9 @@ public final class ScheduleCommand extends Subcommand {
     return applications;
   }
 
-  private static List<String> obstacles(Map<String, Application> applications) {
+  private static List<String> problems(Map<String, Application> applications) {
     return applications.values().stream()
-        .flatMap(application -> application.obstacles().stream())
+        .flatMap(application -> application.problems().stream())
         .distinct()
         .toList();
   }

@@ -45,17 +45,17 @@ public final class StatusCommand extends Subcommand {
     Optional<Duration> allowedLag = maxLag.map(ConfigValues::duration);
     Services services = config.open(invocation());
     List<Status> statuses = services.sourceNames().stream().map(services::status).toList();
-    Map<String, Long> held = new HashMap<>();
+    Map<String, Long> heldLogBytes = new HashMap<>();
     statuses.stream()
         .filter(status -> status.position() != null)
         .forEach(
             status ->
                 heldLogBytes(services, status.source())
-                    .ifPresent(bytes -> held.put(status.source(), bytes)));
+                    .ifPresent(bytes -> heldLogBytes.put(status.source(), bytes)));
     if (json) {
-      console().say(StatusReport.json(statuses, held).toPrettyString());
+      console().say(StatusReport.json(statuses, heldLogBytes).toPrettyString());
     } else {
-      StatusReport.print(statuses, held, console().out());
+      StatusReport.print(statuses, heldLogBytes, console().out());
     }
     if (allowedLag.isPresent()) {
       List<String> problems =
@@ -90,7 +90,12 @@ public final class StatusCommand extends Subcommand {
     try {
       return services.source(source).heldLogBytes();
     } catch (ComblineException e) {
-      console().err().println(source + ": it is unknown how much log is held back. " + e.summary());
+      console()
+          .err()
+          .println(
+              source
+                  + ": cannot find out how much log the source keeps for Combline. "
+                  + e.summary());
       return OptionalLong.empty();
     }
   }

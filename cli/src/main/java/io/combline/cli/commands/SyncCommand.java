@@ -15,7 +15,7 @@ import picocli.CommandLine.Mixin;
     name = "sync",
     header = "Bring every table up to now, then exit.",
     description =
-        "Copies the tables that need it, reads the log up to where the source stood at the start,"
+        "Copies the tables that need it, reads the log up to where the source was at the start,"
             + " publishes, and gives each target a batch. While `run` is up, it has that process do the work."
             + " Exits with 1 if a table is left stale, and with 3 if a target cannot be reached.")
 public final class SyncCommand extends Subcommand {
@@ -24,31 +24,33 @@ public final class SyncCommand extends Subcommand {
   @Override
   public Integer call() throws InterruptedException {
     Services services = config.open(invocation());
-    Prerequisites outcome = Prerequisites.testSwitchedOn(services);
+    Prerequisites outcome = Prerequisites.testUnpaused(services);
     outcome.logWarnings();
-    int checked = outcome.reportFailures(console());
-    // Hive and the targets are told that these tables are stale.
+    int checkExitCode = outcome.reportFailures(console());
+    // The tables of a source with an incomplete log are stale, and Hive and the targets must be
+    // told so.
     EachSource.all(
         invocation(),
-        services.pipelines(outcome.withIncompleteLog()),
+        services.pipelines(outcome.sourcesWithIncompleteLog()),
         pipeline -> {
           pipeline.perform(Request.of(Request.Kind.AUDIT, List.of()));
           return 0;
         });
-    if (outcome.fitSources().isEmpty()) {
-      return checked;
+    if (outcome.usableSources().isEmpty()) {
+      return checkExitCode;
     }
     List<Pipeline> pipelines = services.pipelines(services.sourceNames());
-    int synced =
+    int syncExitCode =
         EachSource.all(
             invocation(),
-            pipelines.stream().filter(one -> outcome.isFit(one.context().name())).toList(),
+            pipelines.stream().filter(one -> outcome.hasPassed(one.context().name())).toList(),
             pipeline -> {
               pipeline.perform(Request.of(Request.Kind.SYNC, List.of()));
               return SyncReport.print(pipeline, console());
             });
     List<String> problems = new ShardPublisher().publish(services, pipelines);
     problems.forEach(console().err()::println);
-    return Math.max(Math.max(checked, synced), problems.isEmpty() ? 0 : Fault.CHECK.exitCode());
+    return Math.max(
+        Math.max(checkExitCode, syncExitCode), problems.isEmpty() ? 0 : Fault.CHECK.exitCode());
   }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 final class TableArguments {
   static final String HELP = "As table, schema.table, source.schema.table, or by its name in Hive.";
 
-  private record Known(Pipeline pipeline, Status.Row row) {
+  private record Candidate(Pipeline pipeline, Status.Row row) {
     String fullName() {
       return pipeline.context().name() + "." + row.name();
     }
@@ -35,12 +35,18 @@ final class TableArguments {
 
   private TableArguments() {}
 
-  /** The tables of each source that has any of them. Without arguments: each source, no tables. */
+  /**
+   * Returns the named tables, grouped by source. Without arguments it returns every source with an
+   * empty list, which stands for all tables.
+   */
   static Map<Pipeline, List<Status.Row>> resolve(List<Pipeline> pipelines, List<String> arguments) {
     return resolve(pipelines, arguments, Status::tables);
   }
 
-  /** The copies, and the dropped tables whose names no copy has taken. */
+  /**
+   * Returns the replicated tables, and the dropped tables whose names no other table has taken
+   * since.
+   */
   static List<Status.Row> withDropped(Status status) {
     Map<TableName, Status.Row> rows = new LinkedHashMap<>();
     status.tables().forEach(row -> rows.put(row.name(), row));
@@ -61,6 +67,8 @@ final class TableArguments {
   }
 
   /**
+   * Resolves the arguments among other tables than the replicated ones.
+   *
    * @param candidates gives the tables of a source that may be named
    */
   static Map<Pipeline, List<Status.Row>> resolve(
@@ -72,11 +80,11 @@ final class TableArguments {
       pipelines.forEach(pipeline -> chosen.put(pipeline, List.of()));
       return chosen;
     }
-    List<Known> known = new ArrayList<>();
+    List<Candidate> all = new ArrayList<>();
     for (Pipeline pipeline : pipelines) {
-      candidates.apply(pipeline.status()).forEach(row -> known.add(new Known(pipeline, row)));
+      candidates.apply(pipeline.status()).forEach(row -> all.add(new Candidate(pipeline, row)));
     }
-    for (Known table : arguments.stream().map(text -> find(known, text)).distinct().toList()) {
+    for (Candidate table : arguments.stream().map(text -> find(all, text)).distinct().toList()) {
       chosen.computeIfAbsent(table.pipeline(), unused -> new ArrayList<>()).add(table.row());
     }
     return chosen;
@@ -90,27 +98,28 @@ final class TableArguments {
     return tables.stream().map(Status.Row::name).toList();
   }
 
-  private static Known find(List<Known> known, String argument) {
-    List<Known> exact = matching(known, argument, String::equals);
-    List<Known> found =
-        exact.isEmpty() ? matching(known, argument, String::equalsIgnoreCase) : exact;
+  private static Candidate find(List<Candidate> all, String argument) {
+    List<Candidate> exact = matching(all, argument, String::equals);
+    List<Candidate> found =
+        exact.isEmpty() ? matching(all, argument, String::equalsIgnoreCase) : exact;
     if (found.isEmpty()) {
       throw ComblineException.user(
-          "There is no table '%s' among the copies.\n`combline status` lists them, and `combline sync` adds new ones."
+          "There is no table '%s' in Combline's storage.\n`combline status` lists the tables, and `combline sync` adds new ones."
               .formatted(argument));
     }
     if (found.size() > 1) {
       throw ComblineException.user(
           "'%s' could be any of %s.\nName the one you mean in full."
               .formatted(
-                  argument, found.stream().map(Known::fullName).collect(Collectors.joining(", "))));
+                  argument,
+                  found.stream().map(Candidate::fullName).collect(Collectors.joining(", "))));
     }
     return found.get(0);
   }
 
-  private static List<Known> matching(
-      List<Known> known, String argument, BiPredicate<String, String> same) {
-    return known.stream()
+  private static List<Candidate> matching(
+      List<Candidate> all, String argument, BiPredicate<String, String> same) {
+    return all.stream()
         .filter(table -> table.spellings().anyMatch(name -> same.test(name, argument)))
         .toList();
   }

@@ -8,32 +8,35 @@ import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Mixin;
 
-/** A command that checks the prerequisites, and then works on some tables of each fit source. */
+/**
+ * The base class of commands that check the prerequisites, and then work on some tables of each
+ * source that passed.
+ */
 abstract class TablesCommand extends Subcommand {
   @Mixin ConfigOption config = new ConfigOption();
 
-  /** As they were typed; none for all. */
+  /** Returns the table arguments as they were typed. An empty list stands for all tables. */
   abstract List<String> tables();
 
-  /** The tables of a source that may be named. */
+  /** Returns the tables of a source that the arguments may name. */
   List<Status.Row> candidates(Status status) {
     return status.tables();
   }
 
-  /** Gives the exit code. */
+  /** Works on the tables of one source, and returns the exit code. */
   abstract int act(Pipeline pipeline, List<Status.Row> chosen) throws InterruptedException;
 
   @Override
   public final Integer call() throws InterruptedException {
     Services services = config.open(invocation());
-    Prerequisites outcome = Prerequisites.testSwitchedOn(services);
+    Prerequisites outcome = Prerequisites.testUnpaused(services);
     int exitCode = outcome.reportFailures(console());
-    if (outcome.fitSources().isEmpty()) {
+    if (outcome.usableSources().isEmpty()) {
       return exitCode;
     }
     Map<Pipeline, List<Status.Row>> chosen =
         TableArguments.resolve(
-            services.pipelines(outcome.fitSources()), tables(), this::candidates);
+            services.pipelines(outcome.usableSources()), tables(), this::candidates);
     return Math.max(
         exitCode,
         EachSource.all(

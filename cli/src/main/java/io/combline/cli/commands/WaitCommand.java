@@ -75,7 +75,7 @@ public final class WaitCommand extends Subcommand {
             .filter(row -> names.isEmpty() || names.contains(row.name()))
             .toList();
     if (rows.size() < Math.max(1, names.size())) {
-      return List.of(status.source() + " lacks a table");
+      return List.of(status.source() + " has a table that is not copied yet");
     }
     for (Map.Entry<String, TargetMark> target : status.targets().entrySet()) {
       if (rows.stream()

@@ -10,21 +10,22 @@ import java.util.Optional;
 
 /** Reads a source's {@code columns} and {@code hash_key}. */
 final class ColumnsReader {
-  private static final int SHORTEST_KEY = 16;
+  private static final int MIN_KEY_LENGTH = 16;
 
   private ColumnsReader() {}
 
   static PrivateColumns read(Section source) {
-    Section tables = source.names("columns");
+    Section tables = source.caseSensitiveSection("columns");
     List<ColumnRule> rules = tables.keys().stream().map(pattern -> rule(tables, pattern)).toList();
     if (rules.stream().allMatch(rule -> rule.hash().isEmpty())) {
       return new PrivateColumns(rules, Optional.empty());
     }
     String key = source.required("hash_key", "${HASH_KEY}").strip();
-    if (key.length() < SHORTEST_KEY) {
+    if (key.length() < MIN_KEY_LENGTH) {
       throw source.errorAt(
           "hash_key",
-          "hash_key has fewer than %d characters, so it could be guessed.".formatted(SHORTEST_KEY),
+          "hash_key has fewer than %d characters, so it could be guessed."
+              .formatted(MIN_KEY_LENGTH),
           "Make one with `openssl rand -hex 32`.");
     }
     return new PrivateColumns(rules, Optional.of(new HashKey(key)));

@@ -18,10 +18,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * What a config file says.
+ * Holds the settings of a config file.
  *
- * @param rules by source
- * @param cluster empty to use a sandbox beside the file
+ * @param rules the rules of each source, by its name
+ * @param cluster empty if a sandbox beside the file is to be used
  */
 public record Config(
     Path file,
@@ -29,24 +29,26 @@ public record Config(
     Map<String, Rules> rules,
     List<Shards> shards,
     List<TargetSettings> targets,
-    Optional<Cluster> cluster,
+    Optional<ClusterSettings> cluster,
     Policy policy,
     MergeSettings merges,
     Monitoring monitoring) {
-  /** What becomes of one source's tables. */
+  /** The rules that say how one source's tables are named and stored. */
   public record Rules(Renames renames, PrivateColumns privateColumns, HistoryRules history) {}
 
   /**
-   * Where the copies live.
+   * Says where the tables are stored, and which Hive reads them.
    *
    * @param hive empty for {@code hive: none}
    */
-  public record Cluster(
+  public record ClusterSettings(
       String storage, Optional<HiveSettings> hive, Optional<Kerberos.Keytab> keytab) {}
 
   /**
-   * @param port empty for the usual one, or any if that is taken
-   * @param maxLag the health check fails beyond it
+   * The settings of the status page, the metrics and the health check.
+   *
+   * @param port empty to use the default port, or any free one if that is taken
+   * @param maxLag the lag beyond which the health check fails
    */
   public record Monitoring(boolean enabled, String host, Optional<Integer> port, Duration maxLag) {}
 
@@ -78,7 +80,10 @@ public record Config(
     return rules(source).renames();
   }
 
-  /** What a source's config has stored, and under which names. It holds no password. */
+  /**
+   * Describes which of a source's data is stored, and under which names. A command sends this text
+   * to the owner, which compares it with its own. It holds no password.
+   */
   public String selection(String source) {
     Renames renames = renames(source);
     return List.of(
@@ -93,12 +98,16 @@ public record Config(
         .toString();
   }
 
-  /** Whether another config has the same source, to be followed in the same way. */
-  public boolean agreesOn(String name, Config other) {
-    return other.sourceNames().contains(name) && essence(name).equals(other.essence(name));
+  /**
+   * Whether another config has this source too, with the same settings, so that its pipeline need
+   * not restart.
+   */
+  public boolean hasSameSettingsFor(String name, Config other) {
+    return other.sourceNames().contains(name)
+        && pipelineSettings(name).equals(other.pipelineSettings(name));
   }
 
-  private List<?> essence(String name) {
+  private List<?> pipelineSettings(String name) {
     SourceSettings source = source(name);
     return List.of(
         source.url(),

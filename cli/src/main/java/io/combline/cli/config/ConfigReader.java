@@ -16,17 +16,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The keys of the config, with their defaults. */
+/** Reads a config file. It lists the keys and their defaults. */
 final class ConfigReader {
-  private static final int MOST_THREADS = 64;
+  private static final int MAX_THREADS = 64;
   private static final int HIGHEST_PORT = 65_535;
-  private static final long MOST_ROWS = 1_000_000_000_000L;
+  private static final long MAX_ROWS = 1_000_000_000_000L;
 
   private ConfigReader() {}
 
   static Config read(Path file, Map<String, String> environment) {
     Section root =
-        new Section(new Section.Origin(file.toString(), environment), "", YamlFile.parse(file))
+        new Section(new Section.FileContext(file.toString(), environment), "", YamlFile.parse(file))
             .allow(
                 "sources",
                 "snapshots",
@@ -51,7 +51,7 @@ final class ConfigReader {
       rules.put(
           name,
           new Config.Rules(
-              NamingReader.renames(source.names("rename")),
+              NamingReader.renames(source.caseSensitiveSection("rename")),
               ColumnsReader.read(source),
               HistoryReader.read(root, name, names)));
     }
@@ -67,16 +67,16 @@ final class ConfigReader {
             merges(root),
             monitoring(root.section("monitor").allow("enabled", "host", "port", "max_lag")));
     if (!config.hasHive()) {
-      requireNoNeedOfHive(root, config);
+      requireWorksWithoutHive(root, config);
     }
     return config;
   }
 
-  private static void requireNoNeedOfHive(Section root, Config config) {
+  private static void requireWorksWithoutHive(Section root, Config config) {
     if (config.targets().isEmpty()) {
       throw root.errorAt(
           "hive",
-          "with `hive: none` and no targets, nobody would get the tables.",
+          "with `hive: none` and no targets, the tables have no destination.",
           "Add one under `targets`.");
     }
     Map<String, Boolean> used =
@@ -98,7 +98,7 @@ final class ConfigReader {
 
   private static Config.Monitoring monitoring(Section monitor) {
     return new Config.Monitoring(
-        monitor.parsed("enabled", ConfigValues::truth).orElse(true),
+        monitor.parsed("enabled", ConfigValues::bool).orElse(true),
         monitor.text("host").orElse("127.0.0.1"),
         monitor.parsed("port", text -> (int) ConfigValues.count(text, HIGHEST_PORT)),
         monitor.parsed("max_lag", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(5)));
@@ -159,7 +159,7 @@ final class ConfigReader {
         source.list("driver", file.toAbsolutePath()::resolveSibling));
   }
 
-  private static Optional<Config.Cluster> cluster(Section root, Path file) {
+  private static Optional<Config.ClusterSettings> cluster(Section root, Path file) {
     if (!root.has("storage") && !root.has("hive")) {
       if (root.has("kerberos")) {
         throw root.errorAt(
@@ -175,7 +175,7 @@ final class ConfigReader {
         && root.text("hive").filter(text -> text.strip().equalsIgnoreCase("none")).isPresent()) {
       String local = "file:" + Config.sandboxFolder(file).resolve("storage");
       return Optional.of(
-          new Config.Cluster(
+          new Config.ClusterSettings(
               root.text("storage").map(String::strip).orElse(local), Optional.empty(), keytab));
     }
     Section hive = root.section("hive").allow("url", "user", "password");
@@ -188,7 +188,7 @@ final class ConfigReader {
           "Give both to use your cluster, or neither to use a local sandbox. `hive: none` feeds only the targets.");
     }
     return Optional.of(
-        new Config.Cluster(
+        new Config.ClusterSettings(
             root.required("storage", "hdfs://namenode:8020/combline").strip(),
             Optional.of(
                 new HiveSettings(
@@ -214,7 +214,7 @@ final class ConfigReader {
         new Policy.Blocks(interval(block, Duration.ofSeconds(10)), rows(block, 10_000)),
         new Policy.Copying(
             threads(copy, "connections", 4),
-            copy.parsed("rows_per_second", text -> ConfigValues.count(text, MOST_ROWS)),
+            copy.parsed("rows_per_second", text -> ConfigValues.count(text, MAX_ROWS)),
             recopy.parsed("max_size", ConfigValues::bytes).orElse(10L << 30),
             recopy.parsed("window", ConfigValues::window)),
         mergePolicy(root),
@@ -245,17 +245,17 @@ final class ConfigReader {
         MergeReader.oozie(root.section("oozie")));
   }
 
-  private static Duration interval(Section section, Duration otherwise) {
-    return section.parsed("interval", ConfigValues::positiveDuration).orElse(otherwise);
+  private static Duration interval(Section section, Duration defaultValue) {
+    return section.parsed("interval", ConfigValues::positiveDuration).orElse(defaultValue);
   }
 
-  private static long rows(Section section, long otherwise) {
-    return section.parsed("rows", text -> ConfigValues.count(text, MOST_ROWS)).orElse(otherwise);
+  private static long rows(Section section, long defaultValue) {
+    return section.parsed("rows", text -> ConfigValues.count(text, MAX_ROWS)).orElse(defaultValue);
   }
 
-  private static int threads(Section section, String key, int otherwise) {
+  private static int threads(Section section, String key, int defaultValue) {
     return section
-        .parsed(key, text -> (int) ConfigValues.count(text, MOST_THREADS))
-        .orElse(otherwise);
+        .parsed(key, text -> (int) ConfigValues.count(text, MAX_THREADS))
+        .orElse(defaultValue);
   }
 }

@@ -6,7 +6,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The commented config that {@code init} writes. A password in the URL is left out of it. */
+/**
+ * Renders the commented config that {@code init} writes. A password in the URL is left out of it.
+ */
 public final class ConfigTemplate {
   public static final String PASSWORD_VARIABLE = "MAIN_PASSWORD";
 
@@ -46,7 +48,7 @@ public final class ConfigTemplate {
         # exclude: ["%4$s.tmp_*"]
         # columns: {%4$s.customers: {exclude: [notes]}}    # never stored; also only, and hash
 
-    # Your cluster. Without these two, a sandbox in .combline/ beside this file stands in for it.
+    # Your cluster. Without these two, a sandbox in .combline/ beside this file is used instead.
     # storage: hdfs://namenode:8020/combline
     # hive: {url: "jdbc:hive2://hs2:10000"}
 
@@ -74,7 +76,7 @@ public final class ConfigTemplate {
                 : "the URL's database, else all but the system's");
   }
 
-  /** A JSON string is also a YAML one. */
+  /** Quotes a value for the config. It writes a JSON string, which is also valid YAML. */
   public static String quoted(String text) {
     return new TextNode(text.replace("${", "$${")).toString();
   }

@@ -15,12 +15,12 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Times, sizes and counts as people type them. */
+/** Parses times, sizes and counts as people type them. */
 public final class ConfigValues {
   private static final Pattern AMOUNT = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) *([a-z]*)");
   private static final Pattern WINDOW =
       Pattern.compile("([01]?\\d|2[0-3]):([0-5]\\d) *- *([01]?\\d|2[0-3]):([0-5]\\d)");
-  private static final Duration LONGEST = Duration.ofDays(3650);
+  private static final Duration MAX_DURATION = Duration.ofDays(3650);
   private static final Map<String, Long> MILLIS =
       Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
   private static final Map<String, Long> BYTES =
@@ -42,18 +42,18 @@ public final class ConfigValues {
     String fix = "Write it like 500ms, 10s, 5m, 1h or 2d, up to ten years.";
     return text.equals("0")
         ? Duration.ZERO
-        : Duration.ofMillis(amount(text, MILLIS, LONGEST.toMillis(), "a duration", fix));
+        : Duration.ofMillis(amount(text, MILLIS, MAX_DURATION.toMillis(), "a duration", fix));
   }
 
   public static Duration positiveDuration(String text) {
     Duration duration = duration(text);
     if (duration.isZero()) {
-      throw invalid(text, "long enough", "Write at least 1ms.");
+      throw invalid(text, "a duration greater than zero", "Write at least 1ms.");
     }
     return duration;
   }
 
-  /** ISO 8601, in UTC unless it has an offset. */
+  /** Parses {@code now}, or a time in ISO 8601, which is in UTC unless it has an offset. */
   public static Instant instant(String text) {
     if (text.equalsIgnoreCase("now")) {
       return Instant.now().truncatedTo(ChronoUnit.MILLIS);
@@ -66,7 +66,7 @@ public final class ConfigValues {
     }
   }
 
-  static boolean truth(String text) {
+  static boolean bool(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "yes", "on" -> true;
       case "false", "no", "off" -> false;
@@ -78,12 +78,15 @@ public final class ConfigValues {
     return amount(text, BYTES, Long.MAX_VALUE, "a size", "Write it like 500MiB or 10GiB.");
   }
 
-  static long count(String text, long most) {
+  static long count(String text, long max) {
     String digits = text.matches("\\d{1,3}([,_]\\d{3})+") ? text.replaceAll("[,_]", "") : text;
     if (!digits.matches("\\d{1,18}")
         || Long.parseLong(digits) < 1
-        || Long.parseLong(digits) > most) {
-      throw invalid(text, "a count that fits", "Write a whole number from 1 to " + most + ".");
+        || Long.parseLong(digits) > max) {
+      throw invalid(
+          text,
+          "a whole number in the allowed range",
+          "Write a whole number from 1 to " + max + ".");
     }
     return Long.parseLong(digits);
   }
@@ -91,7 +94,7 @@ public final class ConfigValues {
   static Policy.Window window(String text) {
     Matcher times = WINDOW.matcher(text);
     if (!times.matches()) {
-      throw invalid(text, "a stretch of the day", "Write it like 01:00-05:00, in UTC.");
+      throw invalid(text, "a time window", "Write it like 01:00-05:00, in UTC.");
     }
     return new Policy.Window(time(times, 1), time(times, 3));
   }
@@ -102,12 +105,12 @@ public final class ConfigValues {
   }
 
   private static long amount(
-      String text, Map<String, Long> units, long most, String what, String fix) {
+      String text, Map<String, Long> units, long max, String what, String fix) {
     Matcher parts = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
     Long unit = parts.matches() ? units.get(parts.group(2)) : null;
     if (unit != null) {
       BigDecimal value = new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit));
-      if (value.compareTo(BigDecimal.valueOf(most)) <= 0) {
+      if (value.compareTo(BigDecimal.valueOf(max)) <= 0) {
         return value.longValue();
       }
     }

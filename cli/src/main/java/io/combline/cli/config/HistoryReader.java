@@ -6,9 +6,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Reads {@code history}: true, a list of tables, or {@code tables} and {@code retention}. */
+/**
+ * Reads {@code history}, which is true or false, a list of tables, or a section with {@code tables}
+ * and {@code retention}.
+ */
 final class HistoryReader {
-  private static final String SWITCH = "(?i)true|yes|on|false|no|off";
+  private static final String BOOLEAN = "(?i)true|yes|on|false|no|off";
 
   private HistoryReader() {}
 
@@ -31,10 +34,10 @@ final class HistoryReader {
         .toList();
   }
 
-  /** Empty if it names no table of that source. */
+  /** Parses one entry. The result is empty if the entry names no table of that source. */
   private static Optional<TablePattern> pattern(String text, String source, List<String> sources) {
-    if (text.matches(SWITCH)) {
-      return Optional.of(TablePattern.parse("*.*")).filter(all -> ConfigValues.truth(text));
+    if (text.matches(BOOLEAN)) {
+      return Optional.of(TablePattern.parse("*.*")).filter(all -> ConfigValues.bool(text));
     }
     String[] parts = text.split("\\.", 3);
     String first = parts[0].toLowerCase(Locale.ROOT);

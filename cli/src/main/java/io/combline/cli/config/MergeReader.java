@@ -6,11 +6,13 @@ import io.combline.workflows.settings.MergeSettings;
 import io.combline.workflows.settings.OozieSettings;
 import java.util.Locale;
 
-/** The keys that say where merges run: the queue, the scheduler and the {@code oozie} section. */
+/**
+ * Reads the keys that say where merges run: the queue, the scheduler and the {@code oozie} section.
+ */
 final class MergeReader {
   private MergeReader() {}
 
-  /** The name goes into HiveQL's SET, which has no quoting. */
+  /** The name is checked strictly, since it goes into HiveQL's SET, which has no quoting. */
   static String queue(String text) {
     return matching(
         text,
@@ -52,7 +54,7 @@ final class MergeReader {
         text, "[\\p{L}\\p{N}@._-]+", "'" + text + "' is not a user's name.\nWrite it like etl");
   }
 
-  // The errors of the next three do not quote the value, which may hold a password.
+  // The errors of the next three methods do not quote the value, which may hold a password.
 
   private static String url(String text) {
     return matching(

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The keys that shape the names in Hive: a source's {@code rename}, and {@code shards}. */
+/** Reads the keys that decide the names in Hive: a source's {@code rename}, and {@code shards}. */
 final class NamingReader {
   static final String DATABASE_NAME = "(?=.{1,40}$)[a-z][a-z0-9]*(_[a-z0-9]+)*";
   static final String DATABASE_NAME_RULE =

@@ -20,27 +20,29 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /**
- * One mapping of the config. Values stay the text that was typed, so a password such as {@code
- * 0123} is not taken for a number. No error quotes a value unless its parser does.
+ * Reads one YAML mapping of the config. Values stay the text that was typed, so a password such as
+ * {@code 0123} is not taken for a number. No error quotes a value unless its parser does.
  */
 final class Section {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\$\\{|\\$\\{(\\w+)(?::-([^}]*))?}");
 
-  /** What all sections of one file share. */
-  record Origin(String file, Map<String, String> environment) {}
+  /** The file's name for errors, and the environment for its variables. */
+  record FileContext(String file, Map<String, String> environment) {}
 
-  private final Origin origin;
+  private final FileContext context;
   private final String prefix;
   private final Node node;
   private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
 
-  Section(Origin origin, String path, Node node) {
-    // What follows a colon without a space may be a password.
-    this(origin, path, node, key -> key.replaceAll("(?s)([:=]).*", "$1…").toLowerCase(Locale.ROOT));
+  Section(FileContext context, String path, Node node) {
+    // Without a space after the colon, YAML takes the value for part of the key. That value may
+    // be a password, so it is cut off before an error can quote it.
+    this(
+        context, path, node, key -> key.replaceAll("(?s)([:=]).*", "$1…").toLowerCase(Locale.ROOT));
   }
 
-  private Section(Origin origin, String path, Node node, UnaryOperator<String> spelling) {
-    this.origin = origin;
+  private Section(FileContext context, String path, Node node, UnaryOperator<String> spelling) {
+    this.context = context;
     this.prefix = path.isEmpty() ? "" : path + ".";
     this.node = node;
     if (node instanceof MappingNode mapping) {
@@ -67,7 +69,7 @@ final class Section {
     return node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty();
   }
 
-  /** Refuses every other key. */
+  /** Throws if the section has a key that is not among these. */
   Section allow(String... known) {
     for (String key : keys()) {
       if (!List.of(known).contains(key)) {
@@ -102,14 +104,17 @@ final class Section {
     return value(key).filter(MappingNode.class::isInstance).isPresent();
   }
 
-  /** Empty if the key is absent. */
+  /** Returns a nested section, which is empty if the key is absent. */
   Section section(String key) {
-    return new Section(origin, prefix + key, valueOrEmpty(key));
+    return new Section(context, prefix + key, valueOrEmpty(key));
   }
 
-  /** As {@link #section}, for keys that are a source's names and so keep their letter case. */
-  Section names(String key) {
-    return new Section(origin, prefix + key, valueOrEmpty(key), UnaryOperator.identity());
+  /**
+   * Does as {@link #section}, but keeps the letter case of the keys, which are names of schemas or
+   * tables.
+   */
+  Section caseSensitiveSection(String key) {
+    return new Section(context, prefix + key, valueOrEmpty(key), UnaryOperator.identity());
   }
 
   private Node valueOrEmpty(String key) {
@@ -131,12 +136,15 @@ final class Section {
                 errorAt(key, prefix + key + " is missing.", "Add `" + key + ": " + example + "`."));
   }
 
-  /** The parser gives the cause and the fix in a {@link ComblineException}. */
+  /**
+   * Parses a value. If the parser throws a {@link ComblineException}, the file, line and key are
+   * put before its message.
+   */
   <T> Optional<T> parsed(String key, Function<String, T> parser) {
     return value(key).map(value -> parse(key, value, parser));
   }
 
-  /** A single value counts as a list of one. */
+  /** Parses each item of a list. A single value counts as a list of one. */
   <T> List<T> list(String key, Function<String, T> parser) {
     return value(key).stream()
         .flatMap(
@@ -181,7 +189,7 @@ final class Section {
   }
 
   private Optional<String> variable(String name) {
-    return Optional.ofNullable(origin.environment().get(name));
+    return Optional.ofNullable(context.environment().get(name));
   }
 
   private ComblineException unset(String key, Node value, String name) {
@@ -202,7 +210,7 @@ final class Section {
 
   private String where(Node at) {
     return "Invalid config "
-        + origin.file()
+        + context.file()
         + at.getStartMark().map(mark -> ", line " + (mark.getLine() + 1)).orElse("")
         + ": ";
   }

@@ -16,9 +16,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** Schemas with the same tables, which are also read as one Hive database. */
+/**
+ * A group of schemas that have the same tables, and are also shown together as one Hive database.
+ */
 public record Shards(String database, List<Shard> shards) {
-  /** A schema, as its source spells it. */
+  /** One schema of the group, spelled as its source spells it. */
   public record Shard(String source, String schema) {
     @Override
     public String toString() {
@@ -26,14 +28,20 @@ public record Shards(String database, List<Shard> shards) {
     }
   }
 
-  /** The source's name, unless that has several of the shards. */
+  /**
+   * Returns the name that marks a shard's rows. It is the source's name, or {@code source.schema}
+   * if any source has several of the shards.
+   */
   private String label(Shard shard) {
     return shards.stream().map(Shard::source).distinct().count() == shards.size()
         ? shard.source()
         : shard.toString();
   }
 
-  /** Reads the sources' catalogs, and gives a message for each thing that stands in the way. */
+  /**
+   * Reads the sources' catalogs, and returns a message for each reason why the shards cannot be
+   * combined.
+   */
   public List<String> check(Function<String, Source> sources, Function<String, Renames> renames) {
     List<String> problems = new ArrayList<>();
     Map<String, Map<String, TableSchema>> byTable = new TreeMap<>();
@@ -63,7 +71,10 @@ public record Shards(String database, List<Shard> shards) {
     return problems;
   }
 
-  /** Empty while some shard has published no table, since the views would lack its rows. */
+  /**
+   * Returns the combined views. The result is empty while some shard has published no table, since
+   * the views would lack its rows.
+   */
   public Optional<ShardViews> views(Function<String, Optional<SourceState>> published) {
     List<ShardViews.Member> members = new ArrayList<>();
     for (Shard shard : shards) {

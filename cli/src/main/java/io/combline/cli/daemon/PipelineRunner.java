@@ -29,7 +29,7 @@ final class PipelineRunner implements AutoCloseable {
   private final Backoff whileHeld = new Backoff(WHILE_HELD, Clock.SYSTEM);
   private final CountDownLatch closed = new CountDownLatch(1);
 
-  private volatile boolean givenUp;
+  private volatile boolean stoppedByBug;
 
   PipelineRunner(Pipeline pipeline) {
     this.pipeline = pipeline;
@@ -40,41 +40,43 @@ final class PipelineRunner implements AutoCloseable {
   }
 
   /**
-   * @param checked whether the source has just passed its check
-   * @param fatal takes a fault of our own, which no retry cures
+   * Starts the thread.
+   *
+   * @param checked whether the source has just passed its check, which is then not repeated
+   * @param onBug is called with a bug in Combline, which no retry would cure
    */
-  void start(boolean checked, Consumer<Throwable> fatal) {
+  void start(boolean checked, Consumer<Throwable> onBug) {
     BackgroundThreads.start(
         pipeline.context().name(),
         () -> {
           try {
-            follow(checked);
+            runUntilClosed(checked);
           } catch (RuntimeException | Error e) {
             if (closed.getCount() > 0) {
               String name = pipeline.context().name();
               ComblineException bug = Bugs.report(LOG::error, name, JOB, e);
               LOG.error("{}: stopped until `run` starts again. {}", name, bug.summary());
               pipeline.context().metrics().failed(JOB, bug);
-              givenUp = true;
-              fatal.accept(e);
+              stoppedByBug = true;
+              onBug.accept(e);
             }
           }
         });
   }
 
-  boolean hasGivenUp() {
-    return givenUp;
+  boolean isStoppedByBug() {
+    return stoppedByBug;
   }
 
-  private void follow(boolean checkedAtFirst) throws InterruptedException {
-    String logged = "";
+  private void runUntilClosed(boolean checkedAtFirst) throws InterruptedException {
+    String lastLogged = "";
     for (boolean checked = checkedAtFirst; closed.getCount() > 0; checked = false) {
 
       try {
         if (!checked) {
           pipeline.awaitFitSource();
           pipeline.context().metrics().recovered(JOB);
-          logged = "";
+          lastLogged = "";
         }
         pipeline.run();
       } catch (ComblineException e) {
@@ -83,13 +85,13 @@ final class PipelineRunner implements AutoCloseable {
         }
         pipeline.context().metrics().failed(JOB, e);
         Duration pause = (e instanceof UnknownServerException ? whileHeld : afterFailure).failed();
-        if (!e.getMessage().equals(logged)) {
-          logged = e.getMessage();
+        if (!e.getMessage().equals(lastLogged)) {
+          lastLogged = e.getMessage();
           LOG.error(
               "{}: stopped; trying again every {} s. {}",
               pipeline.context().name(),
               pause.toSeconds(),
-              logged);
+              lastLogged);
         }
         if (closed.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
           return;

@@ -18,14 +18,17 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows every source of a config, and takes up edits of the file without touching the rest. */
+/**
+ * Runs a pipeline for every source of a config. When the file is edited, it restarts only the
+ * pipelines whose settings have changed.
+ */
 public final class PipelineSupervisor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PipelineSupervisor.class);
   private static final Duration POLL = Duration.ofMillis(500);
 
   private final Invocation invocation;
-  private final Map<String, PipelineRunner> followers = new ConcurrentSkipListMap<>();
-  private final BlockingQueue<Throwable> faults = new LinkedBlockingQueue<>();
+  private final Map<String, PipelineRunner> runners = new ConcurrentSkipListMap<>();
+  private final BlockingQueue<Throwable> bugs = new LinkedBlockingQueue<>();
   private volatile Services services;
   private volatile boolean closed;
 
@@ -39,21 +42,22 @@ public final class PipelineSupervisor implements AutoCloseable {
   }
 
   public List<Pipeline> pipelines() {
-    return followers.values().stream().map(PipelineRunner::pipeline).toList();
+    return runners.values().stream().map(PipelineRunner::pipeline).toList();
   }
 
-  /** Returns the exit code, once it is closed or every source has met a fault of our own. */
+  /** Runs until it is closed or a bug has stopped every source, and returns the exit code. */
   public int run(Prerequisites outcome) throws InterruptedException {
     apply(services, outcome);
     List<Long> applied = List.of();
-    List<Long> seen = stamp();
+    List<Long> seen = modifiedTimeAndLength();
     while (!closed) {
-      Throwable fault = faults.poll(POLL.toMillis(), TimeUnit.MILLISECONDS);
-      if (fault != null && followers.values().stream().allMatch(PipelineRunner::hasGivenUp)) {
-        return invocation.explain(fault);
+      Throwable bug = bugs.poll(POLL.toMillis(), TimeUnit.MILLISECONDS);
+      if (bug != null && runners.values().stream().allMatch(PipelineRunner::isStoppedByBug)) {
+        return invocation.explain(bug);
       }
-      // A file that is still being written may parse, and lack tables that we would then drop.
-      List<Long> now = stamp();
+      // A file that is still being written may parse but lack tables, which would then be
+      // dropped. So it is loaded only once it has stayed the same for one poll.
+      List<Long> now = modifiedTimeAndLength();
       if (now.equals(seen) && !now.equals(applied)) {
         applied = now;
         reload();
@@ -63,7 +67,7 @@ public final class PipelineSupervisor implements AutoCloseable {
     return 0;
   }
 
-  private List<Long> stamp() {
+  private List<Long> modifiedTimeAndLength() {
     File file = services.config().file().toFile();
     return List.of(file.lastModified(), file.length());
   }
@@ -77,9 +81,11 @@ public final class PipelineSupervisor implements AutoCloseable {
         throw ComblineException.user(
             "A change of storage, hive, kerberos or monitor needs a restart.");
       }
-      Services next = services.with(edited);
+      Services next = services.withConfig(edited);
       List<String> changed =
-          edited.sourceNames().stream().filter(name -> !edited.agreesOn(name, old)).toList();
+          edited.sourceNames().stream()
+              .filter(name -> !edited.hasSameSettingsFor(name, old))
+              .toList();
       Prerequisites outcome = Prerequisites.testSources(next, changed);
       outcome.logWarnings();
       if (!outcome.onlyDownOrHeld()) {
@@ -88,26 +94,29 @@ public final class PipelineSupervisor implements AutoCloseable {
       }
       apply(next, outcome);
     } catch (ComblineException e) {
-      LOG.error("The edit of {} is not taken up. {}", old.file(), e.getMessage());
+      LOG.error(
+          "Cannot apply the changes to {}, so the previous config stays in use. {}",
+          old.file(),
+          e.getMessage());
     }
   }
 
   private synchronized void apply(Services next, Prerequisites outcome) {
     Config old = services.config();
-    for (String name : List.copyOf(followers.keySet())) {
-      if (!old.agreesOn(name, next.config())) {
+    for (String name : List.copyOf(runners.keySet())) {
+      if (!old.hasSameSettingsFor(name, next.config())) {
         LOG.info("{}: its config has changed.", name);
-        PipelineRunner follower = Objects.requireNonNull(followers.remove(name));
-        follower.close();
-        follower.pipeline().context().source().close();
+        PipelineRunner runner = Objects.requireNonNull(runners.remove(name));
+        runner.close();
+        runner.pipeline().context().source().close();
       }
     }
     services = next;
     for (String name : next.sourceNames()) {
-      if (!closed && !followers.containsKey(name)) {
-        PipelineRunner follower = new PipelineRunner(new Pipeline(next.context(name)));
-        followers.put(name, follower);
-        follower.start(outcome.isFit(name), faults::add);
+      if (!closed && !runners.containsKey(name)) {
+        PipelineRunner runner = new PipelineRunner(new Pipeline(next.context(name)));
+        runners.put(name, runner);
+        runner.start(outcome.hasPassed(name), bugs::add);
       }
     }
   }
@@ -115,8 +124,9 @@ public final class PipelineSupervisor implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    // So that they all commit their last blocks at the same time.
-    followers.values().forEach(PipelineRunner::stop);
-    followers.values().forEach(PipelineRunner::close);
+    // All are told to stop before any is closed, so that they commit their last blocks at the
+    // same time.
+    runners.values().forEach(PipelineRunner::stop);
+    runners.values().forEach(PipelineRunner::close);
   }
 }

@@ -18,17 +18,22 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the views of the config's shards in step with the shards' own. */
+/** Keeps the views that combine several shards up to date with each shard's own views. */
 public final class ShardPublisher {
   private static final Logger LOG = LoggerFactory.getLogger(ShardPublisher.class);
   private static final Duration POLL = Duration.ofSeconds(2);
-  private static final Duration MEND_EVERY = Duration.ofMinutes(1);
+
+  /** Unchanged views are also published this often, in case someone has dropped or altered them. */
+  private static final Duration RECONCILE_EVERY = Duration.ofMinutes(1);
 
   private static final Backoff.Rule AFTER_FAILURE = Backoff.Rule.fixed(Duration.ofSeconds(15));
 
   private final Map<String, String> publishedDigests = new HashMap<>();
 
-  /** Gives a message for each view that had to be left as it is. */
+  /**
+   * Publishes the views that have changed, and returns a message for each view that could not be
+   * updated.
+   */
   public List<String> publish(Services services, List<Pipeline> pipelines) {
     Function<String, Optional<SourceState>> published =
         source ->
@@ -48,12 +53,12 @@ public final class ShardPublisher {
     return problems;
   }
 
-  /** Ends when its thread is interrupted. */
-  public void follow(PipelineSupervisor supervisor) throws InterruptedException {
+  /** Publishes every few seconds, while this process is the owner of some source. */
+  public void publishUntilInterrupted(PipelineSupervisor supervisor) throws InterruptedException {
     Backoff backoff = new Backoff(AFTER_FAILURE, Clock.SYSTEM);
     for (long round = 1; ; round++) {
       Thread.sleep(POLL.toMillis());
-      if (round % MEND_EVERY.dividedBy(POLL) == 0) {
+      if (round % RECONCILE_EVERY.dividedBy(POLL) == 0) {
         publishedDigests.clear();
       }
       try {
@@ -61,7 +66,7 @@ public final class ShardPublisher {
           publish(supervisor.services(), supervisor.pipelines()).forEach(LOG::error);
         }
       } catch (ComblineException e) {
-        LOG.warn("The shards' views are put off. {}", e.getMessage());
+        LOG.warn("Cannot update the shards' views; trying again later. {}", e.getMessage());
         Thread.sleep(backoff.failed().toMillis());
       }
     }

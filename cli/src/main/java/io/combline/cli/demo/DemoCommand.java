@@ -18,7 +18,7 @@ import org.apache.commons.io.file.PathUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Runs the real commands, as a user would type them. */
+/** Shows Combline on embedded servers, by running the real commands as a user would type them. */
 @Command(
     name = "demo",
     header = "See it all work, on embedded MariaDB, HDFS and Hive.",

@@ -6,11 +6,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What is worth a page. A fault that cures itself within the allowed lag is not. */
+/**
+ * Finds the problems that should alert an operator. A failure that ends within the allowed lag is
+ * not one of them.
+ */
 public final class Health {
   private Health() {}
 
-  /** A paused source has none: someone meant it. */
+  /** A paused source has no problems, since someone paused it on purpose. */
   public static List<String> problems(Status status, Duration maxLag) {
     List<String> problems = new ArrayList<>();
     if (status.pause().isPresent()) {
@@ -31,7 +34,8 @@ public final class Health {
         .targets()
         .forEach(
             (name, mark) -> {
-              // It is meant to be one interval behind.
+              // A target gets a batch only once in its interval, so it may lag by that much
+              // more.
               Duration allowed = maxLag.plusMillis(mark.intervalMillis());
               if (isOverdue(mark.completeThroughMillis(), allowed)) {
                 problems.add(

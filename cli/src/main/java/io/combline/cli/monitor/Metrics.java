@@ -17,7 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The sources' samples in Prometheus's text format. */
+/** Writes the sources' metrics in Prometheus's text format. */
 final class Metrics {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -40,13 +40,14 @@ final class Metrics {
   private void add(Sampler source) {
     Tags tags = Tags.of("source", source.name());
     Status status = source.status();
-    seconds("lag", "Since the views were last known to be complete", tags, Times.lag(status));
+    seconds("lag", "Time since the views were last known to be complete", tags, Times.lag(status));
     seconds("log.retention.left", "The log's retention less the lag", tags, source.retentionLeft());
     source
         .heldLogBytes()
         .ifPresent(
-            bytes -> gauge("log.held.bytes", "Log that the source keeps for us", tags, bytes));
-    gauge("seqno", "Of the last committed transaction", tags, status.seqno());
+            bytes ->
+                gauge("log.held.bytes", "Log that the source keeps for Combline", tags, bytes));
+    gauge("seqno", "Seqno of the last committed transaction", tags, status.seqno());
     gauge("owner", "1 while this process follows the source", tags, source.isOwner() ? 1 : 0);
     gauge("paused", "1 while paused or removed", tags, status.pause().isPresent() ? 1 : 0);
     gauge("failing.jobs", "Jobs being tried again", tags, source.metrics().failures().size());
@@ -59,7 +60,7 @@ final class Metrics {
       gauge("table.unmerged.lines", "Staged lines not yet in the base", table, row.unmerged());
       seconds(
           "table.lag",
-          "Since the view was last known to be complete",
+          "Time since the view was last known to be complete",
           table,
           Times.age(row.completeThroughMillis()));
     }
@@ -80,10 +81,10 @@ final class Metrics {
     TargetProgress progress = mark.progress();
     seconds(
         "target.lag",
-        "Since the target was last known to be complete",
+        "Time since the target was last known to be complete",
         tags,
         Times.age(mark.completeThroughMillis()));
-    gauge("target.seqno", "Of the last transaction in the target", tags, progress.seqno());
+    gauge("target.seqno", "Seqno of the last transaction in the target", tags, progress.seqno());
     for (Table.State state : Table.State.values()) {
       long count = progress.tables().values().stream().filter(row -> row.state() == state).count();
       gauge(

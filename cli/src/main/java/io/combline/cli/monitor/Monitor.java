@@ -51,7 +51,7 @@ public final class Monitor implements AutoCloseable {
     this.watcher = BackgroundThreads.start("monitor", this::watch);
   }
 
-  /** Throws if the configured address cannot be had. */
+  /** Starts the server. Throws if it cannot listen on the configured address. */
   public static Monitor start(Config.Monitoring settings, Supplier<List<Pipeline>> pipelines) {
     Monitor monitor = new Monitor(settings, pipelines);
     LOG.info("The status page is at {}", monitor.server.url());
@@ -109,10 +109,11 @@ public final class Monitor implements AutoCloseable {
 
   private JsonNode status() {
     List<Sampler> sources = samplers();
-    Map<String, Long> held = new HashMap<>();
+    Map<String, Long> heldLogBytes = new HashMap<>();
     sources.forEach(
-        source -> source.heldLogBytes().ifPresent(bytes -> held.put(source.name(), bytes)));
-    ObjectNode report = StatusReport.json(sources.stream().map(Sampler::status).toList(), held);
+        source -> source.heldLogBytes().ifPresent(bytes -> heldLogBytes.put(source.name(), bytes)));
+    ObjectNode report =
+        StatusReport.json(sources.stream().map(Sampler::status).toList(), heldLogBytes);
     problems().forEach(report.putArray("problems")::add);
     for (int i = 0; i < sources.size(); i++) {
       ObjectNode source = (ObjectNode) report.get("sources").get(i);

@@ -18,9 +18,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
-/** Answers GET for a few fixed paths. */
+/** An HTTP server that answers GET and HEAD for a few fixed paths. */
 final class ReadOnlyServer implements AutoCloseable {
-  private static final int USUAL_PORT = 9476;
+  private static final int DEFAULT_PORT = 9476;
 
   record Reply(int code, String type, String body) {}
 
@@ -39,7 +39,7 @@ final class ReadOnlyServer implements AutoCloseable {
   }
 
   private static HttpServer listen(Config.Monitoring settings) {
-    int port = settings.port().orElse(USUAL_PORT);
+    int port = settings.port().orElse(DEFAULT_PORT);
     try {
       InetAddress address = InetAddress.getByName(settings.host());
       try {
@@ -48,7 +48,7 @@ final class ReadOnlyServer implements AutoCloseable {
         if (settings.port().isPresent()) {
           throw e;
         }
-        // A standby on the same host must still start.
+        // The default port is taken, but a standby on the same host must still start.
         return HttpServer.create(new InetSocketAddress(address, 0), 0);
       }
     } catch (IOException e) {
@@ -84,11 +84,13 @@ final class ReadOnlyServer implements AutoCloseable {
     if (!List.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
       return refusal(HttpURLConnection.HTTP_BAD_METHOD, "This server only reads.");
     }
-    // A web page could reach a loopback server by pointing a name of its own at it.
-    String asked = Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Host"), host);
+    // This guards against DNS rebinding: a web page could reach a loopback server by pointing a
+    // host name of its own at it.
+    String requestedHost =
+        Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Host"), host);
     if (server.getAddress().getAddress().isLoopbackAddress()
         && !List.of(host, "localhost", "127.0.0.1", "[::1]")
-            .contains(asked.replaceFirst(":\\d+$", ""))) {
+            .contains(requestedHost.replaceFirst(":\\d+$", ""))) {
       return refusal(HttpURLConnection.HTTP_FORBIDDEN, "Ask for it as localhost.");
     }
     Supplier<Reply> route = routes.get(exchange.getRequestURI().getPath());

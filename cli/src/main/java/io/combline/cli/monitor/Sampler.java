@@ -15,22 +15,22 @@ import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The latest that is known of one source, so that no request waits for a server. */
+/** Polls one source's status in the background, so that no HTTP request waits for a server. */
 final class Sampler implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sampler.class);
-  private static final Duration AS_OWNER = Duration.ofSeconds(2);
+  private static final Duration POLL_AS_OWNER = Duration.ofSeconds(2);
 
-  /** A standby must read the storage to know. */
-  private static final Duration AS_STANDBY = Duration.ofSeconds(10);
+  /** A standby polls less often, since it must read the status from storage. */
+  private static final Duration POLL_AS_STANDBY = Duration.ofSeconds(10);
 
   private static final Duration RETENTION_EVERY = Duration.ofMinutes(1);
   private static final Duration HISTORY = Duration.ofHours(1);
 
   /** The lag at one moment. */
-  record Point(long millis, double lagSeconds) {}
+  record LagSample(long millis, double lagSeconds) {}
 
   private final Pipeline pipeline;
-  private final Deque<Point> history = new ArrayDeque<>();
+  private final Deque<LagSample> history = new ArrayDeque<>();
   private final List<Thread> threads;
   private volatile Status status;
   private volatile Optional<Duration> retention = Optional.empty();
@@ -51,7 +51,8 @@ final class Sampler implements AutoCloseable {
       attempt(() -> status = pipeline.status());
       Times.lag(status).ifPresent(this::remember);
       Thread.sleep(
-          (pipeline.isOwner() || status.position() == null ? AS_OWNER : AS_STANDBY).toMillis());
+          (pipeline.isOwner() || status.position() == null ? POLL_AS_OWNER : POLL_AS_STANDBY)
+              .toMillis());
     }
   }
 
@@ -65,7 +66,7 @@ final class Sampler implements AutoCloseable {
   private void watchHeldLog() throws InterruptedException {
     while (true) {
       attempt(() -> heldLogBytes = pipeline.context().source().heldLogBytes());
-      Thread.sleep(AS_STANDBY.toMillis());
+      Thread.sleep(POLL_AS_STANDBY.toMillis());
     }
   }
 
@@ -77,17 +78,17 @@ final class Sampler implements AutoCloseable {
     try {
       step.run();
     } catch (ComblineException e) {
-      LOG.debug("The last value stays, and its lag grows", e);
+      LOG.debug("Polling failed, so the last value is kept", e);
     }
   }
 
   private synchronized void remember(Duration lag) {
     long now = System.currentTimeMillis();
-    history.add(new Point(now, lag.toMillis() / 1000.0));
+    history.add(new LagSample(now, lag.toMillis() / 1000.0));
     history.removeIf(point -> point.millis() < now - HISTORY.toMillis());
   }
 
-  synchronized List<Point> history() {
+  synchronized List<LagSample> history() {
     return List.copyOf(history);
   }
 
@@ -99,7 +100,10 @@ final class Sampler implements AutoCloseable {
     return status;
   }
 
-  /** These do not cure themselves, so no lag is allowed for them. A paused source has none. */
+  /**
+   * Returns the failures that do not end by themselves, for which no lag is allowed. A paused
+   * source has none.
+   */
   List<String> stoppages() {
     return status.pause().isPresent() ? List.of() : metrics().stoppages();
   }
@@ -112,7 +116,10 @@ final class Sampler implements AutoCloseable {
     return pipeline.isOwner();
   }
 
-  /** How long we could stand still before the source purges what we need; empty if unknown. */
+  /**
+   * Returns how long Combline could stay stopped before the source purges log that it needs, if
+   * that is known.
+   */
   Optional<Duration> retentionLeft() {
     return retention.flatMap(kept -> Times.lag(status).map(kept::minus));
   }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** What {@code verify} prints about one table. */
+/** Formats what {@code verify} prints about one table. */
 public final class ComparisonReport {
   private static final int SHOWN_DIFFERENCES = 100;
 
@@ -16,7 +16,8 @@ public final class ComparisonReport {
     String table =
         source + ": " + result.name() + result.target().map(name -> " in " + name).orElse("");
     String counts =
-        "%,d rows compared".formatted(result.rows())
+        rows(result.rows())
+            + " compared"
             + (result.changing() == 0
                 ? ""
                 : ", %,d left out because they were changing".formatted(result.changing()));
@@ -26,7 +27,7 @@ public final class ComparisonReport {
     } else if (result.equal()) {
       lines.add(table + " is equal (" + counts + ")");
     } else {
-      lines.add("%s DIFFERS in %,d rows (%s)".formatted(table, result.differing(), counts));
+      lines.add("%s DIFFERS in %s (%s)".formatted(table, rows(result.differing()), counts));
       result.differences().stream()
           .limit(SHOWN_DIFFERENCES)
           .forEach(one -> lines.add("  " + key(result, one) + ": " + describe(one)));
@@ -34,7 +35,11 @@ public final class ComparisonReport {
         lines.add("  and %,d more".formatted(result.differing() - SHOWN_DIFFERENCES));
       }
     }
-    return lines.stream().map(TextTable::visible).toList();
+    return lines.stream().map(TextTable::escapeControls).toList();
+  }
+
+  private static String rows(long count) {
+    return "%,d %s".formatted(count, count == 1 ? "row" : "rows");
   }
 
   private static String key(ComparisonResult result, ComparisonResult.Difference difference) {

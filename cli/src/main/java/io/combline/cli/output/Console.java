@@ -10,7 +10,10 @@ import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 
-/** What a command has of its process. Results go to {@code out}, and all else to {@code err}. */
+/**
+ * A command's streams and environment. Results go to {@code out}, and everything else to {@code
+ * err}.
+ */
 public record Console(
     InputStream in,
     PrintWriter out,
@@ -18,7 +21,10 @@ public record Console(
     Map<String, String> environment,
     Progress progress) {
 
-  /** The launcher says whether stderr is a terminal, which Java cannot tell. */
+  /**
+   * Uses the streams of this process. Java cannot tell whether stderr is a terminal, so the
+   * launcher script says so in a property.
+   */
   public static Console ofProcess() {
     OutputStream out = new FileOutputStream(FileDescriptor.out);
     Progress progress = Progress.NONE;

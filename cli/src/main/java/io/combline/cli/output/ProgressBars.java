@@ -10,13 +10,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
-/** A bar for each running job, kept below everything else that is written to a terminal. */
+/** Draws a bar for each running job, below everything else that is written to the terminal. */
 public final class ProgressBars implements Progress {
   private static final long REDRAW_NANOS = 200_000_000;
   private static final int CELLS = 16;
-  private static final int MOST_BARS = 8;
+  private static final int MAX_BARS = 8;
 
-  // A wrapped line would not be erased.
+  // Wrapping is turned off while the bars are drawn, since only one line is erased for each bar.
   private static final String NO_WRAP = "\033[?7l";
   private static final String WRAP = "\033[?7h";
   private static final String ERASE_LINE_ABOVE = "\033[A\033[2K";
@@ -77,7 +77,7 @@ public final class ProgressBars implements Progress {
     }
   }
 
-  /** A stream whose text goes above the bars. */
+  /** Wraps a stream so that its text appears above the bars. */
   public OutputStream above(OutputStream stream) {
     return new OutputStream() {
       @Override
@@ -99,8 +99,8 @@ public final class ProgressBars implements Progress {
 
   private void draw() {
     StringBuilder text = new StringBuilder(erasure()).append(NO_WRAP);
-    bars.values().stream().limit(MOST_BARS).forEach(bar -> text.append(bar.line()).append('\n'));
-    drawn = Math.min(MOST_BARS, bars.size());
+    bars.values().stream().limit(MAX_BARS).forEach(bar -> text.append(bar.line()).append('\n'));
+    drawn = Math.min(MAX_BARS, bars.size());
     terminal.print(text.append(WRAP));
     terminal.flush();
   }

@@ -64,7 +64,7 @@ public enum ResultFormat {
     }
   }
 
-  /** NULL is an empty field, and an empty string a quoted one. */
+  /** NULL is written as an empty field, and an empty string as two quotes. */
   private static String csv(@Nullable String text) {
     if (text == null) {
       return "";

@@ -16,14 +16,16 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** What {@code status} prints. */
+/** Formats what {@code status} prints, as text or as JSON. */
 public final class StatusReport {
   private StatusReport() {}
 
   /**
-   * @param held by source: the bytes of log that it keeps for us, where that is known
+   * Returns the report as JSON.
+   *
+   * @param heldLogBytes how much log each source keeps for Combline, where that is known
    */
-  public static ObjectNode json(List<Status> statuses, Map<String, Long> held) {
+  public static ObjectNode json(List<Status> statuses, Map<String, Long> heldLogBytes) {
     ObjectNode report = JsonNodeFactory.instance.objectNode();
     ArrayNode sources = report.putArray("sources");
     ArrayNode tables = report.putArray("tables");
@@ -37,7 +39,7 @@ public final class StatusReport {
           .put("state", state(status))
           .put("position", status.position())
           .put("seqno", status.seqno())
-          .put("log_held_bytes", held.get(status.source()))
+          .put("log_held_bytes", heldLogBytes.get(status.source()))
           .put("lag", Times.lag(status).map(lag -> lag.toMillis() / 1000.0).orElse(null));
       for (DroppedTable kept : status.dropped()) {
         dropped
@@ -70,7 +72,7 @@ public final class StatusReport {
     return report;
   }
 
-  public static void print(List<Status> statuses, Map<String, Long> held, PrintWriter out) {
+  public static void print(List<Status> statuses, Map<String, Long> heldLogBytes, PrintWriter out) {
     TextTable sources =
         new TextTable(
             out, List.of("SOURCE", "STATE", "SEQNO", "LAG", "POSITION"), i -> i == 2 || i == 3);
@@ -84,7 +86,7 @@ public final class StatusReport {
               Objects.requireNonNullElse(status.position(), "none yet; run `combline sync`")));
     }
     sources.finish();
-    new TreeMap<>(held)
+    new TreeMap<>(heldLogBytes)
         .forEach(
             (source, bytes) ->
                 out.printf(
@@ -161,7 +163,7 @@ public final class StatusReport {
     return status.pause().map(Object::toString).orElse("active");
   }
 
-  /** The name of a table's live view as a query has it; empty without Hive. */
+  /** Returns the name of a table's live view as a query would write it, or nothing without Hive. */
   public static Optional<String> viewOf(Status.Row row) {
     return Optional.ofNullable(row.view()).map(HiveQl::qualified);
   }

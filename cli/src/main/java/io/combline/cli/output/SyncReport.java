@@ -9,11 +9,11 @@ import io.combline.engine.status.Status;
 import java.util.List;
 import java.util.Map;
 
-/** Says how a source's tables stand after a sync, in Hive and in the targets. */
+/** Prints the state of a source's tables after a sync, in Hive and in the targets. */
 public final class SyncReport {
   private SyncReport() {}
 
-  /** Gives the exit code. */
+  /** Prints the report, and returns the exit code. */
   public static int print(Pipeline pipeline, Console console) {
     Status status = pipeline.status();
     List<Status.Row> stale = status.tables().stream().filter(Status.Row::stale).toList();

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What {@code status} says of the targets. */
+/** Formats the part of {@code status} that is about the targets. */
 final class TargetReport {
   private TargetReport() {}
 
@@ -80,7 +80,7 @@ final class TargetReport {
                           .formatted(status.source(), name, mark.error()));
                 }
                 status.behindIn(name, row -> true).stream()
-                    .map(TextTable::visible)
+                    .map(TextTable::escapeControls)
                     .forEach(problems::add);
               });
     }

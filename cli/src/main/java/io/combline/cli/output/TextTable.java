@@ -5,17 +5,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 
-/** Aligned columns. The first rows set the widths, so that any number of rows can follow. */
+/**
+ * Prints aligned columns. The first rows set the widths, so that any number of rows can follow
+ * without being buffered.
+ */
 public final class TextTable {
   private static final int MEASURED_ROWS = 1000;
 
   /** A longer value pushes its own line to the right, and no other. */
-  private static final int WIDEST = 80;
+  private static final int MAX_WIDTH = 80;
 
   private final PrintWriter out;
   private final IntPredicate rightAligned;
   private final int[] widths;
-  private final List<List<String>> held = new ArrayList<>();
+  private final List<List<String>> buffered = new ArrayList<>();
   private boolean measuring = true;
 
   public TextTable(PrintWriter out, List<String> headings, IntPredicate rightAligned) {
@@ -25,8 +28,11 @@ public final class TextTable {
     add(headings);
   }
 
-  /** Text that stays on its line and cannot steer a terminal. */
-  public static String visible(String text) {
+  /**
+   * Escapes control characters, so that the text stays on its line and cannot send commands to a
+   * terminal.
+   */
+  public static String escapeControls(String text) {
     StringBuilder shown = new StringBuilder(text.length());
     for (int i = 0; i < text.length(); i++) {
       char next = text.charAt(i);
@@ -42,38 +48,38 @@ public final class TextTable {
   }
 
   public void add(List<String> values) {
-    List<String> cells = values.stream().map(TextTable::visible).toList();
+    List<String> cells = values.stream().map(TextTable::escapeControls).toList();
     if (!measuring) {
       print(cells);
       return;
     }
     for (int i = 0; i < widths.length; i++) {
-      widths[i] = Math.max(widths[i], Math.min(WIDEST, width(cells.get(i))));
+      widths[i] = Math.max(widths[i], Math.min(MAX_WIDTH, width(cells.get(i))));
     }
-    held.add(cells);
-    if (held.size() > MEASURED_ROWS) {
+    buffered.add(cells);
+    if (buffered.size() > MEASURED_ROWS) {
       finish();
     }
   }
 
   public void finish() {
     measuring = false;
-    held.forEach(this::print);
-    held.clear();
+    buffered.forEach(this::print);
+    buffered.clear();
   }
 
   private void print(List<String> cells) {
     StringBuilder line = new StringBuilder();
-    int owed = 0;
+    int pendingSpaces = 0;
     for (int i = 0; i < widths.length; i++) {
       String cell = cells.get(i);
       int padding = Math.max(0, widths[i] - width(cell));
-      owed += rightAligned.test(i) ? padding : 0;
+      pendingSpaces += rightAligned.test(i) ? padding : 0;
       if (!cell.isEmpty()) {
-        line.append(" ".repeat(owed)).append(cell);
-        owed = 0;
+        line.append(" ".repeat(pendingSpaces)).append(cell);
+        pendingSpaces = 0;
       }
-      owed += 2 + (rightAligned.test(i) ? 0 : padding);
+      pendingSpaces += 2 + (rightAligned.test(i) ? 0 : padding);
     }
     out.println(line);
   }

@@ -4,7 +4,7 @@ import io.combline.engine.status.Status;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Lengths of time for people to read. */
+/** Computes lags, and formats durations for people to read. */
 public final class Times {
   private Times() {}
 
@@ -18,13 +18,19 @@ public final class Times {
     return (time.toMinutes() > 0 ? time.toMinutes() + "m " : "") + time.toSecondsPart() + "s";
   }
 
-  /** How long ago a time was; empty for zero, which stands for an unknown time. */
+  /**
+   * Returns how long ago a time was. The result is empty for zero, which stands for an unknown
+   * time.
+   */
   public static Optional<Duration> age(long millis) {
     return Optional.of(Duration.ofMillis(Math.max(0, System.currentTimeMillis() - millis)))
         .filter(unused -> millis > 0);
   }
 
-  /** How long ago a source's views were last known to be complete; empty if they never were. */
+  /**
+   * Returns how long ago a source's views were last known to be complete, or nothing if they never
+   * were.
+   */
   public static Optional<Duration> lag(Status status) {
     return age(status.completeThroughMillis());
   }

@@ -3,7 +3,7 @@ package io.combline.cli.process;
 import io.combline.core.util.Job;
 import io.combline.core.util.Threads;
 
-/** Threads that end when they are interrupted, and never keep the process alive. */
+/** Starts threads that end when they are interrupted, and never keep the process alive. */
 public final class BackgroundThreads {
   private BackgroundThreads() {}
 

@@ -5,12 +5,17 @@ import java.util.Deque;
 import java.util.concurrent.CancellationException;
 import org.slf4j.LoggerFactory;
 
-/** What a command has opened, to be closed last first, whether it ends or a signal ends it. */
+/**
+ * Holds what a command has opened, and closes it in reverse order when the command ends or a signal
+ * stops it.
+ */
 public final class Resources implements AutoCloseable {
   private final Deque<AutoCloseable> open = new ArrayDeque<>();
   private volatile boolean closed;
 
   /**
+   * Registers a resource to be closed, and returns it.
+   *
    * @throws CancellationException if the command is being stopped
    */
   public synchronized <T extends AutoCloseable> T add(T resource) {

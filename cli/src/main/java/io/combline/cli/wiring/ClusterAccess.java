@@ -16,14 +16,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The config's cluster, or else the sandbox beside the config, which starts when it is needed. */
+/**
+ * Gives access to the storage and Hive that the config names. If it names none, a sandbox beside
+ * the config file is started when it is first needed.
+ */
 public final class ClusterAccess {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterAccess.class);
 
   private final Config config;
   private final Resources resources;
   private final Map<String, FolderStorage> sourceStorages = new HashMap<>();
-  private Config.@Nullable Cluster settings;
+  private Config.@Nullable ClusterSettings settings;
   private @Nullable Storage storage;
   private volatile @Nullable Cluster sandbox;
 
@@ -32,12 +35,12 @@ public final class ClusterAccess {
     this.resources = resources;
   }
 
-  /** False for a sandbox that was never started. */
+  /** Returns false if the config uses a sandbox that was never started. */
   public boolean exists() {
     return config.cluster().isPresent() || Files.exists(config.sandboxFolder());
   }
 
-  public synchronized Config.Cluster settings() {
+  public synchronized Config.ClusterSettings settings() {
     if (settings == null) {
       config.cluster().ifPresent(own -> resources.add(Kerberos.logIn(own.keytab())));
       settings = config.cluster().orElseGet(this::useSandbox);
@@ -58,11 +61,11 @@ public final class ClusterAccess {
         source, name -> new FolderStorage(storage().source(name)));
   }
 
-  private Config.Cluster useSandbox() {
+  private Config.ClusterSettings useSandbox() {
     Cluster started = startSandbox();
     sandbox = started;
     resources.onClose(this::closeSandbox);
-    return new Config.Cluster(
+    return new Config.ClusterSettings(
         started.hdfsUri() + "/combline",
         Optional.of(new HiveSettings(started.hiveUrl(), null, null)),
         Optional.empty());
@@ -84,7 +87,10 @@ public final class ClusterAccess {
     }
   }
 
-  /** The sandbox may belong to a command that ends before this one. */
+  /**
+   * Starts the sandbox again whenever it ends. It may belong to another command, which can end
+   * before this one.
+   */
   public void keepSandboxUp() {
     Optional<HiveSettings> hive = settings().hive();
     if (sandbox == null) {

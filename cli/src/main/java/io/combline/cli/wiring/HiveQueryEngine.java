@@ -18,7 +18,10 @@ import io.combline.workflows.HiveMaintenance;
 import io.combline.workflows.merge.MergeContext;
 import java.io.Reader;
 
-/** Puts Hive's views, merges and queries together as the engine wants them for one source. */
+/**
+ * Implements the engine's {@link QueryEngine} for one source, with Hive's views, merges and
+ * queries.
+ */
 public record HiveQueryEngine(MergeContext context, CommitLog commits) implements QueryEngine {
   public static HiveQueryEngine of(
       Config config, String source, FolderStorage storage, HiveSettings hive, Progress progress) {

@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The servers that a config names, each opened when it is first needed. */
+/**
+ * Gives a command the sources, storage and Hive that a config names, and builds pipelines from
+ * them. Each is opened when it is first needed.
+ */
 public final class Services {
   private final Config config;
   private final Invocation invocation;
@@ -40,8 +43,11 @@ public final class Services {
     this.cluster = cluster;
   }
 
-  /** The sources of an edited config, on the same cluster. */
-  public Services with(Config edited) {
+  /**
+   * Returns the services of an edited config. They share this storage and Hive, but open their own
+   * sources.
+   */
+  public Services withConfig(Config edited) {
     return new Services(edited, invocation, cluster);
   }
 
@@ -80,19 +86,22 @@ public final class Services {
     return cluster.storageOf(name);
   }
 
-  /** Starts no sandbox where there never was one. */
+  /** Reads a source's status. It creates no sandbox if there has never been one. */
   public Status status(String name) {
     return cluster.exists()
         ? Status.read(name, storageOf(name), config.targetNames())
         : Status.none(name);
   }
 
-  /** The newest state that is intact. Empty before the first commit, and starts no new sandbox. */
+  /**
+   * Returns the newest state that is intact, or nothing before the first commit. It creates no
+   * sandbox.
+   */
   public Optional<SourceState> state(String name) {
     return cluster.exists() ? storageOf(name).commits().head().state() : Optional.empty();
   }
 
-  /** As {@link ServerCheck#require}. It starts no new sandbox. */
+  /** Throws if the source is held, as {@link ServerCheck#require} does. It creates no sandbox. */
   public void requireKnownServer(String name) {
     if (cluster.exists()) {
       ServerCheck.require(name, source(name), storageOf(name));
@@ -107,13 +116,13 @@ public final class Services {
             .formatted(typed, String.join(", ", sourceNames())));
   }
 
-  /** For an edited config that is not taken up. */
+  /** Closes the sources early, which is needed when an edited config is rejected. */
   public synchronized void closeSources() {
     sources.values().forEach(Source::close);
   }
 
-  /** Leaves out the sources that are paused or removed, and says so. */
-  public List<String> switchedOn(List<String> names) {
+  /** Leaves out the sources that are paused or removed, and prints a line about each of them. */
+  public List<String> withoutPaused(List<String> names) {
     return names.stream()
         .filter(
             name -> {
@@ -131,15 +140,16 @@ public final class Services {
         contexts.stream()
             .map(context -> invocation.resources().add(new Pipeline(context)))
             .toList();
-    // So that they all commit their last blocks at the same time.
+    // All are told to stop before any is closed, so that they commit their last blocks at the
+    // same time.
     invocation.resources().onClose(() -> pipelines.forEach(Pipeline::stop));
     return pipelines;
   }
 
-  /** The pipelines of the sources that are switched on, and have something in storage. */
+  /** Returns the pipelines of the sources that are not paused and have committed something. */
   public List<Pipeline> startedPipelines() {
     return pipelines(
-        switchedOn(sourceNames()).stream()
+        withoutPaused(sourceNames()).stream()
             .filter(name -> status(name).position() != null)
             .toList());
   }

@@ -154,7 +154,7 @@ class ConfigTest {
         "kerberos: {principal: a, keytab: b} | the sandbox has no Kerberos | storage and hive",
         "monitor: {port: 70000} | monitor.port | 65535",
         "storage: hdfs://nn/c | hive is missing | neither",
-        "hive: none | nobody would get | targets",
+        "hive: none | have no destination | targets",
         "targets: {d: {url: x, dialect: oracle, user: u}} | not a dialect | greenplum",
         "targets: {d: {url: x, user: u, password: s3cret}} | dialect is missing | postgresql",
         "targets: {d: {url: 'jdbc:vertica://v/d?password=s3cret', dialect: vertica, user: u}} | not bundled | driver",

@@ -32,13 +32,20 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Compacts, trims and purges the histories, one at a time. Each method gives lines about it. */
+/**
+ * Rewrites the histories in Hive, one at a time. Compacting moves a history's staged lines into
+ * Parquet parts. Trimming removes what is older than the retention. Purging erases deleted data.
+ * The public methods return lines that tell the user what was done.
+ */
 public final class HistoryCompactor {
   private static final Logger LOG = LoggerFactory.getLogger(HistoryCompactor.class);
 
   private static final Backoff.Rule AFTER_FAILURE = Backoff.Rule.fixed(Duration.ofMinutes(5));
 
-  /** Retention rewrites each table's oldest lines, so it is applied only this often in a period. */
+  /**
+   * Trimming rewrites each table's oldest lines, so it is done only this many times in one
+   * retention period.
+   */
   private static final int TRIMS_PER_RETENTION = 10;
 
   private interface HistoryJob {
@@ -63,7 +70,7 @@ public final class HistoryCompactor {
     scripts.cancel();
   }
 
-  /** Does what is due. */
+  /** Compacts and trims the histories that are due, except those that failed a short time ago. */
   public synchronized List<String> compactIfDue() throws InterruptedException {
     long now = System.currentTimeMillis();
     Collection<History> all = compactions.pendingState().histories().values();
@@ -82,7 +89,7 @@ public final class HistoryCompactor {
     }
     Predicate<History> due = history -> backoffElapsed(history) && isDue(history);
     return all.stream().anyMatch(due)
-        ? each(compactions.closeHistorySegments(due), this::compact)
+        ? forEachHistory(compactions.closeHistorySegments(due), this::compact)
         : List.of();
   }
 
@@ -116,14 +123,14 @@ public final class HistoryCompactor {
             .map(Instant.now()::minus)
             .filter(compactions.committedState()::hasTransactionsSince)
             .map(time -> hive.seqnoAt(time, round.seqno()));
-    return each(
+    return forEachHistory(
         round,
         (history, unused) -> {
           List<String> lines = new ArrayList<>(compact(history, round));
           if (horizon.isPresent()) {
-            lines.addAll(retain(history.id(), horizon.get()));
+            lines.addAll(applyRetention(history.id(), horizon.get()));
           } else if (context.historyRetention().isPresent()) {
-            noteTrimmed(history.id());
+            recordTrimTime(history.id());
           }
           return lines;
         });
@@ -131,11 +138,11 @@ public final class HistoryCompactor {
 
   /** Erases what the chosen histories have of deleted rows, dropped columns and dropped tables. */
   public synchronized List<String> purge(Predicate<History> chosen) throws InterruptedException {
-    return each(
+    return forEachHistory(
         compactions.closeHistorySegments(chosen),
         (history, round) -> {
           if (!history.attached()) {
-            return forget(history.id(), round.seqno());
+            return deleteIfEnded(history.id(), round.seqno());
           }
           compact(history, round);
           Optional<HistoryEpoch> epoch = history.rowsAt(round.seqno());
@@ -143,8 +150,8 @@ public final class HistoryCompactor {
         });
   }
 
-  /** One that fails does not stop the others, but is thrown at the end. */
-  private List<String> each(Compactions.HistoryRound round, HistoryJob job)
+  /** Runs a job for each history. A failure does not stop the others, and is thrown at the end. */
+  private List<String> forEachHistory(Compactions.HistoryRound round, HistoryJob job)
       throws InterruptedException {
     List<String> lines = new ArrayList<>();
     List<String> failed = new ArrayList<>();
@@ -154,7 +161,8 @@ public final class HistoryCompactor {
         lines.addAll(job.run(history, round));
       } catch (DamagedFileException e) {
         lines.add(
-            "Left the history of %s as it is: %s".formatted(history.last().name(), e.summary()));
+            "Skipped the history of %s, which has a damaged file: %s"
+                .formatted(history.last().name(), e.summary()));
       } catch (RuntimeException | OutOfMemoryError e) {
         ComblineException failure =
             Bugs.report(LOG::error, context.name(), "rewriting a history", e);
@@ -182,15 +190,15 @@ public final class HistoryCompactor {
         rewrite,
         now -> {
           History result = now;
-          for (UncompactedChanges then : history.uncompacted().values()) {
+          for (UncompactedChanges before : history.uncompacted().values()) {
             UncompactedChanges changes =
-                Objects.requireNonNull(now.uncompacted().get(then.since()));
-            if (then.ended()) {
+                Objects.requireNonNull(now.uncompacted().get(before.since()));
+            if (before.ended()) {
               result = result.withoutUncompacted(changes);
-            } else if (then.opening()
-                || !then.fileSet().segments().isEmpty()
-                || then.fileSet().versions().size() > 1) {
-              result = result.withUncompacted(changes.compacted(then, round.commit()));
+            } else if (before.opening()
+                || !before.fileSet().segments().isEmpty()
+                || before.fileSet().versions().size() > 1) {
+              result = result.withUncompacted(changes.compacted(before, round.commit()));
             }
           }
           return result;
@@ -200,32 +208,37 @@ public final class HistoryCompactor {
         : List.of("Compacted the history of " + history.last().name());
   }
 
-  private List<String> retain(long id, long seqno) throws InterruptedException {
+  private List<String> applyRetention(long id, long seqno) throws InterruptedException {
     List<String> lines = new ArrayList<>();
     for (History history : current(id)) {
       if (!history.attached() && history.last().from() <= seqno) {
-        return forget(id, seqno);
+        return deleteIfEnded(id, seqno);
       }
       if (history.stored().damage() == null && trim(history, seqno, false)) {
         lines.add("Trimmed the history of %s to seqno %d".formatted(history.last().name(), seqno));
       }
-      noteTrimmed(id);
+      recordTrimTime(id);
     }
     return lines;
   }
 
-  private void noteTrimmed(long id) throws InterruptedException {
+  private void recordTrimTime(long id) throws InterruptedException {
     compactions.updateHistory(id, List.of(), now -> now.trimmedAt(System.currentTimeMillis()));
   }
 
-  /** Moves the horizon, and says whether that took a rewrite. */
-  private boolean trim(History history, long seqno, boolean regardless)
+  /**
+   * Moves the horizon, which is the oldest seqno that a history can show, forward to a seqno.
+   *
+   * @param forceRewrite whether to rewrite even if no lines lie between the old and the new horizon
+   * @return whether any part was rewritten
+   */
+  private boolean trim(History history, long seqno, boolean forceRewrite)
       throws InterruptedException {
     long horizon = Math.max(seqno, history.horizon());
     Optional<HistoryEpoch> epoch = history.rowsAt(horizon);
     HistoryRewrite rewrite = rewrite(history);
     if (epoch.isPresent()
-        && (regardless || (horizon > history.horizon() && rewrite.hasLinesThrough(horizon)))) {
+        && (forceRewrite || (horizon > history.horizon() && rewrite.hasLinesThrough(horizon)))) {
       rewrite.trim(epoch.get(), horizon);
     }
     long firstEpoch = epoch.map(HistoryEpoch::from).orElse(0L);
@@ -241,7 +254,8 @@ public final class HistoryCompactor {
 
   private List<String> purge(long id, HistoryEpoch epoch, long seqno) throws InterruptedException {
     TableSchema schema = epoch.requireSchema();
-    // Without one key throughout, nothing says which of the older rows are still there.
+    // Only the key tells which of the older rows still exist. So the lines from before the
+    // current key are trimmed away first, or all older lines if there is no key.
     for (History history : current(id)) {
       Optional<Long> horizon =
           schema.key().isEmpty() ? Optional.of(seqno) : startOfKey(history, epoch);
@@ -260,12 +274,17 @@ public final class HistoryCompactor {
           now ->
               now.purgedThrough(seqno)
                   .withEpochs(
-                      now.epochs().stream().map(one -> withoutDropped(one, epoch)).toList()));
+                      now.epochs().stream()
+                          .map(one -> withoutDroppedColumns(one, epoch))
+                          .toList()));
     }
     return List.of("Purged the history of " + epoch.name());
   }
 
-  /** The seqno since which the key has been that of an epoch; empty if it always was. */
+  /**
+   * Returns the seqno at which the table got the key that it has in an epoch, or nothing if it
+   * always had that key.
+   */
   private static Optional<Long> startOfKey(History history, HistoryEpoch epoch) {
     List<HistoryEpoch> upToIt =
         history.epochs().stream()
@@ -285,7 +304,7 @@ public final class HistoryCompactor {
         .toList();
   }
 
-  private static HistoryEpoch withoutDropped(HistoryEpoch old, HistoryEpoch last) {
+  private static HistoryEpoch withoutDroppedColumns(HistoryEpoch old, HistoryEpoch last) {
     TableSchema schema = old.schema();
     if (schema == null || old.from() >= last.from()) {
       return old;
@@ -296,12 +315,13 @@ public final class HistoryCompactor {
   }
 
   /** Deletes a history that had ended by a seqno. */
-  private List<String> forget(long id, long seqno) throws InterruptedException {
+  private List<String> deleteIfEnded(long id, long seqno) throws InterruptedException {
     return compactions.removeHistoryEndedBy(id, seqno).stream()
         .map(one -> "Deleted the history of " + one.last().name())
         .toList();
   }
 
+  /** Returns the history as it is now, or an empty list if it has been deleted. */
   private List<History> current(long id) throws InterruptedException {
     return Stream.ofNullable(compactions.pendingState().histories().get(id)).toList();
   }
@@ -311,8 +331,8 @@ public final class HistoryCompactor {
         history, hive.historyStatements(history), () -> compactions.newPartIds(1));
   }
 
-  /** Runs a rewrite, and puts its parts in force together with another change. */
-  private void run(History history, HistoryRewrite rewrite, UnaryOperator<History> also)
+  /** Runs a rewrite, and commits its parts together with another change of the history. */
+  private void run(History history, HistoryRewrite rewrite, UnaryOperator<History> otherChange)
       throws InterruptedException {
     TableFolders files = new TableFolders(context.folder());
     Runnable checkInputs = () -> rewrite.forEachInput(files::requireIntact);
@@ -331,12 +351,12 @@ public final class HistoryCompactor {
         now ->
             lostFiles(history, now)
                 ? now
-                : also.apply(now.withStored(now.stored().withParts(parts))));
+                : otherChange.apply(now.withStored(now.stored().withParts(parts))));
   }
 
   /** Whether damage has taken some of its files from a history since a rewrite was planned. */
-  private static boolean lostFiles(History then, History now) {
+  private static boolean lostFiles(History before, History now) {
     return now.stored().damage() != null
-        || !now.uncompacted().keySet().containsAll(then.uncompacted().keySet());
+        || !now.uncompacted().keySet().containsAll(before.uncompacted().keySet());
   }
 }

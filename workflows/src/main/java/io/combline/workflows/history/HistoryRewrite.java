@@ -19,7 +19,10 @@ import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
-/** The statements of one rewrite of a history's parts, and the parts that they write. */
+/**
+ * Collects the statements of one rewrite of a history's parts, and checks the parts that they
+ * write. The bounds of a history's part are the lowest and highest seqno that it may hold.
+ */
 final class HistoryRewrite {
   private final History history;
   private final HistoryStatements statements;
@@ -28,8 +31,8 @@ final class HistoryRewrite {
   private final List<Part> outputs = new ArrayList<>();
   private final Set<Part> replaced = new HashSet<>();
   private final List<UncompactedChanges> changesRead = new ArrayList<>();
-  private long leastRows;
-  private long mostRows = Long.MAX_VALUE;
+  private long minRows;
+  private long maxRows = Long.MAX_VALUE;
 
   HistoryRewrite(History history, HistoryStatements statements, LongSupplier partIds) {
     this.history = history;
@@ -37,7 +40,10 @@ final class HistoryRewrite {
     this.partIds = partIds;
   }
 
-  /** Writes what the uncompacted changes have, together with the small parts that are there. */
+  /**
+   * Adds statements that write the uncompacted changes, together with the existing small parts,
+   * into new parts.
+   */
   void append(long throughSeqno, long smallBytes) {
     long first =
         history.uncompacted().values().stream()
@@ -52,33 +58,38 @@ final class HistoryRewrite {
         List<Part> small = parts(version, part -> part.bytes() < smallBytes);
         long from = small.stream().mapToLong(HistoryRewrite::lowest).min().orElse(afterParts);
         inserts.add(statements.append(version, small, output(version, small, from, throughSeqno)));
-        leastRows += small.stream().mapToLong(Part::rows).sum();
+        minRows += small.stream().mapToLong(Part::rows).sum();
       }
     }
-    leastRows +=
+    minRows +=
         history.uncompacted().values().stream()
             .filter(changes -> !changes.opening() && !changes.ended())
             .mapToLong(changes -> changes.fileSet().unmergedLines())
             .sum();
     changesRead.addAll(history.uncompacted().values());
     if (changesRead.stream().noneMatch(changes -> changes.opening() || changes.ended())) {
-      mostRows = leastRows;
+      maxRows = minRows;
     }
   }
 
-  /** Gives the files that the script reads, each file set with the id of its table or history. */
+  /**
+   * Passes on the files that the script reads, each file set with the id of its table or history.
+   */
   void forEachInput(BiConsumer<Long, TableFileSet> inputs) {
     inputs.accept(history.id(), history.stored().withParts(List.copyOf(replaced)));
     changesRead.forEach(changes -> inputs.accept(changes.tableId(), changes.fileSet()));
   }
 
-  /** Whether there may be lines between the horizon and a later one. */
+  /** Whether there may be lines after the current horizon and up to a seqno. */
   boolean hasLinesThrough(long seqno) {
     return history.stored().parts().stream()
         .anyMatch(part -> lowest(part) <= seqno && highest(part) > history.horizon());
   }
 
-  /** Of the lines up to a seqno, keeps those that make up the rows as they then were. */
+  /**
+   * Adds statements that drop the lines up to a seqno, except those that make up the rows as they
+   * were at that seqno.
+   */
   void trim(HistoryEpoch epoch, long seqno) {
     List<Part> old =
         history.stored().parts().stream().filter(part -> lowest(part) <= seqno).toList();
@@ -98,7 +109,7 @@ final class HistoryRewrite {
     }
   }
 
-  /** Erases the rows and columns that the table no longer has in that epoch. */
+  /** Adds statements that erase the rows and columns that the table no longer has in that epoch. */
   void purge(HistoryEpoch epoch) {
     for (SchemaVersion version : history.stored().versions()) {
       List<Part> all = parts(version, part -> true);
@@ -140,7 +151,7 @@ final class HistoryRewrite {
     return Long.parseLong(part.highest().get(0));
   }
 
-  /** Empty if there is nothing to write. */
+  /** Returns the script, or nothing if there is nothing to write. */
   Optional<String> script() {
     return inserts.isEmpty() ? Optional.empty() : Optional.of(statements.script(inserts));
   }
@@ -153,7 +164,7 @@ final class HistoryRewrite {
     return Folder.part(history.id(), part.version(), part.id());
   }
 
-  /** Checks what the script wrote, and gives all the parts that the history then has. */
+  /** Checks what the script wrote, and returns all the parts that the history then has. */
   List<Part> result(TableFolders files) {
     List<Part> parts = new ArrayList<>(history.stored().parts());
     parts.removeAll(replaced);
@@ -175,10 +186,10 @@ final class HistoryRewrite {
                 found.files()));
       }
     }
-    if (rows < leastRows || rows > mostRows) {
+    if (rows < minRows || rows > maxRows) {
       throw ComblineException.outside(
           "Hive wrote %,d lines instead of %s%,d, so the result is not used.\nLook for errors in HiveServer2's log."
-              .formatted(rows, mostRows == leastRows ? "" : "at least ", leastRows),
+              .formatted(rows, maxRows == minRows ? "" : "at least ", minRows),
           null);
     }
     return parts;

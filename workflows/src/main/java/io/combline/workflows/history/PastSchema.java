@@ -20,13 +20,15 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Which tables of a schema the histories can show at one seqno, and which they leave out. */
+/**
+ * Works out which tables of a schema the histories can show at one seqno, and which they leave out.
+ */
 public final class PastSchema {
   private final SourceState state;
   private final String schema;
   private final long seqno;
 
-  /** Those of the schema, without the ones for which another stands in. */
+  /** The histories of the schema, except those that another history replaces at the seqno. */
   private final List<History> histories;
 
   public PastSchema(SourceState state, String schema, long seqno) {
@@ -39,7 +41,10 @@ public final class PastSchema {
             .toList();
   }
 
-  /** The first seqno that the histories retain; a later one than asked for if there are none. */
+  /**
+   * Returns the first seqno that the histories retain. If there are no histories, it is later than
+   * the requested one.
+   */
   public long firstSeqno() {
     return Math.max(
         histories.stream()
@@ -53,17 +58,17 @@ public final class PastSchema {
             .orElse(seqno + 1));
   }
 
-  /** The histories that have their table's rows at the seqno, damaged or not. */
+  /** Returns the histories that have their table's rows at the seqno, damaged or not. */
   public List<History> withRows() {
     return histories.stream().filter(history -> is(history, HistoryEpoch.Kind.ROWS)).toList();
   }
 
-  /** The histories whose table was being copied at the seqno, or was stale. */
+  /** Returns the histories whose table was being copied at the seqno, or was stale. */
   public List<History> withGap() {
     return histories.stream().filter(history -> is(history, HistoryEpoch.Kind.GAP)).toList();
   }
 
-  /** How the views of {@link #withRows} differ from what the source held. */
+  /** Describes how the views of {@link #withRows} differ from what the source held. */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     histories.forEach(history -> absence(history).ifPresent(warnings::add));
@@ -77,16 +82,17 @@ public final class PastSchema {
     }
     if (!elsewhere.isEmpty()) {
       warnings.add(
-          "Any table that has since moved from %s to another schema is left out if it has no history of that time, as %s has none."
+          "Tables may be missing: a table that has since moved from %s to another schema is left out if it has no history of that time. For example, %s has no such history."
               .formatted(schema, elsewhere.get(0)));
     }
     if (mayHaveForgottenTables()) {
       warnings.add(
-          "Any table that %s then had is left out if it is gone, and storage has nothing left of it."
+          "Tables may be missing: a table that %s had at that time is left out if it has since been deleted from storage."
               .formatted(schema));
     }
     if (histories.stream().anyMatch(history -> history.purgedSeqno() > seqno)) {
-      warnings.add("A later purge has erased the rows, columns and tables that were gone by then.");
+      warnings.add(
+          "Data may be missing: a later `purge` erased the rows, columns and tables that had been deleted before it ran.");
     }
     warnings.addAll(clashes());
     return warnings;
@@ -98,19 +104,23 @@ public final class PastSchema {
       String cause = "its history begins at seqno " + history.epochs().get(0).from();
       return Optional.of(leftOut(name(history), cause));
     }
-    // A history does not tell a table that was dropped from one that only left the filter.
+    // A history records a table that was dropped in the same way as one that the filter stopped
+    // selecting.
     String cause =
         switch (epoch.get().kind()) {
           case ROWS, GAP -> null;
           case UNKEPT -> "its history had been turned off";
-          case DROPPED -> "it was dropped or left the filter at seqno " + epoch.get().from();
+          case DROPPED -> "it was dropped, or no longer selected, at seqno " + epoch.get().from();
         };
     return Optional.ofNullable(cause)
         .map(text -> history.stored().damage() == null ? text : "its history is damaged")
         .map(text -> leftOut(name(history), text));
   }
 
-  /** Live and dropped tables that no history places at the seqno, and that have no warning yet. */
+  /**
+   * Returns the live and dropped tables whose schema at the seqno no history records, and that have
+   * no warning yet.
+   */
   private List<Table> tablesWithoutRows() {
     Set<Long> known = new HashSet<>();
     histories.forEach(history -> known.add(history.tableId()));
@@ -131,11 +141,14 @@ public final class PastSchema {
       return "it has no history, and " + dropped.reason();
     }
     return table.unlogged().isPresent()
-        ? "it is kept by snapshots, which have no history"
+        ? "it is replicated by snapshots, which have no history"
         : "it has no history of that time";
   }
 
-  /** Ids are never reused, so one that nothing has may be of a table that went without a trace. */
+  /**
+   * Ids are never reused, so an id that nothing has may belong to a table that was deleted
+   * entirely.
+   */
   private boolean mayHaveForgottenTables() {
     Set<Long> ids = new HashSet<>(state.tables().keySet());
     ids.addAll(state.dropped().keySet());
@@ -164,7 +177,10 @@ public final class PastSchema {
         .toList();
   }
 
-  /** Whether it has no rows to give, and an intact history has them, as one after damage does. */
+  /**
+   * Whether a history has no rows to show, while an intact one has them. That happens when a new
+   * history begins after damage, or when another table takes the name of a dropped one.
+   */
   private boolean isReplaced(History history) {
     boolean damaged = history.stored().damage() != null;
     if (!damaged && is(history, HistoryEpoch.Kind.ROWS)) {
@@ -183,7 +199,10 @@ public final class PastSchema {
     return history.epochAt(seqno).filter(epoch -> epoch.kind() == kind).isPresent();
   }
 
-  /** Its table's name at the seqno, or else the first that it knows. */
+  /**
+   * Returns the name that a history's table had at the seqno, or else the earliest name that the
+   * history records.
+   */
   public TableName name(History history) {
     return history.epochAt(seqno).orElse(history.epochs().get(0)).name();
   }

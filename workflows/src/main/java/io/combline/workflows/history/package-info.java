@@ -1,4 +1,7 @@
-/** Keeps every change of the tables that ask for it, and shows them as they stood. */
+/**
+ * Compacts, trims and purges the tables' histories, and finds the tables that they can show at a
+ * past seqno.
+ */
 @NullMarked
 package io.combline.workflows.history;
 

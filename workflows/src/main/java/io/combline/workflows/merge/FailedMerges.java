@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Keeps the causes of failed merges for {@code status}, and lets those tables rest. */
+/**
+ * Stores the causes of failed merges for {@code status}, and delays the next merge of those tables.
+ */
 final class FailedMerges {
   private static final Backoff.Rule PAUSES =
       new Backoff.Rule(Duration.ofSeconds(5), 4, Duration.ofHours(1));
@@ -26,7 +28,10 @@ final class FailedMerges {
     this.stored = new MergeFailures(context.folder());
   }
 
-  /** Reads those of earlier owners once, and forgets those whose table has been replaced. */
+  /**
+   * Loads the failures that earlier owners stored, on the first call. Forgets the failures whose
+   * table has been replaced.
+   */
   void refresh() throws InterruptedException {
     if (!loaded) {
       failures.putAll(stored.all());
@@ -39,7 +44,10 @@ final class FailedMerges {
     }
   }
 
-  /** Whether it is too soon to try again unasked. Each failure makes the rest four times longer. */
+  /**
+   * Whether it is too soon for another automatic merge. Each failure makes the pause four times as
+   * long.
+   */
   boolean isBackingOff(Table table) {
     Failure failure = failures.get(table.id());
     return failure != null
@@ -47,7 +55,10 @@ final class FailedMerges {
             < PAUSES.pauseAfter(failure.count()).toMillis();
   }
 
-  /** Gives the line that tells of it; empty if the table is gone, so that it does not matter. */
+  /**
+   * Records a failure, and returns a line that reports it. If the table is gone, the failure does
+   * not matter and the result is empty.
+   */
   Optional<String> add(MergePlan plan, String cause) throws InterruptedException {
     Failure last = failures.get(plan.tableId());
     Failure failure =

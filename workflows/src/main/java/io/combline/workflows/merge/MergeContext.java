@@ -9,8 +9,9 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * What the merges and history jobs of one source work with.
+ * Holds what the merges and history jobs of one source need.
  *
+ * @param name the source's name
  * @param historyRetention empty to keep histories for ever
  */
 public record MergeContext(

@@ -23,6 +23,10 @@ import org.slf4j.LoggerFactory;
  * Takes one planned merge through its steps: it chooses the parts to rewrite, has Hive write the
  * new ones, checks them, and commits them. If Oozie runs the script, only the other steps happen
  * here.
+ *
+ * <p>The engine plans a merge of a table's whole base, which is called {@code wholeBase} here. That
+ * plan is never run. {@link #narrow} turns it into the {@code narrowed} plan, which has only the
+ * parts to rewrite.
  */
 final class MergeRunner {
   private static final Logger LOG = LoggerFactory.getLogger(MergeRunner.class);
@@ -46,16 +50,16 @@ final class MergeRunner {
   }
 
   /**
-   * Narrows a plan for a whole base to the parts that its lines touch, and splits its output
+   * Narrows a plan for a whole base to the parts that its staged lines touch, and splits its output
    * evenly.
    */
-  MergePlan narrowed(MergePlan plan) {
+  MergePlan narrow(MergePlan wholeBase) {
     PartSelection selection =
         PartSelection.plan(
-            plan.input(),
+            wholeBase.input(),
             context.settings().partBytes(),
-            new StoredKeys(context.folder(), plan.tableId(), plan.input()));
-    return intoNewParts(plan, selection);
+            new StoredKeys(context.folder(), wholeBase.tableId(), wholeBase.input()));
+    return intoNewParts(wholeBase, selection);
   }
 
   private MergePlan intoNewParts(MergePlan plan, PartSelection selection) {
@@ -68,20 +72,23 @@ final class MergeRunner {
         selection.splitPoints());
   }
 
-  /** The script for Oozie to run. */
-  String script(MergePlan plan) {
-    return context.settings().inQueue(hive.mergeScript(plan));
+  /** Returns the script for Oozie to run. */
+  String script(MergePlan narrowed) {
+    return context.settings().inQueue(hive.mergeScript(narrowed));
   }
 
   /** Narrows the plan, runs its script from this process, and then does as {@link #accept}. */
-  Future<Optional<String>> start(MergePlan plan) {
-    return threads.submit(() -> run(plan, this::narrowed));
+  Future<Optional<String>> start(MergePlan wholeBase) {
+    return threads.submit(() -> run(wholeBase, this::narrow));
   }
 
-  /** Does as {@link #start} for a narrowed plan, into other parts than its last attempt wrote. */
-  Future<Optional<String>> startAgain(MergePlan plan) {
-    PartSelection same = new PartSelection(plan.input().parts(), plan.splitPoints());
-    return threads.submit(() -> run(plan, unused -> intoNewParts(plan, same)));
+  /**
+   * Does as {@link #start} for a plan that is already narrowed. It writes to new part ids, since
+   * the earlier attempt may have left files.
+   */
+  Future<Optional<String>> startRerun(MergePlan narrowed) {
+    PartSelection same = new PartSelection(narrowed.input().parts(), narrowed.splitPoints());
+    return threads.submit(() -> run(narrowed, unused -> intoNewParts(narrowed, same)));
   }
 
   private Optional<String> run(MergePlan planned, UnaryOperator<MergePlan> chooseParts)
@@ -91,10 +98,12 @@ final class MergeRunner {
     }
     List<Folder> outputs = List.of();
     try {
-      MergePlan plan = chooseParts.apply(planned);
-      outputs = plan.outputs();
-      scripts.run(hive.mergeScript(plan), () -> files.requireIntact(plan.tableId(), plan.input()));
-      return accept(plan);
+      MergePlan narrowed = chooseParts.apply(planned);
+      outputs = narrowed.outputs();
+      scripts.run(
+          hive.mergeScript(narrowed),
+          () -> files.requireIntact(narrowed.tableId(), narrowed.input()));
+      return accept(narrowed);
     } catch (RuntimeException | OutOfMemoryError e) {
       compactions.discard(outputs);
       throw Bugs.report(LOG::error, context.name(), "merging", e);
@@ -104,24 +113,30 @@ final class MergeRunner {
   /**
    * Checks what a plan's script wrote, and commits it.
    *
-   * @return a line about it; empty if the plan was overtaken
+   * @return a line that reports the merge, or nothing if another merge, a copy or a TRUNCATE has
+   *     made the plan obsolete
    */
-  Optional<String> accept(MergePlan plan) throws InterruptedException {
+  Optional<String> accept(MergePlan narrowed) throws InterruptedException {
     List<Part> written =
-        plan.outputs().stream().map(part -> files.adopt(part, plan.input().schema())).toList();
-    context.check().require(plan, written);
-    files.deleteAbandonedWork(plan.outputs().get(0));
+        narrowed.outputs().stream()
+            .map(part -> files.adopt(part, narrowed.input().schema()))
+            .toList();
+    context.check().require(narrowed, written);
+    files.deleteAbandonedWork(narrowed.outputs().get(0));
     return compactions
-        .commitMerge(plan, written)
+        .commitMerge(narrowed, written)
         .map(
             table ->
                 "Merged %,d staged lines of %s"
-                    .formatted(plan.input().unmergedLines(), table.label()));
+                    .formatted(narrowed.input().unmergedLines(), table.label()));
   }
 
-  /** Whether the script's last statement has run, which makes the folder even for no rows. */
-  boolean wrote(MergePlan plan) {
-    return files.exists(plan.outputs().get(0));
+  /**
+   * Whether the script's last statement has run. That statement creates the first output folder
+   * even if it writes no rows.
+   */
+  boolean wrote(MergePlan narrowed) {
+    return files.exists(narrowed.outputs().get(0));
   }
 
   /** Makes the scripts that this process is running fail. */
@@ -129,7 +144,7 @@ final class MergeRunner {
     scripts.cancel();
   }
 
-  /** Cancels the running merges, and gives them a moment to let go of their files. */
+  /** Cancels the running merges, and waits briefly for their threads to end. */
   void close() {
     cancel();
     threads.shutdownNow();

@@ -30,7 +30,7 @@ public final class MergeScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(MergeScheduler.class);
 
   /** A merge that this process runs. */
-  private record Running(MergePlan plan, Future<Optional<String>> result) {}
+  private record RunningMerge(MergePlan wholeBase, Future<Optional<String>> result) {}
 
   private final MergeContext context;
   private final MergeSettings settings;
@@ -40,14 +40,19 @@ public final class MergeScheduler {
   private final OozieMerges oozie;
   private final MergeRunner oozieRunner;
 
-  /** It is held while merges are planned or collected, but not while this process runs them. */
+  /**
+   * This lock is held while merges are planned or collected, but not while this process runs them.
+   */
   private final Semaphore planning = new Semaphore(1, true);
 
-  /** By table id. A merge stays here until its outcome is noted. */
-  private final Map<Long, Running> running = new ConcurrentHashMap<>();
+  /** The running merges by table id. A merge stays here until its outcome is recorded. */
+  private final Map<Long, RunningMerge> running = new ConcurrentHashMap<>();
 
-  /** Those of them whose outcome a command notes. */
-  private final Set<Running> awaited = ConcurrentHashMap.newKeySet();
+  /**
+   * The running merges that a command waits for. The command records their outcome, so the timer
+   * must not.
+   */
+  private final Set<RunningMerge> awaited = ConcurrentHashMap.newKeySet();
 
   private volatile boolean cancelled;
 
@@ -56,7 +61,8 @@ public final class MergeScheduler {
     this.settings = context.settings();
     this.compactions = compactions;
     this.runner = new MergeRunner(context, hive, compactions);
-    // Giving up on the reruns of what failed in Oozie must cancel no other script.
+    // The reruns of merges that failed in Oozie have their own runner, so that cancelling them
+    // cancels no other script.
     this.oozieRunner = new MergeRunner(context, hive, compactions);
     this.failures = new FailedMerges(context, compactions);
     this.oozie = new OozieMerges(context, oozieRunner, failures, compactions);
@@ -64,23 +70,26 @@ public final class MergeScheduler {
 
   public boolean due(Table table) {
     TableFileSet fileSet = table.served();
-    // Until the lines that overlapped a copy are merged, its Parquet alone is not a state of the
-    // source.
+    // Until the lines that overlapped a copy are merged, the Parquet base alone shows no state
+    // that the source ever had. So such a table is always due.
     return fileSet != null
         && (fileSet.overlapThrough() > 0
             || settings.policy().isDue(fileSet, System.currentTimeMillis()));
   }
 
-  private boolean isDueAndFree(Table table) {
+  private boolean isReadyToMerge(Table table) {
     return due(table) && !failures.isBackingOff(table) && !running.containsKey(table.id());
   }
 
-  /** One turn of {@code run}'s timer. */
+  /**
+   * Records the merges that have ended, and starts those that are due. The timer of {@code run}
+   * calls it.
+   */
   public void tick() throws InterruptedException {
     if (settings.scheduler() == MergeSettings.Scheduler.OOZIE) {
-      exchange();
+      exchangeWithOozie();
     } else {
-      for (Running merge : List.copyOf(running.values())) {
+      for (RunningMerge merge : List.copyOf(running.values())) {
         if (merge.result().isDone() && !awaited.contains(merge)) {
           finish(
               merge,
@@ -88,7 +97,7 @@ public final class MergeScheduler {
               failure -> LOG.warn("{}: {}", context.name(), failure.getMessage()));
         }
       }
-      start(this::isDueAndFree, this::log, false);
+      start(this::isReadyToMerge, this::log, false);
     }
   }
 
@@ -96,35 +105,41 @@ public final class MergeScheduler {
     LOG.info("{}: {}", context.name(), line);
   }
 
-  /** Under Oozie, collects its results and offers it the due tables. A failure is only logged. */
-  public void exchange() throws InterruptedException {
+  /**
+   * If the scheduler is Oozie, collects its results and offers it the tables that are due. A
+   * failure is only logged.
+   */
+  public void exchangeWithOozie() throws InterruptedException {
     if (settings.scheduler() != MergeSettings.Scheduler.OOZIE || !planning.tryAcquire()) {
       return;
     }
     try {
       failures.refresh();
       oozie.collect().forEach(this::log);
-      oozie.settleFailed(planning::hasQueuedThreads);
-      oozie.offer(this::isDueAndFree);
+      oozie.diagnoseFailed(planning::hasQueuedThreads);
+      oozie.offer(this::isReadyToMerge);
     } catch (ComblineException e) {
-      LOG.warn("{}: merges are put off. {}", context.name(), e.getMessage());
+      LOG.warn(
+          "{}: cannot exchange merges with Oozie; trying again later. {}",
+          context.name(),
+          e.getMessage());
     } finally {
       planning.release();
     }
   }
 
   /**
-   * Merges the chosen tables that have staged lines or old versions from this process, whatever
-   * Oozie is doing to them, and returns once the views read the result.
+   * Merges those of the chosen tables that have staged lines or old versions, and returns once the
+   * views read the result. This process runs the merges, whatever Oozie is doing to the tables. A
+   * failure does not stop the other tables, and is thrown at the end.
    *
-   * @return a line about each; a table that fails does not stop the others, but is thrown at the
-   *     end
+   * @return a line about each merge
    */
   public List<String> merge(Predicate<Table> chosen) throws InterruptedException {
     List<String> lines = new ArrayList<>();
     List<ComblineException> failed = new ArrayList<>();
     try {
-      List<Running> merges = start(chosen, lines::add, true);
+      List<RunningMerge> merges = start(chosen, lines::add, true);
       for (int i = 0; i < merges.size(); i++) {
         context.progress().show(job(), i, "tables", (double) i / merges.size());
         finish(merges.get(i), lines::add, failed::add);
@@ -151,10 +166,11 @@ public final class MergeScheduler {
    * @param forCommand whether the caller will wait for them. An earlier merge of a chosen table is
    *     then waited for first, since it lacks the latest lines
    */
-  private List<Running> start(Predicate<Table> chosen, Consumer<String> lines, boolean forCommand)
+  private List<RunningMerge> start(
+      Predicate<Table> chosen, Consumer<String> lines, boolean forCommand)
       throws InterruptedException {
     while (true) {
-      List<Running> earlier;
+      List<RunningMerge> earlier;
       planning.acquire();
       try {
         failures.refresh();
@@ -166,46 +182,47 @@ public final class MergeScheduler {
       } finally {
         planning.release();
       }
-      for (Running merge : earlier) {
+      for (RunningMerge merge : earlier) {
         finish(merge, lines, failure -> LOG.warn("{}: {}", context.name(), failure.getMessage()));
       }
     }
   }
 
-  private List<Running> runningOf(Predicate<Table> chosen) {
+  private List<RunningMerge> runningOf(Predicate<Table> chosen) {
     return compactions.committedState().tables().values().stream()
         .filter(chosen)
         .flatMap(table -> Stream.ofNullable(running.get(table.id())))
         .toList();
   }
 
-  private List<Running> start(List<MergePlan> plans, boolean forCommand) {
-    oozie.withdraw(plans.stream().map(MergePlan::tableId).toList());
-    List<Running> merges =
-        plans.stream().map(plan -> new Running(plan, runner.start(plan))).toList();
+  private List<RunningMerge> start(List<MergePlan> wholeBasePlans, boolean forCommand) {
+    oozie.withdraw(wholeBasePlans.stream().map(MergePlan::tableId).toList());
+    List<RunningMerge> merges =
+        wholeBasePlans.stream().map(plan -> new RunningMerge(plan, runner.start(plan))).toList();
     if (forCommand) {
       awaited.addAll(merges);
     }
-    merges.forEach(merge -> running.put(merge.plan().tableId(), merge));
+    merges.forEach(merge -> running.put(merge.wholeBase().tableId(), merge));
     return merges;
   }
 
-  /** Waits for a merge, and notes its outcome. */
-  private void finish(Running merge, Consumer<String> lines, Consumer<ComblineException> failed)
+  /** Waits for a merge, and records its outcome. */
+  private void finish(
+      RunningMerge merge, Consumer<String> lines, Consumer<ComblineException> failed)
       throws InterruptedException {
-    long tableId = merge.plan().tableId();
+    long tableId = merge.wholeBase().tableId();
     try {
       Threads.resultOf(merge.result()).ifPresent(lines);
       failures.clear(tableId);
     } catch (DamagedFileException e) {
       LOG.debug("The table is copied again instead", e);
     } catch (ComblineException e) {
-      // A merge that is cancelled because the owner ends has not failed.
+      // A merge that is cancelled because the owner is stopping does not count as failed.
       if (cancelled) {
         throw e;
       }
       failures
-          .add(merge.plan(), e.getMessage())
+          .add(merge.wholeBase(), e.getMessage())
           .ifPresent(line -> failed.accept(new ComblineException(e.fault(), line, e)));
     } finally {
       running.remove(tableId, merge);

@@ -29,21 +29,27 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The owner's side of merging through Oozie, for one thread at a time. All that matters is in
- * storage, so one owner may offer a script and another collect its result. A plan is forgotten
- * before its part is discarded, so that a part is never accepted once it may be half deleted.
+ * Offers merge scripts to Oozie through the queue in {@link MergeScripts}, and commits their
+ * results. Only one thread may use it at a time.
+ *
+ * <p>All that matters is in storage, so one owner may offer a script and another collect its
+ * result. A plan is deleted before its part is discarded, so that a part is never accepted once it
+ * may be half deleted.
  */
 final class OozieMerges {
   private static final Logger LOG = LoggerFactory.getLogger(OozieMerges.class);
-  private static final Duration ASK_EVERY = Duration.ofSeconds(15);
+  private static final Duration PROBE_EVERY = Duration.ofSeconds(15);
 
-  /** Most causes show early, and a long merge is Oozie's to run. */
-  private static final Duration LONGEST_RERUN = Duration.ofMinutes(3);
+  /**
+   * A rerun is cancelled after this time. Most errors show early, and a long merge should run in
+   * Oozie.
+   */
+  private static final Duration MAX_RERUN_TIME = Duration.ofMinutes(3);
 
   private static final Duration POLL = Duration.ofMillis(100);
 
-  /** A failed merge that this process runs again, to see Hive's error for itself. */
-  private record Rerun(MergePlan plan, String account, Future<Optional<String>> result) {}
+  /** A merge that failed in Oozie, and that this process runs again to get Hive's error message. */
+  private record Rerun(MergePlan plan, String description, Future<Optional<String>> result) {}
 
   private final MergeContext context;
   private final MergeRunner runner;
@@ -51,10 +57,13 @@ final class OozieMerges {
   private final Compactions compactions;
   private final MergeScripts scripts;
   private final OozieJobProbe probe;
-  private final Map<Long, MergePlan> plans = new HashMap<>();
-  private final List<Script> out = new ArrayList<>();
-  private boolean nothingOut;
-  private long nextAsk = System.nanoTime();
+
+  /** The plans of the queued scripts, by the id of their first new part. */
+  private final Map<Long, MergePlan> narrowedPlans = new HashMap<>();
+
+  private final List<Script> queued = new ArrayList<>();
+  private boolean queueIsEmpty;
+  private long nextProbeNanos = System.nanoTime();
 
   OozieMerges(
       MergeContext context, MergeRunner runner, FailedMerges failures, Compactions compactions) {
@@ -66,16 +75,19 @@ final class OozieMerges {
     this.probe = new OozieJobProbe(context.settings().oozie(), context.folder());
   }
 
-  /** Puts finished merges in force, with a line about each, and clears away overtaken ones. */
+  /**
+   * Commits the finished merges, and returns a line about each. Removes the scripts whose plans are
+   * obsolete.
+   */
   List<String> collect() throws InterruptedException {
-    if (nothingOut) {
+    if (queueIsEmpty) {
       return List.of();
     }
-    look();
+    readQueue();
     List<String> lines = new ArrayList<>();
     List<Script> done = new ArrayList<>();
-    for (Script script : out(Stage.DONE)) {
-      MergePlan plan = plans.get(script.part());
+    for (Script script : queuedIn(Stage.DONE)) {
+      MergePlan plan = narrowedPlans.get(script.part());
       // Beeline also exits with 0 when it could not connect.
       if (plan != null && runner.wrote(plan)) {
         done.add(script);
@@ -86,49 +98,50 @@ final class OozieMerges {
       compactions.awaitPublished();
     }
     done.forEach(this::drop);
-    List.copyOf(out).stream()
-        .filter(script -> !plans.containsKey(script.part()))
+    List.copyOf(queued).stream()
+        .filter(script -> !narrowedPlans.containsKey(script.part()))
         .forEach(this::drop);
     return lines;
   }
 
-  /** Reads what is out, and forgets the plans that can no longer succeed. */
-  private void look() throws InterruptedException {
+  /** Reads the queue from storage, and deletes the plans that can no longer succeed. */
+  private void readQueue() throws InterruptedException {
     Set<Long> planned = scripts.planned();
-    plans.keySet().retainAll(planned);
+    narrowedPlans.keySet().retainAll(planned);
     for (long part : planned) {
-      if (!plans.containsKey(part)) {
-        scripts.plan(part).ifPresent(plan -> plans.put(part, plan));
+      if (!narrowedPlans.containsKey(part)) {
+        scripts.plan(part).ifPresent(plan -> narrowedPlans.put(part, plan));
       }
     }
-    out.clear();
-    out.addAll(scripts.all());
-    nothingOut = planned.isEmpty() && out.isEmpty();
-    giveUpAbandoned();
+    queued.clear();
+    queued.addAll(scripts.all());
+    queueIsEmpty = planned.isEmpty() && queued.isEmpty();
+    failAbandoned();
 
-    // A deposed owner may have filled a slot twice, and then no workflow can claim either.
+    // An owner that had lost its lease may have put a second script into a slot, and then no
+    // workflow can claim either.
     Set<Integer> slots = new HashSet<>();
     Set<Long> claimable =
-        out.stream()
+        queued.stream()
             .filter(script -> script.stage() != Stage.DUE || slots.add(script.slot()))
             .map(Script::part)
             .collect(Collectors.toSet());
     Set<Long> kept =
-        compactions.stillValid(List.copyOf(plans.values())).stream()
+        compactions.stillValid(List.copyOf(narrowedPlans.values())).stream()
             .map(MergePlan::newPart)
             .filter(claimable::contains)
             .collect(Collectors.toSet());
-    planned.stream().filter(part -> !kept.contains(part)).forEach(this::forget);
+    planned.stream().filter(part -> !kept.contains(part)).forEach(this::deletePlan);
   }
 
-  private void giveUpAbandoned() {
-    if (System.nanoTime() - nextAsk >= 0) {
-      out.replaceAll(
+  private void failAbandoned() {
+    if (System.nanoTime() - nextProbeNanos >= 0) {
+      queued.replaceAll(
           script ->
               script.stage() == Stage.RUNNING && probe.abandoned(script)
                   ? scripts.giveUp(script).orElse(script)
                   : script);
-      nextAsk = System.nanoTime() + ASK_EVERY.toNanos();
+      nextProbeNanos = System.nanoTime() + PROBE_EVERY.toNanos();
     }
   }
 
@@ -146,52 +159,55 @@ final class OozieMerges {
   }
 
   /**
-   * After {@link #collect}: records why scripts failed, so that their tables are planned again.
+   * Records why scripts failed, so that their tables are planned again. Call {@link #collect}
+   * first.
    *
-   * @param awaited whether a user's merge is waiting for this to end
+   * @param commandIsWaiting whether a user's merge is waiting for this method to return
    */
-  void settleFailed(BooleanSupplier awaited) throws InterruptedException {
+  void diagnoseFailed(BooleanSupplier commandIsWaiting) throws InterruptedException {
     List<Rerun> reruns = new ArrayList<>();
-    for (Script script : out(Stage.DONE, Stage.FAILED)) {
-      MergePlan plan = plans.get(script.part());
+    for (Script script : queuedIn(Stage.DONE, Stage.FAILED)) {
+      MergePlan plan = narrowedPlans.get(script.part());
       drop(script);
       if (plan != null) {
         OozieJobProbe.Failure failure = probe.failure(script);
         if (failure.hidesCause()) {
-          reruns.add(new Rerun(plan, failure.account(), runner.startAgain(plan)));
+          reruns.add(new Rerun(plan, failure.description(), runner.startRerun(plan)));
         } else {
-          fail(plan, failure.account());
+          fail(plan, failure.description());
         }
       }
     }
     if (!reruns.isEmpty()) {
-      settle(reruns, awaited);
+      awaitReruns(reruns, commandIsWaiting);
     }
   }
 
-  private void settle(List<Rerun> reruns, BooleanSupplier awaited) throws InterruptedException {
-    long deadline = System.nanoTime() + LONGEST_RERUN.toNanos();
+  private void awaitReruns(List<Rerun> reruns, BooleanSupplier commandIsWaiting)
+      throws InterruptedException {
+    long deadline = System.nanoTime() + MAX_RERUN_TIME.toNanos();
     while (!reruns.stream().allMatch(rerun -> rerun.result().isDone())
         && System.nanoTime() - deadline < 0
-        && !awaited.getAsBoolean()) {
+        && !commandIsWaiting.getAsBoolean()) {
       Thread.sleep(POLL.toMillis());
     }
     reruns.forEach(rerun -> rerun.result().cancel(false));
     runner.cancel();
     for (Rerun rerun : reruns) {
-      fail(rerun.plan(), finding(rerun.result()) + "\n" + rerun.account());
+      fail(rerun.plan(), describeOutcome(rerun.result()) + "\n" + rerun.description());
     }
     compactions.awaitPublished();
   }
 
-  private static String finding(Future<Optional<String>> rerun) throws InterruptedException {
+  private static String describeOutcome(Future<Optional<String>> rerun)
+      throws InterruptedException {
     if (rerun.isCancelled()) {
-      return "It failed in Oozie, and showed no early error from here."
+      return "It failed in Oozie. Combline began it again itself, and saw no error before it cancelled that run."
           + " `combline merge` runs it to the end.";
     }
     try {
       Threads.resultOf(rerun);
-      return "It failed in Oozie but worked from here. Check that YARN's workers can reach"
+      return "It failed in Oozie but succeeded when Combline ran it itself. Check that YARN's workers can reach"
           + " HiveServer2 and log in.";
     } catch (ComblineException e) {
       return e.getMessage();
@@ -202,48 +218,55 @@ final class OozieMerges {
     failures.add(plan, cause).ifPresent(line -> LOG.warn("{}: {}", context.name(), line));
   }
 
-  /** After {@link #collect}: fills free slots with the chosen tables that have no script out. */
+  /**
+   * Fills the free slots with the chosen tables that have no script in the queue. Call {@link
+   * #collect} first.
+   */
   void offer(Predicate<Table> chosen) throws InterruptedException {
-    Set<Long> busy = plans.values().stream().map(MergePlan::tableId).collect(Collectors.toSet());
-    Set<Integer> taken = out(Stage.DUE).stream().map(Script::slot).collect(Collectors.toSet());
+    Set<Long> busy =
+        narrowedPlans.values().stream().map(MergePlan::tableId).collect(Collectors.toSet());
+    Set<Integer> taken = queuedIn(Stage.DUE).stream().map(Script::slot).collect(Collectors.toSet());
     int[] free =
         IntStream.range(0, MergeScripts.SLOTS).filter(slot -> !taken.contains(slot)).toArray();
-    List<MergePlan> fresh =
+    List<MergePlan> wholeBasePlans =
         compactions.planMerges(
             table -> !busy.contains(table.id()) && chosen.test(table), free.length);
-    for (int i = 0; i < fresh.size(); i++) {
-      offer(free[i], fresh.get(i));
+    for (int i = 0; i < wholeBasePlans.size(); i++) {
+      offer(free[i], wholeBasePlans.get(i));
     }
   }
 
-  private void offer(int slot, MergePlan whole) throws InterruptedException {
-    MergePlan plan;
+  private void offer(int slot, MergePlan wholeBase) throws InterruptedException {
+    MergePlan narrowed;
     try {
-      plan = runner.narrowed(whole);
+      narrowed = runner.narrow(wholeBase);
     } catch (DamagedFileException e) {
       return;
     } catch (RuntimeException | OutOfMemoryError e) {
-      fail(whole, Bugs.report(LOG::error, context.name(), "merging", e).getMessage());
+      fail(wholeBase, Bugs.report(LOG::error, context.name(), "merging", e).getMessage());
       return;
     }
-    nothingOut = false;
-    scripts.offer(slot, plan, runner.script(plan));
+    queueIsEmpty = false;
+    scripts.offer(slot, narrowed, runner.script(narrowed));
   }
 
-  /** After {@link #collect}: gives up on the scripts of these tables. */
+  /** Withdraws the scripts of these tables. Call {@link #collect} first. */
   void withdraw(Collection<Long> tableIds) {
-    for (Script script : List.copyOf(out)) {
-      MergePlan plan = plans.get(script.part());
+    for (Script script : List.copyOf(queued)) {
+      MergePlan plan = narrowedPlans.get(script.part());
       if (plan != null && tableIds.contains(plan.tableId())) {
         drop(script);
       }
     }
   }
 
-  /** A running script stays until it ends, so that what it writes until then is cleaned up. */
+  /**
+   * Deletes a script, its plan and its unused output. A running script stays until it ends, so that
+   * everything it writes is cleaned up.
+   */
   private void drop(Script script) {
-    if (plans.containsKey(script.part())) {
-      forget(script.part());
+    if (narrowedPlans.containsKey(script.part())) {
+      deletePlan(script.part());
     }
     if (script.stage() == Stage.RUNNING) {
       return;
@@ -252,15 +275,15 @@ final class OozieMerges {
       compactions.discard(scripts.outputs(script));
     }
     scripts.remove(script);
-    out.remove(script);
+    queued.remove(script);
   }
 
-  private void forget(long part) {
+  private void deletePlan(long part) {
     scripts.forgetPlan(part);
-    plans.remove(part);
+    narrowedPlans.remove(part);
   }
 
-  private List<Script> out(Stage... stages) {
-    return out.stream().filter(script -> List.of(stages).contains(script.stage())).toList();
+  private List<Script> queuedIn(Stage... stages) {
+    return queued.stream().filter(script -> List.of(stages).contains(script.stage())).toList();
   }
 }

@@ -16,21 +16,27 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Which parts a merge rewrites, and where it cuts the result into new ones. Only the first decides
- * whether the result is right, and it rests on the files alone.
+ * Says which parts a merge rewrites, and at which keys it splits the result into new parts. Only
+ * the choice of parts decides whether the result is right, and it depends on nothing but the files.
  *
  * @param splitPoints in order, the key at which each new part after the first begins
  */
 record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
-  /** Parts grow with a large table, so that the metastore is spared. */
-  private static final int MOST_FULL_PARTS = 256;
+  /**
+   * A large table gets larger parts instead of more than this many, since each is a partition in
+   * the metastore.
+   */
+  private static final int MAX_FULL_PARTS = 256;
 
   /** Rewriting a narrow row costs about as much as if it had this size. */
-  private static final long LEAST_ROW_BYTES = 64;
+  private static final long MIN_ROW_BYTES = 64;
 
   private static final int SAMPLES_PER_PART = 64;
 
-  /** Reads only the staged lines and the key columns of the parts that it chooses. */
+  /**
+   * Chooses the parts and the split points. It reads only the staged lines, and the key columns of
+   * the parts that it chooses.
+   */
   static PartSelection plan(TableFileSet fileSet, long partBytes, StoredKeys keys) {
     long rows = fileSet.parts().stream().mapToLong(Part::rows).sum() + fileSet.unmergedLines();
     long bytes =
@@ -38,8 +44,8 @@ record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
             + fileSet.segments().stream().mapToLong(Segment::bytes).sum();
     long partRows =
         Math.max(
-            partBytes / Math.max(LEAST_ROW_BYTES, bytes / Math.max(1, rows)),
-            1 + rows / MOST_FULL_PARTS);
+            partBytes / Math.max(MIN_ROW_BYTES, bytes / Math.max(1, rows)),
+            1 + rows / MAX_FULL_PARTS);
     if (rows <= partRows / 2) {
       return new PartSelection(fileSet.parts(), List.of());
     }
@@ -55,7 +61,8 @@ record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
           if (touched.add(key)) {
             weights.putIfAbsent(key, 0L);
           }
-          // Chosen by key, so that the two lines of an update cancel out.
+          // The lines are sampled by their key's hash, so that the two lines of an update cancel
+          // out.
           if (Math.floorMod(scramble(key.values().hashCode()), stride) == 0) {
             weights.merge(key, growth * stride, Long::sum);
           }
@@ -63,14 +70,17 @@ record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
     List<Part> parts = touched.parts();
     parts.forEach(
         part -> keys.sample(part, stride, (key, count) -> weights.merge(key, count, Long::sum)));
-    return new PartSelection(parts, splitPoints(weights, touched.startsOfOthers(), partRows));
+    return new PartSelection(parts, splitPoints(weights, touched.startsOfUntouched(), partRows));
   }
 
   private static long scramble(int hash) {
     return (hash * 0x9E3779B97F4A7C15L) >>> Integer.SIZE;
   }
 
-  /** A change may be in any part, but rows that are only added to a multiset touch none. */
+  /**
+   * Chooses the parts of a table that has no sort key. A changed row may be in any part, so all are
+   * rewritten. But if the table has no key and only got inserts, just the small parts are.
+   */
   private static PartSelection unordered(TableFileSet fileSet, long partRows, StoredKeys keys) {
     AtomicBoolean all =
         new AtomicBoolean(!fileSet.schema().key().isEmpty() || fileSet.versions().size() > 1);
@@ -83,38 +93,41 @@ record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
   }
 
   /**
-   * Cuts the keys into even parts.
+   * Returns the keys that split the rows into parts of even size.
    *
    * @param weights how many rows there are around each key
-   * @param barriers where the parts that stay begin; no new part spans one
+   * @param barriers the first keys of the parts that are not rewritten; no new part may span one
    */
   static List<List<String>> splitPoints(
       NavigableMap<SortKey, Long> weights, NavigableSet<SortKey> barriers, long partRows) {
     List<List<String>> splitPoints = new ArrayList<>();
-    NavigableMap<SortKey, Long> rest = weights;
-    while (!rest.isEmpty()) {
-      SortKey end = barriers.higher(rest.firstKey());
-      cut(end == null ? rest : weights.subMap(rest.firstKey(), end), partRows, splitPoints);
-      rest = end == null ? Collections.emptyNavigableMap() : weights.tailMap(end, true);
-      if (!rest.isEmpty()) {
-        splitPoints.add(Objects.requireNonNull(barriers.floor(rest.firstKey())).values());
+    NavigableMap<SortKey, Long> remaining = weights;
+    while (!remaining.isEmpty()) {
+      SortKey end = barriers.higher(remaining.firstKey());
+      splitEvenly(
+          end == null ? remaining : weights.subMap(remaining.firstKey(), end),
+          partRows,
+          splitPoints);
+      remaining = end == null ? Collections.emptyNavigableMap() : weights.tailMap(end, true);
+      if (!remaining.isEmpty()) {
+        splitPoints.add(Objects.requireNonNull(barriers.floor(remaining.firstKey())).values());
       }
     }
     return splitPoints;
   }
 
-  private static void cut(
-      Map<SortKey, Long> stretch, long partRows, List<List<String>> splitPoints) {
-    long total = stretch.values().stream().mapToLong(Long::longValue).sum();
+  private static void splitEvenly(
+      Map<SortKey, Long> range, long partRows, List<List<String>> splitPoints) {
+    long total = range.values().stream().mapToLong(Long::longValue).sum();
     long count = (total + partRows / 2) / partRows;
-    long passed = 0;
-    int made = 1;
-    for (Map.Entry<SortKey, Long> sample : stretch.entrySet()) {
-      if (made < count && passed >= total * made / count) {
+    long rowsBefore = 0;
+    int partNumber = 1;
+    for (Map.Entry<SortKey, Long> sample : range.entrySet()) {
+      if (partNumber < count && rowsBefore >= total * partNumber / count) {
         splitPoints.add(sample.getKey().values());
-        made++;
+        partNumber++;
       }
-      passed += sample.getValue();
+      rowsBefore += sample.getValue();
     }
   }
 }

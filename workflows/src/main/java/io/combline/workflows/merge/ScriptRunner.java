@@ -16,6 +16,8 @@ public final class ScriptRunner {
   }
 
   /**
+   * Runs a script to its end.
+   *
    * @param checkInputs runs if the script fails, and throws if a damaged file is the cause
    */
   public void run(String script, Runnable checkInputs) {

@@ -17,16 +17,20 @@ import java.util.stream.Stream;
 
 /**
  * Finds the parts that changed keys may be in, and the small parts beside them. Its memory does not
- * grow with the keys.
+ * grow with the number of keys.
  */
 final class TouchedParts {
+  /** A part with the range of its keys. */
   private record Span(Part part, SortKey lowest, SortKey highest) {}
 
   private final TableFileSet fileSet;
   private final long smallRows;
   private final List<Span> spans;
 
-  /** The ends of all spans. They cut the keys into slots: each end, and what lies between two. */
+  /**
+   * The lowest and highest keys of all spans, in order. They divide the keys into slots: each end
+   * is a slot, and so is each range between two ends.
+   */
   private final SortKey[] ends;
 
   private final BitSet changedSlots = new BitSet();
@@ -35,7 +39,8 @@ final class TouchedParts {
     this.fileSet = fileSet;
     this.smallRows = smallRows;
     List<Column> columns = SortKey.columns(fileSet);
-    // A part without a span is always rewritten, so no view goes on reading old versions.
+    // A part of an old version gets no span. A part without a span is always rewritten, so that
+    // no view keeps reading old versions.
     spans =
         fileSet.parts().stream()
             .filter(
@@ -57,7 +62,7 @@ final class TouchedParts {
             .toArray(SortKey[]::new);
   }
 
-  /** Notes a changed key, and says whether it is the first in its slot. */
+  /** Records a changed key, and returns whether it is the first in its slot. */
   boolean add(SortKey key) {
     int slot = slot(key);
     boolean first = !changedSlots.get(slot);
@@ -75,8 +80,8 @@ final class TouchedParts {
     return fileSet.parts().stream().filter(part -> !untouched.contains(part)).toList();
   }
 
-  /** The lowest key of each part that stays as it is. */
-  NavigableSet<SortKey> startsOfOthers() {
+  /** Returns the lowest key of each part that is not rewritten. */
+  NavigableSet<SortKey> startsOfUntouched() {
     return untouched().map(Span::lowest).collect(Collectors.toCollection(TreeSet::new));
   }
 

@@ -25,7 +25,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.oozie.client.OozieClient;
 
-/** One source's coordinator and workflows, as files. They never hold a password. */
+/** Renders one source's Oozie coordinator and workflows as files. They never hold a password. */
 public final class Application {
   static final List<String> WORKFLOWS = List.of("workflow.xml", "lane.xml", "row.xml", "merge.xml");
 
@@ -36,10 +36,16 @@ public final class Application {
   private static final String TEMPLATES = "io/combline/workflows/oozie/";
   private static final List<String> HEX_DIGITS = List.of("0123456789abcdef".split(""));
 
-  /** Oozie reads a path as a URI, as a glob and as part of an expression. */
+  /**
+   * These characters are refused, since Oozie reads a path as a URI, as a glob and as part of an
+   * expression.
+   */
   private static final Pattern NOT_IN_PATH = Pattern.compile("[^\\p{L}\\p{N}/:@._=+~-]");
 
-  /** Oozie, and Hadoop after it, would evaluate these, and no escape gets past both. */
+  /**
+   * These characters are refused, since Oozie and then Hadoop would evaluate them, and no escape
+   * works for both.
+   */
   private static final Pattern NOT_IN_TEXT = Pattern.compile("[$#]\\{|\\\\|\\p{Cntrl}");
 
   private static final Pattern PRINCIPAL = Pattern.compile(";principal=([^;?#]*)");
@@ -47,7 +53,7 @@ public final class Application {
   private final String source;
   private final String location;
   private final HiveSettings hive;
-  private final MergeSettings policy;
+  private final MergeSettings merges;
   private final String edition;
   private final Map<String, String> files;
 
@@ -56,26 +62,32 @@ public final class Application {
    *
    * @param location the source's folder, with its file system
    */
-  public Application(String source, String location, HiveSettings hive, MergeSettings policy) {
+  public Application(String source, String location, HiveSettings hive, MergeSettings merges) {
     this.source = source;
     this.location = path("storage", location);
     this.hive = hive;
-    this.policy = policy;
+    this.merges = merges;
     this.edition = digest(render("").toString());
     this.files = render(folder(edition));
   }
 
-  /** The same for as long as the source has the same storage, so that Oozie can be asked for it. */
+  /**
+   * Returns the coordinator's name. It stays the same as long as the source has the same storage,
+   * so that its jobs can be found by it.
+   */
   static String name(String source, String location) {
     return "combline-" + source + "-" + digest(location);
   }
 
-  /** Differs when the files do. */
+  /** Returns a digest of the files, which names their folder. */
   String edition() {
     return edition;
   }
 
-  /** Where the files must be, since they name each other. */
+  /**
+   * Returns the folder to which the files must be uploaded, since they refer to each other by full
+   * path.
+   */
   public String folder() {
     return folder(edition);
   }
@@ -84,12 +96,15 @@ public final class Application {
     return location + "/" + OozieFolder.NAME + "/" + name;
   }
 
-  /** By name. */
+  /** Returns the text of each file, by its name. */
   public Map<String, String> files() {
     return files;
   }
 
-  /** What to submit. The first run starts at once, unless a cron expression says when. */
+  /**
+   * Returns the job properties to submit. The first run starts at once, unless a cron expression
+   * says when.
+   */
   public Map<String, String> job(Instant now) {
     return Map.of(
         OozieClient.COORDINATOR_APP_PATH,
@@ -98,36 +113,36 @@ public final class Application {
         now.truncatedTo(ChronoUnit.MINUTES).toString().replace(":00Z", "Z"));
   }
 
-  /** Why these files would merge nothing, each with its fix. */
-  public List<String> obstacles() {
-    List<String> obstacles = new ArrayList<>();
-    OozieSettings oozie = policy.oozie();
-    if (policy.scheduler() != MergeSettings.Scheduler.OOZIE) {
-      obstacles.add(
+  /** Returns the reasons why these files would merge nothing, each with its fix. */
+  public List<String> problems() {
+    List<String> problems = new ArrayList<>();
+    OozieSettings oozie = merges.oozie();
+    if (merges.scheduler() != MergeSettings.Scheduler.OOZIE) {
+      problems.add(
           "merge.scheduler is timer, so Oozie would be offered no merges.\n"
               + "Add `scheduler: oozie` under `merge` in the config.");
     }
     if (location.startsWith("file:")) {
-      obstacles.add(
+      problems.add(
           "storage is on local disk, which Oozie cannot reach.\n"
               + "Move it to HDFS, or keep `merge.scheduler: timer`.");
     }
     String url = oozie.hiveUrl().orElse(hive.url());
-    if (!hidden(url).equals(url)) {
-      obstacles.add(
+    if (!withPasswordHidden(url).equals(url)) {
+      problems.add(
           "the Hive URL holds a password, which anyone could read in Oozie's jobs.\n"
               + "Set oozie.hive_url to a URL without one, and oozie.password_file if Hive needs it.");
     } else if (!Objects.requireNonNullElse(hive.password(), "").isEmpty()
         && oozie.passwordFile().isEmpty()) {
-      obstacles.add(
+      problems.add(
           "hive.password is set, and anyone could read it in Oozie's jobs.\n"
               + "Put it in an HDFS file that only you can read, and name that in oozie.password_file.");
     }
-    return obstacles;
+    return problems;
   }
 
   private Map<String, String> render(String app) {
-    OozieSettings oozie = policy.oozie();
+    OozieSettings oozie = merges.oozie();
     Map<String, Object> values = new HashMap<>();
     values.put("name", name(source, location));
     values.put("app", app);
@@ -135,7 +150,7 @@ public final class Application {
       values.put(stage.name().toLowerCase(Locale.ROOT), location + "/" + stage.path());
     }
     values.put("digits", HEX_DIGITS);
-    values.put("lanes", policy.concurrency());
+    values.put("lanes", merges.concurrency());
     values.put("frequency", oozie.frequency().text());
     values.put("timeoutSeconds", Math.max(1, oozie.timeout().toSeconds()));
     values.put("nameNode", location.replaceFirst("^(\\w+:(//[^/]*)?).*", "$1"));
@@ -143,7 +158,7 @@ public final class Application {
     Matcher principal = PRINCIPAL.matcher(text("the Hive URL", hiveUrl()));
     values.put("hivePrincipal", principal.find() ? principal.group(1) : "");
     values.put("hiveUrl", principal.replaceFirst(""));
-    values.put("queue", text("merge.queue", policy.queue().orElse("")));
+    values.put("queue", text("merge.queue", merges.queue().orElse("")));
     values.put(
         "resourceManager", text("oozie.resource_manager", oozie.resourceManager().orElse("")));
     values.put("passwordFile", path("oozie.password_file", oozie.passwordFile().orElse("")));
@@ -159,7 +174,7 @@ public final class Application {
 
   /** Oozie logs in to Hive as whoever submitted the job, unless the URL names a user. */
   private String hiveUrl() {
-    String url = hidden(policy.oozie().hiveUrl().orElse(hive.url()));
+    String url = withPasswordHidden(merges.oozie().hiveUrl().orElse(hive.url()));
     String user = hive.user();
     if (user == null || url.contains(";user=")) {
       return url;
@@ -174,7 +189,7 @@ public final class Application {
     return head + slash + ";user=" + user + url.substring(head.length());
   }
 
-  private static String hidden(String url) {
+  private static String withPasswordHidden(String url) {
     return Secrets.hideInUrl(url, ';');
   }
 
@@ -190,7 +205,7 @@ public final class Application {
     Matcher found = forbidden.matcher(text);
     if (found.find()) {
       throw ComblineException.user(
-          "Cannot schedule: %s has '%s', which Oozie would not take as text.\nDo without it in %s"
+          "Cannot schedule: %s has '%s', which has a special meaning to Oozie.\nRemove it from %s"
               .formatted(what, found.group(), text));
     }
     return text;

@@ -29,18 +29,21 @@ import org.apache.oozie.client.OozieClient;
 import org.apache.oozie.client.OozieClientException;
 import org.apache.oozie.client.WorkflowJob;
 
-/** One Oozie server, as one user. Every failure is a {@link ComblineException}. */
+/** Calls one Oozie server as one user. Every failure is thrown as a {@link ComblineException}. */
 final class OozieApi {
   private static final int CONNECT_MILLIS = 10_000;
   private static final int READ_MILLIS = 60_000;
-  private static final int MOST_JOBS = 1000;
+  private static final int MAX_JOBS = 1000;
   private static final String NO_SUCH_JOB = "E0604";
 
   private interface Call<T> {
     T run() throws OozieClientException;
   }
 
-  /** The stock client has no timeouts, and prints stack traces while it retries. */
+  /**
+   * Oozie's own client has no timeouts, and prints stack traces while it retries. This subclass
+   * fixes both.
+   */
   private static final class Client extends OozieClient {
     private final String user;
 
@@ -53,7 +56,7 @@ final class OozieApi {
     protected HttpURLConnection createRetryableConnection(URL url, String method)
         throws IOException {
       try {
-        return Kerberos.isOn() ? negotiate(url, method) : introduce(url, method);
+        return Kerberos.isOn() ? connectWithKerberos(url, method) : connectAsNamedUser(url, method);
       } catch (OozieClientException e) {
         throw new IOException(e.getMessage(), e);
       } catch (UndeclaredThrowableException e) {
@@ -64,14 +67,14 @@ final class OozieApi {
       }
     }
 
-    private HttpURLConnection introduce(URL url, String method)
+    private HttpURLConnection connectAsNamedUser(URL url, String method)
         throws IOException, OozieClientException {
       String login = "user.name=" + URLEncoder.encode(user, StandardCharsets.UTF_8);
       URL named = URI.create(url + (url.getQuery() == null ? "?" : "&") + login).toURL();
       return withTimeouts(createConnection(named, method));
     }
 
-    private HttpURLConnection negotiate(URL url, String method)
+    private HttpURLConnection connectWithKerberos(URL url, String method)
         throws IOException, OozieClientException, InterruptedException {
       AuthenticatedURL.Token token = new AuthenticatedURL.Token();
       KerberosAuthenticator spnego = new KerberosAuthenticator();
@@ -104,19 +107,19 @@ final class OozieApi {
     this.client = new Client(url, user);
   }
 
-  /** The coordinators of that name that have not ended, oldest first. */
+  /** Returns the coordinators of that name that have not ended, oldest first. */
   List<CoordinatorJob> liveCoordinators(String name) {
     String filter =
         Stream.of(Job.Status.values())
             .filter(status -> status.name().matches("(PREP|RUNNING|SUSPENDED|PAUSED).*"))
             .map(status -> ";status=" + status)
             .collect(Collectors.joining("", "name=" + name, ""));
-    return call("list its jobs", () -> client.getCoordJobsInfo(filter, 1, MOST_JOBS)).stream()
+    return call("list its jobs", () -> client.getCoordJobsInfo(filter, 1, MAX_JOBS)).stream()
         .sorted(Comparator.comparing(CoordinatorJob::getStartTime).thenComparing(Job::getId))
         .toList();
   }
 
-  /** The coordinator's newest run that has started. */
+  /** Returns the coordinator's newest run that has started. */
   Optional<CoordinatorAction> lastRun(String id) {
     String started = "status=RUNNING;status=SUSPENDED;status=SUCCEEDED;status=FAILED;status=KILLED";
     return call("show job " + id, () -> client.getCoordJobInfo(id, started, 1, 1, "desc"))
@@ -125,7 +128,7 @@ final class OozieApi {
         .findFirst();
   }
 
-  /** Empty if Oozie does not know it. */
+  /** Returns a workflow job, or nothing if Oozie does not know it. */
   Optional<WorkflowJob> workflow(String id) {
     return call(
         "show job " + id,
@@ -143,11 +146,11 @@ final class OozieApi {
 
   /** Has the server read and check a job, without running it. */
   void check(Map<String, String> job) {
-    call("take the job", () -> client.dryrun(properties(job)));
+    call("accept the job", () -> client.dryrun(properties(job)));
   }
 
   String submit(Map<String, String> job) {
-    return call("take the job", () -> client.run(properties(job)));
+    return call("accept the job", () -> client.run(properties(job)));
   }
 
   void kill(String id) {

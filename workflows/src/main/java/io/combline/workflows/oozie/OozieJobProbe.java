@@ -20,11 +20,12 @@ public final class OozieJobProbe {
   private static final String RESTART = "Run `combline schedule stop` and `combline schedule`.";
 
   /**
-   * What Oozie knows of a failed script.
+   * Describes what Oozie knows of a failed script.
    *
-   * @param hidesCause whether Beeline failed, of which Oozie keeps at most the exit code
+   * @param hidesCause whether Beeline failed. Oozie then keeps at most its exit code, and not
+   *     Hive's error
    */
-  public record Failure(String account, boolean hidesCause) {}
+  public record Failure(String description, boolean hidesCause) {}
 
   private final OozieSettings settings;
   private final OozieFolder folder;
@@ -51,7 +52,10 @@ public final class OozieJobProbe {
     try {
       return job(script)
           .map(job -> failure(name, job))
-          .orElseGet(() -> new Failure(name + " claimed it, and is gone.", false));
+          .orElseGet(
+              () ->
+                  new Failure(
+                      name + " started the merge, but Oozie no longer knows that job.", false));
     } catch (ComblineException e) {
       return new Failure(name + " did not finish it. " + e.getMessage(), true);
     }
@@ -66,9 +70,9 @@ public final class OozieJobProbe {
             .filter(id -> id.startsWith("application_"))
             .map(id -> " Its log: yarn logs -applicationId " + id)
             .orElse("");
-    boolean endedWell =
+    boolean succeeded =
         action.filter(ran -> ran.getStatus() == WorkflowAction.Status.OK).isPresent();
-    if (endedWell || error.contains("exit code [")) {
+    if (succeeded || error.contains("exit code [")) {
       return new Failure(name + " ran it." + logs, true);
     }
     String what;
@@ -80,7 +84,7 @@ public final class OozieJobProbe {
       what = "is " + job.getStatus().name().toLowerCase(Locale.ROOT) + " and left it unfinished.";
     }
     // The coordinator would wait for a suspended workflow for ever.
-    String fix = job.getStatus() == Status.SUSPENDED ? "\nIt holds up later runs. " + RESTART : "";
+    String fix = job.getStatus() == Status.SUSPENDED ? "\nIt blocks later runs. " + RESTART : "";
     return new Failure(name + " " + what + logs + fix, false);
   }
 

@@ -21,9 +21,12 @@ import org.apache.oozie.client.CoordinatorJob;
 import org.apache.oozie.client.Job;
 import org.apache.oozie.client.OozieClient;
 
-/** One source's coordinator on the Oozie server. Each method gives what to tell the user. */
+/**
+ * Submits, stops and reports on one source's Oozie coordinator. The methods return what to tell the
+ * user.
+ */
 public final class Schedule {
-  /** What {@code schedule status} prints, and whether Oozie will go on merging. */
+  /** Holds the lines that {@code schedule status} prints, and whether Oozie will keep merging. */
   public record Report(boolean running, List<String> lines) {}
 
   private final String name;
@@ -40,7 +43,7 @@ public final class Schedule {
     this.oozie = connect(settings, this.folder);
   }
 
-  /** A source's folder as {@link Application} takes it. */
+  /** Returns a source's folder in the form that {@link Application} takes. */
   public static String location(SourceFolder folder) {
     URI uri = folder.location();
     return uri.getScheme() + ":" + uri.getSchemeSpecificPart();
@@ -62,7 +65,7 @@ public final class Schedule {
 
   /** Has Oozie check the application, and leaves nothing behind. */
   public void check(Application application) {
-    // Asking first keeps an unreachable Oozie from causing any write.
+    // Oozie is called first, so that nothing is written if it cannot be reached.
     oozie.liveCoordinators(name);
     boolean uploaded = folder.editions().contains(application.edition());
     try {
@@ -80,8 +83,9 @@ public final class Schedule {
   }
 
   /**
-   * Leaves one coordinator, which runs this application. Oozie cannot change a coordinator's
-   * frequency, so one that differs is replaced, and only once the new one is accepted.
+   * Makes sure that exactly one coordinator runs, with this application. Oozie cannot change a
+   * coordinator's frequency, so one that differs is replaced, but only once the new one is
+   * accepted.
    */
   public String submit(Application application) {
     folder.upload(application.edition(), application.files());
@@ -90,7 +94,8 @@ public final class Schedule {
     if (!unchanged) {
       oozie.submit(application.job(Instant.now()));
     }
-    // Two commands at once both submit, and then agree on which to keep.
+    // If two commands run at once, both submit a job. Both then keep the oldest one, and kill
+    // the rest.
     List<CoordinatorJob> live = oozie.liveCoordinators(name);
     String kept =
         current(live, application)
@@ -110,12 +115,12 @@ public final class Schedule {
 
   private static Optional<String> current(List<CoordinatorJob> jobs, Application application) {
     return jobs.stream()
-        .filter(job -> job.getAppPath().startsWith(application.folder() + "/") && fires(job))
+        .filter(job -> job.getAppPath().startsWith(application.folder() + "/") && isActive(job))
         .map(Job::getId)
         .findFirst();
   }
 
-  private static boolean fires(CoordinatorJob job) {
+  private static boolean isActive(CoordinatorJob job) {
     return job.getStatus() == Job.Status.PREP || job.getStatus().name().startsWith("RUNNING");
   }
 
@@ -134,7 +139,7 @@ public final class Schedule {
           "Oozie job %s is %s, and fires %s."
               .formatted(
                   job.getId(),
-                  fires(job) ? "running" : word(job.getStatus()),
+                  isActive(job) ? "running" : lowerCase(job.getStatus()),
                   new Frequency(job.getFrequency())));
       lines.add(
           oozie
@@ -144,7 +149,7 @@ public final class Schedule {
                       "Last run: %s, %s, as workflow %s."
                           .formatted(
                               run.getNominalTime().toInstant(),
-                              word(run.getStatus()),
+                              lowerCase(run.getStatus()),
                               run.getExternalId()))
               .orElse("It has not run yet."));
     }
@@ -159,10 +164,10 @@ public final class Schedule {
                 Collections.frequency(stages, Stage.RUNNING),
                 Collections.frequency(stages, Stage.DONE),
                 Collections.frequency(stages, Stage.FAILED)));
-    return new Report(live.stream().anyMatch(Schedule::fires), lines);
+    return new Report(live.stream().anyMatch(Schedule::isActive), lines);
   }
 
-  private static String word(Enum<?> status) {
+  private static String lowerCase(Enum<?> status) {
     return status.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -1,4 +1,4 @@
-/** The Oozie application that runs merge scripts, and the client that submits it. */
+/** Renders the Oozie application that runs merge scripts, submits it, and asks about its jobs. */
 @NullMarked
 package io.combline.workflows.oozie;
 

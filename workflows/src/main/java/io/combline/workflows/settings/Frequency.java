@@ -8,39 +8,39 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * How often a coordinator fires.
+ * Says how often a coordinator runs.
  *
- * @param text as Oozie takes it: a number of minutes, or a cron expression in UTC
+ * @param text the frequency as Oozie takes it: a number of minutes, or a cron expression in UTC
  */
 public record Frequency(String text) {
   private static final Pattern NUMBER = Pattern.compile("\\d+");
 
   /** One of a cron expression's fields, with the pattern of one value in it. */
-  private record Field(String name, String value, int least, int most) {
-    boolean takes(String text) {
+  private record CronField(String name, String value, int min, int max) {
+    boolean accepts(String text) {
       String item = "(\\*|\\?|(%1$s)(-(%1$s))?)(/[1-9]\\d?)?".formatted(value);
       Matcher numbers = NUMBER.matcher(text);
       return text.matches(item + "(," + item + ")*")
-          && numbers.results().allMatch(found -> fits(Integer.parseInt(found.group())));
+          && numbers.results().allMatch(found -> isInRange(Integer.parseInt(found.group())));
     }
 
-    private boolean fits(int number) {
-      return number >= least && number <= most;
+    private boolean isInRange(int number) {
+      return number >= min && number <= max;
     }
   }
 
   // Oozie counts weekdays from Sunday as 1, and Unix from Monday, so only names are unambiguous.
-  private static final List<Field> FIELDS =
+  private static final List<CronField> FIELDS =
       List.of(
-          new Field("a minute (0-59)", "\\d\\d?", 0, 59),
-          new Field("an hour (0-23)", "\\d\\d?", 0, 23),
-          new Field("a day of the month (1-31 or L)", "\\d\\d?|L", 1, 31),
-          new Field(
+          new CronField("a minute (0-59)", "\\d\\d?", 0, 59),
+          new CronField("an hour (0-23)", "\\d\\d?", 0, 23),
+          new CronField("a day of the month (1-31 or L)", "\\d\\d?|L", 1, 31),
+          new CronField(
               "a month (1-12 or JAN-DEC)",
               "\\d\\d?|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC",
               1,
               12),
-          new Field("a day of the week (MON-SUN)", "MON|TUE|WED|THU|FRI|SAT|SUN", 1, 7));
+          new CronField("a day of the week (MON-SUN)", "MON|TUE|WED|THU|FRI|SAT|SUN", 1, 7));
 
   public static Frequency every(Duration period) {
     if (period.isZero() || !period.equals(Duration.ofMinutes(period.toMinutes()))) {
@@ -56,7 +56,7 @@ public record Frequency(String text) {
       throw invalid(text, "it has %d fields instead of five".formatted(values.size()));
     }
     for (int i = 0; i < FIELDS.size(); i++) {
-      if (!FIELDS.get(i).takes(values.get(i))) {
+      if (!FIELDS.get(i).accepts(values.get(i))) {
         throw invalid(text, "'%s' is not %s".formatted(values.get(i), FIELDS.get(i).name()));
       }
     }
@@ -69,7 +69,7 @@ public record Frequency(String text) {
             .formatted(text, why));
   }
 
-  /** For people. */
+  /** Describes the frequency for messages. */
   @Override
   public String toString() {
     return text.contains(" ") ? "at \"" + text + "\" UTC" : "every " + text + " min";

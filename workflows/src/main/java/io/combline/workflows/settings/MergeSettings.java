@@ -4,7 +4,7 @@ import io.combline.core.model.MergePolicy;
 import java.util.Optional;
 
 /**
- * When, where and how Hive merges.
+ * Says when, where and how Hive merges.
  *
  * @param concurrency how many merges of one source run at once
  * @param partBytes the size of the parts that a merge writes
@@ -17,13 +17,13 @@ public record MergeSettings(
     Optional<String> queue,
     Scheduler scheduler,
     OozieSettings oozie) {
-  /** Who runs the merges that nobody asked for. */
+  /** Says what runs the automatic merges: a timer in {@code run}, or Oozie. */
   public enum Scheduler {
     TIMER,
     OOZIE
   }
 
-  /** Makes a script run in the queue. */
+  /** Returns the script with the SET statements that make it run in the queue. */
   public String inQueue(String script) {
     return queue
             .map("SET tez.queue.name=%1$s;\nSET mapreduce.job.queuename=%1$s;\n"::formatted)

@@ -4,13 +4,13 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * The config's {@code oozie} section.
+ * Holds the config's {@code oozie} section.
  *
- * @param user empty for whom the storage takes us for
+ * @param user empty to use the user that accesses the storage
  * @param resourceManager empty for the server's default
- * @param hiveUrl how YARN's workers reach Hive, if not as we do
+ * @param hiveUrl the URL at which YARN's workers reach Hive, if it differs from Combline's
  * @param passwordFile a file on the cluster with Hive's password, which the operator put there
- * @param timeout a merge that runs longer has failed
+ * @param timeout a merge that runs longer counts as failed
  */
 public record OozieSettings(
     Optional<String> url,

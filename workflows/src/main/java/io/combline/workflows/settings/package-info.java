@@ -1,4 +1,4 @@
-/** The config's settings for merges and for Oozie. */
+/** Holds the config's settings for merges and for Oozie. */
 @NullMarked
 package io.combline.workflows.settings;
 

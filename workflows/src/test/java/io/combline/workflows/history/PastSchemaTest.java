@@ -95,7 +95,7 @@ class PastSchemaTest {
         .containsExactlyInAnyOrder(
             "shop.late is left out: its history begins at seqno 7.",
             "shop.off is left out: its history had been turned off.",
-            "shop.left is left out: it was dropped or left the filter at seqno 4.",
+            "shop.left is left out: it was dropped, or no longer selected, at seqno 4.",
             "shop.plain is left out: it has no history of that time.",
             "shop.moved is left out: it has no history of that time.",
             "shop.gone is left out: it has no history, and it was dropped in the source.");
@@ -109,7 +109,7 @@ class PastSchemaTest {
     assertThat(at(5).warnings())
         .singleElement()
         .asString()
-        .contains("storage has nothing left of it");
+        .contains("has since been deleted from storage");
   }
 
   @Test
@@ -126,7 +126,7 @@ class PastSchemaTest {
   }
 
   @Test
-  void aNewHistoryStandsInForADamagedOneFromItsStart() {
+  void aNewHistoryReplacesADamagedOneFromItsStart() {
     long table = table("shop.b");
     History intact = history(table, epoch(1, ROWS, "shop.a"), epoch(5, UNKEPT, "shop.a"));
     History damaged = intact.withStored(intact.stored().withDamage("a file is lost"));

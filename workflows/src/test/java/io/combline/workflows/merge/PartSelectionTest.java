@@ -46,7 +46,7 @@ class PartSelectionTest {
   private static final long PART_BYTES = 64 * 200;
   private static final int PART_ROWS = 200;
 
-  /** How the table's keys look, by the order in which they are made. */
+  /** The kinds of key. Each gives the key of the nth row that is inserted. */
   enum Keys {
     RISING(n -> List.of("" + (n - 500)), Kind.BIGINT),
     FALLING(n -> List.of(BigDecimal.valueOf(500 - n, 2).toPlainString()), Kind.DECIMAL),
@@ -105,15 +105,15 @@ class PartSelectionTest {
           random.ints(0, made).distinct().limit(3).mapToObj(keys.key).toList();
       List<List<String>> added = IntStream.range(made, made + 20).mapToObj(keys.key).toList();
 
-      PartSelection rewrite = plan(updated, added);
+      PartSelection selection = plan(updated, added);
 
       parts.forEach(
           (part, rows) -> {
             if (!Collections.disjoint(rows, updated)) {
-              assertThat(rewrite.parts()).contains(part);
+              assertThat(selection.parts()).contains(part);
             }
           });
-      merge(rewrite, added);
+      merge(selection, added);
     }
     assertThat(parts.keySet()).hasSizeBetween(8, 20).allMatch(part -> part.rows() < 2 * PART_ROWS);
   }
@@ -196,18 +196,20 @@ class PartSelectionTest {
     return PartSelection.plan(fileSet, PART_BYTES, new StoredKeys(storage.source("s"), 1, fileSet));
   }
 
-  private void merge(PartSelection rewrite, List<List<String>> added) {
+  private void merge(PartSelection selection, List<List<String>> added) {
     List<List<String>> rows = new ArrayList<>(added);
-    rewrite.parts().forEach(part -> rows.addAll(parts.remove(part)));
+    selection.parts().forEach(part -> rows.addAll(parts.remove(part)));
     List<SortKey> splitPoints =
-        rewrite.splitPoints().stream().map(key -> new SortKey(schema.columns(), key)).toList();
+        selection.splitPoints().stream().map(key -> new SortKey(schema.columns(), key)).toList();
     assertThat(splitPoints).isSorted();
     rows.stream()
         .collect(
             Collectors.groupingBy(
                 row ->
                     splitPoints.stream()
-                        .filter(fence -> fence.compareTo(new SortKey(schema.columns(), row)) <= 0)
+                        .filter(
+                            splitPoint ->
+                                splitPoint.compareTo(new SortKey(schema.columns(), row)) <= 0)
                         .count()))
         .values()
         .forEach(this::write);

@@ -31,7 +31,7 @@ class ApplicationTest {
   private static final HiveSettings HIVE = new HiveSettings("jdbc:hive2://hs2:10000", null, null);
   private static final HiveSettings SECURED =
       new HiveSettings("jdbc:hive2://hs2:10000/;principal=hive/_HOST@A.B;ssl=true", null, null);
-  private static final MergeSettings PLAIN = policy(2, Optional.empty(), OozieSettings.DEFAULT);
+  private static final MergeSettings PLAIN = merges(2, Optional.empty(), OozieSettings.DEFAULT);
   private static final OozieSettings EVERY_KEY =
       new OozieSettings(
           Optional.of("http://oozie:11000/oozie"),
@@ -45,7 +45,7 @@ class ApplicationTest {
   /** Oozie's default for oozie.service.WorkflowAppService.WorkflowDefinitionMaxLength. */
   private static final int LONGEST_DEFINITION = 100_000;
 
-  private static MergeSettings policy(int lanes, Optional<String> queue, OozieSettings oozie) {
+  private static MergeSettings merges(int lanes, Optional<String> queue, OozieSettings oozie) {
     return new MergeSettings(
         new MergePolicy(Duration.ofHours(1), 1, Duration.ZERO),
         lanes,
@@ -78,14 +78,14 @@ class ApplicationTest {
                     .map(StreamSource::new)
                     .toArray(Source[]::new));
     String source = "s".repeat(40);
-    for (MergeSettings policy :
+    for (MergeSettings merges :
         new MergeSettings[] {
-          policy(lanes, Optional.empty(), OozieSettings.DEFAULT),
-          policy(lanes, Optional.of("root.etl"), EVERY_KEY)
+          merges(lanes, Optional.empty(), OozieSettings.DEFAULT),
+          merges(lanes, Optional.of("root.etl"), EVERY_KEY)
         }) {
       Application application =
           new Application(
-              source, LOCATION + "/deep".repeat(30), lanes == 1 ? HIVE : SECURED, policy);
+              source, LOCATION + "/deep".repeat(30), lanes == 1 ? HIVE : SECURED, merges);
       assertThat(application.files()).hasSize(5);
       for (String xml : application.files().values()) {
         schema.newValidator().validate(new StreamSource(new StringReader(xml)));
@@ -140,13 +140,12 @@ class ApplicationTest {
   void holdsNoPassword(String url, String password, String fix) {
     HiveSettings hive = new HiveSettings(url, null, password);
     Application bare = with(hive);
-    assertThat(bare.obstacles()).singleElement().asString().contains(fix);
+    assertThat(bare.problems()).singleElement().asString().contains(fix);
     Application fixed =
-        new Application("main", LOCATION, hive, policy(2, Optional.empty(), EVERY_KEY));
-    assertThat(fixed.obstacles()).isEmpty();
+        new Application("main", LOCATION, hive, merges(2, Optional.empty(), EVERY_KEY));
+    assertThat(fixed.problems()).isEmpty();
     for (Application application : new Application[] {bare, fixed}) {
-      assertThat(
-              "" + application.files() + application.obstacles() + application.job(Instant.EPOCH))
+      assertThat("" + application.files() + application.problems() + application.job(Instant.EPOCH))
           .doesNotContain("s3cret");
     }
   }

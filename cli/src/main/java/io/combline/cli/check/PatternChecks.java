@@ -2,7 +2,7 @@ package io.combline.cli.check;
 
 import static java.util.stream.Collectors.joining;
 
-import io.combline.cli.check.Prerequisites.Subject;
+import io.combline.cli.check.Prerequisites.CheckResult;
 import io.combline.cli.wiring.Services;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
@@ -27,13 +27,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reports each of a source's patterns that matches no table, with the nearest table's name. */
-final class UnmatchedPatterns {
-  private static final Logger LOG = LoggerFactory.getLogger(UnmatchedPatterns.class);
+/**
+ * Tests a source's table patterns. It warns of each that matches no table, and suggests the nearest
+ * table's name.
+ */
+final class PatternChecks {
+  private static final Logger LOG = LoggerFactory.getLogger(PatternChecks.class);
   private static final String FIX =
       "Spell it as the source does, letter case included, or take it out of the config.";
 
-  /** How each source's refusal of a filter that selects nothing begins. */
+  /** Every kind of source begins its error with these words when the filter selects no table. */
   private static final String NOTHING_SELECTED = "No table of ";
 
   private static final Pattern DATABASE_IN_URL = Pattern.compile("//[^/?]*/([^?]+)");
@@ -44,33 +47,36 @@ final class UnmatchedPatterns {
   private @Nullable List<TableName> selected;
   private @Nullable List<TableName> visible;
 
-  UnmatchedPatterns(Services services, String name) {
+  PatternChecks(Services services, String name) {
     this.source = services.source(name);
     this.settings = services.config().source(name);
   }
 
-  /** The source's own findings, and a warning for each pattern under {@code tables}. */
+  /**
+   * Returns the findings of the source's own check, and a warning for each pattern under {@code
+   * tables} that matches nothing.
+   */
   List<Finding> checkSource() {
     List<Finding> own;
     try {
       own = source.check();
     } catch (ComblineException e) {
-      throw e.getMessage().startsWith(NOTHING_SELECTED) ? explained(e, included()) : e;
+      throw e.getMessage().startsWith(NOTHING_SELECTED) ? withWarnings(e, includeWarnings()) : e;
     }
-    // A source that passes has a table, so a single pattern needs no second look.
+    // A source that passes has selected some table, so a single pattern must have matched.
     boolean passed = own.stream().noneMatch(one -> one.level() == Finding.Level.FAILED);
     if (passed && settings.filter().include().size() <= 1) {
       return own;
     }
     try {
-      return Stream.concat(own.stream(), included().stream()).toList();
+      return Stream.concat(own.stream(), includeWarnings().stream()).toList();
     } catch (ComblineException e) {
       LOG.debug("Cannot list the tables of a source that may have failed its check", e);
       return own;
     }
   }
 
-  private List<Finding> included() {
+  private List<Finding> includeWarnings() {
     return includePatterns().stream()
         .filter(pattern -> !matches(pattern, selected(), this::ignoresCaseOf))
         .filter(pattern -> visible().stream().noneMatch(pattern::matches))
@@ -78,7 +84,10 @@ final class UnmatchedPatterns {
         .toList();
   }
 
-  /** Without a filter, only a URL that names a missing database selects nothing. */
+  /**
+   * Returns the patterns under {@code tables}. If there is no filter and still no table is
+   * selected, the URL must name a missing database, so that name is treated as the pattern.
+   */
   private List<TablePattern> includePatterns() {
     TableFilter filter = settings.filter();
     if (!filter.include().isEmpty() || !filter.exclude().isEmpty() || !selected().isEmpty()) {
@@ -94,19 +103,22 @@ final class UnmatchedPatterns {
             .toList();
   }
 
-  /** Adds a warning for each pattern under {@code exclude}, for which it lists every table. */
-  static Subject withExclusions(Services services, Subject source) {
+  /**
+   * Adds a warning for each pattern under {@code exclude} that matches nothing. To do so, it lists
+   * every table of the source.
+   */
+  static CheckResult withExclusions(Services services, CheckResult source) {
     if (source.fault().isPresent()) {
       return source;
     }
-    List<Finding> warnings = new UnmatchedPatterns(services, source.name()).excluded();
-    return new Subject(
+    List<Finding> warnings = new PatternChecks(services, source.name()).excludeWarnings();
+    return new CheckResult(
         source.name(),
         Stream.concat(source.findings().stream(), warnings.stream()).toList(),
         source.fault());
   }
 
-  private List<Finding> excluded() {
+  private List<Finding> excludeWarnings() {
     return settings.filter().exclude().stream()
         .filter(pattern -> !matches(pattern, visible(), table -> !source.selects(table)))
         .filter(pattern -> !namesColumn(pattern))
@@ -143,16 +155,16 @@ final class UnmatchedPatterns {
     try {
       rules.check(source, copied);
     } catch (ComblineException e) {
-      throw explained(e, warnings);
+      throw withWarnings(e, warnings);
     }
     return warnings;
   }
 
   /**
-   * For a pattern that matches no selected table.
+   * Returns the warning for a pattern that matches no selected table.
    *
-   * @param key where the config has it
-   * @param tables all that the user can see
+   * @param key the config key under which the pattern is written
+   * @param tables all the tables that the user can see
    */
   static Finding warning(TablePattern pattern, String key, Collection<TableName> tables) {
     String subject = "The pattern %s under %s".formatted(pattern, key);
@@ -169,18 +181,20 @@ final class UnmatchedPatterns {
         .orElseGet(() -> Finding.warning(subject + " matches no table.", FIX));
   }
 
-  /** Puts the warnings between a refusal's cause and its fix. */
-  private static ComblineException explained(ComblineException refusal, List<Finding> warnings) {
-    if (warnings.isEmpty() || refusal.fault() != Fault.USER) {
-      return refusal;
+  /** Inserts the warnings between an error's cause and its fix. */
+  private static ComblineException withWarnings(ComblineException error, List<Finding> warnings) {
+    if (warnings.isEmpty() || error.fault() != Fault.USER) {
+      return error;
     }
     return ComblineException.user(
-        refusal.summary()
+        error.summary()
             + warnings.stream().map(Finding::text).collect(joining("\n", "\n", ""))
-            + refusal.getMessage().substring(refusal.summary().length()));
+            + error.getMessage().substring(error.summary().length()));
   }
 
   /**
+   * Whether a pattern matches any of the tables.
+   *
    * @param inAnyCase whether a pattern in another letter case has the same effect on a table
    */
   private static boolean matches(
@@ -209,7 +223,7 @@ final class UnmatchedPatterns {
     return selected;
   }
 
-  /** Every table that the source's user can see, whatever the filter says. */
+  /** Returns every table that the source's user can see, whatever the filter says. */
   List<TableName> visible() {
     if (visible == null) {
       visible =
@@ -222,11 +236,11 @@ final class UnmatchedPatterns {
 
   private List<TableName> unfiltered() {
     TableFilter all = TableFilter.of(List.of("*.*"), List.of());
-    try (Source wide =
+    try (Source unfiltered =
         Sources.open(
             new SourceSettings(
                 settings.name(), settings.url(), settings.user(), settings.password(), all))) {
-      return names(wide);
+      return names(unfiltered);
     }
   }
 
