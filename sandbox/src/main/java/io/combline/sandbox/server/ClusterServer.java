@@ -59,7 +59,7 @@ public final class ClusterServer {
     ClusterFolder plain = workspace.plain();
     System.setProperty("java.io.tmpdir", plain.scratch().toString());
     boolean fresh = prepareFirstStart();
-    HiveSettings.write(plain, port);
+    HiveSiteFiles.write(plain, port);
 
     FutureTask<MiniDFSCluster> hdfs =
         new FutureTask<>(() -> Hdfs.start(plain.hdfs(), port + 1, fresh));

@@ -15,8 +15,8 @@ import org.apache.hadoop.conf.Configuration;
  * Writes the site files, which Hive and Tez read from the class path. Whatever decides a query's
  * plan or result keeps Hive's default, so that a query that works here works on a real cluster.
  */
-final class HiveSettings {
-  private HiveSettings() {}
+final class HiveSiteFiles {
+  private HiveSiteFiles() {}
 
   static void write(ClusterFolder folder, int port) throws IOException {
     Configuration site = new Configuration(false);
