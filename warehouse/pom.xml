@@ -19,11 +19,15 @@
     </dependency>
     <dependency>
       <groupId>io.combline</groupId>
-      <artifactId>combline-hdfs-writer</artifactId>
+      <artifactId>combline-changes</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.combline</groupId>
-      <artifactId>combline-hive-ddl</artifactId>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.velocity</groupId>
+      <artifactId>velocity-engine-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

@@ -71,7 +71,8 @@ record Apply(Rig rig, Dialect target, boolean spread) {
                 Duration.ZERO,
                 Duration.ZERO),
             deployment.source(0),
-            folder);
+            folder.location(),
+            new StoredSource(folder));
     List<TypedRow> lines = new ArrayList<>();
     new StoredSource(folder)
         .at(after)

@@ -27,7 +27,7 @@ class ArchitectureTest {
           "hive",
           List.of("core"),
           "warehouse",
-          List.of("core", "hdfs", "hive"),
+          List.of("core", "changes"),
           "workflows",
           List.of("core", "hdfs", "hive"),
           "changes",

@@ -1,5 +1,6 @@
 package io.combline.cli;
 
+import io.combline.changes.StoredSource;
 import io.combline.cli.config.Config;
 import io.combline.core.model.Renames;
 import io.combline.core.spi.Progress;
@@ -54,7 +55,13 @@ final class Intercepted implements AutoCloseable {
                 new FolderStorage(folder),
                 Optional.empty(),
                 config.targets().stream()
-                    .map(target -> wrap(Target.class, new Warehouse(target, name, folder), before))
+                    .map(
+                        target ->
+                            wrap(
+                                Target.class,
+                                new Warehouse(
+                                    target, name, folder.location(), new StoredSource(folder)),
+                                before))
                     .toList(),
                 config.policy(),
                 Progress.NONE,

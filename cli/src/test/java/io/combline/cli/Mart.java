@@ -3,9 +3,14 @@ package io.combline.cli;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.combline.changes.StoredSource;
+import io.combline.core.model.TargetSettings;
+import io.combline.core.spi.Target;
+import io.combline.hdfs.io.SourceFolder;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
+import io.combline.warehouse.Warehouse;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -18,15 +23,21 @@ import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
 
 /**
- * A target on a real server, read with none of Combline's code.
+ * A SQL warehouse on a real server, read with none of Combline's code.
  *
  * @param port the server's, or a relay's to it
  */
-record Mart(String name, String dialect, Database server, String database, int port, String user) {
+record Mart(String name, String dialect, Database server, String database, int port, String user)
+    implements TestTarget {
   static Mart postgres() {
     return new Mart("pg", "postgresql", TestServers.warehouses().get(0), "postgres");
   }
 
+  static Mart mariaDb() {
+    return new Mart("maria", "mariadb", TestServers.warehouses().get(1), "");
+  }
+
+  /** Combline is configured for SingleStore, and finds MariaDB. */
   static Mart singleStore() {
     return new Mart("maria", "singlestore", TestServers.warehouses().get(1), "");
   }
@@ -38,7 +49,7 @@ record Mart(String name, String dialect, Database server, String database, int p
     return new Mart("gp", "greenplum", server, database);
   }
 
-  /** One whose DDL is part of a transaction, and one whose is not. */
+  /** Returns one warehouse whose DDL is part of a transaction, and one whose DDL is not. */
   static List<Mart> both() {
     return List.of(postgres(), singleStore());
   }
@@ -52,11 +63,13 @@ record Mart(String name, String dialect, Database server, String database, int p
     return new Mart(name, dialect, server, database, port, other);
   }
 
-  Mart through(Relay relay) {
+  @Override
+  public Mart through(Relay relay) {
     return new Mart(name, dialect, server, database, relay.port(), user);
   }
 
-  String keys() {
+  @Override
+  public String keys() {
     return "url: '%s', dialect: %s, user: %s"
         .formatted(
             server.jdbcUrl().replace(":" + server.port(), ":" + port) + database, dialect, user);
@@ -96,18 +109,57 @@ record Mart(String name, String dialect, Database server, String database, int p
     }
   }
 
-  /** What status says of it, for each source. */
-  List<JsonNode> status(Project project) {
-    return project
-        .status()
-        .get("targets")
-        .valueStream()
-        .filter(one -> one.get("target").asText().equals(name))
-        .toList();
+  @Override
+  public int serverPort() {
+    return server.port();
   }
 
-  /** The table's identity in the server, which a swap changes. */
-  String fileOf(String table) {
+  @Override
+  public Target open(TargetSettings settings, String source, SourceFolder folder) {
+    return new Warehouse(settings, source, folder.location(), new StoredSource(folder));
+  }
+
+  @Override
+  public boolean isInMidBatch(String sent) {
+    return sent.contains("TEMPORARY TABLE");
+  }
+
+  @Override
+  public List<String> column(String table, String column) {
+    return query("SELECT " + column + " FROM " + table).stream().map(row -> row.get(0)).toList();
+  }
+
+  @Override
+  public BankReader readBank(String schema) throws SQLException {
+    Connection connection = connect();
+    return new BankReader() {
+      @Override
+      public List<String> sums() throws SQLException {
+        try (Statement statement = connection.createStatement();
+            ResultSet row = statement.executeQuery(Bank.sumQuery(table -> schema + "." + table))) {
+          row.next();
+          return List.of(row.getString(1), row.getString(2));
+        }
+      }
+
+      @Override
+      public void close() throws IOException {
+        try {
+          connection.close();
+        } catch (SQLException e) {
+          throw new IOException(e);
+        }
+      }
+    };
+  }
+
+  @Override
+  public List<List<String>> conflicts(String schema) {
+    return query("SELECT * FROM " + schema + ".combline_conflicts");
+  }
+
+  @Override
+  public String identityOf(String table) {
     return value(
         server.isPostgres()
             ? "SELECT '%s'::regclass::oid".formatted(table)
@@ -115,8 +167,9 @@ record Mart(String name, String dialect, Database server, String database, int p
                 .formatted(table.replace('.', '/')));
   }
 
-  /** All that a source has here, but for its ledgers and the dropped tables that are kept. */
-  List<String> tables(String source) {
+  /** Leaves out Combline's own tables and the dropped tables that are kept. */
+  @Override
+  public List<String> tables(String source) {
     return allTables(source).stream().filter(name -> !isKept(name)).toList();
   }
 
@@ -143,7 +196,8 @@ record Mart(String name, String dialect, Database server, String database, int p
     return server.isPostgres() ? '"' + identifier + '"' : Schema.quote(identifier);
   }
 
-  void assertEqual(List<Oracle.Pair> pairs) {
+  @Override
+  public void assertEqual(List<Oracle.Pair> pairs) {
     assertThat(pairs).isNotEmpty();
     SoftAssertions softly = new SoftAssertions();
     pairs.forEach(
@@ -188,7 +242,7 @@ record Mart(String name, String dialect, Database server, String database, int p
         rows.stream().map(row -> row.subList(0, width)).toList());
   }
 
-  /** As Hive would name the type, where that matters to the comparison. */
+  /** Names a type as Hive would, where that matters to the comparison. */
   private static String kind(String type) {
     return switch (type.equals("tinyint(1)") ? "bool" : type.replaceAll("\\(.*", "")) {
       case "bool" -> "boolean";

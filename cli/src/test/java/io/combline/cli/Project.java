@@ -98,7 +98,7 @@ final class Project {
   }
 
   /** Adds or changes a target, with further keys such as {@code interval: 1s}. */
-  Project target(Mart mart, String... keys) {
+  Project target(TestTarget mart, String... keys) {
     targets.put(
         mart.name(),
         mart.name()
@@ -110,7 +110,7 @@ final class Project {
   }
 
   /** Every table of the sources is in the target with just its rows, and there is no other. */
-  void assertEqualsSources(Mart mart) {
+  void assertEqualsSources(TestTarget mart) {
     List<Oracle.Pair> pairs =
         pairs(
             mart.status(this).stream()

@@ -1,21 +1,14 @@
 package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.combline.cli.config.Config;
 import io.combline.core.ComblineException;
+import io.combline.core.spi.Target;
 import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.TestServers;
-import io.combline.warehouse.Warehouse;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
@@ -23,12 +16,13 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A target's batches are whole, and apply once, whatever is cut off when. */
+/**
+ * A warehouse's batches are whole, and apply once, at whichever statement the connection is cut.
+ */
 class TargetCrashIT {
   private static final Pattern STATEMENT =
       Pattern.compile(
@@ -51,41 +45,6 @@ class TargetCrashIT {
 
   private String sumQuery() {
     return Bank.sumQuery(table -> schema + "." + table);
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void theSumOfTwoTablesHoldsThroughBatchesAndAlters(Mart mart) throws Exception {
-    start(mart);
-    project.run("sync");
-    List<List<String>> sums = Collections.synchronizedList(new ArrayList<>());
-    try (Running run = project.start("run");
-        Connection reading = mart.connect();
-        Load transfers = Load.of(bank, Bank::transfer);
-        Load reader =
-            new Load(
-                Duration.ofMillis(1),
-                () -> {
-                  try (ResultSet row = reading.createStatement().executeQuery(sumQuery())) {
-                    row.next();
-                    sums.add(List.of(row.getString(1), row.getString(2)));
-                  }
-                })) {
-      for (String change :
-          List.of(
-              "ADD COLUMN note VARCHAR(10) DEFAULT 'none'",
-              "ADD COLUMN first INT FIRST",
-              "MODIFY id BIGINT",
-              "DROP COLUMN note")) {
-        bank.execute("ALTER TABLE savings " + change);
-        project.run("sync");
-      }
-    }
-    assertThat(sums.stream().map(sum -> sum.get(0))).containsOnly(Bank.TOTAL);
-    List<Long> saved = sums.stream().map(sum -> Long.valueOf(sum.get(1))).toList();
-    assertThat(saved).as("the target never steps back").isSorted();
-    assertThat(saved.stream().distinct()).hasSizeGreaterThan(3);
-    assertEndsEqual(mart);
   }
 
   /** The connection is cut once between each pair of kinds of statement. */
@@ -136,7 +95,7 @@ class TargetCrashIT {
     Config config = Config.load(project.config(), project.environment);
     String source = config.sourceNames().get(0);
     try (Storage storage = Storage.open(project.storage())) {
-      Warehouse target = new Warehouse(config.targets().get(0), source, storage.source(source));
+      Target target = mart.open(config.targets().get(0), source, storage.source(source));
       while (true) {
         AtomicReference<String> last = new AtomicReference<>("");
         AtomicBoolean cut = new AtomicBoolean();
@@ -166,60 +125,6 @@ class TargetCrashIT {
         assertThat(failure).isInstanceOf(ComblineException.class);
       }
     }
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void twoProcessesCannotApplyOneBatchTwice(Mart mart) throws Exception {
-    start(mart);
-    project.run("sync");
-    try (Relay relay = new Relay(mart.server().port());
-        Storage storage = Storage.open(project.storage())) {
-      bank.transact(Bank.transfer(random));
-      relay.down();
-      project.target(mart.through(relay)).attempt("sync").expect(3);
-      Config config = Config.load(project.config(), project.environment);
-      String source = config.sourceNames().get(0);
-      // The deposed one has read the position, and stalls while its successor applies the batch.
-      AtomicReference<Outcome> successor = new AtomicReference<>();
-      relay.observe(
-          sent -> {
-            if (sent.contains("TEMPORARY TABLE") && successor.get() == null) {
-              successor.set(project.target(mart).attempt("sync"));
-            }
-          });
-      relay.up();
-      Warehouse deposed = new Warehouse(config.targets().get(0), source, storage.source(source));
-      assertThatThrownBy(() -> deposed.deliver(project.state(source), true))
-          .hasMessageContaining("Another process");
-      successor.get().expect(0);
-    }
-    assertEndsEqual(mart);
-  }
-
-  @Tag("long")
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void survivesFiftyKillsUnderLoad(Mart mart) throws Exception {
-    start(mart);
-    project.set("merge", "{interval: 1s, grace: 0s}").run("sync");
-    try (Load transfers = Load.of(bank, Bank::transfer)) {
-      for (int kill = 0; kill < 50; kill++) {
-        try (Spawned run = project.spawn("256m", "run")) {
-          run.awaitLog("following the source");
-          Thread.sleep(random.nextInt(3000));
-          run.signal("KILL");
-          run.awaitEnd();
-        }
-        Files.deleteIfExists(
-            Path.of(project.storageFolder(), schema.replaceAll("_.*", ""), "owner"));
-        assertThat(mart.value(sumQuery())).isEqualTo(Bank.TOTAL);
-      }
-    }
-    assertEndsEqual(mart);
-    assertThat(project.state(schema.replaceAll("_.*", "")).sourceTables())
-        .as("none was copied again")
-        .allMatch(table -> table.lastVersion() == 1);
   }
 
   private void assertEndsEqual(Mart mart) {

@@ -3,24 +3,16 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.cli.config.Config;
-import io.combline.core.model.SourceState;
-import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
-import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.TestServers;
-import io.combline.warehouse.Warehouse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -55,30 +47,6 @@ class TargetFaultsIT {
     return mart.value("SELECT count(*) FROM " + copy(table));
   }
 
-  /** Gets the source's changes into storage, and not yet into the target. */
-  private void capture(Mart mart) throws Exception {
-    try (Relay relay = new Relay(mart.server().port())) {
-      relay.down();
-      project.target(mart.through(relay)).attempt("sync").expect(3);
-    }
-    project.target(mart);
-  }
-
-  /** Gives the target one batch, and its tables' rows by name. */
-  private Map<String, TargetProgress.TableProgress> deliver(SourceState state) {
-    Config config = Config.load(project.config(), project.environment);
-    try (Storage storage = Storage.open(project.storage())) {
-      TargetProgress progress =
-          new Warehouse(config.targets().get(0), source, storage.source(source))
-              .deliver(state, true);
-      return state.sourceTables().stream()
-          .collect(
-              Collectors.toMap(
-                  table -> table.name().table(),
-                  table -> progress.table(table.id()).orElseThrow()));
-    }
-  }
-
   @ParameterizedTest
   @MethodSource("io.combline.cli.Mart#both")
   void twelveLockedTablesCostOneTimeoutAndNoRepetition(Mart mart) throws Exception {
@@ -86,7 +54,7 @@ class TargetFaultsIT {
     List<String> all = Stream.concat(Stream.of("a", "z"), locked.stream()).toList();
     start(mart, all);
     all.forEach(table -> shop.execute("INSERT INTO " + table + " (id) VALUES (2)"));
-    capture(mart);
+    AbstractTargetIT.captureOnly(project, mart);
     List<String> sent = new CopyOnWriteArrayList<>();
     try (Relay relay = new Relay(mart.server().port());
         Connection holder = mart.connect();
@@ -100,7 +68,8 @@ class TargetFaultsIT {
       }
       relay.observe(sent::add);
       project.target(mart.through(relay));
-      Map<String, TargetProgress.TableProgress> rows = deliver(project.state(source));
+      Map<String, TargetProgress.TableProgress> rows =
+          AbstractTargetIT.deliver(project, mart, source, project.state(source));
       assertThat(locked).allMatch(table -> rows.get(table).reason().contains("timeout"));
     }
     assertThat(Stream.of("a", "z").map(table -> count(mart, table))).containsOnly("2");
@@ -211,7 +180,7 @@ class TargetFaultsIT {
         "INSERT INTO fits VALUES (4, NULL, REPEAT('\\n', 5000000)), (5, NULL, CONCAT('a', REPEAT('😀', 1200000)))",
         "INSERT INTO large VALUES (2, REPEAT('123456', 1000000), NULL)",
         "INSERT INTO huge VALUES (2, REPEAT('12345678', 6000000), NULL)");
-    capture(mart);
+    AbstractTargetIT.captureOnly(project, mart);
     try (Spawned sync = project.spawn("128m", "sync")) {
       assertThat(sync.awaitEnd().expect(1).out())
           .contains(
@@ -222,47 +191,5 @@ class TargetFaultsIT {
     String digests = "SELECT id, md5(bytes), md5(note) FROM ";
     assertThat(mart.query(digests + copy("fits")))
         .containsExactlyInAnyOrderElementsOf(shop.query(digests + "fits"));
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void nothingOfADamagedTableIsTakenIn(Mart mart) throws Exception {
-    List<String> all = List.of("altered", "marked", "sound");
-    start(mart, all);
-    for (String table : all) {
-      shop.execute("INSERT INTO " + table + " (id, note) VALUES (2, 'due'), (3, '" + table + "')");
-    }
-    capture(mart);
-    try (Stream<Path> files = Files.walk(Path.of(project.storageFolder()))) {
-      for (Path file : files.filter(path -> path.toString().endsWith(".csv")).toList()) {
-        Files.writeString(file, Files.readString(file).replace("altered", "changed"));
-      }
-    }
-    SourceState state = project.state(source);
-    Map<Long, Table> tables = new HashMap<>(state.tables());
-    tables.replaceAll(
-        (id, table) ->
-            table.name().table().equals("marked")
-                ? table.withServed(table.served().withDamage("a file is lost"))
-                : table);
-
-    Map<String, TargetProgress.TableProgress> rows =
-        deliver(
-            new SourceState(
-                state.identity(),
-                state.commit(),
-                state.seqno(),
-                state.position(),
-                state.lastTableId(),
-                tables,
-                state.retired(),
-                state.histories(),
-                state.withoutHive(),
-                state.dropped(),
-                state.server()));
-
-    assertThat(rows.get("marked").reason()).contains("a file is lost");
-    assertThat(rows.get("altered").reason()).contains(".csv");
-    assertThat(all.stream().map(table -> count(mart, table))).containsExactly("1", "1", "3");
   }
 }

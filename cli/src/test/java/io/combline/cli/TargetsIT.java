@@ -23,8 +23,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -34,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+/** What is particular to SQL warehouses. {@link AbstractTargetIT} has what every target must do. */
 class TargetsIT {
   @TempDir Path folder;
   private Schema shop;
@@ -160,71 +159,6 @@ class TargetsIT {
     assertThat(copiesMade()).containsOnly(1);
   }
 
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void oddValuesMayBeKeysAndDuplicates(Mart mart) {
-    create(
-        Project.withoutHive(folder).target(mart),
-        TestServers.oldPostgres(),
-        "CREATE TABLE bag (x float8, y float4, z text, flag bool)",
-        "ALTER TABLE bag REPLICA IDENTITY FULL",
-        "CREATE TABLE days (day date, name text, n int, PRIMARY KEY (day, name))",
-        "CREATE TABLE combline_position (id int PRIMARY KEY)",
-        "CREATE TABLE s (id int PRIMARY KEY)",
-        "INSERT INTO bag VALUES (0, 0.1, 'a', true), (0, 0.1, 'a ', true), (0, 0.1, 'a', true), (0, 0.1, 'A', true), (NULL, NULL, NULL, NULL)",
-        "INSERT INTO days VALUES ('2020-01-01', 'a', 1), ('2020-01-01', 'a ', 2), ('2020-01-01', 'A', 3)");
-    assertSyncs(mart);
-    shop.execute(
-        "INSERT INTO bag SELECT x, y, '', false FROM unnest('{-0, 0, NaN, NaN, Infinity}'::float8[]) x, unnest('{3.4028235e38, 1e-45}'::float4[]) y",
-        "DELETE FROM bag WHERE ctid = '(0,1)' OR z IS NULL",
-        "INSERT INTO s VALUES (1)",
-        "UPDATE days SET n = 9 WHERE name = 'a'");
-    assertSyncs(mart);
-    shop.execute(
-        "DELETE FROM bag WHERE x::text = '-0' OR ctid IN (SELECT min(ctid) FROM bag WHERE x = 'NaN')",
-        "INSERT INTO days VALUES ('infinity', 'a', 1), ('-infinity', 'a', 2)");
-    assertSyncs(mart);
-    shop.execute("UPDATE days SET n = 5 WHERE day = 'infinity' OR name = 'a '");
-    assertSyncs(mart);
-    project.run("verify");
-    assertThat(mart.status(project).get(0).get("conflicts").asLong()).isZero();
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void schemaChangesFollowWithoutANewCopy(Mart mart) {
-    start(
-        mart,
-        "CREATE TABLE a (id INT PRIMARY KEY, x INT, y FLOAT, xmin DATE)",
-        "CREATE TABLE b (n INT)",
-        "INSERT INTO a VALUES (1, 1, 0.1, '2020-01-01'), (2, 2, 2, NULL)",
-        "INSERT INTO b VALUES (1), (1)");
-    String before = mart.fileOf(copy("a"));
-    for (String change :
-        List.of(
-            "ALTER TABLE a ADD note VARCHAR(30) DEFAULT 'it''s; \\\\ ? {fn x} $t;', ADD bytes VARBINARY(4) DEFAULT x'005c27', RENAME COLUMN x TO z",
-            "ALTER TABLE a MODIFY y DOUBLE, MODIFY z VARCHAR(20), MODIFY xmin DATETIME",
-            "ALTER TABLE a RENAME COLUMN z TO note, RENAME COLUMN note TO z",
-            "ALTER TABLE b ADD price DECIMAL(5,2) DEFAULT 1.5 FIRST",
-            "RENAME TABLE a TO c, b TO a, c TO b",
-            "RENAME TABLE a TO c, b TO a, c TO b")) {
-      // Retires the files, so that only a new copy could load a table.
-      project.run("merge");
-      shop.execute(change);
-      String bag = shop.columns("a").size() < 3 ? "a" : "b";
-      shop.execute(
-          "INSERT INTO %s SELECT * FROM %1$s".formatted(bag), "DELETE FROM " + bag + " LIMIT 1");
-      assertSyncs(mart);
-      if (change.contains("ADD note")) {
-        assertThat(mart.fileOf(copy("a"))).as("altered in place").isEqualTo(before);
-      }
-    }
-    assertThat(project.state(source).sourceTables())
-        .allMatch(table -> table.served().origin() == 1);
-    shop.execute("DROP TABLE b", "TRUNCATE a", "INSERT INTO a (id) VALUES (7)");
-    assertSyncs(mart);
-  }
-
   @Test
   void usersViewsAndGrantsOutlastACopyAndOtherTablesAreLeftAlone() {
     Mart mart = Mart.postgres();
@@ -233,7 +167,7 @@ class TargetsIT {
         "CREATE TABLE t (id INT PRIMARY KEY)",
         "CREATE TABLE plain (id INT PRIMARY KEY)",
         "INSERT INTO t VALUES (1)");
-    String plain = mart.fileOf(copy("plain"));
+    String plain = mart.identityOf(copy("plain"));
     mart.execute(
         "CREATE VIEW " + copy("report") + " AS SELECT id FROM " + copy("t"),
         "GRANT SELECT ON " + copy("plain") + " TO PUBLIC",
@@ -242,7 +176,7 @@ class TargetsIT {
     project.run("sync");
     project.run("recopy", "t", "plain");
     assertThat(mart.value("SELECT sum(id) FROM " + copy("report"))).isEqualTo("3");
-    assertThat(mart.fileOf(copy("plain"))).as("the same table").isEqualTo(plain);
+    assertThat(mart.identityOf(copy("plain"))).as("the same table").isEqualTo(plain);
     assertThat(
             mart.value("SELECT relacl FROM pg_class WHERE oid = '" + copy("plain") + "'::regclass"))
         .contains(",=r/");
@@ -258,33 +192,6 @@ class TargetsIT {
     mart.execute(
         "DROP VIEW " + copy("report"), "DROP TABLE " + copy("mine") + ", " + copy("plain"));
     assertSyncs(mart);
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void aSnapshotIsSwappedWhole(Mart mart) throws Exception {
-    create(
-        Project.withoutHive(folder).target(mart),
-        TestServers.mariaDb(),
-        "CREATE TABLE sale (n INT)",
-        "INSERT INTO sale VALUES (1), (2)");
-    project
-        .set(
-            "snapshots",
-            "{sales: {source: %s, query: 'SELECT n FROM %s.sale'}}".formatted(source, shop.name()))
-        .run("sync");
-    Set<String> seen = ConcurrentHashMap.newKeySet();
-    try (Load reader =
-        new Load(
-            Duration.ZERO,
-            () -> seen.add(mart.value("SELECT sum(n) FROM " + source + "_snapshots.sales")))) {
-      for (String sum : List.of("3", "30", "300")) {
-        project.run("sync");
-        await().until(() -> seen.contains(sum));
-        shop.execute("UPDATE sale SET n = 10 * n");
-      }
-    }
-    assertThat(seen).containsOnly("3", "30", "300");
   }
 
   @Test
@@ -372,26 +279,6 @@ class TargetsIT {
     assertThat(project.attempt("sync").expect(2).err()).contains("was started without Hive");
   }
 
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void aNewStorageReplacesTheTablesButAnotherOneIsRefused(Mart mart) {
-    start(
-        mart,
-        "CREATE TABLE t (id INT PRIMARY KEY)",
-        "CREATE TABLE gone (id INT)",
-        "INSERT INTO t VALUES (1)");
-    project.run("remove", source, "--yes");
-    assertThat(mart.value("SELECT id FROM " + copy("t"))).isEqualTo("1");
-    shop.execute("DROP TABLE gone", "UPDATE t SET id = 2");
-    project.run("resume", source);
-    assertSyncs(mart);
-
-    shop.execute("DELETE FROM t");
-    assertThat(project.set("storage", project.storage() + "2").attempt("sync").expect(3).err())
-        .contains("is fed by a source");
-    assertThat(mart.value("SELECT id FROM " + copy("t"))).isEqualTo("2");
-  }
-
   @Test
   void aRestoredStorageIsLoadedAgainEvenIfItHasOvertakenTheTarget() throws IOException {
     Mart mart = Mart.postgres();
@@ -436,20 +323,6 @@ class TargetsIT {
     assertSyncs(mart);
     assertThat(project.state(source).sourceTables())
         .allMatch(table -> table.served().origin() == 1);
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.combline.cli.Mart#both")
-  void aTableMovesToAnotherSchemaWithoutANewCopy(Mart mart) {
-    start(mart, "CREATE TABLE t (id INT PRIMARY KEY)");
-    shop.execute("INSERT INTO t VALUES (1)");
-    project.run("sync");
-    project.run("merge");
-    project.set(source, "rename", "{" + shop.name() + ": store}");
-    shop.execute("INSERT INTO t VALUES (2)");
-    assertSyncs(mart);
-    assertThat(mart.value("SELECT sum(id) FROM " + source + "_store.t")).isEqualTo("3");
-    assertThat(copiesMade()).containsExactly(1);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.combline.warehouse;
 
+import io.combline.changes.StoredSource;
 import io.combline.core.model.Finding;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
@@ -7,61 +8,95 @@ import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetSettings;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Target;
-import io.combline.hdfs.io.SourceFolder;
+import io.combline.core.util.Clock;
+import io.combline.warehouse.batch.BatchMemory;
+import io.combline.warehouse.batch.WarehouseBatch;
+import io.combline.warehouse.dialect.WarehouseDialect;
+import io.combline.warehouse.dialect.WarehouseDialects;
+import io.combline.warehouse.jdbc.WarehouseConnection;
+import io.combline.warehouse.jdbc.WarehouseConnector;
+import io.combline.warehouse.offsets.SourceOffset;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A PostgreSQL, Greenplum, Vertica or SingleStore server, as the target of one source. */
+/** A PostgreSQL, Greenplum, Vertica, SingleStore or MariaDB server, as the target of one source. */
 public final class Warehouse implements Target {
   private final TargetSettings settings;
-  private final Connector connector;
+  private final WarehouseConnector connector;
   private final String source;
-  private final SourceFolder folder;
-  private final Pace pace = new Pace();
-  private volatile @Nullable Session delivering;
+  private final URI location;
+  private final StoredSource storage;
+  private final BatchMemory memory = new BatchMemory(Clock.SYSTEM);
+  private volatile @Nullable WarehouseConnection delivering;
 
-  /** Opens no connection yet. */
-  public Warehouse(TargetSettings settings, String source, SourceFolder folder) {
-    this.settings = settings;
-    this.connector = new Connector(settings);
-    this.source = source;
-    this.folder = folder;
+  /**
+   * Opens no connection yet.
+   *
+   * @param location the source's folder in storage. The target records it, and refuses a source of
+   *     the same name from another
+   */
+  public Warehouse(TargetSettings settings, String source, URI location, StoredSource storage) {
+    this(settings, WarehouseDialects.named(settings.dialect()), source, location, storage);
   }
 
-  /** Throws if the dialect, the URL and the driver do not go together. Needs no connection. */
+  /** Uses the given dialect in place of the one that the settings name. */
+  public Warehouse(
+      TargetSettings settings,
+      WarehouseDialect dialect,
+      String source,
+      URI location,
+      StoredSource storage) {
+    this.settings = settings;
+    this.connector = new WarehouseConnector(settings, dialect);
+    this.source = source;
+    this.location = location;
+    this.storage = storage;
+  }
+
+  /** Returns a dialect's name in its usual spelling, and throws if there is no such dialect. */
+  public static String dialectName(String name) {
+    return WarehouseDialects.named(name).name();
+  }
+
+  /** Throws if the dialect, the URL and the driver do not go together. It needs no connection. */
   public static void validate(TargetSettings settings) {
-    new Connector(settings).dialect();
+    WarehouseDialects.named(settings.dialect()).driver(settings);
   }
 
   /**
-   * Tests the login and what else the dialect can show, and writes nothing. Throws if it cannot log
+   * Tests the prerequisites that the dialect can show, and writes nothing. Throws if it cannot log
    * in.
    */
   public static List<Finding> check(TargetSettings settings) {
-    Connector connector = new Connector(settings);
-    try (Session session = Session.open(connector)) {
+    WarehouseDialect configured = WarehouseDialects.named(settings.dialect());
+    try (WarehouseConnection connection =
+        WarehouseConnection.open(new WarehouseConnector(settings, configured))) {
+      String actual = connection.dialect().name();
       List<Finding> findings = new ArrayList<>();
       findings.add(
           Finding.ok(
-              session.dialect() == connector.dialect()
-                  ? "Logged in to " + session.dialect() + "."
+              actual.equals(configured.name())
+                  ? "Logged in to " + actual + "."
                   : "Logged in to %s, so the clauses that only %s has are left out."
-                      .formatted(session.dialect(), connector.dialect())));
-      findings.add(transport(session));
-      session.query(
-          "obstacles",
-          Map.of(),
-          row -> findings.add(Finding.failed(row.getString(1), row.getString(2))));
+                      .formatted(actual, configured.name())));
+      findings.add(checkTls(connection));
+      findings.addAll(
+          connection.list(
+              connection.dialect().missingPrerequisites(),
+              row -> Finding.failed(row.getString(1), row.getString(2))));
       return findings;
     }
   }
 
-  private static Finding transport(Session session) {
+  private static Finding checkTls(WarehouseConnection connection) {
     List<String> versions = new ArrayList<>();
-    // Vertica is not asked, and Greenplum 6 cannot answer.
-    session.refusal(() -> versions.addAll(session.list("transport", row -> row.getString(2))));
+    // Vertica is not asked, and on Greenplum 6 the query fails.
+    connection.tryStep(
+        () ->
+            versions.addAll(
+                connection.list(connection.dialect().tlsVersion(), row -> row.getString(2))));
     if (versions.isEmpty()) {
       return Finding.ok("The server does not tell whether the connection uses TLS.");
     }
@@ -77,11 +112,16 @@ public final class Warehouse implements Target {
   }
 
   @Override
-  public TargetProgress deliver(SourceState state, boolean insist) {
-    pace.startBatch(insist);
-    try (Session session = Session.open(connector)) {
-      delivering = session;
-      return Batch.of(session, source, folder, state, pace).run();
+  public TargetProgress deliver(SourceState state, boolean retryFailedTables) {
+    memory.startBatch(retryFailedTables);
+    try (WarehouseConnection connection = WarehouseConnection.open(connector)) {
+      delivering = connection;
+      return new WarehouseBatch(
+              connection,
+              SourceOffset.of(source, location, storage.commits(), state),
+              storage.at(state),
+              memory)
+          .run();
     } finally {
       delivering = null;
     }
@@ -89,16 +129,16 @@ public final class Warehouse implements Target {
 
   @Override
   public void read(Table table, RowSink sink) {
-    try (Session session = Session.open(connector)) {
-      TableScan.read(session, source, table, sink);
+    try (WarehouseConnection connection = WarehouseConnection.open(connector)) {
+      TargetTableReader.read(connection, source, table, sink);
     }
   }
 
   @Override
   public void cancel() {
-    Session session = delivering;
-    if (session != null) {
-      session.abort();
+    WarehouseConnection connection = delivering;
+    if (connection != null) {
+      connection.abort();
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.combline.cli.config;
 
 import io.combline.core.model.TargetSettings;
-import io.combline.warehouse.Dialect;
 import io.combline.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,7 +30,7 @@ final class TargetsReader {
         new TargetSettings(
             name,
             target.required("url", "jdbc:postgresql://dwh:5432/dwh").strip(),
-            target.parsed("dialect", Dialect::named).orElseThrow().toString(),
+            target.parsed("dialect", Warehouse::dialectName).orElseThrow(),
             target.required("user", "etl"),
             target.text("password").orElse(""),
             target.list("driver", file.toAbsolutePath()::resolveSibling),

@@ -1,5 +1,6 @@
 package io.combline.cli.wiring;
 
+import io.combline.changes.StoredSource;
 import io.combline.cli.config.Config;
 import io.combline.cli.process.Invocation;
 import io.combline.core.ComblineException;
@@ -171,7 +172,13 @@ public final class Services {
                     HiveQueryEngine.of(
                         config, name, storageOf(name), hive, invocation.console().progress())),
         config.targets().stream()
-            .<Target>map(target -> new Warehouse(target, name, storage().source(name)))
+            .<Target>map(
+                target ->
+                    new Warehouse(
+                        target,
+                        name,
+                        storage().source(name).location(),
+                        new StoredSource(storage().source(name))))
             .toList(),
         config.policy(),
         invocation.console().progress(),

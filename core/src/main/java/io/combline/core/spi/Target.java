@@ -17,9 +17,9 @@ public interface Target {
    * Brings its tables up to a committed state, in one batch. A table that fails is left as it was,
    * and says why. For one thread at a time.
    *
-   * @param insist whether to try the tables that have failed before, however recently
+   * @param retryFailedTables whether to try the tables that have failed before, however recently
    */
-  TargetProgress deliver(SourceState state, boolean insist);
+  TargetProgress deliver(SourceState state, boolean retryFailedTables);
 
   /**
    * Gives a table's rows as inserts. If it has other columns there, the failure is no outside one.

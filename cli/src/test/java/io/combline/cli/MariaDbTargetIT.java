@@ -1,0 +1,7 @@
+package io.combline.cli;
+
+class MariaDbTargetIT extends AbstractTargetIT {
+  MariaDbTargetIT() {
+    super(Mart.mariaDb());
+  }
+}

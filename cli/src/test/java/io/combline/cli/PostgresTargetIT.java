@@ -1,0 +1,7 @@
+package io.combline.cli;
+
+class PostgresTargetIT extends AbstractTargetIT {
+  PostgresTargetIT() {
+    super(Mart.postgres());
+  }
+}

@@ -1,0 +1,104 @@
+package io.combline.core.model;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the text with which a source declares a column's type, such as {@code varchar(20)}. */
+public final class SourceTypeText {
+  private static final Pattern LENGTH = Pattern.compile("\\((\\d+)\\)");
+  private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
+  private static final Pattern DECIMAL = Pattern.compile("(?i)DECIMAL\\(\\d+,\\d+\\)");
+
+  /** MySQL's longest decimal has 65 digits, a sign and a point. */
+  public static final int LONGEST_DECIMAL = 67;
+
+  private SourceTypeText() {}
+
+  /** Returns the type's name in lower case. PostgreSQL's spellings become MySQL's. */
+  public static String name(String declared) {
+    if (declared.endsWith("[]")) {
+      return "array";
+    }
+    String name = declared.split("[ (]", 2)[0].toLowerCase(Locale.ROOT);
+    return switch (name) {
+      case "character" ->
+          !declared.contains("(") ? "longtext" : declared.contains("varying") ? "varchar" : "char";
+      case "integer" -> "int";
+      case "numeric" -> declared.contains("(") ? "decimal" : name;
+      case "real" -> "float";
+      case "bytea" -> "longblob";
+      default -> name;
+    };
+  }
+
+  /** Returns the length of an ENUM's or SET's longest label. */
+  public static int longestLabel(String declared) {
+    return labels(declared).stream().mapToInt(String::length).max().orElse(0);
+  }
+
+  private static List<String> labels(String declared) {
+    return LABEL
+        .matcher(declared)
+        .results()
+        .map(label -> label.group(1).replace("''", "'"))
+        .toList();
+  }
+
+  /**
+   * Returns the most characters or bytes in a value, or zero for numbers, times and types without a
+   * limit.
+   */
+  public static long length(String declared) {
+    return switch (name(declared)) {
+      case "char", "varchar", "binary", "varbinary" ->
+          LENGTH
+              .matcher(declared)
+              .results()
+              .mapToLong(found -> Long.parseLong(found.group(1)))
+              .findFirst()
+              .orElse(0);
+      case "tinytext", "tinyblob" -> 0xFFL;
+      case "text", "blob" -> 0xFFFFL;
+      case "mediumtext", "mediumblob" -> 0xFF_FFFFL;
+      case "longtext", "longblob" -> 0xFFFF_FFFFL;
+      case "enum" -> longestLabel(declared);
+      case "set" -> String.join(",", labels(declared)).length();
+      default -> 0;
+    };
+  }
+
+  /** Returns the most bytes in a STRING's UTF-8 or in a BINARY, or zero if there is no limit. */
+  public static long maxBytes(ColumnType type, String declared) {
+    if (type.kind() == ColumnType.Kind.BINARY) {
+      return length(declared);
+    }
+    return switch (name(declared)) {
+      case "time" -> "-838:59:59.000000".length();
+      case "decimal" -> LONGEST_DECIMAL;
+      case "uuid" -> new UUID(0, 0).toString().length();
+      default -> 4 * length(declared);
+    };
+  }
+
+  /**
+   * Returns the DECIMAL type of a MySQL column that has too many digits for Hive, and so is a
+   * STRING there.
+   */
+  public static Optional<ColumnType> wideDecimal(ColumnType type, String declared) {
+    Matcher decimal = DECIMAL.matcher(declared);
+    if (type.kind() != ColumnType.Kind.STRING || !decimal.lookingAt()) {
+      return Optional.empty();
+    }
+    String[] parts = decimal.group().split("[(,)]");
+    return Optional.of(
+        new ColumnType(
+            ColumnType.Kind.DECIMAL,
+            Integer.parseInt(parts[1]),
+            Integer.parseInt(parts[2]),
+            false));
+  }
+}

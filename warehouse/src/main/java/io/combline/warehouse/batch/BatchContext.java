@@ -1,0 +1,32 @@
+package io.combline.warehouse.batch;
+
+import io.combline.changes.StoredCommit;
+import io.combline.core.model.SourceState;
+import io.combline.warehouse.access.AccessControl;
+import io.combline.warehouse.dialect.WarehouseDialect;
+import io.combline.warehouse.jdbc.WarehouseConnection;
+import io.combline.warehouse.offsets.SourceOffset;
+
+/** What all steps of one batch share. */
+record BatchContext(
+    WarehouseConnection connection,
+    AccessControl access,
+    SourceOffset offset,
+    StoredCommit stored,
+    BatchMemory memory) {
+  WarehouseDialect dialect() {
+    return connection.dialect();
+  }
+
+  String source() {
+    return offset.source();
+  }
+
+  SourceState state() {
+    return offset.state();
+  }
+
+  LoadBudget budget() {
+    return memory.budget;
+  }
+}

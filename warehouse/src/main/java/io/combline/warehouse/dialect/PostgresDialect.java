@@ -1,0 +1,65 @@
+package io.combline.warehouse.dialect;
+
+import io.combline.warehouse.model.TargetTableSchema;
+import io.combline.warehouse.sql.SqlQuery;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** PostgreSQL. A table has a primary key, and its rewrites are invisible to older snapshots. */
+public class PostgresDialect extends PostgresFamilyDialect {
+  public PostgresDialect() {
+    this(true);
+  }
+
+  PostgresDialect(boolean hasRowSecurity) {
+    super(hasRowSecurity);
+  }
+
+  @Override
+  public String name() {
+    return "postgresql";
+  }
+
+  @Override
+  public WarehouseDialect forServer(Connection connection) throws SQLException {
+    return serverHasRowSecurity(connection) ? this : new PostgresDialect(false);
+  }
+
+  @Override
+  public List<String> sessionSettings() {
+    // A batch that the network has cut off holds its locks until the server notices.
+    Stream<String> keepAlive =
+        Stream.of(
+            "SET tcp_keepalives_idle = 60",
+            "SET tcp_keepalives_interval = 10",
+            "SET tcp_keepalives_count = 6");
+    return Stream.concat(super.sessionSettings().stream(), keepAlive).toList();
+  }
+
+  @Override
+  public List<String> setConstraintsDeferred(boolean deferred) {
+    return List.of("SET CONSTRAINTS ALL " + (deferred ? "DEFERRED" : "IMMEDIATE"));
+  }
+
+  @Override
+  public String copyIntoEmptyTable(String table, TargetTableSchema schema) {
+    return "COPY " + table + " (" + columnList(schema.columns()) + ") FROM STDIN (FREEZE)";
+  }
+
+  @Override
+  public SqlQuery snapshotsBefore(long transactionId) {
+    return SqlQuery.fromTemplate("postgresql/old-snapshots", transactionId);
+  }
+
+  @Override
+  public boolean distributesRows() {
+    return false;
+  }
+
+  @Override
+  boolean createsTablesWithoutOptions() {
+    return true;
+  }
+}

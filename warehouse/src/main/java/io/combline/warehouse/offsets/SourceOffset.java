@@ -1,0 +1,19 @@
+package io.combline.warehouse.offsets;
+
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.CommitLog;
+import java.net.URI;
+
+/**
+ * The commit to which a batch takes a source's tables.
+ *
+ * @param storage the URI of the source's folder
+ * @param attempt is what {@link CommitLog#attemptOf} gives for that commit
+ */
+public record SourceOffset(
+    String source, String storage, CommitLog commits, SourceState state, String attempt) {
+  public static SourceOffset of(String source, URI storage, CommitLog commits, SourceState state) {
+    return new SourceOffset(
+        source, storage.toString(), commits, state, commits.attemptOf(state.commit()).orElse(""));
+  }
+}
