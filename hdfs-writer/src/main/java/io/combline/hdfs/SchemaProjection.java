@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Gives the rows of an older version the table's newest columns, as the live view does. A dropped
  * column is left out, an added one gets its fill, and a widened one gets its new type.
  */
-public final class SchemaProjection {
+final class SchemaProjection {
   private static final int ADDED = -1;
 
   private final List<Column> before;
@@ -39,11 +39,6 @@ public final class SchemaProjection {
       Object fill = oldPlaces[i] == ADDED ? after.get(i).fillValue() : null;
       fills[i] = longValues == LongValues.WHOLE ? fill : ValueChecksum.ifLong(fill);
     }
-  }
-
-  public static @Nullable String fill(Column column) {
-    Object fill = column.fillValue();
-    return fill == null ? null : TypedValues.text(fill);
   }
 
   TypedRow apply(TypedRow row) {
