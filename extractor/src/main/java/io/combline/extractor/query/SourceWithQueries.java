@@ -102,7 +102,7 @@ public final class SourceWithQueries implements Source {
             + ": "
             + String.valueOf(e.getMessage()).replace(settings.url(), "its url");
     return String.valueOf(e.getSQLState()).startsWith("28")
-        ? ComblineException.user(text + "\nMend its user or password.")
+        ? ComblineException.user(text + "\nCorrect its user or password.")
         : ComblineException.outside(text, null);
   }
 

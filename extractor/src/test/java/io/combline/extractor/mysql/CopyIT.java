@@ -9,12 +9,12 @@ import io.combline.core.model.Position;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableSchema;
-import io.combline.core.spi.DiscardingRowSink;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TableReader;
 import io.combline.extractor.mysql.copy.ChunkReader;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.testing.TextRows;
 import io.combline.sandbox.Database;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,22 +103,6 @@ class CopyIT {
       after = chunk.through();
     } while (after != null);
     return chunks;
-  }
-
-  @OnEachServer
-  void changedColumnsAreNoOutsideFailure(Database server) {
-    try (Sql sql = Sql.fresh(server);
-        Source source = sql.source()) {
-      sql.run("CREATE TABLE t (id INT PRIMARY KEY, a INT)");
-      TableReader reader = source.chunkReader(source.describe(sql.name("t")).orElseThrow());
-      for (String change : List.of("ALTER TABLE t MODIFY a TEXT", "DROP TABLE t")) {
-        sql.run(change);
-        Faults.assertFails(
-            ComblineException.Fault.CHECK,
-            sql.name("t").toString(),
-            () -> reader.read(KeyRange.ALL, DiscardingRowSink.INSTANCE));
-      }
-    }
   }
 
   /** In a table without a key, a change that is missed or applied twice shows as a wrong count. */

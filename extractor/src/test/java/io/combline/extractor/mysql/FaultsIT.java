@@ -21,6 +21,7 @@ import io.combline.core.spi.DiscardingRowSink;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TableReader;
 import io.combline.extractor.Sources;
+import io.combline.extractor.testing.MemorySink;
 import io.combline.sandbox.Database;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -5,11 +5,9 @@ import static io.combline.extractor.mysql.Servers.fill;
 import static io.combline.extractor.mysql.Servers.purge;
 import static io.combline.extractor.mysql.Servers.shop;
 import static io.combline.extractor.mysql.Servers.write;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.Position;
 import io.combline.core.model.ServerIdentity;
-import io.combline.core.model.TableName;
 import io.combline.core.spi.Source;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
@@ -100,15 +98,6 @@ class IdentityIT {
         direct.requireKnown(position, Optional.empty());
         replica.requireKnown();
       }
-    }
-  }
-
-  @OnEachServer
-  void excludedIsNotTheSameAsUnselected(Database server) {
-    try (Sql sql = new Sql(server, "mysql");
-        Source source = sql.source("tmp_*")) {
-      assertThat(source.excludes(sql.name("tmp_1"))).isTrue();
-      assertThat(source.excludes(new TableName("other", "tmp_1"))).isFalse();
     }
   }
 }

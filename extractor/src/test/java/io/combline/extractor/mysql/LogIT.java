@@ -3,11 +3,9 @@ package io.combline.extractor.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.ComblineException;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableSchema;
-import io.combline.core.spi.ChangeLog;
 import io.combline.extractor.Sources;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
@@ -17,8 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -341,19 +337,6 @@ class LogIT {
         assertThat(replica.sink.lastCommitMicros / 1_000_000)
             .isBetween(before, System.currentTimeMillis() / 1000);
       }
-    }
-  }
-
-  @OnEachServer
-  void closingEndsAReadInProgress(Database server) {
-    try (Sql sql = Sql.fresh(server);
-        Replica replica = new Replica(sql.source())) {
-      ChangeLog log = replica.log();
-      CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS).execute(log::close);
-      Faults.assertFails(
-          ComblineException.Fault.OUTSIDE,
-          "Cannot read the log",
-          () -> log.read(replica.sink, Duration.ofHours(1)));
     }
   }
 

@@ -9,6 +9,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
+import io.combline.extractor.testing.TextRows;
 import io.combline.sandbox.Database;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -1,145 +1,24 @@
 package io.combline.extractor.mysql;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.KeyRange;
-import io.combline.core.model.Position;
-import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
-import io.combline.core.spi.ChangeLog;
-import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
+import io.combline.extractor.testing.MemoryReplica;
+import io.combline.extractor.testing.MemoryTable;
+import io.combline.extractor.testing.TextRows;
 import io.combline.sandbox.Database;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Drives a source as the pipeline does, into memory. */
-final class Replica implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
-
-  final Source source;
-  final ServerIdentity first;
-  final MemorySink sink = new MemorySink();
-  private final Map<TableName, Position> starts = new HashMap<>();
-  private Position position;
-  private ChangeLog log;
-
-  /** Makes the first copy. */
+/** A replica in memory that can compare itself with a MySQL or MariaDB. */
+final class Replica extends MemoryReplica {
   Replica(Source source) {
-    this.source = source;
-    first = source.identity();
-    position = source.visible(Optional.empty());
-    source.tables().forEach(table -> sink.waiting.add(table.table()));
-    sync();
-  }
-
-  /** Proves that the server is the first one, or its successor. */
-  void requireKnown() {
-    source.requireKnown(position(), Optional.of(first));
-  }
-
-  /** Catches up, copying the tables that need it. */
-  void sync() {
-    catchUp();
-    while (!unsound().isEmpty()) {
-      unsound().forEach(this::copy);
-      catchUp();
-    }
-  }
-
-  private List<TableName> unsound() {
-    return Stream.concat(
-            sink.waiting.stream(),
-            sink.tables.keySet().stream().filter(name -> sink.tables.get(name).needsNewCopy()))
-        .toList();
-  }
-
-  void catchUp() {
-    Position goal = source.end();
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!source.reached(log().position(), goal)) {
-      assertThat(System.nanoTime())
-          .as("reaching %s from %s", goal, log.position())
-          .isLessThan(deadline);
-      step();
-    }
-  }
-
-  boolean step() {
-    ChangeLog open = log();
-    try {
-      return open.read(sink, Duration.ofMillis(1));
-    } catch (RuntimeException e) {
-      disconnect();
-      throw e;
-    }
-  }
-
-  ChangeLog log() {
-    if (log == null) {
-      log = source.openLog(position);
-      sink.tables.forEach(
-          (name, table) -> {
-            Position start = starts.getOrDefault(name, position);
-            log.follow(table.schema(), source.reached(position, start) ? position : start);
-          });
-    }
-    return log;
-  }
-
-  Position position() {
-    return log == null ? position : log.position();
-  }
-
-  /** What follows starts from the position's text and the schemas alone. */
-  void disconnect() {
-    if (log != null) {
-      position = log.position();
-      log.close();
-      log = null;
-      sink.rollback();
-    }
-  }
-
-  void copy(TableName name) {
-    Position start = source.visible(Optional.of(position()));
-    sink.dropped(name);
-    Optional<TableSchema> described = source.describe(name);
-    if (described.isEmpty()) {
-      return;
-    }
-    MemoryTable table = new MemoryTable(described.get());
-    if (described.get().key().isEmpty()) {
-      try (Snapshot snapshot = source.snapshot(name, start).orElseThrow()) {
-        start = snapshot.position();
-        snapshot.read(new TextRows(snapshot.schema(), table::apply));
-      }
-    } else {
-      source
-          .chunkReader(table.schema())
-          .read(KeyRange.ALL, new TextRows(table.schema(), table::apply));
-    }
-    log().follow(table.schema(), start);
-    starts.put(name, start);
-    sink.tables.put(name, table);
-  }
-
-  /** The names of the tables that were lost since the last call, in order and joined by spaces. */
-  String takeLost() {
-    String names =
-        sink.losses.stream()
-            .map(loss -> loss.split(": ", 2)[0])
-            .distinct()
-            .sorted()
-            .collect(joining(" "));
-    sink.losses.clear();
-    return names;
+    super(source);
   }
 
   /** Syncs, and asserts that all is right and that just these tables had to be copied again. */
@@ -197,11 +76,5 @@ final class Replica implements AutoCloseable {
             .limit(10)
             .toList();
     assertThat(differences).as(what).isEmpty();
-  }
-
-  @Override
-  public void close() {
-    disconnect();
-    source.close();
   }
 }

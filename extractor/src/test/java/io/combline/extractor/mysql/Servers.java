@@ -85,7 +85,7 @@ final class Servers {
   }
 
   static void purge(Database server) {
-    try (Sql sql = new Sql(server, "shop")) {
+    try (Sql sql = new Sql(server, "")) {
       sql.run("FLUSH BINARY LOGS");
       // MariaDB holds a file until its checkpoint is written, and both while a reader lingers.
       await()

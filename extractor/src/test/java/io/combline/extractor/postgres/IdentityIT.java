@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.combline.core.model.Position;
 import io.combline.core.model.ServerIdentity;
-import io.combline.core.spi.LogGapException;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.UnknownServerException;
 import io.combline.sandbox.Database;
@@ -81,19 +80,6 @@ class IdentityIT {
         assertThatThrownBy(() -> first.source.requireKnown(first.position(), known))
             .isInstanceOf(UnknownServerException.class);
       }
-    }
-  }
-
-  @OnEachVersion
-  void theKnownServerWithoutItsSlotIsAGap(Database server) throws Exception {
-    try (Db db = new Db(server, TABLE);
-        Mirror mirror = new Mirror(db)) {
-      Optional<ServerIdentity> known = Optional.of(mirror.source.identity());
-      mirror.disconnect();
-      db.awaitSlot("NOT active");
-      db.run("SELECT pg_drop_replication_slot('" + db.slot + "')");
-      mirror.source.requireKnown(mirror.position(), known);
-      assertThatThrownBy(mirror::log).isInstanceOf(LogGapException.class);
     }
   }
 

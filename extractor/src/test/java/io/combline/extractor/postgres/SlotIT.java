@@ -330,7 +330,7 @@ class SlotIT {
               fix -> assertThat(fix).contains("wal_level = logical"),
               fix -> assertThat(fix).contains("standbys"),
               fix -> assertThat(fix).contains("max_replication_slots = 4"));
-      assertThatThrownBy(stranger::check).hasMessageContaining("Mend the url, user or password");
+      assertThatThrownBy(stranger::check).hasMessageContaining("Correct the url, user or password");
       assertThatThrownBy(empty::check).hasMessageContaining("matches its filter");
     }
   }

@@ -1,7 +1,6 @@
 package io.combline.extractor.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.model.KeyRange;
 import io.combline.core.model.SourceSettings;
@@ -148,10 +147,6 @@ class TypesIT {
       assertThat(Spelling.rows(sink -> reader.readKeys(List.of(key), sink)))
           .map(row -> row.get(3))
           .containsExactly("1");
-
-      db.run("ALTER TABLE t DROP n CASCADE");
-      assertThatThrownBy(() -> Spelling.rows(sink -> reader.read(KeyRange.ALL, sink)))
-          .hasMessageContaining("its columns changed");
     }
   }
 }

@@ -43,7 +43,7 @@ public record PgTable(
    *
    * @param id the id of its constraint if it has one, since that outlasts a REINDEX
    */
-  record Index(
+  public record Index(
       String id,
       String name,
       boolean primary,

@@ -259,7 +259,10 @@ public final class SourceServer implements AutoCloseable {
     if (state.startsWith("28") || state.equals("3D000") || state.equals("08004")) {
       return new ComblineException(
           Fault.USER,
-          text + "\nMend the url, user or password of " + name() + ", or the server's pg_hba.conf.",
+          text
+              + "\nCorrect the url, user or password of "
+              + name()
+              + ", or the server's pg_hba.conf.",
           e);
     }
     // These failures pass with time: lost connections, conflicts, lack of resources, locks,

@@ -1,4 +1,4 @@
-package io.combline.extractor.mysql;
+package io.combline.extractor.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,26 +12,26 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A table's rows in memory, changed the way a live view would show them. */
-final class MemoryTable {
+public final class MemoryTable {
   private TableSchema schema;
   private boolean needsNewCopy;
 
   /** By key, or by the whole row with one entry for each duplicate. */
   private final Map<List<String>, List<List<String>>> rows = new HashMap<>();
 
-  MemoryTable(TableSchema schema) {
+  public MemoryTable(TableSchema schema) {
     this.schema = schema;
   }
 
-  TableSchema schema() {
+  public TableSchema schema() {
     return schema;
   }
 
-  List<List<String>> rows() {
+  public List<List<String>> rows() {
     return rows.values().stream().flatMap(List::stream).toList();
   }
 
-  void apply(TextRows.Line line) {
+  public void apply(TextRows.Line line) {
     if (needsNewCopy) {
       return;
     }
@@ -63,7 +63,7 @@ final class MemoryTable {
   }
 
   /** A column with raw text got another type. The extractor leaves that to who has the values. */
-  boolean needsNewCopy() {
+  public boolean needsNewCopy() {
     return needsNewCopy;
   }
 
@@ -83,7 +83,7 @@ final class MemoryTable {
             column -> column.id() == old.id() && !column.sourceType().equals(old.sourceType()));
   }
 
-  void alter(TableSchema after) {
+  public void alter(TableSchema after) {
     assertThat(after.key()).isEqualTo(schema.key());
     needsNewCopy |= hasRawTextRetypedBy(after);
     TableSchema before = schema;

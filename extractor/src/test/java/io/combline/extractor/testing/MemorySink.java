@@ -1,4 +1,4 @@
-package io.combline.extractor.mysql;
+package io.combline.extractor.testing;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,19 +15,19 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Keeps tables in memory, and holds a source to the contract of a {@link ChangeSink}. */
-final class MemorySink implements ChangeSink {
+public final class MemorySink implements ChangeSink {
   private record Change(MemoryTable table, TextRows.Line line) {}
 
-  final Map<TableName, MemoryTable> tables = new TreeMap<>();
+  public final Map<TableName, MemoryTable> tables = new TreeMap<>();
 
   /** The tables that wait for a copy. */
-  final Set<TableName> waiting = new TreeSet<>();
+  public final Set<TableName> waiting = new TreeSet<>();
 
   /** Each reason for a re-copy, after its table's name. */
-  final List<String> losses = new ArrayList<>();
+  public final List<String> losses = new ArrayList<>();
 
-  final List<String> transactionIds = new ArrayList<>();
-  long lastCommitMicros;
+  public final List<String> transactionIds = new ArrayList<>();
+  public long lastCommitMicros;
   private final List<Change> open = new ArrayList<>();
 
   @Override

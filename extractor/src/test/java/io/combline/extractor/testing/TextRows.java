@@ -1,4 +1,4 @@
-package io.combline.extractor.mysql;
+package io.combline.extractor.testing;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -16,24 +16,24 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** A sink that spells each value as text, and insists that it has its column's type. */
-final class TextRows implements RowSink {
-  static final String RAW = "raw ";
+public final class TextRows implements RowSink {
+  public static final String RAW = "raw ";
 
   /**
    * @param set null unless it is a partial row
    */
-  record Line(boolean delete, boolean[] set, List<String> values) {}
+  public record Line(boolean delete, boolean[] set, List<String> values) {}
 
   private final TableSchema schema;
   private final Consumer<Line> target;
   private Line line;
 
-  TextRows(TableSchema schema, Consumer<Line> target) {
+  public TextRows(TableSchema schema, Consumer<Line> target) {
     this.schema = schema;
     this.target = target;
   }
 
-  static List<List<String>> read(TableSchema schema, Consumer<RowSink> reader) {
+  public static List<List<String>> read(TableSchema schema, Consumer<RowSink> reader) {
     List<List<String>> rows = new ArrayList<>();
     reader.accept(new TextRows(schema, line -> rows.add(line.values())));
     return rows;
