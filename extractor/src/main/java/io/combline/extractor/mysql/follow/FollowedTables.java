@@ -37,8 +37,8 @@ public final class FollowedTables {
   private final Map<TableName, BinlogPosition> starts = new HashMap<>();
 
   /**
-   * Those of the above whose start position already includes the current transaction. Their copies
-   * have that transaction, so the sink must not get it again.
+   * The tables whose start position already includes the current transaction. Their copies have
+   * that transaction, so the sink must not get it again.
    */
   private final Set<TableName> hidden = new HashSet<>();
 

@@ -42,7 +42,7 @@ public record SqlType(
     SET,
     JSON,
     BYTES,
-    /** Geometry and vectors. */
+    /** The geometry types and VECTOR, which are copied as bytes. */
     OPAQUE,
     /** UUID, INET4, INET6, and any type that is not known here. */
     PRINTED
