@@ -202,12 +202,12 @@ final class OozieMerges {
   private static String describeOutcome(Future<Optional<String>> rerun)
       throws InterruptedException {
     if (rerun.isCancelled()) {
-      return "It failed in Oozie. Combline began it again itself, and saw no error before it cancelled that run."
+      return "It failed in Oozie. A short trial run by Combline showed no error."
           + " `combline merge` runs it to the end.";
     }
     try {
       Threads.resultOf(rerun);
-      return "It failed in Oozie but succeeded when Combline ran it itself. Check that YARN's workers can reach"
+      return "It failed in Oozie but succeeded when Combline ran it directly. Check that YARN's workers can reach"
           + " HiveServer2 and log in.";
     } catch (ComblineException e) {
       return e.getMessage();
