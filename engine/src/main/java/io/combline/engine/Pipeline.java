@@ -56,7 +56,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public Status status() {
-    return own()
+    return localOwner()
         .flatMap(SourceOwner::status)
         .orElseGet(() -> Status.read(context.name(), context.storage(), context.targetNames()));
   }
@@ -90,12 +90,12 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public boolean isOwner() {
-    return own().isPresent();
+    return localOwner().isPresent();
   }
 
   /** A state that the views have reached, if they have reached any. */
   public Optional<SourceState> published() {
-    return own()
+    return localOwner()
         .flatMap(SourceOwner::published)
         .or(() -> log.at(context.storage().marks().published().commit()));
   }
@@ -107,10 +107,10 @@ public final class Pipeline implements AutoCloseable {
     String waitingFor = "";
     while (!stopped) {
       Optional<String> obstacle = retry.attemptOn(this::tryToFollow).flatMap(found -> found);
-      Optional<SourceOwner> own = own();
-      if (own.isPresent()) {
+      Optional<SourceOwner> local = localOwner();
+      if (local.isPresent()) {
         LOG.info("{}: following the source.", context.name());
-        awaitEnd(own.get());
+        awaitEnd(local.get());
         waitingFor = "";
       } else {
         if (obstacle.isPresent() && !obstacle.get().equals(waitingFor)) {
@@ -139,7 +139,9 @@ public final class Pipeline implements AutoCloseable {
     while (true) {
       requireNotPaused();
       Optional<Response> response =
-          own().isPresent() || tryToOwn(request) ? askOwnOwner(request) : askByMail(request);
+          localOwner().isPresent() || tryToOwn(request)
+              ? askLocalOwner(request)
+              : askByMail(request);
       if (response.isPresent()) {
         return response.get().linesOrThrow();
       }
@@ -148,20 +150,20 @@ public final class Pipeline implements AutoCloseable {
 
   /** Before anything is written. */
   private void refuseNewerFormat() {
-    if (own().isEmpty()) {
+    if (localOwner().isEmpty()) {
       log.requireKnownFormat();
     }
   }
 
-  private Optional<Response> askOwnOwner(Request request) throws InterruptedException {
-    SourceOwner own = own().orElseThrow();
-    CompletableFuture<Response> response = own.submit(request);
+  private Optional<Response> askLocalOwner(Request request) throws InterruptedException {
+    SourceOwner local = localOwner().orElseThrow();
+    CompletableFuture<Response> response = local.submit(request);
     scheduler.resultOf(
-        CompletableFuture.anyOf(response, own.whenEnded().handle((result, failure) -> true)));
+        CompletableFuture.anyOf(response, local.whenEnded().handle((result, failure) -> true)));
     if (response.isDone()) {
       return Optional.of(response.join());
     }
-    awaitEnd(own);
+    awaitEnd(local);
     failIfStopped();
     return Optional.empty();
   }
@@ -191,7 +193,7 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private synchronized Optional<SourceOwner> own() {
+  private synchronized Optional<SourceOwner> localOwner() {
     return Optional.ofNullable(owner);
   }
 
@@ -216,9 +218,9 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private void awaitEnd(SourceOwner own) throws InterruptedException {
+  private void awaitEnd(SourceOwner local) throws InterruptedException {
     try {
-      scheduler.resultOf(own.whenEnded());
+      scheduler.resultOf(local.whenEnded());
     } catch (DeposedException e) {
       LOG.warn("{}: {}.", context.name(), e.getMessage());
     } finally {
@@ -231,15 +233,15 @@ public final class Pipeline implements AutoCloseable {
   /** From any thread: has what was read committed, and the running call end. */
   public void stop() {
     stopped = true;
-    own().ifPresent(SourceOwner::stop);
+    localOwner().ifPresent(SourceOwner::stop);
   }
 
   @Override
   public void close() {
     stop();
     try {
-      for (SourceOwner own : own().stream().toList()) {
-        awaitEnd(own);
+      for (SourceOwner local : localOwner().stream().toList()) {
+        awaitEnd(local);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

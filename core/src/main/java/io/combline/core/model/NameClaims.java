@@ -2,11 +2,13 @@ package io.combline.core.model;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +28,8 @@ public final class NameClaims {
   private final Map<TableName, Integer> publishedTables = new HashMap<>();
   private final Map<TableName, List<Claim>> bySpelling = new HashMap<>();
 
-  /** For each schema, how many of its tables are in each database, oldest database first. */
-  private final Map<String, Map<String, Integer>> databasesBySchema = new HashMap<>();
+  /** For each schema, these are the databases of its published tables, by table id. */
+  private final Map<String, NavigableMap<Long, List<String>>> databasesBySchema = new HashMap<>();
 
   public static NameClaims of(Collection<Table> tables) {
     NameClaims claims = new NameClaims();
@@ -38,6 +40,11 @@ public final class NameClaims {
   public void add(Claim claim) {
     bySpelling.computeIfAbsent(claim.name(), name -> new ArrayList<>()).add(claim);
     count(claim, 1);
+  }
+
+  /** Adds a claim that outlasts its table's, to a name that belongs to someone else in Hive. */
+  public void addForGood(Claim claim) {
+    add(new Claim(Long.MAX_VALUE, claim.name(), claim.published()));
   }
 
   public void remove(Claim claim) {
@@ -55,19 +62,27 @@ public final class NameClaims {
     }
     count(databases, published.database(), change);
     count(publishedTables, new TableName(published.database(), published.table()), change);
-    count(
-        databasesBySchema.computeIfAbsent(schema, unused -> new LinkedHashMap<>()),
-        published.database(),
-        change);
+    NavigableMap<Long, List<String>> byId =
+        databasesBySchema.computeIfAbsent(schema, unused -> new TreeMap<>());
+    if (change > 0) {
+      byId.computeIfAbsent(claim.tableId(), id -> new ArrayList<>()).add(published.database());
+    } else {
+      byId.computeIfPresent(
+          claim.tableId(),
+          (id, names) -> names.remove(published.database()) && names.isEmpty() ? null : names);
+    }
   }
 
   private static <K> void count(Map<K, Integer> counts, K key, int change) {
     counts.merge(key, change, (old, more) -> old + more == 0 ? null : old + more);
   }
 
-  /** The databases in which a schema's tables are published. */
-  Set<String> databasesOf(String schema) {
-    return databasesBySchema.getOrDefault(schema, Map.of()).keySet();
+  /**
+   * Returns the database of each of a schema's published tables, beginning with the oldest table.
+   */
+  Stream<String> databasesOf(String schema) {
+    return databasesBySchema.getOrDefault(schema, Collections.emptyNavigableMap()).values().stream()
+        .flatMap(List::stream);
   }
 
   boolean hasDatabase(String database) {

@@ -162,7 +162,8 @@ public final class NameRule {
                 || (text.startsWith(prefix)
                     && !text.equals(prefix + schema)
                     && others.hasUnpublishedTableIn(text.substring(prefix.length())));
-    return others.databasesOf(schema).stream()
+    return others
+        .databasesOf(schema)
         .filter(database -> !database.endsWith(INTERNAL_SUFFIX))
         .findFirst()
         .orElseGet(() -> databaseName(prefix + schema, taken));

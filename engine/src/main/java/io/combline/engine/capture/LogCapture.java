@@ -50,7 +50,7 @@ public final class LogCapture {
   private Position resumeAt;
   private long firstCommitAfterGap;
   private @Nullable Sample sample;
-  private long askedAtMillis;
+  private long sampledAtMillis;
   private long replicaAtMillis;
   private boolean inBacklog;
   private long backlogStartMillis;
@@ -97,12 +97,12 @@ public final class LogCapture {
    * @return false until the gap is committed. A new log may replace what the source keeps for the
    *     old one, and after a crash that would look like another installation's work
    */
-  public boolean prove(SourceState committed) {
+  public boolean prepare(SourceState committed) {
     if (log != null) {
       return true;
     }
     if (hasPosition()) {
-      guarded(this::requireKnownServer);
+      withGapHandling(this::requireKnownServer);
     } else if (committed.position().equals(Position.NONE)
         && committed.commit() == pending.sealed().commit()
         && !pending.edited()) {
@@ -135,9 +135,11 @@ public final class LogCapture {
     beginGap("the server " + server + " was accepted");
   }
 
-  /** After {@link #prove}: opens the log if it is not open, which proves that it continues ours. */
+  /**
+   * After {@link #prepare}: opens the log if it is not open, which proves that it continues ours.
+   */
   public void connect() {
-    guarded(this::log);
+    withGapHandling(this::log);
   }
 
   /**
@@ -146,7 +148,7 @@ public final class LogCapture {
    * @param enough asked after each recent transaction, so that a sync stops at its goal
    */
   public void read(BooleanSupplier enough) {
-    guarded(
+    withGapHandling(
         () -> {
           ChangeLog open = log();
           numberHistoryEvents();
@@ -188,7 +190,7 @@ public final class LogCapture {
     ChangeLog open = log;
     // After a gap, the committed position may be one of the old log.
     if (open != null && committed.commit() >= firstCommitAfterGap) {
-      guarded(() -> open.confirm(committed.position()));
+      withGapHandling(() -> open.confirm(committed.position()));
     }
   }
 
@@ -196,16 +198,16 @@ public final class LogCapture {
   public void follow(TableSchema schema, Position start) {
     ChangeLog open = log;
     if (open != null) {
-      guarded(() -> open.follow(schema, start));
+      withGapHandling(() -> open.follow(schema, start));
     }
   }
 
-  private void guarded(Runnable step) {
+  private void withGapHandling(Runnable step) {
     try {
       step.run();
     } catch (LogGapException e) {
       disconnect();
-      jumpToEnd(e);
+      handleGap(e);
     } catch (IncompleteLogException e) {
       disconnect();
       if (ServerCheck.isReadFrom(source, pending.server())
@@ -255,7 +257,7 @@ public final class LogCapture {
     }
   }
 
-  private void jumpToEnd(LogGapException gap) {
+  private void handleGap(LogGapException gap) {
     // A log that does not continue ours may be another server's.
     source.requireKnown(resumeAt, pending.server());
     LOG.warn("{}: {} Every table will be copied again.", context.name(), gap.getMessage());
@@ -271,9 +273,9 @@ public final class LogCapture {
   }
 
   private void trackTime(long now) {
-    if (now - askedAtMillis >= SAMPLE_EVERY_MILLIS) {
+    if (now - sampledAtMillis >= SAMPLE_EVERY_MILLIS) {
       long millis = source.completeThroughMillis(now);
-      askedAtMillis = now;
+      sampledAtMillis = now;
       replicaAtMillis = millis > 0 && millis < now ? millis : Long.MAX_VALUE;
       if (sample == null && millis - pending.completeThroughMillis() >= SAMPLE_EVERY_MILLIS) {
         sample = new Sample(source.end(), millis);

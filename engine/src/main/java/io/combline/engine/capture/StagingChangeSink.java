@@ -15,13 +15,18 @@ import io.combline.engine.state.TableEdits;
 import io.combline.engine.state.TransactionsTable;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * Puts the source's transactions into the pending commit: rows into its block, the rest into its
- * tables.
+ * Takes the transactions that a {@code ChangeLog} reads. It writes their rows as lines into the
+ * block's staging files, and has {@link TableEdits} apply their DDL to the tables. Both belong to
+ * the {@link PendingCommit}, which is next in a change's way.
+ *
+ * <p>A transaction that changes a followed table gets the next seqno, and a line in the table of
+ * transactions. Other transactions leave no trace.
  */
 final class StagingChangeSink implements ChangeSink {
   private final PendingCommit pending;
@@ -30,11 +35,14 @@ final class StagingChangeSink implements ChangeSink {
   private final TransactionsTable transactions = new TransactionsTable();
   private final Map<TableName, RowSink> sinks = new HashMap<>();
   private RowSink transactionRows = DiscardingRowSink.INSTANCE;
-  private long sinksAtEdit = -1;
-  private long settledAtEdit = -1;
 
-  /** The tables before the open transaction, if it has changed any. */
-  private @Nullable SourceState before;
+  /** The cached sinks are valid while {@link PendingCommit#edits} has this value. */
+  private long sinksAtEdit = -1;
+
+  private long historiesObservedAtEdit = -1;
+
+  /** Whether the open transaction has had any event other than rows. */
+  private boolean editsTables;
 
   private long lastCommitMicros;
   private long changes;
@@ -102,13 +110,13 @@ final class StagingChangeSink implements ChangeSink {
 
   @Override
   public void created(TableSchema table) {
-    remember();
+    beginEdits();
     edits.create(table);
   }
 
   @Override
   public void altered(TableName name, TableSchema after) {
-    remember();
+    beginEdits();
     pending
         .table(name)
         .ifPresentOrElse(
@@ -123,7 +131,7 @@ final class StagingChangeSink implements ChangeSink {
 
   @Override
   public void truncated(TableName name) {
-    remember();
+    beginEdits();
     pending.table(name).ifPresent(edits::truncate);
     forgetRowsUnlessFollowed(name);
   }
@@ -138,14 +146,14 @@ final class StagingChangeSink implements ChangeSink {
 
   @Override
   public void dropped(TableName name) {
-    remember();
+    beginEdits();
     edits.drop(name);
   }
 
   @Override
   public void lost(TableName name, String reason) {
-    SourceState earlier = remember();
-    Optional<Table> table = pending.table(name).or(() -> displaced(earlier, name));
+    beginEdits();
+    Optional<Table> table = pending.table(name).or(() -> displaced(name));
     if (table.isEmpty()) {
       edits.discover(name);
       return;
@@ -154,14 +162,14 @@ final class StagingChangeSink implements ChangeSink {
     if (pending.table(name).isEmpty()) {
       pending.put(table.get());
     }
-    edits.stopFollowing(beforeTruncation(earlier, table.get()), reason);
+    edits.stopFollowing(beforeTruncation(table.get()), reason);
   }
 
   /** A table that this transaction emptied and filled again was never seen empty. */
-  private static Table beforeTruncation(SourceState earlier, Table table) {
+  private Table beforeTruncation(Table table) {
     TableFileSet now = table.served();
-    return earlier
-        .table(table.id())
+    return pending
+        .tableBeforeTransaction(table.id())
         .map(Table::served)
         .filter(old -> now != null && old.origin() != now.origin())
         .map(table::withServed)
@@ -171,54 +179,60 @@ final class StagingChangeSink implements ChangeSink {
   /**
    * The table that this transaction took out of sight. It is served until its successor is copied.
    */
-  private Optional<Table> displaced(SourceState earlier, TableName name) {
-    return earlier.sourceTables().stream()
+  private Optional<Table> displaced(TableName name) {
+    return tablesBeforeTransaction()
         .filter(old -> old.name().equals(name))
         .filter(old -> pending.table(old.id()).map(Table::publishedName).isEmpty())
         .findFirst();
   }
 
-  private SourceState remember() {
-    if (before == null) {
-      before = pending.current();
-    }
-    return before;
+  /** Returns the earlier states of the tables that the open transaction has edited. */
+  private Stream<Table> tablesBeforeTransaction() {
+    return pending.tableIdsInTransaction().stream()
+        .flatMap(id -> pending.tableBeforeTransaction(id).stream());
+  }
+
+  private void beginEdits() {
+    editsTables = true;
+    pending.beginTransaction();
   }
 
   @Override
   public void commit(long epochMicros, byte[] id, int idLength) {
     Block block = pending.block();
     long lines = block.lines();
-    if (changedTables() || block.transactionHasRows()) {
-      number(epochMicros, id, idLength);
+    if (finishEdits() || block.transactionHasRows()) {
+      writeTransactionLine(epochMicros, id, idLength);
       lines++;
     }
     block.endTransaction();
     changes += block.lines() - lines;
-    before = null;
+    if (editsTables) {
+      editsTables = false;
+      pending.endTransaction();
+    }
     lastCommitMicros = epochMicros;
   }
 
   /** Ends the transaction's edits of the tables, and says whether it made any. */
-  private boolean changedTables() {
-    SourceState earlier = before;
-    if (earlier == null || earlier.equals(pending.current())) {
+  private boolean finishEdits() {
+    if (!editsTables || !pending.changedInTransaction()) {
       return false;
     }
-    edits
-        .privacy()
-        .inheritRules(
-            earlier.sourceTables().stream()
-                .filter(old -> pending.table(old.id()).isEmpty())
-                .toList(),
-            pending.sourceTables().stream()
-                .filter(now -> now.id() > earlier.lastTableId() && now.served() == null)
-                .toList());
+    List<Table> gone =
+        tablesBeforeTransaction().filter(old -> pending.table(old.id()).isEmpty()).toList();
+    List<Table> appeared =
+        pending.tableIdsInTransaction().stream()
+            .filter(id -> pending.tableBeforeTransaction(id).isEmpty())
+            .flatMap(id -> pending.table(id).stream())
+            .filter(table -> table.served() == null)
+            .toList();
+    edits.privacy().inheritRules(gone, appeared);
     histories.observe(pending.block().seqno() + 1);
     return true;
   }
 
-  private void number(long epochMicros, byte[] id, int idLength) {
+  private void writeTransactionLine(long epochMicros, byte[] id, int idLength) {
     forgetOutdatedSinks();
     transactions.write(transactionRows, pending.block().seqno() + 1, epochMicros, id, idLength);
   }
@@ -228,21 +242,20 @@ final class StagingChangeSink implements ChangeSink {
    * copy, gets a seqno of its own, so that each seqno stands for one state.
    */
   void numberHistoryEvents() {
-    if (settledAtEdit != pending.edits() && histories.observe(pending.block().seqno() + 1)) {
+    if (historiesObservedAtEdit != pending.edits()
+        && histories.observe(pending.block().seqno() + 1)) {
       byte[] id = "history".getBytes(StandardCharsets.UTF_8);
-      number(pending.completeThroughMillis() * 1000, id, id.length);
+      writeTransactionLine(pending.completeThroughMillis() * 1000, id, id.length);
       pending.block().endTransaction();
     }
-    settledAtEdit = pending.edits();
+    historiesObservedAtEdit = pending.edits();
   }
 
   /** Forgets a transaction that was not read to its end. */
   void abort() {
     pending.block().rollback();
     pending.block().endTransaction();
-    if (before != null) {
-      pending.restore(before);
-      before = null;
-    }
+    editsTables = false;
+    pending.rollbackTransaction();
   }
 }

@@ -5,127 +5,136 @@ import io.combline.core.model.Copy;
 import io.combline.core.model.KeyRange;
 import io.combline.core.model.Position;
 import io.combline.core.model.SchemaVersion;
-import io.combline.core.model.SnapshotQuery;
+import io.combline.core.model.SourceState;
 import io.combline.core.model.Staleness;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
-import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.UnknownServerException;
+import io.combline.core.util.Clock;
 import io.combline.engine.capture.LogCapture;
+import io.combline.engine.context.Policy;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.state.PendingCommit;
+import io.combline.engine.state.PrivacyTracker;
 import io.combline.engine.state.TableEdits;
 import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.TaskScheduler;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes each table that needs it through a copy: start (P0), read, end (P1), serve. */
+/**
+ * Copies the tables that need it while the log is read, as DBLog and Debezium's incremental
+ * snapshots do. A copy has four steps:
+ *
+ * <ol>
+ *   <li>{@link CopyOpener} reads the table's schema and finds the low watermark, a log position
+ *       before which every later read sees all changes. From there on, the table's changes in the
+ *       log are staged into the copy's file set.
+ *   <li>{@link CopyJob} reads the rows in chunks, without locks. Each chunk sees another moment.
+ *   <li>After the last chunk, the end of the log becomes the high watermark.
+ *   <li>Once the log has been read to there, every row that changed during the copy has a staged
+ *       line that overrides its chunk. The file set is then right, and is served.
+ * </ol>
+ *
+ * <p>A table that cannot be read in chunks is read in one snapshot. Such a copy is called exact,
+ * and both of its watermarks are the snapshot's position.
+ */
 public final class CopyCoordinator {
   private static final Logger LOG = LoggerFactory.getLogger(CopyCoordinator.class);
-  private static final long SIZES_KEPT_NANOS = 60_000_000_000L;
 
-  /** A sync must end, even if a table is changed behind the log's back all the time. */
+  /** A sync must end, even if every copy of some table goes stale again at once. */
   private static final int TRIES_PER_SYNC = 4;
 
-  private final SourceContext context;
+  /**
+   * While no connection is free, the waiting tables are visited only this often. A visit starts a
+   * table's pause, and lets its status say whether it is too large.
+   */
+  private static final Duration VISIT_ALL_EVERY = Duration.ofSeconds(1);
+
+  private final String name;
   private final Source source;
+  private final Clock clock;
+  private final int connections;
   private final PendingCommit pending;
   private final TableEdits edits;
+  private final PrivacyTracker privacy;
   private final LogCapture capture;
+  private final TableSizes sizes;
+  private final CopyQueue queue;
   private final RecopyRules rules;
   private final SnapshotSchedule snapshots;
-  private final CopyStarter starter;
+  private final CopyOpener opener;
+  private final CopyProgress progress;
   private final CopyJob.Shared shared;
   private final Map<Long, CopyJob> jobs = new HashMap<>();
   private final Map<Long, Integer> triesInSync = new HashMap<>();
-  private final Map<TableName, Source.Estimate> sizes = new HashMap<>();
-  private long sizesAt;
-  private long expectedRows;
+  private long visitedAllAtNanos;
 
-  public CopyCoordinator(TaskContext tasks, LogCapture capture) {
-    this.context = tasks.context();
+  public CopyCoordinator(TaskContext tasks, LogCapture capture, TableSizes sizes) {
+    SourceContext context = tasks.context();
+    Policy.Copying policy = context.policy().copying();
+    this.name = context.name();
     this.source = context.source();
+    this.clock = context.clock();
+    this.connections = policy.connections();
     this.pending = tasks.pending();
     this.edits = tasks.edits();
+    this.privacy = edits.privacy();
     this.capture = capture;
-    this.rules = new RecopyRules(context.policy().copying(), context.clock());
-    this.snapshots = new SnapshotSchedule(source, context.clock());
-    this.starter = new CopyStarter(tasks);
+    this.sizes = sizes;
+    this.queue = new CopyQueue(pending);
+    this.rules = new RecopyRules(policy, clock);
+    this.snapshots = new SnapshotSchedule(source, clock);
+    this.opener = new CopyOpener(tasks);
+    this.progress = new CopyProgress(context, pending, sizes);
     this.shared =
         new CopyJob.Shared(
             tasks,
-            tasks.loop().newWorker("copy", context.policy().copying().connections()),
+            tasks.loop().newWorker("copy", connections),
             tasks.loop().newWorker("snapshot", TaskScheduler.UNBOUNDED),
-            new Throttle(context.policy().copying().rowsPerSecond(), context.scheduler()),
-            new LongAdder());
+            new Throttle(policy.rowsPerSecond(), context.scheduler()),
+            progress.rowsRead());
+    this.visitedAllAtNanos = clock.nanos();
   }
 
-  /** Takes up the config's filter and renames, before the log can bring new names. */
-  public void followConfig() {
-    // Only the server knows whether its names ignore case.
-    source.end();
-    edits.followFilter();
-    edits.naming().followRenames();
-    pending.sourceTables().forEach(edits::followRules);
-  }
-
-  /** Adds the tables that the source has now. The log must be caught up. */
-  public void discover() {
-    refreshSizes();
-    List<TableName> fresh =
-        sizes.keySet().stream().filter(name -> pending.table(name).isEmpty()).sorted().toList();
-    // If that fails, the tables must not be known yet, or the next try would pass them over.
-    Map<TableName, List<Table>> suspects =
-        edits.privacy().mayBeRenamedInGap(fresh, source::describe);
-    fresh.forEach(edits::discover);
-    suspects.forEach(
-        (name, old) -> edits.privacy().inheritRules(old, pending.table(name).stream().toList()));
-    edits
-        .privacy()
-        .inheritRules(
-            pending.sourceTables().stream()
-                .filter(table -> table.publishedName() != null && !sizes.containsKey(table.name()))
-                .toList(),
-            fresh.stream().flatMap(name -> pending.table(name).stream()).toList());
-  }
-
-  private void refreshSizes() {
-    List<Source.Estimate> found = source.tables();
-    sizes.clear();
-    found.forEach(size -> sizes.put(size.table(), size));
-    sizesAt = context.clock().nanos();
-  }
-
-  /** Gives every table its tries again, and has each snapshot renewed. */
+  /** Gives every table all its tries again, and makes a new snapshot of each unlogged table due. */
   public void beginSync() {
+    pending.requireOwnerThread();
     triesInSync.clear();
     snapshots.beginSync();
   }
 
+  /**
+   * Has a table copied again, whatever its size, because the user asked. The request also confirms
+   * that the rules for its private columns fit the columns that it has now.
+   */
   public void request(Table table) {
+    pending.requireOwnerThread();
     rules.request(table);
     edits.markStale(table, "a new copy was asked for");
   }
 
-  /** As {@link #request}, but does not vouch for its private columns. */
+  /** Has a table copied again, whatever its size, because verify found it wrong. */
   public void repair(Table table) {
+    pending.requireOwnerThread();
     rules.allowAnySize(table);
     edits.markStale(table, "its rows differed from the source's");
   }
 
-  /** For when the log has had a gap. */
+  /** After a gap in the log, the user's earlier requests no longer confirm any table's columns. */
   public void forgetConfirmations() {
+    pending.requireOwnerThread();
     rules.forgetConfirmations();
   }
 
@@ -135,46 +144,47 @@ public final class CopyCoordinator {
   }
 
   /**
-   * As {@link #request}, if its rows have left storage. One that would have to wait goes on
-   * instead.
+   * Has a table copied again if storage no longer has all its rows. A table that is too large for
+   * an automatic copy is left current, since it would otherwise stay stale for all other readers.
    */
-  public void suggest(Table table, String reason) {
+  public void recopyIfRowsExpired(Table table, String reason) {
+    pending.requireOwnerThread();
     TableFileSet served = table.served();
     if (served != null
         && table.current()
         && table.copy() == null
         && pending.sealed().lacksRowsOf(served)
-        && !tooLarge(table)) {
+        && !isTooLarge(table)) {
       edits.markStale(table, reason);
     }
   }
 
-  /** Whether a sync has nothing more to wait for. */
-  public boolean settled() {
-    return starter.isEmpty()
-        && pending.sourceTables().stream().allMatch(table -> table.copy() == null || isStuck(table))
-        && waiting().stream().noneMatch(this::wantedBySync);
+  /** Whether a sync has no more copies to wait for. */
+  public boolean isDoneForSync() {
+    return queue.copying().stream().allMatch(this::isStuck)
+        && opener.isEmpty()
+        && queue.candidates().filter(this::needsCopy).noneMatch(this::wantedBySync);
   }
 
-  /** Whether its copy keeps failing, and its reason says so. It is tried on, but not waited for. */
+  /**
+   * Whether a table's copy keeps failing, and its status says so. It is retried, but no sync waits.
+   */
   private boolean isStuck(Table table) {
-    return failure(table).filter(cause -> cause.equals(table.reason())).isPresent();
+    return lastingFailure(table).filter(cause -> cause.equals(table.reason())).isPresent();
   }
 
-  private Optional<String> failure(Table table) {
+  private Optional<String> lastingFailure(Table table) {
     return Optional.ofNullable(jobs.get(table.id()))
         .flatMap(job -> job.retry().lastingFailure())
         .map(ComblineException::summary);
   }
 
-  /** Whether some copy needs the log to be read on. */
+  /** Whether the log must be read further before some copy can finish. */
   public boolean needLog() {
-    for (Table table : pending.sourceTables()) {
-      Copy copy = table.copy();
-      if (copy != null
-          && (copy.highWatermark() == null
-              ? !copy.exact()
-              : !capture.reached(copy.highWatermark()))) {
+    for (Table table : queue.copying()) {
+      Copy copy = Objects.requireNonNull(table.copy());
+      Position high = copy.highWatermark();
+      if (high == null ? !copy.exact() : !capture.reached(high)) {
         return true;
       }
     }
@@ -182,70 +192,83 @@ public final class CopyCoordinator {
   }
 
   /**
-   * @param syncing whether someone waits, so that copies start without a pause
+   * Takes each copy in progress a step further, and starts those that are due.
+   *
+   * @param syncing whether a command waits, in which case copies start without their usual pause
    */
   public void advance(boolean syncing) {
+    pending.requireOwnerThread();
+    removeEndedJobs();
+    for (Table table : queue.copying()) {
+      if (!jobs.containsKey(table.id())) {
+        resumeOrFinish(table, Objects.requireNonNull(table.copy()));
+      } else if (!isStuck(table)) {
+        lastingFailure(table).ifPresent(cause -> pending.put(table.withReason(cause)));
+      }
+    }
+    opener.takeFinished().forEach(this::beginLate);
+    if (!syncing) {
+      snapshots.checkIfDue(queue.unloggedCandidates());
+    }
+    startDueCopies(syncing);
+    if (jobs.isEmpty()) {
+      progress.end();
+    } else {
+      progress.show();
+    }
+  }
+
+  /** A job has ended if it has read all its rows, or if its copy was thrown away. */
+  private void removeEndedJobs() {
     for (Map.Entry<Long, CopyJob> job : List.copyOf(jobs.entrySet())) {
       if (job.getValue().copy().filter(copy -> !copy.remaining().isEmpty()).isEmpty()) {
         job.getValue().cancel();
         jobs.remove(job.getKey());
       }
     }
-    for (Table table : pending.sourceTables()) {
-      Copy copy = table.copy();
-      if (copy != null && !jobs.containsKey(table.id())) {
-        carryOn(table, copy);
-      } else if (copy != null && !isStuck(table)) {
-        failure(table).ifPresent(cause -> pending.put(table.withReason(cause)));
-      }
-    }
-    starter.finished().forEach(this::finishLate);
-    if (!syncing) {
-      snapshots.ask(pending.sourceTables());
-    }
-    long now = context.clock().nanos();
-    for (Table table : waiting()) {
-      boolean due = rules.backoffElapsed(table, now) || (syncing && hasTriesLeft(table));
-      if (due && affordable(table) && hasConnectionFor(table)) {
+  }
+
+  private void startDueCopies(boolean syncing) {
+    long now = clock.nanos();
+    boolean visitAll = clock.hasElapsed(VISIT_ALL_EVERY, visitedAllAtNanos);
+    visitedAllAtNanos = visitAll ? now : visitedAllAtNanos;
+    boolean includeLogged = visitAll || hasFreeConnection(false);
+    Optional<Table> next = queue.candidateAfter(SourceState.TRANSACTIONS, includeLogged);
+    for (; next.isPresent(); next = queue.candidateAfter(next.get().id(), includeLogged)) {
+      Table table = next.get();
+      if (needsCopy(table)
+          && (rules.backoffElapsed(table, now) || (syncing && hasTriesLeft(table)))
+          && checkSize(table)
+          && hasFreeConnection(CopyQueue.isUnlogged(table))) {
         if (!capture.hasPosition()
             || !capture.stillOnKnownServer()
             || !start(pending.table(table.id()).orElseThrow())) {
-          break;
+          return;
         }
+        includeLogged = visitAll || hasFreeConnection(false);
       }
     }
-    showProgress();
   }
 
   /**
-   * Snapshots that the log does not keep have connections of their own, since one may take hours.
+   * Unlogged tables have a set of connections of their own, since one snapshot may take hours. A
+   * job that is failing does not count, so that it holds up no other table.
    */
-  private boolean hasConnectionFor(Table table) {
+  private boolean hasFreeConnection(boolean unlogged) {
     Stream<Long> reading =
         jobs.entrySet().stream()
             .filter(job -> !job.getValue().retry().failing())
             .map(Map.Entry::getKey);
-    return Stream.concat(reading, starter.tableIds().stream())
+    return Stream.concat(reading, opener.tableIds().stream())
             .flatMap(id -> pending.table(id).stream())
-            .filter(other -> isUnlogged(other) == isUnlogged(table))
+            .filter(other -> CopyQueue.isUnlogged(other) == unlogged)
             .count()
-        < context.policy().copying().connections();
+        < connections;
   }
 
-  private static boolean isUnlogged(Table table) {
-    return table.name().schema().equals(SnapshotQuery.SCHEMA)
-        || table.fileSets().stream().anyMatch(fileSet -> fileSet.schema().unlogged().isPresent());
-  }
-
-  private List<Table> waiting() {
-    return pending.sourceTables().stream()
-        .filter(
-            table ->
-                table.publishedName() != null
-                    && table.copy() == null
-                    && !starter.tableIds().contains(table.id()))
-        .filter(table -> !table.current() || snapshots.due(table))
-        .toList();
+  private boolean needsCopy(Table candidate) {
+    return !opener.tableIds().contains(candidate.id())
+        && (!candidate.current() || snapshots.due(candidate));
   }
 
   private boolean wantedBySync(Table table) {
@@ -258,54 +281,53 @@ public final class CopyCoordinator {
     return triesInSync.getOrDefault(table.id(), 0) < TRIES_PER_SYNC;
   }
 
-  private boolean tooLarge(Table table) {
-    if (!sizes.containsKey(table.name()) || context.clock().nanos() - sizesAt > SIZES_KEPT_NANOS) {
-      refreshSizes();
-      sizes.putIfAbsent(table.name(), size(table));
+  private boolean isTooLarge(Table table) {
+    if (sizes.isOutdatedFor(table)) {
+      sizes.refresh();
+      sizes.assumeEmptyIfUnlisted(table);
+      queue.candidates().forEach(sizes::assumeEmptyIfUnlisted);
       rules.keepOnly(pending.tables().stream().map(Table::id).collect(Collectors.toSet()));
     }
-    return rules.tooLarge(table, size(table).bytes());
+    return rules.tooLarge(table, sizes.of(table).bytes());
   }
 
-  /** Also keeps the table's reason saying whether it waits because of its size. */
-  private boolean affordable(Table table) {
-    boolean tooLarge = tooLarge(table);
+  /** Returns whether a table's size allows a copy now, and makes its staleness say so. */
+  private boolean checkSize(Table table) {
+    boolean tooLarge = isTooLarge(table);
     if (tooLarge && table.current()) {
       edits.markStale(table, "its next snapshot is due");
     }
     Table now = pending.table(table.id()).orElseThrow();
     Staleness staleness = now.staleness();
     if (staleness != null && tooLarge != now.awaitsRecopyRequest()) {
-      pending.put(
-          now.withStaleness(
-              new Staleness(
-                  staleness.cause(),
-                  tooLarge ? Staleness.Recopy.ON_REQUEST : Staleness.Recopy.AUTOMATIC)));
+      Staleness.Recopy recopy = tooLarge ? Staleness.Recopy.ON_REQUEST : Staleness.Recopy.AUTOMATIC;
+      pending.put(now.withStaleness(new Staleness(staleness.cause(), recopy)));
     }
     return !tooLarge;
   }
 
-  private Source.Estimate size(Table table) {
-    return sizes.getOrDefault(table.name(), new Source.Estimate(table.name(), 0, 0));
-  }
-
   /**
-   * False if it has kept the log waiting, so that no other copy should start before that is read.
+   * Starts a copy. Returns false if the source did not answer in time. The log has then waited long
+   * enough, and must be read before another copy starts.
    */
   private boolean start(Table table) {
-    long millis = source.completeThroughMillis(context.clock().millis());
-    Position start = source.visible(Optional.of(capture.position()));
+    long millis = source.completeThroughMillis(clock.millis());
+    Position visible = source.visible(Optional.of(capture.position()));
     boolean exact = rules.needsSnapshot(table);
-    rules.started(table, context.clock().nanos(), millis);
+    rules.started(table, clock.nanos(), millis);
     snapshots.started(table);
     triesInSync.merge(table.id(), 1, Integer::sum);
-    Optional<CopyStarter.Attempt> attempt = starter.open(table, start, exact, capture.position());
-    attempt.ifPresent(opened -> finish(table, opened));
+    Optional<CopyOpener.Attempt> attempt = opener.open(table, visible, exact, capture.position());
+    attempt.ifPresent(opened -> begin(table, opened));
     return attempt.isPresent();
   }
 
-  /** The log has gone on meanwhile, and a copy that follows it cannot begin in its past. */
-  private void finishLate(CopyStarter.Attempt attempt) {
+  /**
+   * Handles a start that the log did not wait for. If the log has moved since, it may have passed
+   * the low watermark without staging the table's changes. The attempt is then discarded, and is
+   * not counted as one of the sync's tries.
+   */
+  private void beginLate(CopyOpener.Attempt attempt) {
     Optional<Table> table =
         pending
             .table(attempt.table().id())
@@ -313,28 +335,30 @@ public final class CopyCoordinator {
     if (table.isPresent()
         && capture.hasPosition()
         && (attempt.logAt().equals(capture.position()) || !attempt.needsLog())) {
-      finish(table.get(), attempt);
+      begin(table.get(), attempt);
     } else {
       attempt.discard();
-      table.ifPresent(starter::waitLongerFor);
+      table.ifPresent(opener::waitLongerFor);
       triesInSync.computeIfPresent(attempt.table().id(), (id, tries) -> tries - 1);
     }
   }
 
-  private void finish(Table table, CopyStarter.Attempt attempt) {
+  /** Begins to read a table's rows, once the source has answered the attempt to start its copy. */
+  private void begin(Table table, CopyOpener.Attempt attempt) {
     try {
-      Optional<CopyStarter.Opened> result = attempt.result();
+      Optional<CopyOpener.Opened> result = attempt.result();
       if (result.isEmpty()) {
         edits.drop(table, "it is not in the source");
         return;
       }
-      CopyStarter.Opened opened = result.get();
-      CopyJob job = begin(table, opened.schema(), opened.position(), opened.snapshot().isPresent());
+      CopyOpener.Opened opened = result.get();
+      CopyJob job =
+          addCopy(table, opened.schema(), opened.position(), opened.snapshot().isPresent());
       opened
           .snapshot()
           .ifPresentOrElse(job::readSnapshot, () -> job.readChunks(List.of(KeyRange.ALL)));
     } catch (ComblineException e) {
-      // One table that cannot be read, or locked in time, must not hold up the others.
+      // One table that cannot be read, or cannot be locked in time, must not hold up the others.
       attempt.discard();
       edits.markStale(pending.table(table.id()).orElse(table), e.summary());
       if (e instanceof UnknownServerException) {
@@ -343,78 +367,66 @@ public final class CopyCoordinator {
     }
   }
 
-  private CopyJob begin(Table waiting, TableSchema schema, Position start, boolean exact) {
+  /**
+   * Gives a table an empty copy, into which the log stages its changes from the low watermark on.
+   */
+  private CopyJob addCopy(Table waiting, TableSchema schema, Position lowWatermark, boolean exact) {
     if (!rules.isConfirmed(waiting)) {
-      edits.privacy().requireSameColumns(waiting, schema);
+      privacy.requireSameColumns(waiting, schema);
     }
-    Table table = edits.privacy().traced(waiting, Optional.empty(), schema);
-    SchemaVersion version =
-        new SchemaVersion(table.lastVersion() + 1, edits.privacy().hide(table, schema));
+    Table table = privacy.withFormerNames(waiting, Optional.empty(), schema);
+    SchemaVersion version = new SchemaVersion(table.lastVersion() + 1, privacy.hide(table, schema));
     TableFileSet fileSet = TableFileSet.empty(version, 0);
-    // The log's changes are for the copy, and must not be taken for the served snapshot's.
-    boolean goesLive = table.current() && schema.unlogged().isEmpty();
+    // A table that was kept by snapshots may have become a logged one. It is stale during this
+    // copy,
+    // so that the log's changes can never be applied to its last snapshot.
+    boolean becomesLogged = table.current() && schema.unlogged().isEmpty();
     pending.put(
-        (goesLive ? table.withReason("it can follow the log from now on") : table)
-            .withCopy(new Copy(fileSet, start, List.of(KeyRange.ALL), null, exact, null)));
-    capture.follow(
-        schema,
-        capture.reached(start) && schema.unlogged().isPresent() ? capture.position() : start);
+        (becomesLogged ? table.withReason("it can follow the log from now on") : table)
+            .withCopy(new Copy(fileSet, lowWatermark, List.of(KeyRange.ALL), null, exact, null)));
+    // Only an unlogged table's snapshot may be older than the log's position, after a late start.
+    boolean passed = capture.reached(lowWatermark) && schema.unlogged().isPresent();
+    capture.follow(schema, passed ? capture.position() : lowWatermark);
     if (table.reason() != null) {
-      LOG.info("{}: copying {} again: {}", context.name(), table.name(), table.reason());
+      LOG.info("{}: copying {} again: {}", name, table.name(), table.reason());
     }
-    return job(table, version);
+    return newJob(table, version);
   }
 
-  private CopyJob job(Table table, SchemaVersion version) {
+  private CopyJob newJob(Table table, SchemaVersion version) {
     CopyJob job = new CopyJob(shared, table.id(), version, pending.server());
     jobs.put(table.id(), job);
-    expectedRows += size(table).rows();
+    progress.started(table);
     return job;
   }
 
-  /** The next step of a copy that is not being read. */
-  private void carryOn(Table table, Copy copy) {
+  /**
+   * Handles a copy without a job. Either an earlier owner left it unfinished, or all rows are read.
+   */
+  private void resumeOrFinish(Table table, Copy copy) {
     if (!copy.remaining().isEmpty()) {
       if (copy.exact()) {
         edits.markStale(table, "its copy was interrupted");
       } else {
-        job(table, copy.fileSet().newest()).readChunks(new ArrayList<>(copy.remaining()));
+        newJob(table, copy.fileSet().newest()).readChunks(new ArrayList<>(copy.remaining()));
       }
       return;
     }
-    Position end = copy.highWatermark();
-    if (end == null) {
-      end = copy.exact() ? copy.lowWatermark() : source.end();
-      pending.put(table.withCopy(copy.withHighWatermark(end)));
+    Position highWatermark = copy.highWatermark();
+    if (highWatermark == null) {
+      highWatermark = copy.exact() ? copy.lowWatermark() : source.end();
+      pending.put(table.withCopy(copy.withHighWatermark(highWatermark)));
     }
-    if (capture.reached(end)) {
-      edits.activate(table, copy, rules.completeThroughMillis(table));
-      rules.published(table, copy.reason() == null);
-    }
-  }
-
-  private void showProgress() {
-    String job = context.name() + ": copying";
-    long queued =
-        waiting().stream()
-            .filter(table -> table.served() == null && table.reason() == null)
-            .mapToLong(table -> size(table).rows())
-            .sum();
-    if (jobs.isEmpty()) {
-      context.progress().end(job);
-      shared.rows().reset();
-      expectedRows = 0;
-    } else {
-      long rows = shared.rows().sum();
-      context
-          .progress()
-          .show(job, rows, "rows", (double) rows / Math.max(1, expectedRows + queued));
+    if (capture.reached(highWatermark)) {
+      edits.serveCopy(table, copy, rules.completeThroughMillis(table));
+      rules.served(table, copy.reason() == null);
     }
   }
 
   public void close() {
+    pending.requireOwnerThread();
     jobs.values().forEach(CopyJob::cancel);
-    starter.close();
-    context.progress().end(context.name() + ": copying");
+    opener.close();
+    progress.end();
   }
 }

@@ -27,7 +27,7 @@ final class RecopyRules {
 
   private static final class RecentCopies {
     private int count;
-    private int unpublished;
+    private int unserved;
     private long startedAt;
     private long completeThroughMillis;
     private boolean started;
@@ -100,7 +100,7 @@ final class RecopyRules {
   }
 
   boolean needsSnapshot(Table table) {
-    return recentCopies(table).unpublished >= CHUNKED_TRIES;
+    return recentCopies(table).unserved >= CHUNKED_TRIES;
   }
 
   /**
@@ -115,18 +115,18 @@ final class RecopyRules {
     recentCopies.started = true;
     recentCopies.completeThroughMillis = completeThroughMillis;
     recentCopies.count++;
-    recentCopies.unpublished++;
+    recentCopies.unserved++;
     recentCopies.startedAt = now;
     recentCopies.waiting = false;
   }
 
-  void published(Table table, boolean current) {
+  void served(Table table, boolean current) {
     requested.remove(table.id());
     confirmed.remove(table.id());
     recentCopies(table).tookNanos =
         recentCopies(table).started ? clock.nanos() - recentCopies(table).startedAt : 0;
     if (current) {
-      recentCopies(table).unpublished = 0;
+      recentCopies(table).unserved = 0;
     }
   }
 

@@ -6,14 +6,13 @@ import io.combline.core.util.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** When the tables that the log does not keep are due for their next snapshot. */
 final class SnapshotSchedule {
-  private static final long ASK_EVERY_NANOS = Duration.ofSeconds(2).toNanos();
+  private static final long CHECK_EVERY_NANOS = Duration.ofSeconds(2).toNanos();
 
   private final Source source;
   private final Clock clock;
@@ -23,11 +22,11 @@ final class SnapshotSchedule {
   private final Map<Long, Long> startedMillis = new HashMap<>();
 
   private long syncMillis;
-  private long nextAsk;
+  private long nextCheckNanos;
 
   SnapshotSchedule(Source source, Clock clock) {
     this.clock = clock;
-    this.nextAsk = clock.nanos();
+    this.nextCheckNanos = clock.nanos();
     this.source = source;
   }
 
@@ -50,19 +49,20 @@ final class SnapshotSchedule {
   }
 
   /** Now and then asks the source which snapshots are outdated. */
-  void ask(List<Table> tables) {
-    if (clock.nanos() - nextAsk < 0) {
+  void checkIfDue(Stream<Table> tables) {
+    if (clock.nanos() - nextCheckNanos < 0) {
       return;
     }
-    for (Table table : tables) {
-      if (table.state() == Table.State.SNAPSHOT && table.copy() == null && !due(table)) {
-        Duration age = Duration.ofMillis(clock.millis() - takenMillis(table));
-        if (source.outdated(Objects.requireNonNull(table.served()).schema().inSource(), age)) {
-          outdated.add(table.id());
-        }
-      }
-    }
-    nextAsk = clock.nanos() + ASK_EVERY_NANOS;
+    tables
+        .filter(table -> table.state() == Table.State.SNAPSHOT && !due(table))
+        .filter(this::isOutdated)
+        .forEach(table -> outdated.add(table.id()));
+    nextCheckNanos = clock.nanos() + CHECK_EVERY_NANOS;
+  }
+
+  private boolean isOutdated(Table table) {
+    Duration age = Duration.ofMillis(clock.millis() - takenMillis(table));
+    return source.outdated(table.requireServed().schema().inSource(), age);
   }
 
   void started(Table table) {

@@ -12,7 +12,7 @@ import io.combline.core.util.Bugs;
 import io.combline.engine.commit.CommitReader;
 import io.combline.engine.commit.Committer;
 import io.combline.engine.context.SourceContext;
-import io.combline.engine.replicator.Replicator;
+import io.combline.engine.replication.Replicator;
 import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.Retry;
 import io.combline.engine.task.Worker;
@@ -51,8 +51,8 @@ final class TargetApplier implements CommitReader {
   private boolean delivered;
   private volatile boolean ending;
 
-  /** The commit whose parts a batch may be reading. */
-  private volatile long reading = Long.MAX_VALUE;
+  /** The commit whose parts a batch may be commitInBatch. */
+  private volatile long commitInBatch = Long.MAX_VALUE;
 
   TargetApplier(TaskContext tasks, Target target, Committer committer, Replicator replicator) {
     this.context = tasks.context();
@@ -139,11 +139,11 @@ final class TargetApplier implements CommitReader {
             && before.leftovers().isEmpty()
             && before.tables().values().stream()
                 .allMatch(row -> row.behindSinceMillis() == 0 && row.waitsFor() == Wait.NOTHING);
-    reading = latest.state().commit();
+    commitInBatch = latest.state().commit();
     try {
       TargetProgress after = idle ? before : target.deliver(latest.state(), retryFailedTables);
       delivered = true;
-      announce(before, after);
+      logStaleTables(before, after);
       mark =
           new TargetMark(
               after,
@@ -164,12 +164,12 @@ final class TargetApplier implements CommitReader {
               ? mark
               : mark.failed(Bugs.report(LOG::error, context.name(), "applying to " + name, e));
     } finally {
-      reading = Long.MAX_VALUE;
+      commitInBatch = Long.MAX_VALUE;
       writeMark(retryFailedTables);
     }
   }
 
-  private void announce(TargetProgress before, TargetProgress after) {
+  private void logStaleTables(TargetProgress before, TargetProgress after) {
     after
         .tables()
         .forEach(
@@ -211,7 +211,7 @@ final class TargetApplier implements CommitReader {
    */
   @Override
   public Needs needs() {
-    long batchCommit = reading;
+    long batchCommit = commitInBatch;
     // A batch that hangs would keep its files for ever.
     if (!isKept(batchCommit)) {
       target.cancel();

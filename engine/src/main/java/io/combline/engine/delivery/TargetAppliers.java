@@ -6,7 +6,7 @@ import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
 import io.combline.engine.commit.CommitReader;
 import io.combline.engine.commit.Committer;
-import io.combline.engine.replicator.Replicator;
+import io.combline.engine.replication.Replicator;
 import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.TaskScheduler;
 import java.util.List;

@@ -36,7 +36,7 @@ public final class HashKey {
   }
 
   /** Tells this key from others, and can be stored. */
-  String print() {
+  String fingerprint() {
     return HexFormat.of().formatHex(derive("print"), 0, Long.BYTES);
   }
 
@@ -79,6 +79,6 @@ public final class HashKey {
 
   @Override
   public String toString() {
-    return print();
+    return fingerprint();
   }
 }

@@ -17,13 +17,13 @@ record MaskingReader(TableReader source, TableSchema stored, Supplier<HashKey> k
   @Override
   public Optional<String> split(KeyRange range) {
     return source
-        .split(open(range))
+        .split(decrypted(range))
         .map(bound -> stored.hasHashedKey() ? key.get().encrypt(bound) : bound);
   }
 
   @Override
   public void read(KeyRange range, RowSink sink) {
-    source.read(open(range), new MaskingSink(stored, sink, key));
+    source.read(decrypted(range), new MaskingSink(stored, sink, key));
   }
 
   @Override
@@ -31,11 +31,11 @@ record MaskingReader(TableReader source, TableSchema stored, Supplier<HashKey> k
     source.readKeys(keys, new MaskingSink(stored, sink, key));
   }
 
-  private KeyRange open(KeyRange range) {
-    return new KeyRange(open(range.after()), open(range.through()));
+  private KeyRange decrypted(KeyRange range) {
+    return new KeyRange(decrypted(range.after()), decrypted(range.through()));
   }
 
-  private @Nullable String open(@Nullable String bound) {
+  private @Nullable String decrypted(@Nullable String bound) {
     return bound == null || !stored.hasHashedKey() ? bound : key.get().decrypt(bound);
   }
 }

@@ -117,7 +117,8 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
       if (own.stream().noneMatch(rule -> rule.excludes(names, formerNames))) {
         kept.add(
             own.stream().anyMatch(rule -> rule.hashes(names))
-                ? column.hashed(key.orElseThrow().print(), Hasher.fill(key.orElseThrow(), column))
+                ? column.hashed(
+                    key.orElseThrow().fingerprint(), Hasher.fill(key.orElseThrow(), column))
                 : column);
       } else if (declared.key().contains(column.id())) {
         throw ComblineException.user(

@@ -1,4 +1,4 @@
-package io.combline.engine.replicator;
+package io.combline.engine.replication;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.Position;
@@ -88,7 +88,7 @@ public final class Repair {
           .loop()
           .call(
               () -> {
-                if (!tables.stream().allMatch(table -> table.isOf(pending))) {
+                if (!tables.stream().allMatch(table -> table.isSameTableIn(pending))) {
                   return false;
                 }
                 watch.accept(pending.block());

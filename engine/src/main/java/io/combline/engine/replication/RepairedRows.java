@@ -1,4 +1,4 @@
-package io.combline.engine.replicator;
+package io.combline.engine.replication;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.StoredRow;
@@ -65,7 +65,7 @@ final class RepairedRows {
    * Whether the table has had its name and columns all along. Even a rename and back moves {@code
    * validFrom}.
    */
-  boolean isOf(PendingCommit pending) {
+  boolean isSameTableIn(PendingCommit pending) {
     return pending
         .table(tableId)
         .filter(Table::current)

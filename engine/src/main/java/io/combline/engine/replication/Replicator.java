@@ -1,179 +1,116 @@
-package io.combline.engine.replicator;
+package io.combline.engine.replication;
 
 import io.combline.core.ComblineException;
-import io.combline.core.model.DroppedTable;
 import io.combline.core.model.Position;
-import io.combline.core.model.PublishedName;
 import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.Table;
 import io.combline.core.spi.Source;
+import io.combline.core.util.Clock;
 import io.combline.engine.capture.LogCapture;
 import io.combline.engine.commit.Committer;
+import io.combline.engine.context.SourceContext;
 import io.combline.engine.copy.CopyCoordinator;
+import io.combline.engine.copy.TableSizes;
+import io.combline.engine.state.PendingCommit;
 import io.combline.engine.state.TaskContext;
+import io.combline.engine.task.EventLoop;
 import io.combline.engine.task.Retry;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Follows the source: always for {@code run}, else only as far as some sync needs. */
+/**
+ * Decides, at each turn of the owner's loop, whether to read the log and to advance the copies.
+ * Under {@code run} it always does. Otherwise it works only while a command waits, and only as far
+ * as that command needs. The reading itself is done by {@link LogCapture}, which is next in a
+ * change's way.
+ *
+ * <p>A command says what it needs with a {@link Goal}: everything that the source had committed
+ * when the command began. Reaching a goal also means that the log is caught up, which is the only
+ * safe time to look for unknown tables. So the replicator sets itself a goal at its start and after
+ * each gap in the log, and starts no copy before it has reached one.
+ *
+ * <p>The methods that throw {@link InterruptedException} wait for the owner's thread, so only other
+ * threads may call them.
+ */
 public final class Replicator {
-  private static final Logger LOG = LoggerFactory.getLogger(Replicator.class);
-
-  /** Where the source stood when a sync began. */
+  /** The end of the source's log at some moment, to which the log is to be read. */
   private static final class Goal {
+    /** This is null until the source has been asked. */
     private @Nullable Position end;
-    private long millis;
+
+    /** The log up to the end has every transaction that committed before this time. */
+    private long completeThroughMillis;
+
+    /** {@link LogCapture#gaps} when the end was set. After another gap the end may never come. */
     private long gaps;
+
     private boolean reached;
   }
 
-  private final TaskContext tasks;
+  private final String name;
   private final Source source;
+  private final Clock clock;
+  private final EventLoop loop;
+  private final PendingCommit pending;
   private final LogCapture capture;
+  private final TableDiscovery discovery;
   private final CopyCoordinator copies;
+  private final TableWarnings warnings;
   private final Committer committer;
-
   private final Retry retry;
   private final boolean continuous;
   private final List<Goal> goals = new ArrayList<>();
-  private final Map<Long, String> announced = new HashMap<>();
-  private final Set<Long> announcedDrops = new HashSet<>();
-  private int syncs;
-  private boolean configured;
+  private int waitingCommands;
+  private boolean configApplied;
+
+  /** Whether a goal has been reached since the start, and since the last gap. */
   private boolean discovered;
-  private boolean reading;
+
+  private boolean readLog;
   private long seenGaps;
 
   public Replicator(
       TaskContext tasks, LogCapture capture, Committer committer, boolean continuous) {
-    this.tasks = tasks;
-    this.source = tasks.context().source();
+    SourceContext context = tasks.context();
+    TableSizes sizes = new TableSizes(context.source(), context.clock());
+    this.name = context.name();
+    this.source = context.source();
+    this.clock = context.clock();
+    this.loop = tasks.loop();
+    this.pending = tasks.pending();
     this.capture = capture;
-
-    this.copies = new CopyCoordinator(tasks, capture);
+    this.discovery = new TableDiscovery(tasks, sizes);
+    this.copies = new CopyCoordinator(tasks, capture, sizes);
+    this.warnings = new TableWarnings(name, pending);
     this.committer = committer;
-    this.retry = tasks.context().newRetry("reading the source");
+    this.retry = context.newRetry("reading the source");
     this.continuous = continuous;
-    tasks.pending().dropped().forEach(kept -> announcedDrops.add(kept.table().id()));
   }
 
-  /** For other threads: returns once every table is up to now, or has had its tries. */
-  public void sync(List<Long> recopied) throws InterruptedException {
-    tasks
-        .loop()
-        .run(
-            () -> {
-              recopied.forEach(id -> tasks.pending().table(id).ifPresent(copies::request));
-              copies.beginSync();
-            });
-    reachNow(copies::settled);
-  }
-
-  /** For other threads: has every table copied from the server that the user has seen. */
-  public void accept(String serverId) throws InterruptedException {
-    ServerIdentity server = source.identity();
-    if (!server.id().equals(serverId)) {
-      throw ComblineException.user(
-          "Cannot accept the server: the process that follows %s reads %s.\nStop that process, or give it this config."
-              .formatted(tasks.context().name(), server));
-    }
-    tasks
-        .loop()
-        .run(
-            () -> {
-              source.takeOver();
-              capture.accept(server);
-              copies.allowAnySize();
-            });
-  }
-
-  /** For the owner's thread: has a table copied again, whatever its size. */
-  void repair(Table table) {
-    copies.repair(table);
-  }
-
-  /** For other threads: has tables copied again, as far as their size allows it unasked. */
-  public void copyAgain(List<Long> tableIds, String reason) throws InterruptedException {
-    for (long id : tableIds) {
-      tasks
-          .loop()
-          .run(
-              () ->
-                  retry.attempt(
-                      () ->
-                          tasks
-                              .pending()
-                              .table(id)
-                              .ifPresent(table -> copies.suggest(table, reason))));
-    }
-  }
-
-  /** As {@link #sync}, but waits for no copy. */
-  public void catchUp() throws InterruptedException {
-    reachNow(() -> true);
-  }
-
-  private void reachNow(BooleanSupplier enough) throws InterruptedException {
-    Goal goal = new Goal();
-    tasks
-        .loop()
-        .run(
-            () -> {
-              goals.add(goal);
-              syncs++;
-              retry.resetBackoff();
-            });
-    try {
-      tasks.loop().await(() -> goal.reached && enough.getAsBoolean(), this::throwIfTimedOut);
-    } finally {
-      tasks
-          .loop()
-          .post(
-              () -> {
-                goals.remove(goal);
-                syncs--;
-              });
-    }
-    committer.awaitPublished();
-    tasks.loop().run(() -> retry.attempt(() -> capture.confirm(committer.committedState())));
-  }
-
-  private void throwIfTimedOut() {
-    retry.throwIfTimedOut();
-
-    committer.throwIfTimedOut();
-  }
-
-  /** Returns whether it spent time on the log, so that the owner need not rest. */
+  /** Takes one turn. Returns whether it read the log, in which case the loop should not pause. */
   public boolean advance() {
-    if (!continuous && syncs == 0) {
+    loop.requireOwnerThread();
+    if (!continuous && waitingCommands == 0) {
       return false;
     }
-    boolean worked = retry.attempt(this::step);
-    announceStaleTables();
-    announceDroppedTables();
-    return worked && reading;
+    boolean succeeded = retry.attempt(this::step);
+    warnings.logChanges();
+    return succeeded && readLog;
   }
 
   private void step() {
-    reading = false;
-    if (!capture.prove(committer.committedState())) {
+    readLog = false;
+    if (!capture.prepare(committer.committedState())) {
+      // A new log can begin only once the gap before it is committed.
       committer.flush();
       return;
     }
-    if (!configured) {
-      copies.followConfig();
-      configured = true;
+    if (!configApplied) {
+      discovery.applyConfig();
+      configApplied = true;
     }
     capture.connect();
     capture.confirm(committer.committedState());
@@ -188,36 +125,37 @@ public final class Replicator {
     if (!discovered && goals.isEmpty()) {
       goals.add(new Goal());
     }
-    setGoals();
-    reading = !committer.isFull() && (continuous || needsLog());
-    if (reading) {
+    setGoalEnds();
+    readLog = !committer.isFull() && (continuous || needsLog());
+    if (readLog) {
       capture.read(() -> !continuous && !needsLog());
     } else {
       capture.endProgress();
     }
-    passGoals();
+    completeReachedGoals();
     // Before the log is caught up, an unknown table may yet turn out to be a renamed one.
     if (discovered && capture.gaps() == seenGaps) {
-      copies.advance(syncs > 0);
+      copies.advance(waitingCommands > 0);
     }
   }
 
-  private void setGoals() {
+  private void setGoalEnds() {
     for (Goal goal : goals) {
       if (goal.end == null || goal.gaps != capture.gaps()) {
-        goal.millis = source.completeThroughMillis(tasks.context().clock().millis());
+        // The time is taken first, so that the end covers every transaction before it.
+        goal.completeThroughMillis = source.completeThroughMillis(clock.millis());
         goal.gaps = capture.gaps();
         goal.end = source.end();
       }
     }
   }
 
-  private void passGoals() {
+  private void completeReachedGoals() {
     for (Goal goal : List.copyOf(goals)) {
       if (goal.gaps == capture.gaps() && capture.reached(Objects.requireNonNull(goal.end))) {
-        copies.discover();
+        discovery.discover();
         discovered = true;
-        tasks.pending().completeThrough(goal.millis);
+        pending.completeThrough(goal.completeThroughMillis);
         goal.reached = true;
         goals.remove(goal);
       }
@@ -229,36 +167,85 @@ public final class Replicator {
         || copies.needLog();
   }
 
-  private void announceStaleTables() {
-    Map<Long, String> reasons = new HashMap<>();
-    for (Table table : tasks.pending().sourceTables()) {
-      String reason = table.reason();
-      if (reason != null && table.publishedName() != null) {
-        reasons.put(table.id(), reason);
-        if (table.copy() == null && !reason.equals(announced.get(table.id()))) {
-          LOG.warn("{}: {} is stale: {}", tasks.context().name(), table.name(), reason);
-        }
-      }
-    }
-    announced.clear();
-    announced.putAll(reasons);
+  /**
+   * Returns once readers see all that the source has committed so far, and every table that needs a
+   * copy has got one or has used up its tries.
+   *
+   * @param recopied the ids of the tables that the user wants copied again
+   */
+  public void sync(List<Long> recopied) throws InterruptedException {
+    loop.run(
+        () -> {
+          recopied.forEach(id -> pending.table(id).ifPresent(copies::request));
+          copies.beginSync();
+        });
+    awaitNewGoal(copies::isDoneForSync);
   }
 
-  private void announceDroppedTables() {
-    Collection<DroppedTable> dropped = tasks.pending().dropped();
-    for (DroppedTable kept : dropped) {
-      PublishedName publishedName = kept.table().publishedName();
-      if (!announcedDrops.contains(kept.table().id())) {
-        LOG.warn(
-            "{}: {} is no longer copied: {}. Its last state is kept for dropped.keep, {}.",
-            tasks.context().name(),
-            kept.table().name(),
-            kept.reason(),
-            publishedName == null ? "without a view" : "as " + publishedName.dotted());
-      }
+  /** Returns once readers see all that the source has committed so far. It waits for no copy. */
+  public void catchUp() throws InterruptedException {
+    awaitNewGoal(() -> true);
+  }
+
+  private void awaitNewGoal(BooleanSupplier alsoRequired) throws InterruptedException {
+    Goal goal = new Goal();
+    loop.run(
+        () -> {
+          goals.add(goal);
+          waitingCommands++;
+          retry.resetBackoff();
+        });
+    try {
+      loop.await(() -> goal.reached && alsoRequired.getAsBoolean(), this::throwIfTimedOut);
+    } finally {
+      loop.post(
+          () -> {
+            goals.remove(goal);
+            waitingCommands--;
+          });
     }
-    announcedDrops.clear();
-    dropped.forEach(kept -> announcedDrops.add(kept.table().id()));
+    committer.awaitPublished();
+    // Without a waiting command there may be no further step, which would confirm this commit.
+    loop.run(() -> retry.attempt(() -> capture.confirm(committer.committedState())));
+  }
+
+  private void throwIfTimedOut() {
+    retry.throwIfTimedOut();
+    committer.throwIfTimedOut();
+  }
+
+  /**
+   * Makes the server that the URL now leads to the known one, and has every table copied from it.
+   *
+   * @param serverId the server that the user has seen and accepted, which must be the same one
+   */
+  public void accept(String serverId) throws InterruptedException {
+    ServerIdentity server = source.identity();
+    if (!server.id().equals(serverId)) {
+      throw ComblineException.user(
+          "Cannot accept the server: the process that follows %s reads %s.\nStop that process, or give it this config."
+              .formatted(name, server));
+    }
+    loop.run(
+        () -> {
+          source.takeOver();
+          capture.accept(server);
+          copies.allowAnySize();
+        });
+  }
+
+  /** Has a table copied again, whatever its size. */
+  void repair(Table table) {
+    copies.repair(table);
+  }
+
+  /** Has tables copied again whose rows have left storage, except those that are too large. */
+  public void copyAgain(List<Long> tableIds, String reason) throws InterruptedException {
+    for (long id : tableIds) {
+      Runnable recopy =
+          () -> pending.table(id).ifPresent(table -> copies.recopyIfRowsExpired(table, reason));
+      loop.run(() -> retry.attempt(recopy));
+    }
   }
 
   public void close() {

@@ -1,5 +1,5 @@
 /** Drives capture and copies as far as commands need them. */
 @NullMarked
-package io.combline.engine.replicator;
+package io.combline.engine.replication;
 
 import org.jspecify.annotations.NullMarked;

@@ -4,8 +4,6 @@ import io.combline.core.model.DroppedTable;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableName;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -17,19 +15,20 @@ import java.util.TreeSet;
 
 /** The dropped tables of the pending commit, indexed so that thousands of drops stay cheap. */
 final class DroppedTables {
-  private final Map<Long, DroppedTable> byId = new TreeMap<>();
+  private final UndoableMap<Long, DroppedTable> byId = new UndoableMap<>(TreeMap::new);
   private final Map<TableName, NavigableSet<Long>> idsByName = new HashMap<>();
   private final Set<String> views = new HashSet<>();
 
-  Map<Long, DroppedTable> byId() {
-    return Collections.unmodifiableMap(byId);
+  /** The caller may read this map and control its transaction, but must not change its entries. */
+  UndoableMap<Long, DroppedTable> byId() {
+    return byId;
   }
 
-  void replaceAll(Collection<DroppedTable> all) {
-    byId.clear();
+  void reset(Map<Long, DroppedTable> all) {
+    byId.reset(Map.of());
     idsByName.clear();
     views.clear();
-    all.forEach(this::put);
+    all.values().forEach(this::put);
   }
 
   void put(DroppedTable kept) {
@@ -41,7 +40,7 @@ final class DroppedTables {
   }
 
   void remove(long id) {
-    DroppedTable old = byId.remove(id);
+    DroppedTable old = byId.remove(id).orElse(null);
     if (old != null) {
       idsByName.computeIfPresent(
           old.table().name(), (name, ids) -> ids.remove(id) && ids.isEmpty() ? null : ids);
@@ -59,7 +58,7 @@ final class DroppedTables {
 
   Optional<Table> newestNamed(TableName name) {
     return Optional.ofNullable(idsByName.get(name))
-        .map(ids -> byId.get(ids.last()))
+        .flatMap(ids -> byId.get(ids.last()))
         .map(DroppedTable::table);
   }
 }

@@ -10,6 +10,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.core.util.Clock;
 import io.combline.engine.context.HistoryRules;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,49 +20,69 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Notes in the histories what has become of their tables. The lines reach them through uncompacted
- * changes.
+ * Keeps each {@link History} in step with its table. It begins a history for a table that the
+ * config's rules cover, and ends it when the table is dropped or no longer covered. In between it
+ * adds an epoch whenever the table's name or columns change, and whenever the table goes stale or
+ * becomes current again.
+ *
+ * <p>No rows are copied here. A history's {@link UncompactedChanges} point to the table's own
+ * files, and {@link PendingCommit#seal} adds each new staging file to them.
  */
 public final class HistoryTracker {
   private final HistoryRules rules;
   private final PendingCommit pending;
   private final Clock clock;
+  private final TableWatch watch;
+
+  /** By table id, this has the last history that followed the table. That may have ended since. */
+  private final Map<Long, Long> historyIds = new HashMap<>();
 
   public HistoryTracker(HistoryRules rules, PendingCommit pending, Clock clock) {
     this.clock = clock;
     this.rules = rules;
     this.pending = pending;
+    this.watch = pending.watchTables();
+    pending.histories().stream()
+        .filter(History::attached)
+        .forEach(history -> historyIds.put(history.tableId(), history.id()));
   }
 
-  /** Takes the tables to stand as they do now from that seqno on. False if nothing is new. */
+  /**
+   * Records that the tables which have changed since the last call are, from that seqno on, as they
+   * are now. Returns whether any history changed, in which case the caller must use up the seqno.
+   */
   public boolean observe(long seqno) {
     long edits = pending.edits();
-    Map<Long, Table> covered = new TreeMap<>();
-    pending.sourceTables().stream()
-        .filter(rules::cover)
-        .forEach(table -> covered.put(table.id(), table));
-    for (History history : pending.histories()) {
-      if (history.attached()) {
-        Table table = covered.remove(history.tableId());
-        if (table == null) {
-          detach(history, seqno);
-        } else {
-          follow(history, table, seqno);
-        }
+    List<Table> withoutHistory = new ArrayList<>();
+    for (long id : watch.takeChanged()) {
+      Optional<Table> covered = pending.table(id).filter(rules::cover);
+      Optional<History> history = attachedTo(id);
+      if (history.isEmpty()) {
+        covered.ifPresent(withoutHistory::add);
+      } else if (covered.isEmpty()) {
+        detach(history.get(), seqno);
+      } else {
+        follow(history.get(), covered.get(), seqno);
       }
     }
-    if (!covered.isEmpty()) {
-      begin(covered.values(), seqno);
+    if (!withoutHistory.isEmpty()) {
+      begin(withoutHistory, seqno);
     }
     return edits != pending.edits();
   }
 
+  private Optional<History> attachedTo(long tableId) {
+    return Optional.ofNullable(historyIds.get(tableId))
+        .flatMap(pending::history)
+        .filter(history -> history.attached() && history.tableId() == tableId);
+  }
+
+  /** Ends a history. One that never had rows is removed, since it could answer no query. */
   private void detach(History history, long seqno) {
     if (history.rowsAt(seqno).isEmpty()) {
       pending.remove(history);
@@ -71,8 +92,8 @@ public final class HistoryTracker {
     HistoryEpoch last = history.last();
     HistoryEpoch.Kind kind = exists ? HistoryEpoch.Kind.UNKEPT : HistoryEpoch.Kind.DROPPED;
     pending.put(
-        noting(
-            ended(history, seqno),
+        plusEpoch(
+            withChangesEnded(history, seqno),
             HistoryEpoch.withoutRows(seqno, kind, last.name(), last.publishedName(), "")));
   }
 
@@ -102,15 +123,17 @@ public final class HistoryTracker {
                       History.empty(
                           pending.newTableId(), table.id(), gap(table, seqno), clock.millis()));
       taken.add(history.id());
+      historyIds.put(table.id(), history.id());
       follow(history, table, seqno);
     }
   }
 
+  /** A current table gives its history rows. Any other table leaves a gap in it. */
   private void follow(History history, Table table, long seqno) {
     History next =
         table.current()
             ? withRows(history, table, seqno)
-            : noting(ended(history, seqno), gap(table, seqno));
+            : plusEpoch(withChangesEnded(history, seqno), gap(table, seqno));
     if (!pending.history(history.id()).equals(Optional.of(next))) {
       pending.put(next);
     }
@@ -127,6 +150,10 @@ public final class HistoryTracker {
         reason);
   }
 
+  /**
+   * Points a history to its table's served files. After a new copy or a TRUNCATE those have another
+   * origin. The changes that were open then end, and new ones begin with all of the table's rows.
+   */
   private static History withRows(History history, Table table, long seqno) {
     TableFileSet fileSet = Objects.requireNonNull(table.served());
     Optional<UncompactedChanges> open =
@@ -134,10 +161,12 @@ public final class HistoryTracker {
             .filter(one -> !one.ended() && one.fileSet().origin() == fileSet.origin())
             .findFirst();
     UncompactedChanges changes =
-        extended(
-            open.orElseGet(() -> begin(history, table.id(), fileSet, seqno)), fileSet, history);
-    return noting(
-        (open.isPresent() ? history : ended(history, seqno)).withUncompacted(changes),
+        withNewVersions(
+            open.orElseGet(() -> openChanges(history, table.id(), fileSet, seqno)),
+            fileSet,
+            history);
+    return plusEpoch(
+        (open.isPresent() ? history : withChangesEnded(history, seqno)).withUncompacted(changes),
         new HistoryEpoch(
             seqno,
             HistoryEpoch.Kind.ROWS,
@@ -149,7 +178,7 @@ public final class HistoryTracker {
   }
 
   /** A copy numbers the columns anew, so only their names tie them to the earlier ones. */
-  private static UncompactedChanges begin(
+  private static UncompactedChanges openChanges(
       History history, long tableId, TableFileSet fileSet, long seqno) {
     Optional<HistoryEpoch> earlier = history.rowsAt(seqno);
     Map<Integer, Integer> ids = new HashMap<>();
@@ -171,7 +200,7 @@ public final class HistoryTracker {
   }
 
   /** With the table's new versions, and an id for each new column. */
-  private static UncompactedChanges extended(
+  private static UncompactedChanges withNewVersions(
       UncompactedChanges changes, TableFileSet fileSet, History history) {
     int newest = changes.fileSet().newest().number();
     Stream<SchemaVersion> added = fileSet.versions().stream().filter(one -> one.number() > newest);
@@ -197,7 +226,8 @@ public final class HistoryTracker {
     return changes.with(grown, ids);
   }
 
-  private static History ended(History history, long seqno) {
+  /** Makes the history ignore its table's lines from that seqno on. */
+  private static History withChangesEnded(History history, long seqno) {
     History result = history;
     for (UncompactedChanges changes : history.uncompacted().values()) {
       result = result.withUncompacted(changes.endedAt(seqno - 1));
@@ -206,7 +236,7 @@ public final class HistoryTracker {
   }
 
   /** A gap keeps its first reason, so that a table that keeps failing adds no epochs. */
-  private static History noting(History history, HistoryEpoch epoch) {
+  private static History plusEpoch(History history, HistoryEpoch epoch) {
     HistoryEpoch last = history.last();
     boolean same =
         epoch.kind() == HistoryEpoch.Kind.GAP

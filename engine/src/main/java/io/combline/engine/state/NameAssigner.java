@@ -4,7 +4,6 @@ import io.combline.core.model.NameClaims;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.Renames;
-import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableName;
 import io.combline.engine.context.SourceContext;
@@ -23,6 +22,7 @@ public final class NameAssigner {
   private final String source;
   private final Renames renames;
   private final PendingCommit pending;
+  private final TableWatch watch;
 
   /** It also has the names that turned out to be someone else's in Hive. */
   private final NameClaims claims = new NameClaims();
@@ -33,7 +33,7 @@ public final class NameAssigner {
     this.source = context.name();
     this.renames = context.renames();
     this.pending = pending;
-    pending.sourceTables().forEach(table -> updateClaim(table.id()));
+    this.watch = pending.watchTables();
   }
 
   PublishedName assign(long tableId, TableName name, List<String> columns) {
@@ -49,7 +49,7 @@ public final class NameAssigner {
    * Applies the rule while {@link #claims} has every table's claim but that of the one to be named.
    */
   private PublishedName amongOthers(long tableId, Supplier<PublishedName> rule) {
-    pending.takeRenamed().forEach(this::updateClaim);
+    watch.takeChanged().forEach(this::updateClaim);
     withdrawClaim(tableId);
     PublishedName name = rule.get();
     updateClaim(tableId);
@@ -59,7 +59,7 @@ public final class NameAssigner {
   private void updateClaim(long tableId) {
     withdrawClaim(tableId);
     Table table = pending.table(tableId).orElse(null);
-    if (table != null && tableId != SourceState.TRANSACTIONS) {
+    if (table != null) {
       NameClaims.Claim claim = claimOf(table);
       claimsByTable.put(tableId, claim);
       claims.add(claim);
@@ -85,7 +85,7 @@ public final class NameAssigner {
   }
 
   /** Moves the views whose rule in the config has changed, and no others. */
-  public void followRenames() {
+  public void applyRenames() {
     for (Table table : pending.sourceTables()) {
       PublishedName name = table.publishedName();
       if (name != null && !isInPlace(table)) {
@@ -97,14 +97,15 @@ public final class NameAssigner {
   /** Gives a table another name, unless it has got one since Hive refused this one. */
   public void renameOnConflict(Table refused) {
     String taken = Objects.requireNonNull(refused.publishedName()).dotted();
-    claims.add(claimOf(refused));
+    pending.requireOwnerThread();
+    claims.addForGood(claimOf(refused));
     for (Table table : pending.table(refused.id()).stream().toList()) {
       PublishedName name = table.publishedName();
       if (name != null && name.dotted().equals(taken)) {
         PublishedName moved = move(table.id(), name, table.name());
         pending.put(table.withPublishedName(moved));
         LOG.warn(
-            "{}: Hive has a table {} that is not ours, so {} is published as {}.",
+            "{}: Hive already has a table {} that Combline did not create, so {} is published as {}.",
             source,
             taken,
             table.name(),

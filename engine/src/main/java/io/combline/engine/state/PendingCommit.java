@@ -23,40 +23,48 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state that the next commit will hold, together with its block of staged lines. The {@code
- * Committer} seals it, and it then goes on as the commit after. Every method fails unless it is
- * called on the owner's thread.
+ * The state that the next commit will hold, together with its block of staged lines. Capture,
+ * copies and merges all work by editing it. Next in a change's way is {@code Committer}, which
+ * decides when to {@link #seal} it. The same object then goes on as the commit after that one.
+ *
+ * <p>A folder that an edit takes out of the state is retired: it stays in storage until no reader
+ * can need it. Every method fails unless it is called on the owner's thread.
  */
 public final class PendingCommit {
   /** A commit, ready to be written. */
   public record Sealed(SourceState state, Map<Folder, StagingFile> files, Block block) {}
 
-  private final Map<Long, Table> tables = new TreeMap<>();
-  private final Map<Long, History> histories = new TreeMap<>();
+  private final UndoableMap<Long, Table> tables = new UndoableMap<>(TreeMap::new);
+  private final UndoableMap<Long, History> histories = new UndoableMap<>(TreeMap::new);
   private final DroppedTables dropped = new DroppedTables();
   private final List<Consumer<Block>> blockReaders = new ArrayList<>();
   private final Map<TableName, Long> ids = new HashMap<>();
-  private final Map<Folder, Retired> retired = new LinkedHashMap<>();
+  private final UndoableMap<Folder, Retired> retired = new UndoableMap<>(LinkedHashMap::new);
+  private final List<UndoableMap<?, ?>> undoable =
+      List.of(tables, histories, dropped.byId(), retired);
   private final SourceStorage storage;
   private final Runnable threadCheck;
 
-  /** The ids of the tables whose name or published name has changed, until someone takes them. */
-  private final Set<Long> renamed = new LinkedHashSet<>();
-
+  private final List<TableWatch> watches = new ArrayList<>();
   private SourceState sealed;
   private Block block;
   private long lastTableId;
+
+  /** This is empty unless a transaction is open. */
+  private OptionalLong lastTableIdBeforeTransaction = OptionalLong.empty();
+
   private @Nullable ServerIdentity server;
   private long edits;
   private boolean edited;
@@ -67,7 +75,10 @@ public final class PendingCommit {
     this.threadCheck = threadCheck;
     this.sealed = start;
     this.block = storage.newBlock(start.seqno());
-    load(start);
+    this.server = start.server();
+    this.lastTableId = start.lastTableId();
+    start.retired().forEach(entry -> retired.put(entry.folder(), entry));
+    load(start.tables(), start.histories(), start.dropped());
   }
 
   /** Makes a pending commit that belongs to the caller's thread, where there is no owner yet. */
@@ -83,35 +94,115 @@ public final class PendingCommit {
         });
   }
 
-  /** The tables as they are now. */
+  /** Throws unless the caller may use this pending commit. */
+  public void requireOwnerThread() {
+    threadCheck.run();
+  }
+
+  /**
+   * Returns the state as it is now, without the block's lines. This copies the list of all tables.
+   */
   public SourceState current() {
     threadCheck.run();
     return state(sealed.position());
   }
 
-  /** Goes back to a state that {@link #current} has returned since the last seal. */
-  public void restore(SourceState earlier) {
-    threadCheck.run();
-    load(earlier);
-    edits++;
-  }
-
-  private void load(SourceState state) {
-    renamed.addAll(tables.keySet());
-    renamed.addAll(state.tables().keySet());
-    tables.clear();
+  private void load(
+      Map<Long, Table> newTables,
+      Map<Long, History> newHistories,
+      Map<Long, DroppedTable> newDropped) {
+    allTableIds().forEach(this::notifyWatches);
+    tables.reset(newTables);
+    histories.reset(newHistories);
+    dropped.reset(newDropped);
     ids.clear();
-    retired.clear();
-    histories.clear();
-    histories.putAll(state.histories());
-    tables.putAll(state.tables());
-    dropped.replaceAll(state.dropped().values());
-    server = state.server();
-    state.sourceTables().forEach(table -> ids.put(table.name(), table.id()));
-    state.retired().forEach(entry -> retired.put(entry.folder(), entry));
-    lastTableId = state.lastTableId();
+    newTables.values().stream()
+        .filter(PendingCommit::isSourceTable)
+        .forEach(table -> ids.put(table.name(), table.id()));
+    allTableIds().forEach(this::notifyWatches);
   }
 
+  private static boolean isSourceTable(Table table) {
+    return table.id() != SourceState.TRANSACTIONS;
+  }
+
+  private Stream<Long> allTableIds() {
+    return Stream.of(
+            tables.view().keySet().stream(),
+            dropped.byId().view().keySet().stream(),
+            histories.view().values().stream().map(History::tableId))
+        .flatMap(some -> some);
+  }
+
+  /** Returns a new watch, which lives as long as this pending commit. */
+  public TableWatch watchTables() {
+    threadCheck.run();
+    TableWatch watch = new TableWatch(threadCheck);
+    allTableIds().forEach(watch::add);
+    watches.add(watch);
+    return watch;
+  }
+
+  private void notifyWatches(long tableId) {
+    watches.forEach(watch -> watch.add(tableId));
+  }
+
+  /**
+   * Begins to remember edits, so that those of a source transaction that is not read to its end can
+   * be undone. It does nothing if a transaction is open. The block undoes its own lines.
+   */
+  public void beginTransaction() {
+    threadCheck.run();
+    if (lastTableIdBeforeTransaction.isEmpty()) {
+      lastTableIdBeforeTransaction = OptionalLong.of(lastTableId);
+      undoable.forEach(UndoableMap::beginTransaction);
+    }
+  }
+
+  /** Whether the state differs from that before the open transaction. */
+  public boolean changedInTransaction() {
+    threadCheck.run();
+    return lastTableIdBeforeTransaction.orElse(lastTableId) != lastTableId
+        || undoable.stream().anyMatch(UndoableMap::changedInTransaction);
+  }
+
+  public Optional<Table> tableBeforeTransaction(long id) {
+    threadCheck.run();
+    return tables.beforeTransaction(id);
+  }
+
+  /**
+   * Returns, in order, the ids of the tables that the open transaction has added, changed or
+   * removed.
+   */
+  public List<Long> tableIdsInTransaction() {
+    threadCheck.run();
+    return tables.keysWrittenInTransaction().stream().sorted().toList();
+  }
+
+  /** Keeps the edits of the open transaction. */
+  public void endTransaction() {
+    threadCheck.run();
+    lastTableIdBeforeTransaction = OptionalLong.empty();
+    undoable.forEach(UndoableMap::endTransaction);
+  }
+
+  /** Undoes the edits of the open transaction, if there is one. */
+  public void rollbackTransaction() {
+    threadCheck.run();
+    if (lastTableIdBeforeTransaction.isPresent()) {
+      lastTableId = lastTableIdBeforeTransaction.getAsLong();
+      retired.reset(retired.allBeforeTransaction());
+      load(
+          tables.allBeforeTransaction(),
+          histories.allBeforeTransaction(),
+          dropped.byId().allBeforeTransaction());
+      endTransaction();
+      edits++;
+    }
+  }
+
+  /** The state of the last commit that was sealed, which may not be in storage yet. */
   public SourceState sealed() {
     threadCheck.run();
     return sealed;
@@ -176,66 +267,81 @@ public final class PendingCommit {
 
   public Collection<Table> tables() {
     threadCheck.run();
-    return List.copyOf(tables.values());
+    return List.copyOf(tables.view().values());
   }
 
   public List<Table> sourceTables() {
     threadCheck.run();
-    return tables.values().stream()
-        .filter(table -> table.id() != SourceState.TRANSACTIONS)
-        .toList();
+    return tables.view().values().stream().filter(PendingCommit::isSourceTable).toList();
   }
 
   public Optional<Table> table(long id) {
     threadCheck.run();
-    return Optional.ofNullable(tables.get(id));
+    return tables.get(id);
   }
 
   public Optional<Table> table(TableName name) {
     threadCheck.run();
-    return Optional.ofNullable(ids.get(name)).map(tables::get);
+    return Optional.ofNullable(ids.get(name)).flatMap(tables::get);
   }
 
   /** Adds or replaces a table, and retires the folders that it no longer has. */
   public void put(Table table) {
     threadCheck.run();
-    Table old = tables.get(table.id());
-    if (old == null
-        || !old.name().equals(table.name())
-        || !Objects.equals(old.publishedName(), table.publishedName())) {
-      renamed.add(table.id());
-    }
-    Set<Folder> kept = folders(table);
-    tableOrDropped(table.id()).ifPresent(earlier -> forget(earlier, kept));
+    Optional<Table> old = tableOrDropped(table.id());
+    old.ifPresent(earlier -> ids.remove(earlier.name(), earlier.id()));
+    replaceFolders(table.id(), old.map(Table::fileSets).orElse(List.of()), table.fileSets());
     dropped.remove(table.id());
-    kept.forEach(retired::remove);
     tables.put(table.id(), table);
-    if (table.id() != SourceState.TRANSACTIONS) {
+    if (isSourceTable(table)) {
       ids.put(table.name(), table.id());
     }
-    edit();
+    edit(table.id());
   }
 
-  /** Returns the ids of the tables that have come, gone or changed a name since the last call. */
-  List<Long> takeRenamed() {
-    threadCheck.run();
-    List<Long> taken = List.copyOf(renamed);
-    renamed.clear();
-    return taken;
+  /**
+   * Retires the folders that only the old file sets list, and takes back those that only the new
+   * ones do.
+   */
+  private void replaceFolders(long id, List<TableFileSet> old, List<TableFileSet> now) {
+    // Most edits only add a chunk or a staging file, and a table may have thousands of parts.
+    boolean keepsParts =
+        old.size() == now.size()
+            && IntStream.range(0, old.size()).allMatch(i -> keepsParts(old.get(i), now.get(i)));
+    List<TableFileSet> before = old;
+    List<TableFileSet> after = now;
+    if (keepsParts) {
+      before = old.stream().map(fileSet -> fileSet.withParts(List.of())).toList();
+      after =
+          IntStream.range(0, now.size())
+              .mapToObj(i -> withNewPartsOnly(old.get(i), now.get(i)))
+              .toList();
+    }
+    Set<Folder> kept = folders(id, after);
+    retireAllBut(folders(id, before), kept);
+    kept.forEach(retired::remove);
+  }
+
+  private static boolean keepsParts(TableFileSet old, TableFileSet now) {
+    return now.parts().size() >= old.parts().size()
+        && now.parts().subList(0, old.parts().size()).equals(old.parts());
+  }
+
+  private static TableFileSet withNewPartsOnly(TableFileSet old, TableFileSet now) {
+    return now.withParts(now.parts().subList(old.parts().size(), now.parts().size()));
   }
 
   public void remove(Table table) {
     threadCheck.run();
     forget(table, Set.of());
     tables.remove(table.id());
-    renamed.add(table.id());
     dropped.remove(table.id());
-    edit();
+    edit(table.id());
   }
 
   public Collection<DroppedTable> dropped() {
     threadCheck.run();
-    return List.copyOf(dropped.byId().values());
+    return List.copyOf(dropped.byId().view().values());
   }
 
   /** Whether a dropped table is published under a name of the form {@code database.table}. */
@@ -256,20 +362,24 @@ public final class PendingCommit {
     Table table = kept.table();
     tableOrDropped(table.id()).ifPresent(old -> forget(old, folders(table)));
     tables.remove(table.id());
-    renamed.add(table.id());
     dropped.put(kept);
-    edit();
+    edit(table.id());
+  }
+
+  public Optional<DroppedTable> dropped(long id) {
+    threadCheck.run();
+    return dropped.byId().get(id);
   }
 
   public Optional<Table> tableOrDropped(long id) {
     threadCheck.run();
-    return table(id).or(() -> Optional.ofNullable(dropped.byId().get(id)).map(DroppedTable::table));
+    return table(id).or(() -> dropped.byId().get(id).map(DroppedTable::table));
   }
 
   /** Replaces a table where it is, whether or not it is dropped. */
   public void update(Table table) {
     threadCheck.run();
-    DroppedTable kept = dropped.byId().get(table.id());
+    DroppedTable kept = dropped.byId().get(table.id()).orElse(null);
     if (kept == null) {
       put(table);
     } else {
@@ -280,10 +390,10 @@ public final class PendingCommit {
   /** Every folder that is in force or retired. */
   public Set<Folder> knownFolders() {
     threadCheck.run();
-    Set<Folder> known = new HashSet<>(retired.keySet());
-    tables.values().forEach(table -> known.addAll(folders(table)));
-    dropped.byId().values().forEach(kept -> known.addAll(folders(kept.table())));
-    histories.values().forEach(history -> known.addAll(folders(history)));
+    Set<Folder> known = new HashSet<>(retired.view().keySet());
+    tables.view().values().forEach(table -> known.addAll(folders(table)));
+    dropped.byId().view().values().forEach(kept -> known.addAll(folders(kept.table())));
+    histories.view().values().forEach(history -> known.addAll(folders(history)));
     return known;
   }
 
@@ -292,6 +402,7 @@ public final class PendingCommit {
     retireAllBut(folders(old), kept);
   }
 
+  /** A part or segment needs no entry of its own if the folder of its version is retired too. */
   private void retireAllBut(Set<Folder> folders, Set<Folder> kept) {
     for (Folder folder : folders) {
       boolean goesWithVersion =
@@ -304,7 +415,11 @@ public final class PendingCommit {
   }
 
   private static Set<Folder> folders(Table table) {
-    return setOf(table.fileSets().stream().flatMap(fileSet -> fileSet.folders(table.id())));
+    return folders(table.id(), table.fileSets());
+  }
+
+  private static Set<Folder> folders(long id, List<TableFileSet> fileSets) {
+    return setOf(fileSets.stream().flatMap(fileSet -> fileSet.folders(id)));
   }
 
   private static Set<Folder> folders(History history) {
@@ -317,12 +432,12 @@ public final class PendingCommit {
 
   public Collection<History> histories() {
     threadCheck.run();
-    return List.copyOf(histories.values());
+    return List.copyOf(histories.view().values());
   }
 
   public Optional<History> history(long id) {
     threadCheck.run();
-    return Optional.ofNullable(histories.get(id));
+    return histories.get(id);
   }
 
   /** As for a table. The grace period of the tables' folders that it lets go of is yet to come. */
@@ -332,20 +447,24 @@ public final class PendingCommit {
     history(history.id()).ifPresent(old -> forget(old, kept, uncompactedFolders(history)));
     kept.forEach(retired::remove);
     histories.put(history.id(), history);
-    edit();
+    edit(history.tableId());
   }
 
   public void remove(History history) {
     threadCheck.run();
     forget(history, Set.of(), Set.of());
     histories.remove(history.id());
-    edit();
+    edit(history.tableId());
   }
 
+  /**
+   * A table's retired folder is retired anew once a history stops reading it, so that its grace
+   * period begins only then.
+   */
   private void forget(History old, Set<Folder> kept, Set<Folder> stillUncompacted) {
     retireAllBut(folders(old), kept);
     for (Folder folder : uncompactedFolders(old)) {
-      if (!stillUncompacted.contains(folder) && retired.remove(folder) != null) {
+      if (!stillUncompacted.contains(folder) && retired.remove(folder).isPresent()) {
         retire(folder);
       }
     }
@@ -360,7 +479,9 @@ public final class PendingCommit {
 
   public void retire(Folder folder) {
     threadCheck.run();
-    retired.putIfAbsent(folder, new Retired(folder, nextCommit(), 0));
+    if (retired.get(folder).isEmpty()) {
+      retired.put(folder, new Retired(folder, nextCommit(), 0));
+    }
     edit();
   }
 
@@ -387,20 +508,22 @@ public final class PendingCommit {
 
   public List<Retired> retired() {
     threadCheck.run();
-    return List.copyOf(retired.values());
+    return List.copyOf(retired.view().values());
   }
 
   /** Starts the grace period of what Hive has stopped reading by that commit. */
   public void startGracePeriods(long commit, long nowMillis) {
     threadCheck.run();
     List<Retired> unlisted =
-        retired.values().stream()
+        retired.view().values().stream()
             .filter(one -> one.unreadSinceMillis() == 0 && one.commit() <= commit)
             .toList();
     Set<Folder> stillRead =
         unlisted.isEmpty()
             ? Set.of()
-            : setOf(histories.values().stream().flatMap(one -> uncompactedFolders(one).stream()));
+            : setOf(
+                histories.view().values().stream()
+                    .flatMap(one -> uncompactedFolders(one).stream()));
     for (Retired entry : unlisted) {
       if (!stillRead.contains(entry.folder())) {
         retired.put(entry.folder(), new Retired(entry.folder(), entry.commit(), nowMillis));
@@ -412,6 +535,11 @@ public final class PendingCommit {
   public void deleted(List<Folder> folders) {
     threadCheck.run();
     folders.forEach(retired::remove);
+    edit();
+  }
+
+  private void edit(long tableId) {
+    notifyWatches(tableId);
     edit();
   }
 
@@ -465,7 +593,7 @@ public final class PendingCommit {
   /** For each table, the ids of the histories that have yet to compact some of its files. */
   private Map<Long, Set<Long>> historiesByTable() {
     Map<Long, Set<Long>> byTable = new HashMap<>();
-    for (History history : histories.values()) {
+    for (History history : histories.view().values()) {
       for (UncompactedChanges changes : history.uncompacted().values()) {
         byTable.computeIfAbsent(changes.tableId(), id -> new TreeSet<>()).add(history.id());
       }
@@ -502,11 +630,11 @@ public final class PendingCommit {
         block.seqno(),
         position,
         lastTableId,
-        tables,
+        tables.view(),
         retired(),
-        histories,
+        histories.view(),
         sealed.withoutHive(),
-        dropped.byId(),
+        dropped.byId().view(),
         server);
   }
 }

@@ -38,17 +38,17 @@ public final class PrivacyTracker {
 
   /** A new table, which has the rules of the one that it replaces or will replace. */
   Table created(Table table, TableSchema declared) {
-    List<TableName> models = new ArrayList<>(List.of(declared.name()));
+    List<TableName> related = new ArrayList<>(List.of(declared.name()));
     Matcher shadow = SHADOW_NAME.matcher(declared.name().table());
     for (int kept = 0; declared.shadow() && shadow.matches() && kept < shadow.end(1); kept++) {
-      models.add(new TableName(declared.name().schema(), "_".repeat(kept) + shadow.group(2)));
+      related.add(new TableName(declared.name().schema(), "_".repeat(kept) + shadow.group(2)));
     }
-    List<Table> known = models.stream().flatMap(name -> pending.table(name).stream()).toList();
-    return traced(heir(table, namesUnderRules(known)), Optional.empty(), declared);
+    List<Table> known = related.stream().flatMap(name -> pending.table(name).stream()).toList();
+    return withFormerNames(inheriting(table, namesUnderRules(known)), Optional.empty(), declared);
   }
 
   /** As {@link PrivateColumns#trace}, for a table to which some rule has applied. */
-  public Table traced(Table table, Optional<TableSchema> before, TableSchema declared) {
+  public Table withFormerNames(Table table, Optional<TableSchema> before, TableSchema declared) {
     FormerNames old = PrivateColumns.formerNamesOf(table);
     return table.formerNames() == null && !rules.applyTo(old.and(FormerNames.of(declared.name())))
         ? table
@@ -62,9 +62,9 @@ public final class PrivacyTracker {
   }
 
   /** Whether a schema is what today's rules would store. */
-  boolean agree(Table table, TableSchema stored) {
+  boolean matchesRules(Table table, TableSchema stored) {
     TableSchema declared = stored.inSource();
-    Table traced = traced(table, Optional.of(declared), declared);
+    Table traced = withFormerNames(table, Optional.of(declared), declared);
     try {
       return hide(traced, declared).equals(stored)
           && (traced.formerNames() == null) == (table.formerNames() == null);
@@ -77,7 +77,7 @@ public final class PrivacyTracker {
   boolean reveals(Table table, TableSchema stored) {
     TableSchema declared = stored.inSource();
     try {
-      TableSchema allowed = hide(traced(table, Optional.of(declared), declared), declared);
+      TableSchema allowed = hide(withFormerNames(table, Optional.of(declared), declared), declared);
       return stored.columns().stream()
           .anyMatch(
               column ->
@@ -135,7 +135,7 @@ public final class PrivacyTracker {
   public void inheritRules(List<Table> gone, List<Table> appeared) {
     Optional<FormerNames> inherited = namesUnderRules(gone);
     appeared.stream()
-        .map(table -> heir(table, inherited))
+        .map(table -> inheriting(table, inherited))
         .filter(table -> table.formerNames() != null)
         .forEach(pending::put);
   }
@@ -143,7 +143,7 @@ public final class PrivacyTracker {
   /** A table that returns has the rules that it had, and its columns may have changed unseen. */
   Table discovered(Table table) {
     Table heir =
-        heir(table, namesUnderRules(pending.lastDroppedAs(table.name()).stream().toList()));
+        inheriting(table, namesUnderRules(pending.lastDroppedAs(table.name()).stream().toList()));
     FormerNames formerNames = heir.formerNames();
     return formerNames == null ? table : table.withFormerNames(formerNames.afterGap());
   }
@@ -182,7 +182,7 @@ public final class PrivacyTracker {
         .reduce(FormerNames::and);
   }
 
-  private static Table heir(Table table, Optional<FormerNames> inherited) {
+  private static Table inheriting(Table table, Optional<FormerNames> inherited) {
     return inherited
         .map(names -> table.withFormerNames(names.and(PrivateColumns.formerNamesOf(table))))
         .orElse(table);

@@ -96,7 +96,7 @@ public final class TableEdits {
   }
 
   /** Takes up the config's filter, and its rules for the tables that are dropped already. */
-  public void followFilter() {
+  public void applyFilter() {
     for (Table table : pending.sourceTables()) {
       if (table.publishedName() != null && !source.selects(table.name())) {
         drop(
@@ -128,7 +128,7 @@ public final class TableEdits {
   /** Gives a table the schema that the source has declared, or the one that new rules ask for. */
   public void alter(Table old, TableSchema declared) {
     Optional<TableSchema> before = old.following().map(TableFileSet::schema);
-    Table table = privacy.traced(old, before.map(TableSchema::inSource), declared);
+    Table table = privacy.withFormerNames(old, before.map(TableSchema::inSource), declared);
     TableSchema schema = declared;
     pending.put(table);
     try {
@@ -139,22 +139,22 @@ public final class TableEdits {
     } catch (ComblineException e) {
       markStale(table, e.summary());
     }
-    restate(pending.table(table.id()).orElseThrow(), schema);
+    applySchema(pending.table(table.id()).orElseThrow(), schema);
   }
 
   /** Takes up the config's rules for private columns. */
-  public void followRules(Table table) {
+  public void applyPrivacyRules(Table table) {
     Copy copy = table.copy();
-    if (copy != null && !privacy.agree(table, copy.fileSet().schema())) {
+    if (copy != null && !privacy.matchesRules(table, copy.fileSet().schema())) {
       markStale(table, "its private columns changed");
     } else if (copy == null
         && table.current()
-        && !privacy.agree(table, table.requireServed().schema())) {
+        && !privacy.matchesRules(table, table.requireServed().schema())) {
       alter(table, table.requireServed().schema().inSource());
     }
   }
 
-  private void restate(Table table, TableSchema schema) {
+  private void applySchema(Table table, TableSchema schema) {
     boolean renamed = !table.name().equals(schema.name());
     if (renamed) {
       drop(schema.name());
@@ -162,9 +162,9 @@ public final class TableEdits {
     Copy copy = table.copy();
     if (table.current() && retypesRawText(table, schema)) {
       markStale(table, "the type changed of a column with values that Hive cannot hold");
-      restate(pending.table(table.id()).orElseThrow(), schema);
+      applySchema(pending.table(table.id()).orElseThrow(), schema);
     } else if (table.current()) {
-      TableFileSet fileSet = evolve(table, schema);
+      TableFileSet fileSet = evolveFileSet(table, schema);
       // Under its new name the table must not show the rows of a time when it had another.
       Table evolved = table.withServed(renamed ? startingNow(fileSet) : fileSet);
       pending.put(evolved.withPublishedName(publishedName(table, schema)).withName(schema.name()));
@@ -190,7 +190,7 @@ public final class TableEdits {
         .anyMatch(column -> !before.column(column.id()).sourceType().equals(column.sourceType()));
   }
 
-  private TableFileSet evolve(Table table, TableSchema schema) {
+  private TableFileSet evolveFileSet(Table table, TableSchema schema) {
     TableFileSet fileSet = table.requireServed();
     List<SchemaVersion> versions = new ArrayList<>(fileSet.versions());
     boolean reusesName =
@@ -259,7 +259,7 @@ public final class TableEdits {
    *
    * @param completeThroughMillis its rows have every transaction before this time; zero if unknown
    */
-  public void activate(Table table, Copy copy, long completeThroughMillis) {
+  public void serveCopy(Table table, Copy copy, long completeThroughMillis) {
     long seqno = pending.block().seqno();
     boolean overlapped =
         !copy.exact()

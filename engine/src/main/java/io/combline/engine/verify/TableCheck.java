@@ -118,9 +118,9 @@ final class TableCheck implements AutoCloseable {
     RowSink sink = sink(RowDigest.Side.SOURCE, this::addToAll);
     if (schema.key().isEmpty()) {
       try (Snapshot snapshot =
-          source.snapshot(schema.name(), notBefore).orElseThrow(() -> changed())) {
-        if (!outline(snapshot.schema()).equals(outline(schema.inSource()))) {
-          throw changed();
+          source.snapshot(schema.name(), notBefore).orElseThrow(() -> columnsChanged())) {
+        if (!namesAndTypes(snapshot.schema()).equals(namesAndTypes(schema.inSource()))) {
+          throw columnsChanged();
         }
         snapshot.read(rules.sink(schema, sink));
       }
@@ -135,11 +135,11 @@ final class TableCheck implements AutoCloseable {
     } while (after.isPresent());
   }
 
-  private static List<?> outline(TableSchema table) {
+  private static List<?> namesAndTypes(TableSchema table) {
     return table.columns().stream().map(column -> List.of(column.name(), column.type())).toList();
   }
 
-  private static ComblineException changed() {
+  private static ComblineException columnsChanged() {
     return ComblineException.check("its columns in the source are not those that were copied");
   }
 
@@ -147,7 +147,7 @@ final class TableCheck implements AutoCloseable {
    * @param after a state that has every change that the reads have seen
    */
   List<ComparisonResult> results(SourceState after) {
-    String reason = after.table(table.id()).map(this::disturbance).orElse(obstacle);
+    String reason = after.table(table.id()).map(this::obstacleAfter).orElse(obstacle);
     if (reason != null || after.table(table.id()).isEmpty()) {
       return List.of(
           ComparisonResult.impossible(
@@ -171,13 +171,13 @@ final class TableCheck implements AutoCloseable {
     return comparison.result(table.id(), location.target());
   }
 
-  private @Nullable String disturbance(Table after) {
+  private @Nullable String obstacleAfter(Table after) {
     if (!after.current()) {
       return "it went stale: " + after.reason();
     }
     return version(after).equals(version(table))
             || (schema.unlogged().isPresent()
-                && outline(version(after).schema()).equals(outline(schema)))
+                && namesAndTypes(version(after).schema()).equals(namesAndTypes(schema)))
         ? null
         : "it was altered or copied again during the comparison";
   }

@@ -79,7 +79,7 @@ public final class Verifier {
     Map<TableName, Long> ids = new HashMap<>(knownIds);
     List<TableName> left = names;
     for (int round = 1; round == 1 || !left.isEmpty(); round++) {
-      SourceState state = after(Request.Kind.SYNC);
+      SourceState state = stateAfter(Request.Kind.SYNC);
       Deque<TableName> queue =
           new ArrayDeque<>(left.isEmpty() ? visible(state).keySet() : renamed(left, ids, state));
       rowsRead = 0;
@@ -101,10 +101,13 @@ public final class Verifier {
                         -1, name, Optional.empty(), "it was dropped or renamed"));
               }
             };
-        state = compare(state, nextBatch(state, queue, missing), batch);
+        state = compare(state, takeBatch(state, queue, missing), batch);
         context.progress().end(job());
         Set<TableName> again =
-            batch.stream().filter(this::mayPass).map(ComparisonResult::name).collect(toSet());
+            batch.stream()
+                .filter(this::isWorthRetrying)
+                .map(ComparisonResult::name)
+                .collect(toSet());
         if (round == TRIES) {
           again.clear();
         }
@@ -128,7 +131,7 @@ public final class Verifier {
   }
 
   /** Whether another try is worth reading the source again. */
-  private boolean mayPass(ComparisonResult result) {
+  private boolean isWorthRetrying(ComparisonResult result) {
     Optional<TargetMark> mark =
         result
             .target()
@@ -184,12 +187,12 @@ public final class Verifier {
     pipeline.perform(new Request(Request.Kind.REPAIR, List.copyOf(whole), keys, ""));
   }
 
-  private SourceState after(Request.Kind kind) throws InterruptedException {
+  private SourceState stateAfter(Request.Kind kind) throws InterruptedException {
     pipeline.perform(Request.of(kind, List.of()));
     return pipeline.published().orElseThrow();
   }
 
-  private static List<Table> nextBatch(
+  private static List<Table> takeBatch(
       SourceState state, Deque<TableName> queue, Consumer<TableName> missing) {
     Map<TableName, Table> tables = visible(state);
     List<Table> batch = new ArrayList<>();
@@ -248,7 +251,7 @@ public final class Verifier {
       try (ChangeWatch watch = ChangeWatch.start(context, oldest, checks)) {
         source.visible(Optional.of(state.position()));
         checks.forEach(check -> check.readAllSides(context, state.position()));
-        SourceState after = after(Request.Kind.CATCH_UP);
+        SourceState after = stateAfter(Request.Kind.CATCH_UP);
         watch.readThrough(after.commit());
         checks.forEach(check -> results.addAll(check.results(after)));
         return after;

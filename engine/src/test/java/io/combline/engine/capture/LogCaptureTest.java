@@ -188,7 +188,7 @@ class LogCaptureTest {
     before.create(schema("b", false));
 
     Renames swap = new Renames(Map.of(), Map.of(name("a"), name("b"), name("b"), name("a")));
-    new TableEdits(context(swap), pending).naming().followRenames();
+    new TableEdits(context(swap), pending).naming().applyRenames();
     assertThat(pending.sourceTables())
         .map(table -> table.publishedName().table())
         .containsExactly("b", "a");

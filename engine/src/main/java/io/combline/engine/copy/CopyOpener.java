@@ -27,13 +27,13 @@ import org.slf4j.LoggerFactory;
  * Begins copies on other threads. The log stands still while one begins, since it must not pass the
  * copy's start, but it waits only a moment for a table that is locked or a query that is slow.
  */
-final class CopyStarter implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(CopyStarter.class);
+final class CopyOpener implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CopyOpener.class);
 
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration WAIT = Duration.ofSeconds(1);
 
   /** For a table that could be opened, but never within the usual wait. */
-  private static final Duration LONG_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration LONG_WAIT = Duration.ofSeconds(30);
 
   /**
    * Where a copy begins.
@@ -73,22 +73,22 @@ final class CopyStarter implements AutoCloseable {
   private final Map<Long, Attempt> late = new HashMap<>();
   private final Set<Long> slow = new HashSet<>();
 
-  CopyStarter(TaskContext tasks) {
+  CopyOpener(TaskContext tasks) {
     this.tasks = tasks;
     this.threads = tasks.loop().newWorker("open", TaskScheduler.UNBOUNDED);
   }
 
   /**
-   * Empty if it takes too long, and then one of {@link #finished} later.
+   * Empty if it takes too long, and then one of {@link #takeFinished} later.
    *
    * @param exact whether the table must be read in one snapshot
    */
   Optional<Attempt> open(Table table, Position visible, boolean exact, Position logAt) {
     Attempt attempt =
         new Attempt(table, logAt, threads.submit(() -> open(table.name(), visible, exact)));
-    Duration patience = slow.remove(table.id()) ? LONG_PATIENCE : PATIENCE;
+    Duration wait = slow.remove(table.id()) ? LONG_WAIT : WAIT;
     try {
-      tasks.context().scheduler().await(attempt.outcome(), patience);
+      tasks.context().scheduler().await(attempt.outcome(), wait);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -116,7 +116,7 @@ final class CopyStarter implements AutoCloseable {
   }
 
   /** Takes out those that took too long, and have ended since. */
-  List<Attempt> finished() {
+  List<Attempt> takeFinished() {
     List<Attempt> done = late.values().stream().filter(one -> one.outcome().isDone()).toList();
     late.values().removeAll(done);
     return done;

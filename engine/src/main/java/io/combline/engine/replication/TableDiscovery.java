@@ -1,0 +1,64 @@
+package io.combline.engine.replication;
+
+import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
+import io.combline.core.spi.Source;
+import io.combline.engine.copy.TableSizes;
+import io.combline.engine.state.PendingCommit;
+import io.combline.engine.state.PrivacyTracker;
+import io.combline.engine.state.TableEdits;
+import io.combline.engine.state.TaskContext;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Finds the tables that the log has not announced, and applies the config to those that are known.
+ */
+final class TableDiscovery {
+  private final Source source;
+  private final PendingCommit pending;
+  private final TableEdits edits;
+  private final PrivacyTracker privacy;
+  private final TableSizes sizes;
+
+  TableDiscovery(TaskContext tasks, TableSizes sizes) {
+    this.source = tasks.context().source();
+    this.pending = tasks.pending();
+    this.edits = tasks.edits();
+    this.privacy = edits.privacy();
+    this.sizes = sizes;
+  }
+
+  /**
+   * Applies the config's filter, renames and rules for private columns, which may have been edited
+   * since the last owner. This must happen before the log brings new tables that need names.
+   */
+  void applyConfig() {
+    // The filter needs to know whether names ignore case, which the source learns as it connects.
+    source.end();
+    edits.applyFilter();
+    edits.naming().applyRenames();
+    pending.sourceTables().forEach(edits::applyPrivacyRules);
+  }
+
+  /**
+   * Adds the selected tables that the source has and the state lacks. The log must be caught up, or
+   * a table that was only renamed would be added as a new one.
+   */
+  void discover() {
+    Set<TableName> listed = sizes.refresh();
+    List<TableName> fresh =
+        listed.stream().filter(name -> pending.table(name).isEmpty()).sorted().toList();
+    // This asks the source and may fail. It comes first, since the next try skips known tables.
+    Map<TableName, List<Table>> suspects = privacy.mayBeRenamedInGap(fresh, source::describe);
+    fresh.forEach(edits::discover);
+    suspects.forEach(
+        (name, old) -> privacy.inheritRules(old, pending.table(name).stream().toList()));
+    privacy.inheritRules(
+        pending.sourceTables().stream()
+            .filter(table -> table.publishedName() != null && !listed.contains(table.name()))
+            .toList(),
+        fresh.stream().flatMap(name -> pending.table(name).stream()).toList());
+  }
+}
