@@ -6,15 +6,15 @@ import org.jspecify.annotations.Nullable;
 public class ComblineException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** Whose fault a failure is, which is also the exit code. */
+  /** Says whose fault a failure is, which also decides the exit code. */
   public enum Fault {
     /** A prerequisite is not met, or a table is not what it should be. */
     CHECK(1),
-    /** Bad usage or config. */
+    /** The command line or the config is wrong. */
     USER(2),
-    /** A server is down or refused. The only kind that trying again may cure. */
+    /** A server is down or has refused. This is the only kind that a retry may cure. */
     OUTSIDE(3),
-    /** A bug in Combline. It is reported with its stack. */
+    /** Combline has a bug, which is reported with its stack. */
     INTERNAL(4);
 
     private final int exitCode;
@@ -57,7 +57,7 @@ public class ComblineException extends RuntimeException {
         bug);
   }
 
-  /** The message's first line: the cause, without the fix. */
+  /** Returns the message's first line, which has the cause without the fix. */
   public String summary() {
     return getMessage().lines().findFirst().orElse("");
   }

@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One source, as commands see it. It becomes the owner, or asks the process that is. */
+/**
+ * Gives commands access to one source. It makes this process the source's owner if there is none,
+ * and otherwise sends the command's request to the process that is.
+ */
 public final class Pipeline implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
   private static final Duration POLL = Duration.ofMillis(250);
@@ -50,7 +53,7 @@ public final class Pipeline implements AutoCloseable {
     return context;
   }
 
-  /** The newest committed state; empty before the first sync. */
+  /** Returns the newest committed state, or nothing before the first sync. */
   public Optional<SourceState> state() {
     return log.latest();
   }
@@ -61,7 +64,10 @@ public final class Pipeline implements AutoCloseable {
         .orElseGet(() -> Status.read(context.name(), context.storage(), context.targetNames()));
   }
 
-  /** For a source that could not be checked: waits until it answers, and throws if it is unfit. */
+  /**
+   * Waits until the source answers, and throws if it fails a prerequisite. {@code run} calls this
+   * for a source that was down when it started.
+   */
   public void awaitFitSource() throws InterruptedException {
     Retry retry = context.newRetry("connecting");
     if (retry.retryForeverOn(this::hasCompleteLog)) {
@@ -69,7 +75,7 @@ public final class Pipeline implements AutoCloseable {
           .retryForeverOn(context.source()::check)
           .forEach(finding -> finding.requirePassed(context.name()));
     }
-    // A misspelt rule would hide nothing.
+    // A rule that misspells a private column would let that column be stored.
     retry.retryForever(
         () ->
             context
@@ -79,7 +85,10 @@ public final class Pipeline implements AutoCloseable {
                     log.head().state().map(SourceState::droppedAndSourceTables).orElse(List.of())));
   }
 
-  /** Throws if the source is held. An incomplete log is left to the owner, which tells readers. */
+  /**
+   * Throws if the server is not the known one. An incomplete log is only returned, because an owner
+   * must still start and tell readers that their tables are stale.
+   */
   private boolean hasCompleteLog() {
     try {
       ServerCheck.require(context.name(), context.source(), context.storage());
@@ -93,7 +102,7 @@ public final class Pipeline implements AutoCloseable {
     return localOwner().isPresent();
   }
 
-  /** A state that the views have reached, if they have reached any. */
+  /** Returns a state that the views have reached, or nothing if none is published. */
   public Optional<SourceState> published() {
     return localOwner()
         .flatMap(SourceOwner::published)
@@ -122,7 +131,7 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** Gives what stands in the way, if anything does. */
+  /** Tries to become the owner. If it cannot, it returns the reason as a line for the log. */
   private Optional<String> tryToFollow() {
     Optional<PauseReason> pause = context.storage().pauseFlag().read();
     if (pause.isPresent()) {
@@ -133,7 +142,7 @@ public final class Pipeline implements AutoCloseable {
         : Optional.of(context.name() + ": another process is the owner; waiting as a standby.");
   }
 
-  /** Has a request done, and returns the lines that say what was. */
+  /** Has the owner carry out a request, and returns the lines that report the result. */
   public List<String> perform(Request request) throws InterruptedException {
     refuseNewerFormat();
     while (true) {
@@ -148,7 +157,7 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** Before anything is written. */
+  /** This must run before anything is written to a storage that a newer release may have made. */
   private void refuseNewerFormat() {
     if (localOwner().isEmpty()) {
       log.requireKnownFormat();
@@ -168,7 +177,7 @@ public final class Pipeline implements AutoCloseable {
     return Optional.empty();
   }
 
-  /** Empty if the owner went away, and this process has taken its place. */
+  /** The result is empty if the owner has ended and this process has taken its place. */
   private Optional<Response> askByMail(Request request) throws InterruptedException {
     failIfStopped();
     String id = mailbox.post(new RequestEnvelope(request, context.selection()));
@@ -230,7 +239,7 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** From any thread: has what was read committed, and the running call end. */
+  /** Makes the owner commit what it has read, and ends the running call. Any thread may call it. */
   public void stop() {
     stopped = true;
     localOwner().ifPresent(SourceOwner::stop);

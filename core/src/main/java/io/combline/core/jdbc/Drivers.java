@@ -18,7 +18,7 @@ public final class Drivers {
   private Drivers() {}
 
   /**
-   * The one in these jars that takes the URL.
+   * Returns the driver in these jars that accepts the URL.
    *
    * @param owner the source or target, for the error
    */
@@ -31,7 +31,7 @@ public final class Drivers {
         }
         jars.add(jar.toUri().toURL());
       }
-      // Apart from our class path, whose libraries may be other versions of the driver's.
+      // The driver must not see our class path, which may have other versions of its libraries.
       ClassLoader loader =
           new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
       for (Driver driver : ServiceLoader.load(Driver.class, loader)) {

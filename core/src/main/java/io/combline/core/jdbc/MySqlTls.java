@@ -16,8 +16,8 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
- * Translates the TLS options of MySQL's and MariaDB's drivers into the latter's. Where a method
- * takes {@code invalid}, that makes the error for a cause.
+ * Translates the TLS options of MySQL's and MariaDB's drivers into those of MariaDB's. A parameter
+ * named {@code invalid} makes the exception to throw for a cause.
  */
 public final class MySqlTls {
   public static final String DISABLE = "disable";
@@ -26,7 +26,7 @@ public final class MySqlTls {
   public static final String VERIFY_CA = "verify-ca";
   public static final String VERIFY_FULL = "verify-full";
 
-  /** From the weakest to the strongest. */
+  /** The modes are listed from the weakest to the strongest. */
   private static final List<String> MODES = List.of(DISABLE, PREFER, TRUST, VERIFY_CA, VERIFY_FULL);
 
   private static final Pattern TLS_LIKE =
@@ -44,7 +44,7 @@ public final class MySqlTls {
           "trustservercertificate",
           "disablesslhostnameverification");
 
-  /** The driver's name for an option, then its other names. */
+  /** Each list has the driver's name for an option, and then the option's other names. */
   private static final List<List<String>> NAMES =
       List.of(
           List.of("serverSslCert", "sslCa"),
@@ -65,7 +65,7 @@ public final class MySqlTls {
 
   private MySqlTls() {}
 
-  /** The options in the part of a URL that follows its question mark. */
+  /** Returns the options in the part of a URL that follows its question mark. */
   public static List<String> split(String query) {
     return List.of(query.split("&(amp;)?", -1));
   }
@@ -89,7 +89,7 @@ public final class MySqlTls {
     if (!isTlsLike(pair[0])) {
       return;
     }
-    // What follows an unescaped & in a password is read as a name.
+    // What follows an unescaped & in a password is read as a name, so the error must not quote it.
     String name = options.containsKey("password") ? "after the password" : pair[0];
     if (!isKnown(pair[0])) {
       throw invalid.apply("its option " + name + " looks like one for TLS, but is not supported");
@@ -109,7 +109,7 @@ public final class MySqlTls {
     return String.valueOf(failure.getMessage()).contains("ssl not enabled in the server");
   }
 
-  /** An option's name in lower case, without the separators that clients put in it. */
+  /** Returns an option's name in lower case, without the separators that clients put in it. */
   public static String key(String name) {
     return name.toLowerCase(Locale.ROOT).replaceAll("[-_.\\s]", "");
   }
@@ -126,7 +126,7 @@ public final class MySqlTls {
   }
 
   /**
-   * The mode that the options state, or a stronger one if another of them needs that.
+   * Returns the mode that the options state, or a stronger one if another option needs that.
    *
    * @param mariaDbSpelling whether {@code useSSL=true} alone verifies the server, as it does in
    *     MariaDB's driver and does not in MySQL's
@@ -172,7 +172,7 @@ public final class MySqlTls {
     return isOn(options, "disablesslhostnameverification") ? VERIFY_CA : VERIFY_FULL;
   }
 
-  /** The weakest mode in which no option goes unused. */
+  /** Returns the weakest mode in which no option goes unused. */
   private static String needed(Map<String, String> options) {
     Properties given = forDriver(options);
     if (isOn(options, "sslverifyservercert") || isOff(options, "trustservercertificate")) {

@@ -11,13 +11,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Keeps PostgreSQL's driver from ignoring a TLS option, which it does without a word. */
+/** Keeps PostgreSQL's driver from silently ignoring a TLS option. */
 public final class PostgresUrls {
   private static final String MODE = "sslmode";
   private static final String AUTHORITY = "sslrootcert";
   private static final String FACTORY = "sslfactory";
 
-  /** The driver's own spellings, by {@link #folded} name. */
+  /** These are the driver's own spellings, by their {@link #folded} names. */
   private static final Map<String, String> OPTIONS =
       Stream.of(
               "ssl",
@@ -39,7 +39,7 @@ public final class PostgresUrls {
   private static final Set<String> OPTIONAL_MODES = Set.of("disable", "allow", "prefer");
   private static final Set<String> VERIFYING_MODES = Set.of("verify-ca", "verify-full");
 
-  /** The driver's classLoaderStrategy only happens to have those letters. */
+  /** This leaves out the driver's classLoaderStrategy, which has "ssL" in it by chance. */
   private static final Pattern ABOUT_TLS =
       Pattern.compile("(?i)(?<!cla)ssl|tls|^encrypt$|certificate");
 

@@ -1,4 +1,4 @@
-/** How sources and targets are connected to: drivers, URLs, TLS and sockets. */
+/** Helps to connect to sources and targets: drivers, URLs, TLS and sockets. */
 @NullMarked
 package io.combline.core.jdbc;
 

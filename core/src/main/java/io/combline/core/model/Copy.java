@@ -4,13 +4,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A copy in progress, which no reader sees yet.
+ * A copy of a table that is in progress, and that no reader sees yet. The watermarks are log
+ * positions, as in DBLog.
  *
- * @param lowWatermark the table's log counts from here (P0)
- * @param remaining the keys still to be read
- * @param highWatermark once all are read, the copy is right from here on (P1)
+ * @param lowWatermark every chunk sees the changes before it, and the changes after it are staged
+ * @param remaining the ranges of keys that have yet to be read
+ * @param highWatermark the log's end after the last chunk; null until then. The copy is right once
+ *     the log has been read to there
  * @param exact whether it is one snapshot at {@code lowWatermark}, which a restart cannot resume
- * @param reason why an exact copy has stopped following the log; it is published all the same
+ * @param reason why an exact copy has stopped following the log; null if it has not. The copy is
+ *     still served, as a stale table
  */
 public record Copy(
     TableFileSet fileSet,

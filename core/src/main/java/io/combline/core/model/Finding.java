@@ -6,7 +6,7 @@ import io.combline.core.ComblineException;
  * The outcome of testing one prerequisite.
  *
  * @param text what was found
- * @param fix the statement or setting that mends it; empty if there is nothing to do
+ * @param fix the statement or setting that corrects it; empty if there is nothing to do
  */
 public record Finding(Level level, String text, String fix) {
   /** How much a finding matters. Only {@code FAILED} stops a command. */

@@ -3,7 +3,7 @@ package io.combline.core.model;
 /**
  * A folder of a table's files, which Hive knows as a pair of tables or as a partition.
  *
- * @param id the part's or segment's; zero for a version
+ * @param id the id of the part or segment; zero for a version
  */
 public record Folder(long tableId, int version, Kind kind, long id) {
   /** What a folder holds. */
@@ -25,7 +25,7 @@ public record Folder(long tableId, int version, Kind kind, long id) {
     return new Folder(tableId, version, Kind.SEGMENT, id);
   }
 
-  /** Relative to the source's folder. */
+  /** Returns the path relative to the source's folder. */
   public String path() {
     return switch (kind) {
       case VERSION -> versionPath();

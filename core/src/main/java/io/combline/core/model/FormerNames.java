@@ -33,7 +33,7 @@ public record FormerNames(
     return new FormerNames(tables, columns, dropped, true);
   }
 
-  /** For a table that may stem from either. */
+  /** Combines two sets of names, for a table that may stem from either of two tables. */
   public FormerNames and(FormerNames other) {
     Map<String, List<String>> all = new HashMap<>(columns);
     other.columns.forEach(
@@ -49,7 +49,7 @@ public record FormerNames(
     return Stream.concat(one.stream(), other.stream()).distinct();
   }
 
-  /** Every name that a column has or had. */
+  /** Returns every name that one of the table's columns has or had. */
   public Set<String> columnNames() {
     return Stream.concat(columns.values().stream().flatMap(List::stream), dropped.stream())
         .collect(toSet());

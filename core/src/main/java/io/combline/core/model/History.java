@@ -12,15 +12,16 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Every change of one table, and of those that took its name after it.
+ * The record of every change of one table, and of the tables that took its name after it. Recent
+ * changes are still in the table's own files, and compaction moves them into the history's.
  *
- * @param id from the same numbers as tables' ids; it names the folder
- * @param tableId of the last table that it followed
- * @param epochs oldest first; never empty
+ * @param id names its folder, and so comes from the same sequence as the ids of tables
+ * @param tableId the id of the last table that it followed
+ * @param epochs the periods of its table's life, oldest first; never empty
  * @param stored the compacted lines, with a version for each layout that the table has had. A
  *     part's bounds are seqnos, and {@code validFrom} is the horizon, before which lines are
  *     missing
- * @param uncompacted by {@link UncompactedChanges#since}
+ * @param uncompacted the changes that have yet to be compacted, by {@link UncompactedChanges#since}
  * @param partial whether it has had partial rows
  * @param trimmedMillis when retention was last applied
  * @param purgedSeqno rows and columns that were gone by this seqno are erased
@@ -62,7 +63,7 @@ public record History(
     return lastOf(epochs.stream().filter(epoch -> epoch.from() <= seqno));
   }
 
-  /** The last epoch with rows, at or before a seqno. */
+  /** Returns the last epoch that has rows and begins at or before a seqno. */
   public Optional<HistoryEpoch> rowsAt(long seqno) {
     return lastOf(epochs.stream().filter(epoch -> epoch.from() <= seqno && epoch.schema() != null));
   }
@@ -71,7 +72,7 @@ public record History(
     return some.reduce((earlier, later) -> later);
   }
 
-  /** The version that holds rows of a schema that has the history's column ids. */
+  /** Returns the stored version that fits a schema, which must have the history's column ids. */
   public Optional<SchemaVersion> layoutOf(TableSchema schema) {
     return stored.versions().stream().filter(one -> one.schema().storedLike(schema)).findFirst();
   }
@@ -91,7 +92,9 @@ public record History(
         id, newTableId, epochs, stored, uncompacted, partial, trimmedMillis, purgedSeqno);
   }
 
-  /** Adds or replaces a uncompacted changes, and makes room for all that it brings. */
+  /**
+   * Adds or replaces uncompacted changes, and adds the stored versions that their lines will need.
+   */
   public History withUncompacted(UncompactedChanges changes) {
     Map<Long, UncompactedChanges> all = new TreeMap<>(uncompacted);
     all.put(changes.since(), changes);

@@ -4,11 +4,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a table stood from one seqno until its history's next epoch.
+ * A period in which a table kept its name, its columns and its kind of history. It lasts from one
+ * seqno until the next epoch begins.
  *
- * @param schema with the history's own column ids; null unless the kind is {@code ROWS}
+ * @param schema the table's columns under the history's own ids; null unless the kind is {@code
+ *     ROWS}
  * @param since the history has every row as of this seqno, and every change after it
- * @param reason for a gap, why there is one
+ * @param reason why there is a gap; empty for the other kinds
  */
 public record HistoryEpoch(
     long from,

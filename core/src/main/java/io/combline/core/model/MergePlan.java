@@ -11,8 +11,8 @@ import java.util.stream.LongStream;
  * @param throughSegment no segment of the input is later, and every segment left out is
  * @param throughSeqno no line of the input is later, and every line left out is
  * @param newPart the first part to write, in the input's newest version
- * @param splitPoints in order, the key at which each further part begins, as {@link SortKey} spells
- *     it
+ * @param splitPoints the key at which each further part begins, in order and as {@link SortKey}
+ *     spells it
  */
 public record MergePlan(
     long tableId,
@@ -25,7 +25,7 @@ public record MergePlan(
     splitPoints = List.copyOf(splitPoints);
   }
 
-  /** The new parts' folders, whose ids are in a row. */
+  /** Returns the new parts' folders, whose ids are consecutive. */
   public List<Folder> outputs() {
     return LongStream.rangeClosed(newPart, newPart + splitPoints.size())
         .mapToObj(id -> Folder.part(tableId, input.newest().number(), id))

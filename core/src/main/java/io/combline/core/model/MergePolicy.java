@@ -3,7 +3,7 @@ package io.combline.core.model;
 import java.time.Duration;
 
 /**
- * When a table's staged lines are due to be merged, and how long the replaced files stay.
+ * Says when a table's staged lines are due to be merged, and how long the replaced files stay.
  *
  * @param interval a table is due when a line has been staged for this long
  * @param rows a table is also due when this many lines are staged

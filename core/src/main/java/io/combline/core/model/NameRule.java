@@ -12,36 +12,37 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The rule that gives source names their Hive names: lower-case it and replace what Hive cannot
- * take; if the result is taken, reserved or too long, end it with a hash of the source's spelling.
+ * Turns the source's names into names that Hive accepts. A name is put in lower case, and
+ * characters that Hive refuses are replaced. If the result is taken, reserved or too long, it gets
+ * a hash of the source's spelling at its end.
  */
 public final class NameRule {
-  /** Ends the name of the column that has the text of values Hive cannot hold. */
+  /** This ends the name of the column with the text of values that Hive cannot hold. */
   public static final String RAW_SUFFIX = "__raw";
 
   public static final String INTERNAL_SUFFIX = "__combline";
 
-  /** Ends the name of the database with the views of the bases alone. */
+  /** This ends the name of the database whose views show the bases alone. */
   public static final String MERGED_SUFFIX = "__merged";
 
-  /** Ends the name of the database with the last states of dropped tables. */
+  /** This ends the name of the database with the last states of dropped tables. */
   public static final String DROPPED_SUFFIX = "__dropped";
 
   public static final String HISTORY_SUFFIX = "__history";
 
-  /** Leaves room for a suffix within the 128 characters that every metastore takes. */
+  /** This leaves room for a suffix within the 128 characters that every metastore takes. */
   private static final int MAX_LENGTH = 120;
 
   private static final int MAX_SUFFIXED_LENGTH = 128;
   private static final int HASH_LENGTH = 6;
   private static final int MOST_CLASHES = 4;
 
-  /** The highest letter that Hive takes in a table's name, and in a column's. */
+  /** Hive takes only ASCII letters in a table's name, but any letter in a column's. */
   private static final char LAST_IN_TABLES = 'z';
 
   private static final char LAST_IN_COLUMNS = Character.MAX_VALUE;
 
-  /** Hive's virtual columns. */
+  /** These are the names of Hive's virtual columns. */
   private static final Set<String> RESERVED_COLUMNS =
       Set.of(
           "block__offset__inside__file",
@@ -71,13 +72,16 @@ public final class NameRule {
         source, new PublishedName("", "", columnNames(columnNames, Set.of())), name, others);
   }
 
-  /** The same table with these columns. Those it had before keep their names. */
+  /** Names a table's new columns. Those that it had before keep their names. */
   public static PublishedName withColumns(PublishedName previous, List<String> columnNames) {
     return new PublishedName(
         previous.database(), previous.table(), columns(previous.columns(), columnNames, Set.of()));
   }
 
-  /** The same columns under the table's new name. The others must not include the table itself. */
+  /**
+   * Names a renamed table, whose columns keep their names. The others must not include the table
+   * itself.
+   */
   public static PublishedName renamed(
       String source, PublishedName previous, TableName newName, NameClaims others) {
     String database = database(source, newName.schema(), others);
@@ -123,7 +127,7 @@ public final class NameRule {
     return passed.contains(given);
   }
 
-  /** A table's or database's name by the rule, where these are taken. */
+  /** Returns the rule's name for a table or database, avoiding the taken names. */
   public static String tableName(String name, Set<String> taken) {
     return tableName(name, taken::contains);
   }
@@ -132,7 +136,7 @@ public final class NameRule {
     return free(name, LAST_IN_TABLES, text -> taken.test(text) || isReserved(text));
   }
 
-  /** That of a database of live views, beside which their dropped tables get one. */
+  /** Names a database of live views. It avoids the suffix of the databases for dropped tables. */
   private static String databaseName(String name, Predicate<String> taken) {
     return free(
         name,
@@ -144,12 +148,12 @@ public final class NameRule {
     return Stream.of(INTERNAL_SUFFIX, MERGED_SUFFIX, HISTORY_SUFFIX).anyMatch(name::endsWith);
   }
 
-  /** Hive's name for each of a table's columns by the rule, where these are taken. */
+  /** Returns the rule's name for each of a table's columns, avoiding the taken names. */
   public static Map<String, String> columnNames(List<String> names, Set<String> taken) {
     return columns(Map.of(), names, taken);
   }
 
-  /** Holds a source's staging and base tables and its cut. */
+  /** Names the database that has a source's staging tables, base tables and cut. */
   public static String internalDatabase(String source) {
     return source + INTERNAL_SUFFIX;
   }

@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param lowest no key in it is lower, as {@link SortKey} spells keys; empty if that is unknown
  * @param highest no key in it is higher
- * @param files whose rows and bytes add up to its own
+ * @param files its files, whose rows and bytes add up to the part's
  */
 public record Part(
     long id,

@@ -7,7 +7,7 @@ public enum PauseReason {
   REMOVED,
   PAUSED;
 
-  /** Tells the user how the source stands, and how to go on. */
+  /** Tells the user why the source is not followed, and how to continue. */
   public String explain(String source) {
     return this == PAUSED
         ? "%s is paused. `combline resume %s` goes on with it.".formatted(source, source)

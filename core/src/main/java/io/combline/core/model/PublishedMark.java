@@ -1,7 +1,8 @@
 package io.combline.core.model;
 
 /**
- * How far the views were last seen to be. It is for status only, and nothing's safety rests on it.
+ * Records how far the views were last seen to be. It serves the status, and no guarantee rests on
+ * it.
  *
  * @param completeThroughMillis the views have every transaction committed before this time
  */

@@ -11,7 +11,7 @@ public record Renames(Map<String, String> schemas, Map<TableName, TableName> tab
     tables = Map.copyOf(tables);
   }
 
-  /** A table's own rule goes before its schema's. */
+  /** Returns the wanted name. A rule for the table takes precedence over one for its schema. */
   public TableName apply(TableName name) {
     return tables.getOrDefault(
         name, new TableName(schemas.getOrDefault(name.schema(), name.schema()), name.table()));

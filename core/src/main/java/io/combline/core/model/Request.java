@@ -6,13 +6,13 @@ import java.util.Map;
 /**
  * Something that a command asks of a source's owner, which may be another process.
  *
- * @param tableIds the tables that it is about; none means all. A repair copies these whole
+ * @param tableIds the tables that it is about; empty for all. A repair copies these whole
  * @param keys for a repair: by table id, the keys of the rows to copy, as text
  * @param server for an acceptance: the id of the server that the user accepts
  */
 public record Request(
     Kind kind, List<Long> tableIds, Map<Long, List<List<String>>> keys, String server) {
-  /** What to do. */
+  /** The kinds of request. */
   public enum Kind {
     SYNC,
     /** A sync that waits for no copy. */
@@ -22,7 +22,7 @@ public record Request(
     PURGE,
     RECOPY,
     REPAIR,
-    /** Begins anew with a server that is not the known one. */
+    /** Starts over with a server that is not the known one. */
     ACCEPT,
     /** Acts on the faults that have been reported, without reading the source. */
     AUDIT

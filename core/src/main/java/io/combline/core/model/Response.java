@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An owner's response to a request.
  *
- * @param fault null if it was done
- * @param lines what was done, or else why not
+ * @param fault whose fault the failure is; null if the request succeeded
+ * @param lines a report of what was done, or else the error
  */
 public record Response(ComblineException.@Nullable Fault fault, List<String> lines) {
   public static Response failed(ComblineException failure) {

@@ -1,4 +1,4 @@
 package io.combline.core.model;
 
-/** One layout of a table's files: a staging table and a base table. */
+/** One layout of a table's stored columns. In Hive, each has a staging table and a base table. */
 public record SchemaVersion(int number, TableSchema schema) {}

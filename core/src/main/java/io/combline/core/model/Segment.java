@@ -9,7 +9,8 @@ import java.util.stream.Stream;
  * @param id the number of the commit that opened it
  * @param partial whether it has partial rows
  * @param closed whether new blocks go to another segment, so that this one can be merged
- * @param files in the order of their commits; their rows and bytes add up to its own
+ * @param files its files in the order of their commits. Their rows and bytes add up to the
+ *     segment's
  */
 public record Segment(
     long id,

@@ -26,9 +26,7 @@ public final class SortKey implements Comparable<SortKey> {
     }
   }
 
-  /**
-   * The key's columns, up to the first whose stored values do not all have a place in the order.
-   */
+  /** Returns the key's leading columns, as far as all their stored values can be ordered. */
   public static List<Column> columns(TableFileSet fileSet) {
     return fileSet.schema().keyColumns().stream()
         .takeWhile(column -> hasOrder(column) && !fileSet.rawColumns().contains(column.id()))
@@ -74,7 +72,7 @@ public final class SortKey implements Comparable<SortKey> {
     return order;
   }
 
-  /** The order of UTF-8, which is not that of Java's strings above U+FFFF. */
+  /** Compares as UTF-8 does, which differs from the order of Java's strings above U+FFFF. */
   private static int byCodePoint(String left, String right) {
     for (int i = 0; i < Math.min(left.length(), right.length()); i++) {
       if (left.charAt(i) != right.charAt(i)) {

@@ -4,9 +4,10 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * How to reach one source.
+ * Says how to reach one source, and what to copy from it.
  *
- * @param filter without include patterns it means the URL's database, else all but the system's
+ * @param filter selects the tables. With no include pattern it selects the URL's database, or all
+ *     but the system's if the URL names none
  * @param queriesOnly whether none of its tables is wanted, so that its log is not needed
  * @param driver the jars of a JDBC driver for the queries; none for a built-in one
  */
@@ -24,7 +25,7 @@ public record SourceSettings(
     driver = List.copyOf(driver);
   }
 
-  /** A source of tables alone. */
+  /** Makes the settings of a source that has no snapshot queries. */
   public SourceSettings(String name, String url, String user, String password, TableFilter filter) {
     this(name, url, user, password, filter, List.of(), false, List.of());
   }

@@ -1,7 +1,7 @@
 package io.combline.core.model;
 
 /**
- * Why a table's served files do not follow the log, and what its next copy waits for.
+ * Says why a table's served files do not follow the log, and what its next copy waits for.
  *
  * @param cause a phrase for the user, such as "a delete in shop.orders may have cascaded to it"
  */
@@ -14,7 +14,7 @@ public record Staleness(String cause, Recopy recopy) {
     ON_REQUEST
   }
 
-  /** The cause and, if the user has to act, how. */
+  /** Returns the cause and, if the user has to act, what to do. */
   public String describe() {
     return recopy == Recopy.AUTOMATIC
         ? cause

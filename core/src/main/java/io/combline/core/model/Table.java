@@ -8,14 +8,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything known about one table. It has a live view if it has both a published name and served
- * file set.
+ * Everything that is known about one table. It has a live view if it has both a published name and
+ * served files.
  *
- * @param publishedName null for a shadow table
- * @param served what readers get; null until the first copy is done
- * @param staleness why the served file set does not follow the log; null while it does
- * @param frozenAtMillis file set that does not follow the log has every transaction before this
- *     time; zero if unknown
+ * @param publishedName the names of its view and columns; null for a shadow table
+ * @param served the files that readers get; null until the first copy is done
+ * @param staleness why the served files do not follow the log; null while they do
+ * @param frozenAtMillis if the served files do not follow the log, they have every transaction
+ *     before this time; zero if that is unknown
  * @param lastVersion the highest version number given so far
  * @param formerNames null unless a rule for private columns has applied to it
  */
@@ -43,12 +43,12 @@ public record Table(
     }
   }
 
-  /** A table that has nothing yet. */
+  /** Returns a table of which only the name is known. */
   public static Table unknown(long id, TableName name) {
     return new Table(id, name, null, null, null, null, 0, 0, null);
   }
 
-  /** Its name in a message. */
+  /** Returns its name for a message. */
   public String label() {
     return id == SourceState.TRANSACTIONS ? "the transactions" : name.toString();
   }
@@ -70,33 +70,37 @@ public record Table(
     return copy != null || staleness == null ? State.COPYING : State.STALE;
   }
 
-  /** The time before which the served file set has every transaction, given the source's. */
+  /**
+   * Returns the time before which the served files have every transaction, given that time for the
+   * source as a whole.
+   */
   public long completeThroughMillis(long sourceMillis) {
     return state() == State.CURRENT ? sourceMillis : frozenAtMillis;
   }
 
-  /** Why its view does not follow the log, if it does not. */
+  /** Returns why its view does not follow the log, if it does not. */
   public Optional<String> explanation() {
     return Optional.ofNullable(reason()).or(this::unlogged);
   }
 
-  /** Why the served file set is kept by snapshots, if it is. */
+  /** Returns why the table is kept by snapshots, if it is. */
   public Optional<String> unlogged() {
     return served == null ? Optional.empty() : served.schema().unlogged();
   }
 
-  /** Whether the served file set follows the log, or is a snapshot that is renewed as planned. */
+  /** Whether the served files follow the log, or are a snapshot that is renewed as planned. */
   public boolean current() {
     return served != null && staleness == null;
   }
 
-  /** The served files of a table that is known to have some. */
+  /** Returns the served files of a table that is known to have some. */
   public TableFileSet requireServed() {
     return Objects.requireNonNull(served);
   }
 
   /**
-   * Whether it has staged lines or old versions. A shadow table has to take its real name first.
+   * Whether it has staged lines or old versions to merge. A shadow table has none until it takes
+   * its real name, since Hive does not know it before.
    */
   public boolean hasUnmergedFiles() {
     return served != null
@@ -109,7 +113,7 @@ public record Table(
         .toList();
   }
 
-  /** The file set that takes the table's changes, if any does. */
+  /** Returns the file set into which the log's changes are staged, if there is one. */
   public Optional<TableFileSet> following() {
     if (copy != null) {
       return Optional.of(copy.fileSet()).filter(fileSet -> copy.reason() == null);

@@ -7,18 +7,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that together hold a table's rows: the parts, overridden by the staged lines.
+ * The files that together hold a table's rows. The parts are the base, and the staged lines in the
+ * segments override it key by key. A merge replaces some parts and the closed segments by new
+ * parts. A new copy or a TRUNCATE begins a new file set.
  *
- * @param origin the number of the version that began it, by a copy, CREATE or TRUNCATE
- * @param versions oldest first; the last has today's columns
- * @param mergedSegment segments up to this id are in the parts, and all later ones count
- * @param validFrom the lowest cut at which these files give the right rows
+ * <p>Each part and segment belongs to one version. Files of older versions are converted to the
+ * newest columns as they are read.
+ *
+ * @param origin identifies the file set: it is the number of the version with which a copy, CREATE
+ *     or TRUNCATE began it
+ * @param versions the layouts of its files, oldest first. The last has the present columns
+ * @param mergedSegment the segments up to this id are merged into the parts, and readers apply all
+ *     later ones
+ * @param validFrom the lowest cut at which these files give the right rows. They cannot show an
+ *     earlier state, because the parts already contain later changes
  * @param rawColumns the ids of the columns that have had a value Hive cannot hold
- * @param overlapThrough its parts are a state that the table had only together with the staged
- *     lines up to this seqno, as after a rename or a copy whose chunks were read at different
- *     times. Zero if the parts alone are one
- * @param damage which of its files is lost or altered; null if none is known to be. Nobody may read
- *     damaged file set
+ * @param overlapThrough the parts alone are no state that the source's table ever had, until the
+ *     staged lines up to this seqno are merged. That is so after a copy whose chunks were read at
+ *     different times, and after a rename. It is zero if the parts alone are such a state
+ * @param damage says which of its files is lost or altered; null if none is known to be. Nobody may
+ *     read a damaged file set
  */
 public record TableFileSet(
     int origin,
@@ -145,7 +153,10 @@ public record TableFileSet(
         origin, versions, parts, segments, mergedSegment, validFrom, all, overlapThrough, damage);
   }
 
-  /** What is left once a merge has written its parts. Versions without files leave with it. */
+  /**
+   * Returns the file set with a merge's input replaced by its output. Old versions that have no
+   * files left are removed.
+   */
   public TableFileSet merged(MergePlan plan, List<Part> written) {
     List<Part> keptParts =
         Stream.concat(
@@ -178,13 +189,16 @@ public record TableFileSet(
         damage);
   }
 
-  /** What is left once the parts, and the segments so far, are let go of without a merge. */
+  /**
+   * Returns the file set without its parts and its segments so far. Without Hive nothing merges
+   * them, and they are deleted once the targets have their rows.
+   */
   public TableFileSet expired(long commit) {
     return new TableFileSet(
         origin, List.of(newest()), List.of(), List.of(), commit, validFrom, rawColumns, 0, damage);
   }
 
-  /** With this segment in place of the one that has its id and version, if any. */
+  /** Adds a segment, or replaces the one that has its id and version. */
   public TableFileSet withSegment(Segment segment) {
     Stream<Segment> others =
         segments.stream()
@@ -196,7 +210,9 @@ public record TableFileSet(
     return withSegments(segments.stream().map(Segment::close).toList());
   }
 
-  /** Its versions, parts and segments, for the table or history with that id. */
+  /**
+   * Returns the folders of its versions, parts and segments, for the table or history with that id.
+   */
   public Stream<Folder> folders(long id) {
     return Stream.of(
             versions.stream().map(version -> Folder.version(id, version.number())),

@@ -2,7 +2,7 @@ package io.combline.core.model;
 
 import java.util.List;
 
-/** Which tables to keep. No {@code include} pattern at all selects every table. */
+/** Says which tables to copy. Without any {@code include} pattern, every table is included. */
 public record TableFilter(List<TablePattern> include, List<TablePattern> exclude) {
   public TableFilter {
     include = List.copyOf(include);

@@ -5,7 +5,10 @@ import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** {@code schema.table}, split at the first dot, where {@code *} stands for any text. */
+/**
+ * A pattern of the form {@code schema.table}. It is split at its first dot, and {@code *} stands
+ * for any text.
+ */
 public final class TablePattern {
   private final String text;
   private final Pattern schema;
@@ -28,7 +31,7 @@ public final class TablePattern {
     return new TablePattern(text, glob(text.substring(0, dot)), glob(text.substring(dot + 1)));
   }
 
-  /** Every table of one schema, whatever characters its name has. */
+  /** Matches every table of one schema, whatever characters the schema's name has. */
   public static TablePattern allOf(String schema) {
     return new TablePattern(schema + ".*", Pattern.compile(Pattern.quote(schema)), glob("*"));
   }

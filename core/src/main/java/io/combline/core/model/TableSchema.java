@@ -8,9 +8,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source table as declared at one point of the log.
  *
- * @param key the ids of the columns that identify a row; empty if the table is a multiset
+ * @param key the ids of the columns that identify a row; empty if the table has no key and may have
+ *     equal rows
  * @param lastColumnId the highest id given so far, dropped columns included
- * @param shadow the working table of an online schema change: followed, but never published
+ * @param shadow whether it is the working table of an online schema change, which is followed but
+ *     never published
  * @param attributes whatever else the source needs to remember, such as the engine
  * @param declared the table as the source has it, if some of its columns are private
  */
@@ -36,7 +38,7 @@ public record TableSchema(
     attributes = Map.copyOf(attributes);
   }
 
-  /** A table with no private column. */
+  /** Makes the schema of a table that has no private column. */
   public TableSchema(
       TableName name,
       String comment,
@@ -60,18 +62,18 @@ public record TableSchema(
         null);
   }
 
-  /** The schema in which the source gives its rows. */
+  /** Returns the schema in which the source gives its rows, private columns included. */
   public TableSchema inSource() {
     return declared == null ? this : declared;
   }
 
-  /** This table as it is stored, with some columns left out or hashed. */
+  /** Returns this table as it is stored, with some columns left out or hashed. */
   public TableSchema masked(List<Column> kept) {
     return new TableSchema(
         name, comment, kept, key, List.of(), List.of(), lastColumnId, shadow, attributes, this);
   }
 
-  /** A table of this name with other columns, and nothing that only the source needs. */
+  /** Returns a table of this name with other columns, and without what only the source needs. */
   public TableSchema reshaped(List<Column> newColumns, List<Integer> newKey) {
     return new TableSchema(
         name, comment, newColumns, newKey, List.of(), List.of(), 0, false, Map.of());
@@ -89,7 +91,9 @@ public record TableSchema(
     return columns.stream().filter(column -> column.id() == id).findFirst().orElseThrow();
   }
 
-  /** Why the log lacks the table's changes, if it does. It is then kept by whole snapshots. */
+  /**
+   * Returns why the log lacks the table's changes, if it does. The table is then kept by snapshots.
+   */
   public Optional<String> unlogged() {
     return Optional.ofNullable(attributes.get(UNLOGGED));
   }
@@ -98,7 +102,10 @@ public record TableSchema(
     return key.stream().map(this::column).toList();
   }
 
-  /** The columns with a raw companion. Stored rows have these after the ordinary columns. */
+  /**
+   * Returns the columns that may have values which Hive cannot hold. Each has a second stored
+   * column for their text, after the ordinary columns.
+   */
   public List<Column> rawCandidates() {
     return columns.stream().filter(column -> column.type().mayNeedRaw()).toList();
   }

@@ -4,14 +4,14 @@ import io.combline.core.ComblineException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a target was last seen to be, for status and clean-up. The target itself has the position
- * that counts.
+ * Records how far a target was last seen to be, for the status and for clean-up. The position that
+ * counts is the one in the target itself.
  *
  * @param completeThroughMillis its current tables have every transaction before this time; zero
  *     before the first batch
  * @param intervalMillis how long it is meant to wait between batches
  * @param error why the last batch failed; null if it did not
- * @param ownFault whether that was a bug of ours
+ * @param ownFault whether a bug in Combline caused that failure
  */
 public record TargetMark(
     TargetProgress progress,
@@ -19,12 +19,12 @@ public record TargetMark(
     long intervalMillis,
     @Nullable String error,
     boolean ownFault) {
-  /** Of a target that has had no batch. */
+  /** Returns the mark of a target that has had no batch. */
   public static TargetMark none(long commit) {
     return new TargetMark(TargetProgress.none(commit), 0, 0, null, false);
   }
 
-  /** The time before which a table has every transaction; zero if unknown. */
+  /** Returns the time before which a table has every transaction, or zero if that is unknown. */
   public long completeThroughMillis(long tableId) {
     return progress
         .table(tableId)

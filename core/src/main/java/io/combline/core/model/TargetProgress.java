@@ -1,6 +1,5 @@
 package io.combline.core.model;
 
-import io.combline.core.spi.Target;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -9,10 +8,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one source stands in a {@link Target}, after its last batch.
+ * The state of one source's tables in a target, after its last batch.
  *
- * @param commit of that batch; before the first, the commit at which the target was configured
- * @param conflicts how many there have been in all
+ * @param commit the commit of that batch; before the first, the commit at which the target was
+ *     configured
+ * @param conflicts how many conflicts there have been in all
  * @param tables by id
  */
 public record TargetProgress(
@@ -24,20 +24,21 @@ public record TargetProgress(
   /** What a table that is behind waits for. */
   public enum Wait {
     NOTHING,
-    /** Other tables' loads took up the batch. */
+    /** The loads of other tables filled the last batch. */
     NEXT_BATCH,
     /** Storage no longer has its rows. */
     NEW_COPY
   }
 
   /**
-   * One table.
+   * The state of one table in the target.
    *
-   * @param name ready to put after FROM
-   * @param version the newest of the file set that it has; zero if it has none
-   * @param commit it needs whatever came after this one
-   * @param frozenAtMillis as in {@link Table}
-   * @param behindSinceMillis zero unless the target cannot take it, or it waits for a new copy
+   * @param name its name in the target, ready to be put after FROM
+   * @param version the newest version that the target has of it; zero if it has none
+   * @param commit the table still needs every change after this commit
+   * @param frozenAtMillis if it does not follow the log, it has every transaction before this time
+   * @param behindSinceMillis since when the target has refused the table, or has waited for a new
+   *     copy of it; otherwise zero
    */
   public record TableProgress(
       String name,
@@ -55,7 +56,7 @@ public record TargetProgress(
    * @param name where it can still be read
    */
   public record Leftover(String name, String reason, long sinceMillis) {
-    /** As a table that is stale. */
+    /** Describes it as a stale table, for the status. */
     public TableProgress row() {
       return new TableProgress(name, Table.State.STALE, reason, 0, 0, 0, sinceMillis, Wait.NOTHING);
     }
@@ -74,12 +75,12 @@ public record TargetProgress(
     return Optional.ofNullable(tables.get(id));
   }
 
-  /** A table needs whatever came after this commit. */
+  /** Returns the commit after which a table still needs every change. */
   public long commitOf(long tableId) {
     return table(tableId).map(TableProgress::commit).orElse(commit);
   }
 
-  /** Whether it has loaded a table's file set, and taken up its last change of columns. */
+  /** Whether the target has loaded a table's file set, and applied its last change of columns. */
   public boolean has(long tableId, TableFileSet fileSet) {
     return table(tableId).filter(row -> row.version() == fileSet.newest().number()).isPresent();
   }

@@ -5,11 +5,11 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * How to reach one warehouse, and how to uncompacted changes it.
+ * Says how to reach one warehouse, and how often to send it changes.
  *
  * @param driver the jars of its JDBC driver; none for a built-in one
- * @param interval between two batches
- * @param keep how long storage keeps changes that it has not taken
+ * @param interval the time between two batches
+ * @param keep how long storage keeps the changes that the target has not applied
  */
 public record TargetSettings(
     String name,

@@ -11,7 +11,7 @@ public final class TimeText {
 
   private final byte[] text = "0000-00-00 00:00:00.000000".getBytes(StandardCharsets.US_ASCII);
 
-  /** The stored text of a valid date or time, however many digits its fraction has. */
+  /** Returns the stored text of a valid date or time, however many digits its fraction has. */
   public static String canonical(String time) {
     if (time.length() <= SECOND_LENGTH) {
       return time;
@@ -21,8 +21,8 @@ public final class TimeText {
   }
 
   /**
-   * Whether stored text is a date or time of the years 1 to 9999, and not the source's own for
-   * another.
+   * Whether a stored text is a real date or time of the years 1 to 9999. Any other value, such as a
+   * zero date, is stored as the source prints it.
    */
   public static boolean isValid(String text) {
     if (text.length() < DATE_LENGTH || text.charAt(4) != '-' || text.endsWith("BC")) {
@@ -41,12 +41,12 @@ public final class TimeText {
     }
   }
 
-  /** Starts with the last value. */
+  /** Returns the buffer, which begins with the value that was last written. */
   public byte[] bytes() {
     return text;
   }
 
-  /** Gives the text's length. */
+  /** Writes the value into {@link #bytes}, and returns its length. */
   public int date(int year, int month, int day) {
     pair(0, year / 100);
     pair(2, year % 100);
@@ -55,7 +55,7 @@ public final class TimeText {
     return DATE_LENGTH;
   }
 
-  /** Gives the text's length. */
+  /** Writes the value into {@link #bytes}, and returns its length. */
   public int timestamp(int year, int month, int day, int hour, int minute, int second, int micros) {
     date(year, month, day);
     pair(11, hour);

@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The files of a table that its history reads until they are compacted. They are not deleted before
- * that, whatever happens to the table.
+ * The files of a table that its history has yet to compact. Until then the history reads them where
+ * they are, so they are not deleted, whatever happens to the table.
  *
- * @param since the rows as of this seqno count, and the lines after it
- * @param until no later line counts; {@link #OPEN} while the table goes on
+ * @param since the history takes the table's rows as of this seqno, and the lines after it
+ * @param until the history takes no later line; {@link #OPEN} while the table keeps these files
  * @param firstVersion the table's newest version at {@code since}
  * @param columnIds the history's id for each column, by the table's
  * @param opening whether the rows as of {@code since} are still to be compacted
@@ -34,12 +34,15 @@ public record UncompactedChanges(
     return until != OPEN;
   }
 
-  /** The versions that can have lines after {@code since}. */
+  /** Returns the versions that can have lines after {@code since}. */
   public List<SchemaVersion> laterVersions() {
     return fileSet.versions().stream().filter(one -> one.number() >= firstVersion).toList();
   }
 
-  /** What holds the rows as of {@code since}, for as long as the uncompacted changes is opening. */
+  /**
+   * Returns the files that hold the rows as of {@code since}. It is valid only while {@code
+   * opening} is true.
+   */
   public TableFileSet openingFileSet() {
     return fileSet.withVersions(
         fileSet.versions().stream().filter(one -> one.number() <= firstVersion).toList());
@@ -49,7 +52,7 @@ public record UncompactedChanges(
     return Objects.requireNonNull(columnIds.get(columnId));
   }
 
-  /** One of the table's schemas, with the history's column ids. */
+  /** Returns one of the table's schemas with the history's column ids. */
   public TableSchema translate(TableSchema schema) {
     return schema.reshaped(
         schema.columns().stream().map(column -> column.numbered(historyId(column.id()))).toList(),
@@ -73,7 +76,7 @@ public record UncompactedChanges(
         supersedes);
   }
 
-  /** What is left once the uncompacted changes has been compacted as it was at a commit. */
+  /** Returns what remains after a compaction, which took these changes as they were at a commit. */
   public UncompactedChanges compacted(UncompactedChanges then, long commit) {
     int newest = then.fileSet.newest().number();
     TableFileSet rest =

@@ -36,7 +36,7 @@ public interface Block extends AutoCloseable {
   /** Forgets one table's rows of the open transaction. The table must get no more rows in it. */
   void rollback(long tableId);
 
-  /** Ends the open transaction, which takes the next seqno if it has rows. */
+  /** Ends the open transaction, which gets the next seqno if it has rows. */
   void endTransaction();
 
   @Override

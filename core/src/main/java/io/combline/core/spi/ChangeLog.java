@@ -4,11 +4,16 @@ import io.combline.core.model.Position;
 import io.combline.core.model.TableSchema;
 import java.time.Duration;
 
-/** One connection to a source's log. After a failure it is closed, and another is opened. */
+/**
+ * One connection to a source's log. The engine's {@code LogCapture} reads it, and it hands each
+ * transaction to a {@link ChangeSink}, which is next in a change's way. After a failure it is
+ * closed, and another is opened.
+ */
 public interface ChangeLog extends AutoCloseable {
   /**
-   * Follows a table that had this schema at {@code from}, which is not before {@link #position}.
-   * Until the log gets there, it says nothing about that name.
+   * Begins to report a table's changes at {@code from}, where the table has this schema. That
+   * position must not be before {@link #position}. Until the log gets there, it reports nothing
+   * about that name.
    */
   void follow(TableSchema table, Position from);
 
@@ -21,13 +26,15 @@ public interface ChangeLog extends AutoCloseable {
    */
   boolean read(ChangeSink sink, Duration wait);
 
-  /** Where to resume: just after the last transaction given, also once reading has failed. */
+  /**
+   * Returns where to resume, which is just after the last whole transaction, even after a failure.
+   */
   Position position();
 
   /** Says that nothing before this position will be read again, since it is safely committed. */
   default void confirm(Position committed) {}
 
-  /** May be called from any thread, and then makes a {@link #read} in progress fail. */
+  /** Closes the connection, and makes a {@link #read} in progress fail. Any thread may call it. */
   @Override
   void close();
 }

@@ -5,11 +5,12 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 
 /**
- * Takes a source's transactions in log order. Nothing counts until {@link #commit}: if reading
- * fails before it, everything since the last commit is forgotten.
+ * Takes a source's transactions in log order. The engine's {@code StagingChangeSink} implements it.
+ * Nothing counts until {@link #commit}: if reading fails before that, the open transaction is
+ * forgotten.
  */
 public interface ChangeSink {
-  /** Where a followed table's rows go. Valid until the next call of another method. */
+  /** Returns the sink for a followed table's rows. It is valid until another method is called. */
   RowSink rows(TableName table);
 
   /** Marks the rows given so far in this transaction. */
@@ -21,7 +22,9 @@ public interface ChangeSink {
   /** Forgets every row of this transaction. */
   void rollback();
 
-  /** A new, empty table, followed from here on. It replaces any table of that name. */
+  /**
+   * Reports a new, empty table, which is followed from here on. It replaces any table of that name.
+   */
   void created(TableSchema table);
 
   /**
@@ -44,7 +47,7 @@ public interface ChangeSink {
   void lost(TableName table, String reason);
 
   /**
-   * Ends a transaction, also one that gave nothing.
+   * Ends a transaction, even one that reported nothing.
    *
    * @param id its GTID, or else its place in the log, as ASCII
    */

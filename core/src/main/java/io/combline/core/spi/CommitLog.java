@@ -10,7 +10,7 @@ public interface CommitLog {
    * The newest state that can be read.
    *
    * @param state empty before the first commit, or if no state is intact
-   * @param commit the newest that there is evidence of
+   * @param commit the number of the newest commit of which there is any evidence
    * @param damage why that commit cannot be read, if it cannot. The state is then an older one
    */
   record Head(Optional<SourceState> state, long commit, Optional<String> damage) {}
@@ -40,7 +40,10 @@ public interface CommitLog {
   /** Throws if the newest commit is in a format that this version does not know. */
   void requireKnownFormat();
 
-  /** Tells a commit from one of the same number in a restored storage, while it is kept. */
+  /**
+   * Returns the id of the attempt that made a commit, if that is still kept. It tells the commit
+   * from one with the same number in a restored storage.
+   */
   Optional<String> attemptOf(long commit);
 
   /** The result is empty if there is no such commit yet, or any more. */

@@ -5,8 +5,9 @@ import io.combline.core.model.SourceState;
 import java.util.Map;
 
 /**
- * Writes one owner's commits. Only one owner can make the commit of a given number, which fences
- * all others. If the outcome of a commit is unknown, the caller tries the same commit again.
+ * Writes one owner's commits, which is the last step of a change's way into storage. Only one owner
+ * can make the commit of a given number, which fences all others. If the outcome of a commit is
+ * unknown, the caller tries the same commit again.
  */
 public interface CommitWriter {
   /**

@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
  * its work to the owner's thread, so none may be called on that thread.
  */
 public interface Compactions {
-  /** Some histories as of a published commit. Their segments take no more lines. */
+  /** Holds some histories as of a published commit. Their segments take no more lines. */
   record HistoryRound(long commit, long seqno, List<History> histories) {}
 
   SourceState committedState();
@@ -46,7 +46,7 @@ public interface Compactions {
    */
   Optional<Table> commitMerge(MergePlan plan, List<Part> written) throws InterruptedException;
 
-  /** Has parts deleted in time, except those that the state lists. It does not wait. */
+  /** Retires those of these parts that the state does not list. It does not wait. */
   void discard(List<Folder> parts);
 
   /** Closes the segments that the chosen histories have yet to compact, and publishes that. */

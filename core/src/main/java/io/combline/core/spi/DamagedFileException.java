@@ -2,7 +2,7 @@ package io.combline.core.spi;
 
 import io.combline.core.ComblineException;
 
-/** A committed staging or Parquet file is lost, cut or altered. The owner has been told. */
+/** A committed staging or Parquet file is lost, truncated or altered. The owner has been told. */
 public final class DamagedFileException extends ComblineException {
   private static final long serialVersionUID = 1;
 

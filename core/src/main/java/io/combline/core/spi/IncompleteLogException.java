@@ -28,7 +28,7 @@ public final class IncompleteLogException extends ComblineException {
   /** Whether the log may lack changes of one of these tables, or of one that cascades to them. */
   public boolean concernsAny(List<Table> tables) {
     Set<TableName> names = tables.stream().map(Table::name).collect(Collectors.toSet());
-    // The parents of a parent that is not among them may be in any schema.
+    // A parent that is not among these tables may have parents of its own, in any schema.
     return names.stream().map(TableName::schema).anyMatch(unloggedSchema)
         || tables.stream()
             .flatMap(table -> table.fileSets().stream())

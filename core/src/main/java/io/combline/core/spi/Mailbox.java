@@ -14,7 +14,10 @@ public interface Mailbox {
   /** The ids of the requests that wait for a response. */
   List<String> waiting();
 
-  /** The result is empty if it was withdrawn. One that cannot be understood is the user's fault. */
+  /**
+   * The result is empty if the request was withdrawn. A request that cannot be parsed fails as the
+   * user's fault.
+   */
   Optional<RequestEnvelope> request(String id);
 
   void respond(String id, Response response);

@@ -7,13 +7,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What the owner has last seen of a source's readers. It is stored so that status can show it. */
+/**
+ * Stores what the owner has last seen of a source's views and targets, so that the status can show
+ * it.
+ */
 public interface Marks {
   PublishedMark published();
 
   void savePublished(PublishedMark mark);
 
-  /** By table id, why the views had to leave a table out. */
+  /** Returns, by table id, why the views had to leave a table out. */
   Map<Long, String> refusals();
 
   void saveRefusals(Map<Long, String> causes);
@@ -24,6 +27,9 @@ public interface Marks {
 
   void deleteTargetsExcept(List<String> names);
 
-  /** By table id, why the last merge failed, for the failures that still matter in that state. */
+  /**
+   * Returns, by table id, why the last merge failed, for the failures that still matter in that
+   * state.
+   */
   Map<Long, String> mergeFailures(SourceState state);
 }

@@ -4,7 +4,7 @@ import io.combline.core.model.MergePlan;
 import io.combline.core.model.Part;
 import java.util.List;
 
-/** Checks the parts that a merge wrote, before a commit puts them in force. */
+/** Checks the parts that a merge wrote, before they are committed. */
 public interface MergeCheck {
   /**
    * Throws unless the written parts hold exactly the rows that the plan's input makes.

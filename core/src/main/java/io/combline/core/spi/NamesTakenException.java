@@ -3,7 +3,10 @@ package io.combline.core.spi;
 import io.combline.core.ComblineException;
 import java.util.List;
 
-/** Hive has all but some tables, whose names there belong to someone else. */
+/**
+ * Some tables could not be published, because their names in Hive belong to someone else. All
+ * others were.
+ */
 public final class NamesTakenException extends ComblineException {
   private static final long serialVersionUID = 1;
 

@@ -1,6 +1,6 @@
 package io.combline.core.spi;
 
-/** Where long jobs say how far they are. Called from several threads. */
+/** Takes the progress reports of long jobs. Several threads call it. */
 public interface Progress {
   Progress NONE =
       new Progress() {

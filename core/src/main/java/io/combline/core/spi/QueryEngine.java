@@ -10,7 +10,8 @@ public interface QueryEngine {
   /** Reads tables through their views, as any client would. */
   interface Reader extends AutoCloseable {
     /**
-     * Gives a table's rows as inserts. If its view has other columns, that is no outside failure.
+     * Gives a table's rows as inserts. If its view has other columns, the failure is not an outside
+     * one.
      */
     void read(Table table, RowSink sink);
 

@@ -9,25 +9,31 @@ import java.time.LocalDateTime;
 public interface RowSink {
   void beginInsert();
 
-  /** Columns outside the key are given as NULL. A table without a key gives the whole row. */
+  /**
+   * Begins a delete. Columns outside the key are given as NULL. A table without a key gives the
+   * whole row.
+   */
   void beginDelete();
 
-  /** A partial row that keeps its key. Columns that it does not set are given as NULL. */
+  /**
+   * Begins an update of some columns, which leaves the key alone. The other columns are given as
+   * NULL.
+   */
   void beginUpdate(boolean[] columnIsSet);
 
   void nullValue();
 
-  /** For the integer types, and 0 or 1 for BOOLEAN. */
+  /** Takes a value of an integer type, or 0 or 1 for a BOOLEAN. */
   void integer(long value);
 
-  /** Plain ASCII digits with the column's full scale, such as {@code -0.50}. */
+  /** Takes a DECIMAL as plain ASCII digits with the column's full scale, such as {@code -0.50}. */
   void decimal(byte[] ascii, int offset, int length);
 
   void float32(float value);
 
   void float64(double value);
 
-  /** A day of the proleptic Gregorian calendar, in the years 1 to 9999. */
+  /** Takes a day of the proleptic Gregorian calendar, in the years 1 to 9999. */
   void date(int year, int month, int day);
 
   void timestamp(int year, int month, int day, int hour, int minute, int second, int micros);
@@ -43,12 +49,12 @@ public interface RowSink {
         micros);
   }
 
-  /** For STRING. Must be valid UTF-8. */
+  /** Takes a STRING, which must be valid UTF-8. */
   void text(byte[] utf8, int offset, int length);
 
   void binary(byte[] bytes, int offset, int length);
 
-  /** A DATE, TIMESTAMP or DECIMAL that Hive cannot hold, as the source prints it. */
+  /** Takes a DATE, TIMESTAMP or DECIMAL that Hive cannot hold, as the source prints it. */
   void raw(String text);
 
   void endRow();

@@ -11,7 +11,7 @@ public interface Snapshot extends AutoCloseable {
 
   void read(RowSink sink);
 
-  /** May be called from any thread, and then makes a {@link #read} in progress fail. */
+  /** Closes the snapshot, and makes a {@link #read} in progress fail. Any thread may call it. */
   @Override
   void close();
 }

@@ -12,14 +12,14 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * A database to copy from, whose tables are only ever read. Safe for many threads, and usable again
- * after an outside failure. Every failure is a {@link ComblineException}.
+ * A database to copy from, whose tables are only ever read. It is safe for many threads, and can be
+ * used again after an outside failure. Every failure is a {@link ComblineException}.
  */
 public interface Source extends AutoCloseable {
   /** The size of a table, estimated from the source's statistics. */
   record Estimate(TableName table, long rows, long bytes) {}
 
-  /** Where a copy in chunks begins: the table has this schema, and its log counts from here. */
+  /** The schema and the low watermark with which a copy in chunks begins. */
   record Start(TableSchema schema, Position position) {}
 
   /**
@@ -28,7 +28,7 @@ public interface Source extends AutoCloseable {
    */
   List<Finding> check();
 
-  /** Which server the URL leads to now. Writes nothing. */
+  /** Returns the server that the URL leads to now. It writes nothing. */
   default ServerIdentity identity() {
     return new ServerIdentity("", "");
   }
@@ -46,16 +46,16 @@ public interface Source extends AutoCloseable {
   default void requireKnown(Position from, Optional<ServerIdentity> known) {}
 
   /**
-   * For a first start: proves that nothing of another installation's would be taken over. Writes
-   * nothing.
+   * Checks, before a first start, that nothing of another installation's would be taken over. It
+   * writes nothing.
    *
    * @throws UnknownServerException if something would
    */
   default void requireUnused() {}
 
   /**
-   * Proves that a new log would take nothing from a live reader, unless {@link #takeOver} allows
-   * that. Writes nothing.
+   * Checks that beginning a new log would take nothing, such as a replication slot, from a live
+   * reader, unless {@link #takeOver} allows that. It writes nothing.
    *
    * @throws UnknownServerException if it would
    */
@@ -65,17 +65,21 @@ public interface Source extends AutoCloseable {
   default void takeOver() {}
 
   /**
-   * The server has every transaction that committed anywhere before the time that this gives, so a
-   * later {@link #end} includes them all. That is now, unless it is a replica; zero if unknown.
+   * Returns a time before which the server has every transaction, so that a later {@link #end}
+   * includes them all. That is the present time, unless the server is a replica. It is zero if
+   * unknown.
    */
   default long completeThroughMillis(long nowMillis) {
     return nowMillis;
   }
 
-  /** How long the source keeps its log; empty if for ever, or if that is unknown. */
+  /** Returns how long the source keeps its log, or nothing if that is for ever or unknown. */
   Optional<Duration> retention();
 
-  /** How many bytes of log the source keeps just for us; empty if it keeps none on our account. */
+  /**
+   * Returns how many bytes of log the source keeps only for Combline, if it keeps any for that
+   * reason.
+   */
   default OptionalLong heldLogBytes() {
     return OptionalLong.empty();
   }
@@ -83,7 +87,7 @@ public interface Source extends AutoCloseable {
   /** Removes whatever was set up in the source to capture from it. It can be done again. */
   default void release() {}
 
-  /** The selected tables that exist now, in order of name, without shadow tables. */
+  /** Returns the selected tables that exist now, in order of name and without shadow tables. */
   List<Estimate> tables();
 
   /** Whether the filter selects a table of that name. Needs no connection. */
@@ -94,14 +98,15 @@ public interface Source extends AutoCloseable {
     return false;
   }
 
-  /** A table as it is declared now, if it exists. */
+  /** Returns a table's schema as it is declared now, if the table exists. */
   Optional<TableSchema> describe(TableName table);
 
-  /** The end of the log. It includes every transaction that a read has seen so far. */
+  /** Returns the end of the log, which includes every transaction that any read has seen so far. */
   Position end();
 
   /**
-   * A position before which reads see everything.
+   * Returns a position such that every later read sees all transactions before it. It serves as a
+   * copy's low watermark.
    *
    * @param notBefore a position that the log has reached; empty to begin a new log there
    * @throws UnknownServerException for a new log, as {@link #requireUnread} does
@@ -111,7 +116,10 @@ public interface Source extends AutoCloseable {
   /** Whether a reader at {@code at} has read everything before {@code goal}. */
   boolean reached(Position at, Position goal);
 
-  /** False after a failover, when the new server may lack what the old one had shown. */
+  /**
+   * Returns false if a failover lies between two positions. The new server may then lack what the
+   * old one had shown.
+   */
   default boolean sameServer(Position one, Position other) {
     return true;
   }
@@ -126,7 +134,8 @@ public interface Source extends AutoCloseable {
   ChangeLog openLog(Position from);
 
   /**
-   * Begins a copy in chunks. Empty if the table needs a {@link #snapshot}, or does not exist.
+   * Begins a copy in chunks. The result is empty if the table needs a {@link #snapshot}, or does
+   * not exist.
    *
    * @param visible a result of {@link #visible}
    */
@@ -145,8 +154,8 @@ public interface Source extends AutoCloseable {
   TableReader chunkReader(TableSchema table);
 
   /**
-   * Opens one snapshot of a table at an exact position, which is at or past {@code notBefore}.
-   * Empty if the table does not exist.
+   * Opens one snapshot of a table at an exact position, which is at or past {@code notBefore}. The
+   * result is empty if the table does not exist.
    */
   Optional<Snapshot> snapshot(TableName table, Position notBefore);
 

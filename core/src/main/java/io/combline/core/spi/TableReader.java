@@ -9,7 +9,10 @@ import java.util.Optional;
  * columns, the failure is not an outside one.
  */
 public interface TableReader {
-  /** The upper bound of the range's first chunk; empty if one chunk holds the whole range. */
+  /**
+   * Returns the upper bound of the range's first chunk, or nothing if one chunk holds the whole
+   * range.
+   */
   Optional<String> split(KeyRange range);
 
   void read(KeyRange range, RowSink sink);

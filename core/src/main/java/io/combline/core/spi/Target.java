@@ -15,17 +15,18 @@ public interface Target {
 
   /**
    * Brings its tables up to a committed state, in one batch. A table that fails is left as it was,
-   * and says why. For one thread at a time.
+   * and the result says why. Only one thread at a time may call it.
    *
    * @param retryFailedTables whether to try the tables that have failed before, however recently
    */
   TargetProgress deliver(SourceState state, boolean retryFailedTables);
 
   /**
-   * Gives a table's rows as inserts. If it has other columns there, the failure is no outside one.
+   * Gives a table's rows as inserts. If the table has other columns there, the failure is not an
+   * outside one.
    */
   void read(Table table, RowSink sink);
 
-  /** From any thread: makes a batch in progress fail. */
+  /** Makes a batch in progress fail. Any thread may call it. */
   void cancel();
 }

@@ -4,8 +4,8 @@ import io.combline.core.model.TimeText;
 import java.nio.charset.StandardCharsets;
 
 /**
- * Takes each value as the bytes of its text, for those who only digest it. It ignores where rows
- * begin and end.
+ * Turns each value into the bytes of its text, for a subclass that only hashes it. It ignores where
+ * rows begin and end.
  */
 public abstract class TextSink implements RowSink {
   private final TimeText time = new TimeText();

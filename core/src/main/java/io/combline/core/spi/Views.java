@@ -17,7 +17,7 @@ public interface Views extends AutoCloseable {
    */
   void publish(SourceState state);
 
-  /** Like {@link #publish}, but first compares what is really there with what it should be. */
+  /** Publishes a state after comparing what Hive really has with what it should have. */
   void reconcile(SourceState state);
 
   /**
@@ -40,8 +40,9 @@ public interface Views extends AutoCloseable {
   }
 
   /**
-   * Forgets folders that no reader uses, and returns those that may now be deleted. It leaves out a
-   * table's folders if Hive refuses to let go of them. May run beside a publish, and may fail.
+   * Removes from Hive the partitions and tables of folders that no reader uses, and returns the
+   * folders that may now be deleted. It leaves out a table's folders if Hive refuses to drop them.
+   * It may run beside a publish, and may fail.
    */
   List<Folder> drop(List<Folder> folders);
 

@@ -3,13 +3,13 @@ package io.combline.core.util;
 import io.combline.core.ComblineException;
 import java.util.function.BiConsumer;
 
-/** Reports what no code expected, so that it stops one job and is not taken for an outage. */
+/** Reports unexpected exceptions, so that each stops one job and is not mistaken for an outage. */
 public final class Bugs {
   private Bugs() {}
 
   /**
-   * Logs a bug with its stack, and gives the failure to go on with. A failure that names its cause
-   * is no bug, and is given as it is.
+   * Logs a bug with its stack, and returns the failure to throw or to record. A {@link
+   * ComblineException} is not a bug, and is returned as it is.
    *
    * @param job such as "copying shop.orders"
    */

@@ -2,7 +2,7 @@ package io.combline.core.util;
 
 import java.time.Duration;
 
-/** The time. The engine takes one of these, so that a test can run hours of it in a moment. */
+/** Tells the time. The engine is given a clock, so that a test can run hours of it in a moment. */
 public interface Clock {
   Clock SYSTEM =
       new Clock() {

@@ -12,7 +12,7 @@ public final class Secrets {
 
   private Secrets() {}
 
-  /** A message of a driver or a server, which may quote the URL, without passwords. */
+  /** Returns a driver's or server's message, which may quote the URL, without its passwords. */
   public static String hideIn(
       String message, String url, char separator, @Nullable String password) {
     String hidden = hideInUrl(message.replace(url, hideInUrl(url, separator)), separator);

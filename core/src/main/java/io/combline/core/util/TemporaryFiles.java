@@ -8,7 +8,7 @@ import java.nio.file.StandardOpenOption;
 
 /** Files in {@code java.io.tmpdir} that vanish when they are closed. */
 public final class TemporaryFiles {
-  /** It tells these failures from those of storage. */
+  /** This cause tells a failure of a temporary file from a failure of storage. */
   private static final class Failure extends IOException {
     private static final long serialVersionUID = 1;
 

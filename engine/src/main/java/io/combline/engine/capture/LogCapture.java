@@ -24,11 +24,20 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the source's log into the pending commit, and knows how far behind it is. */
+/**
+ * Reads the source's log through a {@link ChangeLog}, and reopens it after a failure. The log hands
+ * each transaction to the {@link StagingChangeSink}, which is next in a change's way.
+ *
+ * <p>A gap is a break in the log that loses changes, as when the source has purged it. After a gap
+ * every table is stale, and reading begins anew at the log's end.
+ *
+ * <p>This class also works out the time through which the pending commit is complete; see {@link
+ * #trackTime}.
+ */
 public final class LogCapture {
   private static final Logger LOG = LoggerFactory.getLogger(LogCapture.class);
 
-  /** How long one call reads, and so how long other work may wait. */
+  /** One call of {@link #read} takes about this long, during which the owner's other work waits. */
   private static final Duration SLICE = Duration.ofMillis(50);
 
   /** A transaction older than this is part of a backlog. */
@@ -36,7 +45,7 @@ public final class LogCapture {
 
   private static final long SAMPLE_EVERY_MILLIS = 1000;
 
-  /** Where the source's log ended when it had every transaction before some time. */
+  /** An end of the source's log, and a time before which every transaction precedes that end. */
   private record Sample(Position end, long millis) {}
 
   private final SourceContext context;
@@ -49,9 +58,17 @@ public final class LogCapture {
 
   private Position resumeAt;
   private long firstCommitAfterGap;
+
+  /** This sample waits for the log to reach its end. */
   private @Nullable Sample sample;
+
   private long sampledAtMillis;
+
+  /**
+   * A replica has applied its primary's transactions up to this time. On a primary it is no limit.
+   */
   private long replicaAtMillis;
+
   private boolean inBacklog;
   private long backlogStartMillis;
   private long changesBeforeBacklog;
@@ -78,26 +95,33 @@ public final class LogCapture {
   }
 
   public boolean inBacklog() {
+    pending.requireOwnerThread();
     return inBacklog;
   }
 
-  /** How often the log broke off or moved to another server. Earlier goals may never be reached. */
+  /**
+   * Counts the gaps and failovers. An end of the log from before the last one may never be reached.
+   */
   public long gaps() {
+    pending.requireOwnerThread();
     return gaps;
   }
 
-  /** Whether there is a position to go by, which there is not just after a gap. */
+  /** Returns false between a gap and the start of the new log. */
   public boolean hasPosition() {
     return !position().equals(Position.NONE);
   }
 
   /**
-   * Proves that the server is the known one. If there is no position, begins a new log there.
+   * Checks that the server is the known one, before the log is opened. If there is no position, as
+   * at the first start or after a gap, it begins a new log at the server's end.
    *
    * @return false until the gap is committed. A new log may replace what the source keeps for the
-   *     old one, and after a crash that would look like another installation's work
+   *     old one, such as a replication slot. After a crash, the old position beside the new slot
+   *     would look like another installation's work
    */
   public boolean prepare(SourceState committed) {
+    pending.requireOwnerThread();
     if (log != null) {
       return true;
     }
@@ -119,7 +143,10 @@ public final class LogCapture {
     pending.server(source.identity());
   }
 
-  /** False if the URL has begun to lead elsewhere. The next connection then finds out where. */
+  /**
+   * Returns false, and disconnects, if the URL now leads to another server. The next {@link
+   * #prepare} then checks that server.
+   */
   public boolean stillOnKnownServer() {
     if (pending.server().equals(Optional.of(source.identity()))) {
       return true;
@@ -128,7 +155,7 @@ public final class LogCapture {
     return false;
   }
 
-  /** Takes the server for the known one, and has every table copied from it. */
+  /** Makes a server the known one, and has every table copied from it. */
   public void accept(ServerIdentity server) {
     disconnect();
     pending.server(server);
@@ -136,16 +163,18 @@ public final class LogCapture {
   }
 
   /**
-   * After {@link #prepare}: opens the log if it is not open, which proves that it continues ours.
+   * Opens the log unless it is open. That fails, or finds a gap, if the log does not continue from
+   * our position. {@link #prepare} must have succeeded.
    */
   public void connect() {
     withGapHandling(this::log);
   }
 
   /**
-   * Reads for a moment.
+   * Reads whole transactions for about {@link #SLICE}.
    *
-   * @param enough asked after each recent transaction, so that a sync stops at its goal
+   * @param enough is asked after each transaction outside a backlog, so that a sync stops at its
+   *     goal
    */
   public void read(BooleanSupplier enough) {
     withGapHandling(
@@ -167,12 +196,12 @@ public final class LogCapture {
     showProgress();
   }
 
-  /** As {@link StagingChangeSink#numberHistoryEvents}. */
+  /** Gives a seqno to whatever has happened to a history outside the source's transactions. */
   public void numberHistoryEvents() {
     sink.numberHistoryEvents();
   }
 
-  /** Stages a transaction of our own, between two of the source's. */
+  /** Stages a transaction that Combline made, such as a repair, between two of the source's. */
   public void inject(String id, Consumer<Block> changes) {
     numberHistoryEvents();
     try {
@@ -188,13 +217,13 @@ public final class LogCapture {
   /** Lets the source forget its log up to a committed position. */
   public void confirm(SourceState committed) {
     ChangeLog open = log;
-    // After a gap, the committed position may be one of the old log.
+    // Just after a gap, the committed position may still belong to the old log.
     if (open != null && committed.commit() >= firstCommitAfterGap) {
       withGapHandling(() -> open.confirm(committed.position()));
     }
   }
 
-  /** Follows a table from the start of its copy. */
+  /** Makes the log report a table's changes from the low watermark of its copy on. */
   public void follow(TableSchema schema, Position start) {
     ChangeLog open = log;
     if (open != null) {
@@ -202,7 +231,9 @@ public final class LogCapture {
     }
   }
 
+  /** Runs a step on the log. Any failure closes the log, and a gap also makes all tables stale. */
   private void withGapHandling(Runnable step) {
+    pending.requireOwnerThread();
     try {
       step.run();
     } catch (LogGapException e) {
@@ -243,7 +274,10 @@ public final class LogCapture {
     return open;
   }
 
-  /** What was seen of another server, beyond the log that we have read, may never come. */
+  /**
+   * After a failover, the new server may lack transactions that the old one had already shown to a
+   * copy, a goal or a sample. Whatever rests on those is thrown away.
+   */
   private void forgetOtherServers(Position here) {
     if (!source.sameServer(resumeAt, here)) {
       sample = null;
@@ -258,7 +292,7 @@ public final class LogCapture {
   }
 
   private void handleGap(LogGapException gap) {
-    // A log that does not continue ours may be another server's.
+    // The gap may only mean that the URL leads to a wrong server, which must change nothing.
     source.requireKnown(resumeAt, pending.server());
     LOG.warn("{}: {} Every table will be copied again.", context.name(), gap.getMessage());
     beginGap(gap.summary());
@@ -272,6 +306,12 @@ public final class LogCapture {
     edits.markAllStale(reason);
   }
 
+  /**
+   * Advances the time through which the pending commit has every transaction. There are two kinds
+   * of evidence. Having read a transaction shows that all earlier ones were read. An idle log has
+   * no transactions to show that, so once a second the source is asked for its time and its log's
+   * end, and that time counts as soon as the log has been read to that end.
+   */
   private void trackTime(long now) {
     if (now - sampledAtMillis >= SAMPLE_EVERY_MILLIS) {
       long millis = source.completeThroughMillis(now);
@@ -281,7 +321,8 @@ public final class LogCapture {
         sample = new Sample(source.end(), millis);
       }
     }
-    // A write to a replica itself has a time that its primary's transactions may not have reached.
+    // A write made on a replica itself may be newer than transactions that the replica has yet to
+    // get from its primary, so the replica's own progress limits the time.
     pending.completeThrough(Math.min(replicaAtMillis, Math.min(now, sink.lastCommitMillis())));
     if (sample != null && reached(sample.end())) {
       pending.completeThrough(sample.millis());
@@ -308,8 +349,9 @@ public final class LogCapture {
             (double) (at - backlogStartMillis) / Math.max(1, endMillis - backlogStartMillis));
   }
 
-  /** For when reading pauses. */
+  /** Ends the progress bar of a backlog, because the backlog is over or reading pauses. */
   public void endProgress() {
+    pending.requireOwnerThread();
     inBacklog = false;
     backlogStartMillis = 0;
     changesBeforeBacklog = sink.changes();
@@ -320,7 +362,7 @@ public final class LogCapture {
     return context.name() + ": reading the log";
   }
 
-  /** From any thread: gives up the reading of a long transaction. */
+  /** Aborts the reading, even within a long transaction. Any thread may call it. */
   public void stop() {
     stopped = true;
     closeLog();

@@ -20,11 +20,12 @@ public final class ServerCheck {
   private ServerCheck() {}
 
   /**
-   * For any process: proves that the server is the one in storage, or its successor.
+   * Checks that the server is the one that storage names, or its successor after a failover. Any
+   * process may call it, not only the owner.
    *
-   * @throws UnknownServerException if it is not, so that the source is held
-   * @throws IncompleteLogException if it is, but its log lacks changes. That is noted in storage,
-   *     since the server may be corrected before an owner sees it
+   * @throws UnknownServerException if it is neither. Nothing then changes until the user accepts it
+   * @throws IncompleteLogException if its log lacks changes. That is also reported in storage,
+   *     since the server's settings may be corrected before an owner sees them
    */
   public static void require(String name, Source source, SourceStorage storage) {
     CommitLog log = storage.commits();
@@ -45,7 +46,7 @@ public final class ServerCheck {
         }
       } catch (IncompleteLogException e) {
         if (!e.concernsAny(head.state().map(SourceState::sourceTables).orElse(List.of()))) {
-          // Only this config asks for what the log lacks, so the copies are sound.
+          // The log lacks only tables that are not copied yet, so the existing copies are right.
           throw ComblineException.check(e.getMessage());
         }
         if (isReadFrom(source, known)) {
@@ -68,7 +69,8 @@ public final class ServerCheck {
   }
 
   /**
-   * False for a successor that was never read, so that the copies have missed nothing through it.
+   * Returns false for a successor whose log was never read. The copies cannot have missed anything
+   * through that server's settings.
    */
   public static boolean isReadFrom(Source source, Optional<ServerIdentity> known) {
     return known.filter(server -> !server.id().equals(source.identity().id())).isEmpty();

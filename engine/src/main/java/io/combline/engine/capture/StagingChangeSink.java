@@ -57,7 +57,7 @@ final class StagingChangeSink implements ChangeSink {
     return lastCommitMicros / 1000;
   }
 
-  /** How many lines it has staged, the transactions' own left out. */
+  /** Returns how many lines it has staged, not counting those of the table of transactions. */
   long changes() {
     return changes;
   }
@@ -165,7 +165,10 @@ final class StagingChangeSink implements ChangeSink {
     edits.stopFollowing(beforeTruncation(table.get()), reason);
   }
 
-  /** A table that this transaction emptied and filled again was never seen empty. */
+  /**
+   * Undoes a TRUNCATE in the open transaction. The table goes stale without that transaction's
+   * rows, and would otherwise stay empty, which the source never showed.
+   */
   private Table beforeTruncation(Table table) {
     TableFileSet now = table.served();
     return pending
@@ -177,7 +180,8 @@ final class StagingChangeSink implements ChangeSink {
   }
 
   /**
-   * The table that this transaction took out of sight. It is served until its successor is copied.
+   * Finds the table that had a name until the open transaction dropped it or made it a shadow
+   * table. Readers keep that table until the one that took its name is copied.
    */
   private Optional<Table> displaced(TableName name) {
     return tablesBeforeTransaction()
@@ -214,7 +218,10 @@ final class StagingChangeSink implements ChangeSink {
     lastCommitMicros = epochMicros;
   }
 
-  /** Ends the transaction's edits of the tables, and says whether it made any. */
+  /**
+   * Passes the transaction's edits on to the privacy rules and the histories. Returns whether it
+   * has changed any table.
+   */
   private boolean finishEdits() {
     if (!editsTables || !pending.changedInTransaction()) {
       return false;
@@ -238,8 +245,9 @@ final class StagingChangeSink implements ChangeSink {
   }
 
   /**
-   * For between transactions. What has happened to a table with a history, such as the end of its
-   * copy, gets a seqno of its own, so that each seqno stands for one state.
+   * Gives a seqno to what has happened to a table with a history outside the source's transactions,
+   * such as the end of its copy. Each seqno thus stands for exactly one state. It must be called
+   * between two transactions.
    */
   void numberHistoryEvents() {
     if (historiesObservedAtEdit != pending.edits()

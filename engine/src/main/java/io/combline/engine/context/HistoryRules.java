@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Which of a source's tables have a history.
+ * Says which of a source's tables have a history.
  *
- * @param retention empty to keep it for ever
+ * @param retention how long a history is kept; empty for ever
  */
 public record HistoryRules(List<TablePattern> tables, Optional<Duration> retention) {
 
-  /** No log has the changes of a table that is kept by snapshots. */
+  /** A table that is kept by snapshots gets no history, since no log has its changes. */
   public boolean cover(Table table) {
     return table.publishedName() != null
         && table.fileSets().stream().allMatch(fileSet -> fileSet.schema().unlogged().isEmpty())

@@ -6,16 +6,16 @@ import java.time.LocalTime;
 import java.util.Optional;
 
 /**
- * When to commit, how to copy and when to merge.
+ * The settings that say when to commit, how to copy and when to merge.
  *
  * @param keepDropped how long the last state of a dropped table stays
  */
 public record Policy(Blocks blocks, Copying copying, MergePolicy merging, Duration keepDropped) {
-  /** A block closes when it is this old or this large. */
+  /** A block is committed when it is this old or has this many lines. */
   public record Blocks(Duration interval, long rows) {}
 
   /**
-   * @param rowsPerSecond over all of a source's copies; empty for as fast as they go
+   * @param rowsPerSecond the limit for all of a source's copies together; empty for none
    * @param maxRecopyBytes a larger table is copied again only on request or within the window
    */
   public record Copying(
@@ -24,7 +24,7 @@ public record Policy(Blocks blocks, Copying copying, MergePolicy merging, Durati
       long maxRecopyBytes,
       Optional<Window> recopyWindow) {}
 
-  /** A stretch of each day, which may span midnight. */
+  /** A period of each day in UTC, which may span midnight. */
   public record Window(LocalTime from, LocalTime until) {
     public boolean contains(LocalTime time) {
       boolean started = !time.isBefore(from);

@@ -1,4 +1,4 @@
-/** What the engine is given for one source. */
+/** Holds the source, storage and settings that the engine is given for one source. */
 @NullMarked
 package io.combline.engine.context;
 

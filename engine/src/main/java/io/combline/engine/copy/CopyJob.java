@@ -15,7 +15,12 @@ import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.TableReader;
 import io.combline.core.util.Bugs;
 import io.combline.core.util.Job;
+import io.combline.engine.context.SourceContext;
+import io.combline.engine.state.PartIds;
+import io.combline.engine.state.PendingCommit;
+import io.combline.engine.state.TableEdits;
 import io.combline.engine.state.TaskContext;
+import io.combline.engine.task.EventLoop;
 import io.combline.engine.task.Retry;
 import io.combline.engine.task.SourceMetrics;
 import io.combline.engine.task.Worker;
@@ -31,20 +36,29 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the rows that one copy lacks into parts, and notes each part in the pending commit. */
+/**
+ * Reads the remaining rows of one copy into parts, and adds each part to the pending commit. Each
+ * chunk is a task of its own. It splits itself off the front of a range of keys, and hands the rest
+ * of the range to another task.
+ */
 final class CopyJob {
   private static final Logger LOG = LoggerFactory.getLogger(CopyJob.class);
 
   /**
-   * What the copies of one owner share.
+   * The threads and counters that all copies of one owner share.
    *
-   * @param snapshots an open snapshot holds locks in the source, so it never waits behind chunks
+   * @param snapshots has a thread for each snapshot, which holds locks in the source and so must
+   *     not queue behind chunks
    */
   record Shared(
       TaskContext tasks, Worker chunks, Worker snapshots, Throttle throttle, LongAdder rows) {}
 
   private final Shared shared;
-  private final TaskContext tasks;
+  private final SourceContext context;
+  private final EventLoop loop;
+  private final PendingCommit pending;
+  private final TableEdits edits;
+  private final PartIds partIds;
   private final long tableId;
   private final SchemaVersion version;
   private final Optional<ServerIdentity> server;
@@ -54,33 +68,38 @@ final class CopyJob {
 
   CopyJob(Shared shared, long tableId, SchemaVersion version, Optional<ServerIdentity> server) {
     this.shared = shared;
-    this.tasks = shared.tasks();
+    this.context = shared.tasks().context();
+    this.loop = shared.tasks().loop();
+    this.pending = shared.tasks().pending();
+    this.edits = shared.tasks().edits();
+    this.partIds = shared.tasks().partIds();
+
     this.tableId = tableId;
     this.version = version;
     this.server = server;
-    this.retry = tasks.context().newRetry("copying " + version.schema().name());
+    this.retry = context.newRetry("copying " + version.schema().name());
   }
 
   Retry retry() {
     return retry;
   }
 
-  /** The job's copy, unless that was finished or thrown away. */
+  /** Returns the job's copy, or nothing if that has been served or thrown away. */
   Optional<Copy> copy() {
-    return tasks
-        .pending()
+    return pending
         .table(tableId)
         .map(Table::copy)
         .filter(copy -> copy.fileSet().origin() == version.number());
   }
 
   void readChunks(List<KeyRange> ranges) {
-    TableReader reader =
-        tasks.context().privateColumns().reader(tasks.context().source(), version.schema());
+    pending.requireOwnerThread();
+    TableReader reader = context.privateColumns().reader(context.source(), version.schema());
     ranges.forEach(range -> submit(shared.chunks(), () -> readChunk(reader, range)));
   }
 
   void readSnapshot(Snapshot opened) {
+    pending.requireOwnerThread();
     snapshot = opened;
     submit(
         shared.snapshots(),
@@ -88,12 +107,13 @@ final class CopyJob {
           try (opened) {
             write(
                 KeyRange.ALL,
-                sink -> opened.read(tasks.context().privateColumns().sink(version.schema(), sink)));
+                sink -> opened.read(context.privateColumns().sink(version.schema(), sink)));
           }
         });
   }
 
   void cancel() {
+    pending.requireOwnerThread();
     cancelled = true;
     retry.giveUp();
     if (snapshot != null) {
@@ -110,13 +130,12 @@ final class CopyJob {
       stopIfCancelled();
       job.run();
     } catch (CancellationException e) {
-      tasks.loop().wake();
+      loop.wake();
     } catch (RuntimeException | OutOfMemoryError e) {
       if (!threads.isClosed()) {
         ComblineException failure =
-            Bugs.report(
-                LOG::error, tasks.context().name(), "copying " + version.schema().name(), e);
-        tasks.loop().post(() -> fail(failure));
+            Bugs.report(LOG::error, context.name(), "copying " + version.schema().name(), e);
+        loop.post(() -> fail(failure));
       }
     }
   }
@@ -130,7 +149,7 @@ final class CopyJob {
     KeyRange chunk = new KeyRange(range.after(), bound.get().orElse(range.through()));
     if (bound.get().isPresent()) {
       KeyRange rest = new KeyRange(chunk.through(), range.through());
-      tasks.loop().post(() -> update(copy -> replace(copy, range, List.of(chunk, rest))));
+      loop.post(() -> update(copy -> replace(copy, range, List.of(chunk, rest))));
       submit(shared.chunks(), () -> readChunk(reader, rest));
     }
     writeChunk(reader, chunk);
@@ -149,31 +168,34 @@ final class CopyJob {
 
   private void write(KeyRange chunk, Consumer<RowSink> rows) {
     stopIfCancelled();
-    Folder folder = Folder.part(tableId, version.number(), tasks.partIds().reserve(1));
+    Folder folder = Folder.part(tableId, version.number(), partIds.reserve(1));
     try (PartWriter writer =
-        tasks.context().storage().files().newPart(folder, version.schema(), this::countRow)) {
+        context.storage().files().newPart(folder, version.schema(), this::countRow)) {
       rows.accept(writer);
       requireSameServer();
       Part part = writer.finish();
       Set<Integer> raw = writer.rawColumns();
-      tasks.loop().post(() -> written(chunk, folder, part, raw));
+      loop.post(() -> written(chunk, folder, part, raw));
     } catch (RuntimeException | OutOfMemoryError e) {
       discard(folder);
       throw e;
     }
   }
 
-  /** No commit names the part, and on full storage it may take the room that the next one needs. */
+  /**
+   * Deletes a failed part at once. No commit lists it, and in a full storage it may hold the space
+   * that the next try needs.
+   */
   private void discard(Folder folder) {
     try {
-      tasks.context().storage().files().delete(folder);
+      context.storage().files().delete(folder);
     } catch (ComblineException e) {
-      tasks.loop().post(() -> tasks.pending().retire(folder));
+      loop.post(() -> pending.retire(folder));
     }
   }
 
   private void requireSameServer() {
-    if (!server.equals(Optional.of(tasks.context().source().identity()))) {
+    if (!server.equals(Optional.of(context.source().identity()))) {
       throw ComblineException.check("the source's URL led to another server while it was copied");
     }
   }
@@ -191,9 +213,9 @@ final class CopyJob {
   }
 
   private void written(KeyRange chunk, Folder folder, Part part, Set<Integer> raw) {
-    tasks.context().metrics().adder(SourceMetrics.Count.COPIED_ROWS).add(part.rows());
+    context.metrics().adder(SourceMetrics.Count.COPIED_ROWS).add(part.rows());
     if (copy().isEmpty()) {
-      tasks.pending().retire(folder);
+      pending.retire(folder);
     }
     update(
         copy -> {
@@ -205,16 +227,14 @@ final class CopyJob {
   private void fail(ComblineException failure) {
     if (copy().isPresent()) {
       String cause = failure.summary();
-      tasks.edits().markStale(tasks.pending().table(tableId).orElseThrow(), cause);
+      edits.markStale(pending.table(tableId).orElseThrow(), cause);
     }
   }
 
   private void update(UnaryOperator<Copy> change) {
     copy()
         .map(change)
-        .ifPresent(
-            copy ->
-                tasks.pending().put(tasks.pending().table(tableId).orElseThrow().withCopy(copy)));
+        .ifPresent(copy -> pending.put(pending.table(tableId).orElseThrow().withCopy(copy)));
   }
 
   private static Copy replace(Copy copy, KeyRange range, List<KeyRange> pieces) {

@@ -8,6 +8,7 @@ import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
 import io.combline.core.util.Bugs;
+import io.combline.engine.context.SourceContext;
 import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.TaskScheduler;
 import io.combline.engine.task.Worker;
@@ -24,29 +25,30 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Begins copies on other threads. The log stands still while one begins, since it must not pass the
- * copy's start, but it waits only a moment for a table that is locked or a query that is slow.
+ * Reads a table's schema and finds its low watermark, on another thread. The log stands still
+ * meanwhile, since it must not pass that watermark before the table is followed. It waits only a
+ * moment, though, because the table may be locked or its query slow.
  */
 final class CopyOpener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CopyOpener.class);
 
   private static final Duration WAIT = Duration.ofSeconds(1);
 
-  /** For a table that could be opened, but never within the usual wait. */
+  /** The log waits this long for a table whose last attempt finished too late to be used. */
   private static final Duration LONG_WAIT = Duration.ofSeconds(30);
 
   /**
-   * Where a copy begins.
+   * The schema and the low watermark with which a copy begins.
    *
    * @param snapshot empty if the table is read in chunks
    */
   record Opened(TableSchema schema, Position position, Optional<Snapshot> snapshot) {}
 
   /**
-   * @param logAt where the log stood when it began
+   * @param logAt the log's position when the attempt began
    */
   record Attempt(Table table, Position logAt, CompletableFuture<Optional<Opened>> outcome) {
-    /** Empty if the table does not exist. */
+    /** The result is empty if the table does not exist. */
     Optional<Opened> result() {
       try {
         return outcome.join();
@@ -55,31 +57,33 @@ final class CopyOpener implements AutoCloseable {
       }
     }
 
-    /** Whether its result is of no use once the log has gone on. */
+    /** Whether the result is useless once the log has moved, as it is for any logged table. */
     boolean needsLog() {
       return !outcome.isCompletedExceptionally()
           && result().flatMap(opened -> opened.schema().unlogged()).isEmpty();
     }
 
-    /** Closes its snapshot, now or when that is open. */
+    /** Closes the attempt's snapshot, now or as soon as it is open. */
     @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for a discarded opening.
     void discard() {
       outcome.thenAccept(opened -> opened.flatMap(Opened::snapshot).ifPresent(Snapshot::close));
     }
   }
 
-  private final TaskContext tasks;
+  private final SourceContext context;
   private final Worker threads;
   private final Map<Long, Attempt> late = new HashMap<>();
   private final Set<Long> slow = new HashSet<>();
 
   CopyOpener(TaskContext tasks) {
-    this.tasks = tasks;
+    this.context = tasks.context();
+
     this.threads = tasks.loop().newWorker("open", TaskScheduler.UNBOUNDED);
   }
 
   /**
-   * Empty if it takes too long, and then one of {@link #takeFinished} later.
+   * Returns the finished attempt. If that takes too long it returns nothing, and {@link
+   * #takeFinished} gives the attempt later.
    *
    * @param exact whether the table must be read in one snapshot
    */
@@ -88,7 +92,7 @@ final class CopyOpener implements AutoCloseable {
         new Attempt(table, logAt, threads.submit(() -> open(table.name(), visible, exact)));
     Duration wait = slow.remove(table.id()) ? LONG_WAIT : WAIT;
     try {
-      tasks.context().scheduler().await(attempt.outcome(), wait);
+      context.scheduler().await(attempt.outcome(), wait);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -100,7 +104,7 @@ final class CopyOpener implements AutoCloseable {
   }
 
   private Optional<Opened> open(TableName table, Position visible, boolean exact) {
-    Source source = tasks.context().source();
+    Source source = context.source();
     try {
       Optional<Source.Start> chunks = exact ? Optional.empty() : source.startChunks(table, visible);
       return chunks
@@ -111,11 +115,11 @@ final class CopyOpener implements AutoCloseable {
                       .snapshot(table, visible)
                       .map(one -> new Opened(one.schema(), one.position(), Optional.of(one))));
     } catch (RuntimeException | OutOfMemoryError e) {
-      throw Bugs.report(LOG::error, tasks.context().name(), "copying " + table, e);
+      throw Bugs.report(LOG::error, context.name(), "copying " + table, e);
     }
   }
 
-  /** Takes out those that took too long, and have ended since. */
+  /** Removes and returns the late attempts that have ended by now. */
   List<Attempt> takeFinished() {
     List<Attempt> done = late.values().stream().filter(one -> one.outcome().isDone()).toList();
     late.values().removeAll(done);

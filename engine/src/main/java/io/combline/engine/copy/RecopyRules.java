@@ -13,16 +13,16 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** When a table that needs a copy gets one, so that the source sees no surprise load. */
+/** Decides when a table that needs a copy gets one, so that the source sees no surprising load. */
 final class RecopyRules {
   private static final Backoff.Rule PAUSES =
       Backoff.Rule.doubling(Duration.ofSeconds(2), Duration.ofMinutes(5));
   private static final Duration SNAPSHOT_PAUSE = Duration.ofSeconds(10);
 
-  /** A table that stayed right for this long starts afresh. */
+  /** A table whose last copy began this long ago gets the shortest pause again. */
   private static final Duration QUIET = Duration.ofMinutes(10);
 
-  /** After this many copies in a row that were not published, a table is read in one snapshot. */
+  /** After this many copies in a row that did not end current, a table is read in one snapshot. */
   private static final int CHUNKED_TRIES = 2;
 
   private static final class RecentCopies {
@@ -56,12 +56,14 @@ final class RecopyRules {
     requested.add(table.id());
   }
 
-  /** What the user has seen says nothing of the changes in a later gap. */
+  /** The user cannot have checked the changes of columns in a gap that came after the request. */
   void forgetConfirmations() {
     confirmed.clear();
   }
 
-  /** Whether the user has asked for this copy, and so has seen to its private columns. */
+  /**
+   * Whether the user asked for this copy, and so confirms that the rules cover its private columns.
+   */
   boolean isConfirmed(Table table) {
     return confirmed.contains(table.id());
   }
@@ -91,7 +93,8 @@ final class RecopyRules {
     }
     long pause = PAUSES.pauseAfter(recentCopies.count + 1).toNanos();
     if (table.current()) {
-      // It is kept by snapshots, which may take about a tenth of the time.
+      // A current table that needs a copy is kept by snapshots, which may keep the source busy for
+      // about a tenth of the time.
       return !recentCopies.started
           || now - recentCopies.startedAt
               >= Math.max(SNAPSHOT_PAUSE.toNanos(), 10 * recentCopies.tookNanos);
@@ -104,7 +107,8 @@ final class RecopyRules {
   }
 
   /**
-   * The last copy that this owner began has every transaction before this time; zero if unknown.
+   * Returns a time before which the table's last copy has every transaction. It is zero if another
+   * owner began that copy.
    */
   long completeThroughMillis(Table table) {
     return recentCopies(table).completeThroughMillis;

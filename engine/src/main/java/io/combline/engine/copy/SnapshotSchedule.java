@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** When the tables that the log does not keep are due for their next snapshot. */
+/** Decides when each table whose changes the log lacks is due for its next snapshot. */
 final class SnapshotSchedule {
   private static final long CHECK_EVERY_NANOS = Duration.ofSeconds(2).toNanos();
 
@@ -18,7 +18,10 @@ final class SnapshotSchedule {
   private final Clock clock;
   private final Set<Long> outdated = new HashSet<>();
 
-  /** By table id. On a replica that lags, a snapshot is complete only through an earlier time. */
+  /**
+   * By table id, this is when the last snapshot began. The table's own time will not do, because on
+   * a lagging replica that is earlier.
+   */
   private final Map<Long, Long> startedMillis = new HashMap<>();
 
   private long syncMillis;
@@ -48,7 +51,9 @@ final class SnapshotSchedule {
         || (table.state() == Table.State.SNAPSHOT && outdated.contains(table.id()));
   }
 
-  /** Now and then asks the source which snapshots are outdated. */
+  /**
+   * Asks the source which of these tables' snapshots are outdated, unless it has just been asked.
+   */
   void checkIfDue(Stream<Table> tables) {
     if (clock.nanos() - nextCheckNanos < 0) {
       return;

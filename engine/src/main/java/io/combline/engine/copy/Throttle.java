@@ -5,9 +5,9 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Holds several threads together to a rate of rows. */
+/** Limits the rows per second that several threads read together. */
 final class Throttle {
-  /** A pause makes up for no more than this, so that no burst follows it. */
+  /** At most this much unused time is made up for, so that no burst follows a pause. */
   private static final long SLACK_NANOS = Duration.ofMillis(20).toNanos();
 
   private final long nanosPerRow;

@@ -28,7 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes the committed state to one target, at that target's pace, and knows what it still needs.
+ * Applies committed states to one target, on a thread of its own and at that target's pace. It also
+ * tells clean-up which files the target still needs.
  */
 final class TargetApplier implements CommitReader {
   private static final Logger LOG = LoggerFactory.getLogger(TargetApplier.class);
@@ -36,7 +37,7 @@ final class TargetApplier implements CommitReader {
   /** A command gives a target this many tries, and then leaves its failure to the status. */
   private static final int TRIES = 3;
 
-  /** Storage is told that an idle target is still complete at most this often. */
+  /** An idle target's mark is saved at most this often. */
   private static final long MARK_EVERY_MILLIS = 10_000;
 
   private final SourceContext context;
@@ -51,7 +52,9 @@ final class TargetApplier implements CommitReader {
   private boolean delivered;
   private volatile boolean ending;
 
-  /** The commit whose parts a batch may be commitInBatch. */
+  /**
+   * This is the commit whose files the running batch may read, or the highest number if none runs.
+   */
   private volatile long commitInBatch = Long.MAX_VALUE;
 
   TargetApplier(TaskContext tasks, Target target, Committer committer, Replicator replicator) {
@@ -158,7 +161,7 @@ final class TargetApplier implements CommitReader {
         throw ComblineException.outside(e.getMessage(), e);
       }
     } catch (RuntimeException | OutOfMemoryError e) {
-      // It is no outage, so it is not tried again before the next batch is due.
+      // A bug is not an outage, so the batch is not retried before the next one is due.
       mark =
           ending
               ? mark
@@ -197,7 +200,7 @@ final class TargetApplier implements CommitReader {
     }
   }
 
-  /** Whether what came after a commit is still kept for this target. */
+  /** Whether the changes after a commit are young enough for this target's {@code keep}. */
   boolean isKept(long commit) {
     CommitLog log = context.storage().commits();
     long horizon = context.clock().millis() - target.settings().keep().toMillis();
@@ -238,7 +241,9 @@ final class TargetApplier implements CommitReader {
         });
   }
 
-  /** For when the owner ends, which is no failure of the target. */
+  /**
+   * Aborts the running batch because the owner ends. That is not recorded as the target's failure.
+   */
   void cancel() {
     ending = true;
     target.cancel();

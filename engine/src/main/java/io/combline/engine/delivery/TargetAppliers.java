@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
-/** All targets of a source. */
+/** Runs one {@link TargetApplier} for each of a source's targets. */
 public final class TargetAppliers {
   private final TaskScheduler scheduler;
   private final List<TargetApplier> all;
@@ -44,7 +44,7 @@ public final class TargetAppliers {
     return needsCopy;
   }
 
-  /** The marks by the targets' names. */
+  /** Returns each target's mark by the target's name. */
   public Map<String, TargetMark> marks() {
     return all.stream().collect(Collectors.toMap(TargetApplier::name, TargetApplier::mark));
   }
@@ -54,7 +54,8 @@ public final class TargetAppliers {
   }
 
   /**
-   * Whether a target within its {@code keep} has yet to load a file set, or to take up its columns.
+   * Whether some target within its {@code keep} has yet to load a file set, or to apply its last
+   * change of columns.
    */
   public boolean awaitedByAny(long tableId, TableFileSet fileSet) {
     return tableId != SourceState.TRANSACTIONS

@@ -6,9 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What may be stored of some tables. Columns are named in lower case.
+ * One entry under {@code columns} in the config, which limits what is stored of some tables. Its
+ * column names are in lower case.
  *
- * @param only empty to allow all; a hashed column is allowed too
+ * @param only the allowed columns, or empty to allow all. A hashed column is allowed too
  */
 public record ColumnRule(
     TablePattern tables, List<String> exclude, List<String> only, List<String> hash) {
@@ -16,7 +17,7 @@ public record ColumnRule(
     return formerNames.tables().stream().anyMatch(tables::matches);
   }
 
-  /** The columns that it hides by name. */
+  /** Returns the columns that the rule excludes or hashes by name. */
   Stream<String> hidden() {
     return Stream.concat(exclude.stream(), hash.stream());
   }

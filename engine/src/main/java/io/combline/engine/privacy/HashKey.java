@@ -35,12 +35,15 @@ public final class HashKey {
     }
   }
 
-  /** Tells this key from others, and can be stored. */
+  /** Returns a text that identifies the key without revealing it, and so can be stored. */
   String fingerprint() {
     return HexFormat.of().formatHex(derive("print"), 0, Long.BYTES);
   }
 
-  /** Not by HMAC, since a hashed column could otherwise be made to hold the result. */
+  /**
+   * Derives a value from the key. It does not use the HMAC, since someone could then put the
+   * purpose into a hashed column and read the result from the copy.
+   */
   private byte[] derive(String purpose) {
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");

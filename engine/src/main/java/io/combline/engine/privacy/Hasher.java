@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
-/** Takes single values, and gives each one's HMAC-SHA256 as hexadecimal digits. */
+/** Replaces each value that it is given by the value's HMAC-SHA256, in hexadecimal digits. */
 final class Hasher extends TextSink {
   private final Mac mac;
   private final Consumer<byte[]> hashes;
@@ -21,7 +21,7 @@ final class Hasher extends TextSink {
     this.nulls = nulls;
   }
 
-  /** The hash of a column's value in the rows from before it was added. */
+  /** Returns the hash of the value that a column has in rows from before it was added. */
   static @Nullable String fill(HashKey key, Column column) {
     StringBuilder hash = new StringBuilder();
     TextValues.push(

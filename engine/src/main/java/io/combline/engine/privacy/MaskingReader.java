@@ -10,7 +10,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a table as it is stored. Chunks' bounds go into manifests, so a hashed key's are sealed.
+ * Reads a table with its private columns left out or hashed. The bounds of chunks are stored in
+ * manifests, so they are encrypted if the key is private.
  */
 record MaskingReader(TableReader source, TableSchema stored, Supplier<HashKey> key)
     implements TableReader {

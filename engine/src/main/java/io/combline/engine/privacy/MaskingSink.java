@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Takes rows as the source has them, and passes them on as they are stored. */
+/** Takes the source's rows, and passes them on with their private columns left out or hashed. */
 final class MaskingSink implements RowSink {
   private final RowSink target;
   private final RowSink[] byColumn;

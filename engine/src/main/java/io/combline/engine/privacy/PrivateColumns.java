@@ -26,7 +26,11 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One source's rules, which stand between its rows and all that is stored or compared. */
+/**
+ * One source's rules for private columns. Every row passes through them before it is stored or
+ * compared. A rule applies by any name that a table or column has had, so that no rename reveals a
+ * column.
+ */
 public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
 
   private static final Logger LOG = LoggerFactory.getLogger(PrivateColumns.class);
@@ -39,7 +43,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
     return !rulesOf(formerNames).isEmpty();
   }
 
-  /** Whether they exclude or hash a column that a table was last seen with. */
+  /** Whether the rules exclude or hash one of the columns that a table was last seen with. */
   public boolean hides(String column, FormerNames formerNames) {
     List<String> names = formerNames.columns().get(column);
     return names != null
@@ -48,10 +52,10 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
   }
 
   /**
-   * A table's former names once it has a schema.
+   * Returns a table's former names after it has got a new schema.
    *
-   * @param before its last schema, if that has the same column ids. Without it, a new column may be
-   *     any of the private ones that are gone
+   * @param before its previous schema, if that has the same column ids. Without it, any new column
+   *     may be a renamed private one that has disappeared
    */
   public FormerNames trace(FormerNames old, Optional<TableSchema> before, TableSchema after) {
     FormerNames named = old.and(FormerNames.of(after.name()));
@@ -70,7 +74,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
       names.add(lower(column.name()));
       if (earlier.isEmpty() && names.addAll(vanished)) {
         LOG.warn(
-            "{} has the new column {} and lacks the private {}, so that is taken for a rename.",
+            "{} has gained the column {} and lost the private column {}. That may be a rename, so the new column is private too.",
             after.name(),
             column.name(),
             String.join(", ", vanished));
@@ -80,7 +84,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
     Set<String> dropped = new HashSet<>(old.dropped());
     Set<String> present = columns.values().stream().flatMap(List::stream).collect(toSet());
     old.columnNames().stream().filter(name -> !present.contains(name)).forEach(dropped::add);
-    // A column that gives way to one that takes its name is gone too.
+    // A dropped column counts as gone even if another column has taken its name.
     before.stream()
         .flatMap(schema -> schema.columns().stream())
         .filter(column -> !after.has(column.id()))
@@ -88,7 +92,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
     return new FormerNames(named.tables(), columns, dropped, false);
   }
 
-  /** Whether a new column would be hidden as the one of that name was, if that one is gone. */
+  /** Whether a rule hides this column by name, so that a column which replaces it is hidden too. */
   public boolean passesOn(String column, FormerNames formerNames) {
     List<String> names = formerNames.columns().getOrDefault(column, List.of());
     return rulesOf(formerNames).stream().flatMap(ColumnRule::hidden).anyMatch(names::contains);
@@ -102,9 +106,9 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
   }
 
   /**
-   * The table as it is stored. Throws if it cannot be, without giving a private value away.
+   * Returns the schema that is stored. Throws if the rules leave out a key column or all columns.
    *
-   * @param formerNames traced to that schema
+   * @param formerNames the result of {@link #trace} for that schema
    */
   public TableSchema hide(TableSchema declared, FormerNames formerNames) {
     List<ColumnRule> own = rulesOf(formerNames);
@@ -128,7 +132,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
     }
     if (kept.isEmpty()) {
       throw ComblineException.user(
-          "The rules under columns leave %s no column.\nAllow one, or exclude the table."
+          "The rules under `columns` exclude every column of %s.\nAllow one, or exclude the table."
               .formatted(declared.name()));
     }
     return kept.equals(declared.columns()) ? declared : declared.masked(kept);
@@ -138,12 +142,15 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
     List<String> unknown = named.filter(name -> !known.contains(name)).toList();
     if (!unknown.isEmpty()) {
       throw ComblineException.user(
-          "The rule for %s names %s, which is no column of a selected table that it matches.\nCorrect it under columns in the config, or take it out."
+          "The rule for %s names %s, but no selected table that it matches has such a column.\nCorrect it under columns in the config, or take it out."
               .formatted(rule.tables(), String.join(", ", unknown)));
     }
   }
 
-  /** Whether rows that were stored for one schema hold all that a later one needs of them. */
+  /**
+   * Whether the rows that were stored under one schema can be kept under the next. They cannot if a
+   * column is no longer left out, or if its values would now hash differently.
+   */
   public static boolean carriesOver(TableSchema before, TableSchema after) {
     return after.columns().stream()
         .filter(column -> before.inSource().has(column.id()))
@@ -162,7 +169,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
         && (!one.type().mayNeedRaw() || one.sourceType().equals(other.sourceType()));
   }
 
-  /** Takes the source's rows for a sink that stores them. */
+  /** Wraps a sink so that it gets the source's rows as they are to be stored. */
   public RowSink sink(TableSchema stored, RowSink target) {
     return stored.declared() == null ? target : new MaskingSink(stored, target, key::orElseThrow);
   }
@@ -173,8 +180,8 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
   }
 
   /**
-   * Throws if a rule names a column that no table has or had, or leaves out a key at the first
-   * start.
+   * Throws if a rule names a column that no table has or had. At the first start it also throws if
+   * a table cannot be stored under the rules.
    *
    * @param copied the tables in storage
    */
@@ -202,7 +209,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
               .flatMap(one -> one.columnNames().stream())
               .collect(toSet()));
     }
-    // Later, a table that cannot be stored is stale, and does not stop the others.
+    // After the first start, a table that cannot be stored goes stale and does not stop the others.
     if (copied.isEmpty()) {
       trials.forEach(Runnable::run);
     }

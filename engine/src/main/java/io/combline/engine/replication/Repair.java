@@ -5,8 +5,10 @@ import io.combline.core.model.Position;
 import io.combline.core.model.Table;
 import io.combline.core.spi.Block;
 import io.combline.engine.capture.LogCapture;
+import io.combline.engine.context.SourceContext;
 import io.combline.engine.state.PendingCommit;
 import io.combline.engine.state.TaskContext;
+import io.combline.engine.task.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,30 +17,34 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /**
- * Copies single rows again, between a low and a high watermark. The rows are read while the log
- * goes on, and staged once it has passed the end of the read. A key that the log has changed in
- * between is left out, so the others are as the source has them at that very point.
+ * Copies single rows again, in the way of DBLog. The rows are read from the source while the log
+ * goes on, and are staged once the log has passed the end of that read, its high watermark. A key
+ * that the log has changed since the low watermark is left out, since its staged line is already
+ * right. All other rows are then as the source has them at the point where they are staged.
  */
 public final class Repair {
   private static final int TRIES = 3;
 
-  private final TaskContext tasks;
+  private final SourceContext context;
+  private final EventLoop loop;
   private final PendingCommit pending;
   private final LogCapture capture;
   private final Replicator replicator;
 
   public Repair(TaskContext tasks, LogCapture capture, Replicator replicator) {
-    this.tasks = tasks;
+    this.context = tasks.context();
+    this.loop = tasks.loop();
+
     this.pending = tasks.pending();
     this.capture = capture;
     this.replicator = replicator;
   }
 
   /**
-   * Stages the rows in one transaction, which also makes some tables stale, so that readers never
-   * see half a repair.
+   * Stages the rows in one transaction, and marks the other tables stale in the same commit.
+   * Readers thus never see half a repair.
    *
-   * @param keys by table id
+   * @param keys the keys of the rows to copy, by table id
    * @param whole the tables to copy again
    */
   public void run(Map<Long, List<List<String>>> keys, List<Long> whole)
@@ -53,65 +59,57 @@ public final class Repair {
         "Cannot repair tables that keep being renamed, altered or copied.\nRun verify again.");
   }
 
-  /**
-   * False if some table did not stay the same one throughout, under its name and with its columns.
-   */
+  /** Returns false, having staged nothing, if a table was renamed, altered or copied meanwhile. */
   private boolean attempt(Map<Long, List<List<String>>> keys, List<Long> whole)
       throws InterruptedException {
     List<RepairedRows> tables = new ArrayList<>();
     AtomicReference<ComblineException> failure = new AtomicReference<>();
     Consumer<Block> watch =
         block -> noteFailure(failure, () -> tables.forEach(table -> table.leaveOutChanged(block)));
-    try (Block buffer = tasks.context().storage().newBlock(0)) {
+    try (Block buffer = context.storage().newBlock(0)) {
       Position low =
-          tasks
-              .loop()
-              .call(
-                  () -> {
-                    // A table that is stale or dropped by now needs no repair.
-                    keys.forEach(
-                        (id, some) ->
-                            pending
-                                .table(id)
-                                .filter(Table::current)
-                                .ifPresent(
-                                    table ->
-                                        tables.add(
-                                            new RepairedRows(
-                                                table, some, pending.block().seqno(), buffer))));
-                    pending.blockReaders().add(watch);
-                    return capture.position();
-                  });
+          loop.call(
+              () -> {
+                keys.forEach((id, some) -> begin(id, some, buffer).ifPresent(tables::add));
+                pending.blockReaders().add(watch);
+                return capture.position();
+              });
       noteFailure(failure, () -> read(tables, low));
       replicator.catchUp();
-      return tasks
-          .loop()
-          .call(
-              () -> {
-                if (!tables.stream().allMatch(table -> table.isSameTableIn(pending))) {
-                  return false;
-                }
-                watch.accept(pending.block());
-                if (failure.get() != null) {
-                  throw failure.get();
-                }
-                capture.inject("repair", block -> tables.forEach(table -> table.stage(block)));
-                whole.forEach(id -> pending.table(id).ifPresent(replicator::repair));
-                return true;
-              });
+      return loop.call(
+          () -> {
+            if (!tables.stream().allMatch(table -> table.isSameTableIn(pending))) {
+              return false;
+            }
+            watch.accept(pending.block());
+            if (failure.get() != null) {
+              throw failure.get();
+            }
+            capture.inject("repair", block -> tables.forEach(table -> table.stage(block)));
+            whole.forEach(id -> pending.table(id).ifPresent(replicator::repair));
+            return true;
+          });
     } finally {
-      tasks.loop().post(() -> pending.blockReaders().remove(watch));
+      loop.post(() -> pending.blockReaders().remove(watch));
     }
   }
 
+  /** The result is empty for a table that is stale or dropped by now, which needs no repair. */
+  private Optional<RepairedRows> begin(long tableId, List<List<String>> keys, Block buffer) {
+    return pending
+        .table(tableId)
+        .filter(Table::current)
+        .map(table -> new RepairedRows(table, keys, pending.block().seqno(), buffer));
+  }
+
   private void read(List<RepairedRows> tables, Position low) {
-    tasks.context().source().visible(Optional.of(low));
-    tables.forEach(table -> table.read(tasks.context()));
+    context.source().visible(Optional.of(low));
+    tables.forEach(table -> table.read(context));
   }
 
   /**
-   * A failure counts only if no rename or change of columns explains it, and must not end the
-   * owner.
+   * Keeps a step's failure for later. It is thrown only if no rename or change of columns explains
+   * it, and it must not end the owner when the step runs on the owner's thread.
    */
   private static void noteFailure(AtomicReference<ComblineException> failure, Runnable step) {
     try {

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One table's part in a repair. All but {@link #read} is for the owner's thread. */
+/** Holds the rows that a repair has read again from one table. */
 final class RepairedRows {
   private static final int KEYS_PER_READ = 500;
 
@@ -53,7 +53,10 @@ final class RepairedRows {
     }
   }
 
-  /** The source is read by name, which may lead to another table by now. */
+  /**
+   * Reads the rows by the table's name, which may belong to another table by now. The caller must
+   * check {@link #isSameTableIn} afterwards.
+   */
   void read(SourceContext context) {
     TableReader reader = context.privateColumns().reader(context.source(), schema);
     for (int from = 0; from < keys.size(); from += KEYS_PER_READ) {

@@ -1,4 +1,4 @@
-/** Drives capture and copies as far as commands need them. */
+/** Decides how far the log is read and when tables are copied, and repairs single rows. */
 @NullMarked
 package io.combline.engine.replication;
 

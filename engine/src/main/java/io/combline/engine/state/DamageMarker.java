@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a lost or altered file does to the tables and histories that read it. */
+/** Marks the tables and histories that read a lost or altered file as damaged. */
 public final class DamageMarker {
   private static final Logger LOG = LoggerFactory.getLogger(DamageMarker.class);
 
@@ -33,7 +33,10 @@ public final class DamageMarker {
     this.edits = edits;
   }
 
-  /** A folder that nothing reads any more may well be gone, and is left alone. */
+  /**
+   * Marks whatever reads a folder. A folder that nothing reads may have been deleted on purpose,
+   * and is ignored.
+   */
   public void mark(Folder folder, String cause) {
     for (Table table : pending.tableOrDropped(folder.tableId()).stream().toList()) {
       Copy copy = table.copy();
@@ -80,7 +83,10 @@ public final class DamageMarker {
     }
   }
 
-  /** No copy brings old changes back. The other files stay, for whoever wants to rescue them. */
+  /**
+   * Ends a history whose compacted files are damaged, since no copy can bring old changes back. Its
+   * other files stay, for anyone who wants to rescue them.
+   */
   private History ended(History history, String cause) {
     History result = history.withStored(history.stored().withDamage(cause));
     for (UncompactedChanges changes : history.uncompacted().values()) {
@@ -100,7 +106,10 @@ public final class DamageMarker {
     return result.withEpochs(Stream.concat(history.epochs().stream(), Stream.of(end)).toList());
   }
 
-  /** Keeps what was compacted before a damaged uncompacted changes, and has a gap from there on. */
+  /**
+   * Keeps what a history had compacted before the damaged changes, and gives it a gap from there
+   * on.
+   */
   private History withGap(History history, UncompactedChanges damaged, String cause) {
     long compacted =
         history.stored().parts().stream()

@@ -97,7 +97,10 @@ public final class HistoryTracker {
             HistoryEpoch.withoutRows(seqno, kind, last.name(), last.publishedName(), "")));
   }
 
-  /** A table goes on with its own earlier history, or with that of a dropped table of its name. */
+  /**
+   * Gives each table a history. A table continues its own earlier history or that of a dropped
+   * table with its name, whichever ended last. If there is neither, it gets a new one.
+   */
   private void begin(Collection<Table> tables, long seqno) {
     List<History> ended =
         pending.histories().stream()
@@ -177,7 +180,10 @@ public final class HistoryTracker {
             ""));
   }
 
-  /** A copy numbers the columns anew, so only their names tie them to the earlier ones. */
+  /**
+   * Opens the changes of a new file set. A copy numbers a table's columns anew, so they are matched
+   * to the history's earlier columns by name.
+   */
   private static UncompactedChanges openChanges(
       History history, long tableId, TableFileSet fileSet, long seqno) {
     Optional<HistoryEpoch> earlier = history.rowsAt(seqno);
@@ -199,7 +205,10 @@ public final class HistoryTracker {
         earlier.isPresent());
   }
 
-  /** With the table's new versions, and an id for each new column. */
+  /**
+   * Adds the table's new versions to the open changes, and gives each new column an id in the
+   * history.
+   */
   private static UncompactedChanges withNewVersions(
       UncompactedChanges changes, TableFileSet fileSet, History history) {
     int newest = changes.fileSet().newest().number();
@@ -235,7 +244,10 @@ public final class HistoryTracker {
     return result;
   }
 
-  /** A gap keeps its first reason, so that a table that keeps failing adds no epochs. */
+  /**
+   * Adds an epoch, unless the last one says the same. A gap keeps its first reason, so that a table
+   * that keeps failing adds no epochs.
+   */
   private static History plusEpoch(History history, HistoryEpoch epoch) {
     HistoryEpoch last = history.last();
     boolean same =

@@ -24,7 +24,7 @@ public final class NameAssigner {
   private final PendingCommit pending;
   private final TableWatch watch;
 
-  /** It also has the names that turned out to be someone else's in Hive. */
+  /** These are all tables' claims, and the names that turned out to be someone else's in Hive. */
   private final NameClaims claims = new NameClaims();
 
   private final Map<Long, NameClaims.Claim> claimsByTable = new HashMap<>();
@@ -45,9 +45,7 @@ public final class NameAssigner {
     return amongOthers(tableId, () -> NameRule.renamed(source, old, renames.apply(name), claims));
   }
 
-  /**
-   * Applies the rule while {@link #claims} has every table's claim but that of the one to be named.
-   */
+  /** Applies a naming rule while {@link #claims} holds the claims of all other tables. */
   private PublishedName amongOthers(long tableId, Supplier<PublishedName> rule) {
     watch.takeChanged().forEach(this::updateClaim);
     withdrawClaim(tableId);
@@ -79,7 +77,7 @@ public final class NameAssigner {
         table.id(), renames.apply(table.name()), isInPlace(table) ? table.publishedName() : null);
   }
 
-  /** Returns the name under which a dropped table's last state is read. */
+  /** Returns the name of the view that shows a dropped table's last state. */
   PublishedName dropped(PublishedName live) {
     return NameRule.dropped(live, pending::hasDroppedView);
   }

@@ -18,7 +18,8 @@ public final class PartIds {
   }
 
   /**
-   * The lowest id of the owner whose first commit that is. All earlier owners' ids are below it.
+   * Returns the lowest id of the owner with that first commit. All earlier owners' ids are below
+   * it.
    */
   public static long firstOf(long firstCommit) {
     return firstCommit * PER_COMMIT + 1;

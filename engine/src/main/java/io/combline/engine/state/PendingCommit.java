@@ -43,7 +43,9 @@ import org.jspecify.annotations.Nullable;
  * can need it. Every method fails unless it is called on the owner's thread.
  */
 public final class PendingCommit {
-  /** A commit, ready to be written. */
+  /**
+   * A commit that is ready to be written, with its staging files by the segment that each joins.
+   */
   public record Sealed(SourceState state, Map<Folder, StagingFile> files, Block block) {}
 
   private final UndoableMap<Long, Table> tables = new UndoableMap<>(TreeMap::new);
@@ -218,7 +220,7 @@ public final class PendingCommit {
     return block;
   }
 
-  /** Moves whenever a table does. */
+  /** Returns a counter that grows with every edit and every seal, so that callers can cache. */
   public long edits() {
     threadCheck.run();
     return edits;
@@ -230,7 +232,7 @@ public final class PendingCommit {
     return edited;
   }
 
-  /** It has every transaction that committed before this time. */
+  /** Returns a time before which the pending commit has every transaction of the source. */
   public long completeThroughMillis() {
     threadCheck.run();
     return completeThroughMillis;
@@ -254,7 +256,10 @@ public final class PendingCommit {
     }
   }
 
-  /** Each is shown every block just before it is sealed. */
+  /**
+   * Returns the list of listeners that see each block just before it is sealed. The caller may
+   * change it.
+   */
   public List<Consumer<Block>> blockReaders() {
     threadCheck.run();
     return blockReaders;
@@ -350,13 +355,13 @@ public final class PendingCommit {
     return dropped.hasView(name);
   }
 
-  /** The newest dropped table that had a name in the source. */
+  /** Returns the last dropped table that had this name in the source. */
   Optional<Table> lastDroppedAs(TableName name) {
     threadCheck.run();
     return dropped.newestNamed(name);
   }
 
-  /** Moves a table among the dropped ones, or replaces one there. */
+  /** Makes a table a dropped one, or replaces a dropped one. */
   public void put(DroppedTable kept) {
     threadCheck.run();
     Table table = kept.table();
@@ -376,7 +381,7 @@ public final class PendingCommit {
     return table(id).or(() -> dropped.byId().get(id).map(DroppedTable::table));
   }
 
-  /** Replaces a table where it is, whether or not it is dropped. */
+  /** Replaces a table, which stays dropped if it was. */
   public void update(Table table) {
     threadCheck.run();
     DroppedTable kept = dropped.byId().get(table.id()).orElse(null);
@@ -387,7 +392,7 @@ public final class PendingCommit {
     }
   }
 
-  /** Every folder that is in force or retired. */
+  /** Returns every folder that the state lists, including the retired ones. */
   public Set<Folder> knownFolders() {
     threadCheck.run();
     Set<Folder> known = new HashSet<>(retired.view().keySet());
@@ -440,7 +445,7 @@ public final class PendingCommit {
     return histories.get(id);
   }
 
-  /** As for a table. The grace period of the tables' folders that it lets go of is yet to come. */
+  /** Adds or replaces a history, and retires the folders that it no longer has. */
   public void put(History history) {
     threadCheck.run();
     Set<Folder> kept = folders(history);
@@ -470,7 +475,7 @@ public final class PendingCommit {
     }
   }
 
-  /** The tables' folders that a history reads. */
+  /** Returns the folders of tables that a history has yet to compact. */
   private static Set<Folder> uncompactedFolders(History history) {
     return setOf(
         history.uncompacted().values().stream()
@@ -502,6 +507,7 @@ public final class PendingCommit {
 
   /** Retires a folder that nothing reads, with a grace period that begins at a given time. */
   void retireFrom(Folder folder, long millis) {
+    threadCheck.run();
     retired.put(folder, new Retired(folder, nextCommit(), millis));
     edit();
   }
@@ -511,7 +517,10 @@ public final class PendingCommit {
     return List.copyOf(retired.view().values());
   }
 
-  /** Starts the grace period of what Hive has stopped reading by that commit. */
+  /**
+   * Starts the grace period of the retired folders that the views have stopped reading by that
+   * commit, except those that a history has yet to compact.
+   */
   public void startGracePeriods(long commit, long nowMillis) {
     threadCheck.run();
     List<Retired> unlisted =
@@ -548,7 +557,10 @@ public final class PendingCommit {
     edited = true;
   }
 
-  /** Ends the block at a position, and starts the next. */
+  /**
+   * Closes the block at a log position, and starts the next. Each of its staging files joins the
+   * open segment of its table, and the uncompacted changes of that table's history.
+   */
   public Sealed seal(Position position, long nowMillis) {
     threadCheck.run();
     blockReaders.forEach(reader -> reader.accept(block));
@@ -559,7 +571,8 @@ public final class PendingCommit {
       Optional<Segment> own =
           tableOrDropped(file.tableId()).flatMap(table -> stage(table, file, fresh));
       Segment segment = own.orElse(fresh.plus(file.describe(nextCommit()), file.hasPartialRows()));
-      // Only a history needs the lines of a version that was superseded within the block.
+      // If a TRUNCATE or a new copy has replaced the file's version within this block, only a
+      // history can still need its lines.
       if (addToHistories(historiesByTable.getOrDefault(file.tableId(), Set.of()), file, segment)
           || own.isPresent()) {
         files.put(Folder.segment(file.tableId(), file.version(), segment.id()), file);
@@ -590,7 +603,7 @@ public final class PendingCommit {
     return Optional.empty();
   }
 
-  /** For each table, the ids of the histories that have yet to compact some of its files. */
+  /** Returns, by table id, the histories that have yet to compact some of that table's files. */
   private Map<Long, Set<Long>> historiesByTable() {
     Map<Long, Set<Long>> byTable = new HashMap<>();
     for (History history : histories.view().values()) {
@@ -601,7 +614,7 @@ public final class PendingCommit {
     return byTable;
   }
 
-  /** Tells the histories that need a file's lines where they are. False if none does. */
+  /** Adds a file's segment to the histories that need its lines, and returns whether any does. */
   private boolean addToHistories(Set<Long> historyIds, StagingFile file, Segment segment) {
     boolean needed = false;
     for (long id : historyIds) {

@@ -22,8 +22,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Keeps each table's former names through the events of its life, and so its private columns
- * hidden.
+ * Keeps private columns hidden through renames, swaps and gaps in the log. The config's rules name
+ * tables and columns, so each table under a rule carries its {@link FormerNames}. Where it is
+ * unknown whether a new table is an old one under another name, the new table inherits the old
+ * one's names. Hiding too much can be corrected, but a stored secret cannot be taken back.
  */
 public final class PrivacyTracker {
   private static final Pattern SHADOW_NAME = Pattern.compile("(_+)(.+)_[a-z]+", Pattern.DOTALL);
@@ -36,7 +38,10 @@ public final class PrivacyTracker {
     this.pending = pending;
   }
 
-  /** A new table, which has the rules of the one that it replaces or will replace. */
+  /**
+   * Gives a new table the former names of the table that it replaces. A shadow table, such as
+   * {@code _orders_gho}, gets those of the table that it will replace.
+   */
   Table created(Table table, TableSchema declared) {
     List<TableName> related = new ArrayList<>(List.of(declared.name()));
     Matcher shadow = SHADOW_NAME.matcher(declared.name().table());
@@ -47,7 +52,7 @@ public final class PrivacyTracker {
     return withFormerNames(inheriting(table, namesUnderRules(known)), Optional.empty(), declared);
   }
 
-  /** As {@link PrivateColumns#trace}, for a table to which some rule has applied. */
+  /** Updates a table's former names for a new schema, if any rule applies or has applied to it. */
   public Table withFormerNames(Table table, Optional<TableSchema> before, TableSchema declared) {
     FormerNames old = PrivateColumns.formerNamesOf(table);
     return table.formerNames() == null && !rules.applyTo(old.and(FormerNames.of(declared.name())))
@@ -55,13 +60,13 @@ public final class PrivacyTracker {
         : table.withFormerNames(rules.trace(old, before, declared));
   }
 
-  /** As {@link PrivateColumns#hide}, for a table that has been traced to that schema. */
+  /** Returns the schema to store, for a table that {@link #withFormerNames} has updated. */
   public TableSchema hide(Table traced, TableSchema declared) {
     FormerNames formerNames = traced.formerNames();
     return formerNames == null ? declared : rules.hide(declared, formerNames);
   }
 
-  /** Whether a schema is what today's rules would store. */
+  /** Whether a schema is what the present rules would store. */
   boolean matchesRules(Table table, TableSchema stored) {
     TableSchema declared = stored.inSource();
     Table traced = withFormerNames(table, Optional.of(declared), declared);
@@ -73,7 +78,7 @@ public final class PrivacyTracker {
     }
   }
 
-  /** Whether a schema stores some value that today's rules would hide. */
+  /** Whether a schema stores some value that the present rules would hide. */
   boolean reveals(Table table, TableSchema stored) {
     TableSchema declared = stored.inSource();
     try {
@@ -90,8 +95,8 @@ public final class PrivacyTracker {
   }
 
   /**
-   * For a table that is about to be copied. Throws if it has private columns and its columns have
-   * changed where the log did not show how, since any of them may now hold the private values.
+   * Checks a table before it is copied. Throws if it has private columns and its columns have
+   * changed without the log showing how, since any of them may now hold the private values.
    */
   public void requireSameColumns(Table table, TableSchema declared) {
     FormerNames formerNames = table.formerNames();
@@ -102,7 +107,7 @@ public final class PrivacyTracker {
     }
     List<String> now = columnNames(declared);
     Set<String> known = formerNames.columns().keySet();
-    // Two columns that swap their names show only in the order, which the last copy has.
+    // If two columns swap their names, only their order shows it. The last copy has the old order.
     List<String> before =
         Stream.concat(Stream.of(table), pending.lastDroppedAs(table.name()).stream())
             .flatMap(one -> Stream.ofNullable(one.served()))
@@ -111,8 +116,8 @@ public final class PrivacyTracker {
             .filter(names -> known.equals(Set.copyOf(names)))
             .orElseGet(
                 () -> known.equals(Set.copyOf(now)) ? now : known.stream().sorted().toList());
-    // After one statement that was not followed, a private column that was renamed in its place
-    // stays hidden.
+    // If only one statement was missed, a private column that was renamed in its place is safe,
+    // because the new column inherits its rule.
     IntPredicate safe =
         i ->
             before.get(i).equals(now.get(i))
@@ -131,7 +136,10 @@ public final class PrivacyTracker {
     return schema.columns().stream().map(Column::name).toList();
   }
 
-  /** The log does not show every rename, so a table that appears may be one that went. */
+  /**
+   * Gives the tables that have appeared the former names of those that have gone. The log does not
+   * show every rename, so they may be the same tables.
+   */
   public void inheritRules(List<Table> gone, List<Table> appeared) {
     Optional<FormerNames> inherited = namesUnderRules(gone);
     appeared.stream()
@@ -140,7 +148,10 @@ public final class PrivacyTracker {
         .forEach(pending::put);
   }
 
-  /** A table that returns has the rules that it had, and its columns may have changed unseen. */
+  /**
+   * Gives a table that returns the former names that it had when it was dropped. Its columns may
+   * have changed unseen, as in a gap.
+   */
   Table discovered(Table table) {
     Table heir =
         inheriting(table, namesUnderRules(pending.lastDroppedAs(table.name()).stream().toList()));
@@ -149,8 +160,8 @@ public final class PrivacyTracker {
   }
 
   /**
-   * In a gap, a table may have been renamed while another took its name. This gives, for each table
-   * that has appeared, the tables whose private columns it has.
+   * Returns, for each table that has appeared, the known tables whose private columns it has.
+   * During a gap, such a table may have been renamed while another took its old name.
    */
   public Map<TableName, List<Table>> mayBeRenamedInGap(
       List<TableName> appeared, Function<TableName, Optional<TableSchema>> describe) {

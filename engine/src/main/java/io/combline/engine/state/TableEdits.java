@@ -26,7 +26,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What each event in a table's life does to the pending commit. */
+/**
+ * Applies the events of a table's life to the pending commit: its discovery, its DDL, its going
+ * stale, and the end of its copy.
+ */
 public final class TableEdits {
   private final PendingCommit pending;
   private final Source source;
@@ -50,7 +53,7 @@ public final class TableEdits {
     return naming;
   }
 
-  /** A table that is known by name only, and waits for its first copy. */
+  /** Adds a table of which only the name is known. It waits for its first copy. */
   public void discover(TableName name) {
     if (pending.table(name).isEmpty() && source.selects(name)) {
       long id = pending.newTableId();
@@ -79,7 +82,7 @@ public final class TableEdits {
     pending.table(name).ifPresent(table -> drop(table, "it was dropped or renamed in the source"));
   }
 
-  /** Takes a table out of the copies, and keeps its last state if readers have had one. */
+  /** Stops copying a table, and keeps its last state if readers have had one. */
   public void drop(Table table, String reason) {
     PublishedName publishedName = table.publishedName();
     if (publishedName == null || table.served() == null) {
@@ -95,7 +98,10 @@ public final class TableEdits {
             reason));
   }
 
-  /** Takes up the config's filter, and its rules for the tables that are dropped already. */
+  /**
+   * Drops the tables that the config no longer selects. It also takes the view from any dropped
+   * table that is now excluded, or that shows a column which is now private.
+   */
   public void applyFilter() {
     for (Table table : pending.sourceTables()) {
       if (table.publishedName() != null && !source.selects(table.name())) {
@@ -142,7 +148,7 @@ public final class TableEdits {
     applySchema(pending.table(table.id()).orElseThrow(), schema);
   }
 
-  /** Takes up the config's rules for private columns. */
+  /** Brings a table in line with the config's present rules for private columns. */
   public void applyPrivacyRules(Table table) {
     Copy copy = table.copy();
     if (copy != null && !privacy.matchesRules(table, copy.fileSet().schema())) {
@@ -154,6 +160,12 @@ public final class TableEdits {
     }
   }
 
+  /**
+   * Gives a table a new stored schema, which may have a new name. A current table keeps its files.
+   * A table that is not current can only be renamed, and keeps the columns of its last right state.
+   * A copy in progress survives only a change that leaves its name and columns alone, such as a new
+   * index.
+   */
   private void applySchema(Table table, TableSchema schema) {
     boolean renamed = !table.name().equals(schema.name());
     if (renamed) {
@@ -165,7 +177,7 @@ public final class TableEdits {
       applySchema(pending.table(table.id()).orElseThrow(), schema);
     } else if (table.current()) {
       TableFileSet fileSet = evolveFileSet(table, schema);
-      // Under its new name the table must not show the rows of a time when it had another.
+      // Under its new name, the table must not show rows from the time when it had another.
       Table evolved = table.withServed(renamed ? startingNow(fileSet) : fileSet);
       pending.put(evolved.withPublishedName(publishedName(table, schema)).withName(schema.name()));
     } else if (renamed) {
@@ -180,7 +192,10 @@ public final class TableEdits {
     }
   }
 
-  /** No CAST turns the text of a zero DATE into that of a zero DATETIME. */
+  /**
+   * Whether a column that has had a value which Hive cannot hold changes its type. Such values are
+   * stored as text, and no CAST turns the text of a zero DATE into that of a zero DATETIME.
+   */
   private boolean retypesRawText(Table table, TableSchema after) {
     Set<Integer> raw = new HashSet<>(table.requireServed().rawColumns());
     pending.block().files(table.id()).forEach(file -> raw.addAll(file.rawColumns()));
@@ -190,6 +205,11 @@ public final class TableEdits {
         .anyMatch(column -> !before.column(column.id()).sourceType().equals(column.sourceType()));
   }
 
+  /**
+   * Returns a current table's files with a new schema. If the stored columns keep their ids and
+   * types, as in a rename, the newest version takes the schema. Otherwise a version is added, and
+   * the files of the older ones are converted as they are read.
+   */
   private TableFileSet evolveFileSet(Table table, TableSchema schema) {
     TableFileSet fileSet = table.requireServed();
     List<SchemaVersion> versions = new ArrayList<>(fileSet.versions());
@@ -207,7 +227,8 @@ public final class TableEdits {
     } else {
       versions.add(new SchemaVersion(table.lastVersion() + 1, schema));
     }
-    // Before this transaction, a reused name stood for other values.
+    // A column name that now belongs to another column stood for other values before this
+    // transaction, so no view may show the earlier rows under it.
     TableFileSet evolved =
         fileSet
             .withVersions(versions)
@@ -220,13 +241,17 @@ public final class TableEdits {
   }
 
   /**
-   * No view may show the rows from before the open transaction, not even that of the parts alone.
+   * Keeps every view from showing the table as it was before the open transaction. That includes
+   * the view of the base alone.
    */
   private TableFileSet startingNow(TableFileSet fileSet) {
     return fileSet.withValidFrom(openSeqno()).withOverlapThrough(openSeqno());
   }
 
-  /** Leaves a table at its last right state until it is copied again. */
+  /**
+   * Leaves a table at its last right state until it is copied again. An exact copy in progress is
+   * right up to here, so it is finished and then served as stale.
+   */
   public void stopFollowing(Table table, String reason) {
     Copy copy = table.copy();
     if (copy != null && copy.exact()) {
@@ -237,13 +262,13 @@ public final class TableEdits {
     }
   }
 
-  /** Stops following the log, and throws away any copy in progress. */
+  /** Makes a table stale, and throws away any copy in progress. */
   public void markStale(Table table, String reason) {
     long millis = table.completeThroughMillis(pending.completeThroughMillis());
     pending.put(table.withCopy(null).withReason(reason).frozenAt(millis));
   }
 
-  /** For when the log has lacked changes, or may have. */
+  /** Makes every table stale, because the log has lacked changes or may have. */
   public void markAllStale(String reason) {
     for (Table table : pending.sourceTables()) {
       FormerNames formerNames = table.formerNames();
@@ -255,9 +280,10 @@ public final class TableEdits {
   }
 
   /**
-   * Serves a finished copy, whose end the log has reached.
+   * Makes a finished copy the table's served files. The log must have reached its high watermark.
    *
-   * @param completeThroughMillis its rows have every transaction before this time; zero if unknown
+   * @param completeThroughMillis the copy has every transaction before this time; zero if that is
+   *     unknown
    */
   public void serveCopy(Table table, Copy copy, long completeThroughMillis) {
     long seqno = pending.block().seqno();

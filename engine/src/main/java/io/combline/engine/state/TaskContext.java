@@ -5,7 +5,8 @@ import io.combline.engine.context.SourceContext;
 import io.combline.engine.task.EventLoop;
 
 /**
- * What the jobs of one owner share. Only the loop's thread may use the pending commit or the edits.
+ * The objects that the jobs of one owner share. The pending commit and the edits fail on any thread
+ * but the loop's.
  */
 public record TaskContext(
     SourceContext context,

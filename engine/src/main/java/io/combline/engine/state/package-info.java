@@ -1,4 +1,4 @@
-/** The pending commit, and what each event does to it. */
+/** Holds the pending commit, and applies each event of a table's life to it. */
 @NullMarked
 package io.combline.engine.state;
 

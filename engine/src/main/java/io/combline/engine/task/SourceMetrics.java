@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What this process has done for one source, and what it is failing at now. */
+/** Counts what this process has done for one source, and lists the jobs that are failing now. */
 public final class SourceMetrics {
   /** The things that are counted. */
   public enum Count {
@@ -35,14 +35,14 @@ public final class SourceMetrics {
     return adder(count).sum();
   }
 
-  /** A line for each job that is being tried again. */
+  /** Returns a line for each job that is being retried. */
   public List<String> failures() {
     return failures.entrySet().stream()
         .map(job -> job.getKey() + ": " + job.getValue().summary())
         .toList();
   }
 
-  /** Why the source is not followed, where only a person can mend that. */
+  /** Returns the failures that no retry will cure, so that a person has to act. */
   public List<String> stoppages() {
     return failures.values().stream()
         .filter(failure -> failure.fault() != ComblineException.Fault.OUTSIDE)

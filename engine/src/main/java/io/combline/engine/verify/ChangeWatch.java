@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells some tables' checks of the lines that are staged during the comparison. It reads them as
- * they come, since a comparison may outlast them.
+ * Tells some tables' checks which keys are staged during their comparison. It reads the lines as
+ * they come, since clean-up may delete them before a long comparison ends.
  */
 final class ChangeWatch implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ChangeWatch.class);

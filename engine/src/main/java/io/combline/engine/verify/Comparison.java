@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Matches one table's digests by key. A key that the log names is no evidence either way. */
+/**
+ * Matches one table's digests by key. A key that the log changed during the comparison is skipped,
+ * since the two sides may have read it at different times.
+ */
 final class Comparison implements Spill.Group<RowDigest> {
   /** More differences than this are only counted, and a repair copies the whole table. */
   private static final int KEPT_DIFFERENCES = 100_000;
@@ -76,7 +79,7 @@ final class Comparison implements Spill.Group<RowDigest> {
               .mapToObj(i -> table.columns().get(i).name())
               .toList();
     }
-    // Its snapshot was taken a moment ago, and no log says which rows have changed since.
+    // The table is kept by snapshots, and no log says which rows have changed since the last one.
     if (table.unlogged().isPresent()) {
       changing++;
       return;

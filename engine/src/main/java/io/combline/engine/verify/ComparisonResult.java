@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one copy of a table compares with its source.
  *
- * @param target where the copy is; empty for Hive, or for all if the table cannot be compared
+ * @param target the target that has the copy. It is empty for Hive, and also if the table cannot be
+ *     compared anywhere
  * @param rows how many rows of the source were compared
  * @param changing how many keys were left out, because the source changed them meanwhile
  * @param differing how many keys differ

@@ -15,9 +15,10 @@ import java.util.function.Function;
 /**
  * A place that has copies of the tables: Hive, or a target.
  *
- * @param target its name; empty for Hive
- * @param obstacle why it cannot be compared for a table as it was synced, if it cannot
- * @param reader gives a table's rows; if it has other columns there, the failure is no outside one
+ * @param target the target's name; empty for Hive
+ * @param obstacle says why a table cannot be compared there, if it cannot
+ * @param reader reads a table's rows. If the table has other columns there, its failure is not an
+ *     outside one
  */
 record CopyLocation(
     Optional<String> target,
@@ -51,7 +52,7 @@ record CopyLocation(
     if (row.filter(found -> found.state() == table.state()).isEmpty()
         || !mark.progress().has(table.id(), Objects.requireNonNull(table.served()))) {
       return Optional.of(
-          "it is behind there: "
+          "the target's table is not up to date: "
               + row.map(TargetProgress.TableProgress::reason).orElse("it is being loaded"));
     }
     return Optional.empty();

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * What is kept of a row for the comparison.
+ * The little that a comparison keeps of a row.
  *
  * @param key the key's values; for a table without one, the start of the row and its hash
  * @param columns a short hash of each column, enough to say which ones differ

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 
-/** Turns rows into digests, the same wherever they come from. */
+/** Turns rows into digests. Equal rows get equal digests, whichever system they come from. */
 final class RowDigester extends TextSink {
   private static final int PREVIEW_CHARACTERS = 120;
   private static final long NULL_HASH = 0x5DEECE66DL;
@@ -19,7 +19,7 @@ final class RowDigester extends TextSink {
   private final RowDigest.Side side;
   private final Consumer<RowDigest> digests;
 
-  /** Each column's place in the key, or -1. */
+  /** This has each column's place in the key, or -1. */
   private final int[] places;
 
   private final boolean[] isBoolean;

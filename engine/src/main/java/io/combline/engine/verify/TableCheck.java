@@ -25,14 +25,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers one table's digests: from the source, from each replica, and from the log. */
+/**
+ * Gathers one table's digests from the source, from each of its copies and from the log, and then
+ * compares them.
+ */
 final class TableCheck implements AutoCloseable {
   private final Table table;
   private final TableSchema schema;
 
   private final Runnable afterRow;
 
-  /** A file for each replica, with the source's and the log's digests in every one. */
+  /** Each copy has a file of digests, which also gets those of the source and of the log. */
   private final Map<CopyLocation, Spill<RowDigest>> digests = new LinkedHashMap<>();
 
   private final Map<CopyLocation, String> locationObstacles = new HashMap<>();
@@ -45,7 +48,10 @@ final class TableCheck implements AutoCloseable {
     this.afterRow = afterRow;
   }
 
-  /** A side that cannot be read as it was copied is an obstacle, and stops no other table. */
+  /**
+   * Reads the table in the source and in each copy. If one of them is not as it was copied, that is
+   * noted as an obstacle, and other tables are still compared.
+   */
   void readAllSides(SourceContext context, Position notBefore) {
     obstacleTo(() -> requireIntactFiles(context))
         .or(
@@ -69,7 +75,7 @@ final class TableCheck implements AutoCloseable {
     }
   }
 
-  /** Hive would read an altered file without a word, and a repair would only cover it up. */
+  /** Hive would read an altered file without an error, and a repair would only hide the damage. */
   private void requireIntactFiles(SourceContext context) {
     context.storage().files().requireIntact(table.id(), Objects.requireNonNull(table.served()));
   }
@@ -91,7 +97,7 @@ final class TableCheck implements AutoCloseable {
   }
 
   /**
-   * @param changes empty if their commit is gone
+   * @param changes the lines of one commit; empty if that commit is no longer kept
    */
   void readChanges(Optional<TableFiles.StagedLines> changes) {
     RowSink sink = new RowDigester(schema, RowDigest.Side.LOG, this::addToAll);

@@ -27,9 +27,10 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /**
- * The views and the targets stand at or past some commit. A key that has not been staged since then
- * is the same in every later read of any side, so only such keys are compared, and none of them can
- * raise a false alarm.
+ * Compares the source's tables with their views and targets, while the source takes writes. When a
+ * comparison begins, all copies are at or past some commit. A key that has not been staged since
+ * that commit has the same row in every later read of any side. Only such keys are compared, so a
+ * write can raise no false alarm.
  */
 public final class Verifier {
   /** Small tables share one sync. */
@@ -52,10 +53,10 @@ public final class Verifier {
   }
 
   /**
-   * Compares tables, and gives each result as it is reached. Tables go by name, since the log may
-   * yet put another table in the place of one.
+   * Compares tables, and reports each result as it is reached. Tables are chosen by name, since the
+   * log may yet put another table in the place of one.
    *
-   * @param names none means all
+   * @param names the tables to compare; empty for all
    */
   public void verify(List<TableName> names, Consumer<ComparisonResult> results)
       throws InterruptedException {
@@ -71,7 +72,7 @@ public final class Verifier {
   }
 
   /**
-   * @param knownIds the tables that are meant by some of the names, even if they are renamed
+   * @param knownIds the ids of the tables that some of the names stand for, even after a rename
    */
   private void verify(
       List<TableName> names, Map<TableName, Long> knownIds, Consumer<ComparisonResult> results)
@@ -117,7 +118,7 @@ public final class Verifier {
     }
   }
 
-  /** Gives today's names, and notes the ids under those. */
+  /** Returns the tables' present names, and notes their ids under those. */
   private static List<TableName> renamed(
       List<TableName> names, Map<TableName, Long> ids, SourceState state) {
     Map<TableName, Long> before = Map.copyOf(ids);
@@ -130,7 +131,7 @@ public final class Verifier {
     return now;
   }
 
-  /** Whether another try is worth reading the source again. */
+  /** Whether a comparison that met an obstacle may succeed if it is tried again. */
   private boolean isWorthRetrying(ComparisonResult result) {
     Optional<TargetMark> mark =
         result
@@ -217,7 +218,9 @@ public final class Verifier {
         : fileSet.parts().stream().mapToLong(Part::rows).sum() + fileSet.unmergedLines() / 2;
   }
 
-  /** Adds the tables' results to a list, and gives the state after them. */
+  /**
+   * Compares some tables, adds their results to a list, and returns the state after the comparison.
+   */
   private SourceState compare(SourceState state, List<Table> tables, List<ComparisonResult> results)
       throws InterruptedException {
     Map<String, TargetMark> marks = pipeline.status().targets();

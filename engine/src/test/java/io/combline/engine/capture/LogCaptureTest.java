@@ -5,13 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.Copy;
+import io.combline.core.model.Folder;
+import io.combline.core.model.History;
 import io.combline.core.model.KeyRange;
+import io.combline.core.model.Part;
 import io.combline.core.model.Position;
 import io.combline.core.model.Renames;
+import io.combline.core.model.Retired;
 import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
+import io.combline.core.model.TablePattern;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.Progress;
@@ -34,6 +40,7 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** Orders of events that real servers cannot be made to give on demand. */
@@ -179,6 +186,75 @@ class LogCaptureTest {
     List<Table> tables = pending.seal(ON_A, 0).state().sourceTables();
     assertThat(tables.get(0).served().unmergedLines()).isEqualTo(1);
     assertThat(tables.get(1).copy().fileSet().unmergedLines()).isZero();
+  }
+
+  @Test
+  void aTransactionThatBreaksOffRestoresDroppedTruncatedAndRenamedTables() {
+    StagingChangeSink sink = sink();
+    List.of("a", "b", "c").forEach(table -> sink.created(schema(table, false)));
+    commit(sink);
+    SourceState before = pending.current();
+
+    sink.dropped(name("a"));
+    sink.truncated(name("b"));
+    sink.altered(name("c"), schema("d", false));
+    sink.created(schema("e", false));
+    assertThat(pending.current().retired()).isNotEmpty();
+    sink.abort();
+
+    assertThat(pending.current()).isEqualTo(before);
+    assertThat(pending.table(name("c"))).isPresent();
+    assertThat(pending.table(name("d"))).isEmpty();
+  }
+
+  @Test
+  void aDdlTransactionVisitsOnlyTheHistoriesThatChanged() {
+    AtomicInteger visits = new AtomicInteger();
+    List<TablePattern> counting =
+        new AbstractList<>() {
+          @Override
+          public TablePattern get(int index) {
+            visits.incrementAndGet();
+            return TablePattern.parse("shop.*");
+          }
+
+          @Override
+          public int size() {
+            return 1;
+          }
+        };
+    StagingChangeSink sink =
+        new StagingChangeSink(
+            pending,
+            new TableEdits(context(Renames.NONE), pending),
+            new HistoryTracker(
+                new HistoryRules(counting, Optional.empty()), pending, Clock.SYSTEM));
+
+    for (int table = 0; table < 200; table++) {
+      sink.created(schema("t" + table, false));
+      commit(sink);
+    }
+
+    assertThat(pending.histories()).hasSize(200).allMatch(History::attached);
+    assertThat(visits.get()).isBetween(200, 400);
+  }
+
+  @Test
+  void aTableRetiresExactlyThePartsThatItLoses() {
+    TableFileSet fileSet = TableFileSet.empty(new SchemaVersion(1, schema("orders", false)), 0);
+    Table table = Table.unknown(1, name("orders"));
+    pending.put(table.withServed(fileSet.withParts(List.of(part(1)))));
+    pending.retire(Folder.part(1, 1, 2));
+
+    pending.put(table.withServed(fileSet.withParts(List.of(part(1), part(2)))));
+    assertThat(pending.retired()).isEmpty();
+
+    pending.put(table.withServed(fileSet.withParts(List.of(part(2), part(3)))));
+    assertThat(pending.retired()).map(Retired::folder).containsExactly(Folder.part(1, 1, 1));
+  }
+
+  private static Part part(long id) {
+    return new Part(id, 1, 1, 1, List.of(), List.of(), List.of());
   }
 
   @Test
