@@ -32,8 +32,9 @@ public interface Views extends AutoCloseable {
   void announce(SourceState published, long completeThroughMillis);
 
   /**
-   * By table id, why the last {@link #publish} or {@link #reconcile} had to leave a table out. Its
-   * view fails or is missing, the others went on, and the next reconcile tries it again.
+   * Returns, by table id, why the last {@link #publish} or {@link #reconcile} had to leave a table
+   * out. That table's view fails or is missing, and the next reconcile tries it again. The other
+   * tables are published.
    */
   default Map<Long, String> refusals() {
     return Map.of();
