@@ -20,7 +20,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,8 +28,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +50,8 @@ public final class PendingCommit {
   private final DroppedTables dropped = new DroppedTables();
   private final List<Consumer<Block>> blockReaders = new ArrayList<>();
   private final Map<TableName, Long> ids = new HashMap<>();
-  private final UndoableMap<Folder, Retired> retired = new UndoableMap<>(LinkedHashMap::new);
+  private final RetiredFolders retirements = new RetiredFolders(this::nextCommit);
+  private final UndoableMap<Folder, Retired> retired = retirements.entries();
   private final List<UndoableMap<?, ?>> undoable =
       List.of(tables, histories, dropped.byId(), retired);
   private final SourceStorage storage;
@@ -295,7 +293,7 @@ public final class PendingCommit {
     threadCheck.run();
     Optional<Table> old = tableOrDropped(table.id());
     old.ifPresent(earlier -> ids.remove(earlier.name(), earlier.id()));
-    replaceFolders(table.id(), old.map(Table::fileSets).orElse(List.of()), table.fileSets());
+    retirements.replace(table.id(), old.map(Table::fileSets).orElse(List.of()), table.fileSets());
     dropped.remove(table.id());
     tables.put(table.id(), table);
     if (isSourceTable(table)) {
@@ -304,41 +302,9 @@ public final class PendingCommit {
     edit(table.id());
   }
 
-  /**
-   * Retires the folders that only the old file sets list, and takes back those that only the new
-   * ones do.
-   */
-  private void replaceFolders(long id, List<TableFileSet> old, List<TableFileSet> now) {
-    // Most edits only add a chunk or a staging file, and a table may have thousands of parts.
-    boolean keepsParts =
-        old.size() == now.size()
-            && IntStream.range(0, old.size()).allMatch(i -> keepsParts(old.get(i), now.get(i)));
-    List<TableFileSet> before = old;
-    List<TableFileSet> after = now;
-    if (keepsParts) {
-      before = old.stream().map(fileSet -> fileSet.withParts(List.of())).toList();
-      after =
-          IntStream.range(0, now.size())
-              .mapToObj(i -> withNewPartsOnly(old.get(i), now.get(i)))
-              .toList();
-    }
-    Set<Folder> kept = folders(id, after);
-    retireAllBut(folders(id, before), kept);
-    kept.forEach(retired::remove);
-  }
-
-  private static boolean keepsParts(TableFileSet old, TableFileSet now) {
-    return now.parts().size() >= old.parts().size()
-        && now.parts().subList(0, old.parts().size()).equals(old.parts());
-  }
-
-  private static TableFileSet withNewPartsOnly(TableFileSet old, TableFileSet now) {
-    return now.withParts(now.parts().subList(old.parts().size(), now.parts().size()));
-  }
-
   public void remove(Table table) {
     threadCheck.run();
-    forget(table, Set.of());
+    forget(table, List.of());
     tables.remove(table.id());
     dropped.remove(table.id());
     edit(table.id());
@@ -365,7 +331,7 @@ public final class PendingCommit {
   public void put(DroppedTable kept) {
     threadCheck.run();
     Table table = kept.table();
-    tableOrDropped(table.id()).ifPresent(old -> forget(old, folders(table)));
+    tableOrDropped(table.id()).ifPresent(old -> forget(old, table.fileSets()));
     tables.remove(table.id());
     dropped.put(kept);
     edit(table.id());
@@ -396,43 +362,19 @@ public final class PendingCommit {
   public Set<Folder> knownFolders() {
     threadCheck.run();
     Set<Folder> known = new HashSet<>(retired.view().keySet());
-    tables.view().values().forEach(table -> known.addAll(folders(table)));
-    dropped.byId().view().values().forEach(kept -> known.addAll(folders(kept.table())));
-    histories.view().values().forEach(history -> known.addAll(folders(history)));
+    tables.view().values().forEach(table -> known.addAll(RetiredFolders.folders(table)));
+    dropped
+        .byId()
+        .view()
+        .values()
+        .forEach(kept -> known.addAll(RetiredFolders.folders(kept.table())));
+    histories.view().values().forEach(history -> known.addAll(RetiredFolders.folders(history)));
     return known;
   }
 
-  private void forget(Table old, Set<Folder> kept) {
+  private void forget(Table old, List<TableFileSet> kept) {
     ids.remove(old.name(), old.id());
-    retireAllBut(folders(old), kept);
-  }
-
-  /** A part or segment needs no entry of its own if the folder of its version is retired too. */
-  private void retireAllBut(Set<Folder> folders, Set<Folder> kept) {
-    for (Folder folder : folders) {
-      boolean goesWithVersion =
-          folder.kind() != Folder.Kind.VERSION
-              && !kept.contains(Folder.version(folder.tableId(), folder.version()));
-      if (!kept.contains(folder) && !goesWithVersion) {
-        retire(folder);
-      }
-    }
-  }
-
-  private static Set<Folder> folders(Table table) {
-    return folders(table.id(), table.fileSets());
-  }
-
-  private static Set<Folder> folders(long id, List<TableFileSet> fileSets) {
-    return setOf(fileSets.stream().flatMap(fileSet -> fileSet.folders(id)));
-  }
-
-  private static Set<Folder> folders(History history) {
-    return setOf(history.stored().folders(history.id()));
-  }
-
-  private static Set<Folder> setOf(Stream<Folder> folders) {
-    return folders.collect(Collectors.toCollection(LinkedHashSet::new));
+    retirements.replace(old.id(), old.fileSets(), kept);
   }
 
   public Collection<History> histories() {
@@ -448,45 +390,21 @@ public final class PendingCommit {
   /** Adds or replaces a history, and retires the folders that it no longer has. */
   public void put(History history) {
     threadCheck.run();
-    Set<Folder> kept = folders(history);
-    history(history.id()).ifPresent(old -> forget(old, kept, uncompactedFolders(history)));
-    kept.forEach(retired::remove);
+    retirements.replace(history(history.id()), history);
     histories.put(history.id(), history);
     edit(history.tableId());
   }
 
   public void remove(History history) {
     threadCheck.run();
-    forget(history, Set.of(), Set.of());
+    retirements.retireAll(history);
     histories.remove(history.id());
     edit(history.tableId());
   }
 
-  /**
-   * A table's retired folder is retired anew once a history stops reading it, so that its grace
-   * period begins only then.
-   */
-  private void forget(History old, Set<Folder> kept, Set<Folder> stillUncompacted) {
-    retireAllBut(folders(old), kept);
-    for (Folder folder : uncompactedFolders(old)) {
-      if (!stillUncompacted.contains(folder) && retired.remove(folder).isPresent()) {
-        retire(folder);
-      }
-    }
-  }
-
-  /** Returns the folders of tables that a history has yet to compact. */
-  private static Set<Folder> uncompactedFolders(History history) {
-    return setOf(
-        history.uncompacted().values().stream()
-            .flatMap(changes -> changes.fileSet().folders(changes.tableId())));
-  }
-
   public void retire(Folder folder) {
     threadCheck.run();
-    if (retired.get(folder).isEmpty()) {
-      retired.put(folder, new Retired(folder, nextCommit(), 0));
-    }
+    retirements.retire(folder);
     edit();
   }
 
@@ -499,8 +417,8 @@ public final class PendingCommit {
         .distinct()
         .forEach(
             id -> {
-              tableOrDropped(id).ifPresent(table -> listed.addAll(folders(table)));
-              history(id).ifPresent(history -> listed.addAll(folders(history)));
+              tableOrDropped(id).ifPresent(table -> listed.addAll(RetiredFolders.folders(table)));
+              history(id).ifPresent(history -> listed.addAll(RetiredFolders.folders(history)));
             });
     folders.stream().filter(folder -> !listed.contains(folder)).forEach(this::retire);
   }
@@ -523,21 +441,8 @@ public final class PendingCommit {
    */
   public void startGracePeriods(long commit, long nowMillis) {
     threadCheck.run();
-    List<Retired> unlisted =
-        retired.view().values().stream()
-            .filter(one -> one.unreadSinceMillis() == 0 && one.commit() <= commit)
-            .toList();
-    Set<Folder> stillRead =
-        unlisted.isEmpty()
-            ? Set.of()
-            : setOf(
-                histories.view().values().stream()
-                    .flatMap(one -> uncompactedFolders(one).stream()));
-    for (Retired entry : unlisted) {
-      if (!stillRead.contains(entry.folder())) {
-        retired.put(entry.folder(), new Retired(entry.folder(), entry.commit(), nowMillis));
-        edit();
-      }
+    if (retirements.startGracePeriods(commit, nowMillis, histories.view().values())) {
+      edit();
     }
   }
 
