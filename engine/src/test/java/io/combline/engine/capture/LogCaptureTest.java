@@ -37,6 +37,7 @@ import io.combline.engine.task.ThreadScheduler;
 import io.combline.hdfs.staging.CsvBlock;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.util.AbstractList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
