@@ -1,7 +1,7 @@
 package io.combline.warehouse.dialect;
 
 import io.combline.core.model.ColumnType;
-import io.combline.core.model.SourceTypeText;
+import io.combline.core.model.SourceTypeLimits;
 import io.combline.warehouse.model.TargetColumn;
 import io.combline.warehouse.model.TargetColumnType;
 import io.combline.warehouse.model.TargetTableSchema;
@@ -76,9 +76,9 @@ abstract class MySqlFamilyDialect implements WarehouseDialect {
       case DECIMAL ->
           type.scale() > MAX_DECIMAL_SCALE
               ? new TargetColumnType(
-                  "VARCHAR(" + SourceTypeText.LONGEST_DECIMAL + ")",
+                  "VARCHAR(" + SourceTypeLimits.LONGEST_DECIMAL + ")",
                   true,
-                  SourceTypeText.LONGEST_DECIMAL)
+                  SourceTypeLimits.LONGEST_DECIMAL)
               : TargetColumnType.of(type.toString());
       case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DATE ->
           TargetColumnType.of(type.toString());

@@ -7,7 +7,7 @@ import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.RawValue;
-import io.combline.core.model.SourceTypeText;
+import io.combline.core.model.SourceTypeLimits;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedValues;
 import io.combline.warehouse.model.TargetColumn;
@@ -91,8 +91,8 @@ public interface TypeMapping extends SqlSyntax {
 
   private TargetColumnType declaredType(ColumnType type, String declared, boolean inKey) {
     return sqlType(
-        SourceTypeText.wideDecimal(type, declared).orElse(type),
-        SourceTypeText.maxBytes(type, declared),
+        SourceTypeLimits.wideDecimal(type, declared).orElse(type),
+        SourceTypeLimits.maxBytes(type, declared),
         inKey);
   }
 

@@ -7,16 +7,19 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the text with which a source declares a column's type, such as {@code varchar(20)}. */
-public final class SourceTypeText {
+/**
+ * Reads how large a column's values can be from the source's declaration of its type, such as
+ * {@code varchar(20)}.
+ */
+public final class SourceTypeLimits {
   private static final Pattern LENGTH = Pattern.compile("\\((\\d+)\\)");
   private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
-  private static final Pattern DECIMAL = Pattern.compile("(?i)DECIMAL\\(\\d+,\\d+\\)");
+  private static final Pattern DECIMAL = Pattern.compile("(?i)DECIMAL\\((\\d+),(\\d+)\\)");
 
   /** MySQL's longest decimal has 65 digits, a sign and a point. */
   public static final int LONGEST_DECIMAL = 67;
 
-  private SourceTypeText() {}
+  private SourceTypeLimits() {}
 
   /** Returns the type's name in lower case. PostgreSQL's spellings become MySQL's. */
   public static String name(String declared) {
@@ -93,12 +96,12 @@ public final class SourceTypeText {
     if (type.kind() != ColumnType.Kind.STRING || !decimal.lookingAt()) {
       return Optional.empty();
     }
-    String[] parts = decimal.group().split("[(,)]");
+
     return Optional.of(
         new ColumnType(
             ColumnType.Kind.DECIMAL,
-            Integer.parseInt(parts[1]),
-            Integer.parseInt(parts[2]),
+            Integer.parseInt(decimal.group(1)),
+            Integer.parseInt(decimal.group(2)),
             false));
   }
 }
