@@ -2,7 +2,13 @@ package io.combline.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -14,8 +20,11 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds each module to the modules that it may use. */
+/**
+ * Checks the dependencies between the modules and between their packages, and the names of types.
+ */
 class ArchitectureTest {
+  /** The modules that each module may use. A module goes by its package below io.combline. */
   private static final Map<String, List<String>> MAY_USE =
       Map.of(
           "core",
@@ -76,6 +85,30 @@ class ArchitectureTest {
     classes().should().resideInAnyPackage(packages(MAY_USE.keySet().stream())).check(CLASSES);
   }
 
+  // Each package is a slice of its own, so a cycle between a package and its parent counts too.
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("io.combline.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void noTwoTopLevelTypesShareAName() {
+    Map<String, List<String>> typesByName =
+        CLASSES.stream()
+            .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+            .collect(groupingBy(JavaClass::getSimpleName, mapping(JavaClass::getName, toList())));
+    assertThat(
+            typesByName.values().stream().filter(types -> types.size() > 1 && !areParallel(types)))
+        .isEmpty();
+  }
+
+  /** Whether one type does for MySQL what the other does for PostgreSQL. */
+  private static boolean areParallel(List<String> types) {
+    return types.size() == 2
+        && types.stream().anyMatch(type -> type.startsWith("io.combline.extractor.mysql."))
+        && types.stream().anyMatch(type -> type.startsWith("io.combline.extractor.postgres."));
+  }
+
   @Test
   void coreNeedsOnlyTheJdk() {
     requireOnlyJdk("io.combline.core..");
@@ -124,7 +157,7 @@ class ArchitectureTest {
         .check(CLASSES);
   }
 
-  // Its servers' jars are on no other module's class path.
+  // The jars of the sandbox's servers are on no other module's class path.
   @Test
   void sandboxApiNeedsOnlyTheJdk() {
     requireOnlyJdk("io.combline.sandbox");
