@@ -1,23 +1,15 @@
 package io.combline.hive.ddlscan;
 
 import io.combline.core.model.Column;
-import io.combline.core.model.ColumnType;
+import io.combline.core.model.SourceTypeLimits;
 import java.util.Locale;
-import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** A column as templates see it. */
 public final class ScanColumn {
-  private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\(\\d+,\\d+\\)");
-
-  /** 65 digits, a sign and a point. */
-  private static final int LONGEST_DECIMAL = 67;
-
   private final Column source;
   private String name;
 
-  public ScanColumn(Column source, String name) {
+  ScanColumn(Column source, String name) {
     this.source = source;
     this.name = name;
   }
@@ -44,7 +36,7 @@ public final class ScanColumn {
   }
 
   public long getLength() {
-    return SourceTypeText.length(source.sourceType());
+    return SourceTypeLimits.length(source.sourceType());
   }
 
   public boolean isSigned() {
@@ -60,25 +52,16 @@ public final class ScanColumn {
     return source.type().toString();
   }
 
-  /** As {@link #getHiveType}, but warehouses hold MySQL's widest decimals as numbers. */
+  /** Returns the Hive type, except that warehouses hold MySQL's widest decimals as numbers. */
   public String getWarehouseType() {
-    Matcher decimal = DECIMAL.matcher(getTypeDescription());
-    return source.type().kind() == ColumnType.Kind.STRING && decimal.lookingAt()
-        ? decimal.group()
-        : getHiveType();
+    return SourceTypeLimits.wideDecimal(source.type(), source.sourceType())
+        .orElse(source.type())
+        .toString();
   }
 
-  /** The most bytes in a STRING's UTF-8, or in a BINARY; zero if there is no limit. */
+  /** Returns the most bytes in a STRING's UTF-8 or in a BINARY, or zero if there is no limit. */
   public long getMaxBytes() {
-    if (source.type().kind() == ColumnType.Kind.BINARY) {
-      return getLength();
-    }
-    return switch (SourceTypeText.name(source.sourceType())) {
-      case "time" -> "-838:59:59.000000".length();
-      case "decimal" -> LONGEST_DECIMAL;
-      case "uuid" -> new UUID(0, 0).toString().length();
-      default -> 4 * getLength();
-    };
+    return SourceTypeLimits.maxBytes(source.type(), source.sourceType());
   }
 
   public String getComment() {

@@ -24,7 +24,7 @@ public final class Templates {
 
   /** The files whose macros every template can use. */
   private static final List<String> MACROS =
-      List.of("hive-macros.vm", "hive-statements.vm", "warehouse-macros.vm", "batch-macros.vm");
+      List.of("hive-macros.vm", "hive-statements.vm", "warehouse-macros.vm");
 
   /** Velocity starts on first use, so a process that finds Hive up to date never pays for it. */
   private static final class LazyEngine {
@@ -51,11 +51,7 @@ public final class Templates {
 
   /** Renders a statement or script for Hive from the folder {@code pipeline}. */
   public static String render(String template, Map<String, ?> variables) {
-    return renderFile("pipeline/" + template + ".vm", variables);
-  }
-
-  public static String renderFile(String file, Map<String, ?> variables) {
-    return renderResource(FOLDER + file, List.of(), variables).strip();
+    return renderResource(FOLDER + "pipeline/" + template + ".vm", List.of(), variables).strip();
   }
 
   /**
