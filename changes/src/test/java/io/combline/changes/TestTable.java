@@ -14,6 +14,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedValues;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.CommitWriter;
 import io.combline.core.spi.PartWriter;
@@ -189,7 +190,7 @@ final class TestTable {
             Map.of(ID, table),
             List.of(),
             Map.of(),
-            false,
+            ViewState.PUBLISHED,
             Map.of(),
             null);
     writer.commit(state, files);

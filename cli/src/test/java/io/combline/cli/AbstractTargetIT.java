@@ -274,7 +274,7 @@ abstract class AbstractTargetIT {
                 tables,
                 state.retired(),
                 state.histories(),
-                state.withoutHive(),
+                state.views(),
                 state.dropped(),
                 state.server()));
 

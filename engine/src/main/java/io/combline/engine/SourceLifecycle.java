@@ -2,6 +2,7 @@ package io.combline.engine;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.PauseReason;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.Lease;
 import io.combline.core.spi.PauseFlag;
 import io.combline.core.spi.SourceStorage;
@@ -42,7 +43,12 @@ public record SourceLifecycle(String name, SourceStorage storage, TaskScheduler 
 
   /** Does as {@link #remove} for a config without Hive, unless Hive has views of the source. */
   public void removeWithoutHive() throws InterruptedException {
-    if (storage.commits().head().state().filter(state -> !state.withoutHive()).isPresent()) {
+    if (storage
+        .commits()
+        .head()
+        .state()
+        .filter(state -> !state.views().equals(ViewState.NONE))
+        .isPresent()) {
       throw ComblineException.user(
           "Cannot remove "
               + name

@@ -19,8 +19,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Lists, writes and deletes the folders under {@code tables/}, whatever the manifests say of them.
@@ -115,12 +117,19 @@ public final class TableFolders implements TableFiles {
 
   @Override
   public List<Folder> parts() {
-    return versions().stream()
-        .flatMap(
-            version ->
-                ids(version.basePath(), "part=").stream()
-                    .map(id -> Folder.part(version.tableId(), version.version(), id)))
-        .toList();
+    return versions().stream().flatMap(this::partsOf).toList();
+  }
+
+  private Stream<Folder> partsOf(Folder version) {
+    return ids(version.basePath(), "part=").stream()
+        .map(id -> Folder.part(version.tableId(), version.version(), id));
+  }
+
+  private Stream<Folder> partsAndSegmentsOf(Folder version) {
+    return Stream.concat(
+        partsOf(version),
+        ids(version.stagingPath(), "segment=").stream()
+            .map(id -> Folder.segment(version.tableId(), version.version(), id)));
   }
 
   @Override
@@ -145,6 +154,33 @@ public final class TableFolders implements TableFiles {
   @Override
   public void delete(Folder retired) {
     folder.delete(retired.path());
+  }
+
+  @Override
+  public void deleteLeavingTombstones(Folder retired, Predicate<Folder> needsTombstone) {
+    List<Folder> places =
+        retired.kind() == Folder.Kind.VERSION
+            ? partsAndSegmentsOf(retired).toList()
+            : List.of(retired);
+    if (places.stream().noneMatch(needsTombstone)) {
+      delete(retired);
+      return;
+    }
+    for (Folder place : places) {
+      if (needsTombstone.test(place)) {
+        new Tombstones(folder).replaceFilesOf(place);
+      } else {
+        delete(place);
+      }
+    }
+  }
+
+  @Override
+  public List<Folder> tombstones() {
+    return versions().stream()
+        .flatMap(this::partsAndSegmentsOf)
+        .filter(new Tombstones(folder)::isIn)
+        .toList();
   }
 
   @Override

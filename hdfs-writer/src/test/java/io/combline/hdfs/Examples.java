@@ -13,6 +13,7 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.StagingFile;
 import io.combline.core.spi.TextValues;
@@ -105,7 +106,7 @@ final class Examples {
         Map.of(1L, table),
         List.of(),
         Map.of(),
-        false,
+        ViewState.PUBLISHED,
         Map.of(),
         null);
   }

@@ -27,6 +27,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.core.model.UniqueKey;
+import io.combline.core.model.ViewState;
 import io.combline.hdfs.format.Manifest;
 import io.combline.hdfs.io.Storage;
 import io.combline.hdfs.manifest.ManifestLog;
@@ -137,7 +138,7 @@ class StorageFormatTest {
         Map.of(1L, table),
         List.of(new Retired(Folder.part(1, 1, 9), 2, 1700000001000L)),
         Map.of(2L, history),
-        false,
+        ViewState.PUBLISHED,
         Map.of(),
         null);
   }
@@ -152,7 +153,7 @@ class StorageFormatTest {
         Map.of(1L, table),
         state.retired(),
         state.histories(),
-        false,
+        ViewState.PUBLISHED,
         dropped,
         new ServerIdentity("db1:3306", "server_id 7"));
   }

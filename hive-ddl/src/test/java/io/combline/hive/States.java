@@ -15,6 +15,7 @@ import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.ViewState;
 import io.combline.hive.sql.HiveQl;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,7 @@ public class States {
             tables,
             List.of(),
             histories,
-            false,
+            ViewState.PUBLISHED,
             dropped,
             null));
     return history.get(commit);

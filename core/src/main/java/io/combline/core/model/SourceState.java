@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param seqno of the last transaction that changed a followed table
  * @param tables by id, the table of transactions included
  * @param histories by id
- * @param withoutHive whether nothing merges its tables, so that files go once the targets have them
+ * @param retired the folders that no table lists any more, until they are deleted
  * @param dropped by the id that each had among the tables
  * @param server the last one that was read; null until one has been
  */
@@ -29,7 +29,7 @@ public record SourceState(
     Map<Long, Table> tables,
     List<Retired> retired,
     Map<Long, History> histories,
-    boolean withoutHive,
+    ViewState views,
     Map<Long, DroppedTable> dropped,
     @Nullable ServerIdentity server) {
   /** The id of the table that has each transaction's seqno, commit time and GTID. */
@@ -66,14 +66,14 @@ public record SourceState(
         tables,
         retired,
         histories,
-        withoutHive,
+        views,
         dropped,
         server);
   }
 
-  /** Whether some of a file set's rows are no longer in storage. */
+  /** Whether rows of a file set were deleted from storage, because nothing could merge them. */
   public boolean lacksRowsOf(TableFileSet fileSet) {
-    return withoutHive && fileSet.mergedSegment() > 0;
+    return !views.published() && fileSet.mergedSegment() > 0 && fileSet.parts().isEmpty();
   }
 
   /** Whether the table of transactions still has every one that committed after a time. */

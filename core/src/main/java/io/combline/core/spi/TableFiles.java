@@ -8,6 +8,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The tables' folders as they are in storage, whatever the commits say of them. */
 public interface TableFiles {
@@ -40,6 +41,15 @@ public interface TableFiles {
   void requireIntact(long tableId, TableFileSet fileSet);
 
   void delete(Folder folder);
+
+  /**
+   * Does as {@link #delete}, but leaves a tombstone in some parts and segments. That is a file
+   * which makes a query of its folder fail, where a missing folder would be read as an empty one.
+   */
+  void deleteLeavingTombstones(Folder folder, Predicate<Folder> needsTombstone);
+
+  /** The parts and segments that have a tombstone. */
+  List<Folder> tombstones();
 
   /** Deletes all folders of a table that has left the state, and whose id is never used again. */
   void deleteTable(long tableId);

@@ -18,6 +18,7 @@ import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.EventLoop;
 import io.combline.engine.task.Worker;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -43,6 +44,7 @@ public final class CleanUp {
   private final Publisher publisher;
   private final List<CommitReader> readers;
   private final Maintenance maintenance;
+  private final AbandonedViews abandonedViews;
   private final long firstOwnPart;
   private final Worker thread;
   private boolean leftoversRetired;
@@ -61,6 +63,7 @@ public final class CleanUp {
     this.publisher = publisher;
     this.readers = Stream.concat(Stream.of(publisher), targets.readers().stream()).toList();
     this.maintenance = maintenance;
+    this.abandonedViews = new AbandonedViews(tasks, committer);
     this.firstOwnPart = tasks.partIds().first();
     this.thread = loop.newWorker("clean-up", 1);
   }
@@ -132,7 +135,9 @@ public final class CleanUp {
 
   /** Earlier owners may have died with parts that they had written but not committed. */
   private void retireLeftovers() throws InterruptedException {
-    List<Folder> found = storage.files().parts();
+    abandonedViews.retireTombstonesIfReplaced();
+    List<Folder> found = new ArrayList<>(storage.files().parts());
+    found.removeAll(abandonedViews.tombstones());
     // This is asked second, since a job writes a part only after its plan is stored.
     Set<Folder> inProgress = maintenance.partsInProgress(firstOwnPart);
     List<Folder> parts =
@@ -164,7 +169,16 @@ public final class CleanUp {
   }
 
   private void delete(List<Folder> expired) throws InterruptedException {
-    expired.forEach(storage.files()::delete);
+    if (abandonedViews.exist()) {
+      expired.forEach(abandonedViews::deleteLeavingTombstones);
+    } else {
+      expired.forEach(storage.files()::delete);
+      deleteEmptiedTables(expired);
+    }
+    loop.run(() -> pending.deleted(expired));
+  }
+
+  private void deleteEmptiedTables(List<Folder> expired) throws InterruptedException {
     SourceState state = loop.call(pending::current);
     Set<Folder> deleted = Set.copyOf(expired);
     Set<Long> emptied =
@@ -180,6 +194,5 @@ public final class CleanUp {
         .filter(folder -> !deleted.contains(folder))
         .forEach(folder -> emptied.remove(folder.tableId()));
     emptied.forEach(storage.files()::deleteTable);
-    loop.run(() -> pending.deleted(expired));
   }
 }

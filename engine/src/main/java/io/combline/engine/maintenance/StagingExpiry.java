@@ -1,30 +1,37 @@
 package io.combline.engine.maintenance;
 
+import io.combline.core.ComblineException;
+import io.combline.core.model.History;
 import io.combline.core.model.Request;
 import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.Maintenance;
 import io.combline.core.util.Job;
 import io.combline.engine.commit.Committer;
+import io.combline.engine.context.SourceContext;
 import io.combline.engine.delivery.TargetAppliers;
 import io.combline.engine.state.PendingCommit;
 import io.combline.engine.state.TaskContext;
+import io.combline.engine.task.EventLoop;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Without Hive nothing can merge, so a table's files are retired instead, once every target has
- * loaded it. Clean-up keeps the staged lines for the targets that still need them.
+ * Takes the place of merges for a source without Hive. It retires a table's files once every target
+ * has loaded the table. Clean-up still keeps the staged lines for the targets that need them.
  */
 final class StagingExpiry implements Maintenance {
-  private final TaskContext tasks;
+  private final SourceContext context;
+  private final EventLoop loop;
   private final PendingCommit pending;
   private final Committer committer;
   private final TargetAppliers targets;
 
   StagingExpiry(TaskContext tasks, Committer committer, TargetAppliers targets) {
-    this.tasks = tasks;
+    this.context = tasks.context();
+    this.loop = tasks.loop();
     this.pending = tasks.pending();
     this.committer = committer;
     this.targets = targets;
@@ -32,74 +39,70 @@ final class StagingExpiry implements Maintenance {
 
   @Override
   public Map<String, Job> timers() {
-    return Map.of("expiry-timer", () -> expire(this::due, true));
+    return Map.of("expiry-timer", () -> expireIfLoaded(this::isDue));
   }
 
   @Override
   public void afterSync(boolean timersRun) throws InterruptedException {
-    expire(this::due, true);
+    expireIfLoaded(this::isDue);
   }
 
   @Override
   public List<String> merge(Request request) throws InterruptedException {
-    return expire(
-        table -> request.covers(table.id()) && (request.kind() == Request.Kind.MERGE || due(table)),
-        true);
+    return expireIfLoaded(
+        table ->
+            request.covers(table.id()) && (request.kind() == Request.Kind.MERGE || isDue(table)));
   }
 
   @Override
   public List<String> purge(Request request) throws InterruptedException {
-    return expire(table -> request.covers(table.id()), false);
+    for (History history : committer.committedState().histories().values()) {
+      if (request.covers(history.tableId())) {
+        throw ComblineException.user(
+            "Cannot purge %s without Hive, because it has a history from before.\nPut `hive` back into the config until it is purged."
+                .formatted(history.last().name()));
+      }
+    }
+    return expire(table -> request.covers(table.id()));
   }
 
-  private boolean due(Table table) {
-    return tasks
-        .context()
-        .policy()
-        .merging()
-        .isDue(table.requireServed(), tasks.context().clock().millis());
+  private boolean isDue(Table table) {
+    return context.policy().merging().isDue(table.requireServed(), context.clock().millis());
   }
 
-  /**
-   * @param patient whether to wait for the targets that are within their {@code keep}
-   */
-  private List<String> expire(Predicate<Table> chosen, boolean patient)
-      throws InterruptedException {
+  private List<String> expireIfLoaded(Predicate<Table> chosen) throws InterruptedException {
+    return expire(chosen.and(table -> !targets.awaitedByAny(table.id(), table.requireServed())));
+  }
+
+  private List<String> expire(Predicate<Table> chosen) throws InterruptedException {
     List<Table> tables =
-        tasks.loop().call(pending::tables).stream()
-            .filter(Table::hasUnmergedFiles)
-            .filter(chosen)
-            .filter(table -> !patient || !targets.awaitedByAny(table.id(), table.requireServed()))
-            .toList();
+        loop.call(pending::tables).stream().filter(Table::hasUnmergedFiles).filter(chosen).toList();
     if (tables.isEmpty()) {
       return List.of();
     }
     List<String> lines =
-        tasks.loop().call(() -> tables.stream().flatMap(table -> expire(table).stream()).toList());
+        loop.call(() -> tables.stream().flatMap(table -> retireFiles(table).stream()).toList());
     committer.awaitPublished();
     return lines;
   }
 
-  /** Empty if the table has been altered or replaced since it was chosen. */
-  private Optional<String> expire(Table chosen) {
-    Optional<Table> table =
-        pending
-            .table(chosen.id())
-            .filter(
-                now ->
-                    now.served() != null
-                        && now.requireServed().newest().number()
-                            == chosen.requireServed().newest().number())
-            // The open block's lines of an older version would have nowhere to go.
-            .filter(
-                now ->
-                    pending.block().files(now.id()).stream()
-                        .noneMatch(file -> file.version() < now.requireServed().newest().number()));
-    table.ifPresent(
-        now -> pending.put(now.withServed(now.requireServed().expired(pending.sealed().commit()))));
-    return table.map(
-        now ->
-            "Let go of %,d staged lines of %s"
-                .formatted(now.requireServed().unmergedLines(), now.label()));
+  /**
+   * Returns a line about it, or nothing if the table was altered or replaced since it was chosen.
+   */
+  private Optional<String> retireFiles(Table chosen) {
+    int version = chosen.requireServed().newest().number();
+    Table table = pending.table(chosen.id()).orElse(null);
+    if (table == null
+        || table.served() == null
+        || table.requireServed().newest().number() != version
+        // The open block's lines of an older version would have nowhere to go.
+        || pending.block().files(table.id()).stream().anyMatch(file -> file.version() < version)) {
+      return Optional.empty();
+    }
+    TableFileSet served = table.requireServed();
+    pending.put(table.withServed(served.expired(pending.sealed().commit())));
+    return Optional.of(
+        "Marked %,d staged lines of %s for deletion"
+            .formatted(served.unmergedLines(), table.label()));
   }
 }

@@ -12,6 +12,7 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.UncompactedChanges;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.StagingFile;
@@ -65,6 +66,7 @@ public final class PendingCommit {
   /** This is empty unless a transaction is open. */
   private OptionalLong lastTableIdBeforeTransaction = OptionalLong.empty();
 
+  private ViewState views;
   private @Nullable ServerIdentity server;
   private long edits;
   private boolean edited;
@@ -74,6 +76,7 @@ public final class PendingCommit {
     this.storage = storage;
     this.threadCheck = threadCheck;
     this.sealed = start;
+    this.views = start.views();
     this.block = storage.newBlock(start.seqno());
     this.server = start.server();
     this.lastTableId = start.lastTableId();
@@ -252,6 +255,12 @@ public final class PendingCommit {
       server = read;
       edit();
     }
+  }
+
+  public void views(ViewState changed) {
+    threadCheck.run();
+    views = changed;
+    edit();
   }
 
   /**
@@ -551,7 +560,7 @@ public final class PendingCommit {
         tables.view(),
         retired(),
         histories.view(),
-        sealed.withoutHive(),
+        views,
         dropped.byId().view(),
         server);
   }

@@ -1,10 +1,11 @@
 package io.combline.engine.state;
 
-import io.combline.core.ComblineException;
+import io.combline.core.model.DroppedTable;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Position;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.TableFiles;
 import io.combline.engine.context.SourceContext;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -27,44 +29,72 @@ public final class Recovery {
   private Recovery() {}
 
   /**
+   * Returns the newest state, adapted to lost commits and to a config that has gained or lost Hive.
+   * The owner's first commit stores those changes.
+   *
    * @param accepting whether the user allows a first start to take over another installation's
    *     place
    */
   public static SourceState stateToGoOnFrom(
       SourceContext context, CommitLog.Head head, boolean accepting) {
+    ViewState views = context.queryEngine().isPresent() ? ViewState.PUBLISHED : ViewState.NONE;
     SourceState state =
         head.state()
-            .orElseGet(
-                () ->
-                    TransactionsTable.firstState(
-                        context.name(), Position.NONE, context.queryEngine().isEmpty()));
-    requireSameKind(context, state);
+            .orElseGet(() -> TransactionsTable.firstState(context.name(), Position.NONE, views));
     if (head.damage().isPresent()) {
       LOG.error("{}: {}. Every table will be copied again.", context.name(), head.damage().get());
-      return withoutLostCommits(context, state, head.commit(), head.damage().get());
+      return withViewsAsConfigured(
+          context, withoutLostCommits(context, state, head.commit(), head.damage().get()));
     }
     if (head.state().isPresent()) {
-      return state;
+      return withViewsAsConfigured(context, state);
     }
     // From its first commit on, whatever this installation sets up in the server is its own.
     if (!accepting) {
       context.source().requireUnused();
     }
-    PendingCommit first = PendingCommit.forOneThread(state, context.storage());
-    first.server(context.source().identity());
-    return first.current().asOf(state.identity(), 0, Position.NONE, state.lastTableId());
+    return edited(context, state, pending -> pending.server(context.source().identity()));
   }
 
-  /** Views must never read files that were let go of. */
-  private static void requireSameKind(SourceContext context, SourceState state) {
-    if (state.withoutHive() != context.queryEngine().isEmpty()) {
-      throw ComblineException.user(
-          "%s was started %s Hive, and cannot go on %s it.\nWith its old config, run `combline remove %1$s --yes` and `combline resume %1$s`. The targets keep their tables until they are loaded again."
-              .formatted(
-                  context.name(),
-                  state.withoutHive() ? "without" : "with",
-                  state.withoutHive() ? "with" : "without"));
+  private static SourceState edited(
+      SourceContext context, SourceState state, Consumer<PendingCommit> edits) {
+    PendingCommit pending = PendingCommit.forOneThread(state, context.storage());
+    edits.accept(pending);
+    return pending
+        .current()
+        .asOf(state.identity(), state.commit(), state.position(), state.lastTableId());
+  }
+
+  private static SourceState withViewsAsConfigured(SourceContext context, SourceState state) {
+    if (state.views().published() == context.queryEngine().isPresent()) {
+      return state;
     }
+    if (state.views().published()) {
+      LOG.warn(
+          "{}: the config no longer names Hive. Its views there stop changing, and fail once their files are deleted.",
+          context.name());
+      return edited(
+          context, state, pending -> pending.views(new ViewState(false, pending.nextCommit())));
+    }
+    LOG.info(
+        "{}: the config now names Hive. Tables whose rows have left storage are copied again.",
+        context.name());
+    return edited(
+        context,
+        state,
+        pending -> {
+          pending.views(new ViewState(true, state.views().abandonedAtCommit()));
+          DamageMarker damages =
+              new DamageMarker(context, pending, new TableEdits(context, pending));
+          Stream.concat(
+                  state.tables().values().stream(),
+                  state.dropped().values().stream().map(DroppedTable::table))
+              .filter(table -> table.served() != null && state.lacksRowsOf(table.requireServed()))
+              .forEach(
+                  table ->
+                      damages.markServed(
+                          table, "its rows were not kept in storage while the source had no Hive"));
+        });
   }
 
   /**

@@ -12,6 +12,7 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.RowSink;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -47,7 +48,7 @@ public final class TransactionsTable {
   }
 
   /** The state before a source's first commit. */
-  public static SourceState firstState(String source, Position position, boolean withoutHive) {
+  public static SourceState firstState(String source, Position position, ViewState views) {
     return new SourceState(
         UUID.randomUUID().toString(),
         0,
@@ -57,7 +58,7 @@ public final class TransactionsTable {
         Map.of(SourceState.TRANSACTIONS, empty(source)),
         List.of(),
         Map.of(),
-        withoutHive,
+        views,
         Map.of(),
         null);
   }

@@ -2,6 +2,7 @@ package io.combline.engine.state;
 
 import io.combline.core.model.Position;
 import io.combline.core.model.SourceState;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.SourceStorage;
@@ -15,7 +16,7 @@ public final class TrialCommit {
   public static SourceState commitOneRow(String source, SourceStorage storage, Clock clock) {
     PendingCommit pending =
         PendingCommit.forOneThread(
-            TransactionsTable.firstState(source, Position.NONE, false), storage);
+            TransactionsTable.firstState(source, Position.NONE, ViewState.PUBLISHED), storage);
     RowSink rows = pending.block().file(SourceState.TRANSACTIONS, TransactionsTable.VERSION);
     new TransactionsTable().write(rows, 1, 0, new byte[0], 0);
     pending.block().endTransaction();

@@ -188,7 +188,7 @@ public record Status(
     List<Row> rows =
         state.sourceTables().stream()
             .filter(table -> table.publishedName() != null)
-            .map(table -> row(table, state.withoutHive(), published, millis))
+            .map(table -> row(table, !state.views().published(), published, millis))
             .sorted(Comparator.comparing(Row::name))
             .toList();
     return new Status(
@@ -201,7 +201,7 @@ public record Status(
         Map.of(),
         Map.of(),
         List.copyOf(state.dropped().values()),
-        state.withoutHive(),
+        !state.views().published(),
         Optional.empty());
   }
 

@@ -19,6 +19,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TablePattern;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.Progress;
 import io.combline.core.spi.RowSink;
@@ -64,7 +65,8 @@ class LogCaptureTest {
   private final SourceStorage storage =
       answering(SourceStorage.class, (proxy, method, args) -> new CsvBlock((long) args[0]));
   private final PendingCommit pending =
-      PendingCommit.forOneThread(TransactionsTable.firstState("main", ON_A, false), storage);
+      PendingCommit.forOneThread(
+          TransactionsTable.firstState("main", ON_A, ViewState.PUBLISHED), storage);
 
   private static <T> T answering(Class<T> type, InvocationHandler answers) {
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, answers));

@@ -10,6 +10,7 @@ import io.combline.core.model.Retired;
 import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
+import io.combline.core.model.ViewState;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,10 @@ final class StateParser {
         "server",
         state.server(),
         server -> object().put("address", server.address()).put("id", server.id()));
-    json.put("lastTableId", state.lastTableId()).put("withoutHive", state.withoutHive());
+    json.put("lastTableId", state.lastTableId()).put("withoutHive", !state.views().published());
+    if (state.views().hasAbandonedViews()) {
+      json.put("viewsAbandonedAt", state.views().abandonedAtCommit());
+    }
     json.set(
         "tables",
         KeyedLists.write(
@@ -85,7 +89,9 @@ final class StateParser {
         json.map("tables", Long::valueOf, TableParser::table),
         json.list("retired", StateParser::retired),
         json.map("histories", Long::valueOf, HistoryParser::history),
-        json.has("withoutHive") && json.flag("withoutHive"),
+        new ViewState(
+            !(json.has("withoutHive") && json.flag("withoutHive")),
+            json.has("viewsAbandonedAt") ? json.number("viewsAbandonedAt") : 0),
         json.has("dropped") ? json.map("dropped", Long::valueOf, StateParser::dropped) : Map.of(),
         json.orNull(
             "server", server -> new ServerIdentity(server.text("address"), server.text("id"))));

@@ -82,7 +82,7 @@ final class FormatUpgrade {
         tables,
         state.retired(),
         histories,
-        state.withoutHive(),
+        state.views(),
         state.dropped(),
         state.server());
   }

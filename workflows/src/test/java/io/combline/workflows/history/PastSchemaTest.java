@@ -14,6 +14,7 @@ import io.combline.core.model.PublishedName;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableName;
+import io.combline.core.model.ViewState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +66,7 @@ class PastSchemaTest {
             tables,
             List.of(),
             histories,
-            false,
+            ViewState.PUBLISHED,
             dropped,
             null),
         "shop",
