@@ -1,0 +1,181 @@
+package io.combline.engine;
+
+import io.combline.core.model.FaultReport;
+import io.combline.core.model.Folder;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Block;
+import io.combline.core.spi.CommitLog;
+import io.combline.core.spi.CommitWriter;
+import io.combline.core.spi.FaultReports;
+import io.combline.core.spi.Lease;
+import io.combline.core.spi.Mailbox;
+import io.combline.core.spi.Marks;
+import io.combline.core.spi.PartWriter;
+import io.combline.core.spi.PauseFlag;
+import io.combline.core.spi.SourceStorage;
+import io.combline.core.spi.StagingFile;
+import io.combline.core.spi.TableFiles;
+import io.combline.hdfs.FolderStorage;
+import io.combline.hdfs.io.FileIO;
+import io.combline.hdfs.io.SourceFolder;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * The product's storage on the files in memory, with parts as text. It reports each commit to the
+ * {@link Promises} at the moment that it takes effect.
+ */
+final class ObservedStorage implements SourceStorage {
+  private final SimulatedProcess process;
+  private final Promises promises;
+  private final SourceFolder folder;
+  private final FolderStorage real;
+  private Promises.Commit writing;
+
+  ObservedStorage(SimulatedProcess process, Simulation simulation) {
+    this.process = process;
+    this.promises = simulation.promises;
+    FileIO files =
+        new FlakyFileIO(
+            process, simulation.files, this::afterPut, simulation.sabotage == Sabotage.FENCE);
+    this.folder = new SourceFolder(files, simulation.threads, simulation.random.split());
+    this.real = new FolderStorage(folder);
+  }
+
+  private void afterPut(String path) {
+    if (path.startsWith("commits/")) {
+      promises.manifestWasPut(writing);
+    }
+  }
+
+  @Override
+  public CommitWriter newCommitWriter() {
+    CommitWriter writer = real.newCommitWriter();
+    return new CommitWriter() {
+      @Override
+      public CommitLog.Head recover(Runnable keepAlive) {
+        CommitLog.Head head = writer.recover(keepAlive);
+        promises.recovered(head);
+        return head;
+      }
+
+      @Override
+      public void commit(SourceState state, Map<Folder, StagingFile> files) {
+        if (writing == null || writing.state() != state) {
+          writing = new Promises.Commit(process, state, List.copyOf(files.keySet()));
+        }
+        if (process.happens(Hazard.CHECKPOINT)) {
+          writer.requestCheckpoint();
+        }
+        writer.commit(state, files);
+        promises.acknowledged(writing);
+      }
+
+      @Override
+      public void requestCheckpoint() {
+        writer.requestCheckpoint();
+      }
+    };
+  }
+
+  @Override
+  public TableFiles files() {
+    TableFiles files = real.files();
+    return new TableFiles() {
+      @Override
+      public PartWriter newPart(Folder part, TableSchema table, Runnable afterRow) {
+        return new TextPartWriter(folder, part, afterRow);
+      }
+
+      @Override
+      public List<Folder> parts() {
+        return files.parts();
+      }
+
+      @Override
+      public List<Folder> versions() {
+        return files.versions();
+      }
+
+      @Override
+      public Optional<StagedLines> stagedBy(long commit) {
+        return files.stagedBy(commit);
+      }
+
+      @Override
+      public List<FaultReport> compareListings(SourceState state) {
+        return files.compareListings(state);
+      }
+
+      @Override
+      public void requireIntact(long tableId, TableFileSet fileSet) {
+        files.requireIntact(tableId, fileSet);
+      }
+
+      @Override
+      public void delete(Folder retired) {
+        files.delete(retired);
+      }
+
+      @Override
+      public void deleteLeavingTombstones(Folder retired, Predicate<Folder> needsTombstone) {
+        files.deleteLeavingTombstones(retired, needsTombstone);
+      }
+
+      @Override
+      public List<Folder> tombstones() {
+        return files.tombstones();
+      }
+
+      @Override
+      public void deleteTable(long tableId) {
+        files.deleteTable(tableId);
+      }
+    };
+  }
+
+  @Override
+  public URI location() {
+    return real.location();
+  }
+
+  @Override
+  public CommitLog commits() {
+    return real.commits();
+  }
+
+  @Override
+  public Block newBlock(long seqno) {
+    return real.newBlock(seqno);
+  }
+
+  @Override
+  public Lease newLease() {
+    return real.newLease();
+  }
+
+  @Override
+  public Mailbox mailbox() {
+    return real.mailbox();
+  }
+
+  @Override
+  public Marks marks() {
+    return real.marks();
+  }
+
+  @Override
+  public FaultReports faults() {
+    return real.faults();
+  }
+
+  @Override
+  public PauseFlag pauseFlag() {
+    return real.pauseFlag();
+  }
+}

@@ -1,0 +1,75 @@
+package io.combline.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Runs the {@link Simulation}. The properties {@code combline.seeds} and {@code combline.seed}
+ * choose how many seeds, and the first.
+ */
+class SimulationTest {
+  private static final long FIRST_SEED = Long.getLong("combline.seed", 0);
+  private static final long SEEDS = Long.getLong("combline.seeds", 1000);
+
+  @Test
+  void keepsItsPromises() {
+    Map<Simulation.Feat, Long> feats = new ConcurrentHashMap<>();
+    LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS)
+        .parallel()
+        .forEach(
+            seed -> {
+              Simulation simulation = new Simulation(seed, Sabotage.NONE);
+              simulation
+                  .run()
+                  .ifPresent(
+                      broken -> {
+                        throw new AssertionError(
+                            "With -Dcombline.seed=" + seed + ": " + broken.getMessage(), broken);
+                      });
+              simulation.feats().forEach((feat, count) -> feats.merge(feat, count, Long::sum));
+            });
+
+    if (SEEDS >= 1000) {
+      assertThat(feats)
+          .containsOnlyKeys(Simulation.Feat.values())
+          .allSatisfy((feat, count) -> assertThat(count).as("%s", feat).isGreaterThan(SEEDS / 50));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "FENCE, Two owners both made commit",
+    "LOW_WATERMARK, the current table",
+    "GRACE_PERIOD, a query within the grace period"
+  })
+  void noticesABrokenSafeguard(Sabotage sabotage, String promise) {
+    Optional<AssertionError> first =
+        LongStream.range(0, 1000)
+            .mapToObj(seed -> new Simulation(seed, sabotage).run())
+            .filter(Optional::isPresent)
+            .findFirst()
+            .flatMap(broken -> broken);
+    assertThat(first).get().asString().contains(promise);
+  }
+
+  @Test
+  void aSeedDecidesTheWholeRun() {
+    for (long seed = 0; seed < 20; seed++) {
+      assertThat(trace(seed)).isEqualTo(trace(seed)).isNotEqualTo(trace(seed + 1));
+    }
+  }
+
+  private static List<Object> trace(long seed) {
+    Simulation simulation = new Simulation(seed, Sabotage.NONE);
+    simulation.run();
+    return simulation.trace();
+  }
+}
