@@ -175,7 +175,7 @@ final class SourceOwner implements EventLoop.Body {
     }
   }
 
-  private void release() {
+  private void release() { requests.close();
     replicator.close();
     housekeeping.maintenance().cancel();
     targets.cancel();

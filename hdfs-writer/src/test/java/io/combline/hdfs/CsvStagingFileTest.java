@@ -196,4 +196,29 @@ class CsvStagingFileTest {
     assertThat(text(early).equals("I|7|1|" + large + "\nI|7|2|kept\n")).isTrue();
     assertThat(block.files()).containsExactly(early);
   }
+
+@Test
+  void aVersionNumberThatARolledBackTransactionUsedMayGetOtherColumns() {
+    try (CsvBlock block = new CsvBlock(0)) {
+      RowSink aborted = block.file(1, oneColumn(ColumnType.Kind.BOOLEAN));
+      aborted.beginInsert();
+      aborted.integer(1);
+      aborted.endRow();
+      block.rollback();
+      block.endTransaction();
+
+      CsvStagingFile file = block.file(1, oneColumn(ColumnType.Kind.INT));
+      file.beginInsert();
+      file.integer(5);
+      file.endRow();
+      List<String> values = new ArrayList<>();
+      file.forEachLine(line -> values.add(line.values()[0]));
+      assertThat(values).containsExactly("5");
+    }
+  }
+
+  private static SchemaVersion oneColumn(ColumnType.Kind kind) {
+    Column column = new Column(1, "v", "", ColumnType.of(kind), true, "", null, Map.of());
+    return new SchemaVersion(2, new TableSchema(new TableName("s", "t"), "", List.of(column), List.of(), List.of(), List.of(), 1, false, Map.of()));
+  }
 }

@@ -24,7 +24,9 @@ public interface Compactions {
   /** The state that the next commit would have now. */
   SourceState pendingState() throws InterruptedException;
 
-  /** Returns once readers see everything that was pending at the call. */
+  Optional<History> pendingHistory(long id) throws InterruptedException;
+
+/** Returns once readers see everything that was pending at the call. */
   void awaitPublished() throws InterruptedException;
 
   /** Reserves that many part ids in a row, and returns the first. */

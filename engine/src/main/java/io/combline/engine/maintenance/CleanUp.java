@@ -122,9 +122,7 @@ public final class CleanUp {
             () -> {
               retireLeftovers();
               committer.awaitPublished();
-              return deleteRetired(entry -> true);
-            });
-    storage.commits().deleteAttemptsThrough(committer.committed());
+              storage.commits().deleteAttemptsThrough(committer.committed()); return deleteRetired(entry -> true); });
     if (!left.isEmpty()) {
       throw ComblineException.outside(
           "Cannot delete %d old folders of %s, such as %s: Hive refuses to let go of them.\nThe log has its reason. Remove that, and run this again."

@@ -56,8 +56,9 @@ final class CompactionCommits implements Compactions {
     return loop.call(pending::current);
   }
 
-  @Override
-  public void awaitPublished() throws InterruptedException {
+  @Override public Optional<History> pendingHistory(long id) throws InterruptedException { return loop.call(() -> pending.history(id)); }
+
+ @Override public void awaitPublished() throws InterruptedException {
     committer.awaitPublished();
   }
 

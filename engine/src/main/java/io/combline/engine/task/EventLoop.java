@@ -115,8 +115,7 @@ public final class EventLoop {
   private void end(@Nullable Throwable failure) {
     try {
       Objects.requireNonNull(body).ended(failure);
-    } finally {
-      ownThread.close();
+    } finally { otherThreads.forEach(TaskScheduler.TaskQueue::close); ownThread.close();
     }
   }
 

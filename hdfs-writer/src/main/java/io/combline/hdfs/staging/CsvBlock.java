@@ -46,14 +46,17 @@ public final class CsvBlock implements Block {
 
   @Override
   public CsvStagingFile file(long tableId, SchemaVersion version) {
-    return files.computeIfAbsent(
-        Folder.version(tableId, version.number()),
-        folder -> {
-          CsvStagingFile file = new CsvStagingFile(this, spool, tableId, version);
-          filesByTable.computeIfAbsent(tableId, id -> new ArrayList<>()).add(file);
-          return file;
-        });
+    Folder folder = Folder.version(tableId, version.number());
+    CsvStagingFile file = files.get(folder);
+    // A transaction that was rolled back may have used this number for other columns.
+    if (file == null || (file.lines() == 0 && !file.stores(version.schema()))) {
+      file = new CsvStagingFile(this, spool, tableId, version);
+      files.put(folder, file);
+      filesByTable.computeIfAbsent(tableId, id -> new ArrayList<>()).add(file);
+    }
+    return file;
   }
+
 
   @Override
   public List<StagingFile> files() {

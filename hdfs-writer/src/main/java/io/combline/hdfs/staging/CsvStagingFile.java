@@ -87,8 +87,9 @@ public final class CsvStagingFile implements StagingFile {
     return version.number();
   }
 
-  @Override
-  public long lines() {
+  boolean stores(TableSchema schema) { return version.schema().storedLike(schema); }
+
+ @Override public long lines() {
     return lines;
   }
 

@@ -323,7 +323,7 @@ public final class HistoryCompactor {
 
   /** Returns the history as it is now, or an empty list if it has been deleted. */
   private List<History> current(long id) throws InterruptedException {
-    return Stream.ofNullable(compactions.pendingState().histories().get(id)).toList();
+    return compactions.pendingHistory(id).stream().toList();
   }
 
   private HistoryRewrite rewrite(History history) {
