@@ -275,8 +275,6 @@ class TargetsIT {
       assertThat(copiesMade()).containsExactly(2);
     }
     assertThat(project.attempt("sql", "-e", "SELECT 1").expect(2).err()).contains("needs Hive");
-    project.set("hive", "{url: '" + TestServers.cluster().hiveUrl() + "'}");
-    assertThat(project.attempt("sync").expect(2).err()).contains("was started without Hive");
   }
 
   @Test

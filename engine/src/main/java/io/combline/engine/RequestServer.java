@@ -39,7 +39,7 @@ final class RequestServer {
 
   private volatile boolean closed;
 
-/** The mail that is being served. Only the mail's thread uses it. */
+  /** The mail that is being served. Only the mail's thread uses it. */
   private final Set<String> taken = new HashSet<>();
 
   RequestServer(TaskContext tasks, RequestHandler handler) {
@@ -57,10 +57,14 @@ final class RequestServer {
     mailThread.every(POLL, this::takeMail);
   }
 
-  /** Leaves the open requests to the next owner, whatever the end of this one does to their jobs. */
- void close() { closed = true; }
+  /**
+   * Leaves the open requests to the next owner, whatever the end of this one does to their jobs.
+   */
+  void close() {
+    closed = true;
+  }
 
-/** The future is never done if the owner ends first. */
+  /** The future is never done if the owner ends first. */
   CompletableFuture<Response> submit(Request request) {
     CompletableFuture<Response> response = new CompletableFuture<>();
     threads.start(() -> response.complete(serve(request)));
@@ -71,7 +75,12 @@ final class RequestServer {
     try {
       context.scheduler().resultOf(opened);
       return new Response(null, handler.perform(request));
-    } catch (ComblineException e) { if (closed) { throw new InterruptedException("The owner has ended"); } return Response.failed(e); }
+    } catch (ComblineException e) {
+      if (closed) {
+        throw new InterruptedException("The owner has ended");
+      }
+      return Response.failed(e);
+    }
   }
 
   private void takeMail() throws InterruptedException {

@@ -175,7 +175,8 @@ final class SourceOwner implements EventLoop.Body {
     }
   }
 
-  private void release() { requests.close();
+  private void release() {
+    requests.close();
     replicator.close();
     housekeeping.maintenance().cancel();
     targets.cancel();

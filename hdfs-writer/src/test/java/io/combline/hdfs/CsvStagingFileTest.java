@@ -4,8 +4,13 @@ import static io.combline.hdfs.Examples.insert;
 import static io.combline.hdfs.Examples.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.core.spi.RowSink;
 import io.combline.hdfs.staging.CsvBlock;
 import io.combline.hdfs.staging.CsvStagingFile;
 import io.combline.hdfs.staging.StagingReader;
@@ -15,6 +20,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -197,7 +203,7 @@ class CsvStagingFileTest {
     assertThat(block.files()).containsExactly(early);
   }
 
-@Test
+  @Test
   void aVersionNumberThatARolledBackTransactionUsedMayGetOtherColumns() {
     try (CsvBlock block = new CsvBlock(0)) {
       RowSink aborted = block.file(1, oneColumn(ColumnType.Kind.BOOLEAN));
@@ -219,6 +225,17 @@ class CsvStagingFileTest {
 
   private static SchemaVersion oneColumn(ColumnType.Kind kind) {
     Column column = new Column(1, "v", "", ColumnType.of(kind), true, "", null, Map.of());
-    return new SchemaVersion(2, new TableSchema(new TableName("s", "t"), "", List.of(column), List.of(), List.of(), List.of(), 1, false, Map.of()));
+    return new SchemaVersion(
+        2,
+        new TableSchema(
+            new TableName("s", "t"),
+            "",
+            List.of(column),
+            List.of(),
+            List.of(),
+            List.of(),
+            1,
+            false,
+            Map.of()));
   }
 }

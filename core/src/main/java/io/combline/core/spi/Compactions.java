@@ -26,7 +26,7 @@ public interface Compactions {
 
   Optional<History> pendingHistory(long id) throws InterruptedException;
 
-/** Returns once readers see everything that was pending at the call. */
+  /** Returns once readers see everything that was pending at the call. */
   void awaitPublished() throws InterruptedException;
 
   /** Reserves that many part ids in a row, and returns the first. */

@@ -122,7 +122,9 @@ public final class CleanUp {
             () -> {
               retireLeftovers();
               committer.awaitPublished();
-              storage.commits().deleteAttemptsThrough(committer.committed()); return deleteRetired(entry -> true); });
+              storage.commits().deleteAttemptsThrough(committer.committed());
+              return deleteRetired(entry -> true);
+            });
     if (!left.isEmpty()) {
       throw ComblineException.outside(
           "Cannot delete %d old folders of %s, such as %s: Hive refuses to let go of them.\nThe log has its reason. Remove that, and run this again."

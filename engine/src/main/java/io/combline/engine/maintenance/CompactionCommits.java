@@ -56,9 +56,13 @@ final class CompactionCommits implements Compactions {
     return loop.call(pending::current);
   }
 
-  @Override public Optional<History> pendingHistory(long id) throws InterruptedException { return loop.call(() -> pending.history(id)); }
+  @Override
+  public Optional<History> pendingHistory(long id) throws InterruptedException {
+    return loop.call(() -> pending.history(id));
+  }
 
- @Override public void awaitPublished() throws InterruptedException {
+  @Override
+  public void awaitPublished() throws InterruptedException {
     committer.awaitPublished();
   }
 

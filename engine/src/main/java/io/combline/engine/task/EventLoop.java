@@ -115,7 +115,9 @@ public final class EventLoop {
   private void end(@Nullable Throwable failure) {
     try {
       Objects.requireNonNull(body).ended(failure);
-    } finally { otherThreads.forEach(TaskScheduler.TaskQueue::close); ownThread.close();
+    } finally {
+      otherThreads.forEach(TaskScheduler.TaskQueue::close);
+      ownThread.close();
     }
   }
 

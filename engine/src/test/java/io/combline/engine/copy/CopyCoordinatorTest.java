@@ -8,6 +8,7 @@ import io.combline.core.model.Renames;
 import io.combline.core.model.SnapshotQuery;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableName;
+import io.combline.core.model.ViewState;
 import io.combline.core.spi.Progress;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.SourceStorage;
@@ -60,7 +61,8 @@ class CopyCoordinatorTest {
             new SourceMetrics(),
             ThreadScheduler.INSTANCE);
     TaskContext tasks =
-        TaskContext.of(context, TransactionsTable.firstState("main", Position.NONE, false));
+        TaskContext.of(
+            context, TransactionsTable.firstState("main", Position.NONE, ViewState.PUBLISHED));
     for (int id = 1; id <= 100; id++) {
       tasks
           .pending()

@@ -57,7 +57,6 @@ public final class CsvBlock implements Block {
     return file;
   }
 
-
   @Override
   public List<StagingFile> files() {
     return withLines(files.values());

@@ -5,6 +5,7 @@ import io.combline.core.model.ColumnType;
 import io.combline.core.model.DataFile;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.StoredRow;
+import io.combline.core.model.TableSchema;
 import io.combline.core.model.TimeText;
 import io.combline.core.spi.StagingFile;
 import java.io.IOException;
@@ -87,9 +88,12 @@ public final class CsvStagingFile implements StagingFile {
     return version.number();
   }
 
-  boolean stores(TableSchema schema) { return version.schema().storedLike(schema); }
+  boolean stores(TableSchema schema) {
+    return version.schema().storedLike(schema);
+  }
 
- @Override public long lines() {
+  @Override
+  public long lines() {
     return lines;
   }
 
