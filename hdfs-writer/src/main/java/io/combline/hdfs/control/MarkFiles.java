@@ -97,9 +97,16 @@ public final class MarkFiles implements Marks {
   @Override
   public void saveTarget(String name, TargetMark mark) {
     List<Long> older = folder.numbered(TARGETS + "/" + name);
-    folder.putIfAbsent(
-        path(name, 1 + older.stream().max(Long::compare).orElse(0L)),
-        Document.write(TargetProgressParser.write(mark)));
+    long newest = older.stream().max(Long::compare).orElse(0L);
+    // A deposed owner's mark is out of date. The next owner would take the target for one that is
+    // past its `keep`, and delete the changes that it needs.
+    if (folder
+        .document(path(name, newest), TargetProgressParser::mark)
+        .filter(stored -> stored.progress().commit() > mark.progress().commit())
+        .isPresent()) {
+      return;
+    }
+    folder.putIfAbsent(path(name, newest + 1), Document.write(TargetProgressParser.write(mark)));
     older.forEach(number -> folder.delete(path(name, number)));
   }
 
