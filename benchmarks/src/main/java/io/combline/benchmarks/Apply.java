@@ -17,48 +17,48 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** Applies committed changes to a target in one batch, beside one statement for each. */
-record Apply(Rig rig, Dialect target, boolean spread) {
+record Apply(Rig rig, SourceKind target, boolean spread) {
   private static final String TABLE = "apply.t";
 
   void run(Report report) throws Exception {
     long changes = rig.effort().scaled(200_000);
-    Origin origin = rig.origin(Dialect.MYSQL);
+    Origin origin = rig.origin(SourceKind.MYSQL);
     origin.recreate("apply");
-    origin.sql().execute(Shape.SYSBENCH.create(Dialect.MYSQL, TABLE));
+    origin.sql().execute(TableShape.SYSBENCH.create(SourceKind.MYSQL, TABLE));
     if (spread) {
-      origin.fill(Shape.SYSBENCH, TABLE, 5 * changes);
+      origin.fill(TableShape.SYSBENCH, TABLE, 5 * changes);
     }
-    Deployment deployment = new Deployment(rig, origin, "apply");
-    deployment.run("sync");
-    SourceState before = deployment.state(0);
+    BenchmarkProject project = new BenchmarkProject(rig, origin, "apply");
+    project.run("sync");
+    SourceState before = project.state(0);
     if (spread) {
       origin.logSpreadUpdates(TABLE, changes, 5 * changes);
     } else {
-      origin.logBacklog(Shape.SYSBENCH, TABLE, changes);
+      origin.logBacklog(TableShape.SYSBENCH, TABLE, changes);
     }
-    deployment.run("sync");
-    try (Storage storage = Storage.open(deployment.storage());
+    project.run("sync");
+    try (Storage storage = Storage.open(project.storage());
         Database server = rig.warehouse(target)) {
       race(
           new Origin(target, server),
-          deployment,
-          storage.source(deployment.source(0)),
+          project,
+          storage.source(project.source(0)),
           before,
           Fingerprint.of(origin, TABLE),
           report);
     }
-    deployment.delete();
+    project.delete();
   }
 
   private void race(
       Origin mart,
-      Deployment deployment,
+      BenchmarkProject project,
       SourceFolder folder,
       SourceState before,
       Fingerprint expected,
       Report report)
       throws Exception {
-    SourceState after = deployment.state(0);
+    SourceState after = project.state(0);
     Warehouse warehouse =
         new Warehouse(
             new TargetSettings(
@@ -70,23 +70,23 @@ record Apply(Rig rig, Dialect target, boolean spread) {
                 List.of(),
                 Duration.ZERO,
                 Duration.ZERO),
-            deployment.source(0),
+            project.source(0),
             folder.location(),
             new StoredSource(folder));
     List<TypedRow> lines = new ArrayList<>();
     new StoredSource(folder)
         .at(after)
-        .table(1, deployment.fileSet())
+        .table(1, project.fileSet())
         .readStagedAfter(before.commit(), lines::add);
     Map<String, Callable<?>> sides = new LinkedHashMap<>();
     sides.put("Combline", () -> warehouse.deliver(after, true));
     if (rig.effort().withPeers()) {
       sides.put(
           "a statement and a commit each",
-          () -> RowByRow.apply(mart.sql().connect(), deployment.view(), lines, true));
+          () -> RowByRow.apply(mart.sql().connect(), project.view(), lines, true));
       sides.put(
           "a statement each, and a commit for ten",
-          () -> RowByRow.apply(mart.sql().connect(), deployment.view(), lines, false));
+          () -> RowByRow.apply(mart.sql().connect(), project.view(), lines, false));
     }
     String work =
         "Apply to %s, %s"
@@ -96,13 +96,13 @@ record Apply(Rig rig, Dialect target, boolean spread) {
     for (int run = 0; run < rig.effort().runs(); run++) {
       List<Double> seconds = new ArrayList<>();
       for (Map.Entry<String, Callable<?>> side : sides.entrySet()) {
-        mart.recreate(deployment.view().replace(".t", ""));
+        mart.recreate(project.view().replace(".t", ""));
         warehouse.deliver(before, true);
         mart.sql().execute(target.either("FLUSH TABLES", "CHECKPOINT"));
         long began = System.nanoTime();
         side.getValue().call();
         seconds.add(Rig.secondsSince(began));
-        Fingerprint.of(mart, deployment.view()).require(expected, side.getKey());
+        Fingerprint.of(mart, project.view()).require(expected, side.getKey());
         if (!rig.effort().withPeers()) {
           report.fact(work, "%.1f s".formatted(seconds.get(0)));
         } else if (seconds.size() > 1) {

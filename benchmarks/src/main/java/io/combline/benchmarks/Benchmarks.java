@@ -32,8 +32,8 @@ public final class Benchmarks implements Callable<Integer> {
   private static final Map<String, Benchmark> WITH_SERVERS = new LinkedHashMap<>();
 
   static {
-    for (Dialect dialect : Dialect.values()) {
-      for (Shape shape : List.of(Shape.SYSBENCH, Shape.MIXED)) {
+    for (SourceKind dialect : SourceKind.values()) {
+      for (TableShape shape : List.of(TableShape.SYSBENCH, TableShape.MIXED)) {
         WITH_SERVERS.put(
             "drain-" + dialect.key() + "-" + shape.key(),
             (rig, report) -> new Drain(rig, dialect, shape).run(report));
@@ -41,7 +41,7 @@ public final class Benchmarks implements Callable<Integer> {
       WITH_SERVERS.put("copy-" + dialect.key(), (rig, report) -> Copy.run(rig, dialect, report));
     }
     WITH_SERVERS.put("merge", Merge::run);
-    for (Dialect target : Dialect.values()) {
+    for (SourceKind target : SourceKind.values()) {
       String name = "apply-" + target.either("mariadb", "postgres");
       WITH_SERVERS.put(name + "-mix", (rig, report) -> new Apply(rig, target, false).run(report));
       WITH_SERVERS.put(name + "-spread", (rig, report) -> new Apply(rig, target, true).run(report));

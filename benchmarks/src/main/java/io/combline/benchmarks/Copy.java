@@ -8,18 +8,18 @@ final class Copy {
 
   private Copy() {}
 
-  static void run(Rig rig, Dialect dialect, Report report) throws Exception {
+  static void run(Rig rig, SourceKind dialect, Report report) throws Exception {
     long rows = rig.effort().scaled(ROWS);
     Origin origin = rig.origin(dialect);
-    String schema = origin.filled(Shape.SYSBENCH, rows);
+    String schema = origin.filled(TableShape.SYSBENCH, rows);
     Fingerprint expected = Fingerprint.of(origin, schema + ".t");
     String work = "Copy " + dialect;
     for (int run = 0; run < rig.effort().runs(); run++) {
-      Deployment deployment = new Deployment(rig, origin, schema);
-      double ours = deployment.run("sync");
-      Fingerprint.of(rig.hive(), deployment.view()).require(expected, "Combline");
-      report.fact(work + ": heap", deployment.heap() + " MiB");
-      deployment.delete();
+      BenchmarkProject project = new BenchmarkProject(rig, origin, schema);
+      double ours = project.run("sync");
+      Fingerprint.of(rig.hive(), project.view()).require(expected, "Combline");
+      report.fact(work + ": heap", project.heap() + " MiB");
+      project.delete();
 
       double discard =
           rig.peer(

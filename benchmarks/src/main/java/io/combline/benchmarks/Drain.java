@@ -7,12 +7,12 @@ import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 
 /** Drains a backlog into committed blocks, beside Debezium and a read that discards the log. */
-record Drain(Rig rig, Dialect dialect, Shape shape) {
+record Drain(Rig rig, SourceKind dialect, TableShape shape) {
   private static final String TABLE = "backlog.t";
 
   void run(Report report) throws Exception {
     long changes = rig.effort().scaled(5_000_000);
-    List<Deployment> deployments = new ArrayList<>();
+    List<BenchmarkProject> deployments = new ArrayList<>();
     Origin origin = logBacklog(changes, deployments);
     Fingerprint expected = Fingerprint.of(origin, TABLE);
     String work = "Drain %s, %s".formatted(dialect, shape);
@@ -27,31 +27,31 @@ record Drain(Rig rig, Dialect dialect, Shape shape) {
                   changes,
                   "discard" + run)
               .reading();
-      report.time(work, ours, "discarding the log", discard, dialect == Dialect.MYSQL ? 0 : 0.8);
+      report.time(work, ours, "discarding the log", discard, dialect == SourceKind.MYSQL ? 0 : 0.8);
       if (rig.effort().withPeers()) {
         double debezium =
             DebeziumRun.time(rig, origin, TABLE, changes, expected, "debezium" + run).reading();
-        report.time(work, ours, "Debezium", debezium, dialect == Dialect.MYSQL ? 10 : 0);
+        report.time(work, ours, "Debezium", debezium, dialect == SourceKind.MYSQL ? 10 : 0);
       }
     }
   }
 
   /** Every run of every side begins at the empty table, and so reads the same log. */
-  private Origin logBacklog(long changes, List<Deployment> deployments) throws Exception {
+  private Origin logBacklog(long changes, List<BenchmarkProject> deployments) throws Exception {
     Origin origin = rig.origin(dialect);
     origin.recreate("backlog");
     origin.sql().execute(shape.create(dialect, TABLE));
-    if (dialect == Dialect.POSTGRES) {
+    if (dialect == SourceKind.POSTGRES) {
       origin
           .sql()
           .execute(
               "DROP PUBLICATION IF EXISTS peers", "CREATE PUBLICATION peers FOR TABLE " + TABLE);
     }
     for (int run = 0; run < rig.effort().runs(); run++) {
-      deployments.add(new Deployment(rig, origin, "backlog"));
+      deployments.add(new BenchmarkProject(rig, origin, "backlog"));
       deployments.get(run).run("sync");
     }
-    for (int run = 0; dialect == Dialect.POSTGRES && run < deployments.size(); run++) {
+    for (int run = 0; dialect == SourceKind.POSTGRES && run < deployments.size(); run++) {
       for (String peer : List.of("discard", "debezium")) {
         origin
             .sql()
@@ -65,23 +65,23 @@ record Drain(Rig rig, Dialect dialect, Shape shape) {
   }
 
   /** Gives the seconds from the commit with which `sync` takes over to that of its last block. */
-  private double drain(Deployment deployment, long changes, Fingerprint expected) throws Exception {
-    long first = deployment.state(0).commit() + 1;
-    deployment.run("sync");
-    List<FileStatus> blocks = deployment.files("tables/1/*/staging/*/*");
+  private double drain(BenchmarkProject project, long changes, Fingerprint expected)
+      throws Exception {
+    long first = project.state(0).commit() + 1;
+    project.run("sync");
+    List<FileStatus> blocks = project.files("tables/1/*/staging/*/*");
     Fingerprint.Replay replay = new Fingerprint.Replay(changes, 3);
     for (FileStatus block : blocks) {
       replay.apply(rig.hdfs().open(block.getPath()));
     }
     replay.result().require(expected, "Combline");
     String lastCommit = blocks.get(blocks.size() - 1).getPath().getName().replaceAll("\\D", "");
-    long millis =
-        committedAt(deployment, Long.parseLong(lastCommit)) - committedAt(deployment, first);
-    deployment.delete();
+    long millis = committedAt(project, Long.parseLong(lastCommit)) - committedAt(project, first);
+    project.delete();
     return millis / 1e3;
   }
 
-  private static long committedAt(Deployment deployment, long commit) throws IOException {
-    return deployment.files("commits/" + commit + ".json").get(0).getModificationTime();
+  private static long committedAt(BenchmarkProject project, long commit) throws IOException {
+    return project.files("commits/" + commit + ".json").get(0).getModificationTime();
   }
 }

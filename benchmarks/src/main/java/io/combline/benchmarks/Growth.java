@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 /** Does the same work at two sizes, one ten times the other. */
 record Growth(Rig rig, Origin origin, Report report) {
   static void run(Rig rig, Report report) throws Exception {
-    Growth growth = new Growth(rig, rig.origin(Dialect.MYSQL), report);
+    Growth growth = new Growth(rig, rig.origin(SourceKind.MYSQL), report);
     growth.rows();
     growth.tables();
     growth.commits();
@@ -18,8 +18,8 @@ record Growth(Rig rig, Origin origin, Report report) {
     long rows = rig.effort().scaled(Copy.ROWS);
     firstSyncs(
         "Copy of %,d and %,d rows".formatted(rows / 10, rows),
-        origin.filled(Shape.SYSBENCH, rows / 10),
-        origin.filled(Shape.SYSBENCH, rows));
+        origin.filled(TableShape.SYSBENCH, rows / 10),
+        origin.filled(TableShape.SYSBENCH, rows));
   }
 
   private void tables() throws Exception {
@@ -30,8 +30,8 @@ record Growth(Rig rig, Origin origin, Report report) {
   }
 
   private void firstSyncs(String work, String smallSchema, String largeSchema) throws Exception {
-    Deployment small = new Deployment(rig, origin, smallSchema);
-    Deployment large = new Deployment(rig, origin, largeSchema);
+    BenchmarkProject small = new BenchmarkProject(rig, origin, smallSchema);
+    BenchmarkProject large = new BenchmarkProject(rig, origin, largeSchema);
     String times = times(small.run("sync"), large.run("sync"));
     report.fact(work, "%s; heap %d and %d MiB".formatted(times, small.heap(), large.heap()));
     small.delete();
@@ -40,29 +40,30 @@ record Growth(Rig rig, Origin origin, Report report) {
 
   private void commits() throws Exception {
     origin.manyTables("busy", 1, 10);
-    Deployment deployment = new Deployment(rig, origin, List.of("busy"), "block: {rows: 1}");
-    deployment.run("sync");
+    BenchmarkProject project =
+        new BenchmarkProject(rig, origin, List.of("busy"), "block: {rows: 1}");
+    project.run("sync");
     List<Double> syncs = new ArrayList<>();
     List<Double> statuses = new ArrayList<>();
     // Both are nearly a hundred commits past a checkpoint, which is the worst case.
     for (long goal : List.of(80L, 880L)) {
-      commitUntil(deployment, goal);
-      syncs.add(median(deployment, "sync"));
-      statuses.add(median(deployment, "status"));
+      commitUntil(project, goal);
+      syncs.add(median(project, "sync"));
+      statuses.add(median(project, "status"));
     }
     report.fact(
         "Sync with nothing to do, after 80 and 880 commits", times(syncs.get(0), syncs.get(1)));
     report.fact("Status after 80 and 880 commits", times(statuses.get(0), statuses.get(1)));
-    deployment.delete();
+    project.delete();
   }
 
-  private void commitUntil(Deployment deployment, long goal) throws Exception {
-    Process run = deployment.start("run");
+  private void commitUntil(BenchmarkProject project, long goal) throws Exception {
+    Process run = project.start("run");
     try {
-      while (deployment.files("commits/" + goal + ".json").isEmpty()) {
+      while (project.files("commits/" + goal + ".json").isEmpty()) {
         origin.sql().execute("UPDATE busy.t0 SET k = k + 1");
         if (run.waitFor(20, TimeUnit.MILLISECONDS)) {
-          throw new IllegalStateException(Files.readString(deployment.log()));
+          throw new IllegalStateException(Files.readString(project.log()));
         }
       }
     } finally {
@@ -71,10 +72,10 @@ record Growth(Rig rig, Origin origin, Report report) {
     }
   }
 
-  private double median(Deployment deployment, String command) throws Exception {
+  private double median(BenchmarkProject project, String command) throws Exception {
     List<Double> seconds = new ArrayList<>();
     for (int run = 0; run < rig.effort().runs(); run++) {
-      seconds.add(deployment.run(command));
+      seconds.add(project.run(command));
     }
     return Race.median(seconds);
   }

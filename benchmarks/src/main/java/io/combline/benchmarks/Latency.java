@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Follows 200 tables of 5 sources under 5,000 changes a second, and then idle. */
-record Latency(Rig rig, Origin origin, Deployment deployment, List<String> schemas, int tables) {
+record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> schemas, int tables) {
   private static final int SOURCES = 5;
   private static final int ROWS = 1000;
   private static final int ROWS_PER_TRANSACTION = 10;
@@ -31,23 +31,23 @@ record Latency(Rig rig, Origin origin, Deployment deployment, List<String> schem
   private record Footprint(long nanos, long files, long reads, long writes) {}
 
   static void run(Rig rig, Report report) throws Exception {
-    Origin origin = rig.origin(Dialect.MYSQL);
+    Origin origin = rig.origin(SourceKind.MYSQL);
     int tables = (int) rig.effort().scaled(40);
     List<String> schemas = IntStream.range(0, SOURCES).mapToObj(i -> "shop" + i).toList();
     for (String schema : schemas) {
       origin.manyTables(schema, tables, ROWS);
     }
-    Deployment deployment = new Deployment(rig, origin, schemas, "");
+    BenchmarkProject project = new BenchmarkProject(rig, origin, schemas, "");
     report.fact(
         "First sync of %d tables".formatted(SOURCES * tables),
-        "%.0f s".formatted(deployment.run("sync")));
-    report.fact("Sync of them with nothing to do", "%.1f s".formatted(deployment.run("sync")));
-    new Latency(rig, origin, deployment, schemas, tables).follow(report);
-    deployment.delete();
+        "%.0f s".formatted(project.run("sync")));
+    report.fact("Sync of them with nothing to do", "%.1f s".formatted(project.run("sync")));
+    new Latency(rig, origin, project, schemas, tables).follow(report);
+    project.delete();
   }
 
   private void follow(Report report) throws Exception {
-    Process run = deployment.start("run", "--verbose");
+    Process run = project.start("run", "--verbose");
     try {
       load(WARM_UP_SECONDS);
       Footprint before = footprint();
@@ -67,11 +67,11 @@ record Latency(Rig rig, Origin origin, Deployment deployment, List<String> schem
       run.destroy();
       run.waitFor();
     }
-    report.fact("Heap for them", deployment.heap() + " MiB");
-    report.fact("Partitions", Long.toString(deployment.partitions()));
+    report.fact("Heap for them", project.heap() + " MiB");
+    report.fact("Partitions", Long.toString(project.partitions()));
     for (int i = 0; i < SOURCES; i++) {
       String table = schemas.get(i) + ".t" + i % tables;
-      Fingerprint.of(rig.hive(), deployment.source(i) + "_" + table)
+      Fingerprint.of(rig.hive(), project.source(i) + "_" + table)
           .require(Fingerprint.of(origin, table), "Combline");
     }
   }
@@ -81,9 +81,9 @@ record Latency(Rig rig, Origin origin, Deployment deployment, List<String> schem
     int count = seconds * TRANSACTIONS_PER_SECOND;
     List<CompletableFuture<List<Double>>> sources = new ArrayList<>();
     for (int i = 0; i < SOURCES; i++) {
-      String source = deployment.source(i);
+      String source = project.source(i);
       String schema = schemas.get(i);
-      long seqno = deployment.state(i).seqno();
+      long seqno = project.state(i).seqno();
       sources.add(
           Writes.start(
                   origin.sql(), TRANSACTIONS_PER_SECOND, n -> n < count, n -> update(schema, n))
@@ -130,7 +130,7 @@ record Latency(Rig rig, Origin origin, Deployment deployment, List<String> schem
   private Footprint footprint() throws IOException {
     Map<Boolean, Long> statements =
         STATEMENT
-            .matcher(Files.readString(deployment.log()))
+            .matcher(Files.readString(project.log()))
             .results()
             .collect(
                 Collectors.partitioningBy(
@@ -140,7 +140,7 @@ record Latency(Rig rig, Origin origin, Deployment deployment, List<String> schem
                     Collectors.counting()));
     return new Footprint(
         System.nanoTime(),
-        deployment.usage().getFileCount(),
+        project.usage().getFileCount(),
         statements.getOrDefault(true, 0L),
         statements.getOrDefault(false, 0L));
   }

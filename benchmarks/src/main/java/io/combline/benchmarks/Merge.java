@@ -9,16 +9,17 @@ import java.util.function.Predicate;
 /**
  * Queries and merges 1% of changes, beside the classic view and merge that sort the whole table.
  */
-record Merge(Rig rig, Origin origin, String table, Deployment deployment, Report report) {
+record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Report report) {
   private static final String AGGREGATE = "SELECT count(*), sum(k), max(c) FROM ";
 
   static void run(Rig rig, Report report) throws Exception {
     long rows = rig.effort().scaled(Copy.ROWS);
-    Origin origin = rig.origin(Dialect.MYSQL);
-    String schema = origin.filled(Shape.SYSBENCH, rows);
-    Deployment deployment = new Deployment(rig, origin, List.of(schema), "merge: {grace: 0s}");
-    deployment.run("sync");
-    Merge merge = new Merge(rig, origin, schema + ".t", deployment, report);
+    Origin origin = rig.origin(SourceKind.MYSQL);
+    String schema = origin.filled(TableShape.SYSBENCH, rows);
+    BenchmarkProject project =
+        new BenchmarkProject(rig, origin, List.of(schema), "merge: {grace: 0s}");
+    project.run("sync");
+    Merge merge = new Merge(rig, origin, schema + ".t", project, report);
     for (int run = 0; run < rig.effort().runs(); run++) {
       merge.change("id % 100 = " + run);
       merge.query();
@@ -26,19 +27,19 @@ record Merge(Rig rig, Origin origin, String table, Deployment deployment, Report
       merge.change("id > " + (rows - rows / 100));
       merge.merge("Merge changes to recent keys", 10);
     }
-    deployment.delete();
+    project.delete();
   }
 
   private void change(String condition) throws Exception {
     origin.sql().execute("UPDATE " + table + " SET k = k + 1, c = reverse(c) WHERE " + condition);
-    deployment.run("sync");
+    project.run("sync");
   }
 
   private String stored(String role) {
-    return NameRule.internalDatabase(deployment.source(0)) + ".t1_v1_" + role;
+    return NameRule.internalDatabase(project.source(0)) + ".t1_v1_" + role;
   }
 
-  /** With no grace period, the base and staging tables have only what is in force. */
+  /** With no grace period, the base and staging tables have only the files that the view reads. */
   private String classic() {
     return """
     (SELECT c1 AS id, c2 AS k, c3 AS c, c4 AS pad FROM (
@@ -55,10 +56,10 @@ record Merge(Rig rig, Origin origin, String table, Deployment deployment, Report
     String base = "(SELECT c2 AS k, c3 AS c FROM " + stored("base") + ") base";
     // A server in use has compiled its code.
     rig.hive().query(AGGREGATE + base);
-    rig.hive().query(AGGREGATE + deployment.view());
+    rig.hive().query(AGGREGATE + project.view());
 
     List<List<String>> expected = origin.sql().query(AGGREGATE + table);
-    double ours = aggregate(deployment.view(), expected::equals);
+    double ours = aggregate(project.view(), expected::equals);
     report.time(
         work,
         ours,
@@ -83,11 +84,11 @@ record Merge(Rig rig, Origin origin, String table, Deployment deployment, Report
   private void merge(String work, double target) throws Exception {
     Fingerprint expected = Fingerprint.of(origin, table);
     double classic = rig.effort().withPeers() ? mergeClassically(expected) : Double.NaN;
-    List<Part> before = deployment.fileSet().parts();
-    double ours = deployment.run("merge", table);
-    Fingerprint.of(rig.hive(), deployment.view()).require(expected, "Combline");
+    List<Part> before = project.fileSet().parts();
+    double ours = project.run("merge", table);
+    Fingerprint.of(rig.hive(), project.view()).require(expected, "Combline");
     report.time(work, ours, "the classic merge", classic, target);
-    List<Part> after = deployment.fileSet().parts();
+    List<Part> after = project.fileSet().parts();
     report.fact(
         work + ": parts written",
         "%d of %d"

@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import java.util.stream.Stream;
 
 /** A database server, and the tables that the benchmarks make in it. */
-record Origin(Dialect dialect, Database server) {
+record Origin(SourceKind dialect, Database server) {
   private static final int BATCH = 100_000;
 
   /** As Combline's config has it. */
@@ -51,7 +51,7 @@ record Origin(Dialect dialect, Database server) {
   }
 
   /** Gives a schema with a table {@code t} of that many rows. One from an earlier run is kept. */
-  String filled(Shape shape, long rows) throws SQLException {
+  String filled(TableShape shape, long rows) throws SQLException {
     String schema = shape.key() + "_" + rows;
     if (sql()
         .query(
@@ -71,8 +71,8 @@ record Origin(Dialect dialect, Database server) {
     return schema;
   }
 
-  /** Without logging the rows. */
-  void fill(Shape shape, String table, long rows) throws SQLException {
+  /** Fills a table without logging its rows. */
+  void fill(TableShape shape, String table, long rows) throws SQLException {
     for (long done = 0; done < rows; done += BATCH) {
       sql()
           .execute(
@@ -106,8 +106,8 @@ record Origin(Dialect dialect, Database server) {
       String table = schema + ".t" + i;
       sql()
           .execute(
-              Shape.SYSBENCH.create(dialect, table),
-              Shape.SYSBENCH.insert(dialect, table, "0", rows));
+              TableShape.SYSBENCH.create(dialect, table),
+              TableShape.SYSBENCH.insert(dialect, table, "0", rows));
     }
   }
 
@@ -115,7 +115,7 @@ record Origin(Dialect dialect, Database server) {
    * Logs changes to an empty table, ten rows a transaction: two fifths inserts, two fifths updates
    * and one fifth deletes.
    */
-  void logBacklog(Shape shape, String table, long changes) throws SQLException {
+  void logBacklog(TableShape shape, String table, long changes) throws SQLException {
     String update =
         "UPDATE "
             + table
@@ -130,7 +130,7 @@ record Origin(Dialect dialect, Database server) {
             .map(statement -> statement + "; COMMIT;")
             .collect(joining(" "));
     long rounds = changes / 50;
-    if (dialect == Dialect.MYSQL) {
+    if (dialect == SourceKind.MYSQL) {
       repeat(rounds, round);
     } else {
       sql()

@@ -34,7 +34,7 @@ final class Rig implements AutoCloseable {
   private final Path dir;
   private final Path servers;
   private final Effort effort;
-  private final Map<Dialect, Origin> origins = new EnumMap<>(Dialect.class);
+  private final Map<SourceKind, Origin> origins = new EnumMap<>(SourceKind.class);
   private final Process sandbox;
   private final Cluster cluster;
 
@@ -77,14 +77,14 @@ final class Rig implements AutoCloseable {
     return FileSystem.get(cluster.hdfsUri(), new Configuration());
   }
 
-  Origin origin(Dialect dialect) throws SQLException {
+  Origin origin(SourceKind dialect) throws SQLException {
     Origin origin = origins.get(dialect);
     if (origin == null) {
       Path data = dir.resolve(dialect.key());
       origin =
           new Origin(
               dialect,
-              dialect == Dialect.MYSQL
+              dialect == SourceKind.MYSQL
                   ? Database.mysql(
                       servers.resolve("mysql-8.4"),
                       data,
@@ -105,10 +105,10 @@ final class Rig implements AutoCloseable {
   }
 
   /** MariaDB or PostgreSQL, which flushes each commit to disk, as a real one does. */
-  Database warehouse(Dialect dialect) throws IOException {
+  Database warehouse(SourceKind dialect) throws IOException {
     Path data = dir.resolve("warehouse");
     FileUtils.deleteDirectory(data.toFile());
-    return dialect == Dialect.MYSQL
+    return dialect == SourceKind.MYSQL
         ? Database.mariaDb(
             data,
             "--skip-log-bin",

@@ -23,28 +23,28 @@ final class Week {
   private Week() {}
 
   static void run(Rig rig, Report report) throws Exception {
-    Origin origin = rig.origin(Dialect.MYSQL);
+    Origin origin = rig.origin(SourceKind.MYSQL);
     origin.manyTables("week", 1, ROWS);
-    Deployment deployment = new Deployment(rig, origin, List.of("week"), SETTINGS);
-    deployment.run("sync");
+    BenchmarkProject project = new BenchmarkProject(rig, origin, List.of("week"), SETTINGS);
+    project.run("sync");
 
     AtomicBoolean over = new AtomicBoolean();
     CompletableFuture<List<Long>> writes =
         Writes.start(origin.sql(), 10, n -> !over.get(), Week::change);
     List<Long> files = new ArrayList<>();
     List<Long> partitions = new ArrayList<>();
-    Process run = deployment.start("run");
+    Process run = project.start("run");
     try {
       for (int day = 1; day <= DAYS; day++) {
         long most = 0;
-        while (merges(deployment) < day * rig.effort().scaled(24)) {
-          most = Math.max(most, deployment.usage().getFileCount());
+        while (merges(project) < day * rig.effort().scaled(24)) {
+          most = Math.max(most, project.usage().getFileCount());
           if (run.waitFor(1, TimeUnit.SECONDS)) {
-            throw new IllegalStateException(Files.readString(deployment.log()));
+            throw new IllegalStateException(Files.readString(project.log()));
           }
         }
         files.add(most);
-        partitions.add(deployment.partitions());
+        partitions.add(project.partitions());
       }
     } finally {
       over.set(true);
@@ -52,23 +52,23 @@ final class Week {
       run.waitFor();
     }
     writes.join();
-    deployment.run("sync");
-    deployment.run("verify");
+    project.run("sync");
+    project.run("verify");
     report.fact("Most files on each day of a week", files.toString());
     report.fact("Partitions at each day's end", partitions.toString());
-    report.fact("The base at its end", Keys.sizes(deployment.fileSet().parts()));
+    report.fact("The base at its end", Keys.sizes(project.fileSet().parts()));
   }
 
   /** New rows, and changes to recent ones. */
   private static String change(int number) {
     long highest = ROWS + number / 2 * 10L;
     return number % 2 == 0
-        ? Shape.SYSBENCH.insert(Dialect.MYSQL, "week.t0", Long.toString(highest), 10)
+        ? TableShape.SYSBENCH.insert(SourceKind.MYSQL, "week.t0", Long.toString(highest), 10)
         : "UPDATE week.t0 SET k = k + 1 WHERE id = " + (highest - number * 7L % ROWS);
   }
 
-  private static long merges(Deployment deployment) throws IOException {
-    return Files.readAllLines(deployment.log()).stream()
+  private static long merges(BenchmarkProject project) throws IOException {
+    return Files.readAllLines(project.log()).stream()
         .filter(line -> line.endsWith("lines of week.t0"))
         .count();
   }

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -118,6 +119,21 @@ class BoundaryValuesTest extends StorageFixture {
     assertThat(table.stored().rowsByKey(keys)).containsOnlyKeys(keys);
     assertThat(TypedValues.text(value)).isEqualTo(text);
     new StoredMergeCheck(folder).require(table.mergePlan(), List.of(table.writePart(rows)));
+  }
+
+  /** A snapshot has such text for a local time of the hour that repeats in autumn. */
+  @Test
+  void rawTextThatLooksLikeATimeStaysRaw() {
+    RawValue local = new RawValue("2024-10-27 02:30:00");
+    TestTable table =
+        new TestTable(folder, schema(List.of(column(1, Kind.INT), column(2, Kind.TIMESTAMP)), 1));
+    table.addPart(List.of(List.of(1, local)));
+    table.insert(List.of(2, local));
+    table.commit();
+
+    List<Object> times = new ArrayList<>();
+    table.stored().readRows(1, row -> times.add(row.values()[1]));
+    assertThat(times).containsExactly(local, local);
   }
 
   /** Otherwise the check of a merge would accept a key that Hive's views no longer match. */

@@ -6,6 +6,7 @@ import io.combline.core.model.Folder;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Part;
 import io.combline.core.model.Position;
+import io.combline.core.model.RawValue;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
 import io.combline.core.model.SourceState;
@@ -162,8 +163,12 @@ final class TestTable {
   private void push(List<?> row, RowSink sink) {
     for (int i = 0; i < row.size(); i++) {
       Object value = row.get(i);
-      TextValues.push(
-          columns().get(i).type(), value == null ? null : TypedValues.text(value), sink);
+      if (value instanceof RawValue raw) {
+        sink.raw(raw.text());
+      } else {
+        TextValues.push(
+            columns().get(i).type(), value == null ? null : TypedValues.text(value), sink);
+      }
     }
     sink.endRow();
   }

@@ -18,7 +18,8 @@ final class Election {
     /** It works only while a request needs it. */
     REQUESTS,
     /**
-     * As for requests, and the user allows it to take another installation's place in the server.
+     * It works only on request, and the user has run {@code accept}. It may therefore take over
+     * what another installation set up in the server.
      */
     ACCEPT
   }

@@ -23,8 +23,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Does what commands ask of an owner. Each request has a thread of its own, which waits for the
- * jobs.
+ * Carries out commands such as {@code sync} in the owner. Each request runs on its own thread,
+ * which waits for the owner's jobs.
  */
 final class RequestHandler {
   private final Committer committer;
@@ -143,7 +143,7 @@ final class RequestHandler {
     return lines;
   }
 
-  /** Gives the lines, or throws if one of the request's tables is damaged. */
+  /** Returns the lines, or throws if one of the request's tables is damaged. */
   private List<String> undamaged(Request request, List<String> lines) throws InterruptedException {
     if (audit.takeReports()) {
       committer.awaitPublished();

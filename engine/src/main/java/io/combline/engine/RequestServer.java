@@ -26,7 +26,7 @@ final class RequestServer {
   private static final Logger LOG = LoggerFactory.getLogger(RequestServer.class);
   private static final Duration POLL = Duration.ofMillis(500);
 
-  /** An owner whose config was edited has made way for a new one within this time. */
+  /** After an edit of the config, a new owner replaces the old one within this time. */
   private static final Duration RELOAD_TIME = Duration.ofSeconds(30);
 
   private final SourceContext context;
@@ -39,7 +39,7 @@ final class RequestServer {
 
   private volatile boolean closed;
 
-  /** The mail that is being served. Only the mail's thread uses it. */
+  /** The ids of the mailbox's requests that are being served. Only the mail thread uses them. */
   private final Set<String> taken = new HashSet<>();
 
   RequestServer(TaskContext tasks, RequestHandler handler) {
@@ -58,7 +58,8 @@ final class RequestServer {
   }
 
   /**
-   * Leaves the open requests to the next owner, whatever the end of this one does to their jobs.
+   * A request that fails because this owner is ending gets no response, so that the next owner
+   * serves it.
    */
   void close() {
     closed = true;
@@ -106,7 +107,7 @@ final class RequestServer {
       Optional<RequestEnvelope> mail = retry.retryForeverOn(() -> mailbox.request(id));
       return mail.isEmpty() ? Optional.empty() : Optional.of(serve(mail.get()));
     } catch (ComblineException e) {
-      LOG.warn("{}: a request is refused. {}", context.name(), e.summary());
+      LOG.warn("{}: refused another command's request. {}", context.name(), e.summary());
       return Optional.of(Response.failed(e));
     }
   }
@@ -119,7 +120,7 @@ final class RequestServer {
     context.scheduler().sleep(RELOAD_TIME);
     return Response.failed(
         ComblineException.user(
-            "The process that follows %s has a config with other tables, rules or targets.\nUse the same config, or see its log for why it has not taken up an edit."
+            "The process that follows %s has a config with other tables, rules or targets.\nUse the same config, or see its log for why it has not applied your edit."
                 .formatted(context.name())));
   }
 }

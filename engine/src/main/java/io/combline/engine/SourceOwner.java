@@ -96,7 +96,7 @@ final class SourceOwner implements EventLoop.Body {
   }
 
   void start() {
-    Retry retry = context.newRetry("touching the owner file");
+    Retry retry = context.newRetry("renewing the owner's lease");
     loop.newWorker("heartbeat", 1).every(HEARTBEAT, () -> beat(retry));
     publisher.start();
     loop.start(this);

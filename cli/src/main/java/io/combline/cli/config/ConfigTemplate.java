@@ -52,7 +52,7 @@ public final class ConfigTemplate {
     # storage: hdfs://namenode:8020/combline
     # hive: {url: "jdbc:hive2://hs2:10000"}
 
-    # Warehouses to feed as well; with `hive: none`, instead. Also greenplum, vertica and singlestore.
+    # Warehouses to feed as well; with `hive: none`, instead. Also greenplum, vertica, singlestore and mariadb.
     # targets:
     #   dwh: {url: "jdbc:postgresql://dwh:5432/dwh", dialect: postgresql, user: etl, password: "${DWH_PASSWORD}"}
 

@@ -12,13 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source's whole state as of one commit.
  *
- * @param identity made with the first commit; tells this storage from an earlier one in its place
- * @param seqno of the last transaction that changed a followed table
- * @param tables by id, the table of transactions included
- * @param histories by id
+ * @param identity a random id, made at the first commit, that tells this storage from an earlier
+ *     one in the same folder
+ * @param seqno the seqno of the last transaction that changed a followed table
+ * @param tables the tables by id, including the table of transactions
  * @param retired the folders that no table lists any more, until they are deleted
- * @param dropped by the id that each had among the tables
- * @param server the last one that was read; null until one has been
+ * @param histories the histories by id
+ * @param dropped the dropped tables that are still kept, by their table ids
+ * @param server the server whose log was last read; null until one has been
  */
 public record SourceState(
     String identity,
@@ -42,19 +43,19 @@ public record SourceState(
     dropped = Collections.unmodifiableMap(new TreeMap<>(dropped));
   }
 
-  /** The tables that stand for a table of the source. */
+  /** Returns all tables but the table of transactions. */
   public List<Table> sourceTables() {
     return tables.values().stream().filter(table -> table.id() != TRANSACTIONS).toList();
   }
 
-  /** The dropped tables, and after them those that stand for a table of the source. */
+  /** Returns the dropped tables, followed by the {@link #sourceTables}. */
   public List<Table> droppedAndSourceTables() {
     return Stream.concat(
             dropped.values().stream().map(DroppedTable::table), sourceTables().stream())
         .toList();
   }
 
-  /** The same tables, as the start of another line of commits. */
+  /** Returns this state with another identity, commit number, position and last table id. */
   public SourceState asOf(
       String newIdentity, long newCommit, Position newPosition, long newLastTableId) {
     return new SourceState(
@@ -76,7 +77,7 @@ public record SourceState(
     return !views.published() && fileSet.mergedSegment() > 0 && fileSet.parts().isEmpty();
   }
 
-  /** Whether the table of transactions still has every one that committed after a time. */
+  /** Whether the table of transactions still has every transaction that committed after a time. */
   public boolean hasTransactionsSince(Instant time) {
     return table(TRANSACTIONS).orElseThrow().frozenAtMillis() <= time.toEpochMilli();
   }

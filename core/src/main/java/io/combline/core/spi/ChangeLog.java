@@ -6,8 +6,8 @@ import java.time.Duration;
 
 /**
  * One connection to a source's log. The engine's {@code LogCapture} reads it, and it hands each
- * transaction to a {@link ChangeSink}, which is next in a change's way. After a failure it is
- * closed, and another is opened.
+ * transaction to a {@link ChangeSink}. That is the engine's {@code StagingChangeSink}, which is
+ * next in a change's way. After a failure the connection is closed, and another is opened.
  */
 public interface ChangeLog extends AutoCloseable {
   /**

@@ -53,6 +53,7 @@ public final class LogCapture {
   private final PendingCommit pending;
   private final TableEdits edits;
   private final StagingChangeSink sink;
+  private final BacklogProgress backlog;
   private volatile @Nullable ChangeLog log;
   private volatile boolean stopped;
 
@@ -70,8 +71,7 @@ public final class LogCapture {
   private long replicaAtMillis;
 
   private boolean inBacklog;
-  private long backlogStartMillis;
-  private long changesBeforeBacklog;
+
   private long gaps;
 
   public LogCapture(SourceContext context, PendingCommit pending, TableEdits edits) {
@@ -82,6 +82,7 @@ public final class LogCapture {
     this.sink =
         new StagingChangeSink(
             pending, edits, new HistoryTracker(context.history(), pending, context.clock()));
+    this.backlog = new BacklogProgress(context, sink);
     this.resumeAt = pending.sealed().position();
   }
 
@@ -193,7 +194,11 @@ public final class LogCapture {
           }
           trackTime(now);
         });
-    showProgress();
+    if (inBacklog) {
+      backlog.show();
+    } else {
+      backlog.end();
+    }
   }
 
   /** Gives a seqno to whatever has happened to a history outside the source's transactions. */
@@ -330,36 +335,11 @@ public final class LogCapture {
     }
   }
 
-  private void showProgress() {
-    long at = sink.lastCommitMillis();
-    if (!inBacklog) {
-      endProgress();
-      return;
-    }
-    if (backlogStartMillis == 0) {
-      backlogStartMillis = at;
-    }
-    long endMillis = Math.max(at + 1, context.clock().millis());
-    context
-        .progress()
-        .show(
-            job(),
-            sink.changes() - changesBeforeBacklog,
-            "lines",
-            (double) (at - backlogStartMillis) / Math.max(1, endMillis - backlogStartMillis));
-  }
-
   /** Ends the progress bar of a backlog, because the backlog is over or reading pauses. */
   public void endProgress() {
     pending.requireOwnerThread();
     inBacklog = false;
-    backlogStartMillis = 0;
-    changesBeforeBacklog = sink.changes();
-    context.progress().end(job());
-  }
-
-  private String job() {
-    return context.name() + ": reading the log";
+    backlog.end();
   }
 
   /** Aborts the reading, even within a long transaction. Any thread may call it. */

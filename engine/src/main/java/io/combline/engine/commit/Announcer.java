@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * Tells readers each table's state and how recent the views are, without a statement per commit.
  */
 final class Announcer {
-  /** A mere change of the time is announced this often at most, unless a command waits for it. */
+  /**
+   * If no table's state has changed, the time is announced at most this often, unless a command
+   * waits for it.
+   */
   private static final long EVERY_MILLIS = 10_000;
 
   private record TableStatus(

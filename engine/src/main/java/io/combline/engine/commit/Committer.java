@@ -18,11 +18,11 @@ import java.util.OptionalLong;
 
 /**
  * Decides when the {@link PendingCommit} is sealed, and has the {@link CommitWriter} write it on
- * the commit thread while the next block fills. Each committed state then goes to the {@link
- * Publisher}.
+ * the commit thread while the next block fills. The writer is hdfs-writer's {@code ManifestWriter},
+ * which is next in a change's way. Each committed state then goes to the {@link Publisher}.
  */
 public final class Committer {
-  /** A state in storage, which has every transaction that the source committed before that time. */
+  /** A committed state, and a time before which it has every transaction of the source. */
   public record Committed(SourceState state, long completeThroughMillis) {}
 
   /** A block stops growing at this size, even in a backlog. */
@@ -201,7 +201,10 @@ public final class Committer {
     publisher.retry().throwIfTimedOut();
   }
 
-  /** Whether a commit is written and published, or a shutdown would wait for that in vain. */
+  /**
+   * Whether a shutdown may stop waiting: the commit is written and published, or one of those steps
+   * is failing.
+   */
   public boolean isFinishedOrFailing(long commit) {
     return retry.failing()
         || (committed() >= commit

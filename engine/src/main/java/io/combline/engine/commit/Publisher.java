@@ -72,7 +72,10 @@ public final class Publisher implements CommitReader {
   private volatile long lastFullCommit;
   private long publishedAtNanos;
 
-  /** This commit has names that are someone else's in Hive, and the next will have other names. */
+  /**
+   * The last commit that could not be published, because other tables in Hive have its names. A
+   * later commit renames the views.
+   */
   private long commitWithTakenNames;
 
   public Publisher(TaskContext tasks) {
@@ -104,7 +107,8 @@ public final class Publisher implements CommitReader {
   }
 
   /**
-   * A full block is part of a backlog, during which Hive is updated only once in a block interval.
+   * Notes that a commit holds a full block, which means a backlog. Up to that commit, Hive is
+   * updated at most once per block interval.
    */
   void expectFullBlock(long commit) {
     lastFullCommit = commit;
@@ -133,7 +137,9 @@ public final class Publisher implements CommitReader {
     return retry;
   }
 
-  /** What readers see, and what status says of them, is at least this commit. */
+  /**
+   * Returns the newest commit that both the views and the published mark in storage have reached.
+   */
   long publishedCommit() {
     SourceState state = published;
     return state == null ? 0 : Math.min(state.commit(), mark.commit());

@@ -378,8 +378,7 @@ public final class CopyCoordinator {
     SchemaVersion version = new SchemaVersion(table.lastVersion() + 1, privacy.hide(table, schema));
     TableFileSet fileSet = TableFileSet.empty(version, 0);
     // A table that was kept by snapshots may have become a logged one. It is stale during this
-    // copy,
-    // so that the log's changes can never be applied to its last snapshot.
+    // copy, so that the log's changes can never be applied to its last snapshot.
     boolean becomesLogged = table.current() && schema.unlogged().isEmpty();
     pending.put(
         (becomesLogged ? table.withReason("it can follow the log from now on") : table)

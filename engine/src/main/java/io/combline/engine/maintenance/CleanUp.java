@@ -96,11 +96,14 @@ public final class CleanUp {
       storage.commits().expireBefore(needs.oldestCommit());
       storage.mailbox().expire(RESPONSES_KEPT);
     } catch (ComblineException e) {
-      LOG.warn("{}: clean-up is put off. {}", context.name(), e.getMessage());
+      LOG.warn(
+          "{}: cannot delete old files now, and will try again. {}",
+          context.name(),
+          e.getMessage());
     }
   }
 
-  /** Gives up the last states of the chosen dropped tables, and returns a line about each. */
+  /** Removes the chosen dropped tables from the state, and returns a message for each. */
   public List<String> forgetDropped(Predicate<DroppedTable> chosen) throws InterruptedException {
     List<Table> forgotten =
         loop.call(
@@ -115,7 +118,10 @@ public final class CleanUp {
         .toList();
   }
 
-  /** Deletes all that no view lists, whatever the grace period and the targets, or else throws. */
+  /**
+   * Deletes every retired folder that no view reads, without waiting for the grace period or the
+   * targets. Throws if Hive refuses to drop one.
+   */
   public void eraseNow() throws InterruptedException {
     List<Folder> left =
         thread.call(
@@ -127,7 +133,7 @@ public final class CleanUp {
             });
     if (!left.isEmpty()) {
       throw ComblineException.outside(
-          "Cannot delete %d old folders of %s, such as %s: Hive refuses to let go of them.\nThe log has its reason. Remove that, and run this again."
+          "Cannot delete %d old folders of %s, such as %s: Hive refuses to drop their tables or partitions.\nThe log has its reason. Fix that, and run the command again."
               .formatted(left.size(), context.name(), left.get(0).path()),
           null);
     }
@@ -138,7 +144,8 @@ public final class CleanUp {
     abandonedViews.retireTombstonesIfReplaced();
     List<Folder> found = new ArrayList<>(storage.files().parts());
     found.removeAll(abandonedViews.tombstones());
-    // This is asked second, since a job writes a part only after its plan is stored.
+    // A job stores its plan before it writes a part. Asking after the listing therefore ensures
+    // that no running job's part is taken for a leftover.
     Set<Folder> inProgress = maintenance.partsInProgress(firstOwnPart);
     List<Folder> parts =
         found.stream()
@@ -151,9 +158,7 @@ public final class CleanUp {
         });
   }
 
-  /**
-   * Deletes the chosen folders that no view lists. Returns those that Hive refuses to let go of.
-   */
+  /** Deletes the chosen folders that no view lists. Returns those that Hive refuses to drop. */
   private List<Folder> deleteRetired(Predicate<Retired> chosen) throws InterruptedException {
     List<Folder> due =
         loop.call(pending::retired).stream()

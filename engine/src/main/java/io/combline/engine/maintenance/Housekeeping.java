@@ -2,6 +2,7 @@ package io.combline.engine.maintenance;
 
 import io.combline.core.ComblineException;
 import io.combline.core.spi.Maintenance;
+import io.combline.core.util.Backoff;
 import io.combline.core.util.Job;
 import io.combline.engine.commit.Committer;
 import io.combline.engine.commit.Publisher;
@@ -20,7 +21,7 @@ public record Housekeeping(
     TaskContext tasks, Maintenance maintenance, CleanUp cleanUp, StorageAudit audit) {
   private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
   private static final Duration TICK = Duration.ofSeconds(1);
-  private static final Duration AFTER_FAILURE = Duration.ofSeconds(6);
+  private static final Backoff.Rule AFTER_FAILURE = Backoff.Rule.fixed(Duration.ofSeconds(6));
   private static final Duration LONGEST_BETWEEN_SWEEPS = Duration.ofSeconds(30);
 
   public static Housekeeping of(
@@ -48,6 +49,7 @@ public record Housekeeping(
   }
 
   private void tick(Worker thread, Job job) {
+    Backoff backoff = new Backoff(AFTER_FAILURE, tasks.context().clock());
     thread.repeat(
         TICK,
         () -> {
@@ -56,7 +58,7 @@ public record Housekeeping(
             return TICK;
           } catch (ComblineException e) {
             LOG.warn("{}: {}", tasks.context().name(), e.getMessage());
-            return AFTER_FAILURE;
+            return backoff.failed();
           }
         });
   }

@@ -87,7 +87,8 @@ final class StagingExpiry implements Maintenance {
   }
 
   /**
-   * Returns a line about it, or nothing if the table was altered or replaced since it was chosen.
+   * Retires a table's files and returns a message. Does nothing if the table was altered or
+   * replaced since it was chosen.
    */
   private Optional<String> retireFiles(Table chosen) {
     int version = chosen.requireServed().newest().number();

@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Looks for lost and cut files, and acts on the faults that readers have reported. */
+/** Looks for missing and truncated files, and acts on the faults that readers have reported. */
 public final class StorageAudit {
   private static final Logger LOG = LoggerFactory.getLogger(StorageAudit.class);
   private static final Duration EVERY = Duration.ofSeconds(30);
@@ -42,7 +42,7 @@ public final class StorageAudit {
     thread.run(this::compareListings);
   }
 
-  /** Returns whether there were any reports, once their consequences are committed. */
+  /** Acts on the reported faults, waits for that commit, and returns whether there were any. */
   public boolean takeReports() throws InterruptedException {
     return thread.call(this::actOnReports);
   }

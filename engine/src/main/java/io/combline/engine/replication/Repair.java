@@ -71,7 +71,7 @@ public final class Repair {
           loop.call(
               () -> {
                 keys.forEach((id, some) -> begin(id, some, buffer).ifPresent(tables::add));
-                pending.blockReaders().add(watch);
+                pending.addBlockReader(watch);
                 return capture.position();
               });
       noteFailure(failure, () -> read(tables, low));
@@ -90,7 +90,7 @@ public final class Repair {
             return true;
           });
     } finally {
-      loop.post(() -> pending.blockReaders().remove(watch));
+      loop.post(() -> pending.removeBlockReader(watch));
     }
   }
 

@@ -263,13 +263,15 @@ public final class PendingCommit {
     edit();
   }
 
-  /**
-   * Returns the list of listeners that see each block just before it is sealed. The caller may
-   * change it.
-   */
-  public List<Consumer<Block>> blockReaders() {
+  /** Shows a reader each block just before it is sealed, until the reader is removed. */
+  public void addBlockReader(Consumer<Block> reader) {
     threadCheck.run();
-    return blockReaders;
+    blockReaders.add(reader);
+  }
+
+  public void removeBlockReader(Consumer<Block> reader) {
+    threadCheck.run();
+    blockReaders.remove(reader);
   }
 
   public long newTableId() {

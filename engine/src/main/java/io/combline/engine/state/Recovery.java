@@ -23,7 +23,10 @@ import org.slf4j.LoggerFactory;
 public final class Recovery {
   private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
-  /** Lost commits may have left no trace of their numbers, from which folders take their ids. */
+  /**
+   * Folders take their ids from commit numbers. Lost commits may have used numbers that we cannot
+   * see, so this many are skipped.
+   */
   private static final long SKIPPED_COMMITS = 1000;
 
   private Recovery() {}
@@ -49,7 +52,7 @@ public final class Recovery {
     if (head.state().isPresent()) {
       return withViewsAsConfigured(context, state);
     }
-    // From its first commit on, whatever this installation sets up in the server is its own.
+    // A first start must not take over another installation's replication slot.
     if (!accepting) {
       context.source().requireUnused();
     }
@@ -127,7 +130,8 @@ public final class Recovery {
       damages.markServed(pending.table(SourceState.TRANSACTIONS).orElseThrow(), cause);
     }
     Set<Folder> known = pending.knownFolders();
-    // They may be all that is left of a history, so they stay as long as a dropped table would.
+    // Unlisted folders may be all that is left of a history, so they stay as long as a dropped
+    // table.
     long keptUntil = context.clock().millis() + context.policy().keepDropped().toMillis();
     Stream.concat(versions.stream(), files.parts().stream())
         .filter(folder -> !known.contains(folder))

@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** The table with a row for each seqno. It is staged, merged and read like any other. */
+/**
+ * The internal table that has each transaction's seqno, commit time and GTID. It is staged, merged
+ * and read like a source's table.
+ */
 public final class TransactionsTable {
   private static final long MICROS = 1_000_000;
   private static final TableSchema SCHEMA =
@@ -64,7 +67,7 @@ public final class TransactionsTable {
   }
 
   /**
-   * The table once its rows are lost, which no copy can bring back.
+   * Returns the table without rows, after its files were lost. No copy can bring them back.
    *
    * @param nowMillis transactions that committed before this time may be missing from it
    */

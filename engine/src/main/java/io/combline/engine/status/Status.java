@@ -28,13 +28,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one source stands.
+ * The state of one source, as {@code combline status} shows it.
  *
- * @param position of the last commit; null before the first
- * @param completeThroughMillis the current views have every transaction before it; zero if unknown
- * @param mergeErrors by table id: why its last merge failed
- * @param targets by name
- * @param fault what is wrong with the whole source, and has yet to be acted on
+ * @param position the log position of the last commit; null before the first
+ * @param completeThroughMillis the current views have every transaction committed before this time;
+ *     zero if unknown
+ * @param mergeErrors why each table's last merge failed, by table id
+ * @param targets each target's progress, by its name
+ * @param fault a fault of the whole source that no owner has handled yet
  */
 public record Status(
     String source,
@@ -49,7 +50,7 @@ public record Status(
     boolean withoutHive,
     Optional<String> fault) {
   /**
-   * One table.
+   * The state of one table.
    *
    * @param view the name of its live view; null without Hive
    * @param completeThroughMillis its view has every transaction before it; zero if unknown
@@ -62,13 +63,13 @@ public record Status(
       @Nullable String reason,
       long unmerged,
       long completeThroughMillis) {
-    /** Whether it should follow the log or be renewed, and is not. */
+    /** Whether the table has stopped following the log, other than by being a snapshot. */
     public boolean stale() {
       return reason != null && state != Table.State.SNAPSHOT;
     }
   }
 
-  /** Of a source that has nothing in storage. */
+  /** Returns the status of a source that has nothing in storage. */
   public static Status none(String source) {
     return new Status(
         source,
@@ -84,7 +85,7 @@ public record Status(
         Optional.empty());
   }
 
-  /** Reads it from storage alone. */
+  /** Reads the status from storage alone, without asking the owner. */
   public static Status read(String source, SourceStorage storage, List<String> targets) {
     CommitLog log = storage.commits();
     Optional<PauseReason> pause = storage.pauseFlag().read();
@@ -146,9 +147,10 @@ public record Status(
   }
 
   /**
-   * For what the committed state does not know.
+   * Marks tables as stale for causes that the committed state does not record, such as a view that
+   * Hive refused.
    *
-   * @param causes gives why a table's view is not as its state says; null if it is
+   * @param causes returns why a table's view is stale, or null if it is not
    */
   public Status withStaleViews(Function<Row, @Nullable String> causes) {
     List<Row> rows = new ArrayList<>();
@@ -206,8 +208,8 @@ public record Status(
   }
 
   /**
-   * A line for each table that a target cannot take, or that waits for a copy that it alone needs,
-   * and for each dropped one that it still shows.
+   * Returns a message for each table that a target cannot take or that waits for a copy, and for
+   * each dropped table that the target still shows.
    */
   public List<String> behindIn(String target, Predicate<TargetProgress.TableProgress> chosen) {
     TargetProgress progress = Objects.requireNonNull(targets.get(target)).progress();

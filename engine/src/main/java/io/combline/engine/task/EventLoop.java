@@ -61,7 +61,7 @@ public final class EventLoop {
     this.nextTurn = owner.trigger(this::turn);
   }
 
-  /** Until now the caller's thread was free to set the owner up. */
+  /** Starts the turns. From now on, only the owner's thread may touch the pending commit. */
   public void start(Body newBody) {
     body = newBody;
     owner.every(IDLE_TURN, this::turn);

@@ -18,7 +18,9 @@ public interface TaskScheduler {
     /** Does nothing once the queue is closed. The task must not throw. */
     void schedule(Duration delay, Runnable task);
 
-    /** For a queue with one thread: whether the caller is one of its tasks. */
+    /**
+     * Whether the caller runs on this queue's thread. It is valid only for a queue with one thread.
+     */
     boolean isCurrent();
 
     /** Drops the tasks that have not started, and interrupts the others. */

@@ -2,7 +2,7 @@ package io.combline.hdfs.parquet;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
-import io.combline.core.model.TypedValues;
+import io.combline.core.model.RawValue;
 import io.combline.hdfs.data.LongValues;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -112,9 +112,7 @@ final class RowMaterializer extends RecordMaterializer<RowMaterializer> {
   /** Returns the current row's value in one of the columns that this was made with. */
   @Nullable Object value(int column) {
     Object raw = rawFields[column] < 0 ? null : fields[rawFields[column]].value();
-    return raw == null
-        ? fields[column].value()
-        : TypedValues.parse(columns.get(column).type(), (String) raw);
+    return raw == null ? fields[column].value() : new RawValue((String) raw);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.combline.hdfs.staging;
 import io.combline.core.model.BinaryValue;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
+import io.combline.core.model.RawValue;
 import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
@@ -63,7 +64,8 @@ public final class StagingReader {
     StagingReader reader = new StagingReader(in, table, StoredRowLimit.LINE_BYTES);
     while (reader.nextLine()) {
       @Nullable String[] values = new String[reader.types.length];
-      reader.readValues(values, reader.places.length, place -> reader.text());
+      reader.readValues(
+          values, reader.places.length, place -> reader.text(), place -> reader.text());
       rows.accept(new StoredRow(reader.operation, reader.seqno, reader.set, values));
     }
   }
@@ -110,7 +112,7 @@ public final class StagingReader {
       throws IOException {
     while (nextLine()) {
       @Nullable Object[] values = new Object[types.length];
-      readValues(values, mostFields, reader);
+      readValues(values, mostFields, reader, place -> raw());
       rows.accept(new TypedRow(TypedRow.Operation.ofLetter(operation), seqno, set, values));
     }
   }
@@ -134,15 +136,22 @@ public final class StagingReader {
   }
 
   /** A line has fields after those of its columns only if Hive cannot hold one of its values. */
-  private void readValues(@Nullable Object[] values, int mostFields, ValueReader reader)
+  private void readValues(
+      @Nullable Object[] values, int mostFields, ValueReader reader, ValueReader rawReader)
       throws IOException {
     for (int i = 0; i < mostFields && (i < types.length || fields.hasField()); i++) {
-      Object value = reader.read(places[i]);
+      Object value = (i < types.length ? reader : rawReader).read(places[i]);
       if (value != null) {
         values[places[i]] = value;
       }
     }
     fields.shrink();
+  }
+
+  /** Raw text may look like a time, as does a local time whose instant is unknown. It stays raw. */
+  private @Nullable RawValue raw() throws IOException {
+    String text = text();
+    return text == null ? null : new RawValue(text);
   }
 
   private @Nullable Object skip() throws IOException {

@@ -21,7 +21,7 @@ import org.apache.hadoop.fs.ContentSummary;
 import org.apache.hadoop.fs.FileStatus;
 
 /** One config with fresh storage, and the commands that a user would type for it. */
-final class Deployment {
+final class BenchmarkProject {
   private static final AtomicLong COUNT = new AtomicLong();
   private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("->(\\d+)M");
 
@@ -35,7 +35,8 @@ final class Deployment {
    *
    * @param settings further lines of the config
    */
-  Deployment(Rig rig, Origin origin, List<String> schemas, String settings) throws IOException {
+  BenchmarkProject(Rig rig, Origin origin, List<String> schemas, String settings)
+      throws IOException {
     this.rig = rig;
     this.schemas = schemas;
     this.folder = Files.createDirectories(rig.dir().resolve("deployments").resolve(name));
@@ -51,7 +52,7 @@ final class Deployment {
     Files.writeString(folder.resolve("combline.yaml"), config);
   }
 
-  Deployment(Rig rig, Origin origin, String schema) throws IOException {
+  BenchmarkProject(Rig rig, Origin origin, String schema) throws IOException {
     this(rig, origin, List.of(schema), "");
   }
 
@@ -59,7 +60,7 @@ final class Deployment {
     return name + "s" + index;
   }
 
-  /** Of the first source's table {@code t}. */
+  /** Returns the view of the first source's table {@code t}. */
   String view() {
     return source(0) + "_" + schemas.get(0) + ".t";
   }
@@ -115,7 +116,7 @@ final class Deployment {
     }
   }
 
-  /** Of the first source's first table. */
+  /** Returns the files of the first source's first table. */
   TableFileSet fileSet() throws IOException {
     return Objects.requireNonNull(state(0).sourceTables().get(0).served());
   }

@@ -3,13 +3,13 @@ package io.combline.benchmarks;
 import java.util.Locale;
 
 /** A family of servers. */
-enum Dialect {
+enum SourceKind {
   MYSQL("MySQL"),
   POSTGRES("PostgreSQL");
 
   private final String title;
 
-  Dialect(String title) {
+  SourceKind(String title) {
     this.title = title;
   }
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** A table whose row is a function of a number {@code n}. Its first columns are id, k and c. */
-enum Shape {
+enum TableShape {
   SYSBENCH("sysbench-like"),
   MIXED("30 mixed columns"),
   SERIAL("Serial key"),
@@ -18,7 +18,7 @@ enum Shape {
 
   private final String title;
 
-  Shape(String title) {
+  TableShape(String title) {
     this.title = title;
   }
 
@@ -26,7 +26,7 @@ enum Shape {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  String create(Dialect dialect, String table) {
+  String create(SourceKind dialect, String table) {
     return fields(dialect).stream()
         .map(field -> field.name() + " " + field.type())
         .collect(
@@ -37,7 +37,7 @@ enum Shape {
   }
 
   /** Inserts the rows for {@code count} numbers after {@code offset}, which is an expression. */
-  String insert(Dialect dialect, String table, String offset, long count) {
+  String insert(SourceKind dialect, String table, String offset, long count) {
     return "INSERT INTO %s SELECT %s FROM (SELECT i + %s AS n FROM helper.numbers WHERE i <= %d) batch"
         .formatted(
             table,
@@ -46,7 +46,7 @@ enum Shape {
             count);
   }
 
-  private List<Field> fields(Dialect dialect) {
+  private List<Field> fields(SourceKind dialect) {
     String hash = dialect.either("SHA2(n, 512)", "encode(sha512(n::text::bytea), 'hex')");
     String md5 = "md5(concat(n))";
     List<Field> fields = new ArrayList<>();
@@ -77,7 +77,7 @@ enum Shape {
     return fields;
   }
 
-  private static void addMixed(Dialect dialect, String md5, List<Field> fields) {
+  private static void addMixed(SourceKind dialect, String md5, List<Field> fields) {
     for (int i = 1; i <= 3; i++) {
       String number = "(n * %d %% 1000003)".formatted(100 + i);
       fields.add(new Field("count" + i, "bigint", number));
@@ -109,7 +109,7 @@ enum Shape {
             dialect.either("JSON_OBJECT", "jsonb_build_object") + "('n', n, 'tag', 'new')"));
   }
 
-  private static String moment(Dialect dialect, String seconds) {
+  private static String moment(SourceKind dialect, String seconds) {
     return "TIMESTAMP '2024-01-01 00:00:00' + "
         + dialect.either("INTERVAL " + seconds + " SECOND", seconds + " * INTERVAL '1 second'");
   }
