@@ -32,6 +32,7 @@ import java.util.function.Predicate;
  */
 final class ObservedStorage implements SourceStorage {
   private final SimulatedProcess process;
+  private final Simulation simulation;
   private final Promises promises;
   private final SourceFolder folder;
   private final FolderStorage real;
@@ -39,6 +40,7 @@ final class ObservedStorage implements SourceStorage {
 
   ObservedStorage(SimulatedProcess process, Simulation simulation) {
     this.process = process;
+    this.simulation = simulation;
     this.promises = simulation.promises;
     FileIO files =
         new FlakyFileIO(
@@ -124,7 +126,13 @@ final class ObservedStorage implements SourceStorage {
 
       @Override
       public void deleteLeavingTombstones(Folder retired, Predicate<Folder> needsTombstone) {
-        files.deleteLeavingTombstones(retired, needsTombstone);
+        try {
+          files.deleteLeavingTombstones(retired, needsTombstone);
+        } finally {
+          if (!promises.madeLastCommit(process)) {
+            simulation.lateTombstones.addAll(simulation.files.below(retired.path()).keySet());
+          }
+        }
       }
 
       @Override

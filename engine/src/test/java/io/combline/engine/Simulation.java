@@ -13,6 +13,7 @@ import io.combline.engine.context.Policy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,6 +62,12 @@ final class Simulation {
   private final double[] chances;
   private final List<SimulatedProcess> processes = new ArrayList<>();
   private final Map<Feat, Long> feats = new EnumMap<>(Feat.class);
+
+  /**
+   * A deposed owner may write a tombstone after the next one has cleared them. No view reads it.
+   */
+  final Set<String> lateTombstones = new HashSet<>();
+
   private boolean withHive;
   private boolean unsureOfTarget;
   private int owners;
@@ -255,7 +262,7 @@ final class Simulation {
     for (String path : files.below("tables").keySet()) {
       promises.require(
           listed.contains(path.substring(0, path.lastIndexOf('/')))
-              || (!withHive && path.endsWith(".gz")),
+              || (path.endsWith(".gz") && (!withHive || lateTombstones.contains(path))),
           () -> "Clean-up has left " + path);
     }
   }

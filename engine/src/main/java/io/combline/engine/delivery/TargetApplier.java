@@ -48,7 +48,7 @@ final class TargetApplier implements CommitReader {
   private final Retry retry;
   private final Worker thread;
   private volatile TargetMark mark;
-  private @Nullable TargetMark written;
+  private volatile @Nullable TargetMark written;
   private boolean delivered;
   private volatile boolean ending;
 
@@ -220,10 +220,14 @@ final class TargetApplier implements CommitReader {
       target.cancel();
     }
     TargetProgress progress = mark.progress();
+    // The next owner goes by the stored mark. If that mark's manifests were gone, it would take the
+    // target for one that is past its `keep`.
     Set<Long> kept =
         Stream.concat(
-                Stream.of(progress.commit()),
-                progress.tables().values().stream().map(TargetProgress.TableProgress::commit))
+                commitsOf(progress),
+                Stream.ofNullable(written)
+                    .map(TargetMark::progress)
+                    .flatMap(TargetApplier::commitsOf))
             .distinct()
             .filter(this::isKept)
             .collect(Collectors.toSet());
@@ -247,5 +251,11 @@ final class TargetApplier implements CommitReader {
   void cancel() {
     ending = true;
     target.cancel();
+  }
+
+  private static Stream<Long> commitsOf(TargetProgress progress) {
+    return Stream.concat(
+        Stream.of(progress.commit()),
+        progress.tables().values().stream().map(TargetProgress.TableProgress::commit));
   }
 }

@@ -457,6 +457,12 @@ public final class PendingCommit {
     }
   }
 
+  void restartGracePeriods(long nowMillis) {
+    threadCheck.run();
+    retirements.restartGracePeriods(nowMillis);
+    edit();
+  }
+
   public void deleted(List<Folder> folders) {
     threadCheck.run();
     folders.forEach(retired::remove);

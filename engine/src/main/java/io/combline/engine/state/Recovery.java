@@ -87,6 +87,9 @@ public final class Recovery {
         state,
         pending -> {
           pending.views(new ViewState(true, state.views().abandonedAtCommit()));
+          // Queries may read the abandoned views, and so any retired folder, until those are
+          // replaced.
+          pending.restartGracePeriods(context.clock().millis());
           DamageMarker damages =
               new DamageMarker(context, pending, new TableEdits(context, pending));
           Stream.concat(

@@ -46,6 +46,17 @@ final class RetiredFolders {
     retireDropped(history, Set.of(), Set.of());
   }
 
+  /**
+   * Makes the grace periods that have begun by now begin again once the next commit is published.
+   */
+  void restartGracePeriods(long nowMillis) {
+    for (Retired entry : List.copyOf(entries.view().values())) {
+      if (entry.unreadSinceMillis() <= nowMillis) {
+        entries.put(entry.folder(), new Retired(entry.folder(), nextCommit.getAsLong(), 0));
+      }
+    }
+  }
+
   /** Returns whether any grace period has started. */
   boolean startGracePeriods(long commit, long nowMillis, Collection<History> histories) {
     List<Retired> unlisted =
