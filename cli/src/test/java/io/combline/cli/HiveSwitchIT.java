@@ -44,8 +44,7 @@ class HiveSwitchIT {
     assertThat(Hive.once("SELECT id FROM " + database + ".quiet")).containsExactly(List.of("7"));
     for (String table : List.of("busy", "staged")) {
       assertThatThrownBy(() -> Hive.once("SELECT id FROM " + database + "." + table))
-          .hasStackTraceContaining(
-              table.equals("busy") ? "combline-no-longer-keeps-this-view" : "gzip");
+          .hasStackTraceContaining(table.equals("busy") ? "is not a Parquet file" : "gzip");
     }
     assertThat(project.attempt("remove", source, "--yes").expect(2).err())
         .contains("has its views");

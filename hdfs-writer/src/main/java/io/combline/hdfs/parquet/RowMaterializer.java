@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class RowMaterializer extends RecordMaterializer<RowMaterializer> {
   private static final ColumnType RAW_TEXT = ColumnType.of(ColumnType.Kind.STRING);
 
-  private final List<Column> columns;
   private final List<String> names = new ArrayList<>();
 
   /** The columns' own fields come first, and then those for values that Hive cannot hold. */
@@ -59,7 +58,6 @@ final class RowMaterializer extends RecordMaterializer<RowMaterializer> {
    * @param columns as the file's version has them
    */
   RowMaterializer(List<Column> columns, LongValues longValues) {
-    this.columns = columns;
     this.rawFields = new int[columns.size()];
     List<FieldConverter> converters = new ArrayList<>();
     for (Column column : columns) {
