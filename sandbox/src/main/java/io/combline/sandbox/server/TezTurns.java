@@ -9,6 +9,7 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.hooks.QueryLifeTimeHook;
 import org.apache.hadoop.hive.ql.hooks.QueryLifeTimeHookContext;
+import org.apache.hadoop.hive.ql.io.IOContextMap;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -41,6 +42,11 @@ public final class TezTurns implements QueryLifeTimeHook {
   public void afterExecution(QueryLifeTimeHookContext context, boolean hasError) {
     if (!TURN.isHeldByCurrentThread()) {
       return;
+    }
+    if (hasError) {
+      // A read error sets a static flag, with which the tasks of later queries would silently
+      // discard their rows. On a cluster the flag ends with the failed task's container.
+      IOContextMap.clear();
     }
     try {
       String sessions = context.getHiveConf().getVar(HiveConf.ConfVars.SCRATCH_DIR);

@@ -4,6 +4,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.hooks.QueryLifeTimeHook;
 import org.apache.hadoop.hive.ql.hooks.QueryLifeTimeHookContext;
+import org.apache.hadoop.hive.ql.io.IOContextMap;
 
 /** Tez's local mode loses rows when two queries run at once. */
 public final class Turns implements QueryLifeTimeHook {
@@ -20,6 +21,11 @@ public final class Turns implements QueryLifeTimeHook {
   @Override
   public void afterExecution(QueryLifeTimeHookContext query, boolean failed) {
     if (TEZ.isHeldByCurrentThread()) {
+      if (failed) {
+        // A read error sets a static flag, with which the tasks of later queries would silently
+        // discard their rows. On a cluster the flag ends with the failed task's container.
+        IOContextMap.clear();
+      }
       TEZ.unlock();
     }
   }
