@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -51,13 +50,13 @@ class SimulationTest {
     "GRACE_PERIOD, a query within the grace period"
   })
   void noticesABrokenSafeguard(Sabotage sabotage, String promise) {
-    Optional<AssertionError> first =
+    // One broken safeguard breaks several promises, and a run reports only the first.
+    boolean noticed =
         LongStream.range(0, 1000)
             .mapToObj(seed -> new Simulation(seed, sabotage).run())
-            .filter(Optional::isPresent)
-            .findFirst()
-            .flatMap(broken -> broken);
-    assertThat(first).get().asString().contains(promise);
+            .anyMatch(
+                broken -> broken.filter(found -> found.getMessage().contains(promise)).isPresent());
+    assertThat(noticed).as("some run breaks the promise '%s'", promise).isTrue();
   }
 
   @Test
