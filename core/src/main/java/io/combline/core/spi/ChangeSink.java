@@ -1,6 +1,7 @@
 package io.combline.core.spi;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 
@@ -34,6 +35,14 @@ public interface ChangeSink {
   void altered(TableName before, TableSchema after);
 
   void truncated(TableName table);
+
+  /**
+   * Deletes those of a followed table's present rows that match, as dropping a partition does. If
+   * the copy cannot tell which they are, the table is copied again.
+   *
+   * @param reason a phrase for the user in that case, such as "a partition was dropped"
+   */
+  void deleteWhere(TableName table, RowFilter rows, String reason);
 
   /** A table, followed or not, is gone or has left the filter. */
   void dropped(TableName table);

@@ -1,5 +1,6 @@
 package io.combline.engine.capture;
 
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
@@ -134,6 +135,11 @@ final class StagingChangeSink implements ChangeSink {
     beginEdits();
     pending.table(name).ifPresent(edits::truncate);
     forgetRowsUnlessFollowed(name);
+  }
+
+  @Override
+  public void deleteWhere(TableName name, RowFilter rows, String reason) {
+    lost(name, reason);
   }
 
   /** A copy that stops in the middle of a transaction must not be served with half of it. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.core.model.Column;
 import io.combline.core.model.KeyRange;
 import io.combline.core.model.Position;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeLog;
@@ -246,6 +247,11 @@ final class Mirror implements ChangeSink, AutoCloseable {
   @Override
   public void truncated(TableName table) {
     tables.get(table).rows.clear();
+  }
+
+  @Override
+  public void deleteWhere(TableName table, RowFilter rows, String reason) {
+    lost(table, reason);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.combline.extractor.testing;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeSink;
@@ -74,6 +75,11 @@ public final class MemorySink implements ChangeSink {
   @Override
   public void truncated(TableName name) {
     created(followed(name).schema());
+  }
+
+  @Override
+  public void deleteWhere(TableName table, RowFilter rows, String reason) {
+    lost(table, reason);
   }
 
   @Override

@@ -1,0 +1,23 @@
+package io.combline.core.model;
+
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses rows by some of their columns, as the bounds of a partition do.
+ *
+ * @param columns the ids of the columns that decide
+ * @param matches takes their values in that order, of the classes that {@link TypedValues} lists.
+ *     It throws {@link UndecidedException} if it cannot tell
+ */
+public record RowFilter(List<Integer> columns, Predicate<List<@Nullable Object>> matches) {
+  /** Only the source could tell whether some row matches. */
+  public static final class UndecidedException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  public RowFilter {
+    columns = List.copyOf(columns);
+  }
+}
