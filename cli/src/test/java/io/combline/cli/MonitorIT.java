@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.combline.sandbox.TestServers;
 import java.io.File;
 import java.net.URI;
@@ -13,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -117,6 +119,23 @@ class MonitorIT {
       assertThat(page)
           .contains(">unhealthy</span>", "badge stale", "badge current", "&lt;b&gt;odd", ">pg</td>")
           .containsPattern("<polyline[^>]* points=\"[\\d.]+,[\\d.]+ [\\d.]+,");
+
+      assertThat(project.status("big").get("last_recopy").isNull()).isTrue();
+      Instant asked = Instant.now();
+      project.run("recopy", "big");
+      JsonNode last = project.status("big").get("last_recopy");
+      assertThat(Instant.parse(last.get("started_at").asText()))
+          .isBetween(asked, Instant.parse(last.get("ended_at").asText()));
+      assertThat(project.run("status"))
+          .containsPattern("big +1 +2\\S+Z +\\d+s +a new copy was asked for");
+      await()
+          .atMost(PATIENCE)
+          .untilAsserted(
+              () ->
+                  assertThat(get(url + "metrics").body())
+                      .containsPattern("combline_table_recopies_total.*table=\"big\"} 1.0")
+                      .containsPattern("combline_table_recopies_total.*odd\"} 0.0"));
+      assertThat(render(url)).containsPattern("Once, at [^<]+: a new copy was asked for");
 
       run.signal("TERM");
       assertThat(run.awaitEnd().expect(0).err() + page).doesNotContain(PASSWORD);

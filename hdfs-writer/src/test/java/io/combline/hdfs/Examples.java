@@ -5,6 +5,7 @@ import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Position;
+import io.combline.core.model.Recopies;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
 import io.combline.core.model.SourceState;
@@ -96,7 +97,8 @@ final class Examples {
             commit % 2 == 0 ? new Staleness("reason " + commit, Staleness.Recopy.ON_REQUEST) : null,
             0,
             1,
-            null);
+            null,
+            commit % 3 == 0 ? null : new Recopies(commit, 2, "cause", 5, 6));
     return new SourceState(
         "id",
         commit,

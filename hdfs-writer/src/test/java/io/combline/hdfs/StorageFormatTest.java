@@ -16,6 +16,7 @@ import io.combline.core.model.KeyRange;
 import io.combline.core.model.Part;
 import io.combline.core.model.Position;
 import io.combline.core.model.PublishedName;
+import io.combline.core.model.Recopies;
 import io.combline.core.model.Retired;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
@@ -100,7 +101,8 @@ class StorageFormatTest {
             1699999999000L,
             2,
             new FormerNames(
-                Set.of(name), Map.of("total", List.of("sum", "total")), Set.of("tax"), false));
+                Set.of(name), Map.of("total", List.of("sum", "total")), Set.of("tax"), false),
+            null);
     TableSchema masked = schema.masked(List.of(schema.column(2).hashed("print", "ab")));
     TableFileSet stored =
         new TableFileSet(
@@ -177,6 +179,7 @@ class StorageFormatTest {
           first
               .withCopy(null)
               .withFormerNames(first.formerNames().afterGap())
+              .withRecopies(new Recopies(3, 2, "a gap", 5, 6))
               .withServed(first.served().withDamage("lost").withOverlapThrough(5));
       for (int i = 0; i < 90; i++) {
         Table table = state.table(1).orElseThrow();

@@ -93,6 +93,7 @@ public class States {
             null,
             0,
             1,
+            null,
             null));
     return id;
   }

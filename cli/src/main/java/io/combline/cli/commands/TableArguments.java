@@ -61,7 +61,8 @@ final class TableArguments {
               Table.State.STALE,
               kept.reason(),
               0,
-              0));
+              0,
+              table.recopies()));
     }
     return List.copyOf(rows.values());
   }

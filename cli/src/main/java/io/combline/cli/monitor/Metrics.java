@@ -1,6 +1,7 @@
 package io.combline.cli.monitor;
 
 import io.combline.cli.output.Times;
+import io.combline.core.model.Recopies;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
@@ -63,6 +64,12 @@ final class Metrics {
           "Time since the view was last known to be complete",
           table,
           Times.age(row.completeThroughMillis()));
+      Recopies recopies = row.recopies();
+      total(
+          "table.recopies",
+          "Times that the table was copied again",
+          table,
+          recopies == null ? 0 : recopies.count());
     }
     status.targets().forEach((name, mark) -> add(tags.and("target", name), mark));
     count("transactions", "Transactions committed", source, SourceMetrics.Count.TRANSACTIONS);
@@ -93,11 +100,19 @@ final class Metrics {
           tags.and("state", state.toString()),
           count);
     }
-    Counter.builder("combline.target.conflicts")
-        .description("Changes that did not find their row as the source had it")
+    total(
+        "target.conflicts",
+        "Changes that did not find their row as the source had it",
+        tags,
+        progress.conflicts());
+  }
+
+  private void total(String name, String help, Tags tags, long value) {
+    Counter.builder("combline." + name)
+        .description(help)
         .tags(tags)
         .register(registry)
-        .increment((double) progress.conflicts());
+        .increment((double) value);
   }
 
   private void seconds(String name, String help, Tags tags, Optional<Duration> time) {

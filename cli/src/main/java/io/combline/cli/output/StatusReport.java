@@ -8,7 +8,6 @@ import io.combline.core.model.SourceState;
 import io.combline.engine.status.Status;
 import io.combline.hive.sql.HiveQl;
 import java.io.PrintWriter;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,11 +48,11 @@ public final class StatusReport {
             .put("table", kept.table().name().table())
             .put("hive_table", status.viewOf(kept).map(HiveQl::qualified).orElse(null))
             .put("reason", kept.reason())
-            .put("dropped_at", droppedAt(kept));
+            .put("dropped_at", Times.toTheSecond(kept.droppedAtMillis()));
       }
       for (Status.Row row : status.tables()) {
-        tables
-            .addObject()
+        ObjectNode table = tables.addObject();
+        table
             .put("source", status.source())
             .put("schema", row.name().schema())
             .put("table", row.name().table())
@@ -62,11 +61,8 @@ public final class StatusReport {
             .put("reason", row.reason())
             .put("unmerged", row.unmerged())
             .put("merge_error", status.mergeErrors().get(row.id()))
-            .put(
-                "complete_through",
-                row.completeThroughMillis() == 0
-                    ? null
-                    : Instant.ofEpochMilli(row.completeThroughMillis()).toString());
+            .put("complete_through", Times.instant(row.completeThroughMillis()).orElse(null));
+        RecopyReport.json(row, table);
       }
     }
     return report;
@@ -115,6 +111,7 @@ public final class StatusReport {
       }
     }
     tables.finish();
+    RecopyReport.print(statuses, out);
     printDropped(statuses, out);
     statuses.forEach(status -> printMergeErrors(status, out));
     TargetReport.print(statuses, out);
@@ -134,15 +131,11 @@ public final class StatusReport {
                 status.source(),
                 kept.table().name().toString(),
                 status.viewOf(kept).map(HiveQl::qualified).orElse("-"),
-                droppedAt(kept),
+                Times.toTheSecond(kept.droppedAtMillis()),
                 kept.reason()));
       }
     }
     dropped.finish();
-  }
-
-  private static String droppedAt(DroppedTable kept) {
-    return Instant.ofEpochSecond(kept.droppedAtMillis() / 1000).toString();
   }
 
   private static void printMergeErrors(Status status, PrintWriter out) {

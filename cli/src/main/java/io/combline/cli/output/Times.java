@@ -2,6 +2,7 @@ package io.combline.cli.output;
 
 import io.combline.engine.status.Status;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /** Computes lags, and formats durations for people to read. */
@@ -33,5 +34,15 @@ public final class Times {
    */
   public static Optional<Duration> lag(Status status) {
     return age(status.completeThroughMillis());
+  }
+
+  /** Formats a time in UTC. The result is empty for zero, which stands for an unknown time. */
+  static Optional<String> instant(long millis) {
+    return millis == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(millis).toString());
+  }
+
+  /** Formats a time in UTC, without the fraction of its second. */
+  static String toTheSecond(long millis) {
+    return Instant.ofEpochSecond(millis / 1000).toString();
   }
 }

@@ -66,6 +66,11 @@ function sourceRow(source, index) {
   ]);
 }
 
+function recopies({recopies: count, last_recopy: last}) {
+  const times = count === 1 ? 'Once,' : `${count} times, last`;
+  return last === null ? '' : `${times} at ${new Date(last.started_at).toLocaleString()}: ${last.cause}`;
+}
+
 function tableRow(table) {
   return element('tr', [
     element('td', table.source),
@@ -74,6 +79,7 @@ function tableRow(table) {
     badge(table.state),
     number(table.unmerged),
     element('td', table.reason),
+    element('td', recopies(table)),
   ]);
 }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     before this time; zero if that is unknown
  * @param lastVersion the highest version number given so far
  * @param formerNames null unless a rule for private columns has applied to it
+ * @param recopies null until it is first copied again
  */
 public record Table(
     long id,
@@ -28,7 +29,8 @@ public record Table(
     @Nullable Staleness staleness,
     long frozenAtMillis,
     int lastVersion,
-    @Nullable FormerNames formerNames) {
+    @Nullable FormerNames formerNames,
+    @Nullable Recopies recopies) {
   /** Whether a table's view follows the source. */
   public enum State {
     COPYING,
@@ -45,7 +47,7 @@ public record Table(
 
   /** Returns a table of which only the name is known. */
   public static Table unknown(long id, TableName name) {
-    return new Table(id, name, null, null, null, null, 0, 0, null);
+    return new Table(id, name, null, null, null, null, 0, 0, null, null);
   }
 
   /** Returns its name for a message. */
@@ -138,25 +140,53 @@ public record Table(
         staleness,
         frozenAtMillis,
         lastVersion,
-        formerNames);
+        formerNames,
+        recopies);
   }
 
   public Table withPublishedName(@Nullable PublishedName changed) {
     return new Table(
-        id, name, changed, served, copy, staleness, frozenAtMillis, lastVersion, formerNames);
+        id,
+        name,
+        changed,
+        served,
+        copy,
+        staleness,
+        frozenAtMillis,
+        lastVersion,
+        formerNames,
+        recopies);
   }
 
   public Table withServed(TableFileSet changed) {
     int last = Math.max(lastVersion, changed.newest().number());
     return new Table(
-        id, name, publishedName, changed, copy, staleness, frozenAtMillis, last, formerNames);
+        id,
+        name,
+        publishedName,
+        changed,
+        copy,
+        staleness,
+        frozenAtMillis,
+        last,
+        formerNames,
+        recopies);
   }
 
   public Table withCopy(@Nullable Copy changed) {
     int last =
         changed == null ? lastVersion : Math.max(lastVersion, changed.fileSet().newest().number());
     return new Table(
-        id, name, publishedName, served, changed, staleness, frozenAtMillis, last, formerNames);
+        id,
+        name,
+        publishedName,
+        served,
+        changed,
+        staleness,
+        frozenAtMillis,
+        last,
+        formerNames,
+        recopies);
   }
 
   /** With a cause, the table is stale until Combline copies it again; with null, it is not. */
@@ -166,21 +196,71 @@ public record Table(
 
   public Table withStaleness(@Nullable Staleness changed) {
     return new Table(
-        id, name, publishedName, served, copy, changed, frozenAtMillis, lastVersion, formerNames);
+        id,
+        name,
+        publishedName,
+        served,
+        copy,
+        changed,
+        frozenAtMillis,
+        lastVersion,
+        formerNames,
+        recopies);
   }
 
   public Table frozenAt(long millis) {
     return new Table(
-        id, name, publishedName, served, copy, staleness, millis, lastVersion, formerNames);
+        id,
+        name,
+        publishedName,
+        served,
+        copy,
+        staleness,
+        millis,
+        lastVersion,
+        formerNames,
+        recopies);
   }
 
   public Table withLastVersion(int changed) {
     return new Table(
-        id, name, publishedName, served, copy, staleness, frozenAtMillis, changed, formerNames);
+        id,
+        name,
+        publishedName,
+        served,
+        copy,
+        staleness,
+        frozenAtMillis,
+        changed,
+        formerNames,
+        recopies);
   }
 
   public Table withFormerNames(@Nullable FormerNames changed) {
     return new Table(
-        id, name, publishedName, served, copy, staleness, frozenAtMillis, lastVersion, changed);
+        id,
+        name,
+        publishedName,
+        served,
+        copy,
+        staleness,
+        frozenAtMillis,
+        lastVersion,
+        changed,
+        recopies);
+  }
+
+  public Table withRecopies(Recopies changed) {
+    return new Table(
+        id,
+        name,
+        publishedName,
+        served,
+        copy,
+        staleness,
+        frozenAtMillis,
+        lastVersion,
+        formerNames,
+        changed);
   }
 }

@@ -381,7 +381,9 @@ public final class CopyCoordinator {
     // copy, so that the log's changes can never be applied to its last snapshot.
     boolean becomesLogged = table.current() && schema.unlogged().isEmpty();
     pending.put(
-        (becomesLogged ? table.withReason("it can follow the log from now on") : table)
+        rules
+            .withStartRecorded(
+                becomesLogged ? table.withReason("it can follow the log from now on") : table)
             .withCopy(new Copy(fileSet, lowWatermark, List.of(KeyRange.ALL), null, exact, null)));
     // Only an unlogged table's snapshot may be older than the log's position, after a late start.
     boolean passed = capture.reached(lowWatermark) && schema.unlogged().isPresent();
@@ -417,7 +419,7 @@ public final class CopyCoordinator {
       pending.put(table.withCopy(copy.withHighWatermark(highWatermark)));
     }
     if (capture.reached(highWatermark)) {
-      edits.serveCopy(table, copy, rules.completeThroughMillis(table));
+      edits.serveCopy(rules.withEndRecorded(table), copy, rules.completeThroughMillis(table));
       rules.served(table, copy.reason() == null);
     }
   }

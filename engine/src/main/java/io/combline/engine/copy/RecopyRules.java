@@ -1,5 +1,7 @@
 package io.combline.engine.copy;
 
+import io.combline.core.model.Recopies;
+import io.combline.core.model.Staleness;
 import io.combline.core.model.Table;
 import io.combline.core.util.Backoff;
 import io.combline.core.util.Clock;
@@ -12,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Decides when a table that needs a copy gets one, so that the source sees no surprising load. */
 final class RecopyRules {
@@ -19,14 +22,14 @@ final class RecopyRules {
       Backoff.Rule.doubling(Duration.ofSeconds(2), Duration.ofMinutes(5));
   private static final Duration SNAPSHOT_PAUSE = Duration.ofSeconds(10);
 
-  /** A table whose last copy began this long ago gets the shortest pause again. */
+  /** A copy that begins this long after the last one is followed by the shortest pause again. */
   private static final Duration QUIET = Duration.ofMinutes(10);
 
   /** After this many copies in a row that did not end current, a table is read in one snapshot. */
   private static final int CHUNKED_TRIES = 2;
 
-  private static final class RecentCopies {
-    private int count;
+  /** What only this process knows of the copies of one table. */
+  private static final class Tries {
     private int unserved;
     private long startedAt;
     private long completeThroughMillis;
@@ -38,7 +41,7 @@ final class RecopyRules {
 
   private final Policy.Copying policy;
   private final Clock clock;
-  private final Map<Long, RecentCopies> byTable = new HashMap<>();
+  private final Map<Long, Tries> byTable = new HashMap<>();
   private final Set<Long> requested = new HashSet<>();
   private final Set<Long> confirmed = new HashSet<>();
 
@@ -81,29 +84,62 @@ final class RecopyRules {
             .isEmpty();
   }
 
-  /** Whether a table has waited long enough. The pause doubles with each recent copy. */
+  /**
+   * Whether a table has waited long enough. Even a table that was last copied long ago waits a
+   * moment, so that one copy covers all the statements of a migration. That wait doubles with each
+   * try that fails.
+   */
   boolean backoffElapsed(Table table, long now) {
-    RecentCopies recentCopies = recentCopies(table);
-    if (!recentCopies.waiting) {
-      recentCopies.waiting = true;
-      recentCopies.waitingSince = now;
-      if (recentCopies.count > 0 && now - recentCopies.startedAt > QUIET.toNanos()) {
-        recentCopies.count = 0;
-      }
+    Tries tries = tries(table);
+    if (!tries.waiting) {
+      tries.waiting = true;
+      tries.waitingSince = now;
     }
-    long pause = PAUSES.pauseAfter(recentCopies.count + 1).toNanos();
     if (table.current()) {
       // A current table that needs a copy is kept by snapshots, which may keep the source busy for
       // about a tenth of the time.
-      return !recentCopies.started
-          || now - recentCopies.startedAt
-              >= Math.max(SNAPSHOT_PAUSE.toNanos(), 10 * recentCopies.tookNanos);
+      return !tries.started
+          || now - tries.startedAt >= Math.max(SNAPSHOT_PAUSE.toNanos(), 10 * tries.tookNanos);
     }
-    return table.reason() == null || now - recentCopies.waitingSince >= pause;
+    Duration waited = Duration.ofNanos(now - tries.waitingSince);
+    return table.reason() == null
+        || (waited.compareTo(PAUSES.pauseAfter(tries.unserved + 1)) >= 0
+            && isLongAfter(table.recopies(), waited));
+  }
+
+  /** Whether the pause after a table's last copy is over. It doubles with each copy in a row. */
+  private boolean isLongAfter(@Nullable Recopies recopies, Duration waited) {
+    if (recopies == null) {
+      return true;
+    }
+    // The stored time may come from a clock that was ahead, so the table's own wait counts too.
+    long since = Math.max(clock.millis() - recopies.lastMillis(), waited.toMillis());
+    return since >= PAUSES.pauseAfter(recopies.inARow() + 1).toMillis();
+  }
+
+  /** Returns a table with a record of the copy that now begins, if it is copied again. */
+  Table withStartRecorded(Table table) {
+    Staleness staleness = table.staleness();
+    if (staleness == null || table.lastVersion() == 0) {
+      return table;
+    }
+    long now = clock.millis();
+    Recopies last = table.recopies();
+    long count = last == null ? 0 : last.count();
+    int inARow = last == null || now - last.lastMillis() > QUIET.toMillis() ? 0 : last.inARow();
+    return table.withRecopies(new Recopies(count + 1, inARow + 1, staleness.cause(), now, 0));
+  }
+
+  /** Returns a table with a record of the end of its copy, if it was copied again. */
+  Table withEndRecorded(Table table) {
+    Recopies last = table.recopies();
+    return last == null || last.endedMillis() != 0
+        ? table
+        : table.withRecopies(last.endedAt(clock.millis()));
   }
 
   boolean needsSnapshot(Table table) {
-    return recentCopies(table).unserved >= CHUNKED_TRIES;
+    return tries(table).unserved >= CHUNKED_TRIES;
   }
 
   /**
@@ -111,26 +147,24 @@ final class RecopyRules {
    * owner began that copy.
    */
   long completeThroughMillis(Table table) {
-    return recentCopies(table).completeThroughMillis;
+    return tries(table).completeThroughMillis;
   }
 
   void started(Table table, long now, long completeThroughMillis) {
-    RecentCopies recentCopies = recentCopies(table);
-    recentCopies.started = true;
-    recentCopies.completeThroughMillis = completeThroughMillis;
-    recentCopies.count++;
-    recentCopies.unserved++;
-    recentCopies.startedAt = now;
-    recentCopies.waiting = false;
+    Tries tries = tries(table);
+    tries.started = true;
+    tries.completeThroughMillis = completeThroughMillis;
+    tries.unserved++;
+    tries.startedAt = now;
+    tries.waiting = false;
   }
 
   void served(Table table, boolean current) {
     requested.remove(table.id());
     confirmed.remove(table.id());
-    recentCopies(table).tookNanos =
-        recentCopies(table).started ? clock.nanos() - recentCopies(table).startedAt : 0;
+    tries(table).tookNanos = tries(table).started ? clock.nanos() - tries(table).startedAt : 0;
     if (current) {
-      recentCopies(table).unserved = 0;
+      tries(table).unserved = 0;
     }
   }
 
@@ -138,7 +172,7 @@ final class RecopyRules {
     byTable.keySet().retainAll(tableIds);
   }
 
-  private RecentCopies recentCopies(Table table) {
-    return byTable.computeIfAbsent(table.id(), id -> new RecentCopies());
+  private Tries tries(Table table) {
+    return byTable.computeIfAbsent(table.id(), id -> new Tries());
   }
 }

@@ -6,6 +6,7 @@ import io.combline.core.model.PauseReason;
 import io.combline.core.model.Position;
 import io.combline.core.model.PublishedMark;
 import io.combline.core.model.PublishedName;
+import io.combline.core.model.Recopies;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
@@ -54,6 +55,7 @@ public record Status(
    *
    * @param view the name of its live view; null without Hive
    * @param completeThroughMillis its view has every transaction before it; zero if unknown
+   * @param recopies null if it was never copied again
    */
   public record Row(
       long id,
@@ -62,7 +64,8 @@ public record Status(
       Table.State state,
       @Nullable String reason,
       long unmerged,
-      long completeThroughMillis) {
+      long completeThroughMillis,
+      @Nullable Recopies recopies) {
     /** Whether the table has stopped following the log, other than by being a snapshot. */
     public boolean stale() {
       return reason != null && state != Table.State.SNAPSHOT;
@@ -160,7 +163,14 @@ public record Status(
           cause == null
               ? row
               : new Row(
-                  row.id(), row.name(), row.view(), Table.State.STALE, cause, row.unmerged(), 0));
+                  row.id(),
+                  row.name(),
+                  row.view(),
+                  Table.State.STALE,
+                  cause,
+                  row.unmerged(),
+                  0,
+                  row.recopies()));
     }
     return new Status(
         source,
@@ -251,6 +261,7 @@ public record Status(
         awaitsPublish ? Table.State.COPYING : table.state(),
         awaitsPublish ? null : table.explanation().orElse(null),
         table.fileSets().stream().mapToLong(TableFileSet::unmergedLines).sum(),
-        shown.map(old -> old.completeThroughMillis(millis)).orElse(0L));
+        shown.map(old -> old.completeThroughMillis(millis)).orElse(0L),
+        table.recopies());
   }
 }

@@ -11,6 +11,7 @@ import io.combline.core.model.Copy;
 import io.combline.core.model.FormerNames;
 import io.combline.core.model.KeyRange;
 import io.combline.core.model.Position;
+import io.combline.core.model.Recopies;
 import io.combline.core.model.Staleness;
 import io.combline.core.model.Table;
 import java.util.Set;
@@ -48,6 +49,7 @@ final class TableParser {
     }
     json.put("frozenAtMillis", table.frozenAtMillis()).put("lastVersion", table.lastVersion());
     putIfPresent(json, "lineage", table.formerNames(), TableParser::write);
+    putIfPresent(json, "recopies", table.recopies(), TableParser::write);
     return json;
   }
 
@@ -80,6 +82,15 @@ final class TableParser {
         .set("dropped", texts(new TreeSet<>(formerNames.dropped())));
   }
 
+  private static ObjectNode write(Recopies recopies) {
+    return object()
+        .put("count", recopies.count())
+        .put("inARow", recopies.inARow())
+        .put("cause", recopies.cause())
+        .put("startedMillis", recopies.startedMillis())
+        .put("endedMillis", recopies.endedMillis());
+  }
+
   static Table table(Members json) {
     return new Table(
         json.number("id"),
@@ -90,7 +101,17 @@ final class TableParser {
         json.orNull("reason", reason -> staleness(reason.text(), json)),
         json.number("frozenAtMillis"),
         json.integer("lastVersion"),
-        json.orNull("lineage", TableParser::formerNames));
+        json.orNull("lineage", TableParser::formerNames),
+        json.orNull("recopies", TableParser::recopies));
+  }
+
+  private static Recopies recopies(Members json) {
+    return new Recopies(
+        json.number("count"),
+        json.integer("inARow"),
+        json.text("cause"),
+        json.number("startedMillis"),
+        json.number("endedMillis"));
   }
 
   private static Staleness staleness(String reason, Members table) {
