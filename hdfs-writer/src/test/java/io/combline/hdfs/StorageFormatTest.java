@@ -67,7 +67,13 @@ class StorageFormatTest {
             List.of(2),
             List.of(new UniqueKey("PRIMARY", true, List.of(2))),
             List.of(
-                new ForeignKey("fk", new TableName("shop", "carts"), List.of("id"), true, false)),
+                new ForeignKey(
+                    "fk",
+                    List.of(),
+                    new TableName("shop", "carts"),
+                    List.of("id"),
+                    ForeignKey.Action.UNKNOWN,
+                    ForeignKey.Action.NONE)),
             3,
             false,
             Map.of("engine", "InnoDB"));

@@ -1,5 +1,6 @@
 package io.combline.core.model;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,12 @@ public record Column(
     String comment,
     @Nullable String fill,
     Map<String, String> attributes) {
+  /**
+   * Starts the name of an attribute that has no bearing on how rows are read or stored. A source
+   * may learn such a detail late, and a copy in progress goes on when it does.
+   */
+  public static final String DETAIL = "detail.";
+
   private static final String HASH_KEY = "hashKey";
 
   public Column {
@@ -62,6 +69,13 @@ public record Column(
         comment,
         fill,
         hashKey().map(print -> Map.of(HASH_KEY, print)).orElse(Map.of()));
+  }
+
+  /** Returns this column without the attributes that start with {@link #DETAIL}. */
+  Column withoutDetails() {
+    Map<String, String> kept = new HashMap<>(attributes);
+    kept.keySet().removeIf(attribute -> attribute.startsWith(DETAIL));
+    return new Column(id, name, sourceType, type, nullable, comment, fill, kept);
   }
 
   /** Returns the value that the column has in rows from before it was added, or null for NULL. */

@@ -110,6 +110,14 @@ public record TableSchema(
     return columns.stream().filter(column -> column.type().mayNeedRaw()).toList();
   }
 
+  /** Whether both have the same columns, apart from their {@link Column#DETAIL}s. */
+  public boolean hasColumnsOf(TableSchema other) {
+    return columns.stream()
+        .map(Column::withoutDetails)
+        .toList()
+        .equals(other.columns.stream().map(Column::withoutDetails).toList());
+  }
+
   /** Whether files written for one schema are also files of the other. */
   public boolean storedLike(TableSchema other) {
     return storedColumns().equals(other.storedColumns());

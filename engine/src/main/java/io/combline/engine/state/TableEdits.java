@@ -184,7 +184,7 @@ public final class TableEdits {
       TableSchema frozen = table.served() == null ? schema : table.requireServed().schema();
       PublishedName publishedName = publishedName(table, schema.name(), schema.shadow(), frozen);
       pending.put(table.withCopy(null).withPublishedName(publishedName).withName(schema.name()));
-    } else if (copy != null && copy.fileSet().schema().columns().equals(schema.columns())) {
+    } else if (copy != null && copy.fileSet().schema().hasColumnsOf(schema)) {
       SchemaVersion same = new SchemaVersion(copy.fileSet().newest().number(), schema);
       pending.put(table.withFileSet(copy.fileSet().withVersions(List.of(same))));
     } else {

@@ -98,7 +98,15 @@ class CascadesTest {
     OfflineLog log = new OfflineLog("MySQL", "shop.top", "shop.middle");
     log.catalog.put(
         MIDDLE,
-        Optional.of(List.of(new ForeignKey("middle_ibfk_1", TOP, List.of("id"), true, false))));
+        Optional.of(
+            List.of(
+                new ForeignKey(
+                    "middle_ibfk_1",
+                    List.of(),
+                    TOP,
+                    List.of("id"),
+                    ForeignKey.Action.CASCADE,
+                    ForeignKey.Action.NONE))));
     log.run(CHILD.formatted("leaf", "middle", "ON DELETE CASCADE"));
     return log;
   }

@@ -16,6 +16,7 @@ import io.combline.core.model.PublishedName;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.UniqueKey;
+import java.util.List;
 
 /** The stored form of a table's names and schema. */
 final class SchemaParser {
@@ -71,10 +72,10 @@ final class SchemaParser {
 
   private static ObjectNode write(ForeignKey key) {
     ObjectNode json = object().put("name", key.name());
+    json.set("columns", array(key.columns(), IntNode::valueOf));
     json.set("parent", write(key.parent()));
     json.set("parentColumns", texts(key.parentColumns()));
-    return json.put("changesOnDelete", key.changesOnDelete())
-        .put("changesOnUpdate", key.changesOnUpdate());
+    return json.put("onDelete", key.onDelete().name()).put("onUpdate", key.onUpdate().name());
   }
 
   static TableName name(Members json) {
@@ -125,9 +126,18 @@ final class SchemaParser {
   private static ForeignKey foreignKey(Members json) {
     return new ForeignKey(
         json.text("name"),
+        json.has("columns") ? json.list("columns", Members::integer) : List.of(),
         name(json.get("parent")),
         json.get("parentColumns").texts(),
-        json.flag("changesOnDelete"),
-        json.flag("changesOnUpdate"));
+        action(json, "onDelete", "changesOnDelete"),
+        action(json, "onUpdate", "changesOnUpdate"));
+  }
+
+  /** Format 1 says only whether a key changes rows. */
+  private static ForeignKey.Action action(Members json, String member, String flagOfFormatOne) {
+    if (json.has(member)) {
+      return ForeignKey.Action.valueOf(json.text(member));
+    }
+    return json.flag(flagOfFormatOne) ? ForeignKey.Action.UNKNOWN : ForeignKey.Action.NONE;
   }
 }

@@ -113,16 +113,22 @@ final class Alteration {
   TableDraft apply() {
     List<AlterSpecificationContext> clauses =
         syntax.statement(AlterTableContext.class).alterSpecification();
-    definitions.options(
+    List<TableOptionContext> options =
         clauses.stream()
             .flatMap(clause -> clause.getRuleContexts(TableOptionContext.class).stream())
-            .toList());
+            .toList();
+    boolean charsetNamed = definitions.options(options);
     Optional<String> convertTo = Optional.empty();
     for (AlterSpecificationContext clause : clauses) {
       if (clause instanceof AlterByConvertCharactersetContext
           || clause instanceof AlterByDefaultCharsetContext) {
         Optional<String> charset = ParsedType.charset(syntax.tokens(clause));
-        charset.ifPresent(draft::charset);
+        definitions.defaultCharset(syntax.tokens(clause));
+        if (charsetNamed) {
+          // How the server combines several such clauses depends on its version.
+          draft.charset(draft.traits().charset(), "");
+        }
+        charsetNamed = true;
         convertTo = clause instanceof AlterByConvertCharactersetContext ? charset : convertTo;
       }
     }
@@ -351,6 +357,10 @@ final class Alteration {
               "text", type.largeObjectBytes() / oldWidth * CharacterSets.width(charset));
     }
     draft.markRedefined(column.id());
-    return traits.withCharset(charset).applyTo(column, type.toString());
+    // A column that the same statement defines may keep a collation of its own.
+    boolean follows = before.has(column.id()) && !claimed.contains(column.id());
+    return traits
+        .withCharset(charset, follows ? draft.traits().collation() : "")
+        .applyTo(column, type.toString());
   }
 }

@@ -7,6 +7,8 @@ import io.combline.core.model.UniqueKey;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.Constants;
+import io.combline.extractor.mysql.schema.ForeignKeys;
+import io.combline.extractor.mysql.schema.GeneratedColumns;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableSelection;
@@ -38,9 +40,13 @@ import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.TableOptionWithSys
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.UidContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.UniqueKeyColumnConstraintContext;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.antlr.v4.runtime.ParserRuleContext;
 
 /** Reads the columns, keys and options that CREATE TABLE and ALTER TABLE have in common. */
@@ -50,12 +56,17 @@ final class Definitions {
   /** A unique key whose columns are known only by name, since they may not have ids yet. */
   private record NamedKey(String name, List<String> columns) {}
 
+  private record Reference(ForeignKey key, List<String> columns) {}
+
   private final DdlSyntax syntax;
   private final ParserSettings settings;
   private final TableSelection selection;
   private final TableName table;
   private final TableDraft draft;
   private final List<NamedKey> keys = new ArrayList<>();
+  private final List<Reference> references = new ArrayList<>();
+  private final Map<Integer, String> expressions = new HashMap<>();
+  private final List<Column> oldColumns;
   private boolean namesInDoubt;
 
   Definitions(
@@ -69,6 +80,7 @@ final class Definitions {
     this.selection = selection;
     this.table = table;
     this.draft = draft;
+    this.oldColumns = List.copyOf(draft.columns());
     if (settings.changesMeanings()) {
       throw new UnsupportedDdlException(
           "it was defined or changed under an SQL mode that gives types other meanings");
@@ -78,8 +90,10 @@ final class Definitions {
   /**
    * Reads the table's options. This must come before the columns, which inherit the table's
    * character set.
+   *
+   * @return whether they name a character set or collation
    */
-  void options(List<TableOptionContext> options) {
+  boolean options(List<TableOptionContext> options) {
     List<Token> charsetWords = new ArrayList<>();
     for (TableOptionContext option : options) {
       if (option instanceof TableOptionEngineContext) {
@@ -95,7 +109,14 @@ final class Definitions {
         throw UnsupportedDdlException.notUnderstood();
       }
     }
-    ParsedType.charset(charsetWords).ifPresent(draft::charset);
+    defaultCharset(charsetWords);
+    return !charsetWords.isEmpty();
+  }
+
+  /** Reads the words that may give the table a default character set or collation. */
+  void defaultCharset(List<Token> words) {
+    String charset = ParsedType.charset(words).orElse(draft.traits().charset());
+    draft.charset(charset, CollationClause.of(words, charset).orElse(draft.traits().collation()));
   }
 
   /**
@@ -168,7 +189,15 @@ final class Definitions {
     }
     namesInDoubt |= has(definition, ReferenceColumnConstraintContext.class);
     last(definition, ReferenceColumnConstraintContext.class)
-        .ifPresent(part -> reference("", part.referenceDefinition()));
+        .ifPresent(part -> reference("", List.of(name), part.referenceDefinition()));
+    last(definition, GeneratedColumnConstraintContext.class)
+        .ifPresent(
+            part ->
+                expressions.put(
+                    id,
+                    syntax.tokens(part).stream()
+                        .map(Token::text)
+                        .collect(Collectors.joining(" "))));
     if (generated && definition.getText().matches(".*ASROW(START|END).*")) {
       throw UnsupportedDdlException.notUnderstood();
     }
@@ -182,8 +211,13 @@ final class Definitions {
         null,
         new ColumnTraits(
                 declared.charset(),
+                declared.charset().isEmpty()
+                    ? ""
+                    : CollationClause.of(typeWords, declared.charset())
+                        .orElse(draft.traits().collation()),
                 generated || autoIncrement ? Optional.empty() : defaultValue,
                 generated,
+                Optional.empty(),
                 autoIncrement)
             .attributes());
   }
@@ -211,7 +245,11 @@ final class Definitions {
                   .takeWhile(token -> !token.is("FOREIGN"))
                   .anyMatch(token -> !token.is("ADD", "CONSTRAINT"));
       namesInDoubt |= !names.isEmpty();
-      reference(named && !names.isEmpty() ? names.get(0) : "", reference.get());
+      reference(
+          named && !names.isEmpty() ? names.get(0) : "",
+          firstWords(
+              DdlSyntax.child(node, IndexColumnNamesContext.class).orElseThrow().indexColumnName()),
+          reference.get());
       return;
     }
     List<IndexColumnNameContext> parts =
@@ -240,28 +278,50 @@ final class Definitions {
     return parts.stream().map(part -> syntax.tokens(part).get(0).text()).toList();
   }
 
-  private void reference(String name, ReferenceDefinitionContext reference) {
+  private void reference(String name, List<String> columns, ReferenceDefinitionContext reference) {
     List<Token> parent = syntax.tokens(reference.tableName());
     if (reference.indexColumnNames() == null) {
       throw UnsupportedDdlException.notUnderstood();
     }
     String actions =
         reference.referenceAction() == null ? "" : reference.referenceAction().getText();
-    draft
-        .foreignKeys()
-        .add(
+    references.add(
+        new Reference(
             new ForeignKey(
                 name,
+                List.of(),
                 selection.name(
                     parent.size() > 2 ? parent.get(0).text() : table.schema(),
                     parent.get(parent.size() - 1).text()),
                 firstWords(reference.indexColumnNames().indexColumnName()),
-                actions.matches(".*ONDELETE(CASCADE|SET).*"),
-                actions.matches(".*ONUPDATE(CASCADE|SET).*")));
+                ForeignKeys.action(actions, "DELETE"),
+                ForeignKeys.action(actions, "UPDATE")),
+            columns));
   }
 
   /** Adds the keys that were read. It must be called after the draft has all its columns. */
   void finish() {
+    List<Column> traced = GeneratedColumns.traced(draft.columns(), expressions, oldColumns);
+    Collections.copy(draft.columns(), traced);
+    for (Reference reference : references) {
+      ForeignKey key = reference.key();
+      List<Integer> ids =
+          reference.columns().stream()
+              .map(
+                  name ->
+                      draft.column(name).orElseThrow(UnsupportedDdlException::notUnderstood).id())
+              .toList();
+      draft
+          .foreignKeys()
+          .add(
+              new ForeignKey(
+                  key.name(),
+                  ids,
+                  key.parent(),
+                  key.parentColumns(),
+                  key.onDelete(),
+                  key.onUpdate()));
+    }
     for (NamedKey key : keys) {
       List<Column> columns =
           key.columns().stream()
@@ -285,14 +345,7 @@ final class Definitions {
     List<ForeignKey> unnamed = draft.foreignKeys();
     for (int i = 0; i < unnamed.size() && !namesInDoubt; i++) {
       ForeignKey key = unnamed.get(i);
-      unnamed.set(
-          i,
-          new ForeignKey(
-              table.table() + "_ibfk_" + (i + 1),
-              key.parent(),
-              key.parentColumns(),
-              key.changesOnDelete(),
-              key.changesOnUpdate()));
+      unnamed.set(i, key.withName(table.table() + "_ibfk_" + (i + 1)));
     }
   }
 

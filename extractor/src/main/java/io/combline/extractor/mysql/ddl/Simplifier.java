@@ -2,6 +2,7 @@ package io.combline.extractor.mysql.ddl;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * Removes the parts of a definition that change no stored value and that the grammar may not
@@ -10,7 +11,7 @@ import java.util.List;
 final class Simplifier {
   private static final Token OPEN = new Token(Token.Kind.SIGN, "(");
   private static final Token CLOSE = new Token(Token.Kind.SIGN, ")");
-  private static final Token ANY_EXPRESSION = new Token(Token.Kind.NUMBER, "0");
+
   private static final Token HARMLESS_CLAUSE = new Token(Token.Kind.WORD, "FORCE");
 
   private final List<Token> in;
@@ -97,12 +98,23 @@ final class Simplifier {
     return ahead(set).is("SET") && ahead(set + 1).is("VISIBLE", "INVISIBLE") ? set + 2 : 0;
   }
 
+  /**
+   * Puts one token in an expression's place. The grammar sees a number. For a generated column, its
+   * text is the expression's words and names.
+   */
   private void skipExpression() {
+    int start = at;
+    boolean generates = ahead(-1).is("AS");
     int depth = 0;
     do {
       depth += ahead(0).is("(") ? 1 : ahead(0).is(")") ? -1 : 0;
       at++;
     } while (depth > 0 && at < in.size());
-    out.addAll(List.of(OPEN, ANY_EXPRESSION, CLOSE));
+    String words =
+        in.subList(start, at).stream()
+            .filter(Token::isName)
+            .map(Token::text)
+            .collect(Collectors.joining(" "));
+    out.addAll(List.of(OPEN, new Token(Token.Kind.NUMBER, generates ? words : "0"), CLOSE));
   }
 }

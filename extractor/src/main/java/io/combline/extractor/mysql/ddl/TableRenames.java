@@ -71,15 +71,7 @@ final class TableRenames {
         }
       }
       dml.renamed(step.from(), step.to());
-      editReferences(
-          step.from(),
-          key ->
-              new ForeignKey(
-                  key.name(),
-                  step.to(),
-                  key.parentColumns(),
-                  key.changesOnDelete(),
-                  key.changesOnUpdate()));
+      editReferences(step.from(), key -> key.withParent(step.to(), key.parentColumns()));
     }
   }
 
@@ -101,12 +93,9 @@ final class TableRenames {
     editReferences(
         parent,
         key ->
-            new ForeignKey(
-                key.name(),
+            key.withParent(
                 parent,
-                key.parentColumns().stream().map(name -> names.getOrDefault(name, name)).toList(),
-                key.changesOnDelete(),
-                key.changesOnUpdate()));
+                key.parentColumns().stream().map(name -> names.getOrDefault(name, name)).toList()));
   }
 
   /** Changes each followed table's foreign keys to a parent. */

@@ -48,6 +48,7 @@ public final class FollowedTables {
    */
   private final Map<TableName, String> misjudged = new HashMap<>();
 
+  private final Set<TableName> reliedOn = new HashSet<>();
   private @Nullable ChangeSink sink;
   private boolean usedSink;
   private long generation;
@@ -224,6 +225,14 @@ public final class FollowedTables {
       unfollow(table);
       sink().lost(table, reason);
     }
+  }
+
+  /**
+   * Notes that a cascade relies on what {@link #schema} says of a table's foreign keys, collations
+   * and generated columns.
+   */
+  public void cascadedInto(TableName table) {
+    reliedOn.add(table);
   }
 
   public void lostAll(String reason) {

@@ -15,6 +15,11 @@ public final class CharacterSets {
     return charset.equals("utf8") ? "utf8mb3" : charset;
   }
 
+  /** Returns the usual spelling of a collation. */
+  public static String collation(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceFirst("^utf8_", "utf8mb3_");
+  }
+
   public static boolean isUtf8(String charset) {
     return charset.startsWith("utf8");
   }

@@ -1,19 +1,34 @@
 package io.combline.extractor.mysql.schema;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.common.Columns;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The facts about a MySQL column that are stored in its attributes.
  *
  * @param charset is empty unless the type has a character set
+ * @param collation is the server's name for it, or is empty if there is none or it is not certain
+ * @param computedFrom the ids of the columns that a generated column's expression may use. It is
+ *     absent if they are not known, and for other columns
  * @param defaultValue the value that an INSERT stores if it leaves the column out, where that is
  *     known
  */
 public record ColumnTraits(
-    String charset, Optional<Constant> defaultValue, boolean generated, boolean autoIncrement) {
+    String charset,
+    String collation,
+    Optional<Constant> defaultValue,
+    boolean generated,
+    Optional<List<Integer>> computedFrom,
+    boolean autoIncrement) {
+  private static final String COLLATION = Column.DETAIL + "collation";
+  private static final String COMPUTED_FROM = Column.DETAIL + "computedFrom";
   private static final String CHARSET = "charset";
   private static final String DEFAULT = "default";
   private static final String DEFAULT_NULL = "defaultNull";
@@ -24,19 +39,61 @@ public record ColumnTraits(
     Map<String, String> attributes = column.attributes();
     return new ColumnTraits(
         attributes.getOrDefault(CHARSET, ""),
+        attributes.getOrDefault(COLLATION, ""),
         attributes.containsKey(DEFAULT_NULL)
             ? Optional.of(Constant.NULL)
             : Optional.ofNullable(attributes.get(DEFAULT)).map(Constant::new),
         attributes.containsKey(GENERATED),
+        Optional.ofNullable(attributes.get(COMPUTED_FROM)).map(ColumnTraits::ids),
         attributes.containsKey(AUTO_INCREMENT));
   }
 
-  public ColumnTraits withDefaultValue(Optional<Constant> changed) {
-    return new ColumnTraits(charset, changed, generated, autoIncrement);
+  private static List<Integer> ids(String text) {
+    return text.isEmpty()
+        ? List.of()
+        : Stream.of(text.split(",", -1)).map(Integer::valueOf).toList();
   }
 
-  public ColumnTraits withCharset(String changed) {
-    return new ColumnTraits(changed, defaultValue, generated, autoIncrement);
+  /**
+   * Returns whether a generated column of the table may change when one of these columns does. It
+   * is true if that is not known.
+   */
+  public static boolean feedsGeneratedColumn(TableSchema table, List<Integer> columnIds) {
+    // An id that the table lacks was of a column that was dropped and added again under its name.
+    return table.columns().stream()
+        .map(ColumnTraits::of)
+        .filter(ColumnTraits::generated)
+        .anyMatch(
+            traits ->
+                traits
+                    .computedFrom()
+                    .map(
+                        used ->
+                            used.stream().anyMatch(id -> columnIds.contains(id) || !table.has(id)))
+                    .orElse(true));
+  }
+
+  public ColumnTraits withDefaultValue(Optional<Constant> changed) {
+    return new ColumnTraits(charset, collation, changed, generated, computedFrom, autoIncrement);
+  }
+
+  public ColumnTraits withCharset(String newCharset, String newCollation) {
+    return new ColumnTraits(
+        newCharset, newCollation, defaultValue, generated, computedFrom, autoIncrement);
+  }
+
+  /** Returns a copy of a generated column that is known to use no columns but these. */
+  public static Column computedFrom(Column old, List<Integer> ids) {
+    return Columns.plus(old, COMPUTED_FROM, text(ids));
+  }
+
+  /** Returns a copy of a column whose collation has become known. */
+  public static Column collated(Column old, String collation) {
+    return Columns.plus(old, COLLATION, collation);
+  }
+
+  private static String text(List<Integer> ids) {
+    return ids.stream().map(String::valueOf).collect(Collectors.joining(","));
   }
 
   public Map<String, String> attributes() {
@@ -44,6 +101,10 @@ public record ColumnTraits(
     if (!charset.isEmpty()) {
       attributes.put(CHARSET, charset);
     }
+    if (!collation.isEmpty()) {
+      attributes.put(COLLATION, collation);
+    }
+    computedFrom.ifPresent(ids -> attributes.put(COMPUTED_FROM, text(ids)));
     if (defaultValue.isPresent()) {
       String text = defaultValue.get().text();
       attributes.put(text == null ? DEFAULT_NULL : DEFAULT, text == null ? "" : text);

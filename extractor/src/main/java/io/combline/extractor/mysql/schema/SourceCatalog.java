@@ -13,6 +13,7 @@ import java.math.BigInteger;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +33,7 @@ public final class SourceCatalog {
   private static final String NAME = "`(?:[^`]|``)++`";
   private static final Pattern FOREIGN_KEY =
       Pattern.compile(
-          "\n  CONSTRAINT (%1$s) FOREIGN KEY \\(%2$s\\) REFERENCES (%1$s(?:\\.%1$s)?) ?\\((%2$s)\\)(.*)"
+          "\n  CONSTRAINT (%1$s) FOREIGN KEY \\((%2$s)\\) REFERENCES (%1$s(?:\\.%1$s)?) ?\\((%2$s)\\)(.*)"
               .formatted(NAME, NAME + "(?:, ?" + NAME + ")*"));
   private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
 
@@ -119,6 +120,7 @@ public final class SourceCatalog {
         new TableTraits(
             table.text(0).toLowerCase(Locale.ROOT),
             CharacterSets.of(table.text(1)),
+            CharacterSets.collation(table.text(1)),
             !table.text(3).equals("BASE TABLE"),
             false);
     List<Column> columns = columns(name);
@@ -130,7 +132,7 @@ public final class SourceCatalog {
             columns,
             logsAKey(name, uniqueKeys) ? KeyChooser.choose(columns, uniqueKeys) : List.of(),
             uniqueKeys,
-            foreignKeys(name, definition.get()),
+            foreignKeys(name, definition.get(), columns),
             columns.size(),
             false,
             traits.attributes()));
@@ -165,23 +167,34 @@ public final class SourceCatalog {
 
   /**
    * Parses the foreign keys out of a CREATE statement, since MariaDB hides its catalog of them from
-   * a user who may only SELECT.
+   * a user who may only SELECT. The keys lack the ids of their columns.
    */
   public List<ForeignKey> foreignKeys(TableName table, String definition) {
+    return foreignKeys(table, definition, List.of());
+  }
+
+  private List<ForeignKey> foreignKeys(TableName table, String definition, List<Column> columns) {
     return FOREIGN_KEY
         .matcher(definition)
         .results()
         .map(
             key -> {
-              List<String> parent = unquoted(key.group(2));
+              List<String> parent = unquoted(key.group(3));
               return new ForeignKey(
                   unquoted(key.group(1)).get(0),
+                  unquoted(key.group(2)).stream()
+                      .flatMap(
+                          name ->
+                              columns.stream()
+                                  .filter(column -> column.name().equalsIgnoreCase(name)))
+                      .map(Column::id)
+                      .toList(),
                   selection.name(
                       parent.size() == 1 ? table.schema() : parent.get(0),
                       parent.get(parent.size() - 1)),
-                  unquoted(key.group(3)),
-                  key.group(4).matches(".*ON DELETE (CASCADE|SET).*"),
-                  key.group(4).matches(".*ON UPDATE (CASCADE|SET).*"));
+                  unquoted(key.group(4)),
+                  ForeignKeys.action(key.group(5), "DELETE"),
+                  ForeignKeys.action(key.group(5), "UPDATE"));
             })
         .toList();
   }
@@ -196,8 +209,9 @@ public final class SourceCatalog {
 
   public List<Column> columns(TableName name) throws SQLException {
     List<Column> columns = new ArrayList<>();
+    Map<Integer, String> expressions = new HashMap<>();
     String fields =
-        "COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_COMMENT, CHARACTER_SET_NAME, EXTRA, COLUMN_DEFAULT";
+        "COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_COMMENT, CHARACTER_SET_NAME, EXTRA, COLUMN_DEFAULT, COLLATION_NAME, GENERATION_EXPRESSION";
     for (Row row : about(name, fields, "COLUMNS", "ORDER BY ORDINAL_POSITION")) {
       SqlType type = SqlType.parse(row.text(1));
       boolean nullable = row.text(2).equals("YES");
@@ -206,11 +220,16 @@ public final class SourceCatalog {
       ColumnTraits traits =
           new ColumnTraits(
               type.hasCharset() ? CharacterSets.of(row.text(4)) : "",
+              type.hasCharset() ? CharacterSets.collation(row.text(7)) : "",
               autoIncrement || extra.contains("generated")
                   ? Optional.empty()
                   : defaultValue(type, nullable, row.values().get(6)),
               extra.matches(".*(virtual|stored) generated.*"),
+              Optional.empty(),
               autoIncrement);
+      if (traits.generated() && !row.text(8).isEmpty()) {
+        expressions.put(columns.size() + 1, row.text(8));
+      }
       columns.add(
           new Column(
               columns.size() + 1,
@@ -222,7 +241,7 @@ public final class SourceCatalog {
               null,
               traits.attributes()));
     }
-    return columns;
+    return GeneratedColumns.traced(columns, expressions, List.of());
   }
 
   private Optional<Constant> defaultValue(

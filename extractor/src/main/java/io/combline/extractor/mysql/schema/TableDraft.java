@@ -78,7 +78,7 @@ public final class TableDraft {
   }
 
   /**
-   * Notes that a column was redefined. Its collation or expression, which we do not store, may have
+   * Notes that a column was redefined. Its collation or expression, which we may not know, may have
    * changed.
    */
   public void markRedefined(int columnId) {
@@ -98,11 +98,15 @@ public final class TableDraft {
   }
 
   public void engine(String changed) {
-    traits = new TableTraits(changed, traits.charset(), traits.versioned(), traits.untouched());
+    traits =
+        new TableTraits(
+            changed, traits.charset(), traits.collation(), traits.versioned(), traits.untouched());
   }
 
-  public void charset(String changed) {
-    traits = new TableTraits(traits.engine(), changed, traits.versioned(), traits.untouched());
+  public void charset(String charset, String collation) {
+    traits =
+        new TableTraits(
+            traits.engine(), charset, collation, traits.versioned(), traits.untouched());
   }
 
   /** Builds the schema of a new table, which has no rows and whose key is chosen afresh. */
@@ -135,7 +139,9 @@ public final class TableDraft {
   }
 
   private void untouched(boolean changed) {
-    traits = new TableTraits(traits.engine(), traits.charset(), traits.versioned(), changed);
+    traits =
+        new TableTraits(
+            traits.engine(), traits.charset(), traits.collation(), traits.versioned(), changed);
   }
 
   public TableSchema build() {

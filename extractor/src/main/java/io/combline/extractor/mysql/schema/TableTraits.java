@@ -11,10 +11,12 @@ import java.util.Set;
  *
  * @param engine is in lower case, and is empty if the statement that created the table named none
  * @param charset the default character set of its columns
+ * @param collation their default collation, or "" if it is not certain
  * @param versioned whether MariaDB keeps old row versions in it
  * @param untouched whether it is a shadow table that has never had a row
  */
-public record TableTraits(String engine, String charset, boolean versioned, boolean untouched) {
+public record TableTraits(
+    String engine, String charset, String collation, boolean versioned, boolean untouched) {
   /**
    * Stands for the character set of a table that inherited its database's, which the log does not
    * name.
@@ -41,6 +43,7 @@ public record TableTraits(String engine, String charset, boolean versioned, bool
     return new TableTraits(
         attributes.getOrDefault("engine", ""),
         attributes.getOrDefault("charset", INHERITED_CHARSET),
+        attributes.getOrDefault("collation", ""),
         Boolean.parseBoolean(attributes.get("versioned")),
         Boolean.parseBoolean(attributes.get("untouched")));
   }
@@ -49,6 +52,9 @@ public record TableTraits(String engine, String charset, boolean versioned, bool
     Map<String, String> attributes = new HashMap<>();
     attributes.put("engine", engine);
     attributes.put("charset", charset);
+    if (!collation.isEmpty()) {
+      attributes.put("collation", collation);
+    }
     attributes.put("versioned", Boolean.toString(versioned));
     attributes.put("untouched", Boolean.toString(untouched));
     whyUnlogged(engine).ifPresent(reason -> attributes.put(TableSchema.UNLOGGED, reason));
