@@ -1,23 +1,21 @@
 package io.combline.cli;
 
+import static io.combline.cli.CaseReplay.isFirstChoice;
+import static io.combline.cli.CaseReplay.servers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.combline.extractor.testing.Case;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -49,32 +47,16 @@ class CasesIT {
 
   @TempDir Path folder;
 
-  private final Map<Schema, Case> cases = new LinkedHashMap<>();
+  private CaseReplay replay;
 
-  /** Extensions and further schemas have fixed names, which the next test needs again. */
+  @BeforeEach
+  void createReplay() {
+    replay = new CaseReplay(folder);
+  }
+
   @AfterEach
-  void dropSchemas() {
-    cases.forEach(
-        (schema, one) -> {
-          if (schema.server().isPostgres()) {
-            schemas(schema, one)
-                .forEach(own -> schema.execute("DROP SCHEMA IF EXISTS " + own.name() + " CASCADE"));
-          }
-        });
-  }
-
-  private static List<Database> servers() {
-    return Stream.concat(TestServers.databases().stream(), TestServers.postgresServers().stream())
-        .toList();
-  }
-
-  /** Shares the cases out between the two servers of a kind. */
-  private static boolean isFirstChoice(Case one, Database server) {
-    List<Database> able =
-        servers().stream()
-            .filter(other -> other.isPostgres() == server.isPostgres() && one.runsOn(other))
-            .toList();
-    return able.get(Math.floorMod(one.name().hashCode(), able.size())) == server;
+  void closeReplay() {
+    replay.close();
   }
 
   @Test
@@ -112,7 +94,7 @@ class CasesIT {
 
   @Test
   void eachCaseInTheTargets() throws IOException {
-    replayIntoTargets(CasesIT::isFirstChoice);
+    replayIntoTargets(CaseReplay::isFirstChoice);
   }
 
   @Tag("long")
@@ -189,7 +171,8 @@ class CasesIT {
       Executable further)
       throws IOException {
     stream(project, servers, chosen, () -> project.run("merge"));
-    Executable queries = () -> CaseQueries.assertSameResults(hiveUrl, cases, project.pairs());
+    Executable queries =
+        () -> CaseQueries.assertSameResults(hiveUrl, replay.cases(), project.pairs());
     assertAll(
         project::assertViewsEqualSources,
         queries,
@@ -208,54 +191,9 @@ class CasesIT {
   private void stream(
       Project project, List<Database> servers, BiPredicate<Case, Database> chosen, Runnable merge)
       throws IOException {
-    for (Database server : servers) {
-      List<Schema> selected = new ArrayList<>();
-      for (Case one : server.isPostgres() ? Case.postgres() : Case.all()) {
-        if (one.runsOn(server) && chosen.test(one, server)) {
-          Schema schema = Schema.create(server, one.database());
-          cases.put(schema, one);
-          run(schema, one.setUp());
-          selected.addAll(schemas(schema, one));
-        }
-      }
-      if (!selected.isEmpty()) {
-        project.source(selected.toArray(Schema[]::new));
-      }
-    }
-    assumeFalse(cases.isEmpty(), "one server has had them all");
+    replay.setUp(
+        project, servers, server -> server.isPostgres() ? Case.postgres() : Case.all(), chosen);
     project.run("sync");
-    // The cases end in the same round, so that one's merge takes in no other's last step.
-    int rounds = cases.values().stream().mapToInt(one -> one.steps().size()).max().orElseThrow();
-    for (int left = rounds; left > 0; left--) {
-      boolean merges = false;
-      for (Map.Entry<Schema, Case> one : cases.entrySet()) {
-        List<Case.Step> steps = one.getValue().steps();
-        if (steps.size() >= left) {
-          Case.Step step = steps.get(steps.size() - left);
-          run(one.getKey(), step.script());
-          merges |= step.merges();
-        }
-      }
-      project.run("sync");
-      if (merges) {
-        merge.run();
-      }
-    }
-  }
-
-  private static List<Schema> schemas(Schema own, Case one) {
-    return Stream.concat(
-            Stream.of(own), one.otherSchemas().stream().map(name -> new Schema(own.server(), name)))
-        .toList();
-  }
-
-  private void run(Schema schema, String script) throws IOException {
-    if (schema.server().isPostgres()) {
-      schema.execute(Case.statements(script));
-    } else {
-      schema
-          .server()
-          .runScript(schema.name(), Files.writeString(folder.resolve("case.sql"), script));
-    }
+    replay.stream(() -> project.run("sync"), merge);
   }
 }

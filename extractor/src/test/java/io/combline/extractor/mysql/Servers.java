@@ -2,13 +2,12 @@ package io.combline.extractor.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assertions.fail;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
+import io.combline.extractor.testing.MySql9;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
@@ -27,12 +26,7 @@ final class Servers {
 
   /** Without it the test is aborted, or fails in CI. */
   static Database mysql9(Path folder) {
-    String home = System.getProperty("combline.mysql9.home", "");
-    if (home.isBlank()) {
-      String message = "Set -Dcombline.mysql9.home to the folder that holds MySQL 9's bin/mysqld";
-      return Boolean.parseBoolean(System.getenv("CI")) ? fail(message) : abort(message);
-    }
-    return Database.mysql(Path.of(home), folder);
+    return Database.mysql(MySql9.home(), folder);
   }
 
   static void write(Database server, String... statements) {

@@ -42,6 +42,16 @@ public record Case(
     return all("postgres");
   }
 
+  /** Those after whose first copy no row of the source may be read. */
+  public static List<Case> mysqlLogOnly() {
+    return all("mysql-log-only");
+  }
+
+  /** Those for PostgreSQL, likewise. */
+  public static List<Case> postgresLogOnly() {
+    return all("postgres-log-only");
+  }
+
   /**
    * A half of a case for PostgreSQL, where each statement ends a line. As in psql, a line that ends
    * in {@code \gexec} is a query for a statement to run.

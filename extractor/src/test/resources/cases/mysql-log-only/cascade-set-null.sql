@@ -1,0 +1,12 @@
+-- SET NULL is an update of the child, which cascades by the grandchild's ON UPDATE. It moves no clock.
+CREATE TABLE a (id INT PRIMARY KEY, note INT);
+CREATE TABLE b (id INT PRIMARY KEY, a_id INT UNIQUE, at TIMESTAMP NOT NULL DEFAULT '2020-01-01' ON UPDATE CURRENT_TIMESTAMP, twice INT AS (id * 2) VIRTUAL, hidden INT INVISIBLE DEFAULT 4,
+  FOREIGN KEY (a_id) REFERENCES a (id) ON DELETE SET NULL ON UPDATE SET NULL);
+CREATE TABLE c (id INT PRIMARY KEY, follows INT, FOREIGN KEY (follows) REFERENCES b (a_id) ON DELETE CASCADE ON UPDATE CASCADE);
+INSERT INTO a (id) VALUES (1), (2), (3), (4);
+INSERT INTO b (id, a_id) SELECT id, id FROM a;
+INSERT INTO c SELECT id, id FROM a;
+-- @stream
+DELETE FROM a WHERE id = 1;
+UPDATE a SET id = 20 WHERE id = 2;
+UPDATE a SET id = 3, note = 1 WHERE id = 3;
