@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.cli.config.ConfigTemplate;
 import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
 import io.combline.core.model.TableName;
 import io.combline.hdfs.io.Storage;
 import io.combline.hdfs.manifest.ManifestLog;
@@ -224,6 +225,16 @@ final class Project {
     try (Storage opened = Storage.open(storage())) {
       return new ManifestLog(opened.source(source)).latest().orElseThrow();
     }
+  }
+
+  /**
+   * Returns the tables whose files come from a second copy or a TRUNCATE, as {@code schema.table}.
+   */
+  List<String> copiedAgain(String source) {
+    return state(source).sourceTables().stream()
+        .filter(table -> table.fileSets().stream().anyMatch(files -> files.origin() > 1))
+        .map(Table::label)
+        .toList();
   }
 
   /** The views are right before and after a merge, and no table was copied twice. */

@@ -1,0 +1,268 @@
+package io.combline.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.combline.sandbox.Database;
+import io.combline.sandbox.TestServers;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Cascades that need a config of their own. {@link LogOnlyCasesIT} has the others. */
+class CascadesIT {
+  private static final String DATABASES = "io.combline.sandbox.TestServers#databases";
+  private static final String HASH_KEY = "the-key-of-the-cascades-test";
+  private static final String BOTH = " ON DELETE CASCADE ON UPDATE CASCADE";
+
+  @TempDir Path folder;
+
+  private final Mart mart = Mart.postgres();
+  private Project project;
+  private Schema shop;
+  private String source;
+
+  private void start(Database server) {
+    shop = Schema.create(server, "shop");
+    project = Project.withoutHive(folder).target(mart);
+    source = project.source(shop);
+  }
+
+  /** Creates a table whose column {@code p} refers to a key, with a row for each of its values. */
+  private void child(String name, String type, String parent, String key, String actions) {
+    shop.execute(
+        "CREATE TABLE %s (id INT AUTO_INCREMENT PRIMARY KEY, p %s, FOREIGN KEY (p) REFERENCES %s (%s) %s)"
+            .formatted(name, type, parent, key, actions),
+        "INSERT INTO %s (p) SELECT %s FROM %s ORDER BY id".formatted(name, key, parent));
+  }
+
+  private static String[] parent(String name) {
+    return new String[] {
+      "CREATE TABLE " + name + " (id INT PRIMARY KEY, code VARCHAR(9) UNIQUE)",
+      "INSERT INTO " + name + " VALUES (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd'), (5, 'e'), (6, 'f')"
+    };
+  }
+
+  /** Syncs, and gives the tables that it read. */
+  private List<String> sync(Schema... others) {
+    List<Schema> schemas = Stream.concat(Stream.of(shop), Stream.of(others)).toList();
+    return new RowsRead(shop.server())
+        .during(schemas, () -> project.run("sync")).stream()
+            .map(table -> table.replace(shop.name() + ".", ""))
+            .toList();
+  }
+
+  /** Gives what {@code check} says about foreign keys. */
+  private String cascadeFindings() {
+    Outcome outcome = project.attempt("check").expect(0);
+    return (outcome.out() + outcome.err())
+        .lines()
+        .filter(line -> line.contains(shop.name() + "."))
+        .collect(joining("\n"));
+  }
+
+  @ParameterizedTest(autoCloseArguments = false)
+  @MethodSource(DATABASES)
+  void aParentOutsideTheFilterCascadesFromItsRowsInTheLog(Database server) {
+    start(server);
+    Schema outside = Schema.create(server, "outside", parent("parent"));
+    child("by_id", "INT", outside.name() + ".parent", "id", BOTH);
+    child("by_code", "VARCHAR(9)", outside.name() + ".parent", "code", "ON DELETE SET NULL");
+    child("grandchild", "INT", "by_id", "id", BOTH);
+    shop.execute("UPDATE by_code SET p = UPPER(p)");
+    project.run("sync");
+
+    outside.execute(
+        "DELETE FROM parent WHERE id = 1",
+        "UPDATE parent SET id = 12 WHERE id = 2",
+        "ALTER TABLE parent ADD note INT DEFAULT 3 FIRST",
+        "DELETE FROM parent WHERE id = 3",
+        "RENAME TABLE parent TO elder",
+        "DELETE FROM elder WHERE id = 4");
+    outside.execute(parent("late"));
+    child("of_late", "INT", outside.name() + ".late", "id", BOTH);
+    outside.execute(
+        "DELETE FROM late WHERE id = 1",
+        "SET binlog_row_image = MINIMAL",
+        "DELETE FROM late WHERE id = 2",
+        "UPDATE late SET id = 13 WHERE id = 3");
+
+    List<String> read = sync(outside);
+    project.assertEqualsSources(mart);
+    assertThat(read).isEmpty();
+  }
+
+  /** The key is hashed on both sides, on the parent's alone, and on the child's alone. */
+  @Test
+  void aHashedIntegerKeyCascades() {
+    start(TestServers.mariaDb());
+    shop.execute(parent("secret"));
+    shop.execute(parent("open"));
+    child("both_hashed", "INT", "secret", "id", BOTH);
+    child("parent_hashed", "INT", "secret", "id", BOTH);
+    child("child_hashed", "INT", "open", "id", "ON DELETE SET NULL ON UPDATE CASCADE");
+    child("grandchild", "INT", "both_hashed", "p", BOTH);
+    hide(
+        Map.of(
+            "secret",
+            "hash: [id]",
+            "both_hashed",
+            "hash: [p]",
+            "child_hashed",
+            "hash: [p]",
+            "grandchild",
+            "hash: [p]"));
+    assertThat(cascadeFindings()).doesNotContain("_hashed", "grandchild");
+    project.run("sync");
+
+    for (String parent : List.of("secret", "open")) {
+      shop.execute(
+          "DELETE FROM " + parent + " WHERE id = 1",
+          "UPDATE " + parent + " SET id = 1 WHERE id = 2",
+          "UPDATE " + parent + " SET id = 13 WHERE id = 3");
+    }
+
+    List<String> read = sync();
+    assertCopiesEqual(
+        Map.of(
+            "secret", hashed("id") + ", code",
+            "open", "*",
+            "both_hashed", "id, " + hashed("p"),
+            "parent_hashed", "*",
+            "child_hashed", "id, " + hashed("p"),
+            "grandchild", "id, " + hashed("p")));
+    assertThat(read).isEmpty();
+  }
+
+  @Test
+  void whereTheCopyLacksWhatIsNeededOnlyThatChildIsCopiedAgainAndCheckNamesIt() {
+    start(TestServers.mysql());
+    shop.execute(parent("parent"));
+    child("followed", "INT", "parent", "id", BOTH);
+    child("unselected", "INT", "parent", "id", BOTH);
+    child("beyond_unselected", "INT", "unselected", "id", BOTH);
+    child("excluded_key", "VARCHAR(9)", "parent", "code", BOTH);
+    child("hashed_text", "VARCHAR(9)", "parent", "code", BOTH);
+    shop.execute("UPDATE hashed_text SET p = UPPER(p)");
+    project.set(source, "exclude", "[%s.unselected]".formatted(shop.name()));
+    hide(Map.of("excluded_key", "exclude: [p]", "hashed_text", "hash: [p]"));
+    String[] exceptions = {"beyond_unselected", "excluded_key", "hashed_text"};
+    assertThat(cascadeFindings()).contains(exceptions).doesNotContain(".followed");
+    project.run("sync");
+
+    shop.execute("DELETE FROM parent WHERE id = 1");
+
+    assertThat(sync()).containsExactly(exceptions);
+    assertCopiesEqual(
+        Map.of(
+            "parent", "*",
+            "followed", "*",
+            "beyond_unselected", "*",
+            "excluded_key", "id",
+            "hashed_text", "id, " + hashed("p")));
+  }
+
+  @Test
+  void soIsTheChildOfAnUnselectedParentWhoseMinimalImageLacksTheReferencedColumn() {
+    start(TestServers.mysql());
+    Schema outside = Schema.create(shop.server(), "outside", parent("parent"));
+    child("by_id", "INT", outside.name() + ".parent", "id", BOTH);
+    child("by_code", "VARCHAR(9)", outside.name() + ".parent", "code", BOTH);
+    shop.execute("SET GLOBAL binlog_row_image = MINIMAL");
+    try {
+      assertThat(cascadeFindings()).contains("by_code").doesNotContain("by_id");
+    } finally {
+      shop.execute("SET GLOBAL binlog_row_image = FULL");
+    }
+    project.run("sync");
+
+    outside.execute("SET binlog_row_image = MINIMAL", "DELETE FROM parent WHERE id = 1");
+
+    assertThat(sync(outside)).containsExactly("by_code");
+    project.assertEqualsSources(mart);
+  }
+
+  @Tag("long")
+  @Test
+  void aHistoryShowsTheChildrensChangesInTheirParentsTransaction() {
+    shop = Schema.create(TestServers.mysql(), "shop", parent("parent"));
+    child("deleted", "INT", "parent", "id", BOTH);
+    child("nulled", "INT", "deleted", "id", "ON DELETE SET NULL");
+    project = new Project(folder).set("history", "true");
+    project.source(shop);
+    project.run("sync");
+
+    shop.execute("DELETE FROM parent WHERE id = 1", "UPDATE parent SET id = 12 WHERE id = 2");
+    project.run("sync");
+
+    long last = project.status().at("/sources/0/seqno").asLong();
+    String lines =
+        shop.tables().stream()
+            .map(
+                table ->
+                    "SELECT concat(seqno - %d, ' %s ', op, id) FROM %s WHERE row_id > 0"
+                        .formatted(
+                            last - 2,
+                            table,
+                            project.view(table).replaceFirst("`?$", "__history$0")))
+            .collect(joining(" UNION ALL "));
+    assertThat(Hive.once(lines).stream().map(row -> row.get(0)))
+        .containsExactlyInAnyOrder(
+            "1 parent D1",
+            "1 deleted D1",
+            "1 nulled D1",
+            "1 nulled I1",
+            "2 parent D2",
+            "2 parent I12",
+            "2 deleted D2",
+            "2 deleted I2");
+  }
+
+  private void hide(Map<String, String> rules) {
+    project
+        .set(source, "hash_key", HASH_KEY)
+        .set(
+            source,
+            "columns",
+            rules.entrySet().stream()
+                .map(rule -> "%s.%s: {%s}".formatted(shop.name(), rule.getKey(), rule.getValue()))
+                .collect(joining(", ", "{", "}")));
+  }
+
+  /** Has the source work out a column's HMAC-SHA256, by its definition. */
+  private static String hashed(String column) {
+    return "SHA2(CONCAT(x'%s', UNHEX(SHA2(CONCAT(x'%s', %s), 256))), 256) AS %3$s"
+        .formatted(paddedKey(0x5c), paddedKey(0x36), column);
+  }
+
+  private static String paddedKey(int pad) {
+    byte[] block = Arrays.copyOf(HASH_KEY.getBytes(StandardCharsets.UTF_8), 64);
+    for (int i = 0; i < block.length; i++) {
+      block[i] = (byte) (block[i] ^ pad);
+    }
+    return HexFormat.of().formatHex(block);
+  }
+
+  /** Each table's copy must equal that select list over the table. */
+  private void assertCopiesEqual(Map<String, String> selectLists) {
+    Schema expected = Schema.create(shop.server(), "expected");
+    List<Oracle.Pair> pairs = new ArrayList<>();
+    selectLists.forEach(
+        (table, list) -> {
+          expected.execute(
+              "CREATE TABLE %s AS SELECT %s FROM %s.%1$s".formatted(table, list, shop.name()));
+          pairs.add(new Oracle.Pair(expected, table, source + "_" + shop.name() + "." + table));
+        });
+    mart.assertEqual(pairs);
+  }
+}
