@@ -3,7 +3,11 @@ package io.combline.extractor.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.RawValue;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedValues;
 import io.combline.core.spi.TextValues;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,6 +64,37 @@ public final class MemoryTable {
     return schema.key().isEmpty()
         ? new ArrayList<>(row)
         : schema.keyColumns().stream().map(c -> row.get(schema.columns().indexOf(c))).toList();
+  }
+
+  /** Deletes the rows that match. If the filter cannot tell, it returns false and needs a copy. */
+  public boolean deleteWhere(RowFilter filter) {
+    try {
+      rows.values()
+          .forEach(
+              equal ->
+                  equal.removeIf(
+                      row ->
+                          filter
+                              .matches()
+                              .test(filter.columns().stream().map(id -> typed(row, id)).toList())));
+      return true;
+    } catch (RowFilter.UndecidedException e) {
+      needsNewCopy = true;
+      return false;
+    }
+  }
+
+  private Object typed(List<String> row, int columnId) {
+    Column column = schema.column(columnId);
+    String text = row.get(schema.columns().indexOf(column));
+    if (text == null) {
+      return null;
+    }
+    if (column.type().mayNeedRaw() && text.startsWith(TextRows.RAW)) {
+      return new RawValue(text.substring(TextRows.RAW.length()));
+    }
+    boolean isTime = column.type().kind() == ColumnType.Kind.TIMESTAMP;
+    return TypedValues.parse(column.type(), isTime ? text.replace(".000000", "") : text);
   }
 
   /** A column with raw text got another type. The extractor leaves that to who has the values. */

@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql.ddl;
 
 import io.combline.core.model.TableName;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -10,39 +11,55 @@ import java.util.TreeMap;
  * alone, so they are known even if the table is not followed or the grammar refuses the statement.
  */
 final class AlterOutline {
+  private static final String[] PARTITION_VERBS = {
+    "ADD",
+    "DROP",
+    "TRUNCATE",
+    "REORGANIZE",
+    "EXCHANGE",
+    "CONVERT",
+    "COALESCE",
+    "REBUILD",
+    "OPTIMIZE",
+    "ANALYZE",
+    "CHECK",
+    "REPAIR"
+  };
+
   private final Map<String, String> renamedColumns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private Optional<TableName> newName = Optional.empty();
   private Optional<TableName> partner = Optional.empty();
   private boolean dropsConstraint;
-  private boolean movesRows;
-  private boolean maintainsPartitions;
+  private boolean replacesTablespace;
+  private List<Token> partitionOperation = List.of();
 
   /** Reads the statement from just after the table's name to its end. */
   AlterOutline(LoggedStatement statement) {
     while (statement.hasMore()) {
       Token word = statement.next();
       Token following = statement.token(statement.at());
-      if (word.is("CHANGE") || (word.is("RENAME") && following.is("COLUMN"))) {
+      if (partitionOperation.isEmpty()
+          && isPartitionOperation(word, following, statement.token(statement.at() + 1))) {
+        partitionOperation =
+            statement.tokens().subList(statement.at() - 1, statement.tokens().size());
+      } else if (word.is("CHANGE") || (word.is("RENAME") && following.is("COLUMN"))) {
         readColumnRename(statement);
       } else if (word.is("RENAME") && !following.is("INDEX", "KEY")) {
         statement.take("TO", "AS", "=");
         newName = Optional.of(statement.table());
       } else if (word.is("TABLE")) {
         partner = Optional.of(statement.table());
-        movesRows = true;
       } else if (word.is("DROP") && following.is("FOREIGN", "CONSTRAINT")) {
         dropsConstraint = true;
       } else if (word.is("DISCARD", "IMPORT") && following.is("TABLESPACE", "PARTITION")) {
-        movesRows = true;
-      } else if (following.is("PARTITION") && !statement.token(statement.at() + 1).is("BY")) {
-        // REORGANIZE of list partitions drops the rows whose value is in none of the new lists.
-        movesRows |=
-            word.is("DROP", "TRUNCATE", "REPAIR")
-                || (word.is("REORGANIZE") && statement.contains("IN"));
-        maintainsPartitions |=
-            word.is("ADD", "REORGANIZE", "COALESCE", "REBUILD", "OPTIMIZE", "ANALYZE", "CHECK");
+        replacesTablespace = true;
       }
     }
+  }
+
+  private static boolean isPartitionOperation(Token word, Token second, Token third) {
+    return (word.is("CONVERT") && second.is("TABLE"))
+        || (word.is(PARTITION_VERBS) && second.is("PARTITION") && !third.is("BY"));
   }
 
   private void readColumnRename(LoggedStatement statement) {
@@ -78,16 +95,12 @@ final class AlterOutline {
     return dropsConstraint;
   }
 
-  /** Returns whether the statement adds or removes rows without logging them. */
-  boolean movesRows() {
-    return movesRows;
+  boolean replacesTablespace() {
+    return replacesTablespace;
   }
 
-  /**
-   * Returns whether the statement only maintains partitions. No other clause may stand beside such
-   * an operation.
-   */
-  boolean maintainsPartitions() {
-    return maintainsPartitions;
+  /** Returns the statement from the start of an operation on partitions, if it has one. */
+  List<Token> partitionOperation() {
+    return partitionOperation;
   }
 }

@@ -155,6 +155,11 @@ final class Alteration {
     return draft;
   }
 
+  /** Returns what follows DEFAULT in a column that the statement defines. */
+  List<Token> defaultClause(Column column) {
+    return definitions.defaultClause(column.id());
+  }
+
   private boolean dropKey(AlterSpecificationContext clause) {
     List<String> names = names(clause);
     if (clause instanceof AlterByDropPrimaryKeyContext) {

@@ -45,7 +45,7 @@ final class DdlSyntax {
     return switch (token.kind()) {
       case STRING -> "'S'";
       case QUOTED_NAME -> NAME;
-      case NUMBER -> "1";
+      case NUMBER, CLOCK -> "1";
       case SIGN -> token.text();
       // The grammar lacks INET4 and INET6, but accepts UUID wherever they may stand.
       case WORD ->

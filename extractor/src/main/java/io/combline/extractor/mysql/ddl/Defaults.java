@@ -26,6 +26,9 @@ final class Defaults {
   static Optional<Constant> of(List<Token> clause, ParsedType declared, ParserSettings settings) {
     SqlType type = declared.type();
     List<Token> value = clause.stream().takeWhile(token -> !token.is("ON", "COLLATE")).toList();
+    if (value.size() > 1 && value.get(0).is("_binary") && type.family() == SqlType.Family.BYTES) {
+      return of(value.subList(1, value.size()), declared, settings);
+    }
     Token first = value.get(0);
     Token last = value.get(value.size() - 1);
     if (value.size() == 1 && first.is("NULL")) {

@@ -67,6 +67,7 @@ final class Definitions {
   private final List<Reference> references = new ArrayList<>();
   private final Map<Integer, String> expressions = new HashMap<>();
   private final List<Column> oldColumns;
+  private final Map<Integer, List<Token>> defaultClauses = new HashMap<>();
   private boolean namesInDoubt;
 
   Definitions(
@@ -171,9 +172,13 @@ final class Definitions {
                 .map(part -> syntax.tokens(part).size() == 1)
                 .orElse(!oldRules)
             && !autoIncrement;
-    Optional<Constant> defaultValue =
+    Optional<List<Token>> clause =
         last(definition, DefaultColumnConstraintContext.class)
-            .map(part -> Defaults.of(syntax.tokens(part.defaultValue()), declared, settings))
+            .map(part -> syntax.tokens(part.defaultValue()));
+    clause.ifPresent(tokens -> defaultClauses.put(id, tokens));
+    Optional<Constant> defaultValue =
+        clause
+            .map(tokens -> Defaults.of(tokens, declared, settings))
             .orElseGet(
                 () ->
                     oldRules && !nullable
@@ -220,6 +225,11 @@ final class Definitions {
                 Optional.empty(),
                 autoIncrement)
             .attributes());
+  }
+
+  /** Returns what follows DEFAULT in a column that was read, or no tokens if nothing does. */
+  List<Token> defaultClause(int columnId) {
+    return defaultClauses.getOrDefault(columnId, List.of());
   }
 
   private static boolean has(

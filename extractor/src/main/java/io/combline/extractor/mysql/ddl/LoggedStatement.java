@@ -25,6 +25,11 @@ final class LoggedStatement {
     this.selection = selection;
   }
 
+  /** Returns a cursor over other tokens. */
+  LoggedStatement with(List<Token> others, ParserSettings theirSettings) {
+    return new LoggedStatement(others, theirSettings, selection);
+  }
+
   ParserSettings settings() {
     return settings;
   }
@@ -45,6 +50,10 @@ final class LoggedStatement {
     return at < tokens.size();
   }
 
+  Token peek() {
+    return token(at);
+  }
+
   Token next() {
     return token(at++);
   }
@@ -54,6 +63,20 @@ final class LoggedStatement {
     boolean found = token(at).is(words);
     at += found ? 1 : 0;
     return found;
+  }
+
+  /** Moves past the next token, which must be one of these words. */
+  void expect(String... words) {
+    UnsupportedDdlException.require(take(words));
+  }
+
+  /** Reads the rest of a list's item, up to the comma or parenthesis that ends it. */
+  List<Token> item() {
+    int start = at;
+    for (int depth = 0; hasMore() && (depth > 0 || !peek().is(",", ")")); at++) {
+      depth += peek().is("(") ? 1 : peek().is(")") ? -1 : 0;
+    }
+    return tokens.subList(start, at);
   }
 
   void skipAll(String... words) {

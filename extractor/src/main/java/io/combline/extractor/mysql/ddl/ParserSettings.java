@@ -39,6 +39,11 @@ record ParserSettings(
         exactText);
   }
 
+  /** Returns the settings for SQL that we have stored, which the session has not converted. */
+  ParserSettings forStoredText() {
+    return new ParserSettings(query, mariaDb, version, "utf8mb4", true);
+  }
+
   private boolean has(int mode) {
     return (query.sqlMode() >> mode & 1) != 0;
   }

@@ -12,6 +12,7 @@ import io.combline.extractor.mysql.schema.TableTraits;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -27,9 +28,14 @@ final class SchemaDiff {
    * Returns the new schema, in which each added column has the value that old rows get.
    *
    * @param strict whether the ALTER would have failed instead of changing a value
+   * @param fills gives the value of the old rows in an added column, where that is known
    * @throws UnsupportedDdlException if the table must be copied again
    */
-  static TableSchema of(TableSchema before, TableDraft draft, boolean strict) {
+  static TableSchema of(
+      TableSchema before,
+      TableDraft draft,
+      boolean strict,
+      Function<Column, Optional<Constant>> fills) {
     if (!draft.traits().engine().equals(TableTraits.of(before).engine())) {
       require(
           draft.traits().whyNotLogged().isEmpty()
@@ -46,7 +52,7 @@ final class SchemaDiff {
             column -> {
               Column earlier = old.get(column.id());
               if (earlier == null) {
-                return added(column);
+                return added(column, fills.apply(column));
               }
               boolean redefined = draft.isRedefined(column.id());
               require(
@@ -83,11 +89,11 @@ final class SchemaDiff {
     return count == 0 ? column : Columns.plus(column, ORDER, Integer.toString(count));
   }
 
-  private static Column added(Column column) {
-    Optional<Constant> defaultValue = ColumnTraits.of(column).defaultValue();
+  private static Column added(Column column, Optional<Constant> fill) {
     require(
-        defaultValue.isPresent(), "its new column " + column.name() + " has no constant default");
-    return Columns.filled(column, defaultValue.orElseThrow().text());
+        fill.isPresent(),
+        "the value that old rows got in its new column " + column.name() + " is not known");
+    return Columns.filled(column, fill.orElseThrow().text());
   }
 
   private static boolean keepsKey(TableSchema before, TableDraft draft) {

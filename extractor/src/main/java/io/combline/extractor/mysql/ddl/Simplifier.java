@@ -49,6 +49,9 @@ final class Simplifier {
   private void step() {
     Token token = ahead(0);
     int harmless = harmlessClauseLength();
+    if (ahead(-1).is("DEFAULT") && takeCall()) {
+      return;
+    }
     if (harmless > 0) {
       out.add(HARMLESS_CLAUSE);
       at += harmless;
@@ -76,7 +79,7 @@ final class Simplifier {
    * and otherwise 0.
    */
   private int literalLength() {
-    int length = ahead(1).is("-", "_utf8mb4") ? 2 : 1;
+    int length = ahead(1).is("-", "_utf8mb3", "_utf8mb4", "_binary") ? 2 : 1;
     Token last = ahead(length);
     return (!last.isName() || last.is("NULL", "TRUE", "FALSE")) && ahead(length + 1).is(")")
         ? length
@@ -116,5 +119,33 @@ final class Simplifier {
             .map(Token::text)
             .collect(Collectors.joining(" "));
     out.addAll(List.of(OPEN, new Token(Token.Kind.NUMBER, generates ? words : "0"), CLOSE));
+  }
+
+  /**
+   * Puts one token in the place of a default that only reads the clock or makes an empty JSON
+   * value, and returns whether it is one.
+   */
+  private boolean takeCall() {
+    int name = ahead(0).is("(") ? 1 : 0;
+    String function = ahead(name).keyword();
+    boolean called = ahead(name + 1).is("(");
+    Token digits = ahead(name + 2);
+    boolean hasArgument =
+        called && digits.kind() == Token.Kind.NUMBER && digits.text().matches("\\d");
+    int last = name + (hasArgument ? 3 : called ? 2 : 0);
+    // Without parentheses, a word that is not reserved is a column's name.
+    if ((called ? !ahead(last).is(")") : !function.matches("(CURRENT_|LOCAL|UTC_).*"))
+        || (name > 0 && !ahead(last + 1).is(")"))) {
+      return false;
+    }
+    if (AddedValues.readsClock(function)) {
+      out.add(new Token(Token.Kind.CLOCK, function + " " + (hasArgument ? digits.text() : "")));
+    } else if (ahead(name).is("JSON_ARRAY", "JSON_OBJECT") && !hasArgument) {
+      out.add(new Token(Token.Kind.STRING, function.equals("JSON_ARRAY") ? "[]" : "{}"));
+    } else {
+      return false;
+    }
+    at += last + name + 1;
+    return true;
   }
 }

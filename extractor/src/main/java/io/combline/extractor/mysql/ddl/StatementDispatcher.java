@@ -5,8 +5,11 @@ import io.combline.extractor.mysql.event.QueryEvent;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;
+import io.combline.extractor.mysql.follow.ZoneConverter;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.value.Charsets;
 import java.util.List;
+import java.util.Optional;
 
 /** Tells statements apart by their verbs, and hands each to the class that knows its effect. */
 public final class StatementDispatcher {
@@ -24,11 +27,27 @@ public final class StatementDispatcher {
 
   public StatementDispatcher(
       FollowedTables tables, Cascades cascades, Charsets charsets, Lookups lookups) {
+    this(
+        tables,
+        cascades,
+        charsets,
+        lookups,
+        (time, from, to) -> Optional.empty(),
+        new MisplacedRows());
+  }
+
+  public StatementDispatcher(
+      FollowedTables tables,
+      Cascades cascades,
+      Charsets charsets,
+      Lookups lookups,
+      ZoneConverter zones,
+      MisplacedRows misplaced) {
     this.tables = tables;
     this.charsets = charsets;
     this.dml = new DmlStatements(tables, cascades, lookups);
-    this.renames = new TableRenames(tables, cascades, dml);
-    this.ddl = new TableDdl(tables, cascades, renames, lookups);
+    this.renames = new TableRenames(tables, cascades, dml, misplaced);
+    this.ddl = new TableDdl(tables, cascades, renames, lookups, zones, misplaced);
   }
 
   public void apply(QueryEvent query, String serverVersion) {

@@ -5,6 +5,8 @@ import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;
+import io.combline.extractor.mysql.follow.ZoneConverter;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableTraits;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnCreateTableContext;
@@ -19,12 +21,22 @@ final class TableDdl {
   private final Cascades cascades;
   private final TableRenames renames;
   private final Lookups lookups;
+  private final ZoneConverter zones;
+  private final MisplacedRows misplaced;
 
-  TableDdl(FollowedTables tables, Cascades cascades, TableRenames renames, Lookups lookups) {
+  TableDdl(
+      FollowedTables tables,
+      Cascades cascades,
+      TableRenames renames,
+      Lookups lookups,
+      ZoneConverter zones,
+      MisplacedRows misplaced) {
     this.tables = tables;
     this.cascades = cascades;
     this.renames = renames;
     this.lookups = lookups;
+    this.zones = zones;
+    this.misplaced = misplaced;
   }
 
   void create(LoggedStatement statement) {
@@ -84,6 +96,7 @@ final class TableDdl {
         .forEach(part -> definitions.declare(part).ifPresent(draft.columns()::add));
     definitions.finish();
     definitions.nameForeignKeys();
+    new PartitionClauses(statement, zones).define(draft);
     return draft;
   }
 
@@ -96,10 +109,18 @@ final class TableDdl {
     cascades.redefined(name, outline.dropsConstraint() || outline.reusesColumnName());
     if (ignores) {
       tables.lost(name, "ALTER IGNORE may have dropped or changed some of its rows");
-    } else if (outline.movesRows()) {
-      tables.lost(name, "a partition or tablespace of it was dropped, emptied or replaced");
-    } else if (!outline.maintainsPartitions()) {
-      change(name, body, statement.settings());
+    } else if (outline.replacesTablespace()) {
+      tables.lost(name, "a tablespace of it was discarded or imported");
+    } else if (outline.partitionOperation().isEmpty()) {
+      change(name, body, statement);
+    } else {
+      new PartitionDdl(
+              tables,
+              zones,
+              misplaced,
+              name,
+              statement.with(outline.partitionOperation(), statement.settings()))
+          .apply();
     }
     renames.renameReferencedColumns(name, outline.renamedColumns());
     outline
@@ -125,11 +146,12 @@ final class TableDdl {
       change(
           statement.table(),
           List.of(new Token(Token.Kind.WORD, "DROP"), new Token(Token.Kind.WORD, "INDEX"), index),
-          statement.settings());
+          statement);
     }
   }
 
-  private void change(TableName name, List<Token> clauses, ParserSettings settings) {
+  private void change(TableName name, List<Token> clauses, LoggedStatement statement) {
+    ParserSettings settings = statement.settings();
     TableSchema before = tables.schema(name).orElse(null);
     if (before == null) {
       return;
@@ -139,16 +161,23 @@ final class TableDdl {
         throw new UnsupportedDdlException(
             "an ALTER of its name failed, or was of a temporary table");
       }
-      TableDraft draft =
-          new Alteration(new DdlSyntax("ALTER", clauses), settings, tables.selection(), before)
-              .apply();
+      Alteration alteration =
+          new Alteration(new DdlSyntax("ALTER", clauses), settings, tables.selection(), before);
+      TableDraft draft = alteration.apply();
+      new PartitionClauses(statement, zones).alter(before, draft);
       // A shadow table that never had a row has nothing to keep right, so an online schema change
       // may alter it in any way.
       if (draft.traits().untouched()) {
         tables.created(draft.created(name, true));
         return;
       }
-      TableSchema after = SchemaDiff.of(before, draft, settings.strict());
+      AddedValues added = new AddedValues(new SessionZone(settings, zones));
+      TableSchema after =
+          SchemaDiff.of(
+              before,
+              draft,
+              settings.strict(),
+              column -> added.of(column, alteration.defaultClause(column)));
       if (!after.equals(before)) {
         tables.altered(name, after);
       }
@@ -169,6 +198,7 @@ final class TableDdl {
 
   void drop(TableName name) {
     cascades.redefined(name, true);
+    misplaced.emptied(name);
     tables.dropped(name);
   }
 }

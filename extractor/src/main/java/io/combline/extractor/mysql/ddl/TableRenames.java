@@ -5,6 +5,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.schema.TableDraft;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,11 +22,14 @@ final class TableRenames {
   private final FollowedTables tables;
   private final Cascades cascades;
   private final DmlStatements dml;
+  private final MisplacedRows misplaced;
 
-  TableRenames(FollowedTables tables, Cascades cascades, DmlStatements dml) {
+  TableRenames(
+      FollowedTables tables, Cascades cascades, DmlStatements dml, MisplacedRows misplaced) {
     this.tables = tables;
     this.cascades = cascades;
     this.dml = dml;
+    this.misplaced = misplaced;
   }
 
   /** Handles RENAME TABLE. The cursor must be just after those two words. */
@@ -71,6 +75,7 @@ final class TableRenames {
         }
       }
       dml.renamed(step.from(), step.to());
+      misplaced.renamed(step.from(), step.to());
       editReferences(step.from(), key -> key.withParent(step.to(), key.parentColumns()));
     }
   }

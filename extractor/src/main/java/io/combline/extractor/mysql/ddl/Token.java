@@ -18,6 +18,8 @@ record Token(Kind kind, String text) {
     STRING,
     /** A number, which may be in hexadecimal or binary digits. */
     NUMBER,
+    /** A default that reads the clock. Its text is the function, a space, and any argument. */
+    CLOCK,
     SIGN
   }
 

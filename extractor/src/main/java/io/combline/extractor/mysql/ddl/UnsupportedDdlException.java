@@ -16,6 +16,12 @@ final class UnsupportedDdlException extends RuntimeException {
         "it was defined or changed by DDL whose effect is not known");
   }
 
+  static void require(boolean understood) {
+    if (!understood) {
+      throw notUnderstood();
+    }
+  }
+
   String reason() {
     return String.valueOf(getMessage());
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.combline.extractor.mysql.server.RowTooLargeException;
 import java.util.HashSet;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /** A statement in the log, with the settings of the session that ran it. */
@@ -21,6 +22,8 @@ public final class QueryEvent {
   private final String database;
   private final byte[] text;
   private final Set<String> accessedDatabases = new HashSet<>();
+  private final long seconds;
+  private OptionalInt micros = OptionalInt.empty();
   private long sqlMode;
   private int clientCollation;
   private int connectionCollation;
@@ -31,6 +34,7 @@ public final class QueryEvent {
   private boolean withoutEffect;
 
   public QueryEvent(Event event) {
+    seconds = event.seconds();
     onTemporaryTable = (event.flags() & USES_TEMPORARY_TABLE) != 0;
     if (event.isOversized()) {
       failed = false;
@@ -104,7 +108,7 @@ public final class QueryEvent {
         settings.skip(settings.u8());
       }
       case 12 -> readDatabases(settings);
-      case 13, 128 -> settings.skip(3);
+      case 13, 128 -> micros = OptionalInt.of((int) settings.number(3) % 1_000_000);
       case 16 -> explicitTimestamps = settings.u8() != 0;
       case 17, 129 -> hasXid = settings.number(8) != 0;
       case 19, 20 -> settings.skip(1);
@@ -152,6 +156,16 @@ public final class QueryEvent {
    */
   public Set<String> accessedDatabases() {
     return accessedDatabases;
+  }
+
+  /** Returns when the statement began by its session's clock, in seconds since 1970. */
+  public long seconds() {
+    return seconds;
+  }
+
+  /** Returns the microseconds of that time, which are logged only if the statement used them. */
+  public OptionalInt micros() {
+    return micros;
   }
 
   public long sqlMode() {

@@ -11,8 +11,10 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,14 @@ public final class Constants {
       Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d:\\d\\d)(?:\\.(\\d{1,6}))?)?");
   private static final Pattern TIME =
       Pattern.compile("(-?(?:[1-7]\\d\\d|\\d\\d):[0-5]\\d:[0-5]\\d)(?:\\.(\\d{1,6}))?");
+  private static final Pattern UUID =
+      Pattern.compile(
+          "(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})");
+
+  /** The JSON values that the server prints just as they are written. */
+  private static final Pattern PLAIN_JSON =
+      Pattern.compile("\\[]|\\{}|null|true|false|0|[1-9]\\d{0,8}|\"\\w*\"");
+
   private static final String ZERO_DATE = "0000-00-00";
 
   private Constants() {}
@@ -41,7 +51,8 @@ public final class Constants {
       case TEXT, SET -> known("");
       case ENUM -> known(type.labels().get(0));
       case BYTES -> ofBytes(type, new byte[0]);
-      case JSON, OPAQUE, PRINTED -> Optional.empty();
+      case PRINTED -> uuid(type, "0".repeat(32));
+      case JSON, OPAQUE -> Optional.empty();
     };
   }
 
@@ -96,12 +107,15 @@ public final class Constants {
       case TEXT -> {
         String stored = type.name().equals("char") ? withoutPadding(text) : text;
         int length = stored.codePointCount(0, stored.length());
-        yield knownIf(length <= (type.isLargeObject() ? 63 : type.length()), stored);
+        yield knownIf(
+            length <= (type.isLargeObject() ? type.largeObjectBytes() / 4 : type.length()), stored);
       }
       case ENUM -> type.labels().contains(text) ? known(text) : onlyLabelLike(type, text);
       case SET -> set(type, text);
       case BYTES -> isAscii(text) ? ofBytes(type, text.getBytes(UTF_8)) : Optional.empty();
-      case BIT, JSON, OPAQUE, PRINTED -> Optional.empty();
+      case JSON -> knownIf(PLAIN_JSON.matcher(text).matches(), text);
+      case PRINTED -> uuid(type, text);
+      case BIT, OPAQUE -> Optional.empty();
     };
   }
 
@@ -141,6 +155,12 @@ public final class Constants {
   private static Optional<Constant> onlyLabelLike(SqlType type, String text) {
     List<String> alike = type.labels().stream().filter(text::equalsIgnoreCase).toList();
     return alike.size() == 1 ? known(alike.get(0)) : Optional.empty();
+  }
+
+  private static Optional<Constant> uuid(SqlType type, String text) {
+    Matcher parts = UUID.matcher(text.toLowerCase(Locale.ROOT));
+    return knownIf(
+        type.name().equals("uuid") && parts.matches(), parts.replaceFirst("$1-$2-$3-$4-$5"));
   }
 
   private static Optional<Constant> set(SqlType type, String text) {

@@ -135,7 +135,7 @@ public final class SourceCatalog {
             foreignKeys(name, definition.get(), columns),
             columns.size(),
             false,
-            traits.attributes()));
+            StoredPartitioning.ofDefinition(definition.get()).addedTo(traits.attributes())));
   }
 
   /**

@@ -25,6 +25,7 @@ public final class TableDraft {
   private int lastColumnId;
   private boolean shadow;
   private TableTraits traits;
+  private StoredPartitioning partitioning;
 
   public TableDraft(TableSchema table) {
     name = table.name();
@@ -36,6 +37,7 @@ public final class TableDraft {
     lastColumnId = table.lastColumnId();
     shadow = table.shadow();
     traits = TableTraits.of(table);
+    partitioning = StoredPartitioning.of(table);
   }
 
   /** Starts a table that has no columns yet. */
@@ -61,6 +63,14 @@ public final class TableDraft {
 
   public TableTraits traits() {
     return traits;
+  }
+
+  public StoredPartitioning partitioning() {
+    return partitioning;
+  }
+
+  public void partitioning(StoredPartitioning changed) {
+    partitioning = changed;
   }
 
   public Optional<Column> column(String columnName) {
@@ -114,6 +124,7 @@ public final class TableDraft {
     name = newName;
     shadow = isShadow;
     untouched(isShadow);
+    partitioning = partitioning.withSuspects(List.of());
     columns.replaceAll(column -> Columns.filled(column, null));
     key = KeyChooser.choose(columns, uniqueKeys);
     return build();
@@ -154,6 +165,6 @@ public final class TableDraft {
         foreignKeys,
         lastColumnId,
         shadow,
-        traits.attributes());
+        partitioning.addedTo(traits.attributes()));
   }
 }

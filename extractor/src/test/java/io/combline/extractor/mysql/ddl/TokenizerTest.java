@@ -66,7 +66,7 @@ class TokenizerTest {
     return switch (token.kind()) {
       case QUOTED_NAME -> "[" + token.text() + "]";
       case STRING -> "{" + token.text() + "}";
-      case NUMBER -> "#" + token.text();
+      case NUMBER, CLOCK -> "#" + token.text();
       case WORD, SIGN -> token.text();
     };
   }

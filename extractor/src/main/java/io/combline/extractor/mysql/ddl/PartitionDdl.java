@@ -1,0 +1,238 @@
+package io.combline.extractor.mysql.ddl;
+
+import io.combline.core.model.RowFilter;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.follow.FollowedTables;
+import io.combline.extractor.mysql.follow.ZoneConverter;
+import io.combline.extractor.mysql.partition.MisplacedRows;
+import io.combline.extractor.mysql.partition.Partition;
+import io.combline.extractor.mysql.partition.PartitionRows;
+import io.combline.extractor.mysql.partition.Partitioning;
+import io.combline.extractor.mysql.schema.Constants;
+import io.combline.extractor.mysql.schema.TableDraft;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies one ALTER TABLE that operates on partitions. No other clause may stand beside such an
+ * operation, and the server logs none of the rows that it adds or removes.
+ */
+final class PartitionDdl {
+  private static final String UNKNOWN_ROWS =
+      "a partition of it was dropped or emptied, and which rows it had is not certain";
+  private static final String REPLACED = "a partition of it was exchanged, attached or repaired";
+
+  private final FollowedTables tables;
+  private final MisplacedRows misplaced;
+  private final PartitionClauses clauses;
+  private final TableName name;
+  private final LoggedStatement in;
+  private final Optional<Partitioning> known;
+
+  /** Whether each row is in the partition that its values belong in. */
+  private final boolean placed;
+
+  /**
+   * @param in the statement from the operation's first word on
+   */
+  PartitionDdl(
+      FollowedTables tables,
+      ZoneConverter zones,
+      MisplacedRows misplaced,
+      TableName name,
+      LoggedStatement in) {
+    this.tables = tables;
+    this.misplaced = misplaced;
+    this.clauses = new PartitionClauses(in, zones);
+    this.name = name;
+    this.in = in;
+    this.known = tables.schema(name).filter(unused -> !doubtful()).flatMap(clauses::stored);
+    this.placed = known.filter(partitions -> misplaced.anyIn(name, partitions)).isEmpty();
+  }
+
+  private boolean doubtful() {
+    return in.settings().query().doubtful();
+  }
+
+  void apply() {
+    String verb = in.next().keyword();
+    boolean ofTable = in.next().is("TABLE");
+    boolean conditional = in.takeIfExists();
+    switch (verb) {
+      case "DROP" -> drop(names(), conditional);
+      case "TRUNCATE" -> truncate();
+      case "CONVERT" -> {
+        if (ofTable) {
+          in.seek("PARTITION");
+          takeIn();
+        } else {
+          drop(List.of(in.next().text()), false);
+        }
+      }
+      case "EXCHANGE" -> takeIn();
+      case "ADD" -> add(conditional);
+      case "REORGANIZE" -> reorganize();
+      case "REPAIR" -> tables.lost(name, REPLACED);
+      case "REBUILD", "OPTIMIZE" -> {
+        // A rebuild drops the rows that belong in no partition.
+        if (!placed) {
+          tables.lost(name, UNKNOWN_ROWS);
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private List<String> names() {
+    List<String> names = new ArrayList<>();
+    do {
+      names.add(in.next().text());
+    } while (in.take(","));
+    return names;
+  }
+
+  private void drop(List<String> listed, boolean ifExists) {
+    List<String> names =
+        known
+            .filter(partitions -> ifExists && areAscii(listed, partitions))
+            .map(partitions -> listed.stream().filter(partitions::has).toList())
+            .orElse(listed);
+    if (!names.isEmpty()) {
+      empty(names, true);
+    }
+  }
+
+  /** The server may take a name with an accent for one without. */
+  private static boolean areAscii(List<String> names, Partitioning partitioning) {
+    return Stream.concat(names.stream(), partitioning.partitions().stream().map(Partition::name))
+        .allMatch(Constants::isAscii);
+  }
+
+  private void truncate() {
+    if (doubtful() || !in.take("ALL")) {
+      empty(names(), false);
+      return;
+    }
+    misplaced.emptied(name);
+    if (tables.schema(name).isPresent()) {
+      update(known);
+      tables.sink().truncated(name);
+    }
+  }
+
+  /** The name of a subpartition is not among the known ones, so it costs a re-copy. */
+  private void empty(List<String> names, boolean drops) {
+    if (!doubtful()) {
+      misplaced.emptied(name, names);
+    }
+    if (known
+        .flatMap(Partitioning::defaultPartition)
+        .filter(one -> one.isAmong(names))
+        .isPresent()) {
+      misplaced.emptied(name, List.of(MisplacedRows.IN_DEFAULT));
+    }
+    Partitioning before = known.orElse(null);
+    if (before == null || !placed || !names.stream().allMatch(before::has)) {
+      tables.lost(name, UNKNOWN_ROWS);
+      return;
+    }
+    update(Optional.of(drops ? before.replacing(names, List.of()) : before));
+    delete(rows(before).in(names));
+  }
+
+  /** Handles a table's rows becoming those of the partition whose name comes next. */
+  private void takeIn() {
+    String partition = in.next().text();
+    if (in.contains("WITHOUT")) {
+      misplaced.suspect(name, partition);
+    }
+    tables.lost(name, REPLACED);
+  }
+
+  /** MariaDB leaves the rows of a new list partition in the DEFAULT one. */
+  private void add(boolean ifNotExists) {
+    Optional<List<Partition>> added = definitions();
+    Partitioning before = known.orElse(null);
+    if (ifNotExists
+        && before != null
+        && added.stream().flatMap(List::stream).anyMatch(one -> before.has(one.name()))) {
+      return;
+    }
+    if (mayHaveDefault()) {
+      misplaced.suspect(name, MisplacedRows.IN_DEFAULT);
+    }
+    update(known.flatMap(old -> added.map(old::plus)));
+  }
+
+  private boolean mayHaveDefault() {
+    return known
+        .map(partitions -> partitions.defaultPartition().isPresent())
+        .orElse(in.settings().mariaDb() && in.contains("IN"));
+  }
+
+  /** The server refuses to narrow ranges, but drops the rows that no new list has. */
+  private void reorganize() {
+    List<String> names = names();
+    in.take("INTO");
+    Partitioning before = known.filter(old -> names.stream().allMatch(old::has)).orElse(null);
+    List<Partition> replacements = definitions().orElse(null);
+    if (before == null || replacements == null || !placed) {
+      if (in.contains("IN") && mayHaveDefault()) {
+        misplaced.suspect(name, MisplacedRows.IN_DEFAULT);
+      }
+      if (in.contains("IN") || !placed) {
+        tables.lost(name, UNKNOWN_ROWS);
+      }
+      update(Optional.empty());
+      return;
+    }
+    Partitioning after = before.replacing(names, replacements);
+    boolean keepsDefault = before.defaultPartition().filter(one -> !one.isAmong(names)).isPresent();
+    Set<List<@Nullable Object>> old = Set.copyOf(before.tuples());
+    Set<List<@Nullable Object>> now = Set.copyOf(after.tuples());
+    if (keepsDefault && !old.equals(now)) {
+      misplaced.suspect(name, MisplacedRows.IN_DEFAULT);
+    }
+    update(Optional.of(after));
+    if (keepsDefault && !now.containsAll(old)) {
+      tables.lost(name, UNKNOWN_ROWS);
+    } else if (!before.method().isRange()
+        && after.defaultPartition().isEmpty()
+        && (before.defaultPartition().isPresent() || !now.containsAll(old))) {
+      delete(rows(before).leftOut(names, replacements));
+    }
+  }
+
+  private Optional<List<Partition>> definitions() {
+    return known.flatMap(old -> clauses.parser(in, table().columns()).definitions(old));
+  }
+
+  private TableSchema table() {
+    return tables.schema(name).orElseThrow();
+  }
+
+  private PartitionRows rows(Partitioning partitioning) {
+    return new PartitionRows(partitioning, table());
+  }
+
+  private void delete(RowFilter rows) {
+    tables.sink().deleteWhere(name, rows, UNKNOWN_ROWS);
+  }
+
+  /** Stores the new partitioning if the table is still followed. Empty stands for unknown. */
+  private void update(Optional<Partitioning> partitioning) {
+    if (tables.schema(name).isPresent()) {
+      TableDraft draft = new TableDraft(table());
+      PartitionClauses.store(draft, partitioning.filter(PartitionParser::hasDistinctNames));
+      TableSchema after = misplaced.notedIn(draft.build());
+      if (!after.equals(table())) {
+        tables.altered(name, after);
+      }
+    }
+  }
+}
