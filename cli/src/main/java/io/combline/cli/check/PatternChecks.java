@@ -54,7 +54,7 @@ final class PatternChecks {
 
   /**
    * Returns the findings of the source's own check, and a warning for each pattern under {@code
-   * tables} that matches nothing.
+   * tables} or {@code append_only} that matches nothing.
    */
   List<Finding> checkSource() {
     List<Finding> own;
@@ -65,15 +65,22 @@ final class PatternChecks {
     }
     // A source that passes has selected some table, so a single pattern must have matched.
     boolean passed = own.stream().noneMatch(one -> one.level() == Finding.Level.FAILED);
-    if (passed && settings.filter().include().size() <= 1) {
+    if (passed && settings.filter().include().size() <= 1 && settings.appendOnly().isEmpty()) {
       return own;
     }
     try {
-      return Stream.concat(own.stream(), includeWarnings().stream()).toList();
+      return Stream.of(own, includeWarnings(), appendOnlyWarnings()).flatMap(List::stream).toList();
     } catch (ComblineException e) {
       LOG.debug("Cannot list the tables of a source that may have failed its check", e);
       return own;
     }
+  }
+
+  private List<Finding> appendOnlyWarnings() {
+    return settings.appendOnly().stream()
+        .filter(pattern -> selected().stream().noneMatch(pattern::matches))
+        .map(pattern -> warning(pattern, "append_only", visible()))
+        .toList();
   }
 
   private List<Finding> includeWarnings() {

@@ -88,6 +88,7 @@ public record Config(
     Renames renames = renames(source);
     return List.of(
             source(source).filter(),
+            source(source).appendOnly(),
             source(source).queries(),
             source(source).queriesOnly(),
             new TreeMap<>(renames.schemas()),

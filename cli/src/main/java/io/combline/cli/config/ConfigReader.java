@@ -6,6 +6,7 @@ import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TablePattern;
 import io.combline.engine.context.Policy;
+import io.combline.extractor.postgres.PostgresSource;
 import io.combline.hdfs.io.Kerberos;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.settings.MergeSettings;
@@ -148,12 +149,23 @@ final class ConfigReader {
           "sources." + name + ".tables is empty, so it matches nothing.",
           "List some, such as [\"shop.*\"], or leave the key out to copy all.");
     }
+    String url = source.required("url", "jdbc:mysql://db1:3306/shop").strip();
+    List<TablePattern> appendOnly = source.list("append_only", TablePattern::parse);
+    if (!appendOnly.isEmpty() && !PostgresSource.accepts(url)) {
+      throw source.errorAt(
+          "append_only",
+          "sources."
+              + name
+              + ".append_only is only for PostgreSQL, and the url does not start with jdbc:postgresql:.",
+          "Remove it. MySQL and MariaDB log every change of a table, even if it has no key.");
+    }
     return new SourceSettings(
         name,
-        source.required("url", "jdbc:mysql://db1:3306/shop").strip(),
+        url,
         source.required("user", "combline"),
         source.text("password").orElse(""),
         new TableFilter(tables, source.list("exclude", TablePattern::parse)),
+        appendOnly,
         queries,
         noTables,
         source.list("driver", file.toAbsolutePath()::resolveSibling));

@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param filter selects the tables. With no include pattern it selects the URL's database, or all
  *     but the system's if the URL names none
+ * @param appendOnly the PostgreSQL tables whose rows are only ever inserted
  * @param queriesOnly whether none of its tables is wanted, so that its log is not needed
  * @param driver the jars of a JDBC driver for the queries; none for a built-in one
  */
@@ -17,17 +18,19 @@ public record SourceSettings(
     String user,
     String password,
     TableFilter filter,
+    List<TablePattern> appendOnly,
     List<SnapshotQuery> queries,
     boolean queriesOnly,
     List<Path> driver) {
   public SourceSettings {
+    appendOnly = List.copyOf(appendOnly);
     queries = List.copyOf(queries);
     driver = List.copyOf(driver);
   }
 
-  /** Makes the settings of a source that has no snapshot queries. */
+  /** Makes the settings of a source that has no snapshot queries and no append-only tables. */
   public SourceSettings(String name, String url, String user, String password, TableFilter filter) {
-    this(name, url, user, password, filter, List.of(), false, List.of());
+    this(name, url, user, password, filter, List.of(), List.of(), false, List.of());
   }
 
   /** Leaves out the password, and the URL, which may hold one. */

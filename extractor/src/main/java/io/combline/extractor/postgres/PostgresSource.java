@@ -128,6 +128,10 @@ public final class PostgresSource implements Source {
           new ReplicationSlot(server, session).drop();
           if (server.givenPublication().isEmpty()) {
             session.execute("DROP PUBLICATION IF EXISTS " + SqlSession.quote(server.publication()));
+            PgPublication inserts = PgPublication.readInserts(server, session);
+            if (inserts.own() && inserts.exists()) {
+              session.execute("DROP PUBLICATION " + SqlSession.quote(inserts.name()));
+            }
             new PublicationTrigger(server).dropIfAllowed(session);
           }
           return true;
@@ -164,7 +168,11 @@ public final class PostgresSource implements Source {
 
   @Override
   public Position end() {
-    return server.call("mark the end of the log", endMarker::end).toPosition();
+    return server
+        .call(
+            "mark the end of the log",
+            server.appendOnly().isEmpty() ? endMarker::end : endMarker::endWithStatistics)
+        .toPosition();
   }
 
   /**
@@ -210,7 +218,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public Optional<Start> startChunks(TableName table, Position visible) {
-    return starts.chunks(table);
+    return starts.chunks(table, visible);
   }
 
   @Override

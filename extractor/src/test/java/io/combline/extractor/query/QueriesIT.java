@@ -43,6 +43,7 @@ class QueriesIT {
             user,
             "",
             TableFilter.of(List.of(), List.of()),
+            List.of(),
             List.of(new SnapshotQuery("q", sql, EVERY)),
             true,
             List.of(driver)));

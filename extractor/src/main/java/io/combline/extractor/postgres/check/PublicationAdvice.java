@@ -1,9 +1,9 @@
 package io.combline.extractor.postgres.check;
 
 import io.combline.extractor.postgres.schema.PgPublication;
-import io.combline.extractor.postgres.schema.PgTable;
 import io.combline.extractor.postgres.schema.Relation;
 import io.combline.extractor.postgres.schema.TableDescription;
+import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,26 +30,28 @@ public record PublicationAdvice(
       """;
 
   /**
-   * Returns a CREATE PUBLICATION statement. It leaves out the tables whose writes would fail once
-   * they are published.
+   * Returns a CREATE PUBLICATION statement, and a second if there are append-only tables. They
+   * leave out the tables whose writes would fail once they are published.
    */
   String create(String name) {
-    String members =
-        publishable()
-            .flatMap(table -> table.toPublish().stream())
-            .map(one -> "ONLY " + SqlSession.quote(one.name()))
-            .collect(Collectors.joining(", "));
-    return "CREATE PUBLICATION %s%s%s;"
-        .formatted(
-            SqlSession.quote(name),
-            members.isEmpty() ? "" : " FOR TABLE " + members,
-            publication.parameters());
+    String main = publication.creation(name, PgPublication.ALL_CHANGES, members(false));
+    return members(true).isEmpty()
+        ? main
+        : main
+            + "\n"
+            + publication.creation(
+                name + SourceServer.INSERTS_SUFFIX, PgPublication.INSERTS, members(true));
   }
 
-  private Stream<PgTable> publishable() {
-    return tables.stream()
-        .filter(one -> one.tableObstacle().isEmpty())
-        .map(TableDescription::table);
+  private List<Relation> members(boolean appendOnly) {
+    return publishable()
+        .filter(one -> one.appendOnly() == appendOnly)
+        .flatMap(one -> one.toPublish().stream())
+        .toList();
+  }
+
+  private Stream<TableDescription> publishable() {
+    return tables.stream().filter(one -> one.tableObstacle().isEmpty());
   }
 
   String byAdministrator() {
@@ -63,7 +65,7 @@ public record PublicationAdvice(
     List<Long> roles =
         publishable()
             .flatMap(
-                table -> Stream.concat(Stream.of(table.relation()), table.toPublish().stream()))
+                one -> Stream.concat(Stream.of(one.table().relation()), one.toPublish().stream()))
             .filter(relation -> !relation.owned())
             .map(Relation::owner)
             .distinct()

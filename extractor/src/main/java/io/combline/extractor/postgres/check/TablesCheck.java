@@ -23,6 +23,7 @@ import java.util.stream.Collectors;
  */
 record TablesCheck(SourceServer server, SqlSession session, String user) {
   private static final int NAMES_SHOWN = 5;
+  private static final String TO_MAKE_LIVE = "To make it live:";
 
   private static final String LOCKED =
       """
@@ -71,7 +72,16 @@ record TablesCheck(SourceServer server, SqlSession session, String user) {
           .obstacle()
           .filter(obstacle -> !obstacle.equals(TableDescription.NOT_OURS))
           .ifPresent(
-              obstacle -> findings.add(bySnapshots(List.of(table.table().name()), obstacle)));
+              obstacle ->
+                  findings.add(
+                      bySnapshots(List.of(table.table().name()), obstacle, introduction(table))));
+    }
+    List<TableName> appendOnly = names(tables, one -> one.appendOnly() && one.obstacle().isEmpty());
+    if (!appendOnly.isEmpty()) {
+      findings.add(
+          Finding.ok(
+              "Only the inserts and truncates of %s are read from the log. An update or delete there costs a new copy."
+                  .formatted(some(appendOnly))));
     }
     List<TableName> others =
         names(tables, one -> one.obstacle().filter(TableDescription.NOT_OURS::equals).isPresent());
@@ -80,16 +90,26 @@ record TablesCheck(SourceServer server, SqlSession session, String user) {
           bySnapshots(
               others,
               new TableDescription.Obstacle(
-                  TableDescription.NOT_OURS.why(), advice.forOthersTables())));
+                  TableDescription.NOT_OURS.why(), advice.forOthersTables()),
+              TO_MAKE_LIVE));
     }
     return findings;
   }
 
-  private static Finding bySnapshots(List<TableName> tables, TableDescription.Obstacle obstacle) {
+  /** Returns the line that comes before the fix of a table's obstacle. */
+  private static String introduction(TableDescription table) {
+    return table.lacksOnlyIdentity()
+        ? "To make it live, add \"%s\" to append_only in the config if its rows are only ever inserted. Otherwise run:"
+            .formatted(table.table().name())
+        : TO_MAKE_LIVE;
+  }
+
+  private static Finding bySnapshots(
+      List<TableName> tables, TableDescription.Obstacle obstacle, String introduction) {
     return Finding.warning(
         "%s%s is kept by snapshots, since %s."
             .formatted(tables.size() > 1 ? "Each of " : "", some(tables), obstacle.why()),
-        obstacle.fix().isEmpty() ? "" : "To make it live:\n" + obstacle.fix());
+        obstacle.fix().isEmpty() ? "" : introduction + "\n" + obstacle.fix());
   }
 
   private Finding readable(List<TableName> unreadable) {

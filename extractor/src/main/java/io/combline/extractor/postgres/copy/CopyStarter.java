@@ -8,6 +8,7 @@ import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
 import io.combline.extractor.postgres.position.LogEndMarker;
 import io.combline.extractor.postgres.position.PgSnapshot;
+import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.ExternalRows;
 import io.combline.extractor.postgres.schema.PgPublication;
@@ -60,12 +61,13 @@ public final class CopyStarter {
     this.endMarker = endMarker;
   }
 
-  public Optional<Source.Start> chunks(TableName name) {
+  public Optional<Source.Start> chunks(TableName name, Position logAt) {
     return server.call(
         "copy " + name,
         session -> {
           Optional<TableDescription> admitted =
-              admit(session, name).filter(found -> found.live() && found.table().key().isPresent());
+              admit(session, name, logAt)
+                  .filter(found -> found.live() && found.table().key().isPresent());
           if (admitted.isEmpty()) {
             return Optional.empty();
           }
@@ -82,7 +84,7 @@ public final class CopyStarter {
     return server.call(
         "copy " + name,
         session -> {
-          Optional<TableDescription> admitted = admit(session, name);
+          Optional<TableDescription> admitted = admit(session, name, notBefore);
           return admitted.isEmpty()
               ? Optional.empty()
               : Optional.of(snapshot(session, admitted.get(), notBefore));
@@ -112,13 +114,18 @@ public final class CopyStarter {
     }
   }
 
+  /**
+   * Describes a table as a copy's transaction sees it. The statistics stay those from before that
+   * transaction, since later ones could count an update that the copy lacks.
+   */
   private TableDescription describeAgain(SqlSession session, TableDescription admitted)
       throws SQLException {
     return catalog
         .one(session, admitted.table().name())
         .filter(
             now -> !now.awaitsPublishing() && publishedState(now).equals(publishedState(admitted)))
-        .orElseThrow(() -> ComblineException.check("it changed just as its copy began"));
+        .orElseThrow(() -> ComblineException.check("it changed just as its copy began"))
+        .withStatisticsOf(admitted);
   }
 
   private static List<?> publishedState(TableDescription description) {
@@ -127,6 +134,7 @@ public final class CopyStarter {
         fingerprint.oid(),
         fingerprint.published(),
         description.live(),
+        description.appendOnly(),
         description.table().refusal(),
         description.table().rowsOf());
   }
@@ -135,27 +143,47 @@ public final class CopyStarter {
    * Publishes a table if it can and must, and describes it. If the result is live, then every
    * transaction that writes to the table from now on is published whole.
    */
-  private Optional<TableDescription> admit(SqlSession session, TableName name) throws SQLException {
+  private Optional<TableDescription> admit(SqlSession session, TableName name, Position logAt)
+      throws SQLException {
     Optional<TableDescription> found = catalog.one(session, name);
     Optional<ExternalRows> refusal = found.flatMap(one -> one.table().refusal());
     if (refusal.isPresent()) {
       throw ComblineException.check(refusal.get().why() + ". " + refusal.get().fix());
     }
+    found.ifPresent(one -> requireRead(one, logAt));
     if (found.isPresent() && found.get().awaitsPublishing()) {
       PgPublication.createIfMissing(server, session);
       PgPublication.beginWithoutWriters(session, found.get().table());
       Optional<TableDescription> locked =
           catalog.one(session, name).filter(TableDescription::awaitsPublishing);
       if (locked.isPresent()) {
-        locked.get().publication().add(session, locked.get().table());
+        locked.get().publication().add(session, locked.get().toPublish());
       }
       session.commit();
-      return catalog.one(session, name);
+      Optional<TableDescription> published = catalog.one(session, name);
+      published.ifPresent(one -> requireRead(one, logAt));
+      return published;
     }
     if (found.isPresent() && found.get().live() && !found.get().publication().own()) {
       awaitEarlyWriters(session, found.get());
     }
     return found;
+  }
+
+  /** Throws if a table needs the publication of inserts, and the reader has yet to take that up. */
+  private void requireRead(TableDescription description, Position logAt) {
+    PgPublication publication = description.publication();
+    if (description.obstacle().isEmpty()
+        && publication.name().equals(server.insertsPublication())
+        && WalPosition.parse(logAt)
+            .inserts()
+            .filter(inserts -> inserts.publication() == publication.oid())
+            .isEmpty()) {
+      throw ComblineException.outside(
+          "its copy waits for the end of the transactions that are older than the publication "
+              + publication.name(),
+          null);
+    }
   }
 
   /**

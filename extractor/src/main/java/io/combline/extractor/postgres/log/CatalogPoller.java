@@ -6,6 +6,7 @@ import io.combline.extractor.postgres.position.LogEndMarker;
 import io.combline.extractor.postgres.position.PgSnapshot;
 import io.combline.extractor.postgres.position.ReplicationSlot;
 import io.combline.extractor.postgres.position.WalPosition;
+import io.combline.extractor.postgres.schema.ChangeStatistics;
 import io.combline.extractor.postgres.schema.PgPublication;
 import io.combline.extractor.postgres.schema.SourceCatalog;
 import io.combline.extractor.postgres.schema.TableDescription;
@@ -18,7 +19,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,18 +54,25 @@ final class CatalogPoller implements AutoCloseable {
    * @param seen the transactions that the poll saw
    * @param lsn where the log ended just before the poll
    * @param epochMicros the server's time just before that
+   * @param countedMicros as {@link WalPosition#countedMicros}
    */
-  record Poll(PgSnapshot seen, long lsn, long epochMicros) {}
+  record Poll(PgSnapshot seen, long lsn, long epochMicros, long countedMicros) {}
 
   private final SourceServer server;
   private final SourceCatalog catalog;
   private final LogEndMarker endMarker;
   private final FollowedTables tables;
+  private final InsertsSwitch inserts;
   private final int reader;
   private final SqlSession session;
   private @Nullable Poll last;
   private boolean outdated;
   private boolean pruned;
+
+  /** Whether some table is append-only. Its statistics change without a transaction. */
+  private boolean counting;
+
+  private long startedAt;
   private long nextAllowed = System.nanoTime();
 
   /**
@@ -73,12 +83,14 @@ final class CatalogPoller implements AutoCloseable {
       SourceCatalog catalog,
       LogEndMarker endMarker,
       FollowedTables tables,
+      InsertsSwitch inserts,
       int reader)
       throws SQLException {
     this.server = server;
     this.catalog = catalog;
     this.endMarker = endMarker;
     this.tables = tables;
+    this.inserts = inserts;
     this.reader = reader;
     this.session = server.open();
     session.execute("SET application_name = " + SqlSession.literal(APPLICATION + reader));
@@ -112,8 +124,12 @@ final class CatalogPoller implements AutoCloseable {
   Optional<Poll> poll(Predicate<Poll> enough) throws SQLException {
     long waited = System.nanoTime() - nextAllowed;
     if (last == null
-        || (waited >= 0 && (outdated || waited >= LONGEST_PAUSE_NANOS || !enough.test(last)))) {
-      long started = System.nanoTime();
+        || (waited >= 0
+            && (outdated
+                || waited >= LONGEST_PAUSE_NANOS
+                || !enough.test(last)
+                || statisticsAreDue()))) {
+      startedAt = System.nanoTime();
       last = take();
       outdated = false;
       long now = System.nanoTime();
@@ -121,9 +137,17 @@ final class CatalogPoller implements AutoCloseable {
           now
               + Math.min(
                   5 * LONGEST_PAUSE_NANOS,
-                  Math.max(SHORTEST_PAUSE_NANOS, PAUSE_FACTOR * (now - started)));
+                  Math.max(SHORTEST_PAUSE_NANOS, PAUSE_FACTOR * (now - startedAt)));
     }
     return Optional.of(last).filter(poll -> !outdated && enough.test(poll));
+  }
+
+  /**
+   * Returns whether a poll now, unlike the last one, would have the statistics that a goal needs.
+   */
+  private boolean statisticsAreDue() {
+    long due = endMarker.statisticsAskedAtNanos() + ChangeStatistics.delay(session).toNanos();
+    return !server.appendOnly().isEmpty() && startedAt - due < 0 && System.nanoTime() - due >= 0;
   }
 
   Poll last() {
@@ -141,35 +165,52 @@ final class CatalogPoller implements AutoCloseable {
   private Poll take() throws SQLException {
     SqlSession.Row before =
         session.row(
-            "SELECT (extract(epoch FROM now()) * 1000000)::bigint AS micros, pg_current_wal_flush_lsn() AS lsn");
+            "SELECT " + LogEndMarker.NOW_MICROS + " AS micros, pg_current_wal_flush_lsn() AS lsn");
+    long micros = before.number("micros");
+    long countedMicros =
+        server.appendOnly().isEmpty()
+            ? 0
+            : micros - TimeUnit.MICROSECONDS.convert(ChangeStatistics.delay(session));
     session.beginReading();
     Poll poll =
         new Poll(
-            PgSnapshot.of(session), WalPosition.lsn(before.text("lsn")), before.number("micros"));
-    if (pruned && poll.seen().equals(last().seen())) {
+            PgSnapshot.of(session), WalPosition.lsn(before.text("lsn")), micros, countedMicros);
+    if (pruned && !counting && poll.seen().equals(last().seen())) {
       session.commit();
       return poll;
     }
     PgPublication publication = PgPublication.read(server, session);
+    PgPublication ofInserts = PgPublication.readInserts(server, session);
     List<TableDescription> all = catalog.all(session, publication);
     session.commit();
     if (!publication.exists()) {
       throw new LogGapException("The publication " + publication.name() + " was dropped.");
     }
     tables.compare(all, session, () -> server.call("mark the log", endMarker::end).lsn());
-    pruned = !publication.own() || prune(publication, all);
+    counting = all.stream().anyMatch(TableDescription::appendOnly);
+    inserts.observe(session, ofInserts);
+    pruned =
+        prune(
+                publication,
+                all.stream().filter(one -> !one.appendOnly() && one.tableObstacle().isEmpty()))
+            && prune(
+                ofInserts,
+                all.stream().filter(one -> one.appendOnly() && one.obstacle().isEmpty()));
     return poll;
   }
 
   /**
-   * Removes from the publication the tables that we no longer follow, or whose writes would fail
-   * while they are published. Returns whether that is done.
+   * Removes from a publication of our own the tables that we no longer follow, or whose writes
+   * would fail while they are published. Returns whether that is done.
    */
-  private boolean prune(PgPublication publication, List<TableDescription> all) throws SQLException {
+  private boolean prune(PgPublication publication, Stream<TableDescription> wanted)
+      throws SQLException {
+    if (!publication.own()) {
+      return true;
+    }
     Set<Long> unwanted = new HashSet<>(publication.members().keySet());
-    all.stream()
-        .filter(one -> one.tableObstacle().isEmpty())
-        .flatMap(one -> one.table().toPublish().stream())
+    wanted
+        .flatMap(one -> one.toPublish().stream())
         .forEach(relation -> unwanted.remove(relation.oid()));
     // An installation that has taken over the slot also owns the publication now.
     if (!unwanted.isEmpty()

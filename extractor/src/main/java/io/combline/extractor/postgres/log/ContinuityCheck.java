@@ -16,23 +16,26 @@ import java.util.List;
 record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from) {
   /**
    * Lists transactions in the slot without consuming them. In a Begin message, the commit's LSN
-   * follows the first byte.
+   * follows the first byte. The rows are left unconverted, as in {@link WalStream}.
    */
   private static final String BEGINS =
       """
       SELECT encode(data, 'hex') AS hex
-      FROM pg_logical_slot_peek_binary_changes(%s, '%s', NULL, 'proto_version', '1', 'publication_names', %s)
+      FROM set_config('client_encoding', 'SQL_ASCII', true) unconverted,
+        pg_logical_slot_peek_binary_changes((%s || left(unconverted, 0))::name, '%s', NULL, 'proto_version', '1', 'publication_names', %s)
       WHERE get_byte(data, 0) = ascii('B') AND substr(data, 2, 8) BETWEEN int8send(%d::bigint) AND int8send(%d::bigint - 1)
       LIMIT 2
       """;
 
+  /** The SQLSTATE of a change that is older than a publication, or younger than its DROP. */
+  static final String NO_PUBLICATION = "42704";
+
   /**
-   * Turns a failure into a gap if the log is gone, predates the publication, or has text that is
-   * invalid in its encoding.
+   * Turns a failure into a gap if the log is gone, predates the publication, or has invalid data.
    */
   static RuntimeException failure(SourceServer server, SQLException e) {
     ComblineException failure = server.failure("read the log", e);
-    return String.valueOf(e.getSQLState()).matches("58P01|42704|22.*")
+    return String.valueOf(e.getSQLState()).matches("58P01|22.*|" + NO_PUBLICATION)
         ? new LogGapException(failure.summary())
         : failure;
   }
@@ -92,7 +95,9 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
     if (state.confirmed() == from.lsn() || anchor.equals(WalPosition.Anchor.NONE)) {
       return;
     }
-    List<WalPosition.Anchor> found = replay(anchor);
+    long lastRead = Math.max(state.confirmed(), anchor.commitLsn());
+    List<WalPosition.Anchor> found =
+        replay(anchor, from.inserts().filter(inserts -> inserts.since() <= lastRead).isPresent());
     if (!found.equals(anchor.commitLsn() >= state.confirmed() ? List.of(anchor) : List.of())) {
       throw restored(
           "its log before %s has other transactions than those that were copied"
@@ -100,8 +105,13 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
     }
   }
 
-  /** Returns the first transactions from the anchor up to our position, without moving the slot. */
-  private List<WalPosition.Anchor> replay(WalPosition.Anchor anchor) {
+  /**
+   * Returns the first transactions from the anchor up to our position, without moving the slot.
+   *
+   * @param withInserts whether they were read with the publication of inserts. The server sends
+   *     only the transactions that change a published table, from version 15
+   */
+  private List<WalPosition.Anchor> replay(WalPosition.Anchor anchor, boolean withInserts) {
     // This uses its own session, since the plug-in's caches would outlast the call in a shared one.
     try (SqlSession own = server.open()) {
       return own
@@ -109,7 +119,7 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
               BEGINS.formatted(
                   SqlSession.literal(server.slot()),
                   WalPosition.print(from.lsn()),
-                  SqlSession.literal(SqlSession.quote(server.publication())),
+                  server.publicationNames(withInserts),
                   anchor.commitLsn(),
                   from.lsn()))
           .stream()
@@ -117,6 +127,9 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
           .map(message -> anchor.after(BeginMessage.parse(message)))
           .toList();
     } catch (SQLException e) {
+      if (withInserts && NO_PUBLICATION.equals(e.getSQLState())) {
+        return replay(anchor, false);
+      }
       throw failure(server, e);
     }
   }

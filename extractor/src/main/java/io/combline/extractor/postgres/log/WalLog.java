@@ -1,5 +1,6 @@
 package io.combline.extractor.postgres.log;
 
+import io.combline.core.ComblineException;
 import io.combline.core.model.Position;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeLog;
@@ -9,8 +10,8 @@ import io.combline.extractor.postgres.event.BeginMessage;
 import io.combline.extractor.postgres.event.RelationMessage;
 import io.combline.extractor.postgres.follow.FollowedTables;
 import io.combline.extractor.postgres.position.LogEndMarker;
-import io.combline.extractor.postgres.position.ReplicationSlot;
 import io.combline.extractor.postgres.position.WalPosition;
+import io.combline.extractor.postgres.schema.PgPublication;
 import io.combline.extractor.postgres.schema.SourceCatalog;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
@@ -29,14 +30,16 @@ public final class WalLog implements ChangeLog {
   private static final long POLL_MILLIS = 5;
 
   private final SourceServer server;
-  private final SqlSession link;
-  private final WalStream stream;
-  private final WalPosition.Timeline history;
   private final FollowedTables tables = new FollowedTables();
-  private final CatalogPoller poller;
+  private final InsertsSwitch inserts;
+  private final WalConnection.PollerFactory pollers;
+  private final WalPosition.Timeline history;
+  private volatile WalConnection connection;
+  private volatile boolean closed;
   private @Nullable BeginMessage waiting;
   private WalPosition.Anchor anchor;
   private long lsn;
+  private long countedMicros;
   private boolean unsettled;
   private @Nullable Position confirmed;
 
@@ -44,54 +47,39 @@ public final class WalLog implements ChangeLog {
       SourceServer server,
       SourceCatalog catalog,
       LogEndMarker endMarker,
-      SqlSession link,
-      WalPosition from,
-      WalPosition.Timeline history)
+      SqlSession session,
+      WalPosition from)
       throws SQLException {
+    InsertsSwitch insertsSwitch = new InsertsSwitch(server, endMarker, from.inserts());
     this.server = server;
-    this.link = link;
-    this.history = history;
+    this.inserts = insertsSwitch;
+    this.pollers =
+        reader -> new CatalogPoller(server, catalog, endMarker, tables, insertsSwitch, reader);
+    this.connection = WalConnection.open(server, session, from, inserts, pollers);
+    this.history = connection.history();
     this.anchor = from.anchor();
     this.lsn = from.lsn();
+    this.countedMicros = from.countedMicros();
     this.unsettled = from.unsettled();
-    this.stream = new WalStream(server, link, from.lsn());
-    this.poller =
-        new CatalogPoller(server, catalog, endMarker, tables, link.driver().getBackendPID());
   }
 
   public static WalLog open(
       SourceServer server, SourceCatalog catalog, LogEndMarker endMarker, Position position) {
     return server.call(
         "read the log",
-        session -> {
-          IdentityCheck known = new IdentityCheck(server, session);
-          WalPosition from = known.requireCluster(position, Optional.empty());
-          ContinuityCheck continuity = new ContinuityCheck(server, session, from);
-          continuity.requireSlot();
-          known.requireUnread();
-          new ReplicationSlot(server, session).evictReader();
-          SqlSession link = server.openForReplication();
-          WalLog log = null;
-          try {
-            WalPosition.Timeline history = continuity.requireTimeline(link);
-            continuity.requireSamePast(continuity.requireSlot());
-            log = new WalLog(server, catalog, endMarker, link, from, history);
-            // Until we held the slot, someone could have moved it, and the server would then skip
-            // ahead silently.
-            continuity.requireSlot();
-            return log;
-          } catch (SQLException | RuntimeException e) {
-            link.close();
-            Optional.ofNullable(log).ifPresent(WalLog::close);
-            throw e;
-          }
-        });
+        session ->
+            new WalLog(
+                server,
+                catalog,
+                endMarker,
+                session,
+                new IdentityCheck(server, session).requireCluster(position, Optional.empty())));
   }
 
   @Override
   public void follow(TableSchema table, Position from) {
     tables.follow(table, WalPosition.parse(from));
-    poller.invalidate();
+    connection.poller().invalidate();
   }
 
   @Override
@@ -99,7 +87,7 @@ public final class WalLog implements ChangeLog {
     long deadline = System.nanoTime() + wait.toNanos();
     try {
       while (!step(sink)) {
-        stream.keepAlive();
+        connection.stream().keepAlive();
         if (System.nanoTime() - deadline >= 0) {
           return false;
         }
@@ -107,13 +95,45 @@ public final class WalLog implements ChangeLog {
       }
       return true;
     } catch (SQLException e) {
-      throw ContinuityCheck.failure(server, e);
+      throw failure(e);
+    }
+  }
+
+  /** The loss of the publication of inserts is no gap. The next connection does without it. */
+  private RuntimeException failure(SQLException e) {
+    Optional<WalPosition.Inserts> used = connection.inserts();
+    if (used.isPresent()
+        && ContinuityCheck.NO_PUBLICATION.equals(e.getSQLState())
+        && server.call("read the log", session -> PgPublication.readInserts(server, session)).oid()
+            != used.get().publication()) {
+      return ComblineException.outside(
+          "The publication " + server.insertsPublication() + " was dropped.", e);
+    }
+    return ContinuityCheck.failure(server, e);
+  }
+
+  /** Starts the stream anew at our position, since a stream cannot change its publications. */
+  private void reconnect() {
+    connection.close();
+    waiting = null;
+    confirmed = null;
+    connection =
+        server.call(
+            "read the log",
+            session -> WalConnection.open(server, session, here(), inserts, pollers));
+    if (closed || !connection.history().equals(history)) {
+      connection.close();
+      throw ComblineException.outside(
+          "The connection to the log of " + server.name() + " has ended.", null);
     }
   }
 
   private boolean step(ChangeSink sink) throws SQLException {
+    if (!inserts.inUse().equals(connection.inserts())) {
+      reconnect();
+    }
     if (waiting == null) {
-      ByteBuffer message = stream.poll();
+      ByteBuffer message = connection.stream().poll();
       if (message == null) {
         return idle(sink);
       }
@@ -124,7 +144,8 @@ public final class WalLog implements ChangeLog {
       waiting = BeginMessage.parse(message);
     }
     BeginMessage transaction = waiting;
-    if (poller
+    if (connection
+        .poller()
         .poll(poll -> poll.seen().sees(transaction.xid()) && poll.lsn() > transaction.commitLsn())
         .isEmpty()) {
       return false;
@@ -141,7 +162,8 @@ public final class WalLog implements ChangeLog {
    * includes changes of tables that are not published.
    */
   private boolean idle(ChangeSink sink) throws SQLException {
-    long sent = Math.max(lsn, stream.received());
+    long sent = Math.max(lsn, connection.stream().received());
+    CatalogPoller poller = connection.poller();
     CatalogPoller.Poll poll = poller.poll(last -> last.lsn() >= sent).orElseGet(poller::last);
     long reached = Math.max(lsn, Math.min(sent, poll.lsn()));
     if (sent >= poll.lsn() && tables.hasPendingEvents(reached)) {
@@ -150,8 +172,7 @@ public final class WalLog implements ChangeLog {
       return true;
     }
     if (tables.settled()) {
-      lsn = reached;
-      unsettled = false;
+      moveTo(reached);
     }
     return false;
   }
@@ -159,7 +180,7 @@ public final class WalLog implements ChangeLog {
   /** Reads a transaction's changes, and returns the end of its commit record. */
   private long changes(BeginMessage transaction, ChangeSink sink) throws SQLException {
     while (true) {
-      ByteBuffer message = stream.next();
+      ByteBuffer message = connection.stream().next();
       byte kind = message.get();
       switch (kind) {
         case 'I', 'U', 'D', FollowedTables.TOO_LARGE ->
@@ -179,8 +200,14 @@ public final class WalLog implements ChangeLog {
   private void commit(ChangeSink sink, long epochMicros, long id, long end) {
     byte[] text = WalPosition.print(id).getBytes(StandardCharsets.US_ASCII);
     sink.commit(epochMicros, text, text.length);
-    lsn = end;
+    moveTo(end);
+  }
+
+  private void moveTo(long reached) {
+    lsn = reached;
     unsettled = !tables.settled();
+    countedMicros = connection.poller().last().countedMicros();
+    inserts.advanceTo(reached);
   }
 
   private static LogGapException unknown(byte kind) {
@@ -189,7 +216,12 @@ public final class WalLog implements ChangeLog {
 
   @Override
   public Position position() {
-    return new WalPosition(lsn, history, anchor, unsettled, Optional.empty()).toPosition();
+    return here().toPosition();
+  }
+
+  private WalPosition here() {
+    return new WalPosition(
+        lsn, history, anchor, inserts.inUse(), countedMicros, unsettled, Optional.empty());
   }
 
   @Override
@@ -198,7 +230,7 @@ public final class WalLog implements ChangeLog {
       return;
     }
     try {
-      stream.confirm(WalPosition.parse(committed).lsn());
+      connection.stream().confirm(WalPosition.parse(committed).lsn());
     } catch (SQLException e) {
       throw ContinuityCheck.failure(server, e);
     }
@@ -207,7 +239,7 @@ public final class WalLog implements ChangeLog {
 
   @Override
   public void close() {
-    link.close();
-    poller.close();
+    closed = true;
+    connection.close();
   }
 }

@@ -35,7 +35,8 @@ final class WalStream {
   /** How many status messages the server has left unanswered. They are at least a second apart. */
   private int unanswered;
 
-  WalStream(SourceServer server, SqlSession link, long from) throws SQLException {
+  WalStream(SourceServer server, SqlSession link, long from, boolean withInserts)
+      throws SQLException {
     this.server = server;
     this.protocol = new CopyProtocol(link.connection());
     this.received = from;
@@ -46,7 +47,7 @@ final class WalStream {
               .formatted(
                   SqlSession.quote(server.slot()),
                   WalPosition.print(from),
-                  SqlSession.literal(SqlSession.quote(server.publication()))));
+                  server.publicationNames(withInserts)));
       // The server's first answer says that the slot is ours.
       protocol.next();
     } catch (IOException e) {

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
 public final class LogEndMarker {
   private record Marker(String serverStart, long ended, WalPosition position) {}
 
+  /** The server's present time, as an SQL expression. */
+  public static final String NOW_MICROS = "(extract(epoch FROM now()) * 1000000)::bigint";
+
   private @Nullable Marker last;
+  private volatile long statisticsAskedAtNanos = System.nanoTime();
 
   /** Returns a position past every transaction that a read has seen so far. */
   public synchronized WalPosition end(SqlSession session) throws SQLException {
@@ -24,6 +28,21 @@ public final class LogEndMarker {
       last = new Marker(now.text("start"), ended + 1, write(session));
     }
     return last.position();
+  }
+
+  /**
+   * Does as {@link #end}, but the reader reaches the position only once it has also checked the
+   * server's statistics up to the present.
+   */
+  public WalPosition endWithStatistics(SqlSession session) throws SQLException {
+    WalPosition end = end(session).countedThrough(Long.parseLong(session.value(NOW_MICROS)));
+    statisticsAskedAtNanos = System.nanoTime();
+    return end;
+  }
+
+  /** Returns when {@link #endWithStatistics} was last called. */
+  public long statisticsAskedAtNanos() {
+    return statisticsAskedAtNanos;
   }
 
   public static WalPosition write(SqlSession session) throws SQLException {

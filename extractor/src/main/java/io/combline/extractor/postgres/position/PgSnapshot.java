@@ -25,6 +25,11 @@ public record PgSnapshot(String text, long xmax, Set<Long> running) {
     return parse(session.value(CURRENT));
   }
 
+  /** Returns whether the transaction with this id, and every older one, has ended. */
+  public static boolean allEndedThrough(SqlSession session, String xid) throws SQLException {
+    return session.value("pg_snapshot_xmin(%s) > '%s'".formatted(CURRENT, xid)).equals("t");
+  }
+
   /**
    * @param xid the id of a committed transaction, in the 32 bits that the log has
    */

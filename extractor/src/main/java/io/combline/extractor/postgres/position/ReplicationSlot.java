@@ -81,16 +81,20 @@ public record ReplicationSlot(SourceServer server, SqlSession session) {
     WalPosition.Timeline history = WalPosition.Timeline.of(session);
     String newest = session.value("pg_current_xact_id()");
     long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!session
-        .value("pg_snapshot_xmin(%s) > '%s'".formatted(PgSnapshot.CURRENT, newest))
-        .equals("t")) {
+    while (!PgSnapshot.allEndedThrough(session, newest)) {
       if (System.nanoTime() - deadline > 0) {
         throw blocked(null);
       }
       SqlSession.pause(10);
     }
     return new WalPosition(
-        start, history, new WalPosition.Anchor(start, 0, 0), false, Optional.empty());
+        start,
+        history,
+        new WalPosition.Anchor(start, 0, 0),
+        Optional.empty(),
+        0,
+        false,
+        Optional.empty());
   }
 
   /**

@@ -17,12 +17,21 @@ import org.postgresql.replication.LogSequenceNumber;
  * 0/16B3748@7312345678901234567.1}.
  *
  * @param lsn every transaction whose commit record starts before this has been read
+ * @param inserts is set if the log is read with the publication of inserts too
+ * @param countedMicros the server's time up to which its statistics have been checked for changes
+ *     of append-only tables, or zero if the source has none. Those statistics are not in the log.
  * @param unsettled whether the catalog shows a change of columns that is not passed on yet
  * @param seen is set at the start of a copy, and says which transactions its rows include. An LSN
  *     cannot say that, since a commit is in the log a moment before reads see it.
  */
 public record WalPosition(
-    long lsn, Timeline history, Anchor anchor, boolean unsettled, Optional<PgSnapshot> seen) {
+    long lsn,
+    Timeline history,
+    Anchor anchor,
+    Optional<Inserts> inserts,
+    long countedMicros,
+    boolean unsettled,
+    Optional<PgSnapshot> seen) {
   /**
    * A timeline of a cluster.
    *
@@ -69,16 +78,25 @@ public record WalPosition(
     }
   }
 
+  /**
+   * The use of a publication of inserts.
+   *
+   * @param publication its id
+   * @param since the LSN from which the log has been read with it
+   */
+  public record Inserts(long publication, long since) {}
+
   private static final Pattern TEXT =
       Pattern.compile(
           """
           (?<lsn>%s)@(?<system>-?\\d+)\\.(?<timeline>\\d+)(?<unsettled>\\+?)(?:,start=(?<start>\\d+))?\
-          (?:,slot=(?<slot>%1$s))?(?:,last=(?<last>%1$s)@(?<micros>\\d+))?(?: (?<seen>\\S+))?\
+          (?:,slot=(?<slot>%1$s))?(?:,last=(?<last>%1$s)@(?<micros>\\d+))?\
+          (?:,inserts=(?<publication>\\d+)@(?<since>%1$s))?(?:,counted=(?<counted>\\d+))?(?: (?<seen>\\S+))?\
           """
               .formatted("\\p{XDigit}+/\\p{XDigit}+"));
 
   public static WalPosition at(long lsn, Timeline history) {
-    return new WalPosition(lsn, history, Anchor.NONE, false, Optional.empty());
+    return new WalPosition(lsn, history, Anchor.NONE, Optional.empty(), 0, false, Optional.empty());
   }
 
   public static boolean accepts(Position position) {
@@ -96,6 +114,9 @@ public record WalPosition(
             match.group("system"), number(match.group("timeline")), number(match.group("start"))),
         new Anchor(
             lsn(match.group("slot")), lsn(match.group("last")), number(match.group("micros"))),
+        Optional.ofNullable(match.group("publication"))
+            .map(id -> new Inserts(number(id), lsn(match.group("since")))),
+        number(match.group("counted")),
         !match.group("unsettled").isEmpty(),
         Optional.ofNullable(match.group("seen")).map(PgSnapshot::parse));
   }
@@ -114,11 +135,18 @@ public record WalPosition(
   }
 
   public WalPosition seeing(PgSnapshot visibility) {
-    return new WalPosition(lsn, history, anchor, false, Optional.of(visibility));
+    return new WalPosition(
+        lsn, history, anchor, inserts, countedMicros, false, Optional.of(visibility));
+  }
+
+  WalPosition countedThrough(long micros) {
+    return new WalPosition(lsn, history, anchor, inserts, micros, unsettled, seen);
   }
 
   public boolean reached(WalPosition goal) {
-    return !unsettled && lsn >= goal.lsn;
+    return !unsettled
+        && lsn >= goal.lsn
+        && (countedMicros == 0 || countedMicros >= goal.countedMicros);
   }
 
   public Position toPosition() {
@@ -134,6 +162,10 @@ public record WalPosition(
             + (anchor.commitLsn() == 0
                 ? ""
                 : ",last=" + print(anchor.commitLsn()) + "@" + anchor.commitMicros())
+            + inserts
+                .map(one -> ",inserts=" + one.publication() + "@" + print(one.since()))
+                .orElse("")
+            + (countedMicros == 0 ? "" : ",counted=" + countedMicros)
             + seen.map(one -> " " + one.text()).orElse(""));
   }
 }

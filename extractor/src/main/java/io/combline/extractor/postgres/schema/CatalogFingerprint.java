@@ -14,7 +14,8 @@ import java.util.stream.Stream;
  * not show. They include the ids of the rows and of the transactions that wrote them, so even a
  * change that was undone shows.
  *
- * @param published the result of {@link PgPublication#proof}, or "" if the table is not published
+ * @param published the result of {@link PublicationProof#entries}, or "" if the table is not
+ *     published
  * @param columnRows each column's number and the transaction that last wrote its catalog row
  * @param partitions each partition's id and attachment
  * @param money the result of {@link PgTable#moneyFormat}, or "" if an earlier release stored the
@@ -40,7 +41,7 @@ public record CatalogFingerprint(
         table.relation().oid(),
         table.partitioned(),
         table.key().map(PgTable.Index::id).orElse(""),
-        description.publication().proof(table).orElse(""),
+        description.proof().entries(),
         table.files(),
         table.attributes().stream().map(CatalogFingerprint::entry).collect(Collectors.toSet()),
         table.descendants().stream().map(CatalogFingerprint::entry).collect(Collectors.toSet()),
@@ -68,7 +69,7 @@ public record CatalogFingerprint(
         stored.getOrDefault("money", ""));
   }
 
-  private static Set<String> split(String text) {
+  static Set<String> split(String text) {
     return text.isEmpty() ? Set.of() : Set.of(text.split(" ", -1));
   }
 

@@ -4,18 +4,23 @@ import io.combline.core.ComblineException;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * The publication, which says which tables' changes the server sends.
+ * A publication, which says which tables' changes the server sends. The main one has every kind of
+ * change. Append-only tables are in a second, the publication of inserts, which also has truncates.
+ * The server refuses no UPDATE or DELETE on account of that one.
  *
  * @param version changes with each change of its options, and is "" if it does not exist
  * @param own whether Combline maintains it
+ * @param publish the kinds of change that it has, as its option of that name lists them
  * @param members maps the id of each listed table to the id of its entry
  * @param schemas maps the id of each listed schema to the id of its entry
  * @param filtered the members of which it leaves out rows or columns
@@ -26,7 +31,7 @@ public record PgPublication(
     String version,
     boolean own,
     boolean allTables,
-    boolean allChanges,
+    String publish,
     boolean viaRoot,
     boolean storedGenerated,
     Map<Long, String> members,
@@ -34,18 +39,47 @@ public record PgPublication(
     Set<Long> filtered,
     Set<Long> excepted) {
 
+  public static final String ALL_CHANGES = "insert, update, delete, truncate";
+  public static final String INSERTS = "insert, truncate";
+
   static final int GENERATED_VERSION = 18;
   private static final int SCHEMAS_VERSION = 15;
   private static final int LOCK_TRIES = 3;
 
   public static PgPublication read(SourceServer server, SqlSession session) throws SQLException {
-    String name = server.publication();
-    boolean own = server.givenPublication().isEmpty();
+    return read(session, server.publication(), server.givenPublication().isEmpty(), ALL_CHANGES);
+  }
+
+  /**
+   * Reads the publication of inserts. It is our own only if our user may also make or change it.
+   */
+  public static PgPublication readInserts(SourceServer server, SqlSession session)
+      throws SQLException {
+    String name = server.insertsPublication();
+    boolean own =
+        server.givenPublication().isEmpty()
+            && session
+                .value(
+                    """
+                coalesce((SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = %s),
+                  has_database_privilege(current_database(), 'CREATE'))
+                """
+                        .formatted(SqlSession.literal(name)))
+                .equals("t");
+    return read(session, name, own, INSERTS);
+  }
+
+  /**
+   * @param planned the kinds of change that it is to have if it does not exist yet
+   */
+  private static PgPublication read(SqlSession session, String name, boolean own, String planned)
+      throws SQLException {
     List<SqlSession.Row> found =
         session.query(
             """
             SELECT oid, xmin, puballtables, pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's' AS stored,
-              pubinsert AND pubupdate AND pubdelete AND pubtruncate AS complete
+              concat_ws(', ', CASE WHEN pubinsert THEN 'insert' END, CASE WHEN pubupdate THEN 'update' END,
+                CASE WHEN pubdelete THEN 'delete' END, CASE WHEN pubtruncate THEN 'truncate' END) AS publish
             FROM pg_publication p WHERE pubname = %s
             """
                 .formatted(SqlSession.literal(name)));
@@ -55,7 +89,7 @@ public record PgPublication(
           "",
           own,
           false,
-          true,
+          planned,
           false,
           session.version() >= GENERATED_VERSION,
           Map.of(),
@@ -97,7 +131,7 @@ public record PgPublication(
         row.text("oid") + ":" + row.text("xmin"),
         own,
         row.is("puballtables"),
-        row.is("complete"),
+        row.text("publish"),
         row.is("pubviaroot"),
         row.is("stored"),
         members,
@@ -110,6 +144,11 @@ public record PgPublication(
     return !version.isEmpty();
   }
 
+  /** Returns its id, or zero if it does not exist. */
+  public long oid() {
+    return exists() ? Long.parseLong(version.split(":", -1)[0]) : 0;
+  }
+
   String alter() {
     return "ALTER PUBLICATION " + SqlSession.quote(name);
   }
@@ -119,35 +158,44 @@ public record PgPublication(
         || table.descendants().stream().anyMatch(part -> excepted.contains(part.oid()));
   }
 
-  /** Returns what follows the tables in a CREATE PUBLICATION statement for us. */
-  public String parameters() {
-    return storedGenerated ? " WITH (publish_generated_columns = stored)" : "";
+  /** Returns the statement that creates a publication for us, with this one's generated columns. */
+  public String creation(String newName, String kinds, List<Relation> tables) {
+    List<String> options = new ArrayList<>();
+    if (!kinds.equals(ALL_CHANGES)) {
+      options.add("publish = " + SqlSession.literal(kinds));
+    }
+    if (storedGenerated) {
+      options.add("publish_generated_columns = stored");
+    }
+    return "CREATE PUBLICATION %s%s%s;"
+        .formatted(
+            SqlSession.quote(newName),
+            tables.isEmpty() ? "" : " FOR TABLE " + listing(tables),
+            options.isEmpty() ? "" : " WITH (" + String.join(", ", options) + ")");
   }
 
-  /**
-   * Returns a text that stays the same only as long as all of the table's changes are published.
-   * The result is empty if they are not published now.
-   */
-  Optional<String> proof(PgTable table) {
-    Optional<String> root = proof(table.relation(), table);
-    if (root.isPresent() || !table.partitioned() || table.leaves().isEmpty()) {
-      return root;
-    }
-    List<Optional<String>> leaves =
-        table.leaves().stream().map(leaf -> proof(leaf, table)).toList();
-    return leaves.stream().allMatch(Optional::isPresent)
-        ? Optional.of(SourceCatalog.digest(leaves))
-        : Optional.empty();
+  static String listing(List<Relation> tables) {
+    return tables.stream()
+        .map(one -> "ONLY " + SqlSession.quote(one.name()))
+        .collect(Collectors.joining(", "));
   }
 
-  private Optional<String> proof(Relation relation, PgTable table) {
-    if (members.containsKey(relation.oid())) {
-      return Optional.of(version + "/" + members.get(relation.oid()));
-    }
-    // A table that is published through its schema or FOR ALL TABLES can leave and come back
-    // unseen, as by SET UNLOGGED. Its catalog row and files show that.
-    return Optional.ofNullable(allTables ? "all" : schemas.get(relation.namespace()))
-        .map(entry -> version + "/" + entry + "/" + relation.xmin() + "/" + table.files());
+  boolean lists(Relation relation) {
+    return members.containsKey(relation.oid());
+  }
+
+  /** Returns whether it has the table, or else each of the table's leaves. */
+  boolean covers(PgTable table) {
+    return entry(table.relation()).isPresent()
+        || (!table.leaves().isEmpty()
+            && table.leaves().stream().allMatch(leaf -> entry(leaf).isPresent()));
+  }
+
+  /** Returns the versions of the catalog rows that put a relation in it, if any do. */
+  Optional<String> entry(Relation relation) {
+    return Optional.ofNullable(members.get(relation.oid()))
+        .or(() -> Optional.ofNullable(allTables ? "all" : schemas.get(relation.namespace())))
+        .map(entry -> version + "/" + entry);
   }
 
   /**
@@ -158,11 +206,20 @@ public record PgPublication(
     PgPublication publication = read(server, session);
     if (publication.own() && !publication.exists()) {
       session.execute("BEGIN");
-      session.execute(
-          "CREATE PUBLICATION " + SqlSession.quote(publication.name()) + publication.parameters());
+      session.execute(publication.creation(publication.name(), ALL_CHANGES, List.of()));
       new PublicationTrigger(server).installIfAllowed(session);
       session.commit();
     }
+  }
+
+  /** Returns this publication of inserts, once it is created if it is ours and missing. */
+  public PgPublication createInsertsIfMissing(SourceServer server, SqlSession session)
+      throws SQLException {
+    if (!own || exists()) {
+      return this;
+    }
+    session.execute(creation(name, INSERTS, List.of()));
+    return readInserts(server, session);
   }
 
   /**
@@ -193,10 +250,10 @@ public record PgPublication(
     }
   }
 
-  /** Adds a table to the publication, or those of its partitions that are missing. */
-  public void add(SqlSession session, PgTable table) throws SQLException {
-    for (Relation relation : table.toPublish()) {
-      if (!members.containsKey(relation.oid())) {
+  /** Adds those of the relations that are missing. */
+  public void add(SqlSession session, List<Relation> relations) throws SQLException {
+    for (Relation relation : relations) {
+      if (!lists(relation)) {
         session.execute(alter() + " ADD TABLE ONLY " + SqlSession.quote(relation.name()));
       }
     }

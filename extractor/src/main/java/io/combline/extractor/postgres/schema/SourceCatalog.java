@@ -99,7 +99,7 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
         session.query(INDEXES.formatted(rootOids)).stream()
             .collect(Collectors.groupingBy(row -> row.number("indrelid")));
     Map<Long, ExternalRows> external = ExternalRows.find(session, filter, rootOids);
-    List<TableDescription> tables = new ArrayList<>();
+    List<PgTable> tables = new ArrayList<>();
     for (Relation root : roots) {
       List<Relation> parts = descendants(root, byParent).toList();
       Set<String> filledInParts =
@@ -122,10 +122,10 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
               externalRows);
       // Hive has no table without columns.
       if (!table.attributes().isEmpty()) {
-        tables.add(new TableDescription(table, publication, session.version()));
+        tables.add(table);
       }
     }
-    return tables;
+    return new PublicationChoice(server, publication).describe(session, tables);
   }
 
   private static Stream<Relation> descendants(Relation parent, Map<Long, List<Relation>> byParent) {

@@ -13,10 +13,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A table together with the publication. It says whether the table can follow the log, and gives
- * the schema of its copy.
+ * A table together with the publication that is to carry its changes. It says whether the table can
+ * follow the log, and gives the schema of its copy.
+ *
+ * @param traces has those of the table's relations that the publication does not list by name
+ * @param statistics is present only if the table is {@link #appendOnly}
  */
-public record TableDescription(PgTable table, PgPublication publication, int serverVersion) {
+public record TableDescription(
+    PgTable table,
+    PgPublication publication,
+    int serverVersion,
+    Map<Long, RelationTraces> traces,
+    Optional<ChangeStatistics> statistics) {
   /**
    * The reason why a table cannot follow the log.
    *
@@ -30,9 +38,53 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
    */
   public static final Obstacle NOT_OURS = new Obstacle("only its owner may publish it", "");
 
+  /**
+   * Returns whether only the table's inserts and truncates are taken from the log. That is so if
+   * the config lists it under {@code append_only}, and it has no replica identity.
+   */
+  public boolean appendOnly() {
+    return statistics.isPresent();
+  }
+
+  /**
+   * Returns whether listing the table under {@code append_only} would remove all that is in its
+   * way.
+   */
+  public boolean lacksOnlyIdentity() {
+    return !appendOnly()
+        && storageObstacle().isEmpty()
+        && !table.withoutIdentity().isEmpty()
+        && columnObstacle().isEmpty();
+  }
+
+  /** Returns this description with the statistics that another one of the same table has. */
+  public TableDescription withStatisticsOf(TableDescription other) {
+    return new TableDescription(table, publication, serverVersion, traces, other.statistics);
+  }
+
+  /**
+   * Returns the relations to list in the publication. An append-only table is listed itself, since
+   * that harms none of its partitions.
+   */
+  public List<Relation> toPublish() {
+    return appendOnly() ? List.of(table.relation()) : table.toPublish();
+  }
+
+  PublicationProof proof() {
+    return new PublicationProof(table, publication, traces);
+  }
+
+  /** Returns why the log may lack some of the changes since a schema was stored, if it may. */
+  public Optional<String> missedChanges(TableSchema stored) {
+    if (appendOnly() != ChangeStatistics.isAppendOnly(stored)) {
+      return Optional.of("its replica identity changed");
+    }
+    return proof().doubt(stored).or(() -> statistics.flatMap(now -> now.doubt(stored, table)));
+  }
+
   /** Returns whether all of the table's changes are in the log that we read. */
   public boolean live() {
-    return obstacle().isEmpty() && publication.proof(table).isPresent();
+    return obstacle().isEmpty() && publication.covers(table);
   }
 
   /**
@@ -49,6 +101,10 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
 
   /** Returns the obstacle that lies in the table itself, whatever the publication lists. */
   public Optional<Obstacle> tableObstacle() {
+    return storageObstacle().or(this::identityObstacle).or(this::columnObstacle);
+  }
+
+  private Optional<Obstacle> storageObstacle() {
     if (table.externalRows().isPresent()) {
       return table.externalRows().map(rows -> new Obstacle(rows.why(), rows.fix()));
     }
@@ -64,6 +120,13 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
         return obstacle("its rows are stored by the access method " + leaf.method(), "");
       }
     }
+    return Optional.empty();
+  }
+
+  private Optional<Obstacle> identityObstacle() {
+    if (statistics.isPresent()) {
+      return statistics.get().off();
+    }
     if (!table.withoutIdentity().isEmpty()) {
       return obstacle(
           "it has no usable replica identity",
@@ -71,6 +134,10 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
               table.withoutIdentity(),
               "REPLICA IDENTITY " + (table.key().isEmpty() ? "FULL" : "DEFAULT")));
     }
+    return Optional.empty();
+  }
+
+  private Optional<Obstacle> columnObstacle() {
     for (PgTable.Attribute column : table.attributes()) {
       if (!published(column) && (!column.excluded() || identifiesRows(column))) {
         return obstacle(
@@ -101,10 +168,14 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
   private Optional<Obstacle> publicationObstacle() {
     String alter = publication.alter();
     String named = "the publication " + publication.name();
-    if (!publication.allChanges()) {
-      return obstacle(
-          named + " leaves out some kinds of change",
-          alter + " SET (publish = 'insert, update, delete, truncate');");
+    if (!publishesRightKinds()) {
+      return appendOnly()
+          ? obstacle(
+              named + " has other kinds of change than inserts and truncates",
+              alter + " SET (publish = '" + PgPublication.INSERTS + "');")
+          : obstacle(
+              named + " leaves out some kinds of change",
+              alter + " SET (publish = '" + PgPublication.ALL_CHANGES + "');");
     }
     if (table.partitioned() && publication.viaRoot()) {
       return obstacle(
@@ -119,22 +190,37 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
     if (publication.excepts(table)) {
       return obstacle(named + " has it in its EXCEPT list", "Take it off that list.");
     }
-    if (publication.proof(table).isPresent()) {
+    if (publication.covers(table)) {
       return Optional.empty();
     }
-    if (table.toPublish().isEmpty()) {
+    if (toPublish().isEmpty()) {
       return obstacle("it has neither a key nor a partition", "");
     }
-    String add =
-        table.toPublish().stream()
-            .map(one -> "ONLY " + SqlSession.quote(one.name()))
-            .collect(Collectors.joining(", ", alter + " ADD TABLE ", ";"));
     if (!publication.own()) {
-      return obstacle(named + " lacks it", add);
+      String add = alter + " ADD TABLE " + PgPublication.listing(toPublish()) + ";";
+      return appendOnly() && !publication.exists()
+          ? obstacle(
+              named + ", for append-only tables, does not exist",
+              publication.creation(publication.name(), PgPublication.INSERTS, List.of())
+                  + "\n"
+                  + add)
+          : obstacle(named + " lacks it", add);
     }
-    return table.relation().owned() && table.toPublish().stream().allMatch(Relation::owned)
+    return table.relation().owned() && toPublish().stream().allMatch(Relation::owned)
         ? Optional.empty()
         : Optional.of(NOT_OURS);
+  }
+
+  /**
+   * We must never put an append-only table in a publication of all changes, nor advise it. But if
+   * someone else has done so, its inserts are there to read.
+   */
+  private boolean publishesRightKinds() {
+    boolean all = publication.publish().equals(PgPublication.ALL_CHANGES);
+    return appendOnly()
+        ? publication.publish().equals(PgPublication.INSERTS)
+            || (all && !publication.own() && publication.covers(table))
+        : all;
   }
 
   private static Optional<Obstacle> obstacle(String why, String fix) {
@@ -157,6 +243,11 @@ public record TableDescription(PgTable table, PgPublication publication, int ser
     Set<Integer> ids = columns.stream().map(Column::id).collect(Collectors.toSet());
     Map<String, String> attributes = new HashMap<>(CatalogFingerprint.of(this).toAttributes());
     obstacle().ifPresent(found -> attributes.put(TableSchema.UNLOGGED, found.why()));
+    String leafFiles = proof().leafFiles();
+    if (!leafFiles.isEmpty()) {
+      attributes.put(PublicationProof.LEAF_FILES, leafFiles);
+    }
+    statistics.ifPresent(counts -> attributes.putAll(counts.toAttributes(table)));
     return new TableSchema(
         table.name(),
         table.relation().comment(),

@@ -6,12 +6,14 @@ import io.combline.core.jdbc.KeepAliveSockets;
 import io.combline.core.jdbc.PostgresUrls;
 import io.combline.core.model.Finding;
 import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TablePattern;
 import io.combline.extractor.common.RowSizeLimit;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -32,6 +34,9 @@ public final class SourceServer implements AutoCloseable {
   }
 
   public static final String APPLICATION = "combline";
+
+  /** The publication of inserts has the name of the main publication, followed by this. */
+  public static final String INSERTS_SUFFIX = "__inserts";
 
   private static final int IDLE_SESSIONS = 2;
   private static final int ANSWER_SECONDS = 60;
@@ -95,6 +100,23 @@ public final class SourceServer implements AutoCloseable {
 
   public String publication() {
     return givenPublication().orElse(slot());
+  }
+
+  /** Returns the name of the publication that has only inserts and truncates. */
+  public String insertsPublication() {
+    return publication() + INSERTS_SUFFIX;
+  }
+
+  /** Returns the value of pgoutput's option {@code publication_names}, as an SQL literal. */
+  public String publicationNames(boolean withInserts) {
+    return SqlSession.literal(
+        SqlSession.quote(publication())
+            + (withInserts ? "," + SqlSession.quote(insertsPublication()) : ""));
+  }
+
+  /** Returns the patterns of the tables whose rows are only ever inserted. */
+  public List<TablePattern> appendOnly() {
+    return settings.appendOnly();
   }
 
   /** Returns the name under which our connections show in pg_stat_activity. */

@@ -5,6 +5,7 @@ import io.combline.extractor.postgres.schema.PgPublication;
 import io.combline.extractor.postgres.schema.PgTable;
 import io.combline.extractor.postgres.schema.PgType;
 import io.combline.extractor.postgres.schema.Relation;
+import io.combline.extractor.postgres.schema.RelationTraces;
 import io.combline.extractor.postgres.schema.TableDescription;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * The catalog rows of one table, t (id int PRIMARY KEY, a int, v varchar), which change as
@@ -57,8 +59,23 @@ final class FakeCatalog {
     return new TableDescription(
         table,
         new PgPublication(
-            "p", "1:1", true, false, true, false, true, members, Map.of(), Set.of(), Set.of()),
-        18);
+            "p",
+            "1:1",
+            true,
+            false,
+            PgPublication.ALL_CHANGES,
+            false,
+            true,
+            members,
+            Map.of(),
+            Set.of(),
+            Set.of()),
+        18,
+        partitions.stream()
+            .collect(
+                Collectors.toMap(
+                    Relation::oid, part -> new RelationTraces("1", "1"), (one, same) -> one)),
+        Optional.empty());
   }
 
   private void take(String[] words) {

@@ -1,0 +1,63 @@
+package io.combline.extractor.postgres.log;
+
+import io.combline.extractor.postgres.position.ReplicationSlot;
+import io.combline.extractor.postgres.position.WalPosition;
+import io.combline.extractor.postgres.server.SourceServer;
+import io.combline.extractor.postgres.server.SqlSession;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/**
+ * One connection to the slot, which is proven to continue from a position, and the poller that runs
+ * ahead of it.
+ *
+ * @param inserts the publication of inserts that the stream includes, if it does
+ */
+record WalConnection(
+    SqlSession link,
+    WalStream stream,
+    CatalogPoller poller,
+    WalPosition.Timeline history,
+    Optional<WalPosition.Inserts> inserts)
+    implements AutoCloseable {
+  interface PollerFactory {
+    /**
+     * @param reader the server's process that reads the slot for us
+     */
+    CatalogPoller open(int reader) throws SQLException;
+  }
+
+  static WalConnection open(
+      SourceServer server,
+      SqlSession session,
+      WalPosition from,
+      InsertsSwitch inserts,
+      PollerFactory pollers)
+      throws SQLException {
+    ContinuityCheck continuity = new ContinuityCheck(server, session, from);
+    continuity.requireSlot();
+    new IdentityCheck(server, session).requireUnread();
+    new ReplicationSlot(server, session).evictReader();
+    SqlSession link = server.openForReplication();
+    try {
+      WalPosition.Timeline history = continuity.requireTimeline(link);
+      continuity.requireSamePast(continuity.requireSlot());
+      inserts.prepare(session);
+      WalStream stream = new WalStream(server, link, from.lsn(), inserts.inUse().isPresent());
+      // Until we held the slot, someone could have moved it, and the server would then skip ahead
+      // silently.
+      continuity.requireSlot();
+      CatalogPoller poller = pollers.open(link.driver().getBackendPID());
+      return new WalConnection(link, stream, poller, history, inserts.inUse());
+    } catch (SQLException | RuntimeException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    link.close();
+    poller.close();
+  }
+}

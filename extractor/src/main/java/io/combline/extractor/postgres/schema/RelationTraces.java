@@ -1,0 +1,44 @@
+package io.combline.extractor.postgres.schema;
+
+import io.combline.extractor.postgres.server.SqlSession;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * What the catalog keeps of the two statements by which a relation can leave a publication that
+ * does not list it by name, and come back unseen.
+ *
+ * @param placement changes with each SET SCHEMA, and with nothing else
+ * @param persistence changes with each SET UNLOGGED, but not with VACUUM FULL, CLUSTER or TRUNCATE.
+ *     It is "" if the relation has nothing that tells those apart
+ */
+public record RelationTraces(String placement, String persistence) {
+  /**
+   * SET UNLOGGED replaces the TOAST table, where VACUUM FULL only gives it a new file. From version
+   * 15 it also gives a new file to each sequence that the table owns.
+   */
+  private static final String ALL =
+      """
+      SELECT c.oid,
+        (SELECT min(d.xmin::text) FROM pg_depend d WHERE classid = 'pg_class'::regclass AND objid = c.oid
+          AND refclassid = 'pg_namespace'::regclass) AS placement,
+        coalesce(nullif(reltoastrelid, 0)::text,
+          (SELECT min(s.relfilenode || '.' || d.xmin) FROM pg_depend d JOIN pg_class s ON s.oid = objid AND s.relkind = 'S'
+            WHERE classid = 'pg_class'::regclass AND refclassid = classid AND refobjid = c.oid AND deptype IN ('a', 'i')
+              AND current_setting('server_version_num')::int >= 150000)) AS persistence
+      FROM pg_class c WHERE c.oid = ANY (%s)
+      """;
+
+  static Map<Long, RelationTraces> read(SqlSession session, Collection<Long> relations)
+      throws SQLException {
+    return relations.isEmpty()
+        ? Map.of()
+        : session.query(ALL.formatted(SqlSession.oids(relations))).stream()
+            .collect(
+                Collectors.toMap(
+                    row -> row.number("oid"),
+                    row -> new RelationTraces(row.text("placement"), row.text("persistence"))));
+  }
+}
