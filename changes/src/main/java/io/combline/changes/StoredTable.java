@@ -21,7 +21,7 @@ import java.util.function.Predicate;
  * was written in. Each method throws {@link DamagedFileException} rather than give a row of a
  * damaged file.
  *
- * <p>Without Hive, storage drops a table's files once the targets have them. Ask {@link
+ * <p>Without Hive, format 1 deleted a table's files once the targets had them. Ask {@link
  * io.combline.core.model.SourceState#lacksRowsOf} before reading anything but recent lines.
  */
 public final class StoredTable {
@@ -66,25 +66,8 @@ public final class StoredTable {
   }
 
   void readRows(long memoryBytes, Consumer<TypedRow> sink) {
-    int[] keyPlaces = ChangeMap.keyPlaces(fileSet.schema());
-    KeyFilter changedKeys = new KeyFilter(fileSet.unmergedLines());
-    try (NetChanges changes = new NetChanges(fileSet.schema(), memoryBytes)) {
-      readStaged(
-          line -> {
-            changedKeys.add(RowKey.ofRow(line.values(), keyPlaces).hashCode());
-            changes.add(line);
-          });
-      // The filter keeps most of the base out of the temporary file, if the changes need one.
-      readBase(
-          row -> {
-            if (changedKeys.mayContain(RowKey.ofRow(row.values(), keyPlaces).hashCode())) {
-              changes.applyTo(row, sink);
-            } else {
-              sink.accept(row);
-            }
-          });
-      changes.drainRows(sink);
-    }
+    new MergedRows(fileSet.schema(), fileSet.unmergedLines(), this::readStaged, this::readBase)
+        .forEach(memoryBytes, sink);
   }
 
   /**

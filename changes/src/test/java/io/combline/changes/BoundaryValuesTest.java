@@ -95,7 +95,8 @@ class BoundaryValuesTest extends StorageFixture {
   /** The value is a key, an ordinary value and the fill of an added column, beside a NULL. */
   @ParameterizedTest(name = "{index}: {0}")
   @MethodSource("values")
-  void comesBackFromParquetStagingAndATemporaryFile(ColumnType type, String text, Object value) {
+  void comesBackFromParquetStagingATemporaryFileAndAMerge(
+      ColumnType type, String text, Object value) {
     TestTable table =
         new TestTable(
             folder,
@@ -119,6 +120,8 @@ class BoundaryValuesTest extends StorageFixture {
     assertThat(table.stored().rowsByKey(keys)).containsOnlyKeys(keys);
     assertThat(TypedValues.text(value)).isEqualTo(text);
     new StoredMergeCheck(folder).require(table.mergePlan(), List.of(table.writePart(rows)));
+    table.mergeInJava(1);
+    assertThat(table.base()).containsExactlyInAnyOrderElementsOf(rows);
   }
 
   /** A snapshot has such text for a local time of the hour that repeats in autumn. */
@@ -134,6 +137,8 @@ class BoundaryValuesTest extends StorageFixture {
     List<Object> times = new ArrayList<>();
     table.stored().readRows(1, row -> times.add(row.values()[1]));
     assertThat(times).containsExactly(local, local);
+    table.mergeInJava(1 << 20);
+    assertThat(table.base()).containsExactly(List.of(1, local), List.of(2, local));
   }
 
   /** Otherwise the check of a merge would accept a key that Hive's views no longer match. */

@@ -21,10 +21,12 @@ import io.combline.core.spi.CommitWriter;
 import io.combline.core.spi.PartWriter;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.StagingFile;
+import io.combline.core.spi.TableMerger;
 import io.combline.core.spi.TextValues;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.SourceFolder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -119,6 +121,26 @@ final class TestTable {
     MergePlan plan = mergePlan();
     Part written = writePart(rows);
     fileSet = fileSet.merged(plan, List.of(written));
+  }
+
+  /** Has the product merge the committed lines, commits that, and returns the replaced parts. */
+  List<Part> mergeInJava(long partBytes) {
+    MergePlan plan = mergePlan();
+    TableMerger.Merged merged =
+        new StoredTableMerger(folder, partBytes)
+            .merge(plan, () -> Folder.part(ID, fileSet.newest().number(), ++lastPart), () -> {});
+    fileSet =
+        fileSet.merged(
+            plan.narrowed(merged.replaced(), plan.newPart(), List.of()), merged.written());
+    commit();
+    return merged.replaced();
+  }
+
+  /** Returns the rows of the base as of the last commit. */
+  List<List<Object>> base() {
+    List<List<Object>> rows = new ArrayList<>();
+    stored().readBase(row -> rows.add(Arrays.asList(row.values())));
+    return rows;
   }
 
   MergePlan mergePlan() {

@@ -164,13 +164,15 @@ abstract class AbstractTargetIT {
             "ALTER TABLE b ADD price DECIMAL(5,2) DEFAULT 1.5 FIRST",
             "RENAME TABLE a TO c, b TO a, c TO b",
             "RENAME TABLE a TO c, b TO a, c TO b")) {
-      // The merge retires the files, so that only a new copy could load a table.
+
       project.run("merge");
       shop.execute(change);
       String bag = shop.columns("a").size() < 3 ? "a" : "b";
       shop.execute(
           "INSERT INTO %s SELECT * FROM %1$s".formatted(bag), "DELETE FROM " + bag + " LIMIT 1");
-      assertSyncs();
+      try (SpoiledBase unreadable = new SpoiledBase(project)) {
+        assertSyncs();
+      }
       if (change.contains("ADD note")) {
         assertThat(target.identityOf(copy("a"))).as("altered in place").isEqualTo(before);
       }
@@ -227,7 +229,9 @@ abstract class AbstractTargetIT {
     project.run("merge");
     project.set(source, "rename", "{" + shop.name() + ": store}");
     shop.execute("INSERT INTO t VALUES (2)");
-    assertSyncs();
+    try (SpoiledBase unreadable = new SpoiledBase(project)) {
+      assertSyncs();
+    }
     assertThat(sum(source + "_store.t", "id")).isEqualTo("3");
     assertThat(project.state(source).sourceTables().stream().map(Table::lastVersion))
         .containsExactly(1);

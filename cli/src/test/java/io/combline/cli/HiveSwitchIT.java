@@ -17,7 +17,7 @@ class HiveSwitchIT {
   @TempDir Path folder;
 
   @Test
-  void viewsThatLostTheirFilesFailAndOnlyTheirTablesAreCopiedWhenHiveReturns() {
+  void viewsThatLostTheirFilesFailAndNoTableIsCopiedWhenHiveReturns() {
     Mart mart = Mart.postgres();
     Schema shop =
         Schema.create(
@@ -57,6 +57,7 @@ class HiveSwitchIT {
     project.assertViewsEqualSources();
     project.assertEqualsSources(mart);
     assertThat(table(project, source, "quiet").served()).isEqualTo(quiet.served());
+    assertThat(project.state(source).sourceTables()).allMatch(table -> table.lastVersion() == 1);
     try (Storage storage = Storage.open(project.storage())) {
       assertThat(new FolderStorage(storage.source(source)).files().tombstones()).isEmpty();
     }

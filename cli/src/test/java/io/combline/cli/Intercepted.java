@@ -1,6 +1,7 @@
 package io.combline.cli;
 
 import io.combline.changes.StoredSource;
+import io.combline.changes.StoredTableMerger;
 import io.combline.cli.config.Config;
 import io.combline.core.model.Renames;
 import io.combline.core.spi.Progress;
@@ -54,6 +55,7 @@ final class Intercepted implements AutoCloseable {
                 config.rules(name).history(),
                 new FolderStorage(folder),
                 Optional.empty(),
+                new StoredTableMerger(folder, config.merges().partBytes()),
                 config.targets().stream()
                     .map(
                         target ->

@@ -242,7 +242,7 @@ class TargetsIT {
   }
 
   @Test
-  void withoutHiveATargetPastItsBoundIsCopiedAgainFromTheSource() throws Exception {
+  void withoutHiveATargetPastItsBoundLoadsFromStorage() throws Exception {
     Mart late = Mart.postgres();
     Mart prompt = Mart.singleStore();
     try (Relay relay = new Relay(late.server().port())) {
@@ -262,17 +262,16 @@ class TargetsIT {
       project.run("merge");
       project.attempt("sync").expect(3);
       try (Stream<Path> files = Files.walk(Path.of(project.storageFolder(), source, "tables"))) {
-        assertThat(files.filter(Files::isRegularFile)).isEmpty();
+        assertThat(files.filter(Files::isRegularFile))
+            .singleElement()
+            .asString()
+            .endsWith(".parquet");
       }
 
       relay.up();
       shop.execute("INSERT INTO t VALUES (3)");
-      assertThat(project.set("recopy", "{max_size: 1}").attempt("sync").expect(1).out())
-          .contains("stale in pg", "combline recopy");
-      project.assertEqualsSources(prompt);
-      project.set("recopy", null);
       Mart.both().forEach(this::assertSyncs);
-      assertThat(copiesMade()).containsExactly(2);
+      assertThat(copiesMade()).containsExactly(1);
     }
     assertThat(project.attempt("sql", "-e", "SELECT 1").expect(2).err()).contains("needs Hive");
   }
@@ -318,7 +317,9 @@ class TargetsIT {
       assertThat(project.attempt("sync").expect(1).out()).contains("t is stale in", "timeout");
       assertThat(mart.value("SELECT count(*) FROM " + copy("other"))).isEqualTo("1");
     }
-    assertSyncs(mart);
+    try (SpoiledBase unreadable = new SpoiledBase(project)) {
+      assertSyncs(mart);
+    }
     assertThat(project.state(source).sourceTables())
         .allMatch(table -> table.served().origin() == 1);
   }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -43,6 +45,53 @@ class UpgradeIT {
       restore(upgrade);
       goOn(upgrade);
     }
+  }
+
+  @Test
+  void aTableWhoseFilesWereGivenUpIsCopiedAgainOnlyForATargetThatLacksIt() throws IOException {
+    try (Upgrade upgrade = new Upgrade(folder, false)) {
+      restore(upgrade);
+      giveUpFilesOf(upgrade.state(), "tally");
+      goOn(upgrade);
+      assertThat(upgrade.run("merge")).isEmpty();
+      assertThat(upgrade.run("sync")).isEmpty();
+      SourceState merged = upgrade.state();
+      assertThat(merged.sourceTables())
+          .allMatch(table -> table.served().segments().isEmpty())
+          .filteredOn(
+              table -> merged.lacksRowsOf(table.served()) && table.served().parts().isEmpty())
+          .map(table -> table.name().table())
+          .containsExactly("tally");
+
+      upgrade.target.execute("DROP TABLE old_shop.tally, old_shop.items");
+      String config = read(upgrade.config());
+      Files.writeString(upgrade.config(), config + "recopy: {max_size: 1}\n");
+      Running sync = new Running(List.of("sync", "-c", upgrade.config().toString()), "", Map.of());
+      assertThat(sync.await().expect(1).out()).contains("tally is stale in pg", "combline recopy");
+      assertThat(upgrade.state().sourceTables()).allMatch(Table::current);
+      Files.writeString(upgrade.config(), config);
+      assertThat(upgrade.run("sync")).containsExactly("tally");
+      upgrade.assertTargetEquals(LAST_STEP);
+    }
+  }
+
+  /** Edits the last commit, as if the old release had found the table due for a merge. */
+  private void giveUpFilesOf(SourceState state, String name) throws IOException {
+    Table table =
+        state.sourceTables().stream()
+            .filter(one -> one.name().table().equals(name))
+            .findFirst()
+            .orElseThrow();
+    File file = folder.resolve("storage/old/commits/" + state.commit() + ".json").toFile();
+    JsonNode manifest = new ObjectMapper().readTree(file);
+    ObjectNode served =
+        manifest
+            .withObject("/state/tables")
+            .withObjectProperty("" + table.id())
+            .withObjectProperty("served");
+    served.put("mergedSegment", state.commit()).putArray("parts");
+    served.putArray("segments");
+    new ObjectMapper().writeValue(file, manifest);
   }
 
   @Test

@@ -3,19 +3,17 @@ package io.combline.engine;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Folder;
 import io.combline.core.model.MergePlan;
+import io.combline.core.model.Part;
 import io.combline.core.model.Request;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
-import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.Compactions;
 import io.combline.core.spi.Maintenance;
-import io.combline.core.spi.PartWriter;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.Views;
 import io.combline.core.util.Job;
 import java.io.Reader;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -120,24 +118,12 @@ final class FakeHive implements QueryEngine, Views {
     }
   }
 
-  /** It takes a while, in which anything may happen to the table. Its result is not checked. */
+  /** Its result is not checked. */
   private void merge(Compactions compactions, MergePlan plan) throws InterruptedException {
-    process.call(Hazard.READER_ERROR);
-    process.sleepUpTo(Duration.ofSeconds(1));
-    TableFileSet input = plan.input();
-    if (Promises.hasTombstone(simulation.files, plan.tableId(), input)) {
-      throw ComblineException.outside("It is not a Parquet file.", null);
-    }
-    try (PartWriter part =
-        storage.files().newPart(plan.outputs().get(0), input.schema(), () -> {})) {
-      for (List<String> row :
-          Rows.of(simulation.files, plan.tableId(), input, Long.MAX_VALUE).list()) {
-        part.beginInsert();
-        Rows.push(row, part);
-      }
-      compactions
-          .commitMerge(plan, List.of(part.finish()))
-          .ifPresent(table -> simulation.count(Simulation.Feat.MERGE));
-    }
+    FakeMerger merger = new FakeMerger(process, simulation, storage);
+    Part written = merger.write(plan, merger.read(plan), plan.outputs().get(0), () -> {});
+    compactions
+        .commitMerge(plan, List.of(written))
+        .ifPresent(table -> simulation.count(Simulation.Feat.MERGE));
   }
 }

@@ -26,7 +26,8 @@ final class FakeThreads implements Clock {
   private static final Set<String> AWAITED = Set.of("owner", "commit", "publish");
 
   /** These wait for the awaited ones. */
-  private static final Pattern WAITING = Pattern.compile("clean-up|file-audit|.*-timer|target-.*");
+  private static final Pattern WAITING =
+      Pattern.compile("clean-up|file-audit|merge|.*-timer|target-.*");
 
   private record Task(long dueNanos, long order, Runnable body) {}
 

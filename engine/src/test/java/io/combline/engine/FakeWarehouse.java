@@ -78,6 +78,12 @@ final class FakeWarehouse {
     for (Table table : state.sourceTables()) {
       if (table.served() != null && table.requireServed().damage() == null) {
         Optional<Loaded> loaded = catchUp(table, state).or(() -> load(table, state));
+        if (!state.views().published()) {
+          // No view checks the base, which a target that is added now would load.
+          load(table, state)
+              .ifPresent(
+                  found -> simulation.promises.requireRight("storage", state, table, found.rows()));
+        }
         loaded.ifPresent(
             found -> simulation.promises.requireRight("the target", state, table, found.rows()));
         loaded.ifPresent(found -> after.put(table.id(), found));

@@ -50,6 +50,7 @@ final class SimulatedProcess {
             new HistoryRules(List.of(), Optional.empty()),
             storage,
             withHive ? Optional.of(new FakeHive(this, simulation, storage)) : Optional.empty(),
+            new FakeMerger(this, simulation, storage),
             List.of(simulation.warehouse.connect(this)),
             simulation.policy,
             Progress.NONE,

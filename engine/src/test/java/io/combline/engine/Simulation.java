@@ -43,6 +43,7 @@ final class Simulation {
   enum Feat {
     COMMIT,
     MERGE,
+    LOCAL_MERGE,
     TARGET_CHANGES,
     SYNC,
     REPAIR,

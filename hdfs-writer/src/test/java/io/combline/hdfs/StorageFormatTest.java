@@ -87,7 +87,8 @@ class StorageFormatTest {
             4,
             Set.of(2),
             0,
-            null);
+            null,
+            false);
     Copy copy =
         new Copy(
             TableFileSet.empty(new SchemaVersion(2, schema), 0),
@@ -120,7 +121,8 @@ class StorageFormatTest {
             3,
             Set.of(),
             0,
-            null);
+            null,
+            false);
     History history =
         new History(
             2,
@@ -186,7 +188,7 @@ class StorageFormatTest {
               .withCopy(null)
               .withFormerNames(first.formerNames().afterGap())
               .withRecopies(new Recopies(3, 2, "a gap", 5, 6))
-              .withServed(first.served().withDamage("lost").withOverlapThrough(5));
+              .withServed(first.served().withDamage("lost").withOverlapThrough(5).lackingRows());
       for (int i = 0; i < 90; i++) {
         Table table = state.table(1).orElseThrow();
         TableFileSet fileSet = table.served();

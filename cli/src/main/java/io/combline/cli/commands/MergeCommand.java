@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
     header = "Fold published changes into the Parquet base.",
     description =
         "The views give the same rows before and after, and are faster after."
-            + " It does not read the source. Without Hive it releases the files that every target has applied, so that they can be deleted.")
+            + " It does not read the source. Without Hive, Combline writes the new files itself.")
 public final class MergeCommand extends Subcommand {
   @Mixin ConfigOption config = new ConfigOption();
 

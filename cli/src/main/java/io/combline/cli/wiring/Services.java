@@ -1,6 +1,7 @@
 package io.combline.cli.wiring;
 
 import io.combline.changes.StoredSource;
+import io.combline.changes.StoredTableMerger;
 import io.combline.cli.config.Config;
 import io.combline.cli.process.Invocation;
 import io.combline.core.ComblineException;
@@ -171,6 +172,7 @@ public final class Services {
                 hive ->
                     HiveQueryEngine.of(
                         config, name, storageOf(name), hive, invocation.console().progress())),
+        new StoredTableMerger(storage().source(name), config.merges().partBytes()),
         config.targets().stream()
             .<Target>map(
                 target ->

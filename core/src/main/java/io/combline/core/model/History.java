@@ -42,7 +42,7 @@ public record History(
 
   public static History empty(long id, long tableId, HistoryEpoch first, long nowMillis) {
     TableFileSet nothing =
-        new TableFileSet(0, List.of(), List.of(), List.of(), 0, 0, Set.of(), 0, null);
+        new TableFileSet(0, List.of(), List.of(), List.of(), 0, 0, Set.of(), 0, null, false);
     return new History(id, tableId, List.of(first), nothing, Map.of(), false, nowMillis, 0);
   }
 

@@ -31,4 +31,21 @@ public record MergePlan(
         .mapToObj(id -> Folder.part(tableId, input.newest().number(), id))
         .toList();
   }
+
+  /** Returns a plan that rewrites only some of these parts, and into other new ones. */
+  public MergePlan narrowed(
+      List<Part> parts, long firstNewPart, List<List<String>> newSplitPoints) {
+    return new MergePlan(
+        tableId,
+        input.withParts(parts),
+        throughSegment,
+        throughSeqno,
+        firstNewPart,
+        newSplitPoints);
+  }
+
+  /** Returns the line that tells the user that this merge is done. */
+  public String report(Table table) {
+    return "Merged %,d staged lines of %s".formatted(input.unmergedLines(), table.label());
+  }
 }

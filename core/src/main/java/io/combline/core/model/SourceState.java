@@ -72,9 +72,9 @@ public record SourceState(
         server);
   }
 
-  /** Whether rows of a file set were deleted from storage, because nothing could merge them. */
+  /** Whether rows of a file set were deleted from storage, so that only a copy brings them back. */
   public boolean lacksRowsOf(TableFileSet fileSet) {
-    return !views.published() && fileSet.mergedSegment() > 0 && fileSet.parts().isEmpty();
+    return fileSet.lacksRows();
   }
 
   /** Whether the table of transactions still has every transaction that committed after a time. */

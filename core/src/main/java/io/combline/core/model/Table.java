@@ -100,14 +100,9 @@ public record Table(
     return Objects.requireNonNull(served);
   }
 
-  /**
-   * Whether it has staged lines or old versions to merge. A shadow table has none until it takes
-   * its real name, since Hive does not know it before.
-   */
+  /** Whether it has staged lines or old versions to merge. */
   public boolean hasUnmergedFiles() {
-    return served != null
-        && publishedName != null
-        && (!served.segments().isEmpty() || served.versions().size() > 1);
+    return served != null && (!served.segments().isEmpty() || served.versions().size() > 1);
   }
 
   public List<TableFileSet> fileSets() {

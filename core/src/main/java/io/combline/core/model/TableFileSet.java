@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  *     different times, and after a rename. It is zero if the parts alone are such a state
  * @param damage says which of its files is lost or altered; null if none is known to be. Nobody may
  *     read a damaged file set
+ * @param lacksRows whether some of its rows were deleted from storage. Without Hive, format 1 did
+ *     that in place of a merge. Its recent lines can still keep a target right
  */
 public record TableFileSet(
     int origin,
@@ -37,7 +39,8 @@ public record TableFileSet(
     long validFrom,
     Set<Integer> rawColumns,
     long overlapThrough,
-    @Nullable String damage) {
+    @Nullable String damage,
+    boolean lacksRows) {
   public TableFileSet {
     versions = List.copyOf(versions);
     parts = parts.stream().sorted(Comparator.comparingLong(Part::id)).toList();
@@ -50,7 +53,16 @@ public record TableFileSet(
 
   public static TableFileSet empty(SchemaVersion version, long validFrom) {
     return new TableFileSet(
-        version.number(), List.of(version), List.of(), List.of(), 0, validFrom, Set.of(), 0, null);
+        version.number(),
+        List.of(version),
+        List.of(),
+        List.of(),
+        0,
+        validFrom,
+        Set.of(),
+        0,
+        null,
+        false);
   }
 
   public SchemaVersion newest() {
@@ -83,7 +95,8 @@ public record TableFileSet(
         validFrom,
         rawColumns,
         overlapThrough,
-        damage);
+        damage,
+        lacksRows);
   }
 
   public TableFileSet withParts(List<Part> changed) {
@@ -96,7 +109,8 @@ public record TableFileSet(
         validFrom,
         rawColumns,
         overlapThrough,
-        damage);
+        damage,
+        lacksRows);
   }
 
   public TableFileSet withSegments(List<Segment> changed) {
@@ -109,7 +123,8 @@ public record TableFileSet(
         validFrom,
         rawColumns,
         overlapThrough,
-        damage);
+        damage,
+        lacksRows);
   }
 
   public TableFileSet withValidFrom(long seqno) {
@@ -122,12 +137,22 @@ public record TableFileSet(
         seqno,
         rawColumns,
         overlapThrough,
-        damage);
+        damage,
+        lacksRows);
   }
 
   public TableFileSet withOverlapThrough(long seqno) {
     return new TableFileSet(
-        origin, versions, parts, segments, mergedSegment, validFrom, rawColumns, seqno, damage);
+        origin,
+        versions,
+        parts,
+        segments,
+        mergedSegment,
+        validFrom,
+        rawColumns,
+        seqno,
+        damage,
+        lacksRows);
   }
 
   public TableFileSet withDamage(String cause) {
@@ -140,7 +165,8 @@ public record TableFileSet(
         validFrom,
         rawColumns,
         overlapThrough,
-        cause);
+        cause,
+        lacksRows);
   }
 
   public TableFileSet plusPart(Part part) {
@@ -150,7 +176,16 @@ public record TableFileSet(
   public TableFileSet plusRawColumns(Set<Integer> ids) {
     Set<Integer> all = Set.copyOf(Stream.concat(rawColumns.stream(), ids.stream()).toList());
     return new TableFileSet(
-        origin, versions, parts, segments, mergedSegment, validFrom, all, overlapThrough, damage);
+        origin,
+        versions,
+        parts,
+        segments,
+        mergedSegment,
+        validFrom,
+        all,
+        overlapThrough,
+        damage,
+        lacksRows);
   }
 
   /**
@@ -186,16 +221,22 @@ public record TableFileSet(
         Math.max(validFrom, plan.throughSeqno()),
         rawColumns,
         overlapEnds ? 0 : overlapThrough,
-        damage);
+        damage,
+        lacksRows);
   }
 
-  /**
-   * Returns the file set without its parts and its segments so far. Without Hive nothing merges
-   * them, and they are deleted once the targets have their rows.
-   */
-  public TableFileSet expired(long commit) {
+  public TableFileSet lackingRows() {
     return new TableFileSet(
-        origin, List.of(newest()), List.of(), List.of(), commit, validFrom, rawColumns, 0, damage);
+        origin,
+        versions,
+        parts,
+        segments,
+        mergedSegment,
+        validFrom,
+        rawColumns,
+        overlapThrough,
+        damage,
+        true);
   }
 
   /** Adds a segment, or replaces the one that has its id and version. */

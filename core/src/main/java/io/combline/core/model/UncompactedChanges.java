@@ -89,7 +89,8 @@ public record UncompactedChanges(
             fileSet.validFrom(),
             fileSet.rawColumns(),
             0,
-            null);
+            null,
+            false);
     return new UncompactedChanges(
         tableId, since, until, firstVersion, rest, columnIds, false, supersedes);
   }

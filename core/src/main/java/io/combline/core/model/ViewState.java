@@ -3,8 +3,8 @@ package io.combline.core.model;
 /**
  * Whether a source has views in a query engine such as Hive.
  *
- * @param published whether its commits are published as views. If not, nothing merges its tables,
- *     and their files are deleted once the targets have loaded them
+ * @param published whether its commits are published as views. If not, Combline merges its tables
+ *     itself
  * @param abandonedAtCommit the first commit after the source lost Hive; zero if it has not, or if
  *     Hive has caught up since. Hive may still have views that read the folders of earlier commits
  */

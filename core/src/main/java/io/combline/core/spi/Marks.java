@@ -1,7 +1,6 @@
 package io.combline.core.spi;
 
 import io.combline.core.model.PublishedMark;
-import io.combline.core.model.SourceState;
 import io.combline.core.model.TargetMark;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +26,5 @@ public interface Marks {
 
   void deleteTargetsExcept(List<String> names);
 
-  /**
-   * Returns, by table id, why the last merge failed, for the failures that still matter in that
-   * state.
-   */
-  Map<Long, String> mergeFailures(SourceState state);
+  MergeFailures mergeFailures();
 }

@@ -5,6 +5,7 @@ import io.combline.core.spi.Progress;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.SourceStorage;
+import io.combline.core.spi.TableMerger;
 import io.combline.core.spi.Target;
 import io.combline.core.util.Clock;
 import io.combline.engine.privacy.PrivateColumns;
@@ -20,6 +21,7 @@ import java.util.Optional;
  * @param selection a text that differs between configs which choose other tables, columns, names,
  *     histories or targets
  * @param queryEngine Hive; empty if only the targets read the commits
+ * @param merger merges the tables if there is no Hive
  */
 public record SourceContext(
     String name,
@@ -30,11 +32,46 @@ public record SourceContext(
     HistoryRules history,
     SourceStorage storage,
     Optional<QueryEngine> queryEngine,
+    TableMerger merger,
     List<Target> targets,
     Policy policy,
     Progress progress,
     SourceMetrics metrics,
     TaskScheduler scheduler) {
+  /** Makes a context whose tables Combline never merges itself. */
+  public SourceContext(
+      String name,
+      Source source,
+      String selection,
+      Renames renames,
+      PrivateColumns privateColumns,
+      HistoryRules history,
+      SourceStorage storage,
+      Optional<QueryEngine> queryEngine,
+      List<Target> targets,
+      Policy policy,
+      Progress progress,
+      SourceMetrics metrics,
+      TaskScheduler scheduler) {
+    this(
+        name,
+        source,
+        selection,
+        renames,
+        privateColumns,
+        history,
+        storage,
+        queryEngine,
+        (plan, parts, afterRow) -> {
+          throw new IllegalStateException(name + " has no merger");
+        },
+        targets,
+        policy,
+        progress,
+        metrics,
+        scheduler);
+  }
+
   public Clock clock() {
     return scheduler.clock();
   }

@@ -1,9 +1,7 @@
 package io.combline.engine.delivery;
 
-import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TargetMark;
-import io.combline.core.model.TargetProgress;
 import io.combline.engine.commit.CommitReader;
 import io.combline.engine.commit.Committer;
 import io.combline.engine.replication.Replicator;
@@ -54,18 +52,22 @@ public final class TargetAppliers {
   }
 
   /**
-   * Whether some target within its {@code keep} has yet to load a file set, or to apply its last
-   * change of columns.
+   * Whether some target within its {@code keep} has yet to apply a table's last change of columns.
    */
-  public boolean awaitedByAny(long tableId, TableFileSet fileSet) {
-    return tableId != SourceState.TRANSACTIONS
-        && all.stream()
-            .anyMatch(
-                applier -> {
-                  TargetProgress progress = applier.mark().progress();
-                  return !progress.has(tableId, fileSet)
-                      && applier.isKept(progress.commitOf(tableId));
-                });
+  public boolean anyNeedsOldVersion(long tableId, TableFileSet fileSet) {
+    return all.stream()
+        .anyMatch(
+            applier ->
+                applier
+                    .mark()
+                    .progress()
+                    .table(tableId)
+                    .filter(
+                        row ->
+                            row.version() >= fileSet.origin()
+                                && row.version() < fileSet.newest().number())
+                    .filter(row -> applier.isKept(row.commit()))
+                    .isPresent());
   }
 
   public void cancel() {

@@ -92,9 +92,12 @@ final class CompactionCommits implements Compactions {
   }
 
   private Closed closeSegments(Predicate<Table> chosen, int most) {
+    // Hive does not know a shadow table until it takes its real name.
+    boolean mergesShadows = !pending.sealed().views().published();
     List<Table> tables =
         pending.tables().stream()
             .filter(table -> table.hasUnmergedFiles() && table.requireServed().damage() == null)
+            .filter(table -> mergesShadows || table.publishedName() != null)
             .filter(chosen)
             .sorted(Comparator.comparingLong(CompactionCommits::oldestSegment))
             .limit(most)
@@ -141,12 +144,22 @@ final class CompactionCommits implements Compactions {
       throws InterruptedException {
     return loop.call(
         () -> {
-          Optional<Table> table = pending.table(plan.tableId()).filter(unused -> isValid(plan));
-          table.ifPresent(
-              old -> pending.put(old.withServed(old.requireServed().merged(plan, written))));
+          Optional<Table> table = replaceInput(plan, fileSet -> fileSet.merged(plan, written));
           pending.retireUnlisted(plan.outputs());
           return table;
         });
+  }
+
+  /** Does as {@link #commitMerge}, but gives up the input's rows. The table then lacks them. */
+  Optional<Table> commitExpiry(MergePlan plan) throws InterruptedException {
+    return loop.call(
+        () -> replaceInput(plan, fileSet -> fileSet.merged(plan, List.of()).lackingRows()));
+  }
+
+  private Optional<Table> replaceInput(MergePlan plan, UnaryOperator<TableFileSet> change) {
+    Optional<Table> table = pending.table(plan.tableId()).filter(unused -> isValid(plan));
+    table.ifPresent(old -> pending.put(old.withServed(change.apply(old.requireServed()))));
+    return table;
   }
 
   @Override

@@ -26,12 +26,13 @@ public record Housekeeping(
 
   public static Housekeeping of(
       TaskContext tasks, Committer committer, Publisher publisher, TargetAppliers targets) {
+    CompactionCommits compactions = new CompactionCommits(tasks, committer, publisher);
     Maintenance maintenance =
         tasks
             .context()
             .queryEngine()
-            .map(hive -> hive.openMaintenance(new CompactionCommits(tasks, committer, publisher)))
-            .orElseGet(() -> new StagingExpiry(tasks, committer, targets));
+            .map(hive -> hive.openMaintenance(compactions))
+            .orElseGet(() -> new LocalMerges(tasks, compactions, targets));
     return new Housekeeping(
         tasks,
         maintenance,

@@ -79,9 +79,7 @@ public final class Recovery {
       return edited(
           context, state, pending -> pending.views(new ViewState(false, pending.nextCommit())));
     }
-    LOG.info(
-        "{}: the config now names Hive. Tables whose rows have left storage are copied again.",
-        context.name());
+    LOG.info("{}: the config now names Hive, which gets its views from storage.", context.name());
     return edited(
         context,
         state,

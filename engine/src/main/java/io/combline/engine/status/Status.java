@@ -125,7 +125,7 @@ public record Status(
     }
     Map<Long, String> refusals = storage.marks().refusals();
     return of(source, pause, latest.get(), published, mark.completeThroughMillis())
-        .with(storage.marks().mergeFailures(latest.get()), marks, fault)
+        .with(storage.marks().mergeFailures().causes(latest.get()), marks, fault)
         .withStaleViews(row -> fault.orElse(refusals.get(row.id())));
   }
 

@@ -2,9 +2,9 @@ package io.combline.hdfs.control;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.combline.core.model.PublishedMark;
-import io.combline.core.model.SourceState;
 import io.combline.core.model.TargetMark;
 import io.combline.core.spi.Marks;
+import io.combline.core.spi.MergeFailures;
 import io.combline.hdfs.format.Document;
 import io.combline.hdfs.format.Members;
 import io.combline.hdfs.format.TargetProgressParser;
@@ -122,7 +122,7 @@ public final class MarkFiles implements Marks {
   }
 
   @Override
-  public Map<Long, String> mergeFailures(SourceState state) {
-    return new MergeFailures(folder).causes(state);
+  public MergeFailures mergeFailures() {
+    return new MergeFailureFiles(folder);
   }
 }

@@ -54,6 +54,9 @@ public final class FileSetParser {
     json.set("rawColumns", array(new TreeSet<>(fileSet.rawColumns()), IntNode::valueOf));
     json.put("overlapThrough", fileSet.overlapThrough());
     putIfPresent(json, "damage", fileSet.damage());
+    if (fileSet.lacksRows()) {
+      json.put("lacksRows", true);
+    }
     return json;
   }
 
@@ -126,7 +129,8 @@ public final class FileSetParser {
         validFrom,
         Set.copyOf(json.list("rawColumns", Members::integer)),
         json.has("overlapThrough") ? json.number("overlapThrough") : mayOverlap ? validFrom : 0,
-        json.textOrNull("damage"));
+        json.textOrNull("damage"),
+        json.has("lacksRows") && json.flag("lacksRows"));
   }
 
   private static SchemaVersion version(Members json) {

@@ -59,7 +59,10 @@ final class FormatUpgrade {
     for (Table table : state.tables().values()) {
       Table upgraded = table;
       for (TableFileSet fileSet : table.fileSets()) {
-        upgraded = upgraded.withFileSet(describe(table.id(), fileSet));
+        TableFileSet withFiles = describe(table.id(), fileSet);
+        // Without Hive, format 1 deleted the files that it counted as merged.
+        boolean expired = !state.views().published() && fileSet.mergedSegment() > 0;
+        upgraded = upgraded.withFileSet(expired ? withFiles.lackingRows() : withFiles);
       }
       tables.put(table.id(), upgraded);
     }

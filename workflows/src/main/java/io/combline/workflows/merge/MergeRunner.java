@@ -8,6 +8,7 @@ import io.combline.core.util.Bugs;
 import io.combline.core.util.Threads;
 import io.combline.hdfs.StoredKeys;
 import io.combline.hdfs.TableFolders;
+import io.combline.hdfs.merge.PartSelection;
 import io.combline.hive.HiveJobs;
 import java.util.List;
 import java.util.Optional;
@@ -63,13 +64,8 @@ final class MergeRunner {
   }
 
   private MergePlan intoNewParts(MergePlan plan, PartSelection selection) {
-    return new MergePlan(
-        plan.tableId(),
-        plan.input().withParts(selection.parts()),
-        plan.throughSegment(),
-        plan.throughSeqno(),
-        compactions.newPartIds(selection.splitPoints().size() + 1),
-        selection.splitPoints());
+    long newPart = compactions.newPartIds(selection.splitPoints().size() + 1);
+    return plan.narrowed(selection.parts(), newPart, selection.splitPoints());
   }
 
   /** Returns the script for Oozie to run. */
@@ -123,12 +119,7 @@ final class MergeRunner {
             .toList();
     context.check().require(narrowed, written);
     files.deleteAbandonedWork(narrowed.outputs().get(0));
-    return compactions
-        .commitMerge(narrowed, written)
-        .map(
-            table ->
-                "Merged %,d staged lines of %s"
-                    .formatted(narrowed.input().unmergedLines(), table.label()));
+    return compactions.commitMerge(narrowed, written).map(narrowed::report);
   }
 
   /**

@@ -1,16 +1,18 @@
 package io.combline.workflows.merge;
 
 import io.combline.core.ComblineException;
+import io.combline.core.merge.FailedMerges;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.Compactions;
 import io.combline.core.spi.DamagedFileException;
+import io.combline.core.util.Clock;
 import io.combline.core.util.Threads;
+import io.combline.hdfs.control.MergeFailureFiles;
 import io.combline.hive.HiveJobs;
 import io.combline.workflows.settings.MergeSettings;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +22,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,7 +65,8 @@ public final class MergeScheduler {
     // The reruns of merges that failed in Oozie have their own runner, so that cancelling them
     // cancels no other script.
     this.oozieRunner = new MergeRunner(context, hive, compactions);
-    this.failures = new FailedMerges(context, compactions);
+    this.failures =
+        new FailedMerges(new MergeFailureFiles(context.folder()), compactions, Clock.SYSTEM);
     this.oozie = new OozieMerges(context, oozieRunner, failures, compactions);
   }
 
@@ -148,15 +150,7 @@ public final class MergeScheduler {
     } finally {
       context.progress().end(job());
     }
-    if (!failed.isEmpty()) {
-      throw new ComblineException(
-          failed.stream()
-              .map(ComblineException::fault)
-              .max(Comparator.naturalOrder())
-              .orElseThrow(),
-          failed.stream().map(ComblineException::getMessage).collect(Collectors.joining("\n")),
-          null);
-    }
+    FailedMerges.throwIfAny(failed);
     return lines;
   }
 
@@ -221,9 +215,7 @@ public final class MergeScheduler {
       if (cancelled) {
         throw e;
       }
-      failures
-          .add(merge.wholeBase(), e.getMessage())
-          .ifPresent(line -> failed.accept(new ComblineException(e.fault(), line, e)));
+      failures.add(merge.wholeBase(), e).ifPresent(failed);
     } finally {
       running.remove(tableId, merge);
       awaited.remove(merge);

@@ -1,6 +1,7 @@
 package io.combline.workflows.merge;
 
 import io.combline.core.ComblineException;
+import io.combline.core.merge.FailedMerges;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Table;
 import io.combline.core.spi.Compactions;
@@ -215,7 +216,9 @@ final class OozieMerges {
   }
 
   private void fail(MergePlan plan, String cause) throws InterruptedException {
-    failures.add(plan, cause).ifPresent(line -> LOG.warn("{}: {}", context.name(), line));
+    failures
+        .add(plan, ComblineException.outside(cause, null))
+        .ifPresent(failure -> LOG.warn("{}: {}", context.name(), failure.getMessage()));
   }
 
   /**

@@ -1,4 +1,4 @@
-package io.combline.workflows.merge;
+package io.combline.hdfs.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.combline.workflows.merge;
+package io.combline.hdfs.merge;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.Part;

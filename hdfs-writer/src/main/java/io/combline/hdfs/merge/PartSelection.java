@@ -1,4 +1,4 @@
-package io.combline.workflows.merge;
+package io.combline.hdfs.merge;
 
 import io.combline.core.model.Part;
 import io.combline.core.model.Segment;
@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * @param splitPoints in order, the key at which each new part after the first begins
  */
-record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
+public record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
   /**
    * A large table gets larger parts instead of more than this many, since each is a partition in
    * the metastore.
@@ -37,16 +37,9 @@ record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
    * Chooses the parts and the split points. It reads only the staged lines, and the key columns of
    * the parts that it chooses.
    */
-  static PartSelection plan(TableFileSet fileSet, long partBytes, StoredKeys keys) {
-    long rows = fileSet.parts().stream().mapToLong(Part::rows).sum() + fileSet.unmergedLines();
-    long bytes =
-        fileSet.parts().stream().mapToLong(Part::bytes).sum()
-            + fileSet.segments().stream().mapToLong(Segment::bytes).sum();
-    long partRows =
-        Math.max(
-            partBytes / Math.max(MIN_ROW_BYTES, bytes / Math.max(1, rows)),
-            1 + rows / MAX_FULL_PARTS);
-    if (rows <= partRows / 2) {
+  public static PartSelection plan(TableFileSet fileSet, long partBytes, StoredKeys keys) {
+    long partRows = partRows(fileSet, partBytes);
+    if (rows(fileSet) <= partRows / 2) {
       return new PartSelection(fileSet.parts(), List.of());
     }
     if (SortKey.columns(fileSet).isEmpty()) {
@@ -71,6 +64,20 @@ record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
     parts.forEach(
         part -> keys.sample(part, stride, (key, count) -> weights.merge(key, count, Long::sum)));
     return new PartSelection(parts, splitPoints(weights, touched.startsOfUntouched(), partRows));
+  }
+
+  /** Returns how many rows a new part of a table should have. */
+  public static long partRows(TableFileSet fileSet, long partBytes) {
+    long rows = rows(fileSet);
+    long bytes =
+        fileSet.parts().stream().mapToLong(Part::bytes).sum()
+            + fileSet.segments().stream().mapToLong(Segment::bytes).sum();
+    return Math.max(
+        partBytes / Math.max(MIN_ROW_BYTES, bytes / Math.max(1, rows)), 1 + rows / MAX_FULL_PARTS);
+  }
+
+  private static long rows(TableFileSet fileSet) {
+    return fileSet.parts().stream().mapToLong(Part::rows).sum() + fileSet.unmergedLines();
   }
 
   private static long scramble(int hash) {

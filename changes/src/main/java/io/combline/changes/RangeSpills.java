@@ -1,0 +1,119 @@
+package io.combline.changes;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.Part;
+import io.combline.core.model.SortKey;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
+import io.combline.core.model.TypedValues;
+import io.combline.core.util.Spill;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Divides a merge's input among ranges of keys, in temporary files, so that only one new part is
+ * open at a time. The ranges are numbered in the order of their keys, and are taken in that order.
+ */
+final class RangeSpills implements AutoCloseable {
+  private final TableSchema table;
+  private final List<Column> columns;
+  private final int[] places;
+  private final List<SortKey> splitPoints;
+  private final NetChangeFormat format;
+  private final NavigableMap<Integer, Range> ranges = new TreeMap<>();
+  private int firstUntaken;
+
+  /** The lines and the rows of the base that one range has so far. */
+  private final class Range {
+    final Spill<NetChange> lines = new Spill<>(format, Long.MAX_VALUE);
+    final Spill<NetChange> base = new Spill<>(format, Long.MAX_VALUE);
+    long lineCount;
+
+    MergedRows rows() {
+      return new MergedRows(table, lineCount, sink -> read(lines, sink), sink -> read(base, sink));
+    }
+
+    void close() {
+      try (lines) {
+        base.close();
+      }
+    }
+  }
+
+  /**
+   * @param splitPoints in order, the key at which each range after the first begins
+   */
+  RangeSpills(TableFileSet fileSet, List<List<String>> splitPoints) {
+    this.table = fileSet.schema();
+    this.columns = SortKey.columns(fileSet);
+    this.places = columns.stream().mapToInt(table.columns()::indexOf).toArray();
+    this.splitPoints = splitPoints.stream().map(key -> new SortKey(columns, key)).toList();
+    this.format = new NetChangeFormat(table);
+  }
+
+  /** Takes the next line in the log's order. */
+  void addLine(TypedRow line) {
+    Range range = rangeOf(line);
+    range.lines.add(asChange(line));
+    range.lineCount++;
+  }
+
+  void addBaseRow(TypedRow row) {
+    rangeOf(row).base.add(asChange(row));
+  }
+
+  /** The file keeps only the row, and its reader needs nothing else. */
+  private NetChange asChange(TypedRow row) {
+    return new NetChange(RowKey.ofRow(row.values(), places), row, 0);
+  }
+
+  private static void read(Spill<NetChange> file, Consumer<TypedRow> sink) {
+    file.forEachGroup(change -> sink.accept(change.row()), () -> {});
+  }
+
+  private Range rangeOf(TypedRow row) {
+    List<String> key = new ArrayList<>(places.length);
+    for (int place : places) {
+      key.add(TypedValues.sortText(Objects.requireNonNull(row.values()[place])));
+    }
+    int number = numberOf(key);
+    if (number < firstUntaken) {
+      throw new IllegalStateException("A part of " + table.name() + " has a key below its bounds");
+    }
+    return ranges.computeIfAbsent(number, unused -> new Range());
+  }
+
+  private int numberOf(List<String> key) {
+    int found = Collections.binarySearch(splitPoints, new SortKey(columns, key));
+    return found >= 0 ? found + 1 : -found - 1;
+  }
+
+  /** Returns the number of the first range in which a part may have a row. */
+  int firstRangeOf(Part part) {
+    return part.lowest().size() < columns.size() ? 0 : numberOf(part.lowest());
+  }
+
+  /** Gives the rows of each range below that number, and deletes its files. */
+  void takeBelow(int number, Consumer<MergedRows> sink) {
+    firstUntaken = number;
+    while (!ranges.isEmpty() && ranges.firstKey() < number) {
+      Range range = ranges.pollFirstEntry().getValue();
+      try {
+        sink.accept(range.rows());
+      } finally {
+        range.close();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    ranges.values().forEach(Range::close);
+  }
+}

@@ -1,0 +1,107 @@
+package io.combline.changes;
+
+import io.combline.changes.MergedRows.RowSource;
+import io.combline.core.model.Folder;
+import io.combline.core.model.MergePlan;
+import io.combline.core.model.Part;
+import io.combline.core.model.SortKey;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.PartWriter;
+import io.combline.core.spi.TableMerger;
+import io.combline.hdfs.FileSetReader;
+import io.combline.hdfs.StoredKeys;
+import io.combline.hdfs.TableFolders;
+import io.combline.hdfs.data.LongValues;
+import io.combline.hdfs.io.SourceFolder;
+import io.combline.hdfs.merge.PartSelection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Merges a table in Java. It rewrites the same parts as Hive would, and splits the result at the
+ * same keys. Whatever the table's size, it holds one row group of the input, one of the output, and
+ * a bounded share of the changes in memory.
+ */
+public final class StoredTableMerger implements TableMerger {
+  private final SourceFolder folder;
+  private final long partBytes;
+
+  /**
+   * @param partBytes the size of the parts that a merge writes
+   */
+  public StoredTableMerger(SourceFolder folder, long partBytes) {
+    this.folder = folder;
+    this.partBytes = partBytes;
+  }
+
+  @Override
+  public Merged merge(MergePlan wholeBase, Supplier<Folder> newParts, Runnable afterRow) {
+    TableFileSet whole = wholeBase.input();
+    PartSelection selection =
+        PartSelection.plan(whole, partBytes, new StoredKeys(folder, wholeBase.tableId(), whole));
+    Input input = new Input(wholeBase.tableId(), whole, afterRow);
+    Supplier<PartWriter> writers =
+        () -> new TableFolders(folder).newPart(newParts.get(), whole.schema(), afterRow);
+    // A range may be somewhat larger than planned, and two parts that shared it would overlap.
+    long slack = SortKey.columns(whole).isEmpty() ? 1 : 2;
+    try (NewParts output =
+        new NewParts(writers, slack * PartSelection.partRows(whole, partBytes))) {
+      if (selection.splitPoints().isEmpty()) {
+        output.write(
+            new MergedRows(
+                whole.schema(),
+                whole.unmergedLines(),
+                input.lines(),
+                input.rowsOf(selection.parts())));
+      } else {
+        writeByRange(input, selection, output);
+      }
+      return new Merged(selection.parts(), output.written());
+    }
+  }
+
+  /**
+   * A range is written as soon as no unread part can have a row in it. So unless the parts overlap,
+   * the temporary files hold only the lines and the rows of a few parts.
+   */
+  private static void writeByRange(Input input, PartSelection selection, NewParts output) {
+    try (RangeSpills ranges = new RangeSpills(input.fileSet, selection.splitPoints())) {
+      input.lines().forEach(ranges::addLine);
+      List<Part> inOrder =
+          selection.parts().stream().sorted(Comparator.comparingInt(ranges::firstRangeOf)).toList();
+      for (Part part : inOrder) {
+        ranges.takeBelow(ranges.firstRangeOf(part), output::write);
+        input.rowsOf(List.of(part)).forEach(ranges::addBaseRow);
+      }
+      ranges.takeBelow(Integer.MAX_VALUE, output::write);
+    }
+  }
+
+  /** The files that one merge reads. */
+  private final class Input {
+    private final long tableId;
+    private final TableFileSet fileSet;
+    private final Runnable afterRow;
+
+    Input(long tableId, TableFileSet fileSet, Runnable afterRow) {
+      this.tableId = tableId;
+      this.fileSet = fileSet;
+      this.afterRow = afterRow;
+    }
+
+    RowSource lines() {
+      return sink -> reader(fileSet).readStaged(sink.andThen(line -> afterRow.run()));
+    }
+
+    RowSource rowsOf(List<Part> parts) {
+      return sink ->
+          reader(fileSet.withParts(parts))
+              .readBase(row -> true, sink.andThen(row -> afterRow.run()));
+    }
+
+    private FileSetReader reader(TableFileSet files) {
+      return new FileSetReader(folder, tableId, files, LongValues.WHOLE);
+    }
+  }
+}
