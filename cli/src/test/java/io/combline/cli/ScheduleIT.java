@@ -223,7 +223,7 @@ class ScheduleIT {
     // As a workflow leaves it that Oozie has since forgotten.
     claim(first, "0000000-000000000000000-oozie-gone-W");
     project.run("sync");
-    assertThat(mergeError("t")).contains("oozie-gone-W", "is gone");
+    assertThat(mergeError("t")).contains("oozie-gone-W", "Oozie no longer knows that job");
     eventually(
         () -> {
           project.run("sync");

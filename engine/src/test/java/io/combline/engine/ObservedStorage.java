@@ -17,6 +17,7 @@ import io.combline.core.spi.PauseFlag;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.StagingFile;
 import io.combline.core.spi.TableFiles;
+import io.combline.core.spi.TableScan;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.FileIO;
 import io.combline.hdfs.io.SourceFolder;
@@ -83,6 +84,11 @@ final class ObservedStorage implements SourceStorage {
         writer.requestCheckpoint();
       }
     };
+  }
+
+  @Override
+  public TableScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds) {
+    return real.scan(tableId, fileSet, columnIds);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.combline.hdfs;
 
+import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.CommitWriter;
@@ -10,6 +11,7 @@ import io.combline.core.spi.Marks;
 import io.combline.core.spi.PauseFlag;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.TableFiles;
+import io.combline.core.spi.TableScan;
 import io.combline.hdfs.control.FaultFiles;
 import io.combline.hdfs.control.LeaseFile;
 import io.combline.hdfs.control.MarkFiles;
@@ -20,6 +22,7 @@ import io.combline.hdfs.manifest.ManifestLog;
 import io.combline.hdfs.manifest.ManifestWriter;
 import io.combline.hdfs.staging.CsvBlock;
 import java.net.URI;
+import java.util.List;
 
 /**
  * A source's storage in its folder, laid out as docs/storage.md describes. It remembers the newest
@@ -61,6 +64,11 @@ public final class FolderStorage implements SourceStorage {
   @Override
   public TableFiles files() {
     return new TableFolders(folder);
+  }
+
+  @Override
+  public TableScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds) {
+    return new FileSetScan(folder, tableId, fileSet, columnIds);
   }
 
   @Override

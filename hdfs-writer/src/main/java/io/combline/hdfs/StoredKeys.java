@@ -40,16 +40,14 @@ public final class StoredKeys {
   }
 
   private void staged(InputStream in, TableSchema schema, Sink sink) throws IOException {
-    List<Column> stored = columnsIn(schema);
-    int[] places = stored.stream().mapToInt(schema.columns()::indexOf).toArray();
     StagingReader.readColumns(
         in,
         schema,
-        stored,
+        columnsIn(schema),
         line -> {
-          List<String> key = new ArrayList<>(places.length);
-          for (int place : places) {
-            key.add(TypedValues.sortText(Objects.requireNonNull(line.values()[place])));
+          List<String> key = new ArrayList<>(columns.size());
+          for (Object value : line.values()) {
+            key.add(TypedValues.sortText(Objects.requireNonNull(value)));
           }
           sink.accept(new SortKey(columns, key), addedRows(line));
         });

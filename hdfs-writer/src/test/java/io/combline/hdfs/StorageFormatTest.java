@@ -96,7 +96,8 @@ class StorageFormatTest {
             List.of(new KeyRange("5", null)),
             new Position("p1"),
             true,
-            "cascade");
+            "cascade",
+            true);
     Table table =
         new Table(
             1,

@@ -53,4 +53,17 @@ public record TypedRow(Operation operation, long seqno, boolean[] set, @Nullable
   public boolean isPartial() {
     return operation == Operation.UPDATE;
   }
+
+  /** Returns a new row with only the columns at some positions. */
+  public TypedRow select(int[] places) {
+    @Nullable Object[] selected = new Object[places.length];
+    boolean[] selectedSet = isPartial() ? new boolean[places.length] : set;
+    for (int i = 0; i < places.length; i++) {
+      selected[i] = values[places[i]];
+      if (isPartial()) {
+        selectedSet[i] = set[places[i]];
+      }
+    }
+    return new TypedRow(operation, seqno, selectedSet, selected);
+  }
 }

@@ -1,9 +1,12 @@
 package io.combline.core.spi;
 
+import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.Column;
 import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import java.util.Map;
 
 /**
  * Takes a source's transactions in log order. The engine's {@code StagingChangeSink} implements it.
@@ -43,6 +46,15 @@ public interface ChangeSink {
    * @param reason a phrase for the user in that case, such as "a partition was dropped"
    */
   void deleteWhere(TableName table, RowFilter rows, String reason);
+
+  /**
+   * Carries out an edit on a followed table's present rows, and follows the graph's cascades from
+   * there. All that becomes part of this transaction.
+   *
+   * @return the tables on which that could not be done, each with a phrase that says why. The
+   *     caller must report those that it follows as {@link #lost}
+   */
+  Map<TableName, String> cascade(ForeignKeyGraph graph, RowEdit edit);
 
   /** A table, followed or not, is gone or has left the filter. */
   void dropped(TableName table);

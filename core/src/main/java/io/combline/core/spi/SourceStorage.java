@@ -1,6 +1,8 @@
 package io.combline.core.spi;
 
+import io.combline.core.model.TableFileSet;
 import java.net.URI;
+import java.util.List;
 
 /**
  * Everything that is stored for one source. It is safe for many threads. A failure of the storage
@@ -18,6 +20,9 @@ public interface SourceStorage {
   Block newBlock(long seqno);
 
   TableFiles files();
+
+  /** Returns a reader of the columns with these ids. The file set's commits must be finished. */
+  TableScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds);
 
   /** Each process that wants to own the source competes with a lease of its own. */
   Lease newLease();

@@ -3,6 +3,7 @@ package io.combline.core.spi;
 import io.combline.core.model.DataFile;
 import io.combline.core.model.StoredRow;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -24,6 +25,9 @@ public interface StagingFile extends RowSink {
 
   /** Describes the file as a commit adds it. The file takes no more lines afterwards. */
   DataFile describe(long commit);
+
+  /** Reads the lines so far, including those of the open transaction. */
+  InputStream open();
 
   void forEachLine(Consumer<StoredRow> rows);
 

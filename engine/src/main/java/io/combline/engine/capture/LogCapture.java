@@ -1,6 +1,7 @@
 package io.combline.engine.capture;
 
 import io.combline.core.model.Copy;
+import io.combline.core.model.Part;
 import io.combline.core.model.Position;
 import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.SourceState;
@@ -11,15 +12,19 @@ import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.LogGapException;
 import io.combline.core.spi.Source;
+import io.combline.engine.cascade.DerivedChanges;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.state.HistoryTracker;
 import io.combline.engine.state.PendingCommit;
 import io.combline.engine.state.TableEdits;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +57,7 @@ public final class LogCapture {
   private final Source source;
   private final PendingCommit pending;
   private final TableEdits edits;
+  private final DerivedChanges derived;
   private final StagingChangeSink sink;
   private final BacklogProgress backlog;
   private volatile @Nullable ChangeLog log;
@@ -79,9 +85,13 @@ public final class LogCapture {
     this.source = context.source();
     this.pending = pending;
     this.edits = edits;
+    this.derived = new DerivedChanges(context, pending, edits);
     this.sink =
         new StagingChangeSink(
-            pending, edits, new HistoryTracker(context.history(), pending, context.clock()));
+            pending,
+            edits,
+            new HistoryTracker(context.history(), pending, context.clock()),
+            derived);
     this.backlog = new BacklogProgress(context, sink);
     this.resumeAt = pending.sealed().position();
   }
@@ -208,9 +218,40 @@ public final class LogCapture {
 
   /** Stages a transaction that Combline made, such as a repair, between two of the source's. */
   public void inject(String id, Consumer<Block> changes) {
+    derived.forgetIndexes();
+    inTransaction(id, () -> changes.accept(pending.block()));
+  }
+
+  /**
+   * Stages the changes that have waited for a table's copy to have all its rows.
+   *
+   * @param finished says whether a copy has them, and the log has reached its high watermark
+   */
+  public void replayDeferred(Table table, Predicate<Copy> finished) {
+    derived.replay(table, finished, changes -> inTransaction("copy", changes));
+  }
+
+  /**
+   * Carries out the cascades so far on a chunk that is about to join a table's copy. If that cannot
+   * be done, the copy is thrown away. After an outside failure, nothing has changed.
+   */
+  public void admitChunk(Table table, Part chunk) {
+    if (derived.hasCascadesFor(table)) {
+      List<String> obstacles = new ArrayList<>();
+      inTransaction("copy", () -> derived.admit(table, chunk).ifPresent(obstacles::add));
+      obstacles.forEach(obstacle -> edits.markStale(table, obstacle));
+    }
+  }
+
+  /** Returns why a finished copy must not be served, if cascades may have left it wrong. */
+  public Optional<String> finishCopy(Table table) {
+    return derived.finish(table);
+  }
+
+  private void inTransaction(String id, Runnable changes) {
     numberHistoryEvents();
     try {
-      changes.accept(pending.block());
+      changes.run();
     } catch (RuntimeException e) {
       sink.abort();
       throw e;
@@ -362,5 +403,11 @@ public final class LogCapture {
     log = null;
 
     endProgress();
+  }
+
+  /** Disconnects, and frees the local disk. */
+  public void close() {
+    disconnect();
+    derived.close();
   }
 }

@@ -1,5 +1,7 @@
 package io.combline.engine.capture;
 
+import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.RowFilter;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
@@ -10,6 +12,7 @@ import io.combline.core.spi.Block;
 import io.combline.core.spi.ChangeSink;
 import io.combline.core.spi.DiscardingRowSink;
 import io.combline.core.spi.RowSink;
+import io.combline.engine.cascade.DerivedChanges;
 import io.combline.engine.state.HistoryTracker;
 import io.combline.engine.state.PendingCommit;
 import io.combline.engine.state.TableEdits;
@@ -24,7 +27,8 @@ import java.util.stream.Stream;
 /**
  * Takes the transactions that a {@code ChangeLog} reads. It writes their rows as lines into the
  * block's staging files, and has {@link TableEdits} apply their DDL to the tables. Both belong to
- * the {@link PendingCommit}, which is next in a change's way.
+ * the {@link PendingCommit}, which is next in a change's way. The rows that the log only implies,
+ * such as those of a cascade, come from {@link DerivedChanges}.
  *
  * <p>A transaction that changes a followed table gets the next seqno, and a line in the table of
  * transactions. Other transactions leave no trace.
@@ -33,12 +37,13 @@ final class StagingChangeSink implements ChangeSink {
   private final PendingCommit pending;
   private final TableEdits edits;
   private final HistoryTracker histories;
+  private final DerivedChanges derived;
   private final TransactionsTable transactions = new TransactionsTable();
   private final Map<TableName, RowSink> sinks = new HashMap<>();
   private RowSink transactionRows = DiscardingRowSink.INSTANCE;
 
-  /** The cached sinks are valid while {@link PendingCommit#edits} has this value. */
-  private long sinksAtEdit = -1;
+  /** The cached sinks are valid while {@link DerivedChanges#generation} has this value. */
+  private long sinksGeneration = -1;
 
   private long historiesObservedAtEdit = -1;
 
@@ -48,7 +53,9 @@ final class StagingChangeSink implements ChangeSink {
   private long lastCommitMicros;
   private long changes;
 
-  StagingChangeSink(PendingCommit pending, TableEdits edits, HistoryTracker histories) {
+  StagingChangeSink(
+      PendingCommit pending, TableEdits edits, HistoryTracker histories, DerivedChanges derived) {
+    this.derived = derived;
     this.histories = histories;
     this.pending = pending;
     this.edits = edits;
@@ -77,16 +84,12 @@ final class StagingChangeSink implements ChangeSink {
   private Optional<RowSink> stagingFile(Table table) {
     return table
         .following()
-        .map(
-            fileSet ->
-                edits
-                    .privacy()
-                    .sink(fileSet.schema(), pending.block().file(table.id(), fileSet.newest())));
+        .map(fileSet -> edits.privacy().sink(fileSet.schema(), derived.sink(table, fileSet)));
   }
 
   private void forgetOutdatedSinks() {
-    if (sinksAtEdit != pending.edits()) {
-      sinksAtEdit = pending.edits();
+    if (sinksGeneration != derived.generation()) {
+      sinksGeneration = derived.generation();
       sinks.clear();
       TableFileSet fileSet =
           pending.table(SourceState.TRANSACTIONS).flatMap(Table::following).orElseThrow();
@@ -96,17 +99,20 @@ final class StagingChangeSink implements ChangeSink {
 
   @Override
   public int savepoint() {
+    derived.savepoint();
     return pending.block().savepoint();
   }
 
   @Override
   public void rollbackTo(int savepoint) {
     pending.block().rollbackTo(savepoint);
+    derived.rollbackTo(savepoint);
   }
 
   @Override
   public void rollback() {
     pending.block().rollback();
+    derived.rollback();
   }
 
   @Override
@@ -139,7 +145,12 @@ final class StagingChangeSink implements ChangeSink {
 
   @Override
   public void deleteWhere(TableName name, RowFilter rows, String reason) {
-    lost(name, reason);
+    derived.deleteWhere(name, rows).ifPresent(obstacle -> lost(name, reason + ", and " + obstacle));
+  }
+
+  @Override
+  public Map<TableName, String> cascade(ForeignKeyGraph graph, RowEdit edit) {
+    return derived.cascade(graph, edit);
   }
 
   /** A copy that stops in the middle of a transaction must not be served with half of it. */
@@ -221,6 +232,7 @@ final class StagingChangeSink implements ChangeSink {
       editsTables = false;
       pending.endTransaction();
     }
+    derived.endTransaction();
     lastCommitMicros = epochMicros;
   }
 
@@ -268,8 +280,10 @@ final class StagingChangeSink implements ChangeSink {
   /** Forgets a transaction that was not read to its end. */
   void abort() {
     pending.block().rollback();
+    derived.abort();
     pending.block().endTransaction();
     editsTables = false;
     pending.rollbackTransaction();
+    derived.endTransaction();
   }
 }

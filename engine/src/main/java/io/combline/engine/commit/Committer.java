@@ -99,6 +99,7 @@ public final class Committer {
     }
     metrics.committed(committed, sealed.state(), sealed.files().values());
     committed = sealed.state();
+    sealed.written().complete(true);
     publisher.offer(sealed.state());
     loop.wake();
   }

@@ -49,9 +49,14 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A table that cannot be read in chunks is read in one snapshot. Such a copy is called exact,
  * and both of its watermarks are the snapshot's position.
+ *
+ * <p>A cascade is carried out on the chunks as they arrive. One that reaches a snapshot is
+ * deferred, with all later changes of the table, until just before step 4.
  */
 public final class CopyCoordinator {
   private static final Logger LOG = LoggerFactory.getLogger(CopyCoordinator.class);
+
+  private static final String INTERRUPTED = "its copy was interrupted";
 
   /** A sync must end, even if every copy of some table goes stale again at once. */
   private static final int TRIES_PER_SYNC = 4;
@@ -74,12 +79,14 @@ public final class CopyCoordinator {
   private final CopyQueue queue;
   private final RecopyRules rules;
   private final SnapshotSchedule snapshots;
+  private final CopyOrder order;
   private final CopyOpener opener;
   private final CopyProgress progress;
   private final CopyJob.Shared shared;
   private final Map<Long, CopyJob> jobs = new HashMap<>();
   private final Map<Long, Integer> triesInSync = new HashMap<>();
   private long visitedAllAtNanos;
+  private boolean syncing;
 
   public CopyCoordinator(TaskContext tasks, LogCapture capture, TableSizes sizes) {
     SourceContext context = tasks.context();
@@ -96,16 +103,30 @@ public final class CopyCoordinator {
     this.queue = new CopyQueue(pending);
     this.rules = new RecopyRules(policy, clock);
     this.snapshots = new SnapshotSchedule(source, clock);
+    this.order = new CopyOrder(pending, this::willBeServedSoon);
     this.opener = new CopyOpener(tasks);
     this.progress = new CopyProgress(context, pending, sizes);
     this.shared =
         new CopyJob.Shared(
             tasks,
+            capture,
             tasks.loop().newWorker("copy", connections),
             tasks.loop().newWorker("snapshot", TaskScheduler.UNBOUNDED),
             new Throttle(policy.rowsPerSecond(), context.scheduler()),
             progress.rowsRead());
     this.visitedAllAtNanos = clock.nanos();
+  }
+
+  /** Throws away the copies whose deferred changes were lost with an earlier owner. */
+  public void discardDeferring() {
+    queue.copying().stream()
+        .filter(CopyCoordinator::isDeferring)
+        .forEach(table -> edits.markStale(table, INTERRUPTED));
+  }
+
+  private static boolean isDeferring(Table table) {
+    Copy copy = table.copy();
+    return copy != null && copy.deferring();
   }
 
   /** Gives every table all its tries again, and makes a new snapshot of each unlogged table due. */
@@ -198,7 +219,14 @@ public final class CopyCoordinator {
    */
   public void advance(boolean syncing) {
     pending.requireOwnerThread();
+    this.syncing = syncing;
     removeEndedJobs();
+    for (Table table : queue.copying()) {
+      pending
+          .table(table.id())
+          .filter(now -> isDeferring(now) && isFinished(Objects.requireNonNull(now.copy())))
+          .ifPresent(now -> capture.replayDeferred(now, this::isFinished));
+    }
     for (Table table : queue.copying()) {
       if (!jobs.containsKey(table.id())) {
         resumeOrFinish(table, Objects.requireNonNull(table.copy()));
@@ -210,12 +238,28 @@ public final class CopyCoordinator {
     if (!syncing) {
       snapshots.checkIfDue(queue.unloggedCandidates());
     }
-    startDueCopies(syncing);
+    startDueCopies();
     if (jobs.isEmpty()) {
       progress.end();
     } else {
       progress.show();
     }
+  }
+
+  private boolean isFinished(Copy copy) {
+    Position highWatermark = copy.highWatermark();
+    return highWatermark != null && capture.reached(highWatermark);
+  }
+
+  /** Whether it is worth waiting for a table that is not current. */
+  private boolean willBeServedSoon(Table table) {
+    if (table.copy() != null) {
+      return !isStuck(table);
+    }
+    return table.publishedName() != null
+        && !table.awaitsRecopyRequest()
+        && !rules.keepsFailing(table)
+        && (!syncing || hasTriesLeft(table));
   }
 
   /** A job has ended if it has read all its rows, or if its copy was thrown away. */
@@ -228,7 +272,7 @@ public final class CopyCoordinator {
     }
   }
 
-  private void startDueCopies(boolean syncing) {
+  private void startDueCopies() {
     long now = clock.nanos();
     boolean visitAll = clock.hasElapsed(VISIT_ALL_EVERY, visitedAllAtNanos);
     visitedAllAtNanos = visitAll ? now : visitedAllAtNanos;
@@ -239,7 +283,8 @@ public final class CopyCoordinator {
       if (needsCopy(table)
           && (rules.backoffElapsed(table, now) || (syncing && hasTriesLeft(table)))
           && checkSize(table)
-          && hasFreeConnection(CopyQueue.isUnlogged(table))) {
+          && hasFreeConnection(CopyQueue.isUnlogged(table))
+          && !order.mustWait(table)) {
         if (!capture.hasPosition()
             || !capture.stillOnKnownServer()
             || !start(pending.table(table.id()).orElseThrow())) {
@@ -339,8 +384,12 @@ public final class CopyCoordinator {
     } else {
       attempt.discard();
       table.ifPresent(opener::waitLongerFor);
-      triesInSync.computeIfPresent(attempt.table().id(), (id, tries) -> tries - 1);
+      takeBackTry(attempt.table());
     }
+  }
+
+  private void takeBackTry(Table table) {
+    triesInSync.computeIfPresent(table.id(), (id, tries) -> tries - 1);
   }
 
   /** Begins to read a table's rows, once the source has answered the attempt to start its copy. */
@@ -352,6 +401,13 @@ public final class CopyCoordinator {
         return;
       }
       CopyOpener.Opened opened = result.get();
+      order.learn(table, opened.schema());
+      if (order.mustWait(table)) {
+        attempt.discard();
+        rules.postponed(table);
+        takeBackTry(table);
+        return;
+      }
       CopyJob job =
           addCopy(table, opened.schema(), opened.position(), opened.snapshot().isPresent());
       opened
@@ -384,7 +440,7 @@ public final class CopyCoordinator {
         rules
             .withStartRecorded(
                 becomesLogged ? table.withReason("it can follow the log from now on") : table)
-            .withCopy(new Copy(fileSet, lowWatermark, List.of(KeyRange.ALL), null, exact, null)));
+            .withCopy(Copy.begin(fileSet, lowWatermark, exact)));
     // Only an unlogged table's snapshot may be older than the log's position, after a late start.
     boolean passed = capture.reached(lowWatermark) && schema.unlogged().isPresent();
     capture.follow(schema, passed ? capture.position() : lowWatermark);
@@ -407,8 +463,10 @@ public final class CopyCoordinator {
   private void resumeOrFinish(Table table, Copy copy) {
     if (!copy.remaining().isEmpty()) {
       if (copy.exact()) {
-        edits.markStale(table, "its copy was interrupted");
+        edits.markStale(table, INTERRUPTED);
       } else {
+        // The chunks must see the cascades that earlier owners have carried out.
+        source.visible(Optional.of(capture.position()));
         newJob(table, copy.fileSet().newest()).readChunks(new ArrayList<>(copy.remaining()));
       }
       return;
@@ -418,7 +476,16 @@ public final class CopyCoordinator {
       highWatermark = copy.exact() ? copy.lowWatermark() : source.end();
       pending.put(table.withCopy(copy.withHighWatermark(highWatermark)));
     }
-    if (capture.reached(highWatermark)) {
+    if (capture.reached(highWatermark) && !copy.deferring()) {
+      serve(table, copy);
+    }
+  }
+
+  private void serve(Table table, Copy copy) {
+    Optional<String> obstacle = capture.finishCopy(table);
+    if (obstacle.isPresent()) {
+      edits.markStale(table, obstacle.get());
+    } else {
       edits.serveCopy(rules.withEndRecorded(table), copy, rules.completeThroughMillis(table));
       rules.served(table, copy.reason() == null);
     }

@@ -15,6 +15,7 @@ import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.TableReader;
 import io.combline.core.util.Bugs;
 import io.combline.core.util.Job;
+import io.combline.engine.capture.LogCapture;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.state.PartIds;
 import io.combline.engine.state.PendingCommit;
@@ -51,7 +52,12 @@ final class CopyJob {
    *     not queue behind chunks
    */
   record Shared(
-      TaskContext tasks, Worker chunks, Worker snapshots, Throttle throttle, LongAdder rows) {}
+      TaskContext tasks,
+      LogCapture capture,
+      Worker chunks,
+      Worker snapshots,
+      Throttle throttle,
+      LongAdder rows) {}
 
   private final Shared shared;
   private final SourceContext context;
@@ -214,6 +220,20 @@ final class CopyJob {
 
   private void written(KeyRange chunk, Folder folder, Part part, Set<Integer> raw) {
     context.metrics().adder(SourceMetrics.Count.COPIED_ROWS).add(part.rows());
+    try {
+      if (copy().isPresent() && part.rows() > 0) {
+        shared.capture().admitChunk(pending.table(tableId).orElseThrow(), part);
+      }
+    } catch (ComblineException e) {
+      LOG.warn(
+          "{}: a chunk of {} is read again. {}",
+          context.name(),
+          version.schema().name(),
+          e.getMessage());
+      pending.retire(folder);
+      readChunks(List.of(chunk));
+      return;
+    }
     if (copy().isEmpty()) {
       pending.retire(folder);
     }

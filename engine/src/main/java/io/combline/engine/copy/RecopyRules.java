@@ -159,6 +159,16 @@ final class RecopyRules {
     tries.waiting = false;
   }
 
+  /** Takes back a start, since the table has to wait for another. */
+  void postponed(Table table) {
+    tries(table).unserved--;
+  }
+
+  /** Whether a table's copies have failed so often that no other table should wait for the next. */
+  boolean keepsFailing(Table table) {
+    return tries(table).unserved > CHUNKED_TRIES;
+  }
+
   void served(Table table, boolean current) {
     requested.remove(table.id());
     confirmed.remove(table.id());

@@ -1,6 +1,7 @@
 package io.combline.engine.privacy;
 
 import io.combline.core.model.Column;
+import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextSink;
 import io.combline.core.spi.TextValues;
 import java.nio.charset.StandardCharsets;
@@ -23,10 +24,13 @@ final class Hasher extends TextSink {
 
   /** Returns the hash of the value that a column has in rows from before it was added. */
   static @Nullable String fill(HashKey key, Column column) {
+    return hash(key, sink -> TextValues.push(column.type(), column.fill(), sink));
+  }
+
+  /** Returns the hash of the one value that is pushed, or null for NULL. */
+  static @Nullable String hash(HashKey key, Consumer<RowSink> push) {
     StringBuilder hash = new StringBuilder();
-    TextValues.push(
-        column.type(),
-        column.fill(),
+    push.accept(
         new Hasher(
             key, digits -> hash.append(new String(digits, StandardCharsets.US_ASCII)), () -> {}));
     return hash.isEmpty() ? null : hash.toString();

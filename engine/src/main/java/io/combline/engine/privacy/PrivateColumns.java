@@ -11,6 +11,7 @@ import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.TableReader;
+import io.combline.core.spi.TypedRows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -172,6 +173,12 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
   /** Wraps a sink so that it gets the source's rows as they are to be stored. */
   public RowSink sink(TableSchema stored, RowSink target) {
     return stored.declared() == null ? target : new MaskingSink(stored, target, key::orElseThrow);
+  }
+
+  /** Returns what a hashed column stores for a typed value. */
+  public String hash(Object value) {
+    return Objects.requireNonNull(
+        Hasher.hash(key.orElseThrow(), sink -> TypedRows.pushValue(value, sink)));
   }
 
   public TableReader reader(Source source, TableSchema stored) {

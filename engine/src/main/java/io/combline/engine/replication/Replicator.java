@@ -109,6 +109,7 @@ public final class Replicator {
       return;
     }
     if (!configApplied) {
+      copies.discardDeferring();
       discovery.applyConfig();
       configApplied = true;
     }
@@ -250,6 +251,6 @@ public final class Replicator {
 
   public void close() {
     copies.close();
-    capture.disconnect();
+    capture.close();
   }
 }

@@ -28,6 +28,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +44,14 @@ import org.jspecify.annotations.Nullable;
 public final class PendingCommit {
   /**
    * A commit that is ready to be written, with its staging files by the segment that each joins.
+   *
+   * @param written its writer completes this once all of it is in storage
    */
-  public record Sealed(SourceState state, Map<Folder, StagingFile> files, Block block) {}
+  public record Sealed(
+      SourceState state,
+      Map<Folder, StagingFile> files,
+      Block block,
+      CompletableFuture<Boolean> written) {}
 
   private final UndoableMap<Long, Table> tables = new UndoableMap<>(TreeMap::new);
   private final UndoableMap<Long, History> histories = new UndoableMap<>(TreeMap::new);
@@ -60,6 +67,7 @@ public final class PendingCommit {
 
   private final List<TableWatch> watches = new ArrayList<>();
   private SourceState sealed;
+  private CompletableFuture<Boolean> sealedWritten = CompletableFuture.completedFuture(true);
   private Block block;
   private long lastTableId;
 
@@ -209,6 +217,12 @@ public final class PendingCommit {
   public SourceState sealed() {
     threadCheck.run();
     return sealed;
+  }
+
+  /** This is done once the last sealed commit is in storage. */
+  public CompletableFuture<Boolean> sealedWritten() {
+    threadCheck.run();
+    return sealedWritten;
   }
 
   public long nextCommit() {
@@ -500,7 +514,8 @@ public final class PendingCommit {
         files.put(Folder.segment(file.tableId(), file.version(), segment.id()), file);
       }
     }
-    Sealed result = new Sealed(state(position), files, block);
+    sealedWritten = new CompletableFuture<>();
+    Sealed result = new Sealed(state(position), files, block, sealedWritten);
     sealed = result.state();
     block = storage.newBlock(sealed.seqno());
     edited = false;

@@ -250,11 +250,11 @@ public final class TableEdits {
 
   /**
    * Leaves a table at its last right state until it is copied again. An exact copy in progress is
-   * right up to here, so it is finished and then served as stale.
+   * right up to here, so it is finished and then served as stale, unless it has deferred changes.
    */
   public void stopFollowing(Table table, String reason) {
     Copy copy = table.copy();
-    if (copy != null && copy.exact()) {
+    if (copy != null && copy.exact() && !copy.deferring()) {
       pending.put(
           table.withCopy(copy.withReason(Objects.requireNonNullElse(copy.reason(), reason))));
     } else if (table.following().isPresent()) {

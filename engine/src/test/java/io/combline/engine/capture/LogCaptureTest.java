@@ -7,7 +7,6 @@ import io.combline.core.model.ColumnType;
 import io.combline.core.model.Copy;
 import io.combline.core.model.Folder;
 import io.combline.core.model.History;
-import io.combline.core.model.KeyRange;
 import io.combline.core.model.Part;
 import io.combline.core.model.Position;
 import io.combline.core.model.Renames;
@@ -26,6 +25,7 @@ import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.util.Clock;
+import io.combline.engine.cascade.DerivedChanges;
 import io.combline.engine.context.HistoryRules;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.privacy.PrivateColumns;
@@ -90,10 +90,17 @@ class LogCaptureTest {
   }
 
   private StagingChangeSink sink() {
+    return sink(NO_HISTORY);
+  }
+
+  private StagingChangeSink sink(HistoryRules history) {
+    SourceContext context = context(Renames.NONE);
+    TableEdits edits = new TableEdits(context, pending);
     return new StagingChangeSink(
         pending,
-        new TableEdits(context(Renames.NONE), pending),
-        new HistoryTracker(NO_HISTORY, pending, Clock.SYSTEM));
+        edits,
+        new HistoryTracker(history, pending, Clock.SYSTEM),
+        new DerivedChanges(context, pending, edits));
   }
 
   private static TableName name(String table) {
@@ -122,7 +129,7 @@ class LogCaptureTest {
   void aFailoverThrowsAwayTheChunksThatTheOldServerGave() {
     SourceContext context = context(Renames.NONE);
     TableFileSet fileSet = TableFileSet.empty(new SchemaVersion(1, schema("orders", false)), 0);
-    Copy copy = new Copy(fileSet, ON_A, List.of(KeyRange.ALL), null, false, null);
+    Copy copy = Copy.begin(fileSet, ON_A, false);
     pending.put(Table.unknown(1, name("orders")).withCopy(copy));
 
     new LogCapture(context, pending, new TableEdits(context, pending)).connect();
@@ -178,7 +185,7 @@ class LogCaptureTest {
     TableFileSet fileSet = TableFileSet.empty(new SchemaVersion(1, schema("copied", false)), 0);
     pending.put(
         Table.unknown(9, name("copied"))
-            .withCopy(new Copy(fileSet, ON_A, List.of(), null, true, null)));
+            .withCopy(Copy.begin(fileSet, ON_A, true).withRemaining(List.of())));
 
     insert(sink, "copied");
     sink.truncated(name("copied"));
@@ -226,12 +233,7 @@ class LogCaptureTest {
             return 1;
           }
         };
-    StagingChangeSink sink =
-        new StagingChangeSink(
-            pending,
-            new TableEdits(context(Renames.NONE), pending),
-            new HistoryTracker(
-                new HistoryRules(counting, Optional.empty()), pending, Clock.SYSTEM));
+    StagingChangeSink sink = sink(new HistoryRules(counting, Optional.empty()));
 
     for (int table = 0; table < 200; table++) {
       sink.created(schema("t" + table, false));

@@ -2,6 +2,7 @@ package io.combline.extractor.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.core.cascade.Reference;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import java.util.List;
@@ -53,8 +54,7 @@ class CascadesTest {
   @Test
   void aCascadeIsTracedThroughAnExcludedTable() {
     OfflineLog log = withExcludedMiddle();
-    assertThat(log.cascades.watchesDeletes(TOP)).isTrue();
-    assertThat(log.cascades.watchedColumns(TOP)).isEmpty();
+    assertThat(log.cascades.referencesTo(TOP)).extracting(Reference::child).containsExactly(MIDDLE);
     assertThat(toCopy(log)).isEmpty();
     log.cascades.deleted(TOP);
     assertThat(toCopy(log)).isEqualTo("leaf");
@@ -79,7 +79,7 @@ class CascadesTest {
   void aParentThatCannotBeReadCostsItsChildACopy() {
     OfflineLog log = withExcludedMiddle();
     log.catalog.put(MIDDLE, Optional.empty());
-    log.cascades.watchesDeletes(TOP);
+    log.cascades.referencesTo(TOP);
     assertThat(log.sink.losses)
         .singleElement()
         .asString()

@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql;
 
+import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
@@ -73,6 +74,11 @@ final class OfflineLog implements Lookups {
   @Override
   public String engine(TableName table) {
     return "innodb";
+  }
+
+  @Override
+  public Optional<Collation> collation(String name) {
+    return Optional.of(Collation.EXACT);
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.combline.extractor.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.Column;
 import io.combline.core.model.KeyRange;
 import io.combline.core.model.Position;
@@ -272,6 +274,11 @@ final class Mirror implements ChangeSink, AutoCloseable {
   public void commit(long epochMicros, byte[] id, int idLength) {
     assertThat(Instant.ofEpochMilli(epochMicros / 1000))
         .isBetween(Instant.now().minusSeconds(3600), Instant.now());
+  }
+
+  @Override
+  public Map<TableName, String> cascade(ForeignKeyGraph graph, RowEdit edit) {
+    throw unused();
   }
 
   @Override

@@ -3,6 +3,8 @@ package io.combline.extractor.testing;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
@@ -28,6 +30,7 @@ public final class MemorySink implements ChangeSink {
   public final List<String> losses = new ArrayList<>();
 
   public final List<String> transactionIds = new ArrayList<>();
+  public final List<RowEdit> cascades = new ArrayList<>();
   public long lastCommitMicros;
   private final List<Change> open = new ArrayList<>();
 
@@ -80,6 +83,17 @@ public final class MemorySink implements ChangeSink {
   @Override
   public void deleteWhere(TableName table, RowFilter rows, String reason) {
     lost(table, reason);
+  }
+
+  /** Finding the rows is the engine's work, so this gives up every table that may be reached. */
+  @Override
+  public Map<TableName, String> cascade(ForeignKeyGraph graph, RowEdit edit) {
+    cascades.add(edit);
+    Map<TableName, String> reached = new TreeMap<>(Map.of(edit.match().table(), "it is in memory"));
+    graph
+        .stepsFrom(edit.match().table(), edit.deletes(), edit.assignments().keySet())
+        .forEach(step -> reached.put(step.table(), "it is in memory"));
+    return reached;
   }
 
   @Override

@@ -60,6 +60,9 @@ final class TableParser {
     json.set("remaining", array(copy.remaining(), TableParser::write));
     putIfPresent(json, "end", copy.highWatermark(), TableParser::write);
     putIfPresent(json, "reason", copy.reason());
+    if (copy.deferring()) {
+      json.put("deferring", true);
+    }
     return json.put("exact", copy.exact());
   }
 
@@ -132,7 +135,8 @@ final class TableParser {
             range -> new KeyRange(range.textOrNull("after"), range.textOrNull("through"))),
         json.orNull("end", TableParser::position),
         json.flag("exact"),
-        json.textOrNull("reason"));
+        json.textOrNull("reason"),
+        json.has("deferring"));
   }
 
   static Position position(Members json) {

@@ -135,8 +135,13 @@ public final class CsvStagingFile implements StagingFile {
   }
 
   @Override
+  public InputStream open() {
+    return out.open();
+  }
+
+  @Override
   public void forEachLine(Consumer<StoredRow> rows) {
-    try (InputStream in = out.open()) {
+    try (InputStream in = open()) {
       StagingReader.read(in, version.schema(), rows);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -81,18 +81,20 @@ public final class StagingReader {
   }
 
   /**
-   * Gives each line with the values of only some columns, and NULL for the others, whose size
-   * therefore does not matter. It does not read the fields of values that Hive cannot hold.
+   * Gives each line with only some columns, in the order of their list. The size of the others does
+   * not matter.
    */
   public static void readColumns(
       InputStream in, TableSchema table, List<Column> columns, Consumer<TypedRow> rows)
       throws IOException {
     StagingReader reader = new StagingReader(in, table, NO_LIMIT);
-    int[] wanted = columns.stream().mapToInt(table.columns()::indexOf).sorted().toArray();
+    int[] places = columns.stream().mapToInt(table.columns()::indexOf).toArray();
+    int[] wanted = IntStream.of(places).sorted().toArray();
+    boolean mayBeRaw = columns.stream().anyMatch(column -> column.type().mayNeedRaw());
     reader.forEachLine(
-        wanted.length == 0 ? 0 : wanted[wanted.length - 1] + 1,
+        mayBeRaw ? reader.places.length : IntStream.of(places).max().orElse(-1) + 1,
         place -> Arrays.binarySearch(wanted, place) >= 0 ? reader.value(place) : reader.skip(),
-        rows);
+        line -> rows.accept(line.select(places)));
   }
 
   /** Gives a sink a line that {@link #read} gave. */

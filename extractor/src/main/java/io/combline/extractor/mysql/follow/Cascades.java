@@ -1,11 +1,17 @@
 package io.combline.extractor.mysql.follow;
 
+import io.combline.core.cascade.Collation;
+import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.Reference;
+import io.combline.core.cascade.RowEdit;
+import io.combline.core.model.Column;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,23 +19,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Finds the followed tables that a change of a parent's rows may reach through cascading foreign
- * keys. The server does not log what a cascade does, so those tables must be copied again.
+ * Knows the foreign keys through which a change of a parent's rows can reach a followed table. The
+ * server does not log what such a cascade does. If the log shows the parent's row, the sink carries
+ * the cascade out on the copy. Otherwise the tables that it may have reached are copied again.
  *
  * <p>The foreign keys of followed tables are known as of the reader's position. Those of unfollowed
  * ancestors come from the catalog as it is now.
  */
 public final class Cascades {
-  private record Edge(TableName child, ForeignKey key) {}
-
   private final FollowedTables tables;
   private final Lookups lookups;
   private final Map<TableName, Optional<List<ForeignKey>>> fromCatalog = new HashMap<>();
-  private final Map<TableName, List<Edge>> byParent = new HashMap<>();
+  private final Map<String, Optional<Collation>> collations = new HashMap<>();
+  private final Set<TableName> parents = new HashSet<>();
+  private ForeignKeyGraph graph = new ForeignKeyGraph(Map.of());
   private long generation = -1;
 
   public Cascades(FollowedTables tables, Lookups lookups) {
@@ -39,41 +47,83 @@ public final class Cascades {
 
   /** Returns a live view of the parents that are watched, as of the last rows that were read. */
   public Set<TableName> parents() {
-    return Collections.unmodifiableSet(byParent.keySet());
+    return Collections.unmodifiableSet(parents);
   }
 
-  public boolean watchesDeletes(TableName parent) {
-    return edges(parent).stream().anyMatch(edge -> edge.key().changesOnDelete());
+  public List<Reference> referencesTo(TableName parent) {
+    return graph().referencesTo(parent);
   }
 
-  /** Returns the parent's columns whose change cascades. */
-  public List<String> watchedColumns(TableName parent) {
-    return edges(parent).stream()
-        .filter(edge -> edge.key().changesOnUpdate())
-        .flatMap(edge -> edge.key().parentColumns().stream())
-        .distinct()
-        .toList();
+  /** Returns a followed table's schema, if the reference has one as its child. */
+  public Optional<TableSchema> childOf(Reference reference) {
+    return tables.schema(reference.child());
   }
 
-  public void deleted(TableName parent) {
-    spread(
-        parent,
-        ForeignKey::changesOnDelete,
-        true,
-        "a delete in " + parent + " may have cascaded to it");
+  /** Returns a reference whose parent has these columns, as its row events describe them. */
+  public Reference withParentColumns(Reference reference, List<Column> columns) {
+    return childOf(reference)
+        .map(child -> References.of(child, reference.key(), columns, List.of(), this::collation))
+        .orElse(reference);
   }
 
   /**
-   * Handles an update of a parent's rows.
+   * Prepares for cascades from a table's rows. It must be called before the first of them, and
+   * again once the followed tables have changed.
+   */
+  public void expect(TableName parent, boolean deletes) {
+    Set<ForeignKeyGraph.Step> steps = graph().stepsFrom(parent, deletes, List.of());
+    tables.cascadedInto(parent);
+    steps.forEach(step -> tables.cascadedInto(step.table()));
+    for (TableName table : ForeignKeyGraph.orderDecidesIn(steps)) {
+      String obstacle = "two of its foreign keys share a column that one of them sets to NULL";
+      tables.lost(table, cause(parent, deletes) + ", and " + obstacle);
+    }
+  }
+
+  /** Has an edit carried out that a change of a parent's row has caused, or that is that change. */
+  public void apply(TableName parent, boolean deletes, RowEdit edit) {
+    Map<TableName, String> obstacles = tables.sink().cascade(graph(), edit);
+    if (!obstacles.isEmpty()) {
+      new TreeMap<>(obstacles)
+          .forEach(
+              (table, obstacle) ->
+                  tables.lost(table, cause(parent, deletes) + ", and " + obstacle));
+    }
+  }
+
+  /** Gives up the tables that a cascade through one reference may have reached. */
+  public void blocked(Reference reference, boolean deletes, String obstacle) {
+    TableName parent = reference.key().parent();
+    lose(
+        referencesTo(parent).stream()
+            .filter(
+                one -> one.child().equals(reference.child()) && one.key().equals(reference.key())),
+        deletes,
+        cause(parent, deletes) + ", and " + obstacle);
+  }
+
+  /** Handles a delete of a parent's rows that the log does not show. */
+  public void deleted(TableName parent) {
+    lose(referencesTo(parent).stream(), true, cause(parent, true));
+  }
+
+  /**
+   * Handles an update of a parent's rows that the log does not show.
    *
-   * @param changed says whether the column of that name changed
+   * @param changed says whether the column of that name may have changed
    */
   public void updated(TableName parent, Predicate<String> changed) {
-    spread(
-        parent,
-        key -> key.changesOnUpdate() && key.parentColumns().stream().anyMatch(changed),
+    lose(
+        referencesTo(parent).stream()
+            .filter(reference -> reference.key().parentColumns().stream().anyMatch(changed)),
         false,
-        "a change of a key in " + parent + " may have cascaded to it");
+        cause(parent, false));
+  }
+
+  private static String cause(TableName parent, boolean deletes) {
+    return (deletes ? "a delete in " : "a change of a key in ")
+        + parent
+        + " may have cascaded to it";
   }
 
   /**
@@ -83,16 +133,12 @@ public final class Cascades {
    *     present catalog then says nothing about the cascades that ran before this DDL.
    */
   public void redefined(TableName table, boolean loosened) {
-    edges(table);
+    List<Reference> references = referencesTo(table);
     boolean lookedUp =
         (fromCatalog.containsKey(table) && tables.schema(table).isEmpty())
-            || edges(table).stream().anyMatch(edge -> tables.schema(edge.child()).isEmpty());
+            || references.stream().anyMatch(reference -> childOf(reference).isEmpty());
     if (loosened && lookedUp) {
-      spread(
-          table,
-          key -> true,
-          true,
-          "the foreign keys that cascade to it through " + table + " changed");
+      loseDescendants(table, "the foreign keys that cascade to it through " + table + " changed");
     }
     if (lookedUp || fromCatalog.containsKey(table)) {
       fromCatalog.clear();
@@ -100,23 +146,28 @@ public final class Cascades {
     }
   }
 
-  private void spread(
-      TableName parent, Predicate<ForeignKey> fires, boolean deletes, String reason) {
-    Set<TableName> reached = new TreeSet<>();
-    Deque<Edge> toVisit =
-        new ArrayDeque<>(edges(parent).stream().filter(edge -> fires.test(edge.key())).toList());
-    while (!toVisit.isEmpty()) {
-      TableName child = toVisit.remove().child();
-      if (reached.add(child)) {
-        edges(child).stream()
-            .filter(edge -> deletes || edge.key().changesOnUpdate())
-            .forEach(toVisit::add);
-      }
-    }
-    reached.forEach(child -> tables.lost(child, reason));
+  private void loseDescendants(TableName parent, String reason) {
+    ForeignKeyGraph known = graph;
+    lose(
+        Stream.of(true, false)
+            .flatMap(deletes -> known.stepsFrom(parent, deletes, List.of()).stream()),
+        reason);
   }
 
-  private List<Edge> edges(TableName parent) {
+  private void lose(Stream<Reference> references, boolean deletes, String reason) {
+    ForeignKeyGraph known = graph;
+    lose(references.flatMap(reference -> known.stepsThrough(reference, deletes).stream()), reason);
+  }
+
+  private void lose(Stream<ForeignKeyGraph.Step> steps, String reason) {
+    steps
+        .map(ForeignKeyGraph.Step::table)
+        .sorted()
+        .toList()
+        .forEach(child -> tables.lost(child, reason));
+  }
+
+  private ForeignKeyGraph graph() {
     if (generation != tables.generation()) {
       rebuild();
       generation = tables.generation();
@@ -126,21 +177,18 @@ public final class Cascades {
               .filter(table -> Optional.empty().equals(fromCatalog.get(table)))
               .toList();
       unreadable.forEach(fromCatalog::remove);
-      unreadable.forEach(
-          table ->
-              spread(
-                  table,
-                  key -> true,
-                  true,
-                  "its parent "
-                      + table
-                      + " cannot be watched: it is damaged, or the SELECT privilege on it is missing"));
+      for (TableName table : unreadable) {
+        loseDescendants(
+            table,
+            "its parent %s cannot be watched: it is damaged, or the SELECT privilege on it is missing"
+                .formatted(table));
+      }
     }
-    return byParent.getOrDefault(parent, List.of());
+    return graph;
   }
 
   private void rebuild() {
-    byParent.clear();
+    Map<TableName, List<Reference>> byParent = new HashMap<>();
     Deque<TableName> toVisit = new ArrayDeque<>();
     tables.all().stream()
         .filter(table -> !table.foreignKeys().isEmpty())
@@ -158,12 +206,44 @@ public final class Cascades {
         if (key.changesOnDelete() || key.changesOnUpdate()) {
           byParent
               .computeIfAbsent(key.parent(), unused -> new ArrayList<>())
-              .add(new Edge(child, key));
+              .add(reference(child, key));
           if (visited.add(key.parent())) {
             toVisit.add(key.parent());
           }
         }
       }
     }
+    byParent.values().forEach(some -> some.sort(Comparator.comparing(Reference::child)));
+    graph = new ForeignKeyGraph(byParent);
+    parents.clear();
+    parents.addAll(byParent.keySet());
+  }
+
+  private Reference reference(TableName child, ForeignKey key) {
+    List<Column> columns =
+        tables.schema(key.parent()).map(one -> referenced(one, key)).orElse(List.of());
+    List<Integer> ids = columns.stream().map(Column::id).toList();
+    String absent =
+        tables.selection().selects(child)
+            ? " in between is waiting for its copy"
+            : " in between is not selected";
+    return tables
+        .schema(child)
+        .map(schema -> References.of(schema, key, columns, ids, this::collation))
+        .orElseGet(() -> Reference.blocked(child, key, ids, child + absent));
+  }
+
+  /** Returns no columns unless the parent has them all. */
+  private static List<Column> referenced(TableSchema parent, ForeignKey key) {
+    List<Column> found =
+        key.parentColumns().stream()
+            .flatMap(
+                name -> parent.columns().stream().filter(one -> one.name().equalsIgnoreCase(name)))
+            .toList();
+    return found.size() == key.parentColumns().size() ? found : List.of();
+  }
+
+  private Optional<Collation> collation(String name) {
+    return collations.computeIfAbsent(name, lookups::collation);
   }
 }

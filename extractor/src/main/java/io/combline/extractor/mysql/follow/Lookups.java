@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.follow;
 
+import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.position.BinlogPosition;
@@ -31,6 +32,9 @@ public interface Lookups {
 
   /** Returns a table's engine in lower case, or "" if the table no longer exists. */
   String engine(TableName table);
+
+  /** The result is empty if the server has no collation of that name. */
+  Optional<Collation> collation(String name);
 
   Indirections indirections(String schema);
 }

@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.log;
 
+import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.follow.Lookups;
@@ -9,6 +10,7 @@ import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.mysql.server.SqlFailures;
 import io.combline.extractor.mysql.server.SqlSession;
+import io.combline.extractor.mysql.value.ServerCollation;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -55,6 +57,11 @@ final class CatalogLookups implements Lookups {
     return server.poll(
         "find the engine of " + table,
         session -> new SourceCatalog(session, selection).engine(table));
+  }
+
+  @Override
+  public Optional<Collation> collation(String name) {
+    return ServerCollation.of(server, name);
   }
 
   @Override

@@ -19,13 +19,9 @@ import io.combline.extractor.mysql.schema.TableTraits;
 import io.combline.extractor.mysql.server.RowTooLargeException;
 import io.combline.extractor.mysql.value.Charsets;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +32,10 @@ import org.jspecify.annotations.Nullable;
 final class MappedTable {
   private static final int STATEMENT_END = 0x01;
   private static final int NO_FOREIGN_KEY_CHECKS = 0x02;
+
+  /** From MySQL 9.6 on, this flag says that the server has logged the event's cascades as rows. */
+  private static final int CASCADES_LOGGED = 0x10;
+
   private static final int PARTIAL_JSON = 1;
   private static final String UNKNOWN_TYPE = "the log shows a column of an unknown type";
   private static final byte[] NOTHING = {};
@@ -58,13 +58,9 @@ final class MappedTable {
   private @Nullable ResolvedColumns layout;
   private @Nullable RowWriter writer;
   private boolean transactional;
-  private boolean watchesDeletes;
 
-  /**
-   * Maps each referenced column whose change cascades to its index in a row, or to -1 if the log
-   * lacks it.
-   */
-  private Map<String, Integer> watched = Map.of();
+  /** This is null unless foreign keys cascade from the table. */
+  private @Nullable ParentRows parent;
 
   private record ResolvedColumns(TableMap map, RowImage before, RowImage after) {}
 
@@ -104,15 +100,15 @@ final class MappedTable {
     }
     context.statement().rowsOf(name);
     int flags = body.u16();
-    boolean cascades = (flags & NO_FOREIGN_KEY_CHECKS) == 0;
     EventType type = event.type();
-    boolean isUpdate = type == EventType.UPDATE_ROWS || type == EventType.PARTIAL_UPDATE_ROWS;
-    boolean watch = cascades && isUpdate && !watched.isEmpty();
-    if (writer != null || watch) {
-      readRows(event, body, watch);
-    }
-    if (cascades && watchesDeletes && type == EventType.DELETE_ROWS) {
-      context.cascades().deleted(name);
+    ParentRows watched = parent;
+    boolean cascades =
+        watched != null
+            && type != EventType.WRITE_ROWS
+            && (flags & (NO_FOREIGN_KEY_CHECKS | CASCADES_LOGGED)) == 0
+            && watched.mayCascade(type == EventType.DELETE_ROWS);
+    if (writer != null || cascades) {
+      readRows(event, body, cascades);
     }
     if ((flags & STATEMENT_END) != 0) {
       context.statement().clear();
@@ -121,10 +117,9 @@ final class MappedTable {
 
   private void plan() {
     writer = null;
-    watchesDeletes = context.cascades().watchesDeletes(name);
-    List<String> referenced = context.cascades().watchedColumns(name);
+    boolean referenced = !context.cascades().referencesTo(name).isEmpty();
     Optional<TableSchema> schema = tables.schema(name);
-    if (layout == null && (schema.isPresent() || !referenced.isEmpty())) {
+    if (layout == null && (schema.isPresent() || referenced)) {
       layout =
           TableMap.parse(new Bytes(description, columnsAt, description.length), context.mariaDb())
               .map(
@@ -133,17 +128,11 @@ final class MappedTable {
                           map, new RowImage(map.columns()), new RowImage(map.columns())))
               .orElse(null);
     }
-    watched = referenced.stream().collect(Collectors.toMap(column -> column, this::indexOf));
     schema.ifPresent(this::planWriter);
-    generation = tables.generation();
-  }
-
-  private int indexOf(String column) {
     List<LoggedColumn> columns = layout == null ? List.of() : layout.map().columns();
-    return IntStream.range(0, columns.size())
-        .filter(i -> columns.get(i).name().equalsIgnoreCase(column))
-        .findFirst()
-        .orElse(-1);
+    parent =
+        referenced ? new ParentRows(name, columns, context.cascades(), context.charsets()) : null;
+    generation = tables.generation();
   }
 
   private void planWriter(TableSchema schema) {
@@ -164,31 +153,30 @@ final class MappedTable {
     }
   }
 
-  private void readRows(Event event, Bytes body, boolean watch) {
-    Set<String> changed = watch ? new HashSet<>() : Set.of();
+  private void readRows(Event event, Bytes body, boolean cascades) {
     ResolvedColumns known = layout;
     Optional<String> unusable =
-        known == null
-            ? Optional.of(UNKNOWN_TYPE)
-            : tryRows(event, body, known, watch ? changed : null);
-    if (unusable.isPresent()) {
-      // The rest of the event goes unread, so any referenced column may have changed.
-      changed = watch ? watched.keySet() : changed;
-      tables.lost(name, unusable.get());
+        known == null ? Optional.of(UNKNOWN_TYPE) : tryRows(event, body, known, cascades);
+    if (unusable.isEmpty()) {
+      return;
     }
-    if (!changed.isEmpty()) {
-      context.cascades().updated(name, changed::contains);
+    tables.lost(name, unusable.get());
+    // The rest of the event goes unread, so its cascades are unknown.
+    if (cascades && event.type() == EventType.DELETE_ROWS) {
+      context.cascades().deleted(name);
+    } else if (cascades) {
+      context.cascades().updated(name, column -> true);
     }
   }
 
   /** Reads the rows, and returns why that failed if it did. */
   private Optional<String> tryRows(
-      Event event, Bytes body, ResolvedColumns known, @Nullable Set<String> changed) {
+      Event event, Bytes body, ResolvedColumns known, boolean cascades) {
     if (event.isOversized()) {
       return Optional.of(new RowTooLargeException(event.rowBytes()).reason());
     }
     try {
-      readRows(event.type(), rowsOf(event, body, known), known, changed);
+      readRows(event.type(), rowsOf(event, body, known), known, cascades);
       return Optional.empty();
     } catch (UnusableRowsException e) {
       return Optional.of(e.reason());
@@ -221,59 +209,94 @@ final class MappedTable {
     return code >= 166 ? Zlib.unpack(body, event.images()) : body;
   }
 
-  private void readRows(
-      EventType type, Bytes rows, ResolvedColumns known, @Nullable Set<String> changed) {
+  private void readRows(EventType type, Bytes rows, ResolvedColumns known, boolean cascades) {
     RowImage before = known.before();
     RowImage after = known.after();
     if (type == EventType.WRITE_ROWS ? after.isEmpty() : before.isEmpty()) {
       throw new UnusableRowsException("a row was logged without any of its columns");
     }
-    RowWriter out = writer;
-    RowSink sink = out == null ? DiscardingRowSink.INSTANCE : tables.sink().rows(name);
+    RowSink sink = sink();
     if (context.mariaDb() && type != EventType.DELETE_ROWS) {
       context.statement().columnsOf(name, after);
     }
     AnnotateRowsEvent.Effect effect =
-        type == EventType.UPDATE_ROWS && out != null && context.mariaDb() && !after.isComplete()
+        type == EventType.UPDATE_ROWS && writer != null && context.mariaDb() && !after.isComplete()
             ? context.statement().effectOn(name, after)
             : AnnotateRowsEvent.Effect.UPDATES;
     patches.clear();
     while (rows.hasMore()) {
       if (type == EventType.WRITE_ROWS) {
         after.readRow(rows);
-        Objects.requireNonNull(out).insert(after, sink);
-      } else if (type == EventType.DELETE_ROWS) {
-        before.readRow(rows);
-        Objects.requireNonNull(out).delete(before, sink);
+        Objects.requireNonNull(writer).insert(after, sink);
+        continue;
+      }
+      before.readRow(rows);
+      RowImage updated = type == EventType.DELETE_ROWS ? null : after;
+      if (type == EventType.PARTIAL_UPDATE_ROWS) {
+        readPatches(rows, known.map().columns());
+      }
+      if (updated != null) {
+        updated.readRow(rows);
+      }
+      ParentRows watched = parent;
+      if (cascades && watched != null && watched.cascades(before, updated)) {
+        writeWithCascades(watched, before, updated, effect, sink);
+        if (generation != tables.generation()) {
+          plan();
+        }
+        sink = sink();
       } else {
-        before.readRow(rows);
-        if (type == EventType.PARTIAL_UPDATE_ROWS) {
-          readPatches(rows, known.map().columns());
-        }
-        after.readRow(rows);
-        if (changed != null) {
-          noteChanges(before, after, changed);
-        }
-        if (out != null && effect == AnnotateRowsEvent.Effect.REPLACES) {
-          out.delete(before, sink);
-          out.insert(after, sink);
-        } else if (out != null) {
-          if (effect == AnnotateRowsEvent.Effect.UNKNOWN) {
-            out.requireNoReplace(before, after);
-          }
-          out.update(before, after, patches, sink);
-        }
+        write(before, updated, effect, sink);
       }
     }
   }
 
-  private void noteChanges(RowImage before, RowImage after, Set<String> changed) {
-    watched.forEach(
-        (column, index) -> {
-          if (index < 0 || after.changes(index, before)) {
-            changed.add(column);
-          }
-        });
+  private RowSink sink() {
+    return writer == null ? DiscardingRowSink.INSTANCE : tables.sink().rows(name);
+  }
+
+  /**
+   * @param after null if the row was deleted
+   */
+  private void write(
+      RowImage before, @Nullable RowImage after, AnnotateRowsEvent.Effect effect, RowSink sink) {
+    RowWriter out = writer;
+    if (out == null) {
+      return;
+    }
+    if (after == null) {
+      out.delete(before, sink);
+    } else if (effect == AnnotateRowsEvent.Effect.REPLACES) {
+      out.delete(before, sink);
+      out.insert(after, sink);
+    } else {
+      if (effect == AnnotateRowsEvent.Effect.UNKNOWN) {
+        out.requireNoReplace(before, after);
+      }
+      out.update(before, after, patches, sink);
+    }
+  }
+
+  /**
+   * If the log has only part of the row, the copy has the rest. The server never logs a REPLACE of
+   * a referenced row as an update.
+   */
+  private void writeWithCascades(
+      ParentRows watched,
+      RowImage before,
+      @Nullable RowImage after,
+      AnnotateRowsEvent.Effect effect,
+      RowSink sink) {
+    RowWriter out = writer;
+    if (out != null
+        && patches.isEmpty()
+        && (watched.lacksOldValues(before, after)
+            || (after != null && out.movesPartialRow(before, after)))) {
+      watched.apply(out.edit(before, after));
+    } else {
+      write(before, after, effect, sink);
+      watched.cascade(before, after);
+    }
   }
 
   /**

@@ -1,7 +1,13 @@
 package io.combline.extractor.mysql.log;
 
+import io.combline.core.cascade.Collation;
+import io.combline.core.cascade.MatchColumns;
+import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
+import io.combline.core.spi.CapturingSink;
+import io.combline.core.spi.DiscardingRowSink;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
 import io.combline.extractor.common.RowChanges;
@@ -15,13 +21,17 @@ import io.combline.extractor.mysql.value.Charsets;
 import io.combline.extractor.mysql.value.Decoders;
 import io.combline.extractor.mysql.value.JsonPatch;
 import io.combline.extractor.mysql.value.ValueDecoder;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a sink the changes of one followed table, through decoders that are chosen once. */
 final class RowWriter {
@@ -50,6 +60,7 @@ final class RowWriter {
   }
 
   private final OldImage old = new OldImage();
+  private final TableSchema table;
   private final List<Column> columns;
   private final ValueDecoder[] decoders;
   private final boolean keyless;
@@ -70,6 +81,7 @@ final class RowWriter {
               throw new UnusableRowsException(reason);
             });
     require(logged.hasNames(), "it was changed while binlog_row_metadata was not FULL");
+    this.table = table;
     columns = table.columns();
     List<LoggedColumn> found = logged.columns();
     require(
@@ -153,9 +165,7 @@ final class RowWriter {
    *     document
    */
   void update(RowImage before, RowImage after, BitSet patches, RowSink sink) {
-    for (int column : computed) {
-      require(after.has(column), "an update was logged without its generated columns");
-    }
+    requireGenerated(after);
     Map<Integer, byte[]> patched = patches.isEmpty() ? Map.of() : patch(before, after, patches);
     boolean whole = after.isComplete() || completeTogether(before, after);
     require(
@@ -172,8 +182,65 @@ final class RowWriter {
     sink.endRow();
   }
 
+  private void requireGenerated(RowImage after) {
+    for (int column : computed) {
+      require(after.has(column), "an update was logged without its generated columns");
+    }
+  }
+
   /**
-   * Fails if a partial update may really be a REPLACE. A REPLACE either sets the key that it
+   * Whether an update gives a row another key, and the log lacks some of the row's other values.
+   */
+  boolean movesPartialRow(RowImage before, RowImage after) {
+    return !after.isComplete()
+        && !completeTogether(before, after)
+        && IntStream.range(0, decoders.length)
+            .anyMatch(i -> changes.identifies(i) && after.changes(i, before));
+  }
+
+  /**
+   * Returns a row's change as an edit by its key, which the copy can complete.
+   *
+   * @param after null if the row was deleted
+   */
+  RowEdit edit(RowImage before, @Nullable RowImage after) {
+    require(!keyless, "a change was logged without the columns that identify its row");
+    identified(before, before);
+    @Nullable Object[] old = decode(before);
+    List<Integer> ids = columns.stream().map(Column::id).toList();
+    Map<Integer, @Nullable Object> assignments = new HashMap<>();
+    if (after != null) {
+      requireGenerated(after);
+      @Nullable Object[] values = decode(after);
+      IntStream.range(0, values.length)
+          .filter(i -> after.changes(i, before))
+          .forEach(i -> assignments.put(ids.get(i), values[i]));
+    }
+    List<Integer> key = table.key();
+    return new RowEdit(
+        new MatchColumns(table.name(), key, Collections.nCopies(key.size(), Collation.EXACT)),
+        key.stream().map(id -> Objects.requireNonNull(old[ids.indexOf(id)])).toList(),
+        assignments);
+  }
+
+  private @Nullable Object[] decode(RowImage row) {
+    List<TypedRow> decoded = new ArrayList<>();
+    RowSink sink =
+        new CapturingSink(
+            table,
+            columns.stream().map(Column::id).toList(),
+            DiscardingRowSink.INSTANCE,
+            decoded::add);
+    sink.beginInsert();
+    for (int i = 0; i < decoders.length; i++) {
+      row.push(i, decoders[i], sink);
+    }
+    sink.endRow();
+    return decoded.get(0).values();
+  }
+
+  /**
+   * * Fails if a partial update may really be a REPLACE. A REPLACE either sets the key that it
    * collides on, which an update seldom does, or hits the row whose key has the default value.
    */
   void requireNoReplace(RowImage before, RowImage after) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.ComblineException;
+import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
@@ -243,6 +244,11 @@ class DamagedLogTest {
     @Override
     public String engine(TableName table) {
       return "innodb";
+    }
+
+    @Override
+    public Optional<Collation> collation(String name) {
+      return Optional.of(Collation.EXACT);
     }
 
     @Override

@@ -1,0 +1,21 @@
+package io.combline.core.cascade;
+
+import io.combline.core.model.TableName;
+import java.util.List;
+
+/**
+ * The columns by which a table's rows are looked up, such as those of a foreign key.
+ *
+ * @param ids the columns' ids
+ * @param collations one for each column
+ */
+public record MatchColumns(TableName table, List<Integer> ids, List<Collation> collations) {
+  public MatchColumns {
+    ids = List.copyOf(ids);
+    collations = List.copyOf(collations);
+  }
+
+  public boolean isExact() {
+    return collations.stream().allMatch(Collation.EXACT::equals);
+  }
+}

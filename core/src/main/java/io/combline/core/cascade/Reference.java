@@ -1,0 +1,109 @@
+package io.combline.core.cascade;
+
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A foreign key whose cascades are followed, with what it takes to carry them out on the copy.
+ *
+ * @param parentIds the ids of the referenced columns; none if the parent is not followed
+ * @param conversions for each column, turns the parent's value into the one that the child has
+ * @param obstacle why no cascade can be carried out, as a phrase for the user; null if they can
+ * @param updateObstacle the same for the cascades that keep the child's row
+ */
+public record Reference(
+    ForeignKey key,
+    MatchColumns match,
+    List<Integer> parentIds,
+    List<UnaryOperator<Object>> conversions,
+    @Nullable String obstacle,
+    @Nullable String updateObstacle) {
+
+  /** The conversion of a column whose values are the same in both tables. */
+  public static final UnaryOperator<Object> UNCHANGED = value -> value;
+
+  /** Returns a reference whose cascades cannot be carried out. */
+  public static Reference blocked(
+      TableName child, ForeignKey key, List<Integer> parentIds, String obstacle) {
+    MatchColumns match = new MatchColumns(child, key.columns(), List.of());
+    return new Reference(key, match, parentIds, List.of(), obstacle, obstacle);
+  }
+
+  public TableName child() {
+    return match.table();
+  }
+
+  public ForeignKey.Action action(boolean parentDeleted) {
+    return parentDeleted ? key.onDelete() : key.onUpdate();
+  }
+
+  /**
+   * Whether the child may change when its parent does.
+   *
+   * @param updated the ids of the parent's columns that are set; none if they are unknown
+   */
+  public boolean fires(boolean parentDeleted, Collection<Integer> updated) {
+    return action(parentDeleted) != ForeignKey.Action.NONE
+        && (parentDeleted
+            || updated.isEmpty()
+            || parentIds.isEmpty()
+            || !Collections.disjoint(parentIds, updated));
+  }
+
+  /** Returns why its cascade from a deleted or an updated row cannot be carried out. */
+  public Optional<String> obstacle(boolean parentDeleted) {
+    if (obstacle == null && action(parentDeleted) == ForeignKey.Action.UNKNOWN) {
+      return Optional.of(
+          "the action of the foreign key %s of %s is not known".formatted(key.name(), child()));
+    }
+    boolean deletes = parentDeleted && key.onDelete() == ForeignKey.Action.CASCADE;
+    return Optional.ofNullable(obstacle != null || deletes ? obstacle : updateObstacle);
+  }
+
+  /**
+   * Returns what a change of one parent row does to the child, as InnoDB does it. A key with a NULL
+   * has no children. An update counts if it changes any byte, even where the collation sees no
+   * difference, and passes on only the columns that it changes.
+   *
+   * @param before the old values of the referenced columns
+   * @param after their new values; null if the row was deleted
+   */
+  public Optional<RowEdit> edit(@Nullable Object[] before, @Nullable Object @Nullable [] after) {
+    List<Object> values = new ArrayList<>(before.length);
+    for (int i = 0; i < before.length; i++) {
+      Object value = before[i];
+      if (value == null) {
+        return Optional.empty();
+      }
+      values.add(conversions.get(i).apply(value));
+    }
+    boolean setsNull = action(after == null) == ForeignKey.Action.SET_NULL;
+    if (after == null && !setsNull) {
+      return Optional.of(new RowEdit(match, values, Map.of()));
+    }
+    Map<Integer, @Nullable Object> assignments = new HashMap<>();
+    for (int i = 0; i < before.length; i++) {
+      Object value = after == null ? null : after[i];
+      if (!Objects.equals(before[i], value)) {
+        assignments.put(match.ids().get(i), value == null ? null : conversions.get(i).apply(value));
+      }
+    }
+    if (assignments.isEmpty()) {
+      return Optional.empty();
+    }
+    if (setsNull) {
+      match.ids().forEach(id -> assignments.put(id, null));
+    }
+    return Optional.of(new RowEdit(match, values, assignments));
+  }
+}

@@ -1,0 +1,147 @@
+package io.combline.engine.cascade;
+
+import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.RowEdit;
+import io.combline.core.model.Part;
+import io.combline.core.model.Segment;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
+import io.combline.core.spi.StagingFile;
+import io.combline.engine.state.PendingCommit;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Follows cascades into the tables that are being copied in chunks, with {@link ChunkEdits} for
+ * each. It tells when that cannot give the right rows. The copy then starts again, and in the end
+ * as one snapshot, which any cascade can wait for.
+ */
+final class ChunkedCopies implements AutoCloseable {
+  /** A whole line puts a row right that a cascade has wrongly hit, but a partial one cannot. */
+  static final String PARTIAL_MOVE =
+      "a partial row changed one of its foreign keys during its copy";
+
+  private final PendingCommit pending;
+  private final LineRouter router;
+  private final Map<FollowedFiles.Id, ChunkEdits> edits = new HashMap<>();
+
+  /** An earlier owner began these copies, and may have carried out cascades on them. */
+  private final Set<FollowedFiles.Id> inherited = new HashSet<>();
+
+  private final Set<FollowedFiles.Id> editedInTransaction = new HashSet<>();
+  private final Set<FollowedFiles.Id> rolledBack = new HashSet<>();
+
+  ChunkedCopies(PendingCommit pending, LineRouter router) {
+    this.pending = pending;
+    this.router = router;
+    for (Table table : pending.sourceTables()) {
+      FollowedFiles.of(Optional.of(table))
+          .filter(FollowedFiles::isCopyingInChunks)
+          .ifPresent(files -> inherited.add(files.id()));
+    }
+  }
+
+  /** Returns why some edits cannot be carried out on a copy in chunks, if they cannot. */
+  Optional<String> obstacle(EditPlan plan, List<RowEdit> some) {
+    // A row that gets another value may move between chunks, or match an earlier edit.
+    if (some.stream()
+        .anyMatch(edit -> edit.assignments().values().stream().anyMatch(Objects::nonNull))) {
+      return Optional.of(
+          "a key of %s changed during its copy".formatted(plan.key().match().table()));
+    }
+    return Optional.ofNullable(edits.get(plan.files().id()))
+        .filter(earlier -> !earlier.commutesWith(plan.key()))
+        .map(unused -> "two foreign keys that share a column cascaded during its copy");
+  }
+
+  /** Remembers some masked edits for the chunks to come. */
+  void add(ForeignKeyGraph graph, EditPlan plan, List<RowEdit> some) {
+    ChunkEdits earlier = edits.computeIfAbsent(plan.files().id(), unused -> new ChunkEdits());
+    editedInTransaction.add(plan.files().id());
+    some.forEach(edit -> earlier.add(graph, plan.key(), plan.storedValues(edit)));
+  }
+
+  boolean hasEdits(FollowedFiles files) {
+    return edits.containsKey(files.id());
+  }
+
+  void admit(FollowedFiles files, Part chunk) {
+    Objects.requireNonNull(edits.get(files.id())).applyTo(chunk, files, router);
+  }
+
+  void rollback() {
+    rolledBack.addAll(editedInTransaction);
+  }
+
+  /** Returns the tables for which an edit is remembered that the source has undone. */
+  List<Table> endTransaction() {
+    editedInTransaction.clear();
+    if (rolledBack.isEmpty()) {
+      return List.of();
+    }
+    List<Table> tables =
+        rolledBack.stream()
+            .flatMap(id -> router.files(id).stream())
+            .map(FollowedFiles::table)
+            .toList();
+    rolledBack.clear();
+    return tables;
+  }
+
+  /** Returns why a copy that has all its chunks may be wrong, if it may. */
+  Optional<String> finish(FollowedFiles files) {
+    if (!hasEdits(files) && !inherited.contains(files.id())) {
+      return Optional.empty();
+    }
+    // These lack what partial rows did to the chunks that came after them.
+    router.indexes().keepOnly(files.id(), List.of());
+    return Optional.of(PARTIAL_MOVE).filter(unused -> hasPartialMove(files));
+  }
+
+  private boolean hasPartialMove(FollowedFiles files) {
+    TableSchema schema = files.schema();
+    List<Integer> columns =
+        schema.inSource().foreignKeys().stream()
+            .filter(key -> key.changesOnDelete() || key.changesOnUpdate())
+            .flatMap(key -> key.columns().stream())
+            .filter(id -> schema.has(id) && !schema.key().contains(id))
+            .distinct()
+            .toList();
+    boolean hasPartialRows =
+        files.fileSet().segments().stream().anyMatch(Segment::partial)
+            || pending.block().files(files.table().id()).stream()
+                .anyMatch(StagingFile::hasPartialRows);
+    AtomicBoolean found = new AtomicBoolean();
+    if (hasPartialRows && !columns.isEmpty()) {
+      router.indexes().readLines(files, columns, line -> found.compareAndSet(false, isMove(line)));
+    }
+    return found.get();
+  }
+
+  private static boolean isMove(TypedRow line) {
+    return line.isPartial() && Arrays.stream(line.values()).anyMatch(Objects::nonNull);
+  }
+
+  /** Frees what is kept for the copies that have ended. */
+  void forgetEnded() {
+    for (FollowedFiles.Id id : List.copyOf(edits.keySet())) {
+      if (router.files(id).filter(FollowedFiles::isCopying).isEmpty()) {
+        Objects.requireNonNull(edits.remove(id)).close();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    edits.values().forEach(ChunkEdits::close);
+    edits.clear();
+  }
+}
