@@ -6,6 +6,7 @@ import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
+import io.combline.core.model.TablePattern;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.extractor.Sources;
@@ -21,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A database of a test's own, read with none of Combline's code. */
 final class Db implements AutoCloseable {
@@ -30,12 +32,20 @@ final class Db implements AutoCloseable {
   Connection connection;
 
   Db(Database server, String... statements) throws SQLException {
+    this(server, "", List.of(statements));
+  }
+
+  private Db(Database server, String options, List<String> statements) throws SQLException {
     this("t" + UUID.randomUUID().toString().substring(0, 8), server);
     try (Connection admin = connect("postgres")) {
-      admin.createStatement().execute("CREATE DATABASE " + name);
+      admin.createStatement().execute("CREATE DATABASE " + name + options);
     }
     reconnect();
-    run(statements);
+    run(statements.toArray(String[]::new));
+  }
+
+  static Db inEncoding(Database server, String encoding) throws SQLException {
+    return new Db(server, " TEMPLATE template0 LOCALE 'C' ENCODING " + encoding, List.of());
   }
 
   private Db(String name, Database server) {
@@ -116,6 +126,21 @@ final class Db implements AutoCloseable {
             server.user(),
             "",
             TableFilter.of(include, List.of(exclude))));
+  }
+
+  /** A source with these patterns under append_only. */
+  Source appending(String options, String... appendOnly) {
+    return Sources.open(
+        new SourceSettings(
+            name,
+            server.jdbcUrl() + name + options,
+            server.user(),
+            "",
+            TableFilter.of(List.of(), List.of()),
+            Stream.of(appendOnly).map(TablePattern::parse).toList(),
+            List.of(),
+            false,
+            List.of()));
   }
 
   Source sourceAs(String user, String options, String... exclude) {

@@ -100,7 +100,7 @@ final class Mirror implements ChangeSink, AutoCloseable {
     }
   }
 
-  final Source source;
+  Source source;
   final Map<TableName, Copy> tables = new TreeMap<>();
   private final Db db;
   private final Set<TableName> waiting = new TreeSet<>();
@@ -177,6 +177,17 @@ final class Mirror implements ChangeSink, AutoCloseable {
       log.close();
       log = null;
     }
+  }
+
+  /** Goes on with another source, as after an edit of the config. */
+  void restartWith(Source edited) {
+    close();
+    source = edited;
+  }
+
+  /** Returns why a table had to be copied again since the last {@link #verify(String)}. */
+  String reason(String table) {
+    return losses.get(table);
   }
 
   void copy(TableName name) {
