@@ -137,6 +137,7 @@ final class ConfigReader {
                 "password",
                 "tables",
                 "exclude",
+                "append_only",
                 "rename",
                 "columns",
                 "hash_key",

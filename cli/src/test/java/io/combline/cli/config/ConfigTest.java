@@ -134,6 +134,8 @@ class ConfigTest {
         "'snapshots: {a: {source: other, query: s3cret}}' | no source | The config has main",
         "'snapshots: {a: {source: main}}' | snapshots.a.query is missing | SELECT",
         "'    tables: []' | matches nothing | List some",
+        "'    append_only: [events]' | sources.main.append_only: Invalid table pattern | shop.orders",
+        "'    append_only: [shop.events]' | line 5: sources.main.append_only is only for PostgreSQL | Remove it",
         "'    password: *s3cret' | line 5 | quotes",
         "'    password: @s3cret' | line 5 | quotes",
         "'    password: !s3cret!x y' | line 5 | quotes",
