@@ -118,11 +118,7 @@ final class PatternChecks {
     if (source.fault().isPresent()) {
       return source;
     }
-    List<Finding> warnings = new PatternChecks(services, source.name()).excludeWarnings();
-    return new CheckResult(
-        source.name(),
-        Stream.concat(source.findings().stream(), warnings.stream()).toList(),
-        source.fault());
+    return source.plus(new PatternChecks(services, source.name()).excludeWarnings());
   }
 
   private List<Finding> excludeWarnings() {

@@ -59,6 +59,11 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
       return failure.filter(kind::isInstance).isPresent();
     }
 
+    CheckResult plus(List<Finding> warnings) {
+      return new CheckResult(
+          name, Stream.concat(findings.stream(), warnings.stream()).toList(), fault);
+    }
+
     public boolean isDown() {
       return fault.equals(Optional.of(Fault.OUTSIDE));
     }
@@ -142,9 +147,9 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
   }
 
   /**
-   * Adds the tests of the targets and of the {@code exclude} patterns. Only {@code check} runs
-   * them: other commands carry on without a target that fails, and should not list every table of a
-   * source.
+   * Adds the tests of the targets, the {@code exclude} patterns and cascades into private columns.
+   * Only {@code check} runs them: other commands carry on without a target that fails, and should
+   * not list every table of a source.
    */
   public Prerequisites withTargetsAndExclusions(Services services) {
     List<CheckResult> targets =
@@ -153,7 +158,10 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
                 .map(target -> new Check(target.name(), () -> Warehouse.check(target)))
                 .toList());
     return new Prerequisites(
-        sources.stream().map(one -> PatternChecks.withExclusions(services, one)).toList(),
+        sources.stream()
+            .map(one -> PatternChecks.withExclusions(services, one))
+            .map(one -> CascadeChecks.withWarnings(services, one))
+            .toList(),
         Stream.concat(shared.stream(), targets.stream()).toList());
   }
 

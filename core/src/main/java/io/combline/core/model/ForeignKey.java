@@ -40,6 +40,11 @@ public record ForeignKey(
     return onUpdate != Action.NONE;
   }
 
+  /** Whether any change of a parent row may change rows of this table. */
+  public boolean cascades() {
+    return changesOnDelete() || changesOnUpdate();
+  }
+
   public ForeignKey withName(String changed) {
     return new ForeignKey(changed, columns, parent, parentColumns, onDelete, onUpdate);
   }

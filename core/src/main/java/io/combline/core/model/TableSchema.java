@@ -98,6 +98,10 @@ public record TableSchema(
     return Optional.ofNullable(attributes.get(UNLOGGED));
   }
 
+  public List<ForeignKey> cascadingKeys() {
+    return foreignKeys.stream().filter(ForeignKey::cascades).toList();
+  }
+
   public List<Column> keyColumns() {
     return key.stream().map(this::column).toList();
   }

@@ -32,10 +32,7 @@ public final class IncompleteLogException extends ComblineException {
     return names.stream().map(TableName::schema).anyMatch(unloggedSchema)
         || tables.stream()
             .flatMap(table -> table.fileSets().stream())
-            .flatMap(fileSet -> fileSet.schema().inSource().foreignKeys().stream())
-            .anyMatch(
-                key ->
-                    (key.changesOnDelete() || key.changesOnUpdate())
-                        && !names.contains(key.parent()));
+            .flatMap(fileSet -> fileSet.schema().inSource().cascadingKeys().stream())
+            .anyMatch(key -> !names.contains(key.parent()));
   }
 }

@@ -7,7 +7,6 @@ import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.TableName;
 import io.combline.core.spi.RowSink;
 import io.combline.engine.context.SourceContext;
-import io.combline.engine.state.PendingCommit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -32,7 +31,6 @@ final class CascadeRun {
   /** What all runs of one owner share. */
   record Shared(
       SourceContext context,
-      PendingCommit pending,
       LineRouter router,
       ChunkedCopies chunked,
       Map<TableName, String> lostInReplay) {}
@@ -114,7 +112,7 @@ final class CascadeRun {
       }
     }
     return Optional.ofNullable(lost.get(table))
-        .or(() -> DerivedChanges.whyUnreadable(shared.pending(), files))
+        .or(() -> DerivedChanges.whyUnreadable(files))
         .or(() -> plan.obstacle(edits.get(0)));
   }
 

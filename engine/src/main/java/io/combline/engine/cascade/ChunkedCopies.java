@@ -109,8 +109,7 @@ final class ChunkedCopies implements AutoCloseable {
   private boolean hasPartialMove(FollowedFiles files) {
     TableSchema schema = files.schema();
     List<Integer> columns =
-        schema.inSource().foreignKeys().stream()
-            .filter(key -> key.changesOnDelete() || key.changesOnUpdate())
+        schema.inSource().cascadingKeys().stream()
             .flatMap(key -> key.columns().stream())
             .filter(id -> schema.has(id) && !schema.key().contains(id))
             .distinct()

@@ -43,7 +43,7 @@ public final class DerivedChanges implements AutoCloseable {
     this.edits = edits;
     this.router = new LineRouter(context, pending);
     this.chunked = new ChunkedCopies(pending, router);
-    this.shared = new CascadeRun.Shared(context, pending, router, chunked, new HashMap<>());
+    this.shared = new CascadeRun.Shared(context, router, chunked, new HashMap<>());
   }
 
   /** Returns the sink for the lines of a table's following files, with private columns masked. */
@@ -73,7 +73,7 @@ public final class DerivedChanges implements AutoCloseable {
       return Optional.of("its rows are chosen by a private column");
     }
     if (!files.isCopying()) {
-      return whyUnreadable(pending, files).or(() -> deleteNow(files, filter));
+      return whyUnreadable(files).or(() -> deleteNow(files, filter));
     }
     router.hold(Set.of(files.id()));
     Runnable replay =
@@ -113,8 +113,8 @@ public final class DerivedChanges implements AutoCloseable {
     }
   }
 
-  static Optional<String> whyUnreadable(PendingCommit pending, FollowedFiles files) {
-    return pending.sealed().lacksRowsOf(files.fileSet())
+  static Optional<String> whyUnreadable(FollowedFiles files) {
+    return files.fileSet().lacksRows()
         ? Optional.of("storage no longer has the rows of " + files.table().name())
         : Optional.ofNullable(files.fileSet().damage());
   }

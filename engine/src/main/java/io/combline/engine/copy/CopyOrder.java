@@ -35,10 +35,7 @@ final class CopyOrder {
   }
 
   private static List<TableName> parentsIn(TableSchema schema) {
-    return schema.foreignKeys().stream()
-        .filter(key -> key.changesOnDelete() || key.changesOnUpdate())
-        .map(ForeignKey::parent)
-        .toList();
+    return schema.cascadingKeys().stream().map(ForeignKey::parent).toList();
   }
 
   /** The tables of a cycle are copied side by side, since none of them can come first. */

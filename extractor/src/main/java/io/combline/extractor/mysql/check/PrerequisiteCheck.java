@@ -18,8 +18,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
 
 /** Tests everything that capturing from a server needs. */
 public final class PrerequisiteCheck {
@@ -61,7 +59,8 @@ public final class PrerequisiteCheck {
     }
     tablesCheck.broken().forEach((table, cause) -> findings.add(broken(table, cause)));
     findings.add(size(tables));
-    findings.addAll(recopies(tablesCheck));
+    findings.addAll(new CascadeCheck(session, catalog, tablesCheck, names).run());
+    tablesCheck.unlogged().forEach(table -> findings.add(unlogged(table)));
     return findings;
   }
 
@@ -87,24 +86,6 @@ public final class PrerequisiteCheck {
             tables.size() == 1 ? "table" : "tables",
             tables.stream().mapToLong(Source.Estimate::rows).sum(),
             tables.stream().mapToLong(Source.Estimate::bytes).sum() / (double) (1 << 20)));
-  }
-
-  private static List<Finding> recopies(TablesCheck tablesCheck) {
-    List<Finding> findings = new ArrayList<>();
-    Map<TableName, Set<TableName>> exposed = tablesCheck.cascadeParents();
-    if (!exposed.isEmpty()) {
-      findings.add(
-          Finding.warning(
-              "Foreign-key cascades are not logged, so a delete or key change in a parent copies"
-                  + " these tables again: "
-                  + exposed.entrySet().stream()
-                      .map(child -> child.getKey() + " (from " + list(child.getValue()) + ")")
-                      .collect(joining(", ")),
-              "If that is frequent, let the application change the child rows itself, and declare"
-                  + " the keys RESTRICT."));
-    }
-    tablesCheck.unlogged().forEach(table -> findings.add(unlogged(table)));
-    return findings;
   }
 
   private static Finding unlogged(TableSchema table) {

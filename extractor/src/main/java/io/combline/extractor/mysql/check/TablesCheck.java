@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,15 +28,15 @@ final class TablesCheck {
   private static final Pattern PLAIN_KEYED =
       Pattern.compile("(?s)(?!.*SYSTEM VERSIONING).*\n  PRIMARY KEY .*\n\\) ENGINE=InnoDB.*");
 
-  private final List<TableName> selected;
   private final Map<TableName, List<ForeignKey>> cascades = new HashMap<>();
   private final Set<TableName> unreadable = new TreeSet<>();
   private final Set<TableName> keyless = new TreeSet<>();
+  private final Set<TableName> withGeneratedColumns = new HashSet<>();
   private final Map<TableName, String> broken = new TreeMap<>();
   private final List<TableSchema> unlogged = new ArrayList<>();
 
   TablesCheck(SourceCatalog catalog, List<TableName> selected) throws SQLException {
-    this.selected = selected;
+
     Set<TableName> wanted = Set.copyOf(selected);
     Deque<TableName> toVisit = new ArrayDeque<>(selected);
     while (!toVisit.isEmpty()) {
@@ -53,6 +54,9 @@ final class TablesCheck {
     String definition = "";
     try {
       definition = catalog.definition(table).orElse("");
+      if (definition.contains(" GENERATED ALWAYS AS ")) {
+        withGeneratedColumns.add(table);
+      }
       if (isSelected && !PLAIN_KEYED.matcher(definition).matches()) {
         catalog.describe(table).ifPresent(this::note);
       }
@@ -67,9 +71,7 @@ final class TablesCheck {
       }
       // A table that is locked or broken holds up only its own copy.
     }
-    return catalog.foreignKeys(table, definition).stream()
-        .filter(key -> key.changesOnDelete() || key.changesOnUpdate())
-        .toList();
+    return catalog.foreignKeys(table, definition).stream().filter(ForeignKey::cascades).toList();
   }
 
   private void note(TableSchema table) {
@@ -103,14 +105,11 @@ final class TablesCheck {
     return unlogged;
   }
 
-  /** Returns the selected tables that cascades reach, each with its direct parents. */
-  Map<TableName, Set<TableName>> cascadeParents() {
-    Map<TableName, Set<TableName>> parents = new TreeMap<>();
-    for (TableName table : selected) {
-      for (ForeignKey key : cascades.getOrDefault(table, List.of())) {
-        parents.computeIfAbsent(table, unused -> new TreeSet<>()).add(key.parent());
-      }
-    }
-    return parents;
+  List<ForeignKey> cascadingKeys(TableName table) {
+    return cascades.getOrDefault(table, List.of());
+  }
+
+  boolean hasGeneratedColumns(TableName table) {
+    return withGeneratedColumns.contains(table);
   }
 }

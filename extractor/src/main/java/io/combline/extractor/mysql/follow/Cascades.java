@@ -203,7 +203,7 @@ public final class Cascades {
               .or(() -> fromCatalog.computeIfAbsent(child, lookups::foreignKeys))
               .orElse(List.of());
       for (ForeignKey key : keys) {
-        if (key.changesOnDelete() || key.changesOnUpdate()) {
+        if (key.cascades()) {
           byParent
               .computeIfAbsent(key.parent(), unused -> new ArrayList<>())
               .add(reference(child, key));

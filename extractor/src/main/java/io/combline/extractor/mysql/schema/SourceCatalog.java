@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads tables' definitions as they are now. */
@@ -31,6 +32,7 @@ public final class SourceCatalog {
   private static final String IS_TABLE = "TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')";
   private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
   private static final String NAME = "`(?:[^`]|``)++`";
+  private static final Pattern COLUMN = Pattern.compile("\n  (%s) ".formatted(NAME));
   private static final Pattern FOREIGN_KEY =
       Pattern.compile(
           "\n  CONSTRAINT (%1$s) FOREIGN KEY \\((%2$s)\\) REFERENCES (%1$s(?:\\.%1$s)?) ?\\((%2$s)\\)(.*)"
@@ -132,7 +134,7 @@ public final class SourceCatalog {
             columns,
             logsAKey(name, uniqueKeys) ? KeyChooser.choose(columns, uniqueKeys) : List.of(),
             uniqueKeys,
-            foreignKeys(name, definition.get(), columns),
+            foreignKeys(name, definition.get(), columns.stream().map(Column::name).toList()),
             columns.size(),
             false,
             StoredPartitioning.ofDefinition(definition.get()).addedTo(traits.attributes())));
@@ -170,10 +172,18 @@ public final class SourceCatalog {
    * a user who may only SELECT. The keys lack the ids of their columns.
    */
   public List<ForeignKey> foreignKeys(TableName table, String definition) {
-    return foreignKeys(table, definition, List.of());
+    return foreignKeys(
+        table,
+        definition,
+        COLUMN
+            .matcher(definition)
+            .results()
+            .map(column -> unquoted(column.group(1)).get(0))
+            .toList());
   }
 
-  private List<ForeignKey> foreignKeys(TableName table, String definition, List<Column> columns) {
+  /** A column's id is its position, counted from one. */
+  private List<ForeignKey> foreignKeys(TableName table, String definition, List<String> columns) {
     return FOREIGN_KEY
         .matcher(definition)
         .results()
@@ -185,9 +195,9 @@ public final class SourceCatalog {
                   unquoted(key.group(2)).stream()
                       .flatMap(
                           name ->
-                              columns.stream()
-                                  .filter(column -> column.name().equalsIgnoreCase(name)))
-                      .map(Column::id)
+                              IntStream.rangeClosed(1, columns.size())
+                                  .filter(id -> columns.get(id - 1).equalsIgnoreCase(name))
+                                  .boxed())
                       .toList(),
                   selection.name(
                       parent.size() == 1 ? table.schema() : parent.get(0),

@@ -1,0 +1,115 @@
+package io.combline.extractor.mysql.check;
+
+import io.combline.core.model.Column;
+import io.combline.core.model.Finding;
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.schema.ColumnTraits;
+import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.server.SqlSession;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Names the tables that a cascade would cost a new copy, since their copy cannot follow it. */
+final class CascadeCheck {
+  private final SourceCatalog catalog;
+  private final TablesCheck tables;
+  private final Set<TableName> selected;
+  private final Map<String, String> variables;
+
+  CascadeCheck(
+      SqlSession session, SourceCatalog catalog, TablesCheck tables, List<TableName> selected)
+      throws SQLException {
+    this.catalog = catalog;
+    this.tables = tables;
+    this.selected = Set.copyOf(selected);
+    this.variables =
+        session.pairs(
+            "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('binlog_row_image', 'innodb_native_foreign_keys')");
+  }
+
+  List<Finding> run() throws SQLException {
+    List<TableName> children =
+        selected.stream().filter(table -> !tables.cascadingKeys(table).isEmpty()).toList();
+    if (children.isEmpty()) {
+      return List.of();
+    }
+    if ("OFF".equals(variables.get("innodb_native_foreign_keys"))) {
+      return List.of(Finding.ok("The server logs the cascades of foreign keys"));
+    }
+    Map<TableName, String> obstacles = new TreeMap<>();
+    for (TableName child : children) {
+      for (ForeignKey key : tables.cascadingKeys(child)) {
+        obstacle(child, key).ifPresent(obstacle -> obstacles.putIfAbsent(child, obstacle));
+      }
+    }
+    return List.of(
+        obstacles.isEmpty()
+            ? Finding.ok(
+                "Foreign keys cascade to %,d %s. Combline follows that from its own copy"
+                    .formatted(children.size(), children.size() == 1 ? "table" : "tables"))
+            : Finding.cascadesCopyAgain(
+                obstacles,
+                "Select the parents, and keep binlog_row_image FULL. Otherwise, let the application change those rows itself."));
+  }
+
+  private Optional<String> obstacle(TableName child, ForeignKey key) throws SQLException {
+    if (!selected.contains(key.parent())) {
+      if (tables.cascadingKeys(key.parent()).stream().anyMatch(above -> leadsTo(above, key))) {
+        return Optional.of(key.parent() + " in between is not selected");
+      }
+      if ("MINIMAL".equals(variables.get("binlog_row_image")) && !refersToRowKey(key)) {
+        return Optional.of("the log has only the key of the unselected " + key.parent());
+      }
+    }
+    if (setsNull(key)
+        && tables.cascadingKeys(child).stream().anyMatch(other -> conflict(key, other))) {
+      return Optional.of("two of its foreign keys share a column");
+    }
+    boolean feedsGenerated =
+        (setsNull(key) || key.changesOnUpdate())
+            && tables.hasGeneratedColumns(child)
+            && catalog
+                .describe(child)
+                .filter(schema -> ColumnTraits.feedsGeneratedColumn(schema, key.columns()))
+                .isPresent();
+    return Optional.of("a generated column depends on its foreign key")
+        .filter(unused -> feedsGenerated);
+  }
+
+  /** Whether a cascade into the parent may go on through a key that refers to it. */
+  private static boolean leadsTo(ForeignKey above, ForeignKey key) {
+    return (above.onDelete() == ForeignKey.Action.CASCADE && key.changesOnDelete())
+        || ((setsNull(above) || above.changesOnUpdate()) && key.changesOnUpdate());
+  }
+
+  private static boolean setsNull(ForeignKey key) {
+    return key.onDelete() == ForeignKey.Action.SET_NULL
+        || key.onUpdate() == ForeignKey.Action.SET_NULL;
+  }
+
+  private static boolean conflict(ForeignKey key, ForeignKey other) {
+    return !Collections.disjoint(key.columns(), other.columns())
+        && !(key.columns().equals(other.columns())
+            && key.onDelete() == other.onDelete()
+            && key.onUpdate() == other.onUpdate());
+  }
+
+  /** A table without a key has its whole rows logged. */
+  private boolean refersToRowKey(ForeignKey key) throws SQLException {
+    if (tables.unreadable().contains(key.parent())) {
+      return true;
+    }
+    List<Column> logged =
+        catalog.describe(key.parent()).map(TableSchema::keyColumns).orElse(List.of());
+    return logged.isEmpty()
+        || key.parentColumns().stream()
+            .allMatch(name -> logged.stream().anyMatch(one -> one.name().equalsIgnoreCase(name)));
+  }
+}
