@@ -22,6 +22,10 @@ public final class Parallel {
     R apply(T item) throws InterruptedException;
   }
 
+  private interface Step {
+    void run(int index) throws InterruptedException;
+  }
+
   private Parallel() {}
 
   /**
@@ -31,20 +35,30 @@ public final class Parallel {
    */
   public static <T, R> List<R> map(List<T> items, int threads, Work<T, R> work) {
     AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
+    forEachIndex(items.size(), threads, index -> results.set(index, work.apply(items.get(index))));
+    return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+  }
+
+  /** Does as {@link #map}, for work that has no result. */
+  public static <T> void forEach(List<T> items, int threads, Consumer<T> work) {
+    forEachIndex(items.size(), threads, index -> work.accept(items.get(index)));
+  }
+
+  private static void forEachIndex(int count, int threads, Step step) {
     AtomicInteger next = new AtomicInteger();
     AtomicReference<Throwable> failure = new AtomicReference<>();
     Runnable worker =
         () -> {
           try {
             int index = next.getAndIncrement();
-            for (; index < items.size() && failure.get() == null; index = next.getAndIncrement()) {
-              results.set(index, work.apply(items.get(index)));
+            for (; index < count && failure.get() == null; index = next.getAndIncrement()) {
+              step.run(index);
             }
           } catch (InterruptedException | RuntimeException | Error e) {
             failure.compareAndSet(null, e);
           }
         };
-    int workers = Math.min(threads, items.size());
+    int workers = Math.min(threads, count);
     if (workers <= 1) {
       worker.run();
     } else {
@@ -55,18 +69,6 @@ public final class Parallel {
       }
     }
     rethrow(failure.get());
-    return IntStream.range(0, items.size()).mapToObj(results::get).toList();
-  }
-
-  /** Does as {@link #map}, for work that has no result. */
-  public static <T> void forEach(List<T> items, int threads, Consumer<T> work) {
-    map(
-        items,
-        threads,
-        item -> {
-          work.accept(item);
-          return true;
-        });
   }
 
   private static void rethrow(@Nullable Throwable failure) {

@@ -139,11 +139,7 @@ public final class EventLoop {
 
   /** Does as {@link #call}, for a step that has no result. */
   public void run(Runnable step) throws InterruptedException {
-    call(
-        () -> {
-          step.run();
-          return true;
-        });
+    scheduler.resultOf(CompletableFuture.runAsync(step, this::post));
   }
 
   /**

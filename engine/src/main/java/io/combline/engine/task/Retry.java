@@ -5,7 +5,9 @@ import io.combline.core.spi.DeposedException;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.util.Backoff;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,30 +53,28 @@ public final class Retry {
 
   /** Does the step, unless it is too soon after a failure. Returns whether it was done. */
   public boolean attempt(Runnable step) {
-    return attemptOn(
-            () -> {
-              step.run();
-              return true;
-            })
-        .isPresent();
-  }
-
-  /** Does as {@link #attempt}. The result is empty if the step was not done. */
-  public <T> Optional<T> attemptOn(Supplier<T> step) {
     if (!backoff.hasElapsed()) {
-      return Optional.empty();
+      return false;
     }
     try {
-      T result = step.get();
+      step.run();
       succeeded();
-      return Optional.of(result);
+      return true;
     } catch (ComblineException e) {
       if (!isRetriable(e) || Thread.currentThread().isInterrupted()) {
         throw e;
       }
       failed(e);
-      return Optional.empty();
+      return false;
     }
+  }
+
+  /** Does as {@link #attempt}. The result is empty if the step was not done. */
+  public <T> Optional<T> attemptOn(Supplier<T> step) {
+    AtomicReference<T> result = new AtomicReference<>();
+    return attempt(() -> result.set(step.get()))
+        ? Optional.of(Objects.requireNonNull(result.get()))
+        : Optional.empty();
   }
 
   /** Returns once the step is done. */

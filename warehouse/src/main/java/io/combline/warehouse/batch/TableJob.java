@@ -28,7 +28,8 @@ import org.slf4j.LoggerFactory;
 /**
  * One source table's part in a batch. The batch calls {@link #prepare}, {@link #apply}, {@link
  * #recordApplied} and {@link #recordStatus}, in that order. The rows go into the job's table under
- * whatever name that has, and {@link TableRenamer} gives it the right name afterwards.
+ * whatever name that has, and {@link TableRenamer} gives it the right name afterwards. How it all
+ * went is in a {@link TableOutcome}.
  */
 final class TableJob {
   private static final Logger LOG = LoggerFactory.getLogger(TableJob.class);
@@ -41,8 +42,7 @@ final class TableJob {
   /** The name that the table should have when the batch ends. */
   private final TargetTable destination;
 
-  /** The destination's record when the batch began. */
-  private final TableRecord before;
+  private final TableOutcome outcome;
 
   /** The table that this job fills. It is null until the first load has made one. */
   private @Nullable TargetTable filled;
@@ -56,11 +56,7 @@ final class TableJob {
   private @Nullable PreparedChange prepared;
   private List<TargetColumn> columns = List.of();
   private boolean created;
-  private boolean upToDate;
-  private boolean paused;
-  private Wait waitsFor = Wait.NOTHING;
-  private @Nullable String failure;
-  private TableRecord status;
+
   private long conflicts;
   private Duration spent = Duration.ZERO;
 
@@ -79,9 +75,8 @@ final class TableJob {
     this.table = table;
     this.dropped = dropped;
     this.destination = destination;
-    this.before = destination.record();
-    this.status = before;
-    this.filled = before.hasRowsOf(table.id()) ? destination : withRows;
+    this.outcome = new TableOutcome(context, table, dropped, destination);
+    this.filled = destination.record().hasRowsOf(table.id()) ? destination : withRows;
   }
 
   Table table() {
@@ -124,7 +119,7 @@ final class TableJob {
   }
 
   boolean hasFailed() {
-    return failure != null;
+    return outcome.hasFailed();
   }
 
   boolean hasRowsIn(TargetTable other) {
@@ -143,7 +138,7 @@ final class TableJob {
   boolean shouldMove() {
     return !isInPlace()
         && fillsTableWithItsRows()
-        && !paused
+        && !outcome.isPaused()
         && (!isLive() || !filledTable().orElseThrow().record().columns().isEmpty());
   }
 
@@ -221,7 +216,7 @@ final class TableJob {
     if (!isLive() && !cause.equals(filledTable().orElse(destination).record().reason())) {
       LOG.warn("{}: the dropped table {} is stale: {}", context.source(), table.name(), cause);
     }
-    failure = cause;
+    outcome.fail(cause);
     prepared = null;
   }
 
@@ -232,12 +227,7 @@ final class TableJob {
     }
     if (fileSet().damage() != null) {
       fail("Its files in storage are damaged: " + fileSet().damage());
-    } else if (before.behindSinceMillis() > 0
-        && before.state() == Table.State.STALE
-        && context.budget().isPaused(table.id())) {
-      failure = before.reason();
-      paused = true;
-    } else {
+    } else if (!outcome.repeatFailureIfPaused()) {
       tryStep(this::prepareChangesOrLoad);
     }
   }
@@ -267,10 +257,10 @@ final class TableJob {
 
   private void prepareLoad(TablePreparer preparer) {
     if (context.state().lacksRowsOf(fileSet())) {
-      waitsFor = Wait.NEW_COPY;
+      outcome.waitFor(Wait.NEW_COPY);
     } else if (isLive() && !context.budget().tryStartLoad()) {
       // A dropped table never waits, since the engine would start no batch for its sake.
-      waitsFor = Wait.NEXT_BATCH;
+      outcome.waitFor(Wait.NEXT_BATCH);
     } else {
       created = filled == null;
       prepared =
@@ -382,7 +372,7 @@ final class TableJob {
     filled = target;
     donor = null;
     prepared = null;
-    upToDate = true;
+    outcome.caughtUp();
   }
 
   /**
@@ -391,9 +381,7 @@ final class TableJob {
    */
   void recordStatus() {
     TargetTable actual = tableWithRows().or(this::filledTable).orElse(destination);
-    TableRecord record = withStatus(actual.record());
-    boolean misplaced = !actual.equals(destination) && record.follows();
-    status = misplaced ? record.copying() : record;
+    TableRecord status = outcome.status(actual);
     if (hasRowsIn(actual) || isInPlace()) {
       actual.put(status);
     }
@@ -405,70 +393,16 @@ final class TableJob {
     }
   }
 
-  private TableRecord withStatus(TableRecord old) {
-    long commit = context.state().commit();
-    long since =
-        before.behindSinceMillis() > 0
-            ? before.behindSinceMillis()
-            : context.budget().batchStartMillis();
-    if (failure != null) {
-      return old.behind(Table.State.STALE, failure, since);
-    }
-    if (dropped != null) {
-      String reason = dropped.reason() + (upToDate ? "" : ", and it lacks its last changes");
-      return new TableRecord(
-          old.name(), old.loaded(), old.commit(), upToDate, Table.State.STALE, reason, 0);
-    }
-    if (upToDate) {
-      return new TableRecord(
-          old.name(),
-          old.loaded(),
-          commit,
-          true,
-          table.state(),
-          table.explanation().orElse(null),
-          0);
-    }
-    if (waitsFor == Wait.NEW_COPY) {
-      return old.with(old.loadedVersion().map(LoadedVersion::outdated).orElse(null))
-          .at(commit)
-          .behind(
-              Table.State.COPYING,
-              "storage no longer has its rows, so it waits for a new copy (over recopy.max_size, for `combline recopy`)",
-              since);
-    }
-    // A table whose first copy has not ended needs no earlier commit, so its record need not hold
-    // up clean-up.
-    boolean awaitsFirstCopy =
-        table.served() == null
-            && old.loadedVersion().filter(loaded -> loaded.origin() > 0).isEmpty();
-    return (awaitsFirstCopy ? old.at(commit) : old)
-        .behind(table.served() == null ? table.state() : Table.State.COPYING, table.reason(), 0);
-  }
-
   /**
    * Reports a dropped table that could not be moved, and so can still be read under its old name.
    */
   Optional<TargetProgress.Leftover> leftover() {
-    String cause = failure;
-    return isLive() || isInPlace() || cause == null
+    return isLive() || isInPlace() || !hasFailed()
         ? Optional.empty()
-        : Optional.of(
-            new TargetProgress.Leftover(
-                filledTable().orElseThrow().qualified(),
-                "It cannot be moved away. " + cause,
-                status.behindSinceMillis()));
+        : Optional.of(outcome.leftover(filledTable().orElseThrow()));
   }
 
   TargetProgress.TableProgress progress() {
-    return new TargetProgress.TableProgress(
-        destination.qualified(),
-        status.state(),
-        status.reason(),
-        tableWithRows().map(withRows -> withRows.loaded().version()).orElse(0),
-        status.commit(),
-        status.follows() ? table.frozenAtMillis() : 0,
-        status.behindSinceMillis(),
-        waitsFor);
+    return outcome.progress(tableWithRows().map(withRows -> withRows.loaded().version()).orElse(0));
   }
 }
