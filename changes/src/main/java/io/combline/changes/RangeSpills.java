@@ -10,17 +10,24 @@ import io.combline.core.model.TypedValues;
 import io.combline.core.util.Spill;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Divides a merge's input among ranges of keys, in temporary files, so that only one new part is
  * open at a time. The ranges are numbered in the order of their keys, and are taken in that order.
+ *
+ * <p>It holds only a window of ranges at a time, and ignores the rows of the others. That limits
+ * the open files.
  */
 final class RangeSpills implements AutoCloseable {
+  private static final int WINDOW = 64;
+
   private final TableSchema table;
   private final List<Column> columns;
   private final int[] places;
@@ -28,6 +35,8 @@ final class RangeSpills implements AutoCloseable {
   private final NetChangeFormat format;
   private final NavigableMap<Integer, Range> ranges = new TreeMap<>();
   private int firstUntaken;
+  private int windowEnd;
+  private long baseRows;
 
   /** The lines and the rows of the base that one range has so far. */
   private final class Range {
@@ -57,15 +66,34 @@ final class RangeSpills implements AutoCloseable {
     this.format = new NetChangeFormat(table);
   }
 
+  /**
+   * Moves on to the next ranges, once all before them are taken. Returns false if there are none.
+   */
+  boolean nextWindow() {
+    windowEnd = firstUntaken + WINDOW;
+    return firstUntaken <= splitPoints.size();
+  }
+
   /** Takes the next line in the log's order. */
   void addLine(TypedRow line) {
     Range range = rangeOf(line);
-    range.lines.add(asChange(line));
-    range.lineCount++;
+    if (range != null) {
+      range.lines.add(asChange(line));
+      range.lineCount++;
+    }
   }
 
   void addBaseRow(TypedRow row) {
-    rangeOf(row).base.add(asChange(row));
+    Range range = rangeOf(row);
+    if (range != null) {
+      range.base.add(asChange(row));
+      baseRows++;
+    }
+  }
+
+  /** Returns how many rows of the base it has not ignored, in all windows. */
+  long baseRows() {
+    return baseRows;
   }
 
   /** The file keeps only the row, and its reader needs nothing else. */
@@ -77,16 +105,15 @@ final class RangeSpills implements AutoCloseable {
     file.forEachGroup(change -> sink.accept(change.row()), () -> {});
   }
 
-  private Range rangeOf(TypedRow row) {
+  private @Nullable Range rangeOf(TypedRow row) {
     List<String> key = new ArrayList<>(places.length);
     for (int place : places) {
       key.add(TypedValues.sortText(Objects.requireNonNull(row.values()[place])));
     }
     int number = numberOf(key);
-    if (number < firstUntaken) {
-      throw new IllegalStateException("A part of " + table.name() + " has a key below its bounds");
-    }
-    return ranges.computeIfAbsent(number, unused -> new Range());
+    return number < firstUntaken || number >= windowEnd
+        ? null
+        : ranges.computeIfAbsent(number, unused -> new Range());
   }
 
   private int numberOf(List<String> key) {
@@ -94,13 +121,33 @@ final class RangeSpills implements AutoCloseable {
     return found >= 0 ? found + 1 : -found - 1;
   }
 
-  /** Returns the number of the first range in which a part may have a row. */
-  int firstRangeOf(Part part) {
+  /** Returns the parts that may have a row in this window, in the order of their lowest keys. */
+  List<Part> inWindow(List<Part> parts) {
+    return parts.stream()
+        .filter(part -> firstRangeOf(part) < windowEnd && lastRangeOf(part) >= firstUntaken)
+        .sorted(Comparator.comparingInt(this::firstRangeOf))
+        .toList();
+  }
+
+  private int firstRangeOf(Part part) {
     return part.lowest().size() < columns.size() ? 0 : numberOf(part.lowest());
   }
 
-  /** Gives the rows of each range below that number, and deletes its files. */
-  void takeBelow(int number, Consumer<MergedRows> sink) {
+  private int lastRangeOf(Part part) {
+    return part.highest().size() < columns.size() ? splitPoints.size() : numberOf(part.highest());
+  }
+
+  /** Gives the rows of each range that lies below a part of this window. */
+  void takeBelow(Part part, Consumer<MergedRows> sink) {
+    takeBelow(Math.max(firstUntaken, firstRangeOf(part)), sink);
+  }
+
+  /** Gives the rows of each range that is left in this window. */
+  void takeRest(Consumer<MergedRows> sink) {
+    takeBelow(windowEnd, sink);
+  }
+
+  private void takeBelow(int number, Consumer<MergedRows> sink) {
     firstUntaken = number;
     while (!ranges.isEmpty() && ranges.firstKey() < number) {
       Range range = ranges.pollFirstEntry().getValue();

@@ -14,7 +14,6 @@ import io.combline.hdfs.TableFolders;
 import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.merge.PartSelection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -67,14 +66,18 @@ public final class StoredTableMerger implements TableMerger {
    */
   private static void writeByRange(Input input, PartSelection selection, NewParts output) {
     try (RangeSpills ranges = new RangeSpills(input.fileSet, selection.splitPoints())) {
-      input.lines().forEach(ranges::addLine);
-      List<Part> inOrder =
-          selection.parts().stream().sorted(Comparator.comparingInt(ranges::firstRangeOf)).toList();
-      for (Part part : inOrder) {
-        ranges.takeBelow(ranges.firstRangeOf(part), output::write);
-        input.rowsOf(List.of(part)).forEach(ranges::addBaseRow);
+      while (ranges.nextWindow()) {
+        input.lines().forEach(ranges::addLine);
+        for (Part part : ranges.inWindow(selection.parts())) {
+          ranges.takeBelow(part, output::write);
+          input.rowsOf(List.of(part)).forEach(ranges::addBaseRow);
+        }
+        ranges.takeRest(output::write);
       }
-      ranges.takeBelow(Integer.MAX_VALUE, output::write);
+      if (ranges.baseRows() != selection.parts().stream().mapToLong(Part::rows).sum()) {
+        throw new IllegalStateException(
+            "A part of " + input.fileSet.schema().name() + " has a key outside its bounds");
+      }
     }
   }
 

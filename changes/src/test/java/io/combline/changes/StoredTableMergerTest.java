@@ -101,6 +101,20 @@ class StoredTableMergerTest extends StorageFixture {
   }
 
   @Test
+  void losesNoRowWhereTheRangesAreTooManyForOnePass() {
+    TestTable table = numbers(1);
+    table.addPart(rows(IntStream.range(0, 70).map(i -> 3 * i)));
+    table.addPart(rows(IntStream.range(0, 10).map(i -> 3 * i + 1)));
+    table.addPart(rows(IntStream.range(10, 70).map(i -> 3 * i + 1)));
+    rows(IntStream.range(0, 70).map(i -> 3 * i + 2)).forEach(table::insert);
+    table.commit();
+
+    table.mergeInJava(3 * 64);
+    assertThat(table.fileSet().parts()).hasSize(70);
+    assertThat(table.base()).containsExactlyInAnyOrderElementsOf(rows(IntStream.range(0, 210)));
+  }
+
+  @Test
   void aTableWithoutAKeyGetsPartsOfTheSameSize() {
     TestTable table = numbers();
     table.addPart(rows(IntStream.range(0, 351).map(i -> i % 2)));
