@@ -18,7 +18,8 @@ public interface ChangeLog extends AutoCloseable {
   void follow(TableSchema table, Position from);
 
   /**
-   * Gives the next whole transaction to the sink.
+   * Gives the next whole transaction to the sink. It may give several, if readers should not see
+   * the states between them.
    *
    * @return false if none began within the wait
    * @throws LogGapException if the log cannot be continued

@@ -150,11 +150,17 @@ public final class PrivacyTracker {
 
   /**
    * Gives a table that returns the former names that it had when it was dropped. Its columns may
-   * have changed unseen, as in a gap.
+   * have changed unseen, as in a gap. A table that takes the name of one that has just been renamed
+   * gets that one's, since it is probably its replacement.
    */
   Table discovered(Table table) {
-    Table heir =
-        inheriting(table, namesUnderRules(pending.lastDroppedAs(table.name()).stream().toList()));
+    Stream<Table> renamed =
+        pending.tableIdsInTransaction().stream()
+            .flatMap(id -> pending.tableBeforeTransaction(id).stream())
+            .filter(old -> old.name().equals(table.name()));
+    List<Table> earlier =
+        Stream.concat(pending.lastDroppedAs(table.name()).stream(), renamed).toList();
+    Table heir = inheriting(table, namesUnderRules(earlier));
     FormerNames formerNames = heir.formerNames();
     return formerNames == null ? table : table.withFormerNames(formerNames.afterGap());
   }

@@ -21,18 +21,17 @@ class CasesIT {
           "diary person spans",
           "inheritance",
           "parent",
-          "rename-swap",
-          "live",
           "enums-domains",
           "forecast",
           "identity-index",
-          "badge",
-          "partitions",
-          "trip");
+          "badge");
 
   static Stream<Arguments> cases() {
     return TestServers.postgresServers().stream()
-        .flatMap(server -> Case.postgres().stream().map(one -> Arguments.of(server, one)));
+        .flatMap(
+            server ->
+                Stream.concat(Case.postgres().stream(), Case.postgresLogOnly().stream())
+                    .map(one -> Arguments.of(server, one)));
   }
 
   @ParameterizedTest(autoCloseArguments = false)

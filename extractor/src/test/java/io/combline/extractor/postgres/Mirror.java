@@ -1,15 +1,21 @@
 package io.combline.extractor.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.awaitility.Awaitility.await;
 
+import io.combline.core.ComblineException;
 import io.combline.core.cascade.ForeignKeyGraph;
 import io.combline.core.cascade.RowEdit;
+import io.combline.core.model.BinaryValue;
 import io.combline.core.model.Column;
 import io.combline.core.model.KeyRange;
 import io.combline.core.model.Position;
+import io.combline.core.model.RawValue;
 import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedValues;
 import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.ChangeSink;
 import io.combline.core.spi.RowSink;
@@ -20,7 +26,9 @@ import io.combline.extractor.testing.Spelling;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +38,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Drives a PostgreSQL source as the pipeline does, into memory. */
 final class Mirror implements ChangeSink, AutoCloseable {
@@ -74,6 +83,30 @@ final class Mirror implements ChangeSink, AutoCloseable {
       }
     }
 
+    /** Returns one of a row's values as the engine would read it from storage. */
+    Object typed(List<String> row, int id) {
+      Column column = schema.column(id);
+      String text = row.get(schema.columns().indexOf(column));
+      if (text == null) {
+        return null;
+      }
+      if (column.type().mayNeedRaw() && text.startsWith("raw ")) {
+        return new RawValue(text.substring("raw ".length()));
+      }
+      return switch (column.type().kind()) {
+        case BOOLEAN -> text.equals("1");
+        case BINARY -> new BinaryValue(HexFormat.of().parseHex(text));
+        case DATE, TIMESTAMP ->
+            time(Stream.of(text.split(" ", -1)).mapToInt(Integer::parseInt).toArray());
+        default -> TypedValues.parse(column.type(), text);
+      };
+    }
+
+    private static Object time(int[] parts) {
+      LocalDate date = LocalDate.of(parts[0], parts[1], parts[2]);
+      return parts.length == 3 ? date : date.atTime(parts[3], parts[4], parts[5], parts[6] * 1000);
+    }
+
     void alter(TableSchema after) {
       List<Integer> ids = schema.columns().stream().map(Column::id).toList();
       rows.replaceAll(
@@ -107,6 +140,7 @@ final class Mirror implements ChangeSink, AutoCloseable {
   private final Map<String, String> losses = new TreeMap<>();
   private Position position;
   private ChangeLog log;
+  private boolean dying;
 
   Mirror(Db db) {
     this(db, db.source());
@@ -168,6 +202,17 @@ final class Mirror implements ChangeSink, AutoCloseable {
     log().confirm(position());
     db.awaitSlot(
         "confirmed_flush_lsn = '" + WalPosition.print(WalPosition.parse(position()).lsn()) + "'");
+  }
+
+  /** Reads one transaction and then loses the connection, even if the read would have gone on. */
+  void dieAfterOneTransaction() {
+    dying = true;
+    try {
+      await().pollInSameThread().pollDelay(Duration.ZERO).until(() -> step() || !dying);
+    } catch (ComblineException e) {
+      assertThat(dying).as("%s", e).isFalse();
+    }
+    disconnect();
   }
 
   /** What follows starts from the position's text and the schemas alone. */
@@ -241,6 +286,23 @@ final class Mirror implements ChangeSink, AutoCloseable {
     losses.clear();
   }
 
+  /**
+   * Makes changes, and verifies after each. Some are made while the log is not being read.
+   *
+   * @param changes has a line for each: the tables that it costs a new copy, a bar, and its
+   *     statements
+   */
+  void verifyEach(String changes) throws SQLException {
+    for (String change : changes.lines().toList()) {
+      String[] parts = change.split("\\|", 2);
+      db.run(parts[1].split("; ", -1));
+      if (change.length() % 2 == 0) {
+        disconnect();
+      }
+      assertThatCode(() -> verify(parts[0].strip())).as(change).doesNotThrowAnyException();
+    }
+  }
+
   private static List<?> outline(TableSchema table) {
     return table.columns().stream()
         .map(one -> List.of(one.name(), one.type(), one.comment()))
@@ -254,7 +316,9 @@ final class Mirror implements ChangeSink, AutoCloseable {
 
   @Override
   public void altered(TableName before, TableSchema after) {
-    tables.get(before).alter(after);
+    Copy copy = tables.remove(before);
+    copy.alter(after);
+    assertThat(tables.put(after.name(), copy)).as("the table that was %s", after.name()).isNull();
   }
 
   @Override
@@ -264,7 +328,10 @@ final class Mirror implements ChangeSink, AutoCloseable {
 
   @Override
   public void deleteWhere(TableName table, RowFilter rows, String reason) {
-    lost(table, reason);
+    Copy copy = tables.get(table);
+    copy.rows.removeIf(
+        row ->
+            rows.matches().test(rows.columns().stream().map(id -> copy.typed(row, id)).toList()));
   }
 
   @Override
@@ -285,6 +352,10 @@ final class Mirror implements ChangeSink, AutoCloseable {
   public void commit(long epochMicros, byte[] id, int idLength) {
     assertThat(Instant.ofEpochMilli(epochMicros / 1000))
         .isBetween(Instant.now().minusSeconds(3600), Instant.now());
+    if (dying) {
+      dying = false;
+      log.close();
+    }
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.combline.extractor.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.combline.sandbox.Database;
 import java.util.List;
@@ -36,7 +35,7 @@ class SchemaChangesIT {
       t | ALTER TABLE t ADD r float8 DEFAULT random()
       t | ALTER TABLE t DROP r; ALTER TABLE t ADD r float8; UPDATE t SET r = 1 WHERE id = 1
       t | ALTER TABLE t ADD passing int; UPDATE t SET passing = 1, a = 3; ALTER TABLE t DROP passing
-      t | ALTER TABLE t ADD never date DEFAULT 'infinity'
+      | ALTER TABLE t ADD never date DEFAULT 'infinity'
       t | ALTER TYPE mood RENAME VALUE 'low' TO 'lower'; UPDATE t SET a = 4; ALTER TYPE mood RENAME VALUE 'lower' TO 'low'
       t | ALTER TYPE pair ADD ATTRIBUTE c int
       t | ALTER TABLE t DROP CONSTRAINT t_pkey; UPDATE t SET a = 5; ALTER TABLE t ADD PRIMARY KEY (id)
@@ -45,16 +44,17 @@ class SchemaChangesIT {
       t | ALTER TABLE t ADD filled int DEFAULT 1; VACUUM FULL t
       | VACUUM FULL t; UPDATE t SET a = 8
       | CREATE TABLE child () INHERITS (t); INSERT INTO child (id) VALUES (1); CREATE TABLE u (id int PRIMARY KEY); INSERT INTO u VALUES (1)
-      t u | ALTER TABLE t RENAME TO x; ALTER TABLE u RENAME TO t; ALTER TABLE x RENAME TO u
+      | ALTER TABLE t RENAME TO x; ALTER TABLE u RENAME TO t; ALTER TABLE x RENAME TO u
       | DROP TABLE u CASCADE; ALTER TABLE t RENAME TO w; INSERT INTO w VALUES (2)
       | CREATE TABLE p3 PARTITION OF p FOR VALUES FROM (20) TO (30)
       | UPDATE p SET id = 21 WHERE id = 1; ALTER TABLE p ADD c int; UPDATE p SET c = id
-      p | ALTER TABLE p ADD d int DEFAULT 1
+      | ALTER TABLE p ADD d int DEFAULT 1
       p | CREATE TABLE p4 (LIKE p); INSERT INTO p4 VALUES (31); ALTER TABLE p ATTACH PARTITION p4 FOR VALUES FROM (30) TO (40)
       p | ALTER TABLE p DETACH PARTITION p4; UPDATE p4 SET a = 1; ALTER TABLE p ATTACH PARTITION p4 FOR VALUES FROM (30) TO (40)
       p | ALTER TABLE p RENAME a TO x; ALTER TABLE p RENAME b TO a; ALTER TABLE p RENAME x TO b
-      p | TRUNCATE p2
-      p | DROP TABLE p3
+      | TRUNCATE p2
+      p | BEGIN; TRUNCATE p2; ALTER TABLE p2 SET UNLOGGED; INSERT INTO p VALUES (12); ALTER TABLE p2 SET LOGGED; COMMIT
+      | DROP TABLE p3
       | TRUNCATE p; INSERT INTO p VALUES (5)
       """;
 
@@ -62,14 +62,7 @@ class SchemaChangesIT {
   void eachIsFollowedOrCostsACopy(Database server) throws Exception {
     try (Db db = new Db(server, SET_UP);
         Mirror mirror = new Mirror(db)) {
-      for (String change : CHANGES.lines().toList()) {
-        String[] parts = change.replace("SLOT", db.slot).split("\\|", 2);
-        db.run(parts[1].split("; ", -1));
-        if (change.length() % 2 == 0) {
-          mirror.disconnect();
-        }
-        assertThatCode(() -> mirror.verify(parts[0].strip())).as(change).doesNotThrowAnyException();
-      }
+      mirror.verifyEach(CHANGES.replace("SLOT", db.slot));
     }
   }
 

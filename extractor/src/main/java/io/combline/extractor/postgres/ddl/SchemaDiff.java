@@ -1,21 +1,27 @@
 package io.combline.extractor.postgres.ddl;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.common.Columns;
+import io.combline.extractor.postgres.partition.PartitionDiff;
+import io.combline.extractor.postgres.partition.PartitionProbe;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.PgTable;
 import io.combline.extractor.postgres.schema.PgType;
-import io.combline.extractor.postgres.schema.Relation;
 import io.combline.extractor.postgres.schema.TableDescription;
 import io.combline.extractor.postgres.value.ValueDecoder;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Compares a followed table's stored schema with the catalog, and decides whether its copy is still
@@ -24,16 +30,24 @@ import java.util.stream.Collectors;
  * it.
  */
 public final class SchemaDiff {
-  /** Asks the server whether a partition has no rows. */
-  public interface PartitionProbe {
-    boolean isEmpty(Relation partition) throws SQLException;
-  }
+  /**
+   * The attribute of an enum column whose logged values must be checked until the log has reached
+   * the poll. It lists the catalog rows of the labels that were added.
+   */
+  public static final String NEW_LABELS = "newLabels";
+
+  /**
+   * The attribute of a table that shows a change ahead of its time. Its copy is at a state that the
+   * source never had until the log has reached the poll.
+   */
+  public static final String AHEAD = "ahead";
 
   private final TableSchema before;
   private final TableDescription now;
   private final TableSchema described;
   private final CatalogFingerprint was;
   private final CatalogFingerprint is;
+  private final PartitionDiff partitions;
 
   public SchemaDiff(TableSchema before, TableDescription now) {
     this.before = before;
@@ -41,28 +55,34 @@ public final class SchemaDiff {
     this.described = now.schema();
     this.was = CatalogFingerprint.of(before);
     this.is = CatalogFingerprint.of(now);
+    this.partitions = new PartitionDiff(was, is, now.table());
   }
 
-  /** Returns why the table must be copied again, or empty if it need not be. */
-  public Optional<String> reasonToRecopy(PartitionProbe partitions) throws SQLException {
+  /**
+   * Returns why the table must be copied again, or empty if it need not be. The other methods may
+   * be called only after an empty result.
+   *
+   * @param end gives a log position after the poll
+   */
+  public Optional<String> reasonToRecopy(PartitionProbe probe, LongSupplier end)
+      throws SQLException {
     Optional<String> reason = identityChange().or(this::columnChange);
-    return reason.isPresent() ? reason : partitionChange(partitions);
+    if (reason.isEmpty()) {
+      reason = partitions.resolve(probe, end);
+    }
+    return reason.or(this::unknownFill);
   }
 
   private Optional<String> identityChange() {
     if (was.oid() != is.oid()) {
       return Optional.of("another table took its name");
     }
-    if (!was.key().equals(is.key()) || !before.key().equals(described.key())) {
+    boolean sameIndex =
+        !is.partitioned() && !was.keyFile().isEmpty() && was.keyFile().equals(is.keyFile());
+    if (!(was.key().equals(is.key()) || sameIndex) || !before.key().equals(described.key())) {
       return Optional.of("its key or replica identity changed");
     }
-    return described
-        .unlogged()
-        .or(
-            () ->
-                when(
-                    !was.published().equals(is.published()),
-                    "it may have been out of the publication for a while"));
+    return described.unlogged().or(() -> now.missedChanges(before));
   }
 
   private Optional<String> columnChange() {
@@ -83,7 +103,7 @@ public final class SchemaDiff {
       return Optional.of("its columns changed, and it has no key");
     }
     for (Column column : described.columns()) {
-      if (old(column).filter(old -> !holdsSameValues(old, column)).isPresent()) {
+      if (old(column).filter(old -> !new ColumnChange(old, column).keepsValues()).isPresent()) {
         return Optional.of("the type of its column " + column.name() + " changed");
       }
     }
@@ -94,28 +114,54 @@ public final class SchemaDiff {
     // FULL also give it a new file, but write no such row.
     boolean generated =
         now.table().attributes().stream().anyMatch(one -> !one.generated().isEmpty());
-    if (!was.files().equals(is.files())
+    boolean newFiles =
+        !was.files().equals(is.files()) && (!is.partitioned() || partitions.hasNewFiles());
+    if (newFiles
         && (!was.columnRows().equals(is.columnRows()) || (generated && is.partitioned()))) {
       return Optional.of("it may have been rewritten");
     }
-    // A partition's columns are matched by name, and names may have been swapped and swapped back.
-    if (is.partitioned()
-        && now.table().attributes().stream()
-            .anyMatch(
-                one ->
-                    !added.contains(one)
-                        && !was.columnRows().contains(CatalogFingerprint.entry(one)))) {
-      return Optional.of("one of its columns was altered");
+    if (is.partitioned() && mayHaveTradedNames()) {
+      return Optional.of("two of its columns may have traded names");
     }
-    return added.stream()
-        .filter(
-            one ->
-                !one.missingKnown()
-                    || one.missing()
-                        .filter(text -> ValueDecoder.needsRaw(one.type().inHive(), text))
-                        .isPresent())
+    return Optional.empty();
+  }
+
+  /** An attached table may have a value of its own for the rows from before a column was added. */
+  private Optional<String> unknownFill() {
+    return added().stream()
+        .filter(one -> !one.missingKnown() || (one.missing().isPresent() && partitions.attached()))
         .findFirst()
         .map(one -> "its new column " + one.name() + " has a default that needs a copy");
+  }
+
+  /**
+   * A partition's columns are matched by name and type, so nothing would show that two of one type
+   * had each other's names for a while.
+   */
+  private boolean mayHaveTradedNames() {
+    Set<Integer> touched = new HashSet<>();
+    for (PgTable.Attribute one : now.table().attributes()) {
+      boolean sameName =
+          before.has(one.number()) && before.column(one.number()).name().equals(one.name());
+      if (!sameName || !was.columnRows().contains(CatalogFingerprint.entry(one))) {
+        touched.add(one.number());
+      }
+    }
+    List<Column> suspects =
+        Stream.concat(
+                described.columns().stream().filter(one -> touched.contains(one.id())),
+                before.columns().stream().filter(one -> !described.has(one.id())))
+            .toList();
+    return suspects.stream()
+        .filter(one -> before.has(one.id()) && described.has(one.id()))
+        .anyMatch(
+            one ->
+                suspects.stream()
+                    .anyMatch(other -> other.id() != one.id() && family(other) == family(one)));
+  }
+
+  private static long family(Column column) {
+    return PgType.family(CatalogFingerprint.type(column));
   }
 
   private List<PgTable.Attribute> added() {
@@ -130,36 +176,73 @@ public final class SchemaDiff {
   }
 
   /**
-   * Returns whether a column's stored values mean the same as before, given that the table was not
-   * rewritten.
+   * Returns the rows of the partitions that are gone. They must be deleted before {@link #atOnce}.
    */
-  private static boolean holdsSameValues(Column old, Column column) {
-    boolean toText =
-        String.valueOf(PgType.VARCHAR).equals(old.attributes().get(CatalogFingerprint.TYPE))
-            && String.valueOf(PgType.TEXT).equals(column.attributes().get(CatalogFingerprint.TYPE));
-    return old.type().equals(column.type())
-        && (toText || old.attributes().equals(column.attributes()));
+  public Optional<RowFilter> deleted() {
+    return partitions.deleted();
   }
 
-  private Optional<String> partitionChange(PartitionProbe partitions) throws SQLException {
-    if (!is.partitions().containsAll(was.partitions())) {
-      return Optional.of("a partition was detached or dropped");
+  /**
+   * Returns the schema that must take effect before the next transaction. It has the old columns,
+   * so that it fits the rows that the log has from before the change.
+   */
+  public TableSchema atOnce() {
+    Map<String, String> attributes = new HashMap<>(described.attributes());
+    attributes.putAll(CatalogFingerprint.attributeOf(partitions.toStore()));
+    if (before.attributes().containsKey(AHEAD)
+        || !before.name().equals(described.name())
+        || partitions.deleted().isPresent()
+        || partitions.attached()) {
+      attributes.put(AHEAD, "true");
     }
-    for (Relation part : now.table().descendants()) {
-      // The catalog does not say whether a new partition got its rows before or after it was
-      // attached. Only the later ones are in the log.
-      if (!was.partitions().contains(CatalogFingerprint.entry(part)) && !partitions.isEmpty(part)) {
-        return Optional.of("its new partition " + part.name().table() + " may have come with rows");
+    List<Column> columns =
+        before.columns().stream()
+            .map(
+                old ->
+                    described.has(old.id())
+                        ? new ColumnChange(old, described.column(old.id())).widened()
+                        : old)
+            .toList();
+    return reshape(described, columns, before.lastColumnId(), attributes);
+  }
+
+  /**
+   * Returns a schema for rows that no longer fit the present one. Columns may have been added one
+   * by one, so it has only as many of the new ones as those rows have.
+   *
+   * @param next a result of {@link #after}
+   */
+  public static TableSchema towards(TableSchema next, TableSchema present, int columnCount) {
+    List<Column> columns = new ArrayList<>();
+    for (Column column : next.columns()) {
+      if (present.has(column.id())) {
+        String labels = present.column(column.id()).attributes().get(NEW_LABELS);
+        columns.add(labels == null ? column : Columns.plus(column, NEW_LABELS, labels));
+      } else if (columns.size() < columnCount) {
+        columns.add(
+            ColumnChange.labels(column).isEmpty() ? column : Columns.plus(column, NEW_LABELS, ""));
       }
     }
-    return Optional.empty();
+    int lastId = columns.stream().mapToInt(Column::id).reduce(present.lastColumnId(), Math::max);
+    return reshape(next, columns, lastId, present.attributes());
   }
 
-  private static Optional<String> when(boolean condition, String reason) {
-    return condition ? Optional.of(reason) : Optional.empty();
+  private static TableSchema reshape(
+      TableSchema table, List<Column> columns, int lastColumnId, Map<String, String> attributes) {
+    Set<Integer> ids = columns.stream().map(Column::id).collect(Collectors.toSet());
+    return new TableSchema(
+        table.name(),
+        table.comment(),
+        columns,
+        table.key(),
+        table.uniqueKeys().stream().filter(key -> ids.containsAll(key.columns())).toList(),
+        table.foreignKeys(),
+        lastColumnId,
+        false,
+        attributes);
   }
 
-  /** Returns the table's new schema. It is valid only if there is no {@link #reasonToRecopy}. */
+  /** Returns the schema that the table has once the log has reached the poll. */
   public TableSchema after() {
     Map<Integer, String> fills = new HashMap<>();
     before
@@ -174,15 +257,10 @@ public final class SchemaDiff {
                         text ->
                             fills.put(
                                 one.number(), ValueDecoder.toStaging(one.type().inHive(), text))));
-    return new TableSchema(
-        described.name(),
-        described.comment(),
+    return reshape(
+        described,
         described.columns().stream().map(one -> Columns.filled(one, fills.get(one.id()))).toList(),
-        described.key(),
-        described.uniqueKeys(),
-        described.foreignKeys(),
         described.lastColumnId(),
-        false,
         described.attributes());
   }
 }

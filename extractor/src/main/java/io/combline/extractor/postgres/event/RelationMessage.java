@@ -3,6 +3,7 @@ package io.combline.extractor.postgres.event;
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
+import io.combline.extractor.postgres.schema.PgType;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
   /**
    * @param identifies whether the column is in the replica identity, so that old rows have it
    */
-  record LoggedColumn(boolean identifies, String name, String type) {}
+  record LoggedColumn(boolean identifies, String name, long type) {}
 
   public static RelationMessage parse(ByteBuffer message) {
     long oid = Integer.toUnsignedLong(message.getInt());
@@ -23,9 +24,7 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
     for (int left = message.getShort(); left > 0; left--) {
       fields.add(
           new LoggedColumn(
-              (message.get() & 1) != 0,
-              string(message),
-              Integer.toUnsignedString(message.getInt())));
+              (message.get() & 1) != 0, string(message), Integer.toUnsignedLong(message.getInt())));
       message.position(message.position() + Integer.BYTES);
     }
     return new RelationMessage(oid, fields);
@@ -69,7 +68,7 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
       }
       LoggedColumn field = fields.get(indexes[i]);
       boolean needed = schema.key().isEmpty() || schema.key().contains(column.id());
-      if (!field.type().equals(column.attributes().get(CatalogFingerprint.TYPE))
+      if (PgType.printedAs(field.type()) != PgType.printedAs(CatalogFingerprint.type(column))
           || (needed && !field.identifies())) {
         return Optional.empty();
       }

@@ -8,15 +8,20 @@ import io.combline.extractor.common.RowSizeLimit;
 import io.combline.extractor.postgres.ddl.SchemaDiff;
 import io.combline.extractor.postgres.event.BeginMessage;
 import io.combline.extractor.postgres.event.RelationMessage;
+import io.combline.extractor.postgres.partition.PartitionDiff;
+import io.combline.extractor.postgres.partition.PartitionProbe;
+import io.combline.extractor.postgres.partition.PartitionTree;
+import io.combline.extractor.postgres.partition.ServerProbe;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
+import io.combline.extractor.postgres.schema.Relation;
 import io.combline.extractor.postgres.schema.TableDescription;
 import io.combline.extractor.postgres.server.SqlSession;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +63,17 @@ public final class FollowedTables {
   /** The names that the sink has heard of. */
   private final Set<TableName> known = new HashSet<>();
 
-  private final Map<TableName, Consumer<ChangeSink>> pendingEvents = new LinkedHashMap<>();
+  /** The followed tables whose copies lack a transaction that the reader had already passed. */
+  private final Set<TableName> late = new HashSet<>();
+
+  /**
+   * What the last poll has found. Each event changes the tables here as it tells the sink, so until
+   * then a newer poll can replace them all.
+   */
+  private final List<Consumer<ChangeSink>> pendingEvents = new ArrayList<>();
+
+  /** This is null until a poll has compared all the tables that are followed now. */
+  private @Nullable PartitionProbe probe;
 
   /**
    * Starts following a table. Its rows are passed on from the next poll of the catalog, which comes
@@ -66,20 +82,20 @@ public final class FollowedTables {
   public void follow(TableSchema schema, WalPosition start) {
     TableName name = schema.name();
     forget(name);
-    pendingEvents.remove(name);
+    pendingEvents.clear();
+    probe = null;
     known.add(name);
-    if (schema.unlogged().isPresent()) {
-      return;
-    }
-    if (writers.passedUnseen(CatalogFingerprint.of(schema).relations(), start)) {
-      pendingEvents.put(name, sink -> sink.lost(name, "the log had moved on when its copy began"));
-    } else {
+    if (schema.unlogged().isEmpty()) {
       followed.put(name, new FollowedTable(schema, start));
+      if (writers.passedUnseen(CatalogFingerprint.of(schema).relations(), start)) {
+        late.add(name);
+      }
     }
   }
 
   private void forget(TableName name) {
     FollowedTable table = followed.remove(name);
+    late.remove(name);
     if (table != null) {
       table.leaves().forEach(leaf -> byLeaf.remove(leaf, table));
       changing.remove(table);
@@ -92,69 +108,134 @@ public final class FollowedTables {
    */
   public void compare(List<TableDescription> catalog, SqlSession session, LongSupplier end)
       throws SQLException {
+    PartitionProbe server = new ServerProbe(session);
+    TableRenames renames =
+        new TableRenames(
+            followed.values().stream()
+                .collect(Collectors.toMap(FollowedTable::name, FollowedTable::oid)),
+            catalog.stream()
+                .map(one -> one.table().relation())
+                .collect(Collectors.toMap(Relation::oid, Relation::name)));
     Set<TableName> gone = new HashSet<>(known);
+    catalog.forEach(now -> renames.formerName(now.table().name()).ifPresent(gone::remove));
+    pendingEvents.clear();
+    gone.forEach(name -> pendingEvents.add(sink -> drop(name, sink)));
+    // A table is renamed even if it is then copied again, so that its private columns stay private.
+    renames
+        .steps()
+        .forEach(step -> pendingEvents.add(sink -> rename(step.from(), step.to(), sink)));
     for (TableDescription now : catalog) {
       TableName name = now.table().name();
-      FollowedTable table = followed.get(name);
-      gone.remove(name);
-      if (known.add(name)) {
-        pendingEvents.put(name, sink -> sink.lost(name, "it is new"));
+      Optional<TableName> former = renames.formerName(name).filter(known::contains);
+      FollowedTable table = former.map(followed::get).orElse(null);
+      if (former.isEmpty()) {
+        pendingEvents.add(sink -> lose(name, "it is new", sink));
       } else if (table != null) {
-        compare(table, now, session, end);
+        compare(table, now, server, end);
       }
     }
-    for (TableName name : gone) {
-      forget(name);
-      known.remove(name);
-      pendingEvents.put(name, sink -> sink.dropped(name));
-    }
-    byLeaf.clear();
-    followed.values().forEach(table -> table.leaves().forEach(leaf -> byLeaf.put(leaf, table)));
+    probe = server;
+    indexLeaves();
   }
 
   private void compare(
-      FollowedTable table, TableDescription now, SqlSession session, LongSupplier end)
+      FollowedTable table, TableDescription now, PartitionProbe server, LongSupplier end)
       throws SQLException {
-    TableName name = table.name();
+    TableName name = now.table().name();
     SchemaDiff diff = new SchemaDiff(table.schema(), now);
-    Optional<String> reasonToRecopy = diff.reasonToRecopy(partition -> partition.isEmpty(session));
+    Optional<String> reasonToRecopy =
+        diff.reasonToRecopy(server, end).or(() -> missedRows(table, diff.atOnce()));
     if (reasonToRecopy.isPresent()) {
-      forget(name);
-      pendingEvents.put(name, sink -> sink.lost(name, reasonToRecopy.get()));
+      pendingEvents.add(sink -> lose(name, reasonToRecopy.get(), sink));
       return;
     }
-    table.observe(diff.after(), now.table(), end);
-    if (table.next().isPresent()) {
+    diff.deleted()
+        .ifPresent(
+            rows -> pendingEvents.add(sink -> sink.deleteWhere(name, rows, PartitionDiff.GONE)));
+    TableSchema atOnce = diff.atOnce();
+    table.observe(atOnce, diff.after(), now.table(), end);
+    if (!atOnce.equals(table.schema())) {
+      pendingEvents.add(sink -> table.switchTo(atOnce, sink));
+    }
+    noteChanging(table);
+  }
+
+  private void noteChanging(FollowedTable table) {
+    if (table.isChanging()) {
       changing.add(table);
     } else {
       changing.remove(table);
     }
   }
 
+  /**
+   * The reader may also have passed rows of a partition that was created after a copy's snapshot.
+   */
+  private Optional<String> missedRows(FollowedTable table, TableSchema now) {
+    boolean missed =
+        late.contains(table.name())
+            || CatalogFingerprint.of(now).partitions().stream()
+                .filter(one -> one.since() == 0 && !table.leaves().contains(one.oid()))
+                .anyMatch(one -> writers.hasPassed(one.oid()));
+    return missed ? Optional.of("the log had moved on when its copy began") : Optional.empty();
+  }
+
+  private void indexLeaves() {
+    byLeaf.clear();
+    followed.values().forEach(table -> table.leaves().forEach(leaf -> byLeaf.put(leaf, table)));
+  }
+
+  private void drop(TableName name, ChangeSink sink) {
+    forget(name);
+    known.remove(name);
+    sink.dropped(name);
+  }
+
+  private void rename(TableName from, TableName to, ChangeSink sink) {
+    FollowedTable table = Objects.requireNonNull(followed.remove(from));
+    known.remove(from);
+    known.add(to);
+    followed.put(to, table);
+    table.rename(to, sink);
+  }
+
+  private void lose(TableName name, String reason, ChangeSink sink) {
+    forget(name);
+    known.add(name);
+    sink.lost(name, reason);
+  }
+
   /** Returns whether the sink has been told all that the catalog has shown. */
   public boolean settled() {
-    return pendingEvents.isEmpty() && changing.isEmpty();
+    return probe != null && pendingEvents.isEmpty() && changing.isEmpty();
+  }
+
+  /**
+   * Returns whether a table shows a dropped partition or a new name ahead of its time. The tables
+   * agree again when the log has reached the poll that found it.
+   */
+  public boolean anyAhead() {
+    return !changing.isEmpty() && changing.stream().anyMatch(FollowedTable::isAhead);
   }
 
   public boolean hasPendingEvents(long lsn) {
-    return !pendingEvents.isEmpty() || changing.stream().anyMatch(table -> table.nextIsDue(lsn));
+    return probe != null
+        && (!pendingEvents.isEmpty() || changing.stream().anyMatch(table -> table.nextIsDue(lsn)));
   }
 
   public void report(long lsn, ChangeSink sink) {
     if (settled()) {
       return;
     }
-    pendingEvents.values().forEach(item -> item.accept(sink));
-    pendingEvents.clear();
+    if (!pendingEvents.isEmpty()) {
+      pendingEvents.forEach(item -> item.accept(sink));
+      pendingEvents.clear();
+      indexLeaves();
+    }
     changing.stream()
         .filter(table -> table.nextIsDue(lsn))
-        .toList()
-        .forEach(table -> switchSchema(table, sink));
-  }
-
-  private void switchSchema(FollowedTable table, ChangeSink sink) {
-    changing.remove(table);
-    table.switchSchema(sink);
+        .forEach(table -> table.switchToNext(sink));
+    changing.removeIf(table -> !table.isChanging());
   }
 
   public void describe(RelationMessage layout) {
@@ -165,26 +246,42 @@ public final class FollowedTables {
     Long oid = Integer.toUnsignedLong(message.getInt());
     writers.note(oid, transaction.xid());
     FollowedTable table = byLeaf.get(oid);
-    if (table == null || !table.takes(transaction.xid(), transaction.commitLsn())) {
+    if (table == null || !table.takes(oid, transaction)) {
       return;
     }
     if (kind == TOO_LARGE) {
-      lose(table, RowSizeLimit.REASON, sink);
+      lose(table.name(), RowSizeLimit.REASON, sink);
       return;
     }
     RowWriter writer = writer(table, oid, sink);
     try {
       if (writer == null) {
-        lose(table, "the log has rows of it with other columns or another replica identity", sink);
+        lose(
+            table.name(),
+            "the log has rows of it with other columns or another replica identity",
+            sink);
       } else if (!writer.write(kind, message, sink.rows(table.name()))) {
-        lose(table, "a row's key changed, and the log lacks the row's large values", sink);
+        lose(table.name(), "a row's key changed, and the log lacks the row's large values", sink);
+      } else if (kind != 'D' && !hasPresentLabels(table, writer, message, transaction)) {
+        lose(table.name(), "a new label of an enum may have been renamed", sink);
       }
     } catch (OutOfMemoryError e) {
       if (message.limit() <= RowSizeLimit.SMALL_BYTES) {
         throw e;
       }
-      lose(table, RowSizeLimit.REASON, sink);
+      lose(table.name(), RowSizeLimit.REASON, sink);
     }
+  }
+
+  private static boolean hasPresentLabels(
+      FollowedTable table, RowWriter writer, ByteBuffer message, BeginMessage transaction) {
+    for (LabelCheck check : table.labelChecks()) {
+      Optional<String> value = writer.newValue(check.column(), message);
+      if (value.isPresent() && !check.accepts(value.get(), transaction.xid())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @SuppressWarnings("ReferenceEquality") // Comparing whole schemas for each row would be slow.
@@ -194,10 +291,8 @@ public final class FollowedTables {
       throw new LogGapException("The log has rows of " + table.name() + " without their columns.");
     }
     if (relation.writer == null || relation.writer.schema() != table.schema()) {
-      if (relation.layout.indexes(table.schema()).isEmpty()
-          && table.next().flatMap(relation.layout::indexes).isPresent()) {
-        switchSchema(table, sink);
-      }
+      table.switchToFit(relation.layout, sink);
+      noteChanging(table);
       relation.writer =
           relation
               .layout
@@ -208,7 +303,8 @@ public final class FollowedTables {
     return relation.writer;
   }
 
-  public void truncate(ByteBuffer message, BeginMessage transaction, ChangeSink sink) {
+  public void truncate(ByteBuffer message, BeginMessage transaction, ChangeSink sink)
+      throws SQLException {
     int count = message.getInt();
     message.position(message.position() + 1);
     Set<Long> oids = new LinkedHashSet<>();
@@ -218,18 +314,22 @@ public final class FollowedTables {
     oids.forEach(oid -> writers.note(oid, transaction.xid()));
     for (FollowedTable table :
         oids.stream().map(byLeaf::get).filter(Objects::nonNull).distinct().toList()) {
-      if (table.takes(transaction.xid(), transaction.commitLsn())) {
-        if (oids.containsAll(table.leaves())) {
-          sink.truncated(table.name());
-        } else {
-          lose(table, "some of its partitions were truncated", sink);
-        }
+      Set<Long> emptied =
+          oids.stream().filter(oid -> table.takes(oid, transaction)).collect(Collectors.toSet());
+      if (emptied.containsAll(table.leaves())) {
+        sink.truncated(table.name());
+      } else if (!emptied.isEmpty()) {
+        String reason = "some of its partitions were truncated";
+        PartitionTree.rowsOf(
+                emptied, CatalogFingerprint.of(table.schema()), Objects.requireNonNull(probe))
+            .ifPresentOrElse(
+                rows -> sink.deleteWhere(table.name(), rows, reason),
+                () ->
+                    lose(
+                        table.name(),
+                        reason + ", and only the server can tell which rows they had",
+                        sink));
       }
     }
-  }
-
-  private void lose(FollowedTable table, String reason, ChangeSink sink) {
-    forget(table.name());
-    sink.lost(table.name(), reason);
   }
 }

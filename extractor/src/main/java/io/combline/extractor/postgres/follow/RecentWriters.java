@@ -28,6 +28,10 @@ final class RecentWriters {
     }
   }
 
+  boolean hasPassed(Long relation) {
+    return byRelation.containsKey(relation);
+  }
+
   /**
    * Returns whether a copy with that start lacks one of the transactions. It also forgets them,
    * since transaction ids wrap around.

@@ -6,7 +6,9 @@ import io.combline.core.spi.RowSink;
 import io.combline.extractor.common.RowChanges;
 import io.combline.extractor.postgres.value.ValueDecoder;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** Turns the Insert, Update and Delete messages of one relation into rows of one schema. */
 final class RowWriter {
@@ -111,6 +113,16 @@ final class RowWriter {
       // A message may be very large, so it must not outlive this call.
       bytes = NO_MESSAGE;
     }
+  }
+
+  /** Returns a value of the new row that was just written, unless it is NULL or was left out. */
+  @SuppressWarnings("ByteBufferBackingArray") // A tuple's offsets include the array's.
+  Optional<String> newValue(int column, ByteBuffer message) {
+    int length = after.lengths[column];
+    return length < 0
+        ? Optional.empty()
+        : Optional.of(
+            new String(message.array(), after.offsets[column], length, StandardCharsets.UTF_8));
   }
 
   private boolean writeRow(byte kind, ByteBuffer message, RowSink sink) {

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class WalLog implements ChangeLog {
   private static final long POLL_MILLIS = 5;
 
+  /** The longest time for which one read goes on in order to reach a poll. */
+  private static final Duration LONGEST_CATCH_UP = Duration.ofSeconds(5);
+
   private final SourceServer server;
   private final FollowedTables tables = new FollowedTables();
   private final InsertsSwitch inserts;
@@ -41,6 +44,7 @@ public final class WalLog implements ChangeLog {
   private long lsn;
   private long countedMicros;
   private boolean unsettled;
+  private boolean gaveUpCatchingUp;
   private @Nullable Position confirmed;
 
   private WalLog(
@@ -84,6 +88,28 @@ public final class WalLog implements ChangeLog {
 
   @Override
   public boolean read(ChangeSink sink, Duration wait) {
+    if (!readTransaction(sink, wait)) {
+      return false;
+    }
+    if (tables.anyAhead() && !gaveUpCatchingUp) {
+      catchUp(sink);
+    }
+    gaveUpCatchingUp = tables.anyAhead();
+    return true;
+  }
+
+  /**
+   * Reads on until no table is ahead of the log. The engine commits only between two reads, so
+   * readers then see none of the states in between. A long backlog is not held back like this.
+   */
+  private void catchUp(ChangeSink sink) {
+    long deadline = System.nanoTime() + LONGEST_CATCH_UP.toNanos();
+    while (tables.anyAhead() && System.nanoTime() - deadline < 0) {
+      readTransaction(sink, Duration.ofMillis(POLL_MILLIS));
+    }
+  }
+
+  private boolean readTransaction(ChangeSink sink, Duration wait) {
     long deadline = System.nanoTime() + wait.toNanos();
     try {
       while (!step(sink)) {

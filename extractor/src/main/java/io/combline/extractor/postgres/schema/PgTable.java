@@ -42,9 +42,12 @@ public record PgTable(
    * A unique index over plain columns.
    *
    * @param id the id of its constraint if it has one, since that outlasts a REINDEX
+   * @param file its file number, which stays when a wider column gives its constraint a new id. It
+   *     is "0" if the table is partitioned
    */
   public record Index(
       String id,
+      String file,
       String name,
       boolean primary,
       boolean identity,

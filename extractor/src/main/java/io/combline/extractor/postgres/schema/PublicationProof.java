@@ -31,10 +31,6 @@ record PublicationProof(
    * result is "" if it is not published whole.
    */
   String entries() {
-    return publication.covers(table) ? entriesOfFormat1() : "";
-  }
-
-  private String nextEntries() {
     if (!publication.covers(table)) {
       return "";
     }
@@ -71,14 +67,15 @@ record PublicationProof(
     String published = CatalogFingerprint.of(stored).published();
     boolean sameEntries =
         publication.covers(table)
-            && (CatalogFingerprint.split(published)
-                    .containsAll(CatalogFingerprint.split(nextEntries()))
+            && (CatalogFingerprint.split(published).containsAll(CatalogFingerprint.split(entries()))
                 || published.equals(entriesOfFormat1()));
     if (!sameEntries) {
       return Optional.of("it may have been out of the publication for a while");
     }
     Map<String, LeafFile> before = parse(stored.attributes().getOrDefault(LEAF_FILES, ""));
     return parse(leafFiles()).entrySet().stream()
+            .filter(
+                now -> !Objects.requireNonNull(traces.get(Long.valueOf(now.getKey()))).truncated())
             .allMatch(
                 now ->
                     now.getValue()

@@ -13,6 +13,7 @@ import java.sql.SQLException;
  * @param method its table access method, or "" if it has no storage
  * @param parent is zero unless it is a partition
  * @param attachment differs each time that it is attached to its parent
+ * @param bound its bounds as the server prints them, or "" unless it is a partition
  */
 public record Relation(
     long oid,
@@ -27,6 +28,7 @@ public record Relation(
     int lastColumn,
     long parent,
     String attachment,
+    String bound,
     long owner,
     boolean owned,
     boolean readable,
@@ -37,10 +39,15 @@ public record Relation(
   static final String IN_USERS_SCHEMA =
       "nspname !~ '^(pg|_timescaledb)_' AND nspname <> 'information_schema'";
 
+  /**
+   * Queries of a table leave out a partition from the first step of DETACH CONCURRENTLY on, so this
+   * does too. Bounds name no column, and printing them without their table takes no lock.
+   */
   static final String ALL =
       """
       SELECT c.oid, nspname, relname, relnamespace, c.xmin, relkind, relreplident, relfilenode, relnatts,
         relpersistence = 'p' AS logged, coalesce(inhparent, 0) AS parent, i.xmin AS attachment,
+        pg_get_expr(relpartbound, 0) AS bound,
         coalesce((SELECT amname FROM pg_am m WHERE m.oid = relam), '') AS method, relowner,
         pg_has_role(relowner, 'USAGE') AS owned, description, greatest(reltuples, 0)::bigint AS tuples,
         has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
@@ -51,7 +58,7 @@ public record Relation(
         LEFT JOIN pg_inherits i ON inhrelid = c.oid AND relispartition
         LEFT JOIN pg_description ON objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0
       WHERE (relkind IN ('r', 'p') OR (relkind = 'f' AND relispartition))
-        AND %s
+        AND inhdetachpending IS NOT TRUE AND %s
       """
           .formatted(IN_USERS_SCHEMA);
 
@@ -69,6 +76,7 @@ public record Relation(
         (int) row.number("relnatts"),
         row.number("parent"),
         row.text("attachment"),
+        row.text("bound"),
         row.number("relowner"),
         row.is("owned"),
         row.is("readable"),

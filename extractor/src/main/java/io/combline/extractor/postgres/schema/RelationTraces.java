@@ -13,11 +13,16 @@ import java.util.stream.Collectors;
  * @param placement changes with each SET SCHEMA, and with nothing else
  * @param persistence changes with each SET UNLOGGED, but not with VACUUM FULL, CLUSTER or TRUNCATE.
  *     It is "" if the relation has nothing that tells those apart
+ * @param truncated whether its present file is known to come from a TRUNCATE, after which it does
+ *     not matter what the log lacks of its earlier rows
  */
-public record RelationTraces(String placement, String persistence) {
+public record RelationTraces(String placement, String persistence, boolean truncated) {
   /**
    * SET UNLOGGED replaces the TOAST table, where VACUUM FULL only gives it a new file. From version
    * 15 it also gives a new file to each sequence that the table owns.
+   *
+   * <p>TRUNCATE numbers the new files of a table and of its index one after the other. A rewrite
+   * gives the numbers in between to the row type of its working table.
    */
   private static final String ALL =
       """
@@ -27,7 +32,9 @@ public record RelationTraces(String placement, String persistence) {
         coalesce(nullif(reltoastrelid, 0)::text,
           (SELECT min(s.relfilenode || '.' || d.xmin) FROM pg_depend d JOIN pg_class s ON s.oid = objid AND s.relkind = 'S'
             WHERE classid = 'pg_class'::regclass AND refclassid = classid AND refobjid = c.oid AND deptype IN ('a', 'i')
-              AND current_setting('server_version_num')::int >= 150000)) AS persistence
+              AND current_setting('server_version_num')::int >= 150000)) AS persistence,
+        EXISTS (SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid
+          WHERE indrelid = c.oid AND i.relfilenode::bigint = c.relfilenode::bigint + 1 AND i.xmin = c.xmin) AS truncated
       FROM pg_class c WHERE c.oid = ANY (%s)
       """;
 
@@ -39,6 +46,8 @@ public record RelationTraces(String placement, String persistence) {
             .collect(
                 Collectors.toMap(
                     row -> row.number("oid"),
-                    row -> new RelationTraces(row.text("placement"), row.text("persistence"))));
+                    row ->
+                        new RelationTraces(
+                            row.text("placement"), row.text("persistence"), row.is("truncated"))));
   }
 }

@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,7 +31,7 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
 
   private static final String INDEXES =
       """
-      SELECT indrelid, coalesce(k.oid, indexrelid) AS id, relname, indisprimary, indisreplident, indimmediate,
+      SELECT indrelid, coalesce(k.oid, indexrelid) AS id, relfilenode, relname, indisprimary, indisreplident, indimmediate,
         array_to_string(indkey[0:indnkeyatts - 1], ',') AS columns
       FROM pg_index JOIN pg_class c ON c.oid = indexrelid
         LEFT JOIN pg_constraint k ON conrelid = indrelid AND conindid = indexrelid AND contype IN ('p', 'u')
@@ -102,11 +101,10 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
     List<PgTable> tables = new ArrayList<>();
     for (Relation root : roots) {
       List<Relation> parts = descendants(root, byParent).toList();
-      Set<String> filledInParts =
+      Map<String, List<SqlSession.Row>> filledInParts =
           parts.stream()
               .flatMap(part -> attributes.getOrDefault(part.oid(), List.of()).stream())
-              .map(row -> row.text("attname"))
-              .collect(Collectors.toSet());
+              .collect(Collectors.groupingBy(row -> row.text("attname")));
       Optional<ExternalRows> externalRows = Optional.ofNullable(external.get(root.oid()));
       PgTable table =
           new PgTable(
@@ -134,8 +132,14 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
   }
 
   private PgTable.Attribute attribute(
-      TableName table, SqlSession.Row row, PgType.Resolver types, Set<String> filledInParts) {
+      TableName table,
+      SqlSession.Row row,
+      PgType.Resolver types,
+      Map<String, List<SqlSession.Row>> filledInParts) {
     String name = row.text("attname");
+    List<SqlSession.Row> filled =
+        row.is("atthasmissing") ? List.of(row) : filledInParts.getOrDefault(name, List.of());
+    List<String> missing = filled.stream().map(one -> one.text("missing")).distinct().toList();
     return new PgTable.Attribute(
         (int) row.number("attnum"),
         name,
@@ -148,13 +152,14 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
         row.text("attgenerated"),
         filter.exclude().stream()
             .anyMatch(pattern -> pattern.toString().equals(table + "." + name)),
-        Optional.of(row.text("missing")).filter(unused -> row.is("atthasmissing")),
-        (!row.is("atthasmissing") || row.is("single")) && !filledInParts.contains(name));
+        missing.stream().findFirst(),
+        missing.size() <= 1 && filled.stream().allMatch(one -> one.is("single")));
   }
 
   private static PgTable.Index index(SqlSession.Row row) {
     return new PgTable.Index(
         row.text("id"),
+        row.text("relfilenode"),
         row.text("relname"),
         row.is("indisprimary"),
         row.is("indisreplident"),

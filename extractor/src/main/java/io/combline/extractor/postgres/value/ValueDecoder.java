@@ -109,14 +109,12 @@ public final class ValueDecoder {
     return new String(text, offset, length, StandardCharsets.ISO_8859_1);
   }
 
-  public static boolean needsRaw(ColumnType type, String text) {
-    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-    return type.withNaN()
-        ? text.equals("NaN")
-        : type.mayNeedRaw() && !isPlainTime(bytes, 0, bytes.length);
+  private static boolean needsRaw(String time) {
+    byte[] bytes = time.getBytes(StandardCharsets.UTF_8);
+    return !isPlainTime(bytes, 0, bytes.length);
   }
 
-  /** Converts the server's text to staging text. The value must not be one that needs raw text. */
+  /** Converts the server's text to staging text. A value that Hive cannot hold keeps its text. */
   public static String toStaging(ColumnType type, String text) {
     return switch (type.kind()) {
       case BOOLEAN -> Boolean.toString(text.equals("t"));
@@ -126,7 +124,7 @@ public final class ValueDecoder {
       // The server prints negative zero as -0, which SQL would read as an integer.
       case FLOAT -> Float.toString(Float.parseFloat(text));
       case DOUBLE -> Double.toString(Double.parseDouble(text));
-      case TIMESTAMP -> text.replace(UTC, "");
+      case TIMESTAMP -> needsRaw(text) ? text : text.replace(UTC, "");
       default -> text;
     };
   }

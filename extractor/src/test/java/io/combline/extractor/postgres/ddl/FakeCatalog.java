@@ -1,6 +1,7 @@
 package io.combline.extractor.postgres.ddl;
 
 import io.combline.core.model.TableName;
+import io.combline.extractor.postgres.schema.EnumLabels;
 import io.combline.extractor.postgres.schema.PgPublication;
 import io.combline.extractor.postgres.schema.PgTable;
 import io.combline.extractor.postgres.schema.PgType;
@@ -51,7 +52,9 @@ final class FakeCatalog {
             List.copyOf(columns.values()),
             keyConstraint
                 .map(
-                    id -> new PgTable.Index(id.toString(), "t_pkey", true, false, true, List.of(1)))
+                    id ->
+                        new PgTable.Index(
+                            id.toString(), id.toString(), "t_pkey", true, false, true, List.of(1)))
                 .stream()
                 .toList(),
             Optional.empty());
@@ -74,7 +77,9 @@ final class FakeCatalog {
         partitions.stream()
             .collect(
                 Collectors.toMap(
-                    Relation::oid, part -> new RelationTraces("1", "1"), (one, same) -> one)),
+                    Relation::oid,
+                    part -> new RelationTraces("1", "1", false),
+                    (one, same) -> one)),
         Optional.empty());
   }
 
@@ -137,7 +142,7 @@ final class FakeCatalog {
             Long.toString(xid),
             type,
             "",
-            new PgType(type, -1, "", ""),
+            new PgType(type, -1, "", "", EnumLabels.NONE),
             true,
             "",
             "",
@@ -162,6 +167,7 @@ final class FakeCatalog {
         lastColumn,
         parent,
         stamp,
+        parent == 0 ? "" : "FOR VALUES IN (" + id + ")",
         10,
         true,
         true,

@@ -3,8 +3,13 @@ package io.combline.extractor.postgres.ddl;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.extractor.postgres.partition.KeyType;
+import io.combline.extractor.postgres.partition.PartitionProbe;
+import io.combline.extractor.postgres.schema.Relation;
 import io.combline.extractor.postgres.schema.TableDescription;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -14,6 +19,24 @@ import org.junit.jupiter.params.provider.CsvSource;
  * servers.
  */
 class SchemaDiffTest {
+  /** Every partition was attached, and the table is divided by its first column. */
+  private static final class Probe implements PartitionProbe {
+    @Override
+    public boolean isEmpty(Relation partition) {
+      return partition.name().table().equals("empty");
+    }
+
+    @Override
+    public boolean wasCreatedInPlace(Relation partition) {
+      return false;
+    }
+
+    @Override
+    public Optional<List<KeyColumn>> key(long table, long divided) {
+      return Optional.of(List.of(new KeyColumn(1, KeyType.NUMBER)));
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -32,7 +55,7 @@ class SchemaDiffTest {
           ''            | add c 5, vacuum                   | it may have been rewritten
           ''            | drop a, add c                     | columns were both added and dropped
           ''            | add c, drop c                     | columns were both added and dropped
-          ''            | add c infinity                    | its new column c has a default that needs a copy
+          ''            | add c infinity                    | id a v c=infinity
           ''            | unkey, key                        | its key or replica identity changed
           ''            | republish                         | it may have been out of the publication for a while
           ''            | recreate                          | another table took its name
@@ -41,8 +64,9 @@ class SchemaDiffTest {
           attach empty  | add c                             | id a v c
           attach empty  | attach empty                      | id a v
           attach empty  | attach filled                     | its new partition filled may have come with rows
-          attach empty  | detach, attach empty              | a partition was detached or dropped
-          attach empty  | rename a x, rename x a            | one of its columns was altered
+          attach empty  | detach, attach empty              | id a v
+          attach empty  | rename a x, rename x a            | id a v
+          attach empty  | rename a x, rename id a           | two of its columns may have traded names
           """)
   void acceptsOnlyWhatNoHarmfulStepsCouldLeave(String before, String steps, String outcome)
       throws SQLException {
@@ -50,7 +74,7 @@ class SchemaDiffTest {
     TableDescription copied = catalog.after(before);
     SchemaDiff diff = new SchemaDiff(copied.schema(), catalog.after(steps));
     assertThat(
-            diff.reasonToRecopy(partition -> partition.name().table().equals("empty"))
+            diff.reasonToRecopy(new Probe(), () -> 1)
                 .orElseGet(
                     () ->
                         diff.after().columns().stream()

@@ -1,0 +1,79 @@
+package io.combline.extractor.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.combline.sandbox.Database;
+
+/** What ORMs emit, with rows written before and after it, and all of it before the next poll. */
+class MigrationsIT {
+  private static final String[] SET_UP = {
+    "CREATE TYPE state AS ENUM ('new', 'done')",
+    "CREATE DOMAIN states AS state[]",
+    "CREATE TABLE t (code varchar(3) PRIMARY KEY, n numeric(4,2), s state, l states, at timestamp, v text)",
+    "INSERT INTO t VALUES ('a', 1.5, 'new', '{new}', '2026-01-01 10:00', 'v')",
+    "CREATE TABLE p (id int PRIMARY KEY, n numeric(4,2), s state) PARTITION BY RANGE (id)",
+    "CREATE TABLE p1 PARTITION OF p FOR VALUES FROM (0) TO (10)",
+    "INSERT INTO p VALUES (1, 1.5, 'new')"
+  };
+
+  private static final String CHANGES =
+      """
+      | UPDATE t SET s = 'done'; ALTER TYPE state ADD VALUE 'a "b", \\c' BEFORE 'new'; ALTER TYPE state ADD VALUE 'NULL'; UPDATE t SET s = 'NULL', l = ARRAY[ARRAY['a "b", \\c', NULL], ARRAY['NULL', 'new']]::states; UPDATE p SET s = 'NULL'
+      | UPDATE t SET n = 2; ALTER TABLE t ALTER n TYPE numeric(6,2); UPDATE t SET n = 1234; ALTER TABLE t ADD c int DEFAULT 1; ALTER TABLE t ALTER n TYPE numeric(9,2); INSERT INTO t VALUES ('b', 1234567)
+      | ALTER TABLE p ALTER n TYPE numeric(20,2); INSERT INTO p VALUES (2, 123456789012345678); ALTER TABLE p ALTER s SET DEFAULT 'new'; ALTER TABLE p ADD live bool DEFAULT true; INSERT INTO p VALUES (3)
+      | ALTER TABLE t ALTER code TYPE varchar(9); INSERT INTO t VALUES ('longer'); ALTER TABLE t ALTER code TYPE text; INSERT INTO t VALUES ('longer than nine'); ALTER TABLE t ALTER v TYPE varchar
+      | ALTER TABLE t ADD d date DEFAULT '-infinity'; INSERT INTO t VALUES ('c'); ALTER TABLE t ADD z timestamptz DEFAULT '10000-01-01 00:00+00', ADD x numeric(3,1) DEFAULT 'NaN'; INSERT INTO t VALUES ('d'); ALTER TABLE t ADD e state DEFAULT 'new'; UPDATE t SET e = 'done' WHERE code = 'a'
+      | UPDATE t SET v = 'before'; SET timezone = 'UTC'; ALTER TABLE t ALTER at TYPE timestamptz; UPDATE t SET at = now() WHERE code = 'b'
+      t | SET timezone = 'Asia/Tokyo'; ALTER TABLE t ALTER at TYPE timestamp
+      t | ALTER TABLE t ALTER n TYPE numeric(12,2) USING n + 1
+      t | ALTER TABLE t ALTER n TYPE numeric(12,1); ALTER TABLE t ALTER n TYPE numeric(14,2)
+      t | ALTER TYPE state ADD VALUE 'typo'; UPDATE t SET l = '{new,typo}'; ALTER TYPE state RENAME VALUE 'typo' TO 'right'
+      p | ALTER TYPE state ADD VALUE 'x'; UPDATE p SET s = 'x'; ALTER TYPE state RENAME VALUE 'x' TO 'y'; ALTER TYPE state ADD VALUE 'x'
+      t | CREATE TYPE size AS ENUM ('s'); ALTER TABLE t ADD f size; UPDATE t SET f = 's'; ALTER TYPE size RENAME VALUE 's' TO 'small'
+      """;
+
+  private static final String RENAMES =
+      """
+      | INSERT INTO t VALUES ('b'); ALTER TABLE t RENAME TO u; ALTER TABLE u ADD c int DEFAULT 1; INSERT INTO u VALUES ('c')
+      | ALTER TABLE u RENAME TO x; ALTER TABLE p RENAME TO u; ALTER TABLE x RENAME TO p; INSERT INTO u VALUES (2); INSERT INTO p VALUES ('d')
+      | ALTER TABLE p RENAME TO old; CREATE TABLE p (id int PRIMARY KEY); INSERT INTO p VALUES (1); DELETE FROM old WHERE code = 'a'
+      | DROP TABLE p; ALTER TABLE old RENAME TO p; ALTER TABLE u RENAME TO old; ALTER TABLE p1 RENAME TO old1; INSERT INTO old VALUES (3)
+      | CREATE SCHEMA blue; ALTER TABLE p SET SCHEMA blue; INSERT INTO blue.p VALUES ('e'); ALTER SCHEMA blue RENAME TO green; INSERT INTO green.p VALUES ('f')
+      | ALTER TABLE old RENAME TO hidden; INSERT INTO hidden VALUES (4); ALTER TABLE hidden RENAME TO old
+      | ALTER TABLE old RENAME TO hidden; INSERT INTO hidden VALUES (5)
+      | INSERT INTO hidden VALUES (6); ALTER TABLE hidden RENAME TO back; INSERT INTO back VALUES (7)
+      q | ALTER TABLE green.p RENAME TO q; ALTER TABLE green.q ALTER c TYPE bigint
+      """;
+
+  @OnEachVersion
+  void eachChangeOfTypeIsFollowedOrCostsACopy(Database server) throws Exception {
+    try (Db db = new Db(server, SET_UP);
+        Mirror mirror = new Mirror(db)) {
+      mirror.verifyEach(CHANGES);
+    }
+  }
+
+  @OnEachVersion
+  void aRenamedTableKeepsItsCopy(Database server) throws Exception {
+    try (Db db = new Db(server, SET_UP);
+        Mirror mirror = new Mirror(db, db.source("public.hidden"))) {
+      Mirror.Copy first = mirror.table("t");
+      mirror.verifyEach(RENAMES);
+      assertThat(first.schema.name()).hasToString("green.q");
+    }
+  }
+
+  @OnEachVersion
+  void aRestartRemembersWhichLabelsAreNew(Database server) throws Exception {
+    try (Db db = new Db(server, SET_UP);
+        Mirror mirror = new Mirror(db)) {
+      db.run(
+          "UPDATE t SET v = 'first'",
+          "ALTER TYPE state ADD VALUE 'typo'",
+          "UPDATE p SET s = 'typo'",
+          "ALTER TYPE state RENAME VALUE 'typo' TO 'right'");
+      mirror.dieAfterOneTransaction();
+      mirror.verify("p");
+    }
+  }
+}
