@@ -106,12 +106,7 @@ record Apply(Rig rig, SourceKind target, boolean spread) {
         if (!rig.effort().withPeers()) {
           report.fact(work, "%.1f s".formatted(seconds.get(0)));
         } else if (seconds.size() > 1) {
-          report.time(
-              work,
-              seconds.get(0),
-              side.getKey(),
-              seconds.get(seconds.size() - 1),
-              seconds.size() == 2 ? 20 : 0);
+          report.time(work, seconds.get(0), side.getKey(), seconds.get(seconds.size() - 1));
         }
       }
     }

@@ -74,6 +74,19 @@ final class BenchmarkProject {
     return Rig.time(command(args), environment(), log());
   }
 
+  /** Syncs, and gives the seconds from the commit that takes over to that of the last block. */
+  double drain() throws IOException, InterruptedException {
+    long first = state(0).commit() + 1;
+    run("sync");
+    List<FileStatus> blocks = stagingFiles();
+    String last = blocks.get(blocks.size() - 1).getPath().getName().replaceAll("\\D", "");
+    return (committedAt(Long.parseLong(last)) - committedAt(first)) / 1e3;
+  }
+
+  private long committedAt(long commit) throws IOException {
+    return files("commits/" + commit + ".json").get(0).getModificationTime();
+  }
+
   Process start(String... args) throws IOException {
     return Rig.start(command(args), environment(), log());
   }
@@ -119,6 +132,18 @@ final class BenchmarkProject {
   /** Returns the files of the first source's first table. */
   TableFileSet fileSet() throws IOException {
     return Objects.requireNonNull(state(0).sourceTables().get(0).served());
+  }
+
+  /** Returns the staging files of the first source's first table, oldest first. */
+  List<FileStatus> stagingFiles() throws IOException {
+    return files("tables/1/*/staging/*/*");
+  }
+
+  /** Counts the first source's tables whose files come from a second copy. */
+  long tablesCopiedAgain() throws IOException {
+    return state(0).sourceTables().stream()
+        .filter(table -> table.fileSets().stream().anyMatch(files -> files.origin() > 1))
+        .count();
   }
 
   /** Those that match a pattern in the first source's folder, oldest first. */

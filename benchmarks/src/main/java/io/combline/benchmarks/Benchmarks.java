@@ -46,6 +46,9 @@ public final class Benchmarks implements Callable<Integer> {
       WITH_SERVERS.put(name + "-mix", (rig, report) -> new Apply(rig, target, false).run(report));
       WITH_SERVERS.put(name + "-spread", (rig, report) -> new Apply(rig, target, true).run(report));
     }
+    WITH_SERVERS.put("cascades-shop", Shop::run);
+    WITH_SERVERS.put("cascades-drain", CascadeDrain::run);
+    WITH_SERVERS.put("cascades-size", CascadeSize::run);
     WITH_SERVERS.put("keys", Keys::run);
     WITH_SERVERS.put("latency", Latency::run);
     WITH_SERVERS.put("growth", Growth::run);
@@ -55,7 +58,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Parameters(
       paramLabel = "NAME",
       description =
-          "drain, copy, merge, apply, keys, latency, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
+          "drain, copy, merge, apply, cascades, keys, latency, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
   List<String> names = new ArrayList<>();
 
   @Option(

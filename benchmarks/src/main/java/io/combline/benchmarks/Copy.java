@@ -29,14 +29,13 @@ final class Copy {
                   rows,
                   schema + ".t")
               .whole();
-      report.time(work, ours, "discarding the rows", discard, 0);
+      report.time(work, ours, "discarding the rows", discard);
       if (rig.effort().withPeers()) {
         report.time(
             work,
             ours,
             "Debezium",
-            DebeziumRun.time(rig, origin, schema + ".t", rows, expected, "snapshot").whole(),
-            4);
+            DebeziumRun.time(rig, origin, schema + ".t", rows, expected, "snapshot").whole());
       }
     }
   }

@@ -1,7 +1,6 @@
 package io.combline.benchmarks;
 
 import io.combline.benchmarks.peer.Discard;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
@@ -27,11 +26,11 @@ record Drain(Rig rig, SourceKind dialect, TableShape shape) {
                   changes,
                   "discard" + run)
               .reading();
-      report.time(work, ours, "discarding the log", discard, dialect == SourceKind.MYSQL ? 0 : 0.8);
+      report.time(work, ours, "discarding the log", discard);
       if (rig.effort().withPeers()) {
         double debezium =
             DebeziumRun.time(rig, origin, TABLE, changes, expected, "debezium" + run).reading();
-        report.time(work, ours, "Debezium", debezium, dialect == SourceKind.MYSQL ? 10 : 0);
+        report.time(work, ours, "Debezium", debezium);
       }
     }
   }
@@ -64,24 +63,16 @@ record Drain(Rig rig, SourceKind dialect, TableShape shape) {
     return origin;
   }
 
-  /** Gives the seconds from the commit with which `sync` takes over to that of its last block. */
+  /** Gives the seconds that it took, once its lines have been checked. */
   private double drain(BenchmarkProject project, long changes, Fingerprint expected)
       throws Exception {
-    long first = project.state(0).commit() + 1;
-    project.run("sync");
-    List<FileStatus> blocks = project.files("tables/1/*/staging/*/*");
+    double seconds = project.drain();
     Fingerprint.Replay replay = new Fingerprint.Replay(changes, 3);
-    for (FileStatus block : blocks) {
+    for (FileStatus block : project.stagingFiles()) {
       replay.apply(rig.hdfs().open(block.getPath()));
     }
     replay.result().require(expected, "Combline");
-    String lastCommit = blocks.get(blocks.size() - 1).getPath().getName().replaceAll("\\D", "");
-    long millis = committedAt(project, Long.parseLong(lastCommit)) - committedAt(project, first);
     project.delete();
-    return millis / 1e3;
-  }
-
-  private static long committedAt(BenchmarkProject project, long commit) throws IOException {
-    return project.files("commits/" + commit + ".json").get(0).getModificationTime();
+    return seconds;
   }
 }

@@ -26,7 +26,8 @@ record Fingerprint(long rows, long sum) {
     return read(hive, "concat_ws('|', CAST(id AS STRING), CAST(k AS STRING), c)", table);
   }
 
-  private static Fingerprint read(Sql server, String text, String table) throws SQLException {
+  /** Takes the CRC-32 of another text than that of id, k and c. */
+  static Fingerprint read(Sql server, String text, String table) throws SQLException {
     List<String> row =
         server
             .query("SELECT count(*), coalesce(sum(crc32(%s)), 0) FROM %s".formatted(text, table))

@@ -95,9 +95,7 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
   }
 
   private static List<Double> delays(List<Long> sent, List<Long> seen, int seconds) {
-    if ((sent.get(sent.size() - 1) - sent.get(0)) / 1e9 > seconds * 1.05) {
-      throw new IllegalStateException("The source did not take the writes at their rate");
-    }
+    Writes.requireOnTime(sent, seconds);
     return IntStream.range(0, sent.size())
         .mapToObj(n -> (seen.get(n) - sent.get(n)) / 1e9)
         .toList();

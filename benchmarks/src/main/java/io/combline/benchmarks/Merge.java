@@ -23,9 +23,9 @@ record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Rep
     for (int run = 0; run < rig.effort().runs(); run++) {
       merge.change("id % 100 = " + run);
       merge.query();
-      merge.merge("Merge changes spread evenly", 2.5);
+      merge.merge("Merge changes spread evenly");
       merge.change("id > " + (rows - rows / 100));
-      merge.merge("Merge changes to recent keys", 10);
+      merge.merge("Merge changes to recent keys");
     }
     project.delete();
   }
@@ -64,10 +64,9 @@ record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Rep
         work,
         ours,
         "the bare base",
-        aggregate(base, rows -> rows.get(0).get(0).equals(expected.get(0).get(0))),
-        0.5);
+        aggregate(base, rows -> rows.get(0).get(0).equals(expected.get(0).get(0))));
     if (rig.effort().withPeers()) {
-      report.time(work, ours, "the classic view", aggregate(classic(), expected::equals), 0);
+      report.time(work, ours, "the classic view", aggregate(classic(), expected::equals));
     }
   }
 
@@ -81,13 +80,13 @@ record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Rep
     return seconds;
   }
 
-  private void merge(String work, double target) throws Exception {
+  private void merge(String work) throws Exception {
     Fingerprint expected = Fingerprint.of(origin, table);
     double classic = rig.effort().withPeers() ? mergeClassically(expected) : Double.NaN;
     List<Part> before = project.fileSet().parts();
     double ours = project.run("merge", table);
     Fingerprint.of(rig.hive(), project.view()).require(expected, "Combline");
-    report.time(work, ours, "the classic merge", classic, target);
+    report.time(work, ours, "the classic merge", classic);
     List<Part> after = project.fileSet().parts();
     report.fact(
         work + ": parts written",

@@ -73,11 +73,16 @@ record Origin(SourceKind dialect, Database server) {
 
   /** Fills a table without logging its rows. */
   void fill(TableShape shape, String table, long rows) throws SQLException {
+    fill(table, shape.values(dialect), rows);
+  }
+
+  /** Does the same for any table, given its values as expressions of the row's number {@code n}. */
+  void fill(String table, String values, long rows) throws SQLException {
     for (long done = 0; done < rows; done += BATCH) {
       sql()
           .execute(
               dialect.either("SET sql_log_bin = 0", "SELECT 1"),
-              shape.insert(dialect, table, Long.toString(done), Math.min(BATCH, rows - done)));
+              TableShape.insert(table, values, Long.toString(done), Math.min(BATCH, rows - done)));
     }
   }
 
@@ -90,7 +95,7 @@ record Origin(SourceKind dialect, Database server) {
   }
 
   /** On MySQL: runs statements with each {@code r} from zero. */
-  private void repeat(long rounds, String round) throws SQLException {
+  void repeat(long rounds, String round) throws SQLException {
     sql()
         .execute(
             "DROP PROCEDURE IF EXISTS helper.work",

@@ -76,7 +76,7 @@ final class ParquetWriters {
       Path avro = writeWithAvro();
       long ended = THREADS.getCurrentThreadCpuTime();
       if (run > 0) {
-        report.time(work, (between - began) / 1e9, "AvroParquetWriter", (ended - between) / 1e9, 0);
+        report.time(work, (between - began) / 1e9, "AvroParquetWriter", (ended - between) / 1e9);
       }
       if (run == runs) {
         requireSameRows(direct, avro);

@@ -1,16 +1,11 @@
 package io.combline.benchmarks;
 
-import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * The seconds that Combline and a peer took for the same work, run by run.
- *
- * @param target how many times as fast as the peer Combline should be; zero for none
- */
-record Race(String work, String peer, List<Double> ours, List<Double> theirs, double target) {
+/** The seconds that Combline and a peer took for the same work, run by run. */
+record Race(String work, String peer, List<Double> ours, List<Double> theirs) {
   /** How many times as fast as the peer Combline was in each run. */
   List<Double> ratios() {
     return IntStream.range(0, ours.size())
@@ -28,7 +23,7 @@ record Race(String work, String peer, List<Double> ours, List<Double> theirs, do
   }
 
   String row() {
-    return "| %s | %.1f s | %s | %.1f s | **%.2f** (%.2f–%.2f) | %s |"
+    return "| %s | %.1f s | %s | %.1f s | **%.2f** (%.2f–%.2f) |"
         .formatted(
             work,
             median(ours),
@@ -36,10 +31,6 @@ record Race(String work, String peer, List<Double> ours, List<Double> theirs, do
             median(theirs),
             ratio(),
             Collections.min(ratios()),
-            Collections.max(ratios()),
-            target == 0
-                ? ""
-                : BigDecimal.valueOf(target).stripTrailingZeros().toPlainString()
-                    + (ratio() >= target ? "" : ", **missed**"));
+            Collections.max(ratios()));
   }
 }

@@ -17,13 +17,13 @@ record Report(List<Race> races, Map<String, String> facts) {
   }
 
   /** Adds one run of a race. */
-  void time(String work, double ours, String peer, double theirs, double target) {
+  void time(String work, double ours, String peer, double theirs) {
     System.err.printf("%s: %.1f s; %s: %.1f s%n", work, ours, peer, theirs);
     Race race =
         races.stream()
             .filter(known -> known.work().equals(work) && known.peer().equals(peer))
             .findFirst()
-            .orElseGet(() -> new Race(work, peer, new ArrayList<>(), new ArrayList<>(), target));
+            .orElseGet(() -> new Race(work, peer, new ArrayList<>(), new ArrayList<>()));
     if (race.ours().isEmpty()) {
       races.add(race);
     }
@@ -39,7 +39,7 @@ record Report(List<Race> races, Map<String, String> facts) {
   String markdown() {
     StringBuilder text =
         new StringBuilder(
-            "| Work | Combline | Beside | Its time | Times as fast | Target |\n|---|---|---|---|---|---|\n");
+            "| Work | Combline | Beside | Its time | Times as fast | \n|---|---|---|---|---|\n");
     races.forEach(race -> text.append(race.row()).append('\n'));
     text.append("\n| What | Figure |\n|---|---|\n");
     facts.forEach((what, figure) -> text.append("| %s | %s |\n".formatted(what, figure)));

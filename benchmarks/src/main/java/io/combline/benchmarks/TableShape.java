@@ -38,12 +38,17 @@ enum TableShape {
 
   /** Inserts the rows for {@code count} numbers after {@code offset}, which is an expression. */
   String insert(SourceKind dialect, String table, String offset, long count) {
+    return insert(table, values(dialect), offset, count);
+  }
+
+  /** Does the same for any table, given its values as expressions of {@code n}. */
+  static String insert(String table, String values, String offset, long count) {
     return "INSERT INTO %s SELECT %s FROM (SELECT i + %s AS n FROM helper.numbers WHERE i <= %d) batch"
-        .formatted(
-            table,
-            fields(dialect).stream().map(Field::value).collect(joining(", ")),
-            offset,
-            count);
+        .formatted(table, values, offset, count);
+  }
+
+  String values(SourceKind dialect) {
+    return fields(dialect).stream().map(Field::value).collect(joining(", "));
   }
 
   private List<Field> fields(SourceKind dialect) {

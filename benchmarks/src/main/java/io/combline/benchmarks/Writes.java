@@ -1,6 +1,7 @@
 package io.combline.benchmarks;
 
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,19 +23,33 @@ final class Writes {
       Sql server, int perSecond, IntPredicate goesOn, IntFunction<String> statement) {
     return inBackground(
         () -> {
-          List<Long> sent = new ArrayList<>();
-          try (Connection connection = server.connect();
-              Statement session = connection.createStatement()) {
-            long began = System.nanoTime();
-            for (int i = 0; goesOn.test(i); i++) {
-              TimeUnit.NANOSECONDS.sleep(
-                  began + i * 1_000_000_000L / perSecond - System.nanoTime());
-              sent.add(System.nanoTime());
-              session.execute(statement.apply(i));
-            }
+          try (Connection connection = server.connect()) {
+            return send(connection, perSecond, goesOn, statement);
           }
-          return sent;
         });
+  }
+
+  /** Does the same on the caller's thread and connection. */
+  static List<Long> send(
+      Connection connection, int perSecond, IntPredicate goesOn, IntFunction<String> statement)
+      throws SQLException, InterruptedException {
+    List<Long> sent = new ArrayList<>();
+    try (Statement session = connection.createStatement()) {
+      long began = System.nanoTime();
+      for (int i = 0; goesOn.test(i); i++) {
+        TimeUnit.NANOSECONDS.sleep(began + i * 1_000_000_000L / perSecond - System.nanoTime());
+        sent.add(System.nanoTime());
+        session.execute(statement.apply(i));
+      }
+    }
+    return sent;
+  }
+
+  /** Throws if the transactions, which were sent at these times, took longer than they should. */
+  static void requireOnTime(List<Long> sent, double seconds) {
+    if ((sent.get(sent.size() - 1) - sent.get(0)) / 1e9 > seconds * 1.05) {
+      throw new IllegalStateException("The source did not take the writes at their rate");
+    }
   }
 
   static <T> CompletableFuture<T> inBackground(Callable<T> job) {

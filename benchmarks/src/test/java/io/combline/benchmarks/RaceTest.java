@@ -7,12 +7,11 @@ import org.junit.jupiter.api.Test;
 
 class RaceTest {
   @Test
-  void comparesRunWithRunAndSaysWhenTheTargetIsMissed() {
+  void comparesRunWithRun() {
     List<Double> ours = List.of(2.0, 4.0, 1.0);
     List<Double> theirs = List.of(10.0, 12.0, 9.0);
 
-    assertThat(new Race("Copy", "a peer", ours, theirs, 5).row())
-        .isEqualTo("| Copy | 2.0 s | a peer | 10.0 s | **5.00** (3.00–9.00) | 5 |");
-    assertThat(new Race("Copy", "a peer", ours, theirs, 5.5).row()).endsWith("| 5.5, **missed** |");
+    assertThat(new Race("Copy", "a peer", ours, theirs).row())
+        .isEqualTo("| Copy | 2.0 s | a peer | 10.0 s | **5.00** (3.00–9.00) |");
   }
 }
