@@ -39,7 +39,7 @@ record Report(List<Race> races, Map<String, String> facts) {
   String markdown() {
     StringBuilder text =
         new StringBuilder(
-            "| Work | Combline | Beside | Its time | Times as fast | \n|---|---|---|---|---|\n");
+            "| Work | Combline | Beside | Its time | Times as fast |\n|---|---|---|---|---|\n");
     races.forEach(race -> text.append(race.row()).append('\n'));
     text.append("\n| What | Figure |\n|---|---|\n");
     facts.forEach((what, figure) -> text.append("| %s | %s |\n".formatted(what, figure)));

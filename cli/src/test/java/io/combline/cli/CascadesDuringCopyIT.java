@@ -92,6 +92,7 @@ class CascadesDuringCopyIT {
         .until(
             () -> {
               cascade();
+              assertThat(project.copiedAgain(source)).doesNotContain(shop.name() + ".item");
               return item().filter(goal).isPresent();
             });
   }

@@ -122,7 +122,7 @@ class CascadesIT {
             "hash: [p]",
             "grandchild",
             "hash: [p]"));
-    assertThat(cascadeFindings()).doesNotContain("_hashed", "grandchild");
+
     project.run("sync");
 
     for (String parent : List.of("secret", "open")) {
@@ -142,6 +142,7 @@ class CascadesIT {
             "child_hashed", "id, " + hashed("p"),
             "grandchild", "id, " + hashed("p")));
     assertThat(read).isEmpty();
+    assertThat(cascadeFindings()).doesNotContain("_hashed", "grandchild");
   }
 
   @Test
@@ -157,12 +158,12 @@ class CascadesIT {
     project.set(source, "exclude", "[%s.unselected]".formatted(shop.name()));
     hide(Map.of("excluded_key", "exclude: [p]", "hashed_text", "hash: [p]"));
     String[] exceptions = {"beyond_unselected", "excluded_key", "hashed_text"};
-    assertThat(cascadeFindings()).contains(exceptions).doesNotContain(".followed");
+
     project.run("sync");
 
     shop.execute("DELETE FROM parent WHERE id = 1");
 
-    assertThat(sync()).containsExactly(exceptions);
+    List<String> read = sync();
     assertCopiesEqual(
         Map.of(
             "parent", "*",
@@ -170,6 +171,8 @@ class CascadesIT {
             "beyond_unselected", "*",
             "excluded_key", "id",
             "hashed_text", "id, " + hashed("p")));
+    assertThat(read).containsExactly(exceptions);
+    assertThat(cascadeFindings()).contains(exceptions).doesNotContain(".followed");
   }
 
   @Test
@@ -178,18 +181,19 @@ class CascadesIT {
     Schema outside = Schema.create(shop.server(), "outside", parent("parent"));
     child("by_id", "INT", outside.name() + ".parent", "id", BOTH);
     child("by_code", "VARCHAR(9)", outside.name() + ".parent", "code", BOTH);
+    project.run("sync");
+
+    outside.execute("SET binlog_row_image = MINIMAL", "DELETE FROM parent WHERE id = 1");
+
+    List<String> read = sync(outside);
+    project.assertEqualsSources(mart);
+    assertThat(read).containsExactly("by_code");
     shop.execute("SET GLOBAL binlog_row_image = MINIMAL");
     try {
       assertThat(cascadeFindings()).contains("by_code").doesNotContain("by_id");
     } finally {
       shop.execute("SET GLOBAL binlog_row_image = FULL");
     }
-    project.run("sync");
-
-    outside.execute("SET binlog_row_image = MINIMAL", "DELETE FROM parent WHERE id = 1");
-
-    assertThat(sync(outside)).containsExactly("by_code");
-    project.assertEqualsSources(mart);
   }
 
   @Tag("long")

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Goes on from the storage and the target that release 336b0f2 wrote. */
 class UpgradeIT {
   private static final String LAST_STEP = "6-upgraded";
+  private static final String CASCADES = "6-cascaded";
 
   @TempDir Path folder;
 
@@ -72,6 +73,25 @@ class UpgradeIT {
       Files.writeString(upgrade.config(), config);
       assertThat(upgrade.run("sync")).containsExactly("tally");
       upgrade.assertTargetEquals(LAST_STEP);
+    }
+  }
+
+  @Test
+  void aCascadeInTheFirstBacklogCopiesOnlyATableWhoseFilesWereGivenUp() throws IOException {
+    try (Upgrade upgrade = new Upgrade(folder, false)) {
+      restore(upgrade);
+      giveUpFilesOf(upgrade.state(), "tally");
+      upgrade.step(CASCADES);
+      Outcome check =
+          new Running(List.of("check", "-c", upgrade.config().toString()), "", Map.of()).await();
+
+      List<String> read = upgrade.run("sync");
+
+      upgrade.assertTargetEquals(CASCADES);
+      assertThat(read).containsExactly("tally");
+      assertThat(check.expect(0).out().lines().filter(line -> line.contains("cascade")))
+          .anyMatch(line -> line.contains("shop.tally"))
+          .noneMatch(line -> line.contains("shop.items"));
     }
   }
 
