@@ -128,11 +128,7 @@ public final class CascadeWorkload implements Generator {
       run("RENAME TABLE " + table.name + " TO " + name);
       table.name = name;
     } else if (dice == 7) {
-      Field field = choices.pick(table.fields);
-      String name = graph.name("c");
-      if (attempt(alter + "RENAME COLUMN " + field.name + " TO " + name) >= 0) {
-        field.name = name;
-      }
+      renameColumn(table, choices.pick(table.fields));
     } else {
       attempt(
           alter
@@ -141,6 +137,21 @@ public final class CascadeWorkload implements Generator {
                   "ADD " + graph.name("x") + " INT",
                   "MODIFY n BIGINT NOT NULL DEFAULT 7 AFTER note"));
     }
+  }
+
+  private void renameColumn(Node table, Field field) throws SQLException {
+    String name = graph.name("c");
+    String sql = "ALTER TABLE %s RENAME COLUMN %s TO %s".formatted(table.name, field.name, name);
+    try {
+      run(sql);
+    } catch (SQLException failed) {
+      // MySQL 8.4 sometimes renames a referenced column, logs that, and then reports an error.
+      if (query("SHOW COLUMNS FROM %s LIKE '%s'".formatted(table.name, name)).isEmpty()) {
+        return;
+      }
+      accepted.add(sql);
+    }
+    field.name = name;
   }
 
   private boolean withoutChecks(String sql) throws SQLException {
