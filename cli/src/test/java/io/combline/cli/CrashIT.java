@@ -128,6 +128,7 @@ class CrashIT {
                               new HiveSettings(
                                   "jdbc:hive2://127.0.0.1:" + hive.port() + "/", null, null),
                               Progress.NONE)),
+                      null,
                       List.of(),
                       config.policy(),
                       Progress.NONE,

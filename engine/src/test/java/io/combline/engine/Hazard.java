@@ -12,8 +12,9 @@ enum Hazard {
   REQUEST(0.006),
   NEW_PROCESS(0.01),
   STOP(0.001),
-  // This may happen to each new process, and this to each commit.
+  // These two may happen to each new process, and the third to each commit.
   HIVE_SWITCH(0.15),
+  EXPIRED_BASE(0.1),
   CHECKPOINT(0.15),
   // These may happen before and after each call of a server.
   OTHER_TASK(0.05),

@@ -3,6 +3,7 @@ package io.combline.engine;
 import io.combline.core.model.FaultReport;
 import io.combline.core.model.Folder;
 import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Block;
@@ -22,6 +23,7 @@ import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.FileIO;
 import io.combline.hdfs.io.SourceFolder;
 import java.net.URI;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,7 +66,8 @@ final class ObservedStorage implements SourceStorage {
       public CommitLog.Head recover(Runnable keepAlive) {
         CommitLog.Head head = writer.recover(keepAlive);
         promises.recovered(head);
-        return head;
+        return new CommitLog.Head(
+            head.state().map(ObservedStorage.this::perhapsExpired), head.commit(), head.damage());
       }
 
       @Override
@@ -89,6 +92,31 @@ final class ObservedStorage implements SourceStorage {
   @Override
   public TableScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds) {
     return real.scan(tableId, fileSet, columnIds);
+  }
+
+  /** Without Hive, the upgrade from format 1 may find that some tables lack rows. */
+  private SourceState perhapsExpired(SourceState state) {
+    Map<Long, Table> tables = new HashMap<>(state.tables());
+    for (Table table : state.sourceTables()) {
+      if (!state.views().published()
+          && table.served() != null
+          && process.happens(Hazard.EXPIRED_BASE)) {
+        tables.put(table.id(), table.withServed(table.served().lackingRows()));
+        simulation.count(Simulation.Feat.EXPIRED_BASE);
+      }
+    }
+    return new SourceState(
+        state.identity(),
+        state.commit(),
+        state.seqno(),
+        state.position(),
+        state.lastTableId(),
+        tables,
+        state.retired(),
+        state.histories(),
+        state.views(),
+        state.dropped(),
+        state.server());
   }
 
   @Override
@@ -126,14 +154,14 @@ final class ObservedStorage implements SourceStorage {
       }
 
       @Override
-      public void delete(Folder retired) {
-        files.delete(retired);
+      public boolean hasTombstone(Folder place) {
+        return files.hasTombstone(place);
       }
 
       @Override
-      public void deleteLeavingTombstones(Folder retired, Predicate<Folder> needsTombstone) {
+      public void delete(Folder retired, Predicate<Folder> needsTombstone) {
         try {
-          files.deleteLeavingTombstones(retired, needsTombstone);
+          files.delete(retired, needsTombstone);
         } finally {
           if (!promises.madeLastCommit(process)) {
             simulation.lateTombstones.addAll(simulation.files.below(retired.path()).keySet());

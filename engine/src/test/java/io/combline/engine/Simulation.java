@@ -44,6 +44,7 @@ final class Simulation {
     COMMIT,
     MERGE,
     LOCAL_MERGE,
+    EXPIRED_BASE,
     TARGET_CHANGES,
     SYNC,
     REPAIR,

@@ -152,34 +152,34 @@ public final class TableFolders implements TableFiles {
   }
 
   @Override
-  public void delete(Folder retired) {
-    folder.delete(retired.path());
-  }
-
-  @Override
-  public void deleteLeavingTombstones(Folder retired, Predicate<Folder> needsTombstone) {
+  public void delete(Folder retired, Predicate<Folder> needsTombstone) {
     List<Folder> places =
         retired.kind() == Folder.Kind.VERSION
             ? partsAndSegmentsOf(retired).toList()
             : List.of(retired);
     if (places.stream().noneMatch(needsTombstone)) {
-      delete(retired);
+      folder.delete(retired.path());
       return;
     }
     for (Folder place : places) {
       if (needsTombstone.test(place)) {
         new Tombstones(folder).replaceFilesOf(place);
       } else {
-        delete(place);
+        folder.delete(place.path());
       }
     }
+  }
+
+  @Override
+  public boolean hasTombstone(Folder partOrSegment) {
+    return new Tombstones(folder).isIn(partOrSegment);
   }
 
   @Override
   public List<Folder> tombstones() {
     return versions().stream()
         .flatMap(this::partsAndSegmentsOf)
-        .filter(new Tombstones(folder)::isIn)
+        .filter(this::hasTombstone)
         .toList();
   }
 

@@ -40,13 +40,13 @@ public interface TableFiles {
    */
   void requireIntact(long tableId, TableFileSet fileSet);
 
-  void delete(Folder folder);
-
   /**
-   * Does as {@link #delete}, but leaves a tombstone in some parts and segments. That is a file
-   * which makes a query of its folder fail, where a missing folder would be read as an empty one.
+   * Deletes a folder, but leaves a tombstone in some parts and segments. That is a file which makes
+   * a query of its folder fail, where a missing folder would be read as an empty one.
    */
-  void deleteLeavingTombstones(Folder folder, Predicate<Folder> needsTombstone);
+  void delete(Folder folder, Predicate<Folder> needsTombstone);
+
+  boolean hasTombstone(Folder partOrSegment);
 
   /** The parts and segments that have a tombstone. */
   List<Folder> tombstones();

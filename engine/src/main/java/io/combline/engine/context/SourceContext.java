@@ -38,40 +38,6 @@ public record SourceContext(
     Progress progress,
     SourceMetrics metrics,
     TaskScheduler scheduler) {
-  /** Makes a context whose tables Combline never merges itself. */
-  public SourceContext(
-      String name,
-      Source source,
-      String selection,
-      Renames renames,
-      PrivateColumns privateColumns,
-      HistoryRules history,
-      SourceStorage storage,
-      Optional<QueryEngine> queryEngine,
-      List<Target> targets,
-      Policy policy,
-      Progress progress,
-      SourceMetrics metrics,
-      TaskScheduler scheduler) {
-    this(
-        name,
-        source,
-        selection,
-        renames,
-        privateColumns,
-        history,
-        storage,
-        queryEngine,
-        (plan, parts, afterRow) -> {
-          throw new IllegalStateException(name + " has no merger");
-        },
-        targets,
-        policy,
-        progress,
-        metrics,
-        scheduler);
-  }
-
   public Clock clock() {
     return scheduler.clock();
   }

@@ -194,7 +194,7 @@ final class CopyJob {
    */
   private void discard(Folder folder) {
     try {
-      context.storage().files().delete(folder);
+      context.storage().files().delete(folder, part -> false);
     } catch (ComblineException e) {
       loop.post(() -> pending.retire(folder));
     }

@@ -32,17 +32,16 @@ final class AbandonedViews {
     return views.hasAbandonedViews() && !views.published();
   }
 
-  /** Deletes a folder, and leaves a tombstone wherever Hive may have a partition. */
-  void deleteLeavingTombstones(Folder folder) {
+  /** Whether such a view may have a part or a segment as its partition. */
+  boolean mayRead(Folder place) {
     long commit = committer.committedState().views().abandonedAtCommit();
-    files.deleteLeavingTombstones(
-        folder,
-        place ->
-            place.id() < (place.kind() == Folder.Kind.PART ? PartIds.firstOf(commit) : commit));
+    return exist()
+        && place.id() < (place.kind() == Folder.Kind.PART ? PartIds.firstOf(commit) : commit);
   }
 
-  Set<Folder> tombstones() {
-    return exist() ? Set.copyOf(files.tombstones()) : Set.of();
+  /** Whether a folder is kept only to make such a view fail. */
+  boolean isTombstone(Folder place) {
+    return mayRead(place) && files.hasTombstone(place);
   }
 
   /** If the source has Hive again, waits for the new views, and then retires the tombstones. */

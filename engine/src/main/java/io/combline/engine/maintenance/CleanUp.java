@@ -18,7 +18,6 @@ import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.EventLoop;
 import io.combline.engine.task.Worker;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -142,20 +141,19 @@ public final class CleanUp {
   /** Earlier owners may have died with parts that they had written but not committed. */
   private void retireLeftovers() throws InterruptedException {
     abandonedViews.retireTombstonesIfReplaced();
-    List<Folder> found = new ArrayList<>(storage.files().parts());
-    found.removeAll(abandonedViews.tombstones());
+    List<Folder> found = storage.files().parts();
     // A job stores its plan before it writes a part. Asking after the listing therefore ensures
     // that no running job's part is taken for a leftover.
     Set<Folder> inProgress = maintenance.partsInProgress(firstOwnPart);
-    List<Folder> parts =
+    Set<Folder> known = loop.call(pending::knownFolders);
+    List<Folder> leftovers =
         found.stream()
-            .filter(part -> part.id() < firstOwnPart && !inProgress.contains(part))
+            .filter(
+                part ->
+                    part.id() < firstOwnPart && !inProgress.contains(part) && !known.contains(part))
+            .filter(part -> !abandonedViews.isTombstone(part))
             .toList();
-    loop.run(
-        () -> {
-          Set<Folder> known = pending.knownFolders();
-          parts.stream().filter(part -> !known.contains(part)).forEach(pending::retire);
-        });
+    loop.run(() -> pending.retireUnlisted(leftovers));
   }
 
   /** Deletes the chosen folders that no view lists. Returns those that Hive refuses to drop. */
@@ -174,10 +172,8 @@ public final class CleanUp {
   }
 
   private void delete(List<Folder> expired) throws InterruptedException {
-    if (abandonedViews.exist()) {
-      expired.forEach(abandonedViews::deleteLeavingTombstones);
-    } else {
-      expired.forEach(storage.files()::delete);
+    expired.forEach(folder -> storage.files().delete(folder, abandonedViews::mayRead));
+    if (!abandonedViews.exist()) {
       deleteEmptiedTables(expired);
     }
     loop.run(() -> pending.deleted(expired));

@@ -82,6 +82,7 @@ class LogCaptureTest {
         NO_HISTORY,
         storage,
         Optional.empty(),
+        null,
         List.of(),
         null,
         Progress.NONE,

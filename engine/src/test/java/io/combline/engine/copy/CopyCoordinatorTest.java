@@ -55,6 +55,7 @@ class CopyCoordinatorTest {
             null,
             recording(SourceStorage.class),
             Optional.empty(),
+            null,
             List.of(),
             new Policy(null, noConnections, null, Duration.ZERO),
             Progress.NONE,
