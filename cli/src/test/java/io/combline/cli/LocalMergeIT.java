@@ -152,7 +152,7 @@ class LocalMergeIT {
         "SET binlog_row_image = MINIMAL", "UPDATE t SET note = SHA2(-id, 512) WHERE id % 2 = 0");
     project.run("sync");
     try (Spawned merge = project.spawn("256m", "merge")) {
-      assertThat(merge.awaitEnd().expect(0).out()).contains("Merged 1,000,000 staged lines");
+      assertThat(merge.awaitEnd().expect(0).out()).contains("Merged 2,000,000 staged lines");
     }
     assertThat(served("t").parts()).allMatch(part -> part.bytes() < 128 << 20);
     assertThat(served("t").parts().stream().mapToLong(Part::rows).sum()).isEqualTo(2_000_000);
