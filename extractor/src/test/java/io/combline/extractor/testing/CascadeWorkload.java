@@ -30,6 +30,7 @@ public final class CascadeWorkload implements Generator {
   private static final int MOST_TABLES = 10;
   private static final int MOST_LINKS = 4;
   private static final int FIRST_INSERTS = 12;
+  private static final int NO_SUCH_TABLE = 1146;
 
   private final Connection connection;
   private final Random random;
@@ -128,7 +129,11 @@ public final class CascadeWorkload implements Generator {
       run("RENAME TABLE " + table.name + " TO " + name);
       table.name = name;
     } else if (dice == 7) {
-      renameColumn(table, choices.pick(table.fields));
+      Field field = choices.pick(table.fields);
+      String name = graph.name("c");
+      if (attempt(alter + "RENAME COLUMN " + field.name + " TO " + name) >= 0) {
+        field.name = name;
+      }
     } else {
       attempt(
           alter
@@ -137,21 +142,6 @@ public final class CascadeWorkload implements Generator {
                   "ADD " + graph.name("x") + " INT",
                   "MODIFY n BIGINT NOT NULL DEFAULT 7 AFTER note"));
     }
-  }
-
-  private void renameColumn(Node table, Field field) throws SQLException {
-    String name = graph.name("c");
-    String sql = "ALTER TABLE %s RENAME COLUMN %s TO %s".formatted(table.name, field.name, name);
-    try {
-      run(sql);
-    } catch (SQLException failed) {
-      // MySQL 8.4 sometimes renames a referenced column, logs that, and then reports an error.
-      if (query("SHOW COLUMNS FROM %s LIKE '%s'".formatted(table.name, name)).isEmpty()) {
-        return;
-      }
-      accepted.add(sql);
-    }
-    field.name = name;
   }
 
   private boolean withoutChecks(String sql) throws SQLException {
@@ -353,10 +343,16 @@ public final class CascadeWorkload implements Generator {
   }
 
   private int run(String sql) throws SQLException {
+    int count = 0;
     try (Statement statement = connection.createStatement()) {
-      int count = statement.executeUpdate(sql);
-      accepted.add(sql);
-      return count;
+      count = statement.executeUpdate(sql);
+    } catch (SQLException failed) {
+      // MySQL 8.4 applies and logs some ALTERs of a parent, and then fails to open the table again.
+      if (failed.getErrorCode() != NO_SUCH_TABLE || !sql.startsWith("ALTER")) {
+        throw failed;
+      }
     }
+    accepted.add(sql);
+    return count;
   }
 }
