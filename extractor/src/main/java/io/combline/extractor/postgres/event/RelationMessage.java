@@ -3,6 +3,7 @@ package io.combline.extractor.postgres.event;
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
+import io.combline.extractor.postgres.schema.ChangeStatistics;
 import io.combline.extractor.postgres.schema.PgType;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -58,6 +59,7 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
       return Optional.empty();
     }
     boolean byName = CatalogFingerprint.of(schema).partitioned();
+    boolean hasOldRows = !ChangeStatistics.isAppendOnly(schema);
     List<String> names = fields.stream().map(LoggedColumn::name).toList();
     int[] indexes = new int[columns.size()];
     for (int i = 0; i < indexes.length; i++) {
@@ -67,7 +69,7 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
         return Optional.empty();
       }
       LoggedColumn field = fields.get(indexes[i]);
-      boolean needed = schema.key().isEmpty() || schema.key().contains(column.id());
+      boolean needed = hasOldRows && (schema.key().isEmpty() || schema.key().contains(column.id()));
       if (PgType.printedAs(field.type()) != PgType.printedAs(CatalogFingerprint.type(column))
           || (needed && !field.identifies())) {
         return Optional.empty();

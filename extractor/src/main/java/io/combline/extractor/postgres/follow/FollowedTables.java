@@ -14,6 +14,7 @@ import io.combline.extractor.postgres.partition.PartitionTree;
 import io.combline.extractor.postgres.partition.ServerProbe;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
+import io.combline.extractor.postgres.schema.ChangeStatistics;
 import io.combline.extractor.postgres.schema.Relation;
 import io.combline.extractor.postgres.schema.TableDescription;
 import io.combline.extractor.postgres.server.SqlSession;
@@ -43,6 +44,9 @@ public final class FollowedTables {
    * it.
    */
   public static final byte TOO_LARGE = '!';
+
+  /** The same for a row with a character that UTF-8 lacks. */
+  public static final byte UNCONVERTIBLE = '?';
 
   /** A relation as the log last described it. */
   private static final class LoggedRelation {
@@ -249,8 +253,9 @@ public final class FollowedTables {
     if (table == null || !table.takes(oid, transaction)) {
       return;
     }
-    if (kind == TOO_LARGE) {
-      lose(table.name(), RowSizeLimit.REASON, sink);
+    String refusal = refusal(kind, table);
+    if (refusal != null) {
+      lose(table.name(), refusal, sink);
       return;
     }
     RowWriter writer = writer(table, oid, sink);
@@ -271,6 +276,19 @@ public final class FollowedTables {
       }
       lose(table.name(), RowSizeLimit.REASON, sink);
     }
+  }
+
+  /** Returns why a message of this kind cannot be applied to a table, or null if it can. */
+  private static @Nullable String refusal(byte kind, FollowedTable table) {
+    return switch (kind) {
+      case 'I' -> null;
+      case TOO_LARGE -> RowSizeLimit.REASON;
+      case UNCONVERTIBLE -> "one of its rows has a character that cannot be converted to UTF-8";
+      default ->
+          ChangeStatistics.isAppendOnly(table.schema())
+              ? "it is listed under append_only, but the log has an update or delete"
+              : null;
+    };
   }
 
   private static boolean hasPresentLabels(

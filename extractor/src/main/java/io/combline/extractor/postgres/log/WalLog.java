@@ -209,7 +209,7 @@ public final class WalLog implements ChangeLog {
       ByteBuffer message = connection.stream().next();
       byte kind = message.get();
       switch (kind) {
-        case 'I', 'U', 'D', FollowedTables.TOO_LARGE ->
+        case 'I', 'U', 'D', FollowedTables.TOO_LARGE, FollowedTables.UNCONVERTIBLE ->
             tables.row(kind, message, transaction, sink);
         case 'R' -> tables.describe(RelationMessage.parse(message));
         case 'T' -> tables.truncate(message, transaction, sink);

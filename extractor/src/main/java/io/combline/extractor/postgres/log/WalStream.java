@@ -7,6 +7,7 @@ import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.server.CopyProtocol;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.postgres.server.TextConverter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -14,7 +15,11 @@ import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Speaks the replication protocol: it receives pgoutput's messages, and sends our status. */
+/**
+ * Speaks the replication protocol: it receives pgoutput's messages, and sends our status. Their
+ * text comes in the database's encoding and is converted here, since the server could never get
+ * past a character that UTF-8 lacks.
+ */
 final class WalStream {
 
   private static final long STATUS_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
@@ -27,6 +32,7 @@ final class WalStream {
 
   private final SourceServer server;
   private final CopyProtocol protocol;
+  private final TextConverter text;
   private final byte[] start = new byte[ROW_START_BYTES];
   private long received;
   private long confirmed;
@@ -39,15 +45,22 @@ final class WalStream {
       throws SQLException {
     this.server = server;
     this.protocol = new CopyProtocol(link.connection());
+    this.text = server.converter(link);
     this.received = from;
+    String command =
+        "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', publication_names %s)"
+            .formatted(
+                SqlSession.quote(server.slot()),
+                WalPosition.print(from),
+                server.publicationNames(withInserts));
+    byte[] encoded =
+        TextConverter.bytes(link.value(TextConverter.unconverted(SqlSession.literal(command))));
     try {
       protocol.setReadTimeout(server.silenceSeconds() * 1000);
-      protocol.start(
-          "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', publication_names %s)"
-              .formatted(
-                  SqlSession.quote(server.slot()),
-                  WalPosition.print(from),
-                  server.publicationNames(withInserts)));
+      if (text.needed()) {
+        protocol.execute("SET client_encoding = SQL_ASCII");
+      }
+      protocol.start(encoded);
       // The server's first answer says that the slot is ours.
       protocol.next();
     } catch (IOException e) {
@@ -109,15 +122,37 @@ final class WalStream {
     byte[] whole = allocate(length);
     if (whole == null) {
       protocol.skip(length - known);
-      start[HEADER_BYTES] = FollowedTables.TOO_LARGE;
-      return ByteBuffer.wrap(start).position(HEADER_BYTES);
+      return inPlaceOfRow(FollowedTables.TOO_LARGE);
     }
     protocol.read(whole, known, length - known);
-    return ByteBuffer.wrap(whole).position(HEADER_BYTES);
+    ByteBuffer message = ByteBuffer.wrap(whole).position(HEADER_BYTES);
+    return text.needed() ? converted(message) : message;
+  }
+
+  private ByteBuffer converted(ByteBuffer message) {
+    try {
+      ByteBuffer converted = new MessageConverter(text, message).convert();
+      return converted == null ? inPlaceOfRow(FollowedTables.UNCONVERTIBLE) : converted;
+    } catch (OutOfMemoryError e) {
+      if (!isLargeRow(message.limit())) {
+        throw e;
+      }
+      return inPlaceOfRow(FollowedTables.TOO_LARGE);
+    }
+  }
+
+  /** Returns a message of our own, with the table's id from the row that it replaces. */
+  private ByteBuffer inPlaceOfRow(byte kind) {
+    start[HEADER_BYTES] = kind;
+    return ByteBuffer.wrap(start).position(HEADER_BYTES);
+  }
+
+  private boolean isLargeRow(int length) {
+    return length > RowSizeLimit.SMALL_BYTES && "IUD".indexOf(start[HEADER_BYTES]) >= 0;
   }
 
   private byte @Nullable [] allocate(int length) {
-    if (length <= RowSizeLimit.SMALL_BYTES || "IUD".indexOf(start[HEADER_BYTES]) < 0) {
+    if (!isLargeRow(length)) {
       return Arrays.copyOf(start, length);
     }
     try {

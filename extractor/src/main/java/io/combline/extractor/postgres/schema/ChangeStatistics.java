@@ -28,20 +28,22 @@ public record ChangeStatistics(
   /**
    * A reset of any table's counts sets the database's time. A crash loses all counts, and sets the
    * times of the cluster's own statistics. A promoted standby has counted nothing of its primary's.
+   *
+   * <p>The settings of roles and databases come from the catalog, since our own session keeps those
+   * that it began with.
    */
   private static final String STATE =
       """
       SELECT concat_ws('/', extract(epoch FROM pg_stat_get_db_stat_reset_time(d.oid)),
           extract(epoch FROM least(pg_stat_get_bgwriter_stat_reset_time(), (SELECT stats_reset FROM pg_stat_archiver))),
           left(pg_walfile_name(pg_current_wal_lsn()), 8)) AS since,
-        current_setting('track_counts')::bool AS counting,
+        (SELECT setting = 'off' AND source !~ 'user|database|global' FROM pg_settings WHERE name = 'track_counts') AS off,
         (SELECT string_agg(
-            CASE WHEN setrole <> 0 THEN 'ALTER ROLE ' || setrole::regrole WHEN setdatabase = 0 THEN 'ALTER ROLE ALL' END
-              || CASE WHEN setdatabase <> 0 THEN ' IN DATABASE ' || quote_ident(datname) ELSE '' END
-              || ' RESET track_counts;', E'\\n' ORDER BY setrole, setdatabase)
-          FROM pg_db_role_setting, unnest(setconfig) item WHERE setdatabase IN (0, d.oid)
-            AND item ~* '^track_counts=(of|f|n|0)') AS roles,
-        (SELECT source FROM pg_settings WHERE name = 'track_counts') AS source, quote_ident(datname) AS db
+            'ALTER ROLE ' || CASE setrole WHEN 0 THEN 'ALL' ELSE setrole::regrole::text END
+              || CASE setdatabase WHEN 0 THEN '' ELSE ' IN DATABASE ' || quote_ident(datname) END
+              || ' RESET track_counts;', chr(10) ORDER BY setrole, setdatabase)
+          FROM pg_db_role_setting, unnest(setconfig) item
+          WHERE setdatabase IN (0, d.oid) AND item ~* '^track_counts=(of|f|n|0)') AS resets
       FROM pg_database d WHERE datname = current_database()
       """;
 
@@ -70,13 +72,10 @@ public record ChangeStatistics(
   }
 
   private static Optional<TableDescription.Obstacle> off(SqlSession.Row state) {
-    String fix = state.text("roles");
-    if (fix.isEmpty() && !state.is("counting")) {
-      fix =
-          state.text("source").equals("database")
-              ? "ALTER DATABASE " + state.text("db") + " RESET track_counts;"
-              : "ALTER SYSTEM SET track_counts = on; SELECT pg_reload_conf();";
-    }
+    String fix =
+        state.is("off")
+            ? "ALTER SYSTEM SET track_counts = on; SELECT pg_reload_conf();"
+            : state.text("resets");
     return fix.isEmpty()
         ? Optional.empty()
         : Optional.of(

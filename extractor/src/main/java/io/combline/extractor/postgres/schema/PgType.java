@@ -3,6 +3,7 @@ package io.combline.extractor.postgres.schema;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.postgres.server.TextConverter;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,7 +58,9 @@ public record PgType(
       """;
 
   private static final String LABELS =
-      "SELECT enumtypid, enumlabel, oid || ':' || xmin AS entry FROM pg_enum WHERE enumtypid = ANY (%s)";
+      "SELECT enumtypid, "
+          + TextConverter.unconverted("enumlabel::text")
+          + " AS label, oid || ':' || xmin AS entry FROM pg_enum WHERE enumtypid = ANY (%s)";
 
   /** Resolves the types of some columns. */
   static final class Resolver {
@@ -67,7 +70,7 @@ public record PgType(
     private final Map<Long, Map<String, String>> labels = new HashMap<>();
     private final String money;
 
-    Resolver(SqlSession session, Stream<Long> oids) throws SQLException {
+    Resolver(SqlSession session, TextConverter text, Stream<Long> oids) throws SQLException {
       money = session.value("(-1234.5)::money::text");
       List<Long> defined = oids.filter(oid -> oid >= FIRST_USER_OID).distinct().toList();
       if (!defined.isEmpty()) {
@@ -83,7 +86,7 @@ public record PgType(
             session.query(LABELS.formatted(SqlSession.oids(types.keySet())))) {
           labels
               .computeIfAbsent(row.number("enumtypid"), unused -> new HashMap<>())
-              .put(row.text("enumlabel"), row.text("entry"));
+              .put(text.readable(row, "label"), row.text("entry"));
         }
       }
     }

@@ -2,6 +2,7 @@ package io.combline.extractor.postgres.schema;
 
 import io.combline.core.model.TableName;
 import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.postgres.server.TextConverter;
 import java.sql.SQLException;
 
 /**
@@ -47,9 +48,9 @@ public record Relation(
       """
       SELECT c.oid, nspname, relname, relnamespace, c.xmin, relkind, relreplident, relfilenode, relnatts,
         relpersistence = 'p' AS logged, coalesce(inhparent, 0) AS parent, i.xmin AS attachment,
-        pg_get_expr(relpartbound, 0) AS bound,
+        %s AS bound,
         coalesce((SELECT amname FROM pg_am m WHERE m.oid = relam), '') AS method, relowner,
-        pg_has_role(relowner, 'USAGE') AS owned, description, greatest(reltuples, 0)::bigint AS tuples,
+        pg_has_role(relowner, 'USAGE') AS owned, %s AS description, greatest(reltuples, 0)::bigint AS tuples,
         has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
           AND NOT row_security_active(c.oid) AS readable,
         (relpages + coalesce((SELECT t.relpages::bigint FROM pg_class t WHERE t.oid = c.reltoastrelid), 0))
@@ -60,9 +61,12 @@ public record Relation(
       WHERE (relkind IN ('r', 'p') OR (relkind = 'f' AND relispartition))
         AND inhdetachpending IS NOT TRUE AND %s
       """
-          .formatted(IN_USERS_SCHEMA);
+          .formatted(
+              TextConverter.unconverted("pg_get_expr(relpartbound, 0)"),
+              TextConverter.unconverted("description"),
+              IN_USERS_SCHEMA);
 
-  public static Relation of(SqlSession.Row row) {
+  static Relation of(SqlSession.Row row, TextConverter text) {
     return new Relation(
         row.number("oid"),
         new TableName(row.text("nspname"), row.text("relname")),
@@ -76,11 +80,11 @@ public record Relation(
         (int) row.number("relnatts"),
         row.number("parent"),
         row.text("attachment"),
-        row.text("bound"),
+        text.readable(row, "bound"),
         row.number("relowner"),
         row.is("owned"),
         row.is("readable"),
-        row.text("description"),
+        text.readable(row, "description"),
         row.number("tuples"),
         row.number("bytes"));
   }

@@ -4,6 +4,7 @@ import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableName;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.postgres.server.TextConverter;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,13 +22,16 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
 
   private static final String ATTRIBUTES =
       """
-      SELECT attrelid, attnum, attname, a.xmin, atttypid, atttypmod, attnotnull, attgenerated, description,
+      SELECT attrelid, attnum, attname, a.xmin, atttypid, atttypmod, attnotnull, attgenerated, %s AS description,
         format_type(atttypid, atttypmod) AS declared, atthasmissing,
-        cardinality(attmissingval::text::text[]) = 1 AS single, (attmissingval::text::text[])[1] AS missing
+        cardinality(attmissingval::text::text[]) = 1 AS single, %s AS missing
       FROM pg_attribute a LEFT JOIN pg_description ON objoid = attrelid AND classoid = 'pg_class'::regclass AND objsubid = attnum
-      WHERE attnum > 0 AND NOT attisdropped AND (attrelid = ANY (%s) OR (atthasmissing AND attrelid = ANY (%s)))
+      WHERE attnum > 0 AND NOT attisdropped AND (attrelid = ANY (%%s) OR (atthasmissing AND attrelid = ANY (%%s)))
       ORDER BY attrelid, attnum
-      """;
+      """
+          .formatted(
+              TextConverter.unconverted("description"),
+              TextConverter.unconverted("(attmissingval::text::text[])[1]"));
 
   private static final String INDEXES =
       """
@@ -72,9 +76,10 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
   private List<TableDescription> describe(
       SqlSession session, PgPublication publication, List<SqlSession.Row> rows)
       throws SQLException {
+    TextConverter text = server.converter(session);
     Map<Long, List<Relation>> byParent =
         rows.stream()
-            .map(Relation::of)
+            .map(row -> Relation.of(row, text))
             .sorted(Comparator.comparingLong(Relation::oid))
             .collect(Collectors.groupingBy(Relation::parent));
     List<Relation> roots =
@@ -91,7 +96,8 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
                 .toList());
     List<SqlSession.Row> attributeRows = session.query(ATTRIBUTES.formatted(rootOids, partOids));
     PgType.Resolver types =
-        new PgType.Resolver(session, attributeRows.stream().map(row -> row.number("atttypid")));
+        new PgType.Resolver(
+            session, text, attributeRows.stream().map(row -> row.number("atttypid")));
     Map<Long, List<SqlSession.Row>> attributes =
         attributeRows.stream().collect(Collectors.groupingBy(row -> row.number("attrelid")));
     Map<Long, List<SqlSession.Row>> indexes =
@@ -111,7 +117,7 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
               root,
               parts,
               attributes.getOrDefault(root.oid(), List.of()).stream()
-                  .map(row -> attribute(root.name(), row, types, filledInParts))
+                  .map(row -> attribute(root.name(), row, types, text, filledInParts))
                   .toList(),
               indexes.getOrDefault(root.oid(), List.of()).stream()
                   .filter(row -> externalRows.map(ExternalRows::unique).orElse(true))
@@ -135,11 +141,13 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
       TableName table,
       SqlSession.Row row,
       PgType.Resolver types,
+      TextConverter text,
       Map<String, List<SqlSession.Row>> filledInParts) {
     String name = row.text("attname");
     List<SqlSession.Row> filled =
         row.is("atthasmissing") ? List.of(row) : filledInParts.getOrDefault(name, List.of());
-    List<String> missing = filled.stream().map(one -> one.text("missing")).distinct().toList();
+    List<String> missing =
+        filled.stream().map(one -> text.readable(one, "missing")).distinct().toList();
     return new PgTable.Attribute(
         (int) row.number("attnum"),
         name,
@@ -148,12 +156,13 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
         row.text("declared"),
         types.resolve(row.number("atttypid"), (int) row.number("atttypmod")),
         !row.is("attnotnull"),
-        row.text("description"),
+        text.readable(row, "description"),
         row.text("attgenerated"),
         filter.exclude().stream()
             .anyMatch(pattern -> pattern.toString().equals(table + "." + name)),
         missing.stream().findFirst(),
-        missing.size() <= 1 && filled.stream().allMatch(one -> one.is("single")));
+        missing.size() <= 1
+            && filled.stream().allMatch(one -> one.is("single") && text.converts(one, "missing")));
   }
 
   private static PgTable.Index index(SqlSession.Row row) {

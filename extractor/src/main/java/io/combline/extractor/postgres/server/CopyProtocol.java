@@ -7,6 +7,7 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.PGStream;
 import org.postgresql.core.QueryExecutorBase;
@@ -49,7 +50,20 @@ public final class CopyProtocol {
 
   /** Starts a statement that answers with COPY data. */
   public void start(String sql) throws IOException {
-    send('Q', (sql + '\0').getBytes(StandardCharsets.UTF_8));
+    start(sql.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** Does the same for a statement that is in the session's encoding already. */
+  public void start(byte[] sql) throws IOException {
+    send('Q', Arrays.copyOf(sql, sql.length + 1));
+  }
+
+  /** Runs a statement without the driver's knowledge, and ignores its answer. */
+  public void execute(String sql) throws IOException, SQLException {
+    start(sql);
+    for (int length = next(); length != END; length = next()) {
+      skip(Math.max(0, length));
+    }
   }
 
   public void send(char kind, byte[] body) throws IOException {

@@ -14,9 +14,11 @@ import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
@@ -55,6 +57,8 @@ public final class SourceServer implements AutoCloseable {
 
   /** The server's lc_monetary at the first connection. All rows must print money alike. */
   private final AtomicReference<@Nullable String> moneyLocale = new AtomicReference<>();
+
+  private final Map<String, TextConverter> converters = new ConcurrentHashMap<>();
 
   private boolean closed;
 
@@ -216,6 +220,13 @@ public final class SourceServer implements AutoCloseable {
       session.close();
       throw e;
     }
+  }
+
+  /** Returns the converter for the encoding of a session's database. */
+  public TextConverter converter(SqlSession session) throws SQLException {
+    return converters.computeIfAbsent(
+        Objects.requireNonNull(session.driver().getParameterStatus("server_encoding")),
+        encoding -> new TextConverter(this, encoding));
   }
 
   /** Says whether a connection uses TLS and what it verifies, as {@code check} prints it. */
