@@ -1,11 +1,11 @@
 package io.combline.extractor.testing;
 
-import static io.combline.extractor.testing.ForeignKeyGraph.names;
+import static io.combline.extractor.testing.RandomGraph.names;
 import static java.util.stream.Collectors.joining;
 
-import io.combline.extractor.testing.ForeignKeyGraph.Field;
-import io.combline.extractor.testing.ForeignKeyGraph.Link;
-import io.combline.extractor.testing.ForeignKeyGraph.Node;
+import io.combline.extractor.testing.RandomGraph.Field;
+import io.combline.extractor.testing.RandomGraph.Link;
+import io.combline.extractor.testing.RandomGraph.Node;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -22,9 +22,9 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /**
- * Makes a random {@link ForeignKeyGraph} in a connection's current database, fills it, and then
- * changes its rows and its foreign keys. The same seed gives the same statements. The server
- * refuses many changes, such as those that a RESTRICT forbids, and that is part of the workload.
+ * Makes a random {@link RandomGraph} in a connection's current database, fills it, and then changes
+ * its rows and its foreign keys. The same seed gives the same statements. The server refuses many
+ * changes, such as those that a RESTRICT forbids, and that is part of the workload.
  */
 public final class CascadeWorkload implements Generator {
   private static final int MOST_TABLES = 10;
@@ -35,7 +35,7 @@ public final class CascadeWorkload implements Generator {
   private final Connection connection;
   private final Random random;
   private final RandomValues choices;
-  private final ForeignKeyGraph graph;
+  private final RandomGraph graph;
   private final List<String> accepted = new ArrayList<>();
   private boolean partialImages;
   private long cascadedRows;
@@ -47,7 +47,7 @@ public final class CascadeWorkload implements Generator {
     this.connection = connection;
     this.random = new Random(new SplittableRandom(seed).nextLong());
     this.choices = new RandomValues(random);
-    this.graph = new ForeignKeyGraph(random);
+    this.graph = new RandomGraph(random);
     run("/*!80400 SET restrict_fk_on_non_standard_key = OFF */");
     for (int left = 5 + random.nextInt(4); left > 0; left--) {
       addTable();

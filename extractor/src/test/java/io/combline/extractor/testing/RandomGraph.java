@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Random;
 
 /** Random tables with foreign keys between them, and the DDL that makes them. */
-final class ForeignKeyGraph {
+final class RandomGraph {
   private static final String SET_NULL = "SET NULL";
   private static final String RESTRICT = "RESTRICT";
   private static final int WIDEST_KEY = 3;
@@ -74,7 +74,7 @@ final class ForeignKeyGraph {
   private boolean mayCostCopies;
   private int names;
 
-  ForeignKeyGraph(Random random) {
+  RandomGraph(Random random) {
     this.random = random;
     this.choices = new RandomValues(random);
     this.allowsCopies = random.nextInt(6) == 5;
