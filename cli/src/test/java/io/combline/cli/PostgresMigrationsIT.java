@@ -71,6 +71,33 @@ class PostgresMigrationsIT {
     }
   }
 
+  @Test
+  void aDetachedPartitionLeavesTheCopyAndKeepsItsPrivateColumns() {
+    Schema shop =
+        Schema.create(
+            TestServers.oldPostgres(),
+            "shop",
+            "CREATE TABLE hit (at date PRIMARY KEY, ip text, n numeric(3,1)) PARTITION BY RANGE (at)",
+            "CREATE TABLE old PARTITION OF hit FOR VALUES FROM (MINVALUE) TO ('2026-02-01')",
+            "INSERT INTO hit VALUES ('2026-01-31', 'secret', 'NaN')");
+    Mart mart = Mart.postgres();
+    Project project = Project.withoutHive(folder).target(mart);
+    String source = project.source(shop);
+    String copies = source + "_" + shop.name() + ".";
+    project.set(source, "columns", "{" + shop.name() + ".hit: {exclude: [ip]}}").run("sync");
+    shop.execute(
+        "CREATE TABLE new PARTITION OF hit DEFAULT; INSERT INTO hit VALUES ('2026-02-01', 'secret', 'NaN')",
+        "ALTER TABLE hit DETACH PARTITION old; ALTER TABLE hit ALTER n TYPE numeric(9,1)",
+        "INSERT INTO hit VALUES ('2026-01-01', 'secret', 12345678)");
+    project.run("sync");
+    assertThat(project.state(source).sourceTables()).allMatch(table -> table.recopies() == null);
+    assertThat(mart.query("SELECT at, coalesce(n::text, n__raw) FROM " + copies + "hit ORDER BY 1"))
+        .hasToString("[[2026-01-01, 12345678.0], [2026-02-01, NaN]]");
+    assertThat(mart.query("SELECT * FROM " + copies + "old").toString())
+        .contains("2026-01-31")
+        .doesNotContain("secret");
+  }
+
   private static Map<String, Long> ids(Project project, String source) {
     return project.state(source).sourceTables().stream()
         .collect(Collectors.toMap(table -> table.name().table(), Table::id));

@@ -56,6 +56,14 @@ public interface ChangeSink {
    */
   Map<TableName, String> cascade(ForeignKeyGraph graph, RowEdit edit);
 
+  /**
+   * Reports a new table that must be copied, and that was a partition of another until now. The
+   * other's private columns are private in it too.
+   */
+  default void detached(TableName table, TableName from) {
+    lost(table, "it is new");
+  }
+
   /** A table, followed or not, is gone or has left the filter. */
   void dropped(TableName table);
 

@@ -182,6 +182,14 @@ final class StagingChangeSink implements ChangeSink {
     edits.stopFollowing(beforeTruncation(table.get()), reason);
   }
 
+  @Override
+  public void detached(TableName name, TableName from) {
+    ChangeSink.super.detached(name, from);
+    edits
+        .privacy()
+        .inheritRules(pending.table(from).stream().toList(), pending.table(name).stream().toList());
+  }
+
   /**
    * Undoes a TRUNCATE in the open transaction. The table goes stale without that transaction's
    * rows, and would otherwise stay empty, which the source never showed.

@@ -194,7 +194,8 @@ public final class TableEdits {
 
   /**
    * Whether a column that has had a value which Hive cannot hold changes its type. Such values are
-   * stored as text, and no CAST turns the text of a zero DATE into that of a zero DATETIME.
+   * stored as text, and no CAST turns the text of a zero DATE into that of a zero DATETIME. NaN is
+   * the same in every DECIMAL.
    */
   private boolean retypesRawText(Table table, TableSchema after) {
     Set<Integer> raw = new HashSet<>(table.requireServed().rawColumns());
@@ -202,6 +203,7 @@ public final class TableEdits {
     TableSchema before = table.requireServed().schema();
     return after.columns().stream()
         .filter(column -> raw.contains(column.id()))
+        .filter(column -> !(column.type().withNaN() && before.column(column.id()).type().withNaN()))
         .anyMatch(column -> !before.column(column.id()).sourceType().equals(column.sourceType()));
   }
 

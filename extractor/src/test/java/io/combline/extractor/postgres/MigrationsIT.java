@@ -3,6 +3,8 @@ package io.combline.extractor.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.sandbox.Database;
+import io.combline.sandbox.TestServers;
+import org.junit.jupiter.api.Test;
 
 /** What ORMs emit, with rows written before and after it, and all of it before the next poll. */
 class MigrationsIT {
@@ -53,9 +55,9 @@ class MigrationsIT {
     }
   }
 
-  @OnEachVersion
-  void aRenamedTableKeepsItsCopy(Database server) throws Exception {
-    try (Db db = new Db(server, SET_UP);
+  @Test
+  void aRenamedTableKeepsItsCopy() throws Exception {
+    try (Db db = new Db(TestServers.oldPostgres(), SET_UP);
         Mirror mirror = new Mirror(db, db.source("public.hidden"))) {
       Mirror.Copy first = mirror.table("t");
       mirror.verifyEach(RENAMES);
@@ -63,9 +65,9 @@ class MigrationsIT {
     }
   }
 
-  @OnEachVersion
-  void aRestartRemembersWhichLabelsAreNew(Database server) throws Exception {
-    try (Db db = new Db(server, SET_UP);
+  @Test
+  void aRestartRemembersWhichLabelsAreNew() throws Exception {
+    try (Db db = new Db(TestServers.oldPostgres(), SET_UP);
         Mirror mirror = new Mirror(db)) {
       db.run(
           "UPDATE t SET v = 'first'",

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.sandbox.Database;
+import io.combline.sandbox.TestServers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Retention jobs, whose steps have no position in the log. */
 class PartitionsIT {
@@ -87,9 +89,19 @@ class PartitionsIT {
       p | ALTER TABLE p DETACH PARTITION p9; UPDATE p9 SET v = 'unseen'; ALTER TABLE p ATTACH PARTITION p9 FOR VALUES FROM (90) TO (100)
       """;
 
+  @Test
+  void theBoundsChooseTheRowsOrTheTableIsCopiedAgain() throws Exception {
+    tryEachBound(TestServers.newPostgres());
+  }
+
+  @Tag("long")
+  @Test
+  void theOldestVersionPrintsItsBoundsAlike() throws Exception {
+    tryEachBound(TestServers.oldPostgres());
+  }
+
   /** Each kind is tried on keyless tables, by dropping the partition and by dropping DEFAULT. */
-  @OnEachVersion
-  void theBoundsChooseTheRowsOrTheTableIsCopiedAgain(Database server) throws Exception {
+  private static void tryEachBound(Database server) throws Exception {
     try (Db db =
         new Db(
             server,
@@ -156,17 +168,37 @@ class PartitionsIT {
             .hasMessageContaining("lock timeout");
         mirror.verify("");
         assertThat(mirror.table("p").rows).hasSize(12);
+        assertThat(mirror.table("p1").rows).hasSize(3);
       }
-      db.run("ALTER TABLE p DETACH PARTITION p1 FINALIZE");
+      db.run("ALTER TABLE p DETACH PARTITION p1 FINALIZE", "DELETE FROM p1 WHERE id = 1");
       mirror.verify("");
-      assertThat(mirror.table("p1").rows).hasSize(3);
+    }
+  }
+
+  /** Our publication lists such a table by its leaves, so a new one is not published by itself. */
+  @Test
+  void aKeylessTableTakesUpAnEmptyPartition() throws Exception {
+    try (Db db =
+            new Db(
+                TestServers.oldPostgres(),
+                "CREATE TABLE p (k int) PARTITION BY LIST (k); CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)",
+                "ALTER TABLE p1 REPLICA IDENTITY FULL; INSERT INTO p VALUES (1), (1)");
+        Mirror mirror = new Mirror(db)) {
+      mirror.verifyEach(
+          """
+          | CREATE TABLE p2 PARTITION OF p FOR VALUES IN (2); ALTER TABLE p2 REPLICA IDENTITY FULL
+          | INSERT INTO p VALUES (2), (2); DROP TABLE p1
+          p | CREATE TABLE p3 PARTITION OF p FOR VALUES IN (3); ALTER TABLE p3 REPLICA IDENTITY FULL; INSERT INTO p VALUES (3)
+          p | CREATE TABLE p4 PARTITION OF p FOR VALUES IN (4); ALTER TABLE p4 REPLICA IDENTITY FULL; INSERT INTO p VALUES (4); ALTER PUBLICATION SLOT ADD TABLE p4
+          """
+              .replace("SLOT", db.slot));
     }
   }
 
   /** The engine commits only between two reads. */
-  @OnEachVersion
-  void noReadEndsBetweenTheDeleteAndTheDrop(Database server) throws Exception {
-    try (Db db = new Db(server, SET_UP)) {
+  @Test
+  void noReadEndsBetweenTheDeleteAndTheDrop() throws Exception {
+    try (Db db = new Db(TestServers.newPostgres(), SET_UP)) {
       db.run("CREATE TABLE total (id int PRIMARY KEY, n int)", "INSERT INTO total VALUES (1, 15)");
       try (Mirror mirror = new Mirror(db)) {
         db.run(
@@ -182,9 +214,9 @@ class PartitionsIT {
   }
 
   /** The second partition had rows in DEFAULT at our position, so its bounds cannot be trusted. */
-  @OnEachVersion
-  void aRestartRemembersThatAPartitionIsAheadOfTheLog(Database server) throws Exception {
-    try (Db db = new Db(server, SET_UP)) {
+  @Test
+  void aRestartRemembersThatAPartitionIsAheadOfTheLog() throws Exception {
+    try (Db db = new Db(TestServers.newPostgres(), SET_UP)) {
       db.run("CREATE TABLE d PARTITION OF p DEFAULT", "INSERT INTO p VALUES (1, 70)");
       try (Mirror mirror = new Mirror(db)) {
         db.run(

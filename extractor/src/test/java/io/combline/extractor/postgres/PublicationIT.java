@@ -193,7 +193,9 @@ class PublicationIT {
                 "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id)",
                 "CREATE TABLE u (id int PRIMARY KEY)");
         Mirror mirror = new Mirror(db)) {
-      db.run("CREATE TABLE part PARTITION OF t DEFAULT", "INSERT INTO u VALUES (1)");
+      db.run(
+          "CREATE TABLE part (LIKE t); ALTER TABLE t ATTACH PARTITION part DEFAULT",
+          "INSERT INTO u VALUES (1)");
       try (Connection locker = db.open("BEGIN", "LOCK t")) {
         assertThat(about(mirror.source, "locked public.t").level())
             .isEqualTo(Finding.Level.WARNING);

@@ -107,10 +107,20 @@ final class FollowedTable {
       next = null;
       return;
     }
-    if (next == null || !next.columns().equals(after.columns()) || !atOnce.equals(schema)) {
+    if (next == null || !outline(next).equals(outline(after))) {
       nextByLsn = end.getAsLong();
     }
     next = after;
+  }
+
+  /** Leaves out the file numbers, or a table that is truncated all the time would never be due. */
+  private static List<?> outline(TableSchema table) {
+    return List.of(
+        table.name(),
+        table.columns(),
+        CatalogFingerprint.of(table).partitions().stream()
+            .map(part -> part.oid() + ":" + part.attachment())
+            .collect(Collectors.toSet()));
   }
 
   /**

@@ -67,6 +67,9 @@ public final class FollowedTables {
   /** The names that the sink has heard of. */
   private final Set<TableName> known = new HashSet<>();
 
+  /** Maps the id of each partition that has been seen to the id of its table. */
+  private final Map<Long, Long> parents = new HashMap<>();
+
   /** The followed tables whose copies lack a transaction that the reader had already passed. */
   private final Set<TableName> late = new HashSet<>();
 
@@ -89,9 +92,11 @@ public final class FollowedTables {
     pendingEvents.clear();
     probe = null;
     known.add(name);
+    CatalogFingerprint stored = CatalogFingerprint.of(schema);
+    stored.partitions().forEach(part -> parents.put(part.oid(), stored.oid()));
     if (schema.unlogged().isEmpty()) {
       followed.put(name, new FollowedTable(schema, start));
-      if (writers.passedUnseen(CatalogFingerprint.of(schema).relations(), start)) {
+      if (writers.passedUnseen(stored.relations(), start)) {
         late.add(name);
       }
     }
@@ -113,13 +118,15 @@ public final class FollowedTables {
   public void compare(List<TableDescription> catalog, SqlSession session, LongSupplier end)
       throws SQLException {
     PartitionProbe server = new ServerProbe(session);
+    Map<Long, TableName> names =
+        catalog.stream()
+            .map(one -> one.table().relation())
+            .collect(Collectors.toMap(Relation::oid, Relation::name));
     TableRenames renames =
         new TableRenames(
             followed.values().stream()
                 .collect(Collectors.toMap(FollowedTable::name, FollowedTable::oid)),
-            catalog.stream()
-                .map(one -> one.table().relation())
-                .collect(Collectors.toMap(Relation::oid, Relation::name)));
+            names);
     Set<TableName> gone = new HashSet<>(known);
     catalog.forEach(now -> renames.formerName(now.table().name()).ifPresent(gone::remove));
     pendingEvents.clear();
@@ -132,8 +139,11 @@ public final class FollowedTables {
       TableName name = now.table().name();
       Optional<TableName> former = renames.formerName(name).filter(known::contains);
       FollowedTable table = former.map(followed::get).orElse(null);
+      long oid = now.table().relation().oid();
+      now.table().descendants().forEach(part -> parents.put(part.oid(), oid));
       if (former.isEmpty()) {
-        pendingEvents.add(sink -> lose(name, "it is new", sink));
+        Optional<TableName> parent = Optional.ofNullable(parents.get(oid)).map(names::get);
+        pendingEvents.add(sink -> announce(name, parent, sink));
       } else if (table != null) {
         compare(table, now, server, end);
       }
@@ -189,6 +199,11 @@ public final class FollowedTables {
     followed.values().forEach(table -> table.leaves().forEach(leaf -> byLeaf.put(leaf, table)));
   }
 
+  private void announce(TableName name, Optional<TableName> parent, ChangeSink sink) {
+    known.add(name);
+    parent.ifPresentOrElse(from -> sink.detached(name, from), () -> sink.lost(name, "it is new"));
+  }
+
   private void drop(TableName name, ChangeSink sink) {
     forget(name);
     known.remove(name);
@@ -205,8 +220,11 @@ public final class FollowedTables {
 
   private void lose(TableName name, String reason, ChangeSink sink) {
     forget(name);
-    known.add(name);
     sink.lost(name, reason);
+  }
+
+  public boolean follows(TableName name) {
+    return followed.containsKey(name);
   }
 
   /** Returns whether the sink has been told all that the catalog has shown. */

@@ -8,6 +8,7 @@ import io.combline.extractor.postgres.position.ReplicationSlot;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.schema.ChangeStatistics;
 import io.combline.extractor.postgres.schema.PgPublication;
+import io.combline.extractor.postgres.schema.Relation;
 import io.combline.extractor.postgres.schema.SourceCatalog;
 import io.combline.extractor.postgres.schema.TableDescription;
 import io.combline.extractor.postgres.server.SourceServer;
@@ -186,6 +187,10 @@ final class CatalogPoller implements AutoCloseable {
     if (!publication.exists()) {
       throw new LogGapException("The publication " + publication.name() + " was dropped.");
     }
+    if (publishNewLeaves(publication, all)) {
+      pruned = false;
+      return take();
+    }
     tables.compare(all, session, () -> server.call("mark the log", endMarker::end).lsn());
     counting = all.stream().anyMatch(TableDescription::appendOnly);
     inserts.observe(session, ofInserts);
@@ -212,12 +217,7 @@ final class CatalogPoller implements AutoCloseable {
     wanted
         .flatMap(one -> one.toPublish().stream())
         .forEach(relation -> unwanted.remove(relation.oid()));
-    // An installation that has taken over the slot also owns the publication now.
-    if (!unwanted.isEmpty()
-        && new ReplicationSlot(server, session)
-            .state()
-            .filter(slot -> slot.reader().equals(Integer.toString(reader)))
-            .isEmpty()) {
+    if (!unwanted.isEmpty() && !holdsSlot()) {
       return false;
     }
     boolean done = true;
@@ -225,6 +225,35 @@ final class CatalogPoller implements AutoCloseable {
       done &= publication.remove(session, member);
     }
     return done;
+  }
+
+  /**
+   * Publishes the new, empty partitions of the followed tables that are listed by their leaves,
+   * which then need no copy. Returns whether there were any.
+   */
+  private boolean publishNewLeaves(PgPublication publication, List<TableDescription> all)
+      throws SQLException {
+    List<Relation> missing =
+        all.stream()
+            .filter(one -> one.table().partitioned() && tables.follows(one.table().name()))
+            .filter(
+                one -> !one.appendOnly() && one.table().key().isEmpty() && one.awaitsPublishing())
+            .flatMap(one -> one.toPublish().stream())
+            .filter(leaf -> !publication.members().containsKey(leaf.oid()))
+            .toList();
+    boolean added = false;
+    for (Relation leaf : missing) {
+      added |= holdsSlot() && publication.addIfEmpty(session, leaf);
+    }
+    return added;
+  }
+
+  /** An installation that has taken over the slot also owns the publication now. */
+  private boolean holdsSlot() throws SQLException {
+    return new ReplicationSlot(server, session)
+        .state()
+        .filter(slot -> slot.reader().equals(Integer.toString(reader)))
+        .isPresent();
   }
 
   @Override

@@ -110,12 +110,12 @@ public final class PartitionDiff {
   }
 
   /**
-   * A table's first file has the table's id. It gets another from SET LOGGED, for example. A table
-   * that is published leaf by leaf has been refused for its new leaf before this is asked.
+   * A leaf that is published by itself changes the table's entries, and may have had rows before it
+   * was published. A table's first file has the table's id, and SET LOGGED would give it another.
    */
-  private static boolean isLoggedFromCreation(Relation part, PartitionProbe probe)
-      throws SQLException {
-    return (part.partitioned() || part.file().equals(Long.toString(part.oid())))
+  private boolean isLoggedFromCreation(Relation part, PartitionProbe probe) throws SQLException {
+    return was.published().equals(is.published())
+        && (part.partitioned() || part.file().equals(Long.toString(part.oid())))
         && probe.wasCreatedInPlace(part);
   }
 

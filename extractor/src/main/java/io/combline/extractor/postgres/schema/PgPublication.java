@@ -259,6 +259,37 @@ public record PgPublication(
     }
   }
 
+  /**
+   * Adds a new partition of a table that is listed by its leaves. Returns false if it has rows, has
+   * lost its replica identity again, or is locked or gone.
+   */
+  public boolean addIfEmpty(SqlSession session, Relation leaf) throws SQLException {
+    try {
+      session.execute(
+          "BEGIN; SET LOCAL lock_timeout = '500ms'; LOCK ONLY %s IN SHARE MODE"
+              .formatted(SqlSession.quote(leaf.name())));
+      boolean fit =
+          !session
+              .query(
+                  "SELECT FROM pg_class WHERE oid = %d AND oid = %s::regclass AND relreplident = 'f' AND pg_relation_size(oid) = 0"
+                      .formatted(leaf.oid(), SqlSession.literal(SqlSession.quote(leaf.name()))))
+              .isEmpty();
+      if (fit) {
+        add(session, List.of(leaf));
+      }
+      session.commit();
+      return fit;
+    } catch (SQLException e) {
+      // A copy that is starting may have added it meanwhile.
+      if (!String.valueOf(e.getSQLState())
+          .matches(SqlSession.LOCK_TIMEOUT + "|42P01|3F000|42710")) {
+        throw e;
+      }
+      session.execute("ROLLBACK");
+      return false;
+    }
+  }
+
   /** Removes a table from the publication. Returns false if a lock is in the way. */
   public boolean remove(SqlSession session, long member) throws SQLException {
     try {

@@ -1,9 +1,11 @@
 package io.combline.extractor.postgres.schema;
 
 import io.combline.core.model.TableSchema;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -64,10 +66,18 @@ record PublicationProof(
 
   /** Returns why the log may lack some of the changes since a schema was stored, if it may. */
   Optional<String> doubt(TableSchema stored) {
-    String published = CatalogFingerprint.of(stored).published();
+    CatalogFingerprint was = CatalogFingerprint.of(stored);
+    String published = was.published();
+    // A leaf that is new has to be empty, so it does not matter when it was published.
+    Set<Long> known = Set.copyOf(was.relations());
+    List<String> needed =
+        CatalogFingerprint.split(entries()).stream()
+            .filter(
+                word -> !word.contains("=") || known.contains(Long.valueOf(word.split("=", -1)[0])))
+            .toList();
     boolean sameEntries =
         publication.covers(table)
-            && (CatalogFingerprint.split(published).containsAll(CatalogFingerprint.split(entries()))
+            && (CatalogFingerprint.split(published).containsAll(needed)
                 || published.equals(entriesOfFormat1()));
     if (!sameEntries) {
       return Optional.of("it may have been out of the publication for a while");

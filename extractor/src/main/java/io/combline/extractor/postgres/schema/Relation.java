@@ -41,8 +41,9 @@ public record Relation(
       "nspname !~ '^(pg|_timescaledb)_' AND nspname <> 'information_schema'";
 
   /**
-   * Queries of a table leave out a partition from the first step of DETACH CONCURRENTLY on, so this
-   * does too. Bounds name no column, and printing them without their table takes no lock.
+   * Queries of a table leave out a partition from the first step of DETACH CONCURRENTLY on, so it
+   * counts as a table of its own. Bounds name no column, and printing them without their table
+   * takes no lock.
    */
   static final String ALL =
       """
@@ -56,10 +57,10 @@ public record Relation(
         (relpages + coalesce((SELECT t.relpages::bigint FROM pg_class t WHERE t.oid = c.reltoastrelid), 0))
           * current_setting('block_size')::bigint AS bytes
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-        LEFT JOIN pg_inherits i ON inhrelid = c.oid AND relispartition
+        LEFT JOIN pg_inherits i ON inhrelid = c.oid AND relispartition AND NOT inhdetachpending
         LEFT JOIN pg_description ON objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0
-      WHERE (relkind IN ('r', 'p') OR (relkind = 'f' AND relispartition))
-        AND inhdetachpending IS NOT TRUE AND %s
+      WHERE (relkind IN ('r', 'p') OR (relkind = 'f' AND inhparent IS NOT NULL))
+        AND %s
       """
           .formatted(
               TextConverter.unconverted("pg_get_expr(relpartbound, 0)"),
