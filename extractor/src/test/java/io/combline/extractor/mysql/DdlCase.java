@@ -30,12 +30,12 @@ import java.util.stream.Stream;
  *
  * <p>An effect lists each table that changed: {@code copy t} if it must be copied again, {@code
  * drop t} if it is gone, or else its columns. There {@code *} marks the key, {@code !} is NOT NULL,
- * {@code = x} is the value that old rows get, and {@code -> p(c)} is a foreign key. A last cell
- * that starts with "copy" is the whole effect, whatever the template says.
+ * {@code = x} is the value that old rows get, and {@link KeyOutlines} spells the foreign keys. A
+ * last cell that starts with "copy" is the whole effect, whatever the template says.
  */
 record DdlCase(String line, List<String> given, List<String> when, String effect) {
   private static final List<String> FILES =
-      List.of("definitions", "alterations", "widenings", "renames", "statements");
+      List.of("definitions", "alterations", "widenings", "renames", "statements", "foreign-keys");
   private static final Pattern CELL = Pattern.compile("\\$(\\d)");
 
   static List<DdlCase> of(String flavor) {
@@ -107,15 +107,7 @@ record DdlCase(String line, List<String> given, List<String> when, String effect
                         + type(column)
                         + (column.fill() == null ? "" : " = '" + column.fill() + "'"))
             .collect(joining(", ", table.name().table() + "(", ")"))
-        + table.foreignKeys().stream()
-            .map(
-                key ->
-                    " -> "
-                        + key.parent().table()
-                        + "("
-                        + String.join(", ", key.parentColumns())
-                        + ")")
-            .collect(joining());
+        + KeyOutlines.of(table).stream().map(key -> " " + key).collect(joining());
   }
 
   /** Leaves out display widths, which only MariaDB's catalog shows, and the usual character set. */

@@ -5,6 +5,7 @@ import io.combline.core.model.ForeignKey;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.ddl.StatementDispatcher;
 import io.combline.extractor.mysql.event.QueryEvents;
 import io.combline.extractor.mysql.event.TransactionStart;
@@ -13,6 +14,9 @@ import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
+import io.combline.extractor.mysql.schema.ColumnTraits;
+import io.combline.extractor.mysql.schema.ForeignKeys;
+import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.mysql.value.Charsets;
@@ -28,8 +32,15 @@ final class OfflineLog implements Lookups {
   private static final BinlogPosition LONG_AGO =
       new BinlogPosition("earlier", new FileOffset("b.1", 4), null, null);
 
+  private static final BinlogPosition END =
+      new BinlogPosition("1", new FileOffset("b.1", 1000), null, null);
+
   final MemorySink sink = new MemorySink();
   final Cascades cascades;
+  final FollowedTables tables;
+
+  /** The tables as the catalog has them at the end of the log. */
+  final Map<TableName, TableSchema> present = new HashMap<>();
 
   /** The catalog's foreign keys of tables that are not followed. Empty means unreadable. */
   final Map<TableName, Optional<List<ForeignKey>>> catalog = new HashMap<>();
@@ -44,9 +55,9 @@ final class OfflineLog implements Lookups {
     TableFilter filter = TableFilter.of(List.of(), List.of(excluded));
     SourceServer unused =
         new SourceServer(new SourceSettings("main", "jdbc:mysql://127.0.0.1/shop", "", "", filter));
-    FollowedTables tables =
+    tables =
         new FollowedTables(
-            new TableSelection(unused, filter), "1", new TransactionStart(), List.of());
+            new TableSelection(unused, filter), "1", new TransactionStart(), List.of(), this);
     tables.begin(sink, () -> LONG_AGO);
     cascades = new Cascades(tables, this);
     Charsets charsets =
@@ -66,9 +77,80 @@ final class OfflineLog implements Lookups {
     }
   }
 
+  void follow(TableSchema table) {
+    sink.created(table);
+    tables.follow(table, LONG_AGO);
+  }
+
+  void endTransaction() {
+    tables.end("b.1", 4);
+  }
+
+  void reachEnd() {
+    tables.end("b.1", END.fileOffset().offset());
+  }
+
+  /** Returns a MySQL's reader that starts from the stored schemas, and has read a transaction. */
+  OfflineLog restarted() {
+    OfflineLog next = new OfflineLog("MySQL");
+    next.present.putAll(present);
+    schemas().values().forEach(next::follow);
+    next.endTransaction();
+    return next;
+  }
+
+  Map<TableName, TableSchema> schemas() {
+    Map<TableName, TableSchema> schemas = new HashMap<>();
+    sink.tables.forEach((name, table) -> schemas.put(name, table.schema()));
+    return schemas;
+  }
+
+  /** Returns a schema without what format 1 did not store. */
+  static TableSchema inFormatOne(TableSchema table) {
+    TableDraft draft = new TableDraft(table);
+    draft.charset(draft.traits().charset(), "");
+    draft
+        .columns()
+        .replaceAll(
+            column -> {
+              ColumnTraits old = ColumnTraits.of(column);
+              return new ColumnTraits(
+                      old.charset(),
+                      "",
+                      old.defaultValue(),
+                      old.generated(),
+                      Optional.empty(),
+                      old.autoIncrement())
+                  .applyTo(column, column.sourceType());
+            });
+    return draft.withForeignKeys(
+        table.foreignKeys().stream()
+            .map(
+                key ->
+                    new ForeignKey(
+                        key.name(),
+                        List.of(),
+                        key.parent(),
+                        key.parentColumns(),
+                        key.onDelete(),
+                        key.onUpdate()))
+            .map(ForeignKeys::inDoubt)
+            .toList());
+  }
+
   @Override
   public Optional<List<ForeignKey>> foreignKeys(TableName table) {
     return catalog.getOrDefault(table, Optional.of(List.of()));
+  }
+
+  @Override
+  public Described describe(Set<TableName> wanted) {
+    return new Described(present, END);
+  }
+
+  @Override
+  public Optional<String> collationName(int id) {
+    return Optional.empty();
   }
 
   @Override

@@ -40,9 +40,9 @@ final class Replica extends MemoryReplica {
       for (TableName name : published) {
         MemoryTable table = sink.tables.get(name);
         TableSchema schema = table.schema();
-        assertThat(outline(schema))
-            .as("%s", name)
-            .isEqualTo(outline(source.describe(name).orElseThrow()));
+        TableSchema described = source.describe(name).orElseThrow();
+        assertThat(outline(schema)).as("%s", name).isEqualTo(outline(described));
+        KeyOutlines.assertNothingIsWrong(schema, described);
         List<List<String>> expected = Oracle.rows(sql, name);
         assertSameRows(name + " by the log", table.rows(), expected);
         assertSameRows(

@@ -42,6 +42,7 @@ class WorkloadIT {
         }
         // The log's own description of a table must never be what gives a change away.
         assertThat(replica.sink.losses).noneMatch(loss -> loss.contains("the log shows"));
+        assertThat(replica.sink.losses).noneMatch(loss -> loss.contains("keys are not those"));
         assertThat(workload.statements().stream().filter(text -> text.startsWith("ALTER")))
             .hasSizeGreaterThan(steps / 50);
       } catch (AssertionError | RuntimeException e) {

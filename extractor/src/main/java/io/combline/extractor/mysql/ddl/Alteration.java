@@ -1,4 +1,5 @@
 package io.combline.extractor.mysql.ddl;
+import io.combline.extractor.mysql.follow.FollowedTables;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
@@ -102,12 +103,12 @@ final class Alteration {
   private final Set<Integer> claimed = new HashSet<>();
 
   Alteration(
-      DdlSyntax syntax, ParserSettings settings, TableSelection selection, TableSchema before) {
+      DdlSyntax syntax, ParserSettings settings, FollowedTables tables, TableSchema before) {
     this.syntax = syntax;
     this.settings = settings;
     this.before = before;
     this.draft = new TableDraft(before);
-    this.definitions = new Definitions(syntax, settings, selection, before.name(), draft);
+    this.definitions = new Definitions(syntax, settings, tables, before.name(), draft);
   }
 
   TableDraft apply() {
@@ -169,9 +170,9 @@ final class Alteration {
     } else if (clause instanceof AlterByDropForeignKeyContext
         || clause instanceof AlterByDropConstraintCheckContext) {
       String name = syntax.text(clause);
-      draft
-          .foreignKeys()
-          .removeIf(key -> key.name().equalsIgnoreCase(name) && !DdlSyntax.has(clause, "CHECK"));
+      if (!DdlSyntax.has(clause, "CHECK")) {
+        definitions.dropForeignKey(clause);
+      }
       if (DdlSyntax.has(clause, "CONSTRAINT")) {
         dropUniqueKey(name);
       }
@@ -267,8 +268,8 @@ final class Alteration {
 
   private void add(ParserRuleContext clause, String name, ColumnDefinitionContext definition) {
     if (DdlSyntax.child(clause, IfNotExistsContext.class).isPresent() && old(name).isPresent()) {
-      if (!claimed.add(old(name).get().id())) {
-        throw UnsupportedDdlException.notUnderstood();
+      // MariaDB skips the column, but still adds its foreign key.
+      if (!claimed.add(old(name).get().id()) || syntax.tokens(definition).stream().anyMatch(token -> token.is("REFERENCES"))) { throw UnsupportedDdlException.notUnderstood();
       }
       return;
     }

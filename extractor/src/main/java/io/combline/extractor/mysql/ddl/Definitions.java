@@ -1,4 +1,5 @@
 package io.combline.extractor.mysql.ddl;
+import io.combline.extractor.mysql.follow.FollowedTables;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.ForeignKey;
@@ -56,30 +57,27 @@ final class Definitions {
   /** A unique key whose columns are known only by name, since they may not have ids yet. */
   private record NamedKey(String name, List<String> columns) {}
 
-  private record Reference(ForeignKey key, List<String> columns) {}
+  
 
   private final DdlSyntax syntax;
   private final ParserSettings settings;
-  private final TableSelection selection;
-  private final TableName table;
+  private final ForeignKeyClauses foreignKeys;
   private final TableDraft draft;
   private final List<NamedKey> keys = new ArrayList<>();
-  private final List<Reference> references = new ArrayList<>();
+  
   private final Map<Integer, String> expressions = new HashMap<>();
   private final List<Column> oldColumns;
   private final Map<Integer, List<Token>> defaultClauses = new HashMap<>();
-  private boolean namesInDoubt;
+  
 
   Definitions(
       DdlSyntax syntax,
       ParserSettings settings,
-      TableSelection selection,
-      TableName table,
+      FollowedTables tables, TableName table,
       TableDraft draft) {
     this.syntax = syntax;
     this.settings = settings;
-    this.selection = selection;
-    this.table = table;
+    this.foreignKeys = new ForeignKeyClauses(syntax, settings, tables, table, draft);
     this.draft = draft;
     this.oldColumns = List.copyOf(draft.columns());
     if (settings.changesMeanings()) {
@@ -192,9 +190,7 @@ final class Definitions {
     if (primary || serial || has(definition, UniqueKeyColumnConstraintContext.class)) {
       keys.add(new NamedKey(primary ? PRIMARY : "", List.of(name)));
     }
-    namesInDoubt |= has(definition, ReferenceColumnConstraintContext.class);
-    last(definition, ReferenceColumnConstraintContext.class)
-        .ifPresent(part -> reference("", List.of(name), part.referenceDefinition()));
+    definition.getRuleContexts(ReferenceColumnConstraintContext.class).forEach(part -> foreignKeys.addInline(name, part.referenceDefinition()));
     last(definition, GeneratedColumnConstraintContext.class)
         .ifPresent(
             part ->
@@ -248,19 +244,8 @@ final class Definitions {
     Optional<ReferenceDefinitionContext> reference =
         DdlSyntax.child(node, ReferenceDefinitionContext.class);
     if (reference.isPresent()) {
-      // If we do not know a foreign key's name, we miss its DROP. At worst that costs a re-copy.
-      boolean named =
-          DdlSyntax.has(node, "CONSTRAINT")
-              && syntax.tokens(node).stream()
-                  .takeWhile(token -> !token.is("FOREIGN"))
-                  .anyMatch(token -> !token.is("ADD", "CONSTRAINT"));
-      namesInDoubt |= !names.isEmpty();
-      reference(
-          named && !names.isEmpty() ? names.get(0) : "",
-          firstWords(
-              DdlSyntax.child(node, IndexColumnNamesContext.class).orElseThrow().indexColumnName()),
-          reference.get());
-      return;
+      foreignKeys.add(node, reference.get());
+return;
     }
     List<IndexColumnNameContext> parts =
         DdlSyntax.child(node, IndexColumnNamesContext.class)
@@ -288,50 +273,15 @@ final class Definitions {
     return parts.stream().map(part -> syntax.tokens(part).get(0).text()).toList();
   }
 
-  private void reference(String name, List<String> columns, ReferenceDefinitionContext reference) {
-    List<Token> parent = syntax.tokens(reference.tableName());
-    if (reference.indexColumnNames() == null) {
-      throw UnsupportedDdlException.notUnderstood();
-    }
-    String actions =
-        reference.referenceAction() == null ? "" : reference.referenceAction().getText();
-    references.add(
-        new Reference(
-            new ForeignKey(
-                name,
-                List.of(),
-                selection.name(
-                    parent.size() > 2 ? parent.get(0).text() : table.schema(),
-                    parent.get(parent.size() - 1).text()),
-                firstWords(reference.indexColumnNames().indexColumnName()),
-                ForeignKeys.action(actions, "DELETE"),
-                ForeignKeys.action(actions, "UPDATE")),
-            columns));
+  /** Applies DROP FOREIGN KEY or DROP CONSTRAINT to the foreign keys. */
+  void dropForeignKey(ParserRuleContext clause) {
+    foreignKeys.drop(clause);
   }
 
   /** Adds the keys that were read. It must be called after the draft has all its columns. */
   void finish() {
     List<Column> traced = GeneratedColumns.traced(draft.columns(), expressions, oldColumns);
     Collections.copy(draft.columns(), traced);
-    for (Reference reference : references) {
-      ForeignKey key = reference.key();
-      List<Integer> ids =
-          reference.columns().stream()
-              .map(
-                  name ->
-                      draft.column(name).orElseThrow(UnsupportedDdlException::notUnderstood).id())
-              .toList();
-      draft
-          .foreignKeys()
-          .add(
-              new ForeignKey(
-                  key.name(),
-                  ids,
-                  key.parent(),
-                  key.parentColumns(),
-                  key.onDelete(),
-                  key.onUpdate()));
-    }
     for (NamedKey key : keys) {
       List<Column> columns =
           key.columns().stream()
@@ -348,15 +298,7 @@ final class Definitions {
     draft
         .columns()
         .replaceAll(column -> draft.primaryKey().contains(column.id()) ? notNull(column) : column);
-  }
-
-  /** Numbers a new table's foreign keys as the server does, if none of them was given a name. */
-  void nameForeignKeys() {
-    List<ForeignKey> unnamed = draft.foreignKeys();
-    for (int i = 0; i < unnamed.size() && !namesInDoubt; i++) {
-      ForeignKey key = unnamed.get(i);
-      unnamed.set(i, key.withName(table.table() + "_ibfk_" + (i + 1)));
-    }
+ foreignKeys.finish();
   }
 
   private static Column notNull(Column column) {

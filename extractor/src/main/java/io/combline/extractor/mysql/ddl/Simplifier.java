@@ -12,7 +12,8 @@ final class Simplifier {
   private static final Token OPEN = new Token(Token.Kind.SIGN, "(");
   private static final Token CLOSE = new Token(Token.Kind.SIGN, ")");
 
-  private static final Token HARMLESS_CLAUSE = new Token(Token.Kind.WORD, "FORCE");
+  private static final Token RESTRICT = new Token(Token.Kind.WORD, "RESTRICT");
+ private static final Token HARMLESS_CLAUSE = new Token(Token.Kind.WORD, "FORCE");
 
   private final List<Token> in;
   private final List<Token> out = new ArrayList<>();
@@ -62,6 +63,10 @@ final class Simplifier {
       skipExpression();
     } else if ((token.is("SRID") && ahead(1).kind() == Token.Kind.NUMBER)
         || (token.is("NOT") && ahead(1).is("ENFORCED"))) {
+      at += 2;
+    } else if (token.is("SET") && ahead(1).is("DEFAULT") && ahead(-1).is("DELETE", "UPDATE")) {
+      // The servers treat this action of a foreign key as RESTRICT.
+      out.add(RESTRICT);
       at += 2;
     } else if (token.is("ENFORCED") && ahead(-1).is(")")) {
       at++;

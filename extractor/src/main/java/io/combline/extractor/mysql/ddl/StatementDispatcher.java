@@ -55,9 +55,12 @@ public final class StatementDispatcher {
     List<Token> tokens =
         Tokenizer.split(charsets.decode(settings.charset(), query.text()), settings);
     LoggedStatement statement = new LoggedStatement(tokens, settings, tables.selection());
-    if (!statement.hasMore()) {
-      return;
+    if (statement.hasMore()) {
+      tables.applyStatement(() -> dispatch(statement));
     }
+  }
+
+  private void dispatch(LoggedStatement statement) {
     String verb = statement.next().keyword();
     switch (verb) {
       case "GRANT", "REVOKE", "SET", "FLUSH", "OPTIMIZE", "INSTALL", "UNINSTALL", "RELEASE" -> {}

@@ -20,6 +20,7 @@ final class TableDdl {
   private final FollowedTables tables;
   private final Cascades cascades;
   private final TableRenames renames;
+  private final ChildTables children;
   private final Lookups lookups;
   private final ZoneConverter zones;
   private final MisplacedRows misplaced;
@@ -34,6 +35,7 @@ final class TableDdl {
     this.tables = tables;
     this.cascades = cascades;
     this.renames = renames;
+    this.children = new ChildTables(tables);
     this.lookups = lookups;
     this.zones = zones;
     this.misplaced = misplaced;
@@ -48,9 +50,27 @@ final class TableDdl {
     }
     cascades.redefined(name, false);
     boolean shadow = tables.isShadow(name);
-    if (!shadow && !tables.isPublished(name)) {
-      return;
+    if (shadow || tables.isPublished(name)) {
+      create(name, statement, shadow, mayHaveExisted);
+      confirmDeclaredKeys(name, statement);
     }
+    if (mayHaveExisted) {
+      children.parentMayBeReplaced(name);
+    } else {
+      children.parentReplaced(name);
+    }
+  }
+
+  /** The server may have put InnoDB in the place of an engine that would have ignored the keys. */
+  private void confirmDeclaredKeys(TableName name, LoggedStatement statement) {
+    if (statement.contains("REFERENCES")
+        && tables.schema(name).filter(table -> table.foreignKeys().isEmpty()).isPresent()) {
+      tables.confirmKeys(name);
+    }
+  }
+
+  private void create(
+      TableName name, LoggedStatement statement, boolean shadow, boolean mayHaveExisted) {
     try {
       if (mayHaveExisted || statement.contains("SELECT")) {
         throw new UnsupportedDdlException("it was created with rows that the log does not show");
@@ -58,6 +78,12 @@ final class TableDdl {
       TableDraft draft = define(name, statement);
       // The log does not say which engine was the session's default.
       String engine = draft.traits().engine();
+      if (engine.isEmpty()
+          && !statement.settings().mariaDb()
+          && statement.settings().query().hasXid()) {
+        // Of the engines that the log can follow, MySQL gives an XID only to InnoDB's DDL.
+        draft.engine("innodb");
+      }
       TableTraits.whyUnlogged(engine.isEmpty() ? lookups.engine(name) : engine)
           .ifPresentOrElse(
               reason -> tables.appeared(name, reason),
@@ -87,15 +113,14 @@ final class TableDdl {
     DdlSyntax syntax = new DdlSyntax("CREATE", body);
     ColumnCreateTableContext create = syntax.statement(ColumnCreateTableContext.class);
     TableDraft draft = new TableDraft(name);
-    Definitions definitions =
-        new Definitions(syntax, statement.settings(), tables.selection(), name, draft);
+    Definitions definitions = new Definitions(syntax, statement.settings(), tables, name, draft);
     definitions.options(create.tableOption());
     create
         .createDefinitions()
         .createDefinition()
         .forEach(part -> definitions.declare(part).ifPresent(draft.columns()::add));
     definitions.finish();
-    definitions.nameForeignKeys();
+
     new PartitionClauses(statement, zones).define(draft);
     return draft;
   }
@@ -107,10 +132,15 @@ final class TableDdl {
     List<Token> body = statement.rest();
     AlterOutline outline = new AlterOutline(statement);
     cascades.redefined(name, outline.dropsConstraint() || outline.reusesColumnName());
+    boolean mayBeParent = children.mayBeParent(name);
     if (ignores) {
       tables.lost(name, "ALTER IGNORE may have dropped or changed some of its rows");
     } else if (outline.replacesTablespace()) {
       tables.lost(name, "a tablespace of it was discarded or imported");
+    } else if (statement.contains("REFERENCES")
+        && outline.newName().filter(to -> !to.schema().equals(name.schema())).isPresent()) {
+      tables.lost(
+          name, "it got a foreign key while it moved, and the parent may be in either schema");
     } else if (outline.partitionOperation().isEmpty()) {
       change(name, body, statement);
     } else {
@@ -122,7 +152,17 @@ final class TableDdl {
               statement.with(outline.partitionOperation(), statement.settings()))
           .apply();
     }
-    renames.renameReferencedColumns(name, outline.renamedColumns());
+    confirmDeclaredKeys(name, statement);
+    if (mayBeParent) {
+      children.columnsRenamed(name, outline.renamedColumns());
+    }
+    alteredAsParent(name, statement, statement.contains("DROP"));
+    // If MariaDB copies a table as it renames it, the keys of the table and to it get lost.
+    if (statement.settings().mariaDb()
+        && outline.newName().isPresent()
+        && statement.contains(",")) {
+      children.doubtAllOf(name);
+    }
     outline
         .partner()
         .ifPresent(
@@ -131,6 +171,16 @@ final class TableDdl {
         .newName()
         .filter(to -> !to.equals(name))
         .ifPresent(to -> renames.apply(List.of(new TableRenames.Step(name, to)), statement));
+  }
+
+  /** MariaDB lets a referenced index be dropped while {@code foreign_key_checks} is off. */
+  private void alteredAsParent(TableName name, LoggedStatement statement, boolean mayDropIndex) {
+    ParserSettings settings = statement.settings();
+    if (mayDropIndex && settings.mariaDb() && !settings.query().checksForeignKeys()) {
+      children.parentReplaced(name);
+    } else {
+      children.parentAltered(name);
+    }
   }
 
   /**
@@ -142,12 +192,14 @@ final class TableDdl {
     statement.takeIfExists();
     Token index = new Token(Token.Kind.QUOTED_NAME, statement.next().text());
     statement.seek("ON");
+    TableName name = statement.table();
     if (drops) {
       change(
-          statement.table(),
+          name,
           List.of(new Token(Token.Kind.WORD, "DROP"), new Token(Token.Kind.WORD, "INDEX"), index),
           statement);
     }
+    alteredAsParent(name, statement, drops);
   }
 
   private void change(TableName name, List<Token> clauses, LoggedStatement statement) {
@@ -162,8 +214,9 @@ final class TableDdl {
             "an ALTER of its name failed, or was of a temporary table");
       }
       Alteration alteration =
-          new Alteration(new DdlSyntax("ALTER", clauses), settings, tables.selection(), before);
+          new Alteration(new DdlSyntax("ALTER", clauses), settings, tables, before);
       TableDraft draft = alteration.apply();
+      tables.altering(name, draft::isRedefined);
       new PartitionClauses(statement, zones).alter(before, draft);
       // A shadow table that never had a row has nothing to keep right, so an online schema change
       // may alter it in any way.

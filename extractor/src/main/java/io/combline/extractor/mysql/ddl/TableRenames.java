@@ -1,16 +1,12 @@
 package io.combline.extractor.mysql.ddl;
 
-import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
-import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.schema.TableDraft;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -22,6 +18,7 @@ final class TableRenames {
   private final FollowedTables tables;
   private final Cascades cascades;
   private final DmlStatements dml;
+  private final ChildTables children;
   private final MisplacedRows misplaced;
 
   TableRenames(
@@ -29,6 +26,7 @@ final class TableRenames {
     this.tables = tables;
     this.cascades = cascades;
     this.dml = dml;
+    this.children = new ChildTables(tables);
     this.misplaced = misplaced;
   }
 
@@ -48,7 +46,11 @@ final class TableRenames {
     if (statement.settings().query().doubtful()) {
       steps.stream()
           .flatMap(step -> Stream.of(step.from(), step.to()))
-          .forEach(name -> tables.appeared(name, "it may have been renamed"));
+          .forEach(
+              name -> {
+                tables.appeared(name, "it may have been renamed");
+                children.doubtAllOf(name);
+              });
       return;
     }
     // Which final names are published is decided first, since the steps of a swap take the real
@@ -63,11 +65,15 @@ final class TableRenames {
     }
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
+      boolean mayBeParent = children.mayBeParent(step.from());
       boolean followed = tables.schema(step.from()).isPresent();
       if (followed && published.get(i) && !tables.isHidden(step.to())) {
-        tables.altered(
-            step.from(),
-            new TableDraft(tables.schema(step.from()).orElseThrow()).renamed(step.to()));
+        TableDraft draft = new TableDraft(tables.schema(step.from()).orElseThrow());
+        draft
+            .foreignKeys()
+            .replaceAll(
+                key -> ForeignKeyNames.renamed(key, step.from(), step.to(), tables.selection()));
+        tables.altered(step.from(), draft.renamed(step.to()));
       } else {
         tables.dropped(step.from());
         if (published.get(i) && step.to().equals(lastName(steps, i))) {
@@ -76,7 +82,10 @@ final class TableRenames {
       }
       dml.renamed(step.from(), step.to());
       misplaced.renamed(step.from(), step.to());
-      editReferences(step.from(), key -> key.withParent(step.to(), key.parentColumns()));
+      children.parentReplaced(step.to());
+      if (mayBeParent) {
+        children.parentRenamed(step.from(), step.to());
+      }
     }
   }
 
@@ -87,32 +96,5 @@ final class TableRenames {
       name = later.from().equals(name) ? later.to() : name;
     }
     return name;
-  }
-
-  /**
-   * Updates the foreign keys that refer to renamed columns.
-   *
-   * @param names maps the parent's old column names to the new ones
-   */
-  void renameReferencedColumns(TableName parent, Map<String, String> names) {
-    editReferences(
-        parent,
-        key ->
-            key.withParent(
-                parent,
-                key.parentColumns().stream().map(name -> names.getOrDefault(name, name)).toList()));
-  }
-
-  /** Changes each followed table's foreign keys to a parent. */
-  private void editReferences(TableName parent, UnaryOperator<ForeignKey> edit) {
-    for (TableSchema child : tables.all()) {
-      List<ForeignKey> keys =
-          child.foreignKeys().stream()
-              .map(key -> key.parent().equals(parent) ? edit.apply(key) : key)
-              .toList();
-      if (!keys.equals(child.foreignKeys())) {
-        tables.altered(child.name(), new TableDraft(child).withForeignKeys(keys));
-      }
-    }
   }
 }

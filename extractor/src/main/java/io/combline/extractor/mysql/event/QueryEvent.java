@@ -14,7 +14,8 @@ public final class QueryEvent {
   private static final int LOAD_HEADER_BYTES = 13;
   private static final int USES_TEMPORARY_TABLE = 0x04;
   private static final int MARIADB_EXPLICIT_TIMESTAMPS = 1 << 24;
-  private static final int ALTER_STARTS_OR_ROLLS_BACK = 2 | 8;
+  private static final int NO_FOREIGN_KEY_CHECKS = 1 << 26;
+ private static final int ALTER_STARTS_OR_ROLLS_BACK = 2 | 8;
   private static final int TOO_MANY_DATABASES = 254;
 
   private final boolean onTemporaryTable;
@@ -29,7 +30,8 @@ public final class QueryEvent {
   private int connectionCollation;
   private String timeZone = "";
   private boolean explicitTimestamps;
-  private boolean hasXid;
+  private boolean checksForeignKeys = true;
+ private boolean hasXid;
   private boolean oversized;
   private boolean withoutEffect;
 
@@ -91,7 +93,11 @@ public final class QueryEvent {
 
   private void readSetting(Bytes settings) {
     switch (settings.u8()) {
-      case 0 -> explicitTimestamps = (settings.number(4) & MARIADB_EXPLICIT_TIMESTAMPS) != 0;
+      case 0 -> {
+        long options = settings.number(4);
+        explicitTimestamps = (options & MARIADB_EXPLICIT_TIMESTAMPS) != 0;
+        checksForeignKeys = (options & NO_FOREIGN_KEY_CHECKS) == 0;
+      }
       case 1 -> sqlMode = settings.number(8);
       case 3, 10 -> settings.skip(4);
       case 4 -> {
@@ -188,6 +194,11 @@ public final class QueryEvent {
   /** Returns the session's {@code explicit_defaults_for_timestamp}. */
   public boolean explicitTimestamps() {
     return explicitTimestamps;
+  }
+
+  /** Returns the session's {@code foreign_key_checks}. */
+  public boolean checksForeignKeys() {
+    return checksForeignKeys;
   }
 
   /** Returns whether the statement has an XID, which DDL has only if it changed something. */

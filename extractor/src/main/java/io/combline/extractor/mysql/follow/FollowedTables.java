@@ -1,4 +1,8 @@
 package io.combline.extractor.mysql.follow;
+import io.combline.extractor.mysql.schema.TableDraft;
+import io.combline.extractor.mysql.position.FileOffset;
+import io.combline.extractor.mysql.event.LoggedColumn;
+import java.util.function.IntPredicate;
 
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
@@ -48,7 +52,8 @@ public final class FollowedTables {
    */
   private final Map<TableName, String> misjudged = new HashMap<>();
 
-  private final Set<TableName> reliedOn = new HashSet<>();
+  private final KeyConfirmations confirmations;
+ private boolean inStatement;
   private @Nullable ChangeSink sink;
   private boolean usedSink;
   private long generation;
@@ -57,11 +62,12 @@ public final class FollowedTables {
       TableSelection selection,
       String server,
       TransactionStart transaction,
-      List<TableName> existing) {
+      List<TableName> existing, Lookups lookups) {
     this.selection = selection;
     this.server = server;
     this.transaction = transaction;
     this.known = new HashSet<>(existing);
+ this.confirmations = new KeyConfirmations(this, lookups, server);
   }
 
   public void follow(TableSchema table, BinlogPosition from) {
@@ -70,8 +76,8 @@ public final class FollowedTables {
       known.add(table.name());
       return;
     }
-    put(table);
-    starts.put(table.name(), from);
+    put(confirmations.follow(table));
+ starts.put(table.name(), from);
     TableTraits.whyUnlogged(TableTraits.of(table).engine())
         .ifPresent(reason -> misjudged.put(table.name(), reason));
   }
@@ -81,6 +87,7 @@ public final class FollowedTables {
     starts.remove(table);
     hidden.remove(table);
     misjudged.remove(table);
+ confirmations.forget(table);
     generation++;
   }
 
@@ -97,6 +104,32 @@ public final class FollowedTables {
     }
     if (!misjudged.isEmpty()) {
       Map.copyOf(misjudged).forEach(this::lost);
+    }
+    if (!confirmations.isIdle()) {
+      confirmations.reach(transaction.fileOffset());
+    }
+  }
+
+  /** Ends a transaction, just before its commit. The arguments say where it ends in the log. */
+  public void end(String file, long offset) {
+    if (!confirmations.isIdle()) {
+      confirmations.reach(new FileOffset(file, offset));
+    }
+  }
+
+  /**
+   * Applies a logged statement. Meanwhile the schemas lack the facts that are only assumed, so that
+   * DDL does not store them as certain.
+   */
+  public void applyStatement(Runnable effect) {
+    int step = confirmations.assumesAnything() ? 1 : 0;
+    generation += step;
+    inStatement = true;
+    try {
+      effect.run();
+    } finally {
+      inStatement = false;
+      generation += step;
     }
   }
 
@@ -143,12 +176,22 @@ public final class FollowedTables {
     return selection;
   }
 
+  /** Returns a followed table's schema, with the facts that {@link KeyConfirmations} assumes. */
   public Optional<TableSchema> schema(TableName table) {
-    return hidden.contains(table) ? Optional.empty() : Optional.ofNullable(schemas.get(table));
+    return hidden.contains(table) ? Optional.empty() : Optional.ofNullable(schemas.get(table)).map(this::completed);
   }
 
   public List<TableSchema> all() {
-    return schemas.values().stream().filter(table -> !hidden.contains(table.name())).toList();
+    return schemas.values().stream().filter(table -> !hidden.contains(table.name())).map(this::completed).toList();
+  }
+
+  private TableSchema completed(TableSchema table) {
+    return inStatement ? table : confirmations.completed(table);
+  }
+
+  /** Returns the schema of a table that is followed or hidden, without what is only assumed. */
+  TableSchema tracked(TableName table) {
+    return Objects.requireNonNull(schemas.get(table));
   }
 
   public List<TableName> knownIn(String schema) {
@@ -186,11 +229,13 @@ public final class FollowedTables {
   public void created(TableSchema table) {
     if (!hidden.contains(table.name())) {
       put(table);
-      sink().created(table);
+ confirmations.created(table);
+ sink().created(table);
     }
   }
 
   public void altered(TableName before, TableSchema after) {
+ confirmations.altered(tracked(before), after);
     if (!before.equals(after.name())) {
       unfollow(before);
       known.remove(before);
@@ -232,7 +277,41 @@ public final class FollowedTables {
    * and generated columns.
    */
   public void cascadedInto(TableName table) {
-    reliedOn.add(table);
+    if (schema(table).isPresent()) {
+      confirmations.cascadedInto(tracked(table));
+    }
+  }
+
+  /** Has the catalog confirm a table's foreign keys, which DDL may have changed. */
+  public void confirmKeys(TableName table) {
+    if (schema(table).isPresent()) {
+      confirmations.open(table, UnconfirmedTable::keysChanged);
+    }
+  }
+
+  /** Does as {@link #confirmKeys}, for DDL that may have changed the keys with unknown actions. */
+  public void doubtKeys(TableName table) {
+    if (schema(table).isPresent()) {
+      confirmations.open(table, state -> state.keysDoubted(tracked(table)));
+    }
+  }
+
+  /** Notes an ALTER of a followed table, even one that leaves its schema as it is. */
+  public void altering(TableName table, IntPredicate redefinedColumns) {
+    confirmations.ifOpen(table, state -> state.columnsRedefined(tracked(table), redefinedColumns));
+  }
+
+  /**
+   * Notes that the log has rows of a followed table. Their collations reach the sink with the next
+   * change of the schema.
+   */
+  public void rowsLogged(TableName table, List<LoggedColumn> columns) {
+    TableSchema collated = confirmations.withLoggedCollations(tracked(table), columns);
+    if (TableTraits.of(collated).untouched()) {
+      altered(table, new TableDraft(collated).touched());
+    } else if (!collated.equals(tracked(table))) {
+      put(collated);
+    }
   }
 
   public void lostAll(String reason) {
@@ -244,7 +323,7 @@ public final class FollowedTables {
     generation++;
   }
 
-  private void put(TableSchema table) {
+  void put(TableSchema table) {
     schemas.put(table.name(), table);
     if (!table.shadow()) {
       known.add(table.name());

@@ -3,8 +3,10 @@ package io.combline.extractor.mysql.follow;
 import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -23,6 +25,19 @@ public interface Lookups {
       Set<TableName> triggered,
       boolean triggersVisible,
       BinlogPosition asOf) {}
+
+  /**
+   * Some tables as the catalog shows them, without their unique keys.
+   *
+   * @param tables lacks those that do not exist or cannot be read
+   * @param asOf the end of the log after they were read
+   */
+  record Described(Map<TableName, TableSchema> tables, BinlogPosition asOf) {}
+
+  Described describe(Set<TableName> tables);
+
+  /** Returns the name of the collation that the log calls by this number. */
+  Optional<String> collationName(int id);
 
   /**
    * Returns a table's foreign keys. The list is empty if the table does not exist, and is absent if

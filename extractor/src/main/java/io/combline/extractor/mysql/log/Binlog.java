@@ -71,7 +71,7 @@ final class Binlog implements ChangeLog {
     this.reader = reader;
     this.position = position;
     this.current = position::current;
-    tables = new FollowedTables(selection, position.current().server(), start, existing);
+    tables = new FollowedTables(selection, position.current().server(), start, existing, lookups);
     Cascades cascades = new Cascades(tables, lookups);
     parents = cascades.parents();
     boolean mariaDb = reader.serverVersion().contains("MariaDB");
@@ -121,6 +121,7 @@ final class Binlog implements ChangeLog {
       if (start.read(event, reader)) {
         tables.begin(sink, current);
         long statementSeconds = transactions.read(start);
+        tables.end(reader.file(), reader.offset());
         start.commit(sink, tables.usedSink() ? start.micros() : link.timeOfOther(start));
         position.after(start, statementSeconds, reader);
         return true;

@@ -3,8 +3,10 @@ package io.combline.extractor.mysql.log;
 import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
+import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.position.LogStatus;
+import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.SourceCatalog;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
@@ -12,7 +14,10 @@ import io.combline.extractor.mysql.server.SqlFailures;
 import io.combline.extractor.mysql.server.SqlSession;
 import io.combline.extractor.mysql.value.ServerCollation;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -29,6 +34,7 @@ final class CatalogLookups implements Lookups {
 
   private final SourceServer server;
   private final TableSelection selection;
+  private final Map<Integer, Optional<String>> collationNames = new HashMap<>();
 
   CatalogLookups(SourceServer server, TableSelection selection) {
     this.server = server;
@@ -50,6 +56,43 @@ final class CatalogLookups implements Lookups {
             throw e;
           }
         });
+  }
+
+  @Override
+  public Described describe(Set<TableName> tables) {
+    return server.call(
+        "read the foreign keys of " + Collections.min(tables),
+        session -> {
+          SourceCatalog catalog = new SourceCatalog(session, selection);
+          Map<TableName, TableSchema> found = new HashMap<>();
+          for (TableName table : tables) {
+            try {
+              catalog.describeForCascades(table).ifPresent(schema -> found.put(table, schema));
+            } catch (SQLException e) {
+              if (!SqlFailures.isOfTable(e)) {
+                throw e;
+              }
+            }
+          }
+          return new Described(found, new LogStatus(session).end());
+        });
+  }
+
+  @Override
+  public Optional<String> collationName(int id) {
+    return collationNames.computeIfAbsent(
+        id,
+        unused -> server.poll("find the collation " + id, session -> collationName(session, id)));
+  }
+
+  private static Optional<String> collationName(SqlSession session, int id) throws SQLException {
+    String source =
+        session.isMariaDb()
+            ? "FULL_COLLATION_NAME FROM information_schema.COLLATION_CHARACTER_SET_APPLICABILITY"
+            : "COLLATION_NAME FROM information_schema.COLLATIONS";
+    return session.query("SELECT " + source + " WHERE ID = " + id).stream()
+        .map(row -> CharacterSets.collation(row.text(0)))
+        .findFirst();
   }
 
   @Override

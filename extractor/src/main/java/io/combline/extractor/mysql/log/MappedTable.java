@@ -14,7 +14,6 @@ import io.combline.extractor.mysql.event.TableMap;
 import io.combline.extractor.mysql.event.Zlib;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
-import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableTraits;
 import io.combline.extractor.mysql.server.RowTooLargeException;
 import io.combline.extractor.mysql.value.Charsets;
@@ -140,17 +139,15 @@ final class MappedTable {
       tables.lost(name, UNKNOWN_TYPE);
       return;
     }
+    List<LoggedColumn> logged = layout.map().columns();
     try {
       writer = new RowWriter(schema, layout.map(), context.charsets(), context.mariaDb());
     } catch (UnusableRowsException e) {
       tables.lost(name, e.reason());
       return;
     }
-    TableTraits traits = TableTraits.of(schema);
-    transactional = traits.transactional();
-    if (traits.untouched()) {
-      tables.altered(name, new TableDraft(schema).touched());
-    }
+    transactional = TableTraits.of(schema).transactional();
+    tables.rowsLogged(name, logged);
   }
 
   private void readRows(Event event, Bytes body, boolean cascades) {

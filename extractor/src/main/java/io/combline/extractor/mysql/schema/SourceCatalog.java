@@ -107,14 +107,47 @@ public final class SourceCatalog {
   }
 
   public Optional<TableSchema> describe(TableName name) throws SQLException {
+    Optional<String> definition =
+        about(name, "ENGINE", "TABLES", "AND " + IS_TABLE).isEmpty()
+            ? Optional.empty()
+            : definition(name);
+    TableSchema table = describe(name, definition).orElse(null);
+    if (table == null) {
+      return Optional.empty();
+    }
+    List<UniqueKey> uniqueKeys = uniqueKeys(name, table.columns(), TableTraits.of(table));
+    List<Integer> key =
+        logsAKey(name, uniqueKeys) ? KeyChooser.choose(table.columns(), uniqueKeys) : List.of();
+    return Optional.of(
+        new TableSchema(
+            name,
+            table.comment(),
+            table.columns(),
+            key,
+            uniqueKeys,
+            table.foreignKeys(),
+            table.lastColumnId(),
+            false,
+            table.attributes()));
+  }
+
+  /**
+   * Describes a table without its unique keys. It waits for DDL that is being committed, but not
+   * for LOCK TABLES or a queued ALTER.
+   */
+  public Optional<TableSchema> describeForCascades(TableName name) throws SQLException {
+    return describe(name, createStatement(name));
+  }
+
+  private Optional<TableSchema> describe(TableName name, Optional<String> definition)
+      throws SQLException {
     List<Row> tables =
         about(
             name,
             "ENGINE, TABLE_COLLATION, TABLE_COMMENT, TABLE_TYPE",
             "TABLES",
             "AND " + IS_TABLE);
-    Optional<String> definition = tables.isEmpty() ? Optional.empty() : definition(name);
-    if (definition.isEmpty()) {
+    if (tables.isEmpty() || definition.isEmpty()) {
       return Optional.empty();
     }
     Row table = tables.get(0);
@@ -126,15 +159,16 @@ public final class SourceCatalog {
             !table.text(3).equals("BASE TABLE"),
             false);
     List<Column> columns = columns(name);
-    List<UniqueKey> uniqueKeys = uniqueKeys(name, columns, traits);
+    List<ForeignKey> listed =
+        foreignKeys(name, definition.get(), columns.stream().map(Column::name).toList());
     return Optional.of(
         new TableSchema(
             name,
             table.text(2),
             columns,
-            logsAKey(name, uniqueKeys) ? KeyChooser.choose(columns, uniqueKeys) : List.of(),
-            uniqueKeys,
-            foreignKeys(name, definition.get(), columns.stream().map(Column::name).toList()),
+            List.of(),
+            List.of(),
+            new IgnoredKeys(this, session.isMariaDb()).marked(listed, columns),
             columns.size(),
             false,
             StoredPartitioning.ofDefinition(definition.get()).addedTo(traits.attributes())));
@@ -152,13 +186,22 @@ public final class SourceCatalog {
 
   /** Returns the table's CREATE statement. It fails unless the user may read every column. */
   public Optional<String> definition(TableName name) throws SQLException {
+    // The catalog silently leaves out the columns that a user has no grant for, so this query tests
+    // the grants. It is only explained, since the driver fails on a result with a type that it does
+    // not know.
+    return ifItExists("EXPLAIN SELECT * FROM " + SqlSession.quote(name) + " LIMIT 0").isEmpty()
+        ? Optional.empty()
+        : createStatement(name);
+  }
+
+  private Optional<String> createStatement(TableName name) throws SQLException {
+    return ifItExists("SHOW CREATE TABLE " + SqlSession.quote(name))
+        .map(rows -> rows.get(0).text(1));
+  }
+
+  private Optional<List<Row>> ifItExists(String query) throws SQLException {
     try {
-      // The catalog silently leaves out the columns that a user has no grant for, so this query
-      // tests the grants. It is only explained, since the driver fails on a result with a type that
-      // it does not know.
-      session.query("EXPLAIN SELECT * FROM " + SqlSession.quote(name) + " LIMIT 0");
-      return Optional.of(
-          session.query("SHOW CREATE TABLE " + SqlSession.quote(name)).get(0).text(1));
+      return Optional.of(session.query(query));
     } catch (SQLException e) {
       if (NO_SUCH_TABLE.contains(e.getErrorCode())) {
         return Optional.empty();
@@ -318,8 +361,7 @@ public final class SourceCatalog {
    * Returns the rows of an information_schema view for one table. The catalog may compare names
    * more loosely than the server does, so they are compared again here.
    */
-  private List<Row> about(TableName name, String fields, String view, String rest)
-      throws SQLException {
+  List<Row> about(TableName name, String fields, String view, String rest) throws SQLException {
     String sql =
         "SELECT %s, TABLE_SCHEMA, TABLE_NAME FROM information_schema.%s%s %s"
             .formatted(fields, view, OF_TABLE, rest);

@@ -242,6 +242,16 @@ class DamagedLogTest {
     }
 
     @Override
+    public Described describe(Set<TableName> tables) {
+      return new Described(Map.of(), indirections("").asOf());
+    }
+
+    @Override
+    public Optional<String> collationName(int id) {
+      return Optional.empty();
+    }
+
+    @Override
     public String engine(TableName table) {
       return "innodb";
     }

@@ -1,0 +1,209 @@
+package io.combline.extractor.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.combline.core.model.ForeignKey;
+import io.combline.core.model.Position;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.schema.ColumnTraits;
+import io.combline.extractor.testing.MemoryTable;
+import io.combline.sandbox.Database;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The facts that cascades need, as the log gives them and as the catalog has them. */
+class ForeignKeysIT {
+  private static final long SEED = Long.getLong("combline.seed", 1);
+  private static final String CHILD =
+      "CREATE TABLE c (a INT, CONSTRAINT n FOREIGN KEY (a) REFERENCES p (id) ON DELETE CASCADE)";
+
+  @OnEachServer
+  void collationsComeFromDdlOrElseFromRows(Database server) {
+    try (Sql sql = Sql.fresh(server);
+        Replica replica = new Replica(sql.source())) {
+      sql.run(
+          "CREATE TABLE t (a CHAR(2), b CHAR(2) COLLATE utf8_bin, c CHAR(2) BINARY, d CHAR(2) CHARSET ascii,"
+              + " e CHAR(2) DEFAULT 'x' COLLATE latin1_bin, f NCHAR(2)) COLLATE latin1_german1_ci",
+          "ALTER TABLE t COLLATE latin1_german2_ci, ADD g CHAR(2)",
+          "CREATE TABLE u (a CHAR(2), b CHAR(2) COLLATE %s)"
+              .formatted(sql.isMariaDb() ? "utf8mb4_uca1400_as_ci" : "utf8mb4_0900_as_ci"),
+          "CREATE TABLE v LIKE u",
+          "ALTER TABLE v CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
+          "CREATE TABLE w (a CHAR(2)) COLLATE utf8mb4_bin",
+          "ALTER TABLE w CHARSET utf8mb4, MODIFY a CHAR(3)");
+      replica.verify(server, "");
+      assertThat(collations(tracked(replica, sql, "t")))
+          .containsExactly(
+              "latin1_german1_ci",
+              "utf8mb3_bin",
+              "latin1_bin",
+              "",
+              "latin1_bin",
+              "",
+              "latin1_german2_ci");
+      assertThat(collations(tracked(replica, sql, "v"))).containsOnly("utf8mb4_bin");
+      assertThat(collations(tracked(replica, sql, "w"))).containsOnly("");
+
+      sql.run(
+          "ALTER TABLE u ADD c CHAR(2) CHARSET latin1, MODIFY b CHAR(2) CHARSET utf8mb4",
+          "INSERT INTO u () VALUES ()",
+          "ALTER TABLE u ADD d INT");
+      replica.verify(server, "");
+      assertThat(collations(tracked(replica, sql, "u")))
+          .isEqualTo(collations(replica.source.describe(sql.name("u")).orElseThrow()));
+    }
+  }
+
+  @OnEachServer
+  void aGeneratedColumnKnowsItsInputs(Database server) {
+    try (Sql sql = Sql.fresh(server);
+        Replica replica = new Replica(sql.source())) {
+      sql.run(
+          "CREATE TABLE t (id INT, paid INT, other INT, twice INT AS (`Paid` * 2))",
+          "ALTER TABLE t DROP other");
+      replica.verify(server, "");
+      for (TableSchema table :
+          List.of(
+              tracked(replica, sql, "t"), replica.source.describe(sql.name("t")).orElseThrow())) {
+        assertThat(ColumnTraits.feedsGeneratedColumn(table, List.of(1))).isFalse();
+        assertThat(ColumnTraits.feedsGeneratedColumn(table, List.of(1, 2))).isTrue();
+      }
+    }
+  }
+
+  @Tag("long")
+  @OnEachServer
+  void aKeyThatTheServerIgnoresIsNeverCarriedOut(Database server) {
+    List<String> ways = new ArrayList<>();
+    ways.add("DROP TABLE p; CREATE TABLE p (id INT PRIMARY KEY) ENGINE MyISAM");
+    ways.add("DROP TABLE c; SET default_storage_engine = MyISAM; " + CHILD);
+    if (server.toString().equals("MariaDB")) {
+      ways.add("ALTER TABLE p DROP PRIMARY KEY");
+      ways.add("DROP TABLE p; CREATE TABLE p (id BIGINT PRIMARY KEY)");
+      ways.add("DROP TABLE p; CREATE TABLE p (id INT PRIMARY KEY) PARTITION BY HASH (id)");
+      ways.add("ALTER TABLE c RENAME TO d, ALGORITHM = COPY; RENAME TABLE d TO c");
+    }
+    for (String way : ways) {
+      try (Sql sql = Sql.fresh(server)) {
+        sql.run("CREATE TABLE p (id INT PRIMARY KEY)", CHILD);
+        try (Replica replica = new Replica(sql.source("p"))) {
+          sql.run(("SET foreign_key_checks = 0; " + way).split("; ", -1));
+          sql.run(
+              "INSERT INTO p VALUES (1), (2)",
+              "INSERT INTO c VALUES (1), (2)",
+              "SET foreign_key_checks = 1");
+          // The first delete is in the backlog, and the second follows a copy or the confirmation.
+          for (int id = 1; id <= 2; id++) {
+            sql.run("DELETE FROM p WHERE id = " + id);
+            replica.verify(server);
+          }
+          assertThat(sql.query("SELECT * FROM c")).as(way).hasSize(2);
+          assertThat(replica.sink.cascades).as(way).isEmpty();
+        }
+      }
+    }
+  }
+
+  @OnEachServer
+  void keysOfFormatOneAreCompletedWhileTheTableIsLocked(Database server) {
+    try (Sql sql = Sql.fresh(server)) {
+      sql.run("CREATE TABLE p (id INT PRIMARY KEY)", CHILD);
+      try (Replica replica = new Replica(sql.source())) {
+        TableSchema exact = tracked(replica, sql, "c");
+        replica.disconnect();
+        replica.sink.tables.put(exact.name(), new MemoryTable(OfflineLog.inFormatOne(exact)));
+        sql.run("INSERT INTO p VALUES (1)", "LOCK TABLES c WRITE, p WRITE");
+        replica.catchUp();
+
+        assertThat(tracked(replica, sql, "c")).isEqualTo(exact);
+      }
+    }
+  }
+
+  @OnEachServer
+  void randomDdlLeadsToTheCatalogsKeys(Database server) {
+    runRandomDdl(server, SEED, 40);
+  }
+
+  @Tag("long")
+  @OnEachServer
+  void muchRandomDdlLeadsToTheCatalogsKeys(Database server) {
+    IntStream.rangeClosed(1, 4).forEach(run -> runRandomDdl(server, SEED + run, 300));
+  }
+
+  @Tag("long")
+  @Test
+  void soItDoesOnMySql9(@TempDir Path folder) {
+    try (Database server = Servers.mysql9(folder)) {
+      runRandomDdl(server, SEED, 500);
+    }
+  }
+
+  /** A write after each statement keeps the reader from the end, where the catalog takes over. */
+  private static void runRandomDdl(Database server, long seed, int steps) {
+    RandomKeyDdl random = new RandomKeyDdl(new Random(seed), server.toString().equals("MariaDB"));
+    List<String> done = new ArrayList<>();
+    int exactKeys = 0;
+    try (Sql sql = Sql.fresh(server)) {
+      sql.run("CREATE TABLE filler (id INT)");
+      RandomKeyDdl.start().forEach(sql::run);
+      try (Replica replica = new Replica(sql.source())) {
+        while (done.size() < steps) {
+          String ddl = random.next();
+          if (!succeeds(sql, ddl)) {
+            continue;
+          }
+          done.add(ddl);
+          Position after = replica.source.end();
+          sql.run("INSERT INTO filler VALUES (1)");
+          while (!replica.source.reached(replica.position(), after)) {
+            replica.step();
+          }
+          for (MemoryTable table : replica.sink.tables.values()) {
+            TableSchema tracked = table.schema();
+            if (ddl.contains(tracked.name().table()) || !tracked.foreignKeys().isEmpty()) {
+              KeyOutlines.assertNothingIsWrong(
+                  tracked, replica.source.describe(tracked.name()).orElseThrow());
+            }
+            exactKeys +=
+                (int)
+                    tracked.foreignKeys().stream()
+                        .filter(key -> key.onDelete() == ForeignKey.Action.CASCADE)
+                        .count();
+          }
+          replica.sync();
+          assertThat(replica.sink.losses).noneMatch(loss -> loss.contains("foreign key"));
+        }
+      } catch (AssertionError e) {
+        List<String> last = done.subList(Math.max(0, done.size() - 3), done.size());
+        throw new AssertionError("Seed " + seed + " failed after " + String.join(";\n", last), e);
+      }
+    }
+    assertThat(exactKeys).isPositive();
+  }
+
+  private static boolean succeeds(Sql sql, String ddl) {
+    try (Statement statement = sql.connection.createStatement()) {
+      statement.execute(ddl);
+      return true;
+    } catch (SQLException refused) {
+      return false;
+    }
+  }
+
+  private static TableSchema tracked(Replica replica, Sql sql, String table) {
+    return replica.sink.tables.get(sql.name(table)).schema();
+  }
+
+  private static List<String> collations(TableSchema table) {
+    return table.columns().stream().map(column -> ColumnTraits.of(column).collation()).toList();
+  }
+}
