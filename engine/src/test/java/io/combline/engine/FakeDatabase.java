@@ -2,6 +2,7 @@ package io.combline.engine;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
+import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.util.Clock;
@@ -39,8 +40,20 @@ final class FakeDatabase {
 
   record Dropped(TableName table) implements Event {}
 
-  /** The table has changed in a way that the log does not show, as in a cascade. */
+  /** The table has changed in a way that the log does not show. */
   record Unlogged(TableName table) implements Event {}
+
+  /**
+   * A row's first value has changed, which may have cascaded.
+   *
+   * @param after null if the row was deleted
+   * @param schemas all tables at that moment
+   */
+  record ParentChanged(TableName table, String before, String after, List<TableSchema> schemas)
+      implements Event {}
+
+  /** The rows with a first value below a bound are gone. */
+  record PartitionDropped(TableName table, long bound) implements Event {}
 
   record Transaction(long millis, List<Event> events, NavigableMap<TableName, Rows> tablesAfter) {}
 
@@ -50,6 +63,9 @@ final class FakeDatabase {
   private final Set<List<List<String>>> pastRows = new HashSet<>();
   private int oldestPosition;
   private long lastValue = 100;
+
+  /** No source has a cascade and DDL in one transaction. */
+  private boolean inDdl;
 
   // These belong to the open transaction.
   private NavigableMap<TableName, Rows> tables = new TreeMap<>();
@@ -61,6 +77,7 @@ final class FakeDatabase {
     commit();
     create(NAMES.get(0));
     create(NAMES.get(1));
+    create(NAMES.get(2));
     commit();
     for (int i = 0; i < 2 * KEYS; i++) {
       transact();
@@ -108,8 +125,13 @@ final class FakeDatabase {
     Optional<List<String>> old = rows.stream().filter(row -> row.get(0).equals(key)).findFirst();
     List<String> fresh = new ArrayList<>(List.of(key));
     schema.columns().stream().skip(1).forEach(column -> fresh.add(Long.toString(++lastValue)));
+    if (!schema.foreignKeys().isEmpty()) {
+      fresh.set(1, Integer.toString(random.nextInt(KEYS)));
+    }
     int choice = random.nextInt(3);
-    if (old.isEmpty()) {
+    if (old.isPresent() && random.nextInt(10) == 0) {
+      changeKey(name, old.get(), Integer.toString(random.nextInt(KEYS)));
+    } else if (old.isEmpty()) {
       change(name, "I", fresh);
     } else if (choice == 0 && !keyed) {
       change(name, "I", old.get());
@@ -118,13 +140,49 @@ final class FakeDatabase {
       Collections.fill(fresh.subList(1, last), Rows.NULL);
       change(name, "U1" + "0".repeat(last - 1) + "1", fresh);
     } else {
-      List<String> deleted = new ArrayList<>(old.get());
-      Collections.fill(deleted.subList(keyed ? 1 : deleted.size(), deleted.size()), Rows.NULL);
-      change(name, "D", deleted);
+      delete(name, old.get());
+      // An update is logged like a REPLACE, but only the latter cascades.
+      if (choice != 1 || random.nextBoolean()) {
+        cascade(name, key, null);
+      }
       if (choice == 1) {
         change(name, "I", fresh);
       }
     }
+  }
+
+  private void delete(TableName name, List<String> row) {
+    boolean keyed = !tables.get(name).schema().key().isEmpty();
+    List<String> deleted = new ArrayList<>(row);
+    Collections.fill(deleted.subList(keyed ? 1 : deleted.size(), deleted.size()), Rows.NULL);
+    change(name, "D", deleted);
+  }
+
+  private void changeKey(TableName name, List<String> row, String key) {
+    if (row.get(0).equals(key) || tables.get(name).hasKey(key)) {
+      return;
+    }
+    NavigableMap<TableName, Rows> before = new TreeMap<>(tables);
+    int logged = events.size();
+    List<String> changed = new ArrayList<>(row);
+    changed.set(0, key);
+    delete(name, row);
+    change(name, "I", changed);
+    if (!cascade(name, row.get(0), key)) {
+      tables = before;
+      events.subList(logged, events.size()).clear();
+    }
+  }
+
+  private boolean cascade(TableName name, String before, String after) {
+    if (inDdl) {
+      return true;
+    }
+    events.add(
+        new ParentChanged(
+            name, before, after, tables.values().stream().map(Rows::schema).toList()));
+    return FakeForeignKeys.cascade(
+        tables, name, before, after, after == null ? List.of() : List.of(name));
   }
 
   private void change(TableName name, String op, List<String> values) {
@@ -136,6 +194,7 @@ final class FakeDatabase {
 
   /** Runs one DDL statement. As in PostgreSQL, its transaction may change rows too. */
   void ddl() {
+    inDdl = true;
     TableName name = pick(NAMES);
     if (!tables.containsKey(name)) {
       create(name);
@@ -152,11 +211,17 @@ final class FakeDatabase {
     } else {
       transact();
     }
+    inDdl = false;
   }
 
   private void create(TableName name) {
     TableSchema schema =
-        schema(name, List.of(column(1, null), column(2, null)), random.nextInt(4) > 0, 2);
+        schema(
+            name,
+            List.of(column(1, null), column(2, null)),
+            random.nextInt(4) > 0,
+            FakeForeignKeys.choose(random, pick(NAMES.subList(0, 3))),
+            2);
     tables.put(name, new Rows(schema));
     events.add(new Created(schema));
   }
@@ -164,10 +229,10 @@ final class FakeDatabase {
   private void alter(TableName name, TableSchema old) {
     List<Column> columns = new ArrayList<>(old.columns());
     boolean keyed = !old.key().isEmpty();
-    switch (random.nextInt(6)) {
+    switch (random.nextInt(7)) {
       case 0 -> {
         columns.add(column(old.lastColumnId() + 1, random.nextBoolean() ? "7" : null));
-        replace(name, schema(name, columns, keyed, old.lastColumnId() + 1));
+        replace(name, schema(name, columns, keyed, old.foreignKeys(), old.lastColumnId() + 1));
       }
       case 1 ->
           replace(
@@ -176,12 +241,17 @@ final class FakeDatabase {
                   name,
                   columns.subList(0, Math.max(2, columns.size() - 1)),
                   keyed,
+                  old.foreignKeys(),
                   old.lastColumnId()));
       case 2 ->
           NAMES.stream()
               .filter(free -> !tables.containsKey(free))
               .findFirst()
-              .ifPresent(free -> replace(name, schema(free, columns, keyed, old.lastColumnId())));
+              .ifPresent(
+                  free ->
+                      replace(
+                          name,
+                          schema(free, columns, keyed, old.foreignKeys(), old.lastColumnId())));
       case 3 -> {
         tables.put(name, new Rows(old));
         events.add(new Truncated(name));
@@ -189,6 +259,15 @@ final class FakeDatabase {
       case 4 -> {
         tables.remove(name);
         events.add(new Dropped(name));
+      }
+      case 5 -> {
+        long bound = random.nextInt(KEYS);
+        Rows kept = new Rows(old);
+        tables.get(name).list().stream()
+            .filter(row -> Long.parseLong(row.get(0)) >= bound)
+            .forEach(row -> kept.apply("I", old, row));
+        tables.put(name, kept);
+        events.add(new PartitionDropped(name, bound));
       }
       default -> {
         int logged = events.size();
@@ -205,14 +284,18 @@ final class FakeDatabase {
   }
 
   private static TableSchema schema(
-      TableName name, List<Column> columns, boolean keyed, int lastColumnId) {
+      TableName name,
+      List<Column> columns,
+      boolean keyed,
+      List<ForeignKey> foreignKeys,
+      int lastColumnId) {
     return new TableSchema(
         name,
         "",
         columns,
         keyed ? List.of(1) : List.of(),
         List.of(),
-        List.of(),
+        foreignKeys,
         lastColumnId,
         false,
         Map.of());

@@ -2,6 +2,7 @@ package io.combline.engine;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.Position;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeLog;
@@ -94,6 +95,11 @@ final class FakeLog implements ChangeLog {
       drop(dropped.table(), sink);
     } else if (event instanceof FakeDatabase.Unlogged unlogged) {
       lose(unlogged.table(), sink);
+    } else if (event instanceof FakeDatabase.ParentChanged parent) {
+      FakeCascades.give(parent, this::isFollowed, sink).forEach(table -> lose(table, sink));
+    } else if (event instanceof FakeDatabase.PartitionDropped drop && isFollowed(drop.table())) {
+      RowFilter rows = new RowFilter(List.of(1), values -> (Long) values.get(0) < drop.bound());
+      sink.deleteWhere(drop.table(), rows, "a partition was dropped");
     }
   }
 

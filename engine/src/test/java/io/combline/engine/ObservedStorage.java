@@ -1,14 +1,19 @@
 package io.combline.engine;
 
+import io.combline.core.model.Column;
 import io.combline.core.model.FaultReport;
 import io.combline.core.model.Folder;
+import io.combline.core.model.Part;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.CommitWriter;
+import io.combline.core.spi.DamagedFileException;
 import io.combline.core.spi.FaultReports;
 import io.combline.core.spi.Lease;
 import io.combline.core.spi.Mailbox;
@@ -23,10 +28,12 @@ import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.FileIO;
 import io.combline.hdfs.io.SourceFolder;
 import java.net.URI;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -91,7 +98,40 @@ final class ObservedStorage implements SourceStorage {
 
   @Override
   public TableScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds) {
-    return real.scan(tableId, fileSet, columnIds);
+    TableScan staged = real.scan(tableId, fileSet, columnIds);
+    List<Integer> ids = fileSet.schema().columns().stream().map(Column::id).toList();
+    return new TableScan() {
+      @Override
+      public void readBase(RowFilter filter, Consumer<TypedRow> rows) {
+        process.call(Hazard.STORAGE_ERROR);
+        simulation.count(Simulation.Feat.LOOKUP);
+        // An owner that has been deposed may find its parts deleted.
+        for (Part part : fileSet.parts()) {
+          String path = Folder.part(tableId, part.version(), part.id()).path();
+          if (!simulation.files.below(path).containsKey(path + "/" + part.files().get(0).name())) {
+            throw new DamagedFileException("the file memory:" + path + " is lost");
+          }
+        }
+        for (List<String> row :
+            Rows.of(simulation.files, tableId, fileSet.withSegments(List.of()), 0).list()) {
+          if (filter.matches().test(Arrays.asList(values(row, filter.columns())))) {
+            rows.accept(TypedRow.ofBase(values(row, columnIds)));
+          }
+        }
+      }
+
+      private Object[] values(List<String> row, List<Integer> wanted) {
+        return wanted.stream()
+            .map(id -> row.get(ids.indexOf(id)))
+            .map(text -> text.equals(Rows.NULL) ? null : Long.valueOf(text))
+            .toArray();
+      }
+
+      @Override
+      public void readLines(List<StagingFile> uncommitted, Consumer<TypedRow> lines) {
+        staged.readLines(uncommitted, lines);
+      }
+    };
   }
 
   /** Without Hive, the upgrade from format 1 may find that some tables lack rows. */

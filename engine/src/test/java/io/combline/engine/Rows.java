@@ -127,6 +127,10 @@ final class Rows {
     return result;
   }
 
+  boolean hasKey(String key) {
+    return rows.containsKey(key);
+  }
+
   int size() {
     return rows.size() + counts.values().stream().mapToInt(count -> count).sum();
   }

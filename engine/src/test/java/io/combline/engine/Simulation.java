@@ -48,6 +48,7 @@ final class Simulation {
     TARGET_CHANGES,
     SYNC,
     REPAIR,
+    LOOKUP,
     DEATH,
     DEPOSED_OWNER,
     HIVE_SWITCH

@@ -29,6 +29,11 @@ final class ChunkedCopies implements AutoCloseable {
   static final String PARTIAL_MOVE =
       "a partial row changed one of its foreign keys during its copy";
 
+  /**
+   * A cascade needs the lines that a dropped partition defers. No table of MySQL's can have both.
+   */
+  static final String MIXED = "both a cascade and a dropped partition came during its copy";
+
   private final PendingCommit pending;
   private final LineRouter router;
   private final Map<FollowedFiles.Id, ChunkEdits> edits = new HashMap<>();
@@ -51,6 +56,9 @@ final class ChunkedCopies implements AutoCloseable {
 
   /** Returns why some edits cannot be carried out on a copy in chunks, if they cannot. */
   Optional<String> obstacle(EditPlan plan, List<RowEdit> some) {
+    if (router.deferred().tables().contains(plan.files().id())) {
+      return Optional.of(MIXED);
+    }
     // A row that gets another value may move between chunks, or match an earlier edit.
     if (some.stream()
         .anyMatch(edit -> edit.assignments().values().stream().anyMatch(Objects::nonNull))) {

@@ -75,6 +75,9 @@ public final class DerivedChanges implements AutoCloseable {
     if (!files.isCopying()) {
       return whyUnreadable(files).or(() -> deleteNow(files, filter));
     }
+    if (chunked.hasEdits(files)) {
+      return Optional.of(ChunkedCopies.MIXED);
+    }
     router.hold(Set.of(files.id()));
     Runnable replay =
         () ->

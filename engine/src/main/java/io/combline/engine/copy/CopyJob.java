@@ -25,6 +25,7 @@ import io.combline.engine.task.EventLoop;
 import io.combline.engine.task.Retry;
 import io.combline.engine.task.SourceMetrics;
 import io.combline.engine.task.Worker;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +45,7 @@ import org.slf4j.LoggerFactory;
  */
 final class CopyJob {
   private static final Logger LOG = LoggerFactory.getLogger(CopyJob.class);
+  private static final Duration ADMISSION_PAUSE = Duration.ofSeconds(5);
 
   /**
    * The threads and counters that all copies of one owner share.
@@ -219,21 +221,14 @@ final class CopyJob {
   }
 
   private void written(KeyRange chunk, Folder folder, Part part, Set<Integer> raw) {
-    context.metrics().adder(SourceMetrics.Count.COPIED_ROWS).add(part.rows());
-    try {
-      if (copy().isPresent() && part.rows() > 0) {
-        shared.capture().admitChunk(pending.table(tableId).orElseThrow(), part);
-      }
-    } catch (ComblineException e) {
-      LOG.warn(
-          "{}: a chunk of {} is read again. {}",
-          context.name(),
-          version.schema().name(),
-          e.getMessage());
-      pending.retire(folder);
-      readChunks(List.of(chunk));
+
+    if (copy().isPresent() && part.rows() > 0 && !admit(part)) {
+      shared
+          .chunks()
+          .startAfter(ADMISSION_PAUSE, () -> loop.post(() -> written(chunk, folder, part, raw)));
       return;
     }
+    context.metrics().adder(SourceMetrics.Count.COPIED_ROWS).add(part.rows());
     if (copy().isEmpty()) {
       pending.retire(folder);
     }
@@ -242,6 +237,21 @@ final class CopyJob {
           TableFileSet fileSet = part.rows() == 0 ? copy.fileSet() : copy.fileSet().plusPart(part);
           return replace(copy, chunk, List.of()).withFileSet(fileSet.plusRawColumns(raw));
         });
+  }
+
+  /** Returns false if the cascades so far could not be carried out on a chunk, for now. */
+  private boolean admit(Part part) {
+    try {
+      shared.capture().admitChunk(pending.table(tableId).orElseThrow(), part);
+      return true;
+    } catch (ComblineException e) {
+      LOG.warn(
+          "{}: a chunk of {} has to wait. {}",
+          context.name(),
+          version.schema().name(),
+          e.getMessage());
+      return false;
+    }
   }
 
   private void fail(ComblineException failure) {
