@@ -45,7 +45,7 @@ import org.slf4j.LoggerFactory;
  */
 final class CopyJob {
   private static final Logger LOG = LoggerFactory.getLogger(CopyJob.class);
-  private static final Duration ADMISSION_PAUSE = Duration.ofSeconds(5);
+  private static final Duration ADMISSION_PAUSE = Duration.ofSeconds(1);
 
   /**
    * The threads and counters that all copies of one owner share.
@@ -223,9 +223,7 @@ final class CopyJob {
   private void written(KeyRange chunk, Folder folder, Part part, Set<Integer> raw) {
 
     if (copy().isPresent() && part.rows() > 0 && !admit(part)) {
-      shared
-          .chunks()
-          .startAfter(ADMISSION_PAUSE, () -> loop.post(() -> written(chunk, folder, part, raw)));
+      postLater(() -> written(chunk, folder, part, raw));
       return;
     }
     context.metrics().adder(SourceMetrics.Count.COPIED_ROWS).add(part.rows());
@@ -252,6 +250,14 @@ final class CopyJob {
           e.getMessage());
       return false;
     }
+  }
+
+  /** Another try would only block the owner again while the last commit is not in storage. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Scheduling a task cannot fail.
+  private void postLater(Runnable step) {
+    pending
+        .sealedWritten()
+        .thenRun(() -> shared.chunks().startAfter(ADMISSION_PAUSE, () -> loop.post(step)));
   }
 
   private void fail(ComblineException failure) {

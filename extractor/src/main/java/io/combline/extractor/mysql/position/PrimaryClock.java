@@ -40,6 +40,9 @@ public final class PrimaryClock {
    */
   private String servers = "";
 
+  /** If the server had no channels, this has the connection that said so, and its counts then. */
+  private List<Object> primaryAsOf = List.of();
+
   private long knownMillis;
   private long waitedAtMillis;
   private volatile long lastAnswer = Long.MAX_VALUE;
@@ -48,7 +51,10 @@ public final class PrimaryClock {
   public synchronized long completeThroughMillis(SqlSession session, long nowMillis)
       throws SQLException {
     ReplicationStatus replication = new ReplicationStatus(session);
-    Optional<List<Channel>> channels = replication.channels();
+    List<Object> asOf = List.of(session, replication.setUpCounts());
+    Optional<List<Channel>> channels =
+        asOf.equals(primaryAsOf) ? Optional.of(List.of()) : replication.channels();
+    primaryAsOf = channels.filter(List::isEmpty).isPresent() ? asOf : List.of();
     if (channels.isPresent() ? channels.get().isEmpty() : !replication.mayHaveChannels()) {
       forget();
       lastAnswer = Long.MAX_VALUE;

@@ -4,6 +4,7 @@ import io.combline.extractor.mysql.server.SqlFailures;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Asks a server what it replicates from other servers. */
@@ -58,6 +59,18 @@ public final class ReplicationStatus {
       }
       throw e;
     }
+  }
+
+  /**
+   * Counts the statements that set up or start replication. While the counts stay the same, a
+   * server without channels gets none. They take a tenth of the bytes of an empty list of channels.
+   */
+  Map<String, String> setUpCounts() throws SQLException {
+    return session.pairs(
+        """
+        SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_change_master', 'Com_change_replication_source',
+        'Com_replica_start', 'Com_slave_start', 'Com_start_slave', 'Com_start_all_slaves',
+        'Com_group_replication_start') AND Value <> '0'""");
   }
 
   private static Channel channel(SqlSession.Row row, String replica, String primary) {
