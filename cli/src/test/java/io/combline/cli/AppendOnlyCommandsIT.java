@@ -38,12 +38,16 @@ class AppendOnlyCommandsIT {
     project.run("sync");
     assertThat(project.status("events").get("state").asText()).isEqualTo("current");
 
+    int recopies = project.status("events").get("recopies").asInt();
     shop.execute("INSERT INTO events VALUES ('home'), ('cart')");
-    assertThat(project.attempt("sync").expect(0).toString()).doesNotContain("again");
+    project.run("sync");
+    assertThat(project.status("events").get("recopies").asInt()).isEqualTo(recopies);
     project.assertEqualsSources(mart);
 
     shop.execute("UPDATE events SET page = 'exit' WHERE page = 'cart'");
-    assertThat(project.attempt("sync").expect(0).toString())
+    project.run("sync");
+    assertThat(project.status("events").get("recopies").asInt()).isEqualTo(recopies + 1);
+    assertThat(project.status("events").at("/last_recopy/cause").asText())
         .contains("statistics show an update or delete");
     project.assertEqualsSources(mart);
     assertThat(project.copiedAgain(source)).containsExactly(shop.name() + ".events");
@@ -66,7 +70,7 @@ class AppendOnlyCommandsIT {
       shop.execute("INSERT INTO events VALUES ('cart')", "DELETE FROM events WHERE page = 'home'");
       project.run("sync");
       project.assertEqualsSources(mart);
-      assertThat(project.run("verify")).contains("events is equal");
+      assertThat(project.run("verify")).contains("events in " + mart.name() + " is equal");
     }
     project.run("remove", source, "--yes");
   }

@@ -195,6 +195,7 @@ public final class PostgresSource implements Source {
                 throw ComblineException.check(
                     "There is no publication " + server.publication() + ".\nSee `combline check`.");
               }
+              PgPublication.readInserts(server, session).createInsertsIfMissing(server, session);
               return new ReplicationSlot(server, session).begin();
             });
     takingOver = false;

@@ -6,9 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.Finding;
+import io.combline.core.model.Position;
 import io.combline.core.model.TableName;
+import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.LogGapException;
 import io.combline.core.spi.Source;
+import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
@@ -16,7 +19,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -123,6 +128,7 @@ class AppendOnlyIT {
     }
   }
 
+  @Tag("long")
   @OnEachVersion
   void aSlotThatIsOlderThanTheListKeepsItsOtherTables(Database server) throws Exception {
     try (Db db = new Db(server, EVENTS, KEYED);
@@ -138,10 +144,12 @@ class AppendOnlyIT {
         older.createStatement().execute("COMMIT");
       }
       await()
+          .pollInSameThread()
+          .atMost(Duration.ofMinutes(1))
           .until(
               () -> {
                 mirror.step();
-                return mirror.position().text().contains("inserts=");
+                return WalPosition.parse(mirror.position()).inserts().isPresent();
               });
       mirror.copy(new TableName("public", "events"));
       db.run("INSERT INTO keyed VALUES (3)", "INSERT INTO events VALUES (2)");
@@ -153,6 +161,32 @@ class AppendOnlyIT {
       mirror.verify("events");
       assertThat(mirror.table("events").schema.unlogged()).isPresent();
       assertThat(published(db)).containsExactly("keyed");
+    }
+  }
+
+  @Test
+  void aSlotOfFormat1IsReadThroughItsBacklogBeforeTheSwitch() throws Exception {
+    try (Db db = new Db(TestServers.oldPostgres(), KEYED);
+        Mirror mirror = new Mirror(db);
+        Source listing = db.appending("", "public.events")) {
+      mirror.disconnect();
+      Position stored = new Position(mirror.position().text().split(",", -1)[0]);
+      db.run("INSERT INTO keyed VALUES (1)");
+      try (ChangeLog log = listing.openLog(stored)) {
+        log.follow(mirror.table("keyed").schema, stored);
+        db.run("INSERT INTO keyed VALUES (2)");
+        Position goal = listing.end();
+        await()
+            .pollInSameThread()
+            .atMost(Duration.ofMinutes(1))
+            .until(
+                () -> {
+                  log.read(mirror, Duration.ofMillis(5));
+                  return mirror.table("keyed").rows.size() == 2
+                      && listing.reached(log.position(), goal);
+                });
+        assertThat(WalPosition.parse(log.position()).inserts()).isPresent();
+      }
     }
   }
 
@@ -225,26 +259,24 @@ class AppendOnlyIT {
       try (Mirror mirror = new Mirror(db, db.appending("", "public.events"))) {
         db.run("INSERT INTO events VALUES (2)");
         mirror.verify("");
-        mirror.disconnect();
+        // SIGTERM shuts the server down cleanly once its sessions have ended.
+        ProcessHandle postmaster =
+            ProcessHandle.of(Long.parseLong(db.value("SELECT pg_backend_pid()")))
+                .flatMap(ProcessHandle::parent)
+                .orElseThrow();
+        mirror.restartWith(db.appending("", "public.events"));
+        db.connection.close();
+        postmaster.destroy();
+        await().atMost(Duration.ofMinutes(1)).until(() -> !postmaster.isAlive());
         server.restart();
         db.reconnect();
         mirror.verify("");
 
+        // The sandbox stops a server at once, which is a crash.
         mirror.disconnect();
         db.run("UPDATE events SET a = 3");
-        // The server takes the death of a session for a crash, and recovers.
-        ProcessHandle.of(Long.parseLong(db.value("SELECT pg_backend_pid()")))
-            .orElseThrow()
-            .destroyForcibly();
-        await()
-            .pollDelay(Duration.ofSeconds(1))
-            .atMost(Duration.ofMinutes(1))
-            .ignoreExceptions()
-            .until(
-                () -> {
-                  db.reconnect();
-                  return true;
-                });
+        server.restart();
+        db.reconnect();
         mirror.sync();
         assertThat(mirror.reason("events")).contains("reset or lost");
         mirror.verify("events");
@@ -289,8 +321,16 @@ class AppendOnlyIT {
   @Tag("long")
   @OnEachVersion
   void aGivenPublicationGetsItsSecondFromTheDba(Database server) throws Exception {
-    try (Db db = new Db(server, EVENTS, KEYED, "CREATE PUBLICATION shop FOR TABLE keyed");
-        Mirror mirror = new Mirror(db, db.appending("?publication=shop", "public.events"))) {
+    String reader = "r" + UUID.randomUUID().toString().substring(0, 8);
+    try (Db db =
+            new Db(
+                server,
+                EVENTS,
+                KEYED,
+                "CREATE PUBLICATION shop FOR TABLE keyed",
+                "CREATE ROLE " + reader + " LOGIN REPLICATION IN ROLE pg_read_all_data");
+        Mirror mirror =
+            new Mirror(db, db.appending("?publication=shop&user=" + reader, "public.events"))) {
       assertThat(mirror.table("events").schema.unlogged().orElseThrow())
           .contains("shop__inserts", "does not exist");
       runFix(db, mirror.source, "public.events is kept by snapshots");

@@ -57,12 +57,11 @@ final class InsertsSwitch {
 
   /** Takes note of the publication as the catalog shows it, and creates it if that is our job. */
   void observe(SqlSession session, PgPublication shown) throws SQLException {
-    boolean wanted = !server.appendOnly().isEmpty();
-    long oid = (wanted ? shown.createInsertsIfMissing(server, session) : shown).oid();
+    long oid = shown.createInsertsIfMissing(server, session).oid();
     // A publication stays in use while it exists, whatever the config says. A stored table may
     // still rely on it.
     inUse = inUse.filter(inserts -> inserts.publication() == oid);
-    long next = wanted && inUse.isEmpty() ? oid : 0;
+    long next = inUse.isPresent() || server.appendOnly().isEmpty() ? 0 : oid;
     if (next != coming) {
       coming = next;
       safeFrom = 0;

@@ -101,7 +101,6 @@ public record ChangeStatistics(
 
   /** Returns why rows may have been updated or deleted since a schema was stored, if they may. */
   Optional<String> doubt(TableSchema stored, PgTable table) {
-
     if (!since.equals(stored.attributes().get(SINCE))) {
       return Optional.of(
           "the server's statistics were reset or lost, and only they would show an update or delete of this append-only table");

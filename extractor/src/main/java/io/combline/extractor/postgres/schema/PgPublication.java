@@ -212,10 +212,12 @@ public record PgPublication(
     }
   }
 
-  /** Returns this publication of inserts, once it is created if it is ours and missing. */
+  /**
+   * Returns this publication of inserts, and first creates it if it is ours, missing and needed.
+   */
   public PgPublication createInsertsIfMissing(SourceServer server, SqlSession session)
       throws SQLException {
-    if (!own || exists()) {
+    if (!own || exists() || server.appendOnly().isEmpty()) {
       return this;
     }
     session.execute(creation(name, INSERTS, List.of()));
