@@ -1,5 +1,5 @@
 -- A new column whose values are worked out row by row, or by the clock, ends with the source's values.
--- @recopied by_clock by_counter by_row renumbered
+-- @recopied by_counter by_row renumbered
 CREATE TABLE by_clock (id INT PRIMARY KEY);
 CREATE TABLE by_row (id INT PRIMARY KEY);
 CREATE TABLE by_counter (id INT PRIMARY KEY);

@@ -16,10 +16,12 @@ import io.combline.extractor.mysql.check.PrerequisiteCheck;
 import io.combline.extractor.mysql.copy.ChunkReader;
 import io.combline.extractor.mysql.copy.TableSnapshot;
 import io.combline.extractor.mysql.log.LogOpener;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.PrimaryClock;
 import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.schema.StoredPartitioning;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
 import java.time.Duration;
@@ -35,6 +37,7 @@ public final class MySqlSource implements Source {
   private final SourceServer server;
   private final TableSelection selection;
   private final PrimaryClock clock = new PrimaryClock();
+  private final MisplacedRows misplaced = new MisplacedRows();
   private final LogOpener logs;
 
   /**
@@ -46,7 +49,7 @@ public final class MySqlSource implements Source {
   public MySqlSource(SourceSettings settings) {
     server = new SourceServer(settings);
     selection = new TableSelection(server, settings.filter());
-    logs = new LogOpener(server, selection, clock, this::raiseFloor);
+    logs = new LogOpener(server, selection, clock, misplaced, this::raiseFloor);
   }
 
   @Override
@@ -94,8 +97,9 @@ public final class MySqlSource implements Source {
 
   @Override
   public Optional<TableSchema> describe(TableName table) {
-    return server.call(
-        "describe " + table, session -> new SourceCatalog(session, selection).describe(table));
+    return server
+        .call("describe " + table, session -> new SourceCatalog(session, selection).describe(table))
+        .map(misplaced::notedIn);
   }
 
   @Override
@@ -139,9 +143,16 @@ public final class MySqlSource implements Source {
 
   @Override
   public Optional<Start> startChunks(TableName table, Position visible) {
-    return Source.super
-        .startChunks(table, visible)
-        .filter(start -> start.schema().unlogged().isEmpty());
+    Optional<Start> start = Source.super.startChunks(table, visible);
+    // The partitions must be those at the copy's position, or a DROP PARTITION just after it would
+    // be misread.
+    String partitions = "";
+    while (start.isPresent()
+        && !partitions.equals(StoredPartitioning.of(start.get().schema()).clause())) {
+      partitions = StoredPartitioning.of(start.get().schema()).clause();
+      start = Source.super.startChunks(table, visible(Optional.of(visible)));
+    }
+    return start.filter(found -> found.schema().unlogged().isEmpty());
   }
 
   /**
@@ -160,7 +171,7 @@ public final class MySqlSource implements Source {
 
   @Override
   public Optional<Snapshot> snapshot(TableName table, Position notBefore) {
-    return TableSnapshot.open(server, selection, table, BinlogPosition.parse(notBefore));
+    return TableSnapshot.open(server, selection, table, BinlogPosition.parse(notBefore), misplaced);
   }
 
   /** Closes the shared connection. Logs and snapshots are closed by those who opened them. */

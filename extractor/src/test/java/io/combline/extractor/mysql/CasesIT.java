@@ -23,18 +23,22 @@ class CasesIT {
           Map.entry("foreign-key-cascade-2", "depot part"),
           Map.entry("generated-columns", "tile"),
           Map.entry("narrow-column", "reading"),
-          Map.entry("partitions", "rain"),
           Map.entry("row-image-minimal", "sensor"),
           Map.entry("row-image-noblob", "article"));
 
   /** A case may also name them itself, for both servers or for one. */
   private static final String DECLARED = "(?m)^-- @recopied(?:-on-%s)? (.*)$";
 
+  /** The rows of a cascade are found by the engine, whose own tests replay those cases. */
+  private static Stream<Case> withoutCascades() {
+    return Case.mysqlLogOnly().stream().filter(one -> !one.name().startsWith("cascade"));
+  }
+
   static Stream<Arguments> cases() {
     return TestServers.databases().stream()
         .flatMap(
             server ->
-                Case.all().stream()
+                Stream.concat(Case.all().stream(), withoutCascades())
                     .filter(one -> one.runsOn(server))
                     .map(one -> Arguments.of(server, one)));
   }

@@ -6,12 +6,15 @@ import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.ddl.PartitionAdoption;
 import io.combline.extractor.mysql.ddl.StatementDispatcher;
 import io.combline.extractor.mysql.event.QueryEvents;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;
+import io.combline.extractor.mysql.follow.ZoneConverter;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.schema.ColumnTraits;
@@ -26,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Applies statements as if a server had logged them in the database shop. It connects to none. */
 final class OfflineLog implements Lookups {
@@ -45,6 +49,7 @@ final class OfflineLog implements Lookups {
   /** The catalog's foreign keys of tables that are not followed. Empty means unreadable. */
   final Map<TableName, Optional<List<ForeignKey>>> catalog = new HashMap<>();
 
+  private final MisplacedRows misplaced = new MisplacedRows();
   private final String version;
   private final StatementDispatcher dispatcher;
   private String sqlMode = "STRICT_TRANS_TABLES";
@@ -63,7 +68,9 @@ final class OfflineLog implements Lookups {
     Charsets charsets =
         new Charsets(
             Map.of((int) QueryEvents.COLLATION, "utf8mb4"), (charset, prefix) -> List.of());
-    dispatcher = new StatementDispatcher(tables, cascades, charsets, this);
+    dispatcher =
+        new StatementDispatcher(
+            tables, cascades, charsets, this, new PartitionAdoption(tables, this, "1"));
   }
 
   /** An INSERT is skipped unless the session logs statements, since a server would log its rows. */
@@ -161,6 +168,21 @@ final class OfflineLog implements Lookups {
   @Override
   public Optional<Collation> collation(String name) {
     return Optional.of(Collation.EXACT);
+  }
+
+  @Override
+  public ZoneConverter zones() {
+    return (time, from, to) -> Optional.empty();
+  }
+
+  @Override
+  public MisplacedRows misplacedRows() {
+    return misplaced;
+  }
+
+  @Override
+  public Described describePartitioned(Predicate<TableName> wanted) {
+    return describe(Set.of());
   }
 
   @Override

@@ -82,7 +82,9 @@ public final class MemorySink implements ChangeSink {
 
   @Override
   public void deleteWhere(TableName table, RowFilter rows, String reason) {
-    lost(table, reason);
+    if (!followed(table).deleteWhere(rows)) {
+      losses.add(table.table() + ": " + reason);
+    }
   }
 
   /** Finding the rows is the engine's work, so this gives up every table that may be reached. */

@@ -5,6 +5,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Snapshot;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.schema.SourceCatalog;
@@ -42,7 +43,11 @@ public final class TableSnapshot implements Snapshot {
   }
 
   public static Optional<Snapshot> open(
-      SourceServer server, TableSelection selection, TableName table, BinlogPosition notBefore) {
+      SourceServer server,
+      TableSelection selection,
+      TableName table,
+      BinlogPosition notBefore,
+      MisplacedRows misplaced) {
     List<SqlSession> toClose = new ArrayList<>();
     try {
       SqlSession locker = server.connect();
@@ -83,7 +88,7 @@ public final class TableSnapshot implements Snapshot {
         holder = reader;
       }
       toClose.remove(holder);
-      return Optional.of(new TableSnapshot(server, holder, schema, position));
+      return Optional.of(new TableSnapshot(server, holder, misplaced.notedIn(schema), position));
     } catch (SQLException e) {
       throw server.failures().of("take a snapshot of " + table, e);
     } finally {

@@ -24,6 +24,7 @@ import org.antlr.v4.runtime.tree.ParseTree;
  */
 final class DdlSyntax {
   private static final int MOST_RETRIES = 20;
+  private static final String STRING = "'S'";
   private static final String NAME = "A_NAME";
 
   private final List<Token> tokens;
@@ -38,12 +39,25 @@ final class DdlSyntax {
     tokens = Simplifier.simplify(body);
     List<String> spellings =
         tokens.stream().map(DdlSyntax::spelling).collect(Collectors.toCollection(ArrayList::new));
+    // The grammar takes a character set's name as a string, but not in backticks.
+    for (int i = 1; i < tokens.size(); i++) {
+      if (tokens.get(i).kind() == Token.Kind.QUOTED_NAME
+          && namesCharset(tokens.get(i - 1).is("=") ? i - 2 : i - 1)) {
+        spellings.set(i, STRING);
+      }
+    }
     statement = parse(verb, spellings, MOST_RETRIES);
+  }
+
+  private boolean namesCharset(int index) {
+    return index > 0
+        && tokens.get(index).is("SET")
+        && tokens.get(index - 1).is("CHARACTER", "CHAR");
   }
 
   private static String spelling(Token token) {
     return switch (token.kind()) {
-      case STRING -> "'S'";
+      case STRING -> STRING;
       case QUOTED_NAME -> NAME;
       case NUMBER, CLOCK -> "1";
       case SIGN -> token.text();

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * operation, and the server logs none of the rows that it adds or removes.
  */
 final class PartitionDdl {
-  private static final String UNKNOWN_ROWS =
-      "a partition of it was dropped or emptied, and which rows it had is not certain";
+  private static final String EMPTIED = "a partition of it was dropped, emptied or rebuilt";
+  private static final String UNKNOWN_ROWS = EMPTIED + ", and which rows it had is not certain";
   private static final String REPLACED = "a partition of it was exchanged, attached or repaired";
 
   private final FollowedTables tables;
@@ -221,7 +221,7 @@ final class PartitionDdl {
   }
 
   private void delete(RowFilter rows) {
-    tables.sink().deleteWhere(name, rows, UNKNOWN_ROWS);
+    tables.sink().deleteWhere(name, rows, EMPTIED);
   }
 
   /** Stores the new partitioning if the table is still followed. Empty stands for unknown. */

@@ -116,11 +116,9 @@ final class PartitionParser {
     }
     in.expect("IN");
     in.expect("(");
-    if (!in.take("DEFAULT")) {
-      do {
-        tuples.add(tuple(of, of.expressions().size() > 1));
-      } while (in.take(","));
-    }
+    do {
+      tuples.add(tuple(of, of.expressions().size() > 1));
+    } while (in.take(","));
     in.expect(")");
     return tuples;
   }

@@ -27,14 +27,14 @@ final class SchemaDiff {
   /**
    * Returns the new schema, in which each added column has the value that old rows get.
    *
-   * @param strict whether the ALTER would have failed instead of changing a value
+   * @param checks collects what must also hold for the rows
    * @param fills gives the value of the old rows in an added column, where that is known
    * @throws UnsupportedDdlException if the table must be copied again
    */
   static TableSchema of(
       TableSchema before,
       TableDraft draft,
-      boolean strict,
+      ValueChecks checks,
       Function<Column, Optional<Constant>> fills) {
     if (!draft.traits().engine().equals(TableTraits.of(before).engine())) {
       require(
@@ -63,10 +63,10 @@ final class SchemaDiff {
               require(
                   !hasGenerated || Widenings.sameValues(earlier, column),
                   "its generated columns may have changed with " + column.name());
-              require(
-                  Widenings.keepsValues(earlier, column, strict),
+              String changed =
                   "its column %s changed from %s to %s"
-                      .formatted(column.name(), describe(earlier), describe(column)));
+                      .formatted(column.name(), describe(earlier), describe(column));
+              require(checks.keepsValues(earlier, column, changed), changed);
               boolean reordered =
                   redefined
                       && before.key().contains(column.id())

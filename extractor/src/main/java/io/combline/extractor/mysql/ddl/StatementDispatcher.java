@@ -5,11 +5,8 @@ import io.combline.extractor.mysql.event.QueryEvent;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;
-import io.combline.extractor.mysql.follow.ZoneConverter;
-import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.value.Charsets;
 import java.util.List;
-import java.util.Optional;
 
 /** Tells statements apart by their verbs, and hands each to the class that knows its effect. */
 public final class StatementDispatcher {
@@ -24,30 +21,20 @@ public final class StatementDispatcher {
   private final DmlStatements dml;
   private final TableRenames renames;
   private final TableDdl ddl;
-
-  public StatementDispatcher(
-      FollowedTables tables, Cascades cascades, Charsets charsets, Lookups lookups) {
-    this(
-        tables,
-        cascades,
-        charsets,
-        lookups,
-        (time, from, to) -> Optional.empty(),
-        new MisplacedRows());
-  }
+  private final PartitionAdoption adoption;
 
   public StatementDispatcher(
       FollowedTables tables,
       Cascades cascades,
       Charsets charsets,
       Lookups lookups,
-      ZoneConverter zones,
-      MisplacedRows misplaced) {
+      PartitionAdoption adoption) {
     this.tables = tables;
+    this.adoption = adoption;
     this.charsets = charsets;
     this.dml = new DmlStatements(tables, cascades, lookups);
-    this.renames = new TableRenames(tables, cascades, dml, misplaced);
-    this.ddl = new TableDdl(tables, cascades, renames, lookups, zones, misplaced);
+    this.renames = new TableRenames(tables, cascades, dml, lookups.misplacedRows());
+    this.ddl = new TableDdl(tables, cascades, renames, lookups);
   }
 
   public void apply(QueryEvent query, String serverVersion) {
@@ -62,6 +49,7 @@ public final class StatementDispatcher {
 
   private void dispatch(LoggedStatement statement) {
     String verb = statement.next().keyword();
+    adoption.changedBy(statement);
     switch (verb) {
       case "GRANT", "REVOKE", "SET", "FLUSH", "OPTIMIZE", "INSTALL", "UNINSTALL", "RELEASE" -> {}
       case "CREATE", "ALTER", "DROP" -> define(verb, statement);

@@ -25,20 +25,14 @@ final class TableDdl {
   private final ZoneConverter zones;
   private final MisplacedRows misplaced;
 
-  TableDdl(
-      FollowedTables tables,
-      Cascades cascades,
-      TableRenames renames,
-      Lookups lookups,
-      ZoneConverter zones,
-      MisplacedRows misplaced) {
+  TableDdl(FollowedTables tables, Cascades cascades, TableRenames renames, Lookups lookups) {
     this.tables = tables;
     this.cascades = cascades;
     this.renames = renames;
     this.children = new ChildTables(tables);
     this.lookups = lookups;
-    this.zones = zones;
-    this.misplaced = misplaced;
+    this.zones = lookups.zones();
+    this.misplaced = lookups.misplacedRows();
   }
 
   void create(LoggedStatement statement) {
@@ -224,14 +218,13 @@ final class TableDdl {
         tables.created(draft.created(name, true));
         return;
       }
+      ValueChecks checks = new ValueChecks(settings.strict());
       AddedValues added = new AddedValues(new SessionZone(settings, zones));
       TableSchema after =
           SchemaDiff.of(
-              before,
-              draft,
-              settings.strict(),
-              column -> added.of(column, alteration.defaultClause(column)));
+              before, draft, checks, column -> added.of(column, alteration.defaultClause(column)));
       if (!after.equals(before)) {
+        checks.run(tables.sink(), name);
         tables.altered(name, after);
       }
     } catch (UnsupportedDdlException e) {

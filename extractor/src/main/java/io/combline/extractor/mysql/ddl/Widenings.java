@@ -49,20 +49,13 @@ final class Widenings {
   }
 
   /**
-   * Returns whether the change keeps every value.
+   * Returns whether the new type keeps every value of the old one.
    *
    * @param strict whether the ALTER would have failed instead of changing a value
    */
   static boolean keepsValues(Column before, Column after, boolean strict) {
     Widenings change = new Widenings(before, after, strict);
-    // AUTO_INCREMENT renumbers zeros, and a TIMESTAMP takes the current time for NULL.
-    boolean renumbers =
-        ColumnTraits.of(after).autoIncrement() && !ColumnTraits.of(before).autoIncrement();
-    boolean replacesNulls =
-        before.nullable()
-            && !after.nullable()
-            && (!strict || change.to.family() == Family.TIMESTAMP);
-    return !renumbers && !replacesNulls && (change.sameType() || change.widens());
+    return change.sameType() || change.widens();
   }
 
   /**
@@ -122,7 +115,8 @@ final class Widenings {
           sameFamily && from.fractionDigits() <= to.fractionDigits() && strict;
       case TEXT -> sameFamily && keepsCharacters() && widensText();
       case BYTES -> sameFamily && !to.name().equals("binary") && bytes(from) <= bytes(to);
-      case ENUM, SET -> keepsCharacters() && (sameFamily ? keepsLabels() : holds(longestLabels()));
+      case ENUM, SET ->
+          keepsCharacters() && (sameFamily ? keepsLabels() : holds(longestLabels(from)));
       case OPAQUE -> sameFamily && !from.name().equals("vector") && to.name().equals("geometry");
       case TIME, JSON, PRINTED -> false;
     };
@@ -184,10 +178,10 @@ final class Widenings {
     return type.isLargeObject() ? type.largeObjectBytes() : type.length();
   }
 
-  private long longestLabels() {
-    return from.family() == Family.SET
-        ? String.join(",", from.labels()).length()
-        : from.labels().stream().mapToInt(String::length).max().orElse(0);
+  static long longestLabels(SqlType type) {
+    return type.family() == Family.SET
+        ? String.join(",", type.labels()).length()
+        : type.labels().stream().mapToInt(String::length).max().orElse(0);
   }
 
   /**

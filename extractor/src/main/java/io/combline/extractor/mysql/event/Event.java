@@ -15,6 +15,8 @@ public final class Event {
   /** Parsing a statement takes many times its size. */
   static final int MAX_STATEMENT_BYTES = MAX_ROW_BYTES / 4;
 
+  private static final int MAY_BE_IGNORED = 0x80;
+
   private final Bytes body = new Bytes(new byte[0]);
   private int start;
   private EventType type = EventType.UNKNOWN;
@@ -23,6 +25,9 @@ public final class Event {
     start = from;
     type = EventType.of(bytes[from + TYPE_AT] & 0xFF);
     body.reset(bytes, from + HEADER_BYTES, end);
+    if (type == EventType.UNKNOWN && (flags() & MAY_BE_IGNORED) != 0) {
+      type = EventType.IGNORABLE;
+    }
   }
 
   public EventType type() {
@@ -80,7 +85,10 @@ public final class Event {
     return statedSize() > MAX_STATEMENT_BYTES
         && (type.hasRows()
             ? rowBytes() > MAX_ROW_BYTES
-            : type.isQuery() || type == EventType.ANNOTATION || type == EventType.CONTEXT);
+            : type.isQuery()
+                || type == EventType.ANNOTATION
+                || type == EventType.CONTEXT
+                || type == EventType.IGNORABLE);
   }
 
   /** Returns the size of the row in a large row event, which always has just one row. */

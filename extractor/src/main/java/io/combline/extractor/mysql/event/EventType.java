@@ -35,7 +35,9 @@ public enum EventType {
    * Events that we skip: a statement's variables, loaded file or text, and group replication's
    * bookkeeping.
    */
-  CONTEXT(5, 9, 11, 13, 14, 17, 28, 29, 36, 37),
+  CONTEXT(5, 9, 11, 13, 14, 17, 29, 36, 37),
+  /** An event of an unknown kind whose header says that a reader may skip it. */
+  IGNORABLE(28),
   UNKNOWN;
 
   private static final EventType[] BY_CODE = new EventType[256];

@@ -43,9 +43,10 @@ public enum FieldType {
     return Arrays.stream(values()).filter(type -> type.code == code).findFirst();
   }
 
-  boolean hasSign() {
+  boolean hasSign(boolean signedYears) {
     return switch (this) {
-      case TINY, SHORT, INT24, LONG, LONGLONG, YEAR, FLOAT, DOUBLE, DECIMAL -> true;
+      case TINY, SHORT, INT24, LONG, LONGLONG, FLOAT, DOUBLE, DECIMAL -> true;
+      case YEAR -> signedYears;
       default -> false;
     };
   }

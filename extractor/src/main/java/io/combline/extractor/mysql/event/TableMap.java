@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.event;
 
+import io.combline.extractor.mysql.server.SqlSession;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,6 +28,9 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
   private static final int LABEL_DEFAULT_CHARSET = 10;
   private static final int LABEL_COLUMN_CHARSET = 11;
 
+  /** MySQL gives YEAR a bit in the list of signs only since 8.0.22. */
+  private static final int FIRST_WITH_SIGNED_YEARS = 80_022;
+
   private record TypeLayout(FieldType type, int length, int scale) {}
 
   /** Reads a name that has its length before it and a zero after it. */
@@ -40,9 +44,12 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
    * Parses the columns.
    *
    * @param body what follows the schema's and the table's names
+   * @param serverVersion the version of the server that wrote the event
    * @return empty if a column has an unknown type
    */
-  public static Optional<TableMap> parse(Bytes body, boolean mariaDb) {
+  public static Optional<TableMap> parse(Bytes body, String serverVersion) {
+    boolean mariaDb = serverVersion.contains("MariaDB");
+    boolean signedYears = SqlSession.versionNumber(serverVersion) >= FIRST_WITH_SIGNED_YEARS;
     Bytes types = body.slice(body.packed());
     Bytes sizes = body.slice(body.packed());
     List<TypeLayout> layouts = new ArrayList<>();
@@ -69,7 +76,7 @@ public record TableMap(List<LoggedColumn> columns, boolean hasNames, Set<Integer
     for (TypeLayout layout : layouts) {
       FieldType type = layout.type();
       boolean unsigned = false;
-      if (type.hasSign() && signs != null) {
+      if (type.hasSign(signedYears) && signs != null) {
         signBits = numbers++ % 8 == 0 ? signs.u8() : signBits << 1;
         unsigned = (signBits & 0x80) != 0;
       }

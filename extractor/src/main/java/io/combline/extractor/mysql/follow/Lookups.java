@@ -4,11 +4,13 @@ import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Answers the few questions that the log cannot, from the server's catalog. */
 public interface Lookups {
@@ -52,4 +54,12 @@ public interface Lookups {
   Optional<Collation> collation(String name);
 
   Indirections indirections(String schema);
+
+  /** Describes those of the selected tables that are wanted and have partitions. */
+  Described describePartitioned(Predicate<TableName> wanted);
+
+  ZoneConverter zones();
+
+  /** Returns what earlier statements have shown, which the catalog does not. */
+  MisplacedRows misplacedRows();
 }

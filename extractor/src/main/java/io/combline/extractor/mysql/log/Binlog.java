@@ -6,6 +6,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeLog;
 import io.combline.core.spi.ChangeSink;
+import io.combline.extractor.mysql.ddl.PartitionAdoption;
 import io.combline.extractor.mysql.ddl.StatementDispatcher;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.Event;
@@ -14,6 +15,7 @@ import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.value.Charsets;
@@ -54,6 +56,8 @@ final class Binlog implements ChangeLog {
   private final FollowedTables tables;
   private final Set<TableName> parents;
   private final TransactionReader transactions;
+  private final MisplacedRows misplaced;
+  private final PartitionAdoption adoption;
   private volatile boolean closed;
 
   /**
@@ -68,17 +72,19 @@ final class Binlog implements ChangeLog {
       Charsets charsets,
       Lookups lookups) {
     this.link = link;
+    this.misplaced = lookups.misplacedRows();
     this.reader = reader;
     this.position = position;
     this.current = position::current;
     tables = new FollowedTables(selection, position.current().server(), start, existing, lookups);
     Cascades cascades = new Cascades(tables, lookups);
     parents = cascades.parents();
+    adoption = new PartitionAdoption(tables, lookups, position.current().server());
     boolean mariaDb = reader.serverVersion().contains("MariaDB");
     TransactionEvents changes =
         new TransactionEvents(
             new MappedTable.Context(tables, cascades, charsets, mariaDb, new AnnotateRowsEvent()),
-            new StatementDispatcher(tables, cascades, charsets, lookups));
+            new StatementDispatcher(tables, cascades, charsets, lookups, adoption));
     transactions =
         new TransactionReader(reader, changes, new XaTransactions(link, changes, tables));
   }
@@ -87,6 +93,7 @@ final class Binlog implements ChangeLog {
   public void follow(TableSchema table, Position from) {
     BinlogPosition position = BinlogPosition.parse(from);
     link.following(position);
+    misplaced.recall(table);
     tables.follow(table, position);
   }
 
@@ -108,6 +115,7 @@ final class Binlog implements ChangeLog {
 
   private boolean readOrWait(ChangeSink sink, Duration wait) throws IOException {
     link.audit(current, parents);
+    adoption.lookUp();
     long began = 0;
     while (true) {
       while (!reader.hasBuffered()) {
@@ -120,14 +128,16 @@ final class Binlog implements ChangeLog {
       Event event = reader.next();
       if (start.read(event, reader)) {
         tables.begin(sink, current);
+        adoption.reach(reader.file(), reader.startOffset());
         long statementSeconds = transactions.read(start);
         tables.end(reader.file(), reader.offset());
+        adoption.reach(reader.file(), reader.offset());
         start.commit(sink, tables.usedSink() ? start.micros() : link.timeOfOther(start));
         position.after(start, statementSeconds, reader);
         return true;
       }
       switch (event.type()) {
-        case ROTATE, FORMAT, HEARTBEAT, FILE_NOTE -> position.moveTo(reader);
+        case ROTATE, FORMAT, HEARTBEAT, FILE_NOTE, IGNORABLE -> position.moveTo(reader);
         default -> throw TransactionEvents.unexpected(event);
       }
     }

@@ -5,6 +5,8 @@ import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.Lookups;
+import io.combline.extractor.mysql.follow.ZoneConverter;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.SourceCatalog;
@@ -14,12 +16,12 @@ import io.combline.extractor.mysql.server.SqlFailures;
 import io.combline.extractor.mysql.server.SqlSession;
 import io.combline.extractor.mysql.value.ServerCollation;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -34,11 +36,16 @@ final class CatalogLookups implements Lookups {
 
   private final SourceServer server;
   private final TableSelection selection;
+  private final ZoneConverter zones;
+  private final MisplacedRows misplaced;
   private final Map<Integer, Optional<String>> collationNames = new HashMap<>();
 
-  CatalogLookups(SourceServer server, TableSelection selection) {
+  CatalogLookups(
+      SourceServer server, TableSelection selection, ZoneConverter zones, MisplacedRows misplaced) {
     this.server = server;
     this.selection = selection;
+    this.zones = zones;
+    this.misplaced = misplaced;
   }
 
   @Override
@@ -61,7 +68,8 @@ final class CatalogLookups implements Lookups {
   @Override
   public Described describe(Set<TableName> tables) {
     return server.call(
-        "read the foreign keys of " + Collections.min(tables),
+        "describe "
+            + tables.stream().sorted().findFirst().map(TableName::toString).orElse("the tables"),
         session -> {
           SourceCatalog catalog = new SourceCatalog(session, selection);
           Map<TableName, TableSchema> found = new HashMap<>();
@@ -105,6 +113,25 @@ final class CatalogLookups implements Lookups {
   @Override
   public Optional<Collation> collation(String name) {
     return ServerCollation.of(server, name);
+  }
+
+  @Override
+  public Described describePartitioned(Predicate<TableName> wanted) {
+    List<TableName> partitioned =
+        server.call(
+            "list the partitioned tables",
+            session -> new SourceCatalog(session, selection).partitioned());
+    return describe(partitioned.stream().filter(wanted).collect(Collectors.toSet()));
+  }
+
+  @Override
+  public ZoneConverter zones() {
+    return zones;
+  }
+
+  @Override
+  public MisplacedRows misplacedRows() {
+    return misplaced;
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.combline.extractor.mysql.check.LogCoverageCheck;
 import io.combline.extractor.mysql.check.WatchedSchemas;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EventReader;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.position.Gtids;
@@ -40,6 +41,7 @@ public final class LogOpener {
   private final SourceServer server;
   private final TableSelection selection;
   private final PrimaryClock clock;
+  private final MisplacedRows misplaced;
   private final Consumer<BinlogPosition> onFollow;
   private final WatchedSchemas parents = new WatchedSchemas();
   private final AtomicReference<String> lastUnreadable = new AtomicReference<>("");
@@ -51,10 +53,12 @@ public final class LogOpener {
       SourceServer server,
       TableSelection selection,
       PrimaryClock clock,
+      MisplacedRows misplaced,
       Consumer<BinlogPosition> onFollow) {
     this.server = server;
     this.selection = selection;
     this.clock = clock;
+    this.misplaced = misplaced;
     this.onFollow = onFollow;
   }
 
@@ -122,7 +126,8 @@ public final class LogOpener {
           selection,
           existing,
           charsets,
-          new CatalogLookups(server, selection));
+          new CatalogLookups(
+              server, selection, new ServerZones(server, session.identity(), reader), misplaced));
     } catch (IOException | DamagedLogException e) {
       link.close();
       throw LogConnections.cannotGiveLog(e)

@@ -50,6 +50,7 @@ final class MappedTable {
   private final Context context;
   private final FollowedTables tables;
   private final byte[] description;
+  private final String serverVersion;
   private final TableName name;
   private final int columnsAt;
   private final BitSet patches = new BitSet();
@@ -66,10 +67,11 @@ final class MappedTable {
   /**
    * @param description the TABLE_MAP event's body after the table's number and flags
    */
-  MappedTable(Context context, byte[] description) {
+  MappedTable(Context context, byte[] description, String serverVersion) {
     this.context = context;
     this.tables = context.tables();
     this.description = description;
+    this.serverVersion = serverVersion;
     Bytes body = new Bytes(description);
     name = tables.selection().name(TableMap.name(body), TableMap.name(body));
     columnsAt = body.at();
@@ -120,7 +122,7 @@ final class MappedTable {
     Optional<TableSchema> schema = tables.schema(name);
     if (layout == null && (schema.isPresent() || referenced)) {
       layout =
-          TableMap.parse(new Bytes(description, columnsAt, description.length), context.mariaDb())
+          TableMap.parse(new Bytes(description, columnsAt, description.length), serverVersion)
               .map(
                   map ->
                       new ResolvedColumns(

@@ -57,11 +57,11 @@ final class TransactionEvents {
 
   void apply(Event event, String serverVersion) {
     switch (event.type()) {
-      case TABLE_MAP -> map(event.body());
+      case TABLE_MAP -> map(event.body(), serverVersion);
       case WRITE_ROWS, UPDATE_ROWS, PARTIAL_UPDATE_ROWS, DELETE_ROWS -> rows(event);
       case QUERY, COMPRESSED_QUERY, LOAD_QUERY -> apply(new QueryEvent(event), serverVersion);
       case ANNOTATION -> context.statement().read(event.body());
-      case CONTEXT, HEARTBEAT -> {}
+      case CONTEXT, HEARTBEAT, IGNORABLE -> {}
       default -> throw unexpected(event);
     }
   }
@@ -83,12 +83,12 @@ final class TransactionEvents {
     return last;
   }
 
-  private void map(Bytes body) {
+  private void map(Bytes body, String serverVersion) {
     long number = body.number(6);
     body.skip(2);
     MappedTable table = table(number);
     if (table == null || !table.isDescribedBy(body)) {
-      last = new MappedTable(context, body.takeRest());
+      last = new MappedTable(context, body.takeRest(), serverVersion);
       mapped.put(number, last);
     }
   }

@@ -102,14 +102,22 @@ public final class PartitionRows {
     if (exact != null) {
       return exact;
     }
-    return listed.entrySet().stream()
-        .filter(
-            entry ->
-                IntStream.range(0, tuple.size())
-                    .allMatch(i -> equal(tuple.get(i), entry.getKey().get(i), orders.get(i))))
-        .map(Map.Entry::getValue)
-        .findFirst()
-        .orElse(null);
+    // No two listed tuples are equal, so one that is certain to match settles it.
+    boolean undecided = false;
+    for (Map.Entry<List<@Nullable Object>, Boolean> entry : listed.entrySet()) {
+      try {
+        if (IntStream.range(0, tuple.size())
+            .allMatch(i -> equal(tuple.get(i), entry.getKey().get(i), orders.get(i)))) {
+          return entry.getValue();
+        }
+      } catch (UndecidedException e) {
+        undecided = true;
+      }
+    }
+    if (undecided) {
+      throw new UndecidedException();
+    }
+    return null;
   }
 
   private static boolean equal(@Nullable Object value, @Nullable Object listed, TextOrder order) {

@@ -34,9 +34,12 @@ public final class Constants {
       Pattern.compile(
           "(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})");
 
-  /** The JSON values that the server prints just as they are written. */
+  private static final String JSON_SCALAR = "(?:null|true|false|0|[1-9]\\d{0,8}|\"[\\w .-]*\")";
+
+  /** The JSON values that the server prints just as they are written. It would sort two keys. */
   private static final Pattern PLAIN_JSON =
-      Pattern.compile("\\[]|\\{}|null|true|false|0|[1-9]\\d{0,8}|\"\\w*\"");
+      Pattern.compile(
+          "%1$s|\\[(?:%1$s(?:, %1$s){0,99})?]|\\{(?:\"\\w+\": %1$s)?}".formatted(JSON_SCALAR));
 
   private static final String ZERO_DATE = "0000-00-00";
 
@@ -171,7 +174,7 @@ public final class Constants {
   }
 
   private static Optional<Constant> time(SqlType type, String text) {
-    Matcher parts = TIME.matcher(text);
+    Matcher parts = TIME.matcher(text.matches("\\d\\d:\\d\\d") ? text + ":00" : text);
     if (!parts.matches() || text.matches("-[0:.]*")) {
       return Optional.empty();
     }

@@ -74,6 +74,14 @@ public final class SourceCatalog {
         .toList();
   }
 
+  /** Returns the names of the selected tables that have partitions. */
+  public List<TableName> partitioned() throws SQLException {
+    return listing(", CREATE_OPTIONS", schema -> true).stream()
+        .filter(row -> row.text(2).contains("partitioned"))
+        .map(row -> selection.name(row.text(0), row.text(1)))
+        .toList();
+  }
+
   /** Lists one schema at a time, since the server opens each table that it reports on. */
   private List<Row> listing(String moreColumns, Predicate<String> wanted) throws SQLException {
     List<TablePattern> patterns = selection.filter().include();

@@ -15,6 +15,8 @@ import io.combline.core.spi.RowSink;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.Lookups;
+import io.combline.extractor.mysql.follow.ZoneConverter;
+import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.schema.TableSelection;
@@ -35,6 +37,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
@@ -94,9 +97,24 @@ class DamagedLogTest {
     List<byte[]> events = events("mysql");
     byte[] unknown = events.get(2).clone();
     unknown[4] = 99;
+    unknown[17] = 0;
     events.add(3, withChecksum(unknown));
     assertThat(read(stream(events)))
         .isEqualTo(new Outcome(List.of(), "an event has the unknown type 99"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mysql", "mariadb"})
+  void anUnknownEventThatMayBeIgnoredIsSkippedAnywhere(String flavor) throws IOException {
+    List<byte[]> events = events(flavor);
+    Outcome intact = read(stream(events));
+    ByteBuffer ignorable = littleEndian(ByteBuffer.allocate(30));
+    ignorable.put(4, (byte) 100).putInt(9, 30).put(17, (byte) 0x80);
+    for (int at = events.size(); at >= 2; at--) {
+      events.add(at, withChecksum(ignorable.array()));
+    }
+
+    assertThat(read(stream(events))).isEqualTo(intact);
   }
 
   private static byte[] damage(byte[] bytes, int from, int to, Random random) {
@@ -259,6 +277,21 @@ class DamagedLogTest {
     @Override
     public Optional<Collation> collation(String name) {
       return Optional.of(Collation.EXACT);
+    }
+
+    @Override
+    public ZoneConverter zones() {
+      return (time, from, to) -> Optional.empty();
+    }
+
+    @Override
+    public MisplacedRows misplacedRows() {
+      return new MisplacedRows();
+    }
+
+    @Override
+    public Described describePartitioned(Predicate<TableName> wanted) {
+      return describe(Set.of());
     }
 
     @Override
