@@ -84,6 +84,8 @@ public final class WalLog implements ChangeLog {
   public void follow(TableSchema table, Position from) {
     tables.follow(table, WalPosition.parse(from));
     connection.poller().invalidate();
+    // Only the next poll can tell whether the copy lacks rows that the reader has passed.
+    unsettled |= table.unlogged().isEmpty();
   }
 
   @Override

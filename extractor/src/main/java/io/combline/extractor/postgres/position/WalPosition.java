@@ -20,7 +20,8 @@ import org.postgresql.replication.LogSequenceNumber;
  * @param inserts is set if the log is read with the publication of inserts too
  * @param countedMicros the server's time up to which its statistics have been checked for changes
  *     of append-only tables, or zero if the source has none. Those statistics are not in the log.
- * @param unsettled whether the catalog shows a change of columns that is not passed on yet
+ * @param unsettled whether the catalog shows a change that is not passed on yet, or has yet to be
+ *     compared with a table that is followed
  * @param seen is set at the start of a copy, and says which transactions its rows include. An LSN
  *     cannot say that, since a commit is in the log a moment before reads see it.
  */
