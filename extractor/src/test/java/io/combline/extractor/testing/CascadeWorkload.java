@@ -196,11 +196,11 @@ public final class CascadeWorkload implements Generator {
 
   /**
    * A partial image that rewrites a row's primary key costs a copy for a reason that has nothing to
-   * do with cascades, unless the table is a parent.
+   * do with cascades, unless a foreign key refers to that key.
    */
   private boolean mayRewrite(Node table, List<Field> fields) {
     return !partialImages
-        || graph.isParent(table)
+        || graph.isReferenced(table.primaryKey)
         || Collections.disjoint(fields, table.primaryKey);
   }
 

@@ -96,10 +96,11 @@ final class RandomGraph {
     return mayCostCopies;
   }
 
-  boolean isParent(Node table) {
+  /** Whether a foreign key refers to one of these columns. */
+  boolean isReferenced(List<Field> fields) {
     return tables.stream()
         .flatMap(child -> child.links.stream())
-        .anyMatch(link -> link.exists && link.parent == table);
+        .anyMatch(link -> link.exists && !Collections.disjoint(link.referenced, fields));
   }
 
   String name(String prefix) {
