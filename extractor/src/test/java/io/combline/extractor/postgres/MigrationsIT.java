@@ -2,8 +2,15 @@ package io.combline.extractor.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.core.model.Column;
+import io.combline.core.model.TableSchema;
+import io.combline.extractor.common.Columns;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** What ORMs emit, with rows written before and after it, and all of it before the next poll. */
@@ -76,6 +83,48 @@ class MigrationsIT {
           "ALTER TYPE state RENAME VALUE 'typo' TO 'right'");
       mirror.dieAfterOneTransaction();
       mirror.verify("p");
+    }
+  }
+
+  /** Format 1 has neither bounds nor labels, so a drop needs a poll before it. */
+  @Test
+  void aSchemaOfFormat1GainsThemWithoutACopy() throws Exception {
+    try (Db db = new Db(TestServers.oldPostgres(), SET_UP);
+        Mirror mirror = new Mirror(db)) {
+      storeAsFormat1(mirror);
+      mirror.verify("");
+      mirror.verifyEach(
+          "| ALTER TYPE state ADD VALUE 'x'; DROP TABLE p1; CREATE TABLE p2 PARTITION OF p DEFAULT; INSERT INTO p VALUES (1)");
+      storeAsFormat1(mirror);
+      mirror.verifyEach("p | DROP TABLE p2");
+    }
+  }
+
+  private static void storeAsFormat1(Mirror mirror) {
+    mirror.disconnect();
+    for (Mirror.Copy copy : mirror.tables.values()) {
+      TableSchema now = copy.schema;
+      Map<String, String> attributes = new HashMap<>(now.attributes());
+      attributes.keySet().removeAll(Set.of("keyFile", "leafFiles"));
+      attributes.compute("partitions", (name, all) -> all.replaceAll("(\\d+:\\d+)\\S*", "$1"));
+      List<Column> columns =
+          now.columns().stream()
+              .map(
+                  one ->
+                      Columns.plus(
+                          one, "definition", one.attributes().get("definition").split(" ", -1)[0]))
+              .toList();
+      copy.schema =
+          new TableSchema(
+              now.name(),
+              now.comment(),
+              columns,
+              now.key(),
+              now.uniqueKeys(),
+              List.of(),
+              now.lastColumnId(),
+              false,
+              attributes);
     }
   }
 }
