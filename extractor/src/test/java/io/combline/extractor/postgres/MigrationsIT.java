@@ -39,6 +39,8 @@ class MigrationsIT {
       t | ALTER TYPE state ADD VALUE 'typo'; UPDATE t SET l = '{new,typo}'; ALTER TYPE state RENAME VALUE 'typo' TO 'right'
       p | ALTER TYPE state ADD VALUE 'x'; UPDATE p SET s = 'x'; ALTER TYPE state RENAME VALUE 'x' TO 'y'; ALTER TYPE state ADD VALUE 'x'
       t | CREATE TYPE size AS ENUM ('s'); ALTER TABLE t ADD f size; UPDATE t SET f = 's'; ALTER TYPE size RENAME VALUE 's' TO 'small'
+      p | CREATE TYPE side AS ENUM ('l'); ALTER TABLE p ADD g side; UPDATE p SET g = 'l'; ALTER TYPE side RENAME VALUE 'l' TO 'r'; ALTER TYPE side ADD VALUE 'l'
+      | BEGIN; CREATE TYPE tier AS ENUM ('free'); ALTER TABLE t ADD h tier; UPDATE t SET h = 'free'; COMMIT
       """;
 
   private static final String RENAMES =

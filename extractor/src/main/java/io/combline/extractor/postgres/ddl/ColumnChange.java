@@ -51,6 +51,9 @@ record ColumnChange(Column old, Column now) {
    * change, so it needs no position in the log.
    */
   Column widened() {
+    if (old.type().equals(now.type()) && definition(old).equals(definition(now))) {
+      return old;
+    }
     Map<String, String> attributes = new HashMap<>(old.attributes());
     attributes.put(CatalogFingerprint.DEFINITION, definition(now));
     Set<String> added = new TreeSet<>(labels(now));

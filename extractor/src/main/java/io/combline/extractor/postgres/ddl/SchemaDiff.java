@@ -9,6 +9,7 @@ import io.combline.extractor.postgres.partition.PartitionProbe;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.PgTable;
 import io.combline.extractor.postgres.schema.PgType;
+import io.combline.extractor.postgres.schema.StoredPartition;
 import io.combline.extractor.postgres.schema.TableDescription;
 import io.combline.extractor.postgres.value.ValueDecoder;
 import java.sql.SQLException;
@@ -35,6 +36,9 @@ public final class SchemaDiff {
    * the poll. It lists the catalog rows of the labels that were added.
    */
   public static final String NEW_LABELS = "newLabels";
+
+  /** Stands for all labels there, in a column that is itself new. */
+  public static final String ALL_LABELS = "*";
 
   /**
    * The attribute of a table that shows a change ahead of its time. Its copy is at a state that the
@@ -182,6 +186,11 @@ public final class SchemaDiff {
     return partitions.deleted();
   }
 
+  /** Returns the partitions as {@link #atOnce} stores them. */
+  public List<StoredPartition> partitions() {
+    return partitions.toStore();
+  }
+
   /**
    * Returns the schema that must take effect before the next transaction. It has the old columns,
    * so that it fits the rows that the log has from before the change.
@@ -220,7 +229,9 @@ public final class SchemaDiff {
         columns.add(labels == null ? column : Columns.plus(column, NEW_LABELS, labels));
       } else if (columns.size() < columnCount) {
         columns.add(
-            ColumnChange.labels(column).isEmpty() ? column : Columns.plus(column, NEW_LABELS, ""));
+            ColumnChange.labels(column).isEmpty()
+                ? column
+                : Columns.plus(column, NEW_LABELS, ALL_LABELS));
       }
     }
     int lastId = columns.stream().mapToInt(Column::id).reduce(present.lastColumnId(), Math::max);

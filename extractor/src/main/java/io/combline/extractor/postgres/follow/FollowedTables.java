@@ -8,14 +8,15 @@ import io.combline.extractor.common.RowSizeLimit;
 import io.combline.extractor.postgres.ddl.SchemaDiff;
 import io.combline.extractor.postgres.event.BeginMessage;
 import io.combline.extractor.postgres.event.RelationMessage;
+import io.combline.extractor.postgres.partition.CatalogProbe;
 import io.combline.extractor.postgres.partition.PartitionDiff;
 import io.combline.extractor.postgres.partition.PartitionProbe;
 import io.combline.extractor.postgres.partition.PartitionTree;
-import io.combline.extractor.postgres.partition.ServerProbe;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.ChangeStatistics;
 import io.combline.extractor.postgres.schema.Relation;
+import io.combline.extractor.postgres.schema.StoredPartition;
 import io.combline.extractor.postgres.schema.TableDescription;
 import io.combline.extractor.postgres.server.SqlSession;
 import java.nio.ByteBuffer;
@@ -117,7 +118,7 @@ public final class FollowedTables {
    */
   public void compare(List<TableDescription> catalog, SqlSession session, LongSupplier end)
       throws SQLException {
-    PartitionProbe server = new ServerProbe(session);
+    PartitionProbe server = new CatalogProbe(session);
     Map<Long, TableName> names =
         catalog.stream()
             .map(one -> one.table().relation())
@@ -158,7 +159,7 @@ public final class FollowedTables {
     TableName name = now.table().name();
     SchemaDiff diff = new SchemaDiff(table.schema(), now);
     Optional<String> reasonToRecopy =
-        diff.reasonToRecopy(server, end).or(() -> missedRows(table, diff.atOnce()));
+        diff.reasonToRecopy(server, end).or(() -> missedRows(table, diff.partitions()));
     if (reasonToRecopy.isPresent()) {
       pendingEvents.add(sink -> lose(name, reasonToRecopy.get(), sink));
       return;
@@ -185,10 +186,10 @@ public final class FollowedTables {
   /**
    * The reader may also have passed rows of a partition that was created after a copy's snapshot.
    */
-  private Optional<String> missedRows(FollowedTable table, TableSchema now) {
+  private Optional<String> missedRows(FollowedTable table, List<StoredPartition> now) {
     boolean missed =
         late.contains(table.name())
-            || CatalogFingerprint.of(now).partitions().stream()
+            || now.stream()
                 .filter(one -> one.since() == 0 && !table.leaves().contains(one.oid()))
                 .anyMatch(one -> writers.hasPassed(one.oid()));
     return missed ? Optional.of("the log had moved on when its copy began") : Optional.empty();
@@ -212,6 +213,7 @@ public final class FollowedTables {
 
   private void rename(TableName from, TableName to, ChangeSink sink) {
     FollowedTable table = Objects.requireNonNull(followed.remove(from));
+    late.remove(from);
     known.remove(from);
     known.add(to);
     followed.put(to, table);

@@ -26,8 +26,10 @@ record LabelCheck(int column, EnumLabels labels, Set<String> added) {
     List<LabelCheck> checks = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       String added = columns.get(i).attributes().get(SchemaDiff.NEW_LABELS);
-      for (PgTable.Attribute now :
-          added == null ? List.<PgTable.Attribute>of() : table.attributes()) {
+      if (added == null) {
+        continue;
+      }
+      for (PgTable.Attribute now : table.attributes()) {
         if (now.number() == columns.get(i).id()) {
           checks.add(
               new LabelCheck(i, now.type().labels(), Set.copyOf(List.of(added.split(" ", -1)))));
@@ -58,8 +60,11 @@ record LabelCheck(int column, EnumLabels labels, Set<String> added) {
    */
   private boolean acceptsLabel(String label, int xid) {
     String row = labels.rows().get(label);
-    return row != null
-        && (!added.contains(row)
-            || xid - Integer.parseUnsignedInt(row.substring(row.indexOf(':') + 1)) > 0);
+    if (row == null) {
+      return false;
+    }
+    int later = xid - Integer.parseUnsignedInt(row.substring(row.indexOf(':') + 1));
+    // An added label cannot be used in its own transaction, but those of a new type can.
+    return added.contains(row) ? later > 0 : (later >= 0 || !added.contains(SchemaDiff.ALL_LABELS));
   }
 }

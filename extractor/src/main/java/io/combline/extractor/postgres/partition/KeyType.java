@@ -21,8 +21,7 @@ public enum KeyType {
   TEXT,
   /** As {@link #TEXT}, but trailing spaces do not count. */
   PADDED,
-  BYTES,
-  BOOLEAN;
+  BYTES;
 
   private static final Pattern PRINTED_TIME =
       Pattern.compile("(\\d+)-(\\d\\d)-(\\d\\d)(?: ([\\d:.]+)(?:\\+00)?)?( BC)?");
@@ -48,7 +47,7 @@ public enum KeyType {
     return switch (this) {
       case NUMBER -> number(text);
       case TIME -> time(text);
-      case TEXT, BOOLEAN -> text;
+      case TEXT -> text;
       case PADDED -> text.replaceFirst(" +\\z", "");
       case BYTES -> text.toUpperCase(Locale.ROOT);
     };
@@ -58,7 +57,7 @@ public enum KeyType {
     return switch (this) {
       case NUMBER -> ((BigDecimal) one).compareTo((BigDecimal) other);
       case TIME -> ((LocalDateTime) one).compareTo((LocalDateTime) other);
-      case TEXT, PADDED, BYTES, BOOLEAN ->
+      case TEXT, PADDED, BYTES ->
           Arrays.compareUnsigned(
               ((String) one).getBytes(StandardCharsets.UTF_8),
               ((String) other).getBytes(StandardCharsets.UTF_8));

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Answers a {@link PartitionProbe}'s questions from the catalog. */
-public record ServerProbe(SqlSession session) implements PartitionProbe {
+public record CatalogProbe(SqlSession session) implements PartitionProbe {
   /**
    * Attaching or detaching a table writes the catalog row of each of its columns. So a row that is
    * still from the command that wrote the system columns shows that neither has happened. An update
@@ -58,7 +58,7 @@ public record ServerProbe(SqlSession session) implements PartitionProbe {
           Map.entry("anyenum", KeyType.TEXT),
           Map.entry("bpchar", KeyType.PADDED),
           Map.entry("bytea", KeyType.BYTES),
-          Map.entry("bool", KeyType.BOOLEAN));
+          Map.entry("bool", KeyType.TEXT));
 
   @Override
   public boolean isEmpty(Relation partition) throws SQLException {
