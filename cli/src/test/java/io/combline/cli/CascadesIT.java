@@ -196,6 +196,47 @@ class CascadesIT {
     }
   }
 
+  /** Its deletes are logged as updates, and the purge of its old versions as deletes. */
+  @Test
+  void soIsTheChildOfASystemVersionedParent() {
+    start(TestServers.mariaDb());
+    Schema outside = Schema.create(shop.server(), "outside", parent("parent"));
+    outside.execute(
+        "ALTER TABLE parent ADD SYSTEM VERSIONING", "UPDATE parent SET code = UPPER(code)");
+    child("child", "INT", outside.name() + ".parent", "id", BOTH);
+    assertThat(cascadeFindings()).contains("parent is system-versioned");
+    project.run("sync");
+
+    for (String change : List.of("DELETE HISTORY FROM parent", "DELETE FROM parent WHERE id = 1")) {
+      outside.execute(change);
+      assertThat(sync()).containsExactly("child");
+      project.assertEqualsSources(mart);
+    }
+  }
+
+  @Test
+  void soIsAChildWhoseResultDependsOnTheOrderOfItsKeys() {
+    start(TestServers.mysql());
+    Schema outside = Schema.create(shop.server(), "outside", parent("parent"));
+    String refers = "FOREIGN KEY (p) REFERENCES " + outside.name() + ".parent (id) ON DELETE ";
+    shop.execute(
+        "CREATE TABLE via (id INT PRIMARY KEY, p INT, UNIQUE (p, id), CONSTRAINT a "
+            + refers
+            + "CASCADE)",
+        "CREATE TABLE child (id INT PRIMARY KEY, p INT, v INT, CONSTRAINT b "
+            + refers
+            + "SET NULL, CONSTRAINT c FOREIGN KEY (p, v) REFERENCES via (p, id) ON DELETE CASCADE)",
+        "INSERT INTO via VALUES (1, 1)",
+        "INSERT INTO child VALUES (1, 1, 1)");
+    assertThat(cascadeFindings()).contains("child (two of its foreign keys share a column)");
+    project.run("sync");
+
+    outside.execute("DELETE FROM parent WHERE id = 1");
+
+    assertThat(sync()).containsExactly("child");
+    project.assertEqualsSources(mart);
+  }
+
   @Tag("long")
   @Test
   void aHistoryShowsTheChildrensChangesInTheirParentsTransaction() {

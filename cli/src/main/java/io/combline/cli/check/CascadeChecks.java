@@ -11,6 +11,7 @@ import io.combline.core.model.FormerNames;
 import io.combline.core.model.SnapshotQuery;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
@@ -132,10 +133,16 @@ final class CascadeChecks {
     for (Table table : state.sourceTables()) {
       table
           .following()
-          .filter(files -> files.lacksRows() && !cascadingKeys(files.schema()).isEmpty())
+          .filter(files -> lacksRows(state, files) && !cascadingKeys(files.schema()).isEmpty())
           .ifPresent(files -> obstacles.put(table.name(), "storage no longer has its rows"));
     }
     return obstacles;
+  }
+
+  /** Until it is upgraded, a state of format 1 names no server and does not mark such files. */
+  private static boolean lacksRows(SourceState state, TableFileSet files) {
+    boolean unmarked = state.server() == null && !state.views().published();
+    return files.lacksRows() || (unmarked && files.mergedSegment() > 0 && files.parts().isEmpty());
   }
 
   private static List<ForeignKey> cascadingKeys(TableSchema table) {

@@ -11,13 +11,18 @@ public interface Collation {
         }
 
         @Override
-        public boolean same(Object one, Object other) {
-          return one.equals(other);
+        public boolean same(Object stored, Object wanted) {
+          return stored.equals(wanted);
         }
       };
 
   /** Values that are the same have the same hash. */
   int hash(Object value);
 
-  boolean same(Object one, Object other);
+  /**
+   * Whether a row's value is the one that is looked for.
+   *
+   * @throws io.combline.core.model.RowFilter.UndecidedException if only the source could tell
+   */
+  boolean same(Object stored, Object wanted);
 }

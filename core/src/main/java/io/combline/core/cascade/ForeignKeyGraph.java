@@ -28,11 +28,11 @@ public final class ForeignKeyGraph {
       return reference.child();
     }
 
+    /** Whether another step would miss rows, if this one had set their columns to NULL first. */
     private boolean hides(Step other) {
       List<Integer> own = reference.match().ids();
       List<Integer> others = other.reference.match().ids();
       return table().equals(other.table())
-          && reference.obstacle() == null
           && !Collections.disjoint(own, others)
           && !(effect == other.effect && own.equals(others));
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A foreign key whose cascades are followed, with what it takes to carry them out on the copy.
  *
  * @param parentIds the ids of the referenced columns; none if the parent is not followed
- * @param conversions for each column, turns the parent's value into the one that the child has
+ * @param conversions one for each column
  * @param obstacle why no cascade can be carried out, as a phrase for the user; null if they can
  * @param updateObstacle the same for the cascades that keep the child's row
  */
@@ -25,12 +25,19 @@ public record Reference(
     ForeignKey key,
     MatchColumns match,
     List<Integer> parentIds,
-    List<UnaryOperator<Object>> conversions,
+    List<Conversion> conversions,
     @Nullable String obstacle,
     @Nullable String updateObstacle) {
 
-  /** The conversion of a column whose values are the same in both tables. */
-  public static final UnaryOperator<Object> UNCHANGED = value -> value;
+  /**
+   * Turns a parent's value into the child's terms, where their columns differ.
+   *
+   * @param matched gives the value that the child's rows are compared with
+   * @param assigned gives the value that a cascade stores in them
+   */
+  public record Conversion(UnaryOperator<Object> matched, UnaryOperator<Object> assigned) {
+    public static final Conversion NONE = new Conversion(value -> value, value -> value);
+  }
 
   /** Returns a reference whose cascades cannot be carried out. */
   public static Reference blocked(
@@ -85,7 +92,7 @@ public record Reference(
       if (value == null) {
         return Optional.empty();
       }
-      values.add(conversions.get(i).apply(value));
+      values.add(conversions.get(i).matched().apply(value));
     }
     boolean setsNull = action(after == null) == ForeignKey.Action.SET_NULL;
     if (after == null && !setsNull) {
@@ -95,7 +102,8 @@ public record Reference(
     for (int i = 0; i < before.length; i++) {
       Object value = after == null ? null : after[i];
       if (!Objects.equals(before[i], value)) {
-        assignments.put(match.ids().get(i), value == null ? null : conversions.get(i).apply(value));
+        assignments.put(
+            match.ids().get(i), value == null ? null : conversions.get(i).assigned().apply(value));
       }
     }
     if (assignments.isEmpty()) {

@@ -4,6 +4,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.cascade.ForeignKeyGraph;
 import io.combline.core.cascade.Reference;
 import io.combline.core.cascade.RowEdit;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.spi.RowSink;
 import io.combline.engine.context.SourceContext;
@@ -24,10 +25,6 @@ final class CascadeRun {
   /** The edits of one level are made in batches of this size, which share a scan. */
   private static final int BATCH = 50_000;
 
-  /** An edit that has been staged, with the entries that its rows had before. */
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Staged(RowEdit edit, long[] entries) {}
-
   /** What all runs of one owner share. */
   record Shared(
       SourceContext context,
@@ -40,8 +37,8 @@ final class CascadeRun {
   private final ForeignKeyGraph graph;
 
   /**
-   * In a replay, these are the copies that waited for the edit when it was deferred. It must touch
-   * no others. Otherwise this is empty.
+   * If {@link DeferredChanges} replays the edit, these are the copies that were made to wait for
+   * it, and it must touch no others. Otherwise this is empty.
    */
   private final Set<FollowedFiles.Id> replayed;
 
@@ -89,8 +86,12 @@ final class CascadeRun {
     edits.forEach(edit -> masked.add(plan.masked(edit, shared.context().privateColumns())));
     if (plan.files().isCopyingExactly() && replayed.isEmpty()) {
       defer(key, plan.files(), masked);
-    } else {
+      return;
+    }
+    try {
       stage(key, plan, masked);
+    } catch (RowFilter.UndecidedException e) {
+      lose(key, DerivedChanges.UNDECIDED);
     }
   }
 
@@ -132,31 +133,39 @@ final class CascadeRun {
       shared.chunked().add(graph, plan, edits);
     }
     RowSink sink = router.sink(plan.files());
-    List<Staged> staged = new ArrayList<>(edits.size());
-    edits.forEach(edit -> staged.add(new Staged(edit, plan.stage(edit, index, sink))));
-    staged.removeIf(one -> one.entries().length == 0);
-    if (!staged.isEmpty()) {
-      plan.onward().forEach(onward -> follow(onward, index, staged));
+    if (plan.onward().isEmpty()) {
+      edits.forEach(edit -> plan.stage(edit, index, sink, entry -> {}));
+      return;
+    }
+    // All rows of this level are changed first, since the next level may be the same table.
+    try (EditedRows edited = new EditedRows(edits)) {
+      for (int i = 0; i < edits.size(); i++) {
+        plan.stage(edits.get(i), index, sink, edited.collectorFor(i));
+      }
+      if (!edited.isEmpty()) {
+        plan.onward().forEach(onward -> follow(onward, key.deletes(), index, edited));
+      }
     }
   }
 
-  private void follow(EditPlan.Onward onward, RowIndex index, List<Staged> staged) {
+  private void follow(EditPlan.Onward onward, boolean deleted, RowIndex index, EditedRows edited) {
     if (onward.obstacle().isPresent()) {
-      lose(onward.reference(), staged.get(0).edit().deletes(), onward.obstacle().get());
+      lose(onward.reference(), deleted, onward.obstacle().get());
       return;
     }
     List<RowEdit> batch = new ArrayList<>();
-    for (Staged parent : staged) {
-      for (long entry : parent.entries()) {
-        RowEdit edit = onward.edit(index.row(entry), parent.edit()).orElse(null);
-        if (edit != null) {
-          if (batch.size() == BATCH || !(batch.isEmpty() || setSameColumns(batch.get(0), edit))) {
-            applyAndClear(batch);
-          }
-          batch.add(edit);
-        }
-      }
-    }
+    edited.forEach(
+        (parent, entry) ->
+            onward
+                .edit(index.row(entry), parent)
+                .ifPresent(
+                    edit -> {
+                      if (batch.size() == BATCH
+                          || !(batch.isEmpty() || setSameColumns(batch.get(0), edit))) {
+                        applyAndClear(batch);
+                      }
+                      batch.add(edit);
+                    }));
     applyAndClear(batch);
   }
 

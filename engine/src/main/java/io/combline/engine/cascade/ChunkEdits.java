@@ -24,9 +24,10 @@ import java.util.stream.Stream;
  * its parent only afterwards, the line that says so comes later and puts the row right.
  */
 final class ChunkEdits implements AutoCloseable {
-  /** No column has this id. It stands for the number of an edit's kind. */
+  /** No column has this id. The field under it has the index of an edit in {@link #kinds}. */
   private static final int KIND = 0;
 
+  /** Edits are of one kind if they match by the same columns, and set the same ones or delete. */
   private final List<EditPlan.Key> kinds = new ArrayList<>();
 
   /** For each foreign key, this has the values that it was edited by, and the first edit's kind. */
@@ -51,10 +52,8 @@ final class ChunkEdits implements AutoCloseable {
       kinds.add(key);
     }
     RowIndex index = edited.computeIfAbsent(key.match(), ChunkEdits::newIndex);
-    if (index.findAny(values) == RowLog.NONE) {
-      index.apply(
-          TypedRow.ofBase(Stream.concat(values.stream(), Stream.of(kinds.indexOf(key))).toArray()));
-    }
+    index.addUnlessReplaced(
+        TypedRow.ofBase(Stream.concat(values.stream(), Stream.of(kinds.indexOf(key))).toArray()));
   }
 
   private static RowIndex newIndex(MatchColumns match) {
@@ -82,7 +81,7 @@ final class ChunkEdits implements AutoCloseable {
               before,
               entry -> {
                 List<Object> matched = index.matchedValues(entry);
-                long edit = matched.isEmpty() ? RowLog.NONE : values.findAny(matched);
+                long edit = matched.isEmpty() ? RowLog.NONE : values.firstThatFinds(matched);
                 if (edit != RowLog.NONE) {
                   int kind = (Integer) Objects.requireNonNull(values.row(edit)[matched.size()]);
                   plans.get(kind).stageNulls(index, entry, sink);

@@ -30,7 +30,8 @@ final class ChunkedCopies implements AutoCloseable {
       "a partial row changed one of its foreign keys during its copy";
 
   /**
-   * A cascade needs the lines that a dropped partition defers. No table of MySQL's can have both.
+   * A dropped partition defers the table's lines, without which a cascade cannot find its rows.
+   * MySQL never has both, since it allows no foreign keys in a partitioned table.
    */
   static final String MIXED = "both a cascade and a dropped partition came during its copy";
 
@@ -60,8 +61,11 @@ final class ChunkedCopies implements AutoCloseable {
       return Optional.of(MIXED);
     }
     // A row that gets another value may move between chunks, or match an earlier edit.
-    if (some.stream()
-        .anyMatch(edit -> edit.assignments().values().stream().anyMatch(Objects::nonNull))) {
+    // An update by the row's own key would hit it whatever later lines have made of it.
+    boolean byKey = plan.key().match().ids().equals(plan.files().schema().key());
+    if ((byKey && !plan.key().deletes())
+        || some.stream()
+            .anyMatch(edit -> edit.assignments().values().stream().anyMatch(Objects::nonNull))) {
       return Optional.of(
           "a key of %s changed during its copy".formatted(plan.key().match().table()));
     }
@@ -109,7 +113,7 @@ final class ChunkedCopies implements AutoCloseable {
     if (!hasEdits(files) && !inherited.contains(files.id())) {
       return Optional.empty();
     }
-    // These lack what partial rows did to the chunks that came after them.
+    // The indexes lack the partial rows that were staged before their row's chunk arrived.
     router.indexes().keepOnly(files.id(), List.of());
     return Optional.of(PARTIAL_MOVE).filter(unused -> hasPartialMove(files));
   }

@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #sink}, and every end of a transaction or savepoint.
  */
 public final class DerivedChanges implements AutoCloseable {
+  static final String UNDECIDED = "only the source can tell which rows that concerns";
+
   private final PendingCommit pending;
   private final TableEdits edits;
   private final LineRouter router;
@@ -108,7 +110,7 @@ public final class DerivedChanges implements AutoCloseable {
           });
       return Optional.empty();
     } catch (RowFilter.UndecidedException e) {
-      return Optional.of("only the source can tell which rows that concerns");
+      return Optional.of(UNDECIDED);
     } catch (ComblineException e) {
       return Optional.of(causeUnlessOutside(e, files));
     } finally {
@@ -156,9 +158,7 @@ public final class DerivedChanges implements AutoCloseable {
     router.indexes().rollback();
   }
 
-  /**
-   * This must come after the pending commit's transaction has ended, which could undo its edits.
-   */
+  /** The pending commit's transaction must have ended, since this edits tables for good. */
   public void endTransaction() {
     router.deferred().endTransaction();
     router.indexes().endTransaction();
@@ -167,12 +167,27 @@ public final class DerivedChanges implements AutoCloseable {
         .forEach(table -> edits.markStale(table, "a cascade was rolled back while it was copied"));
     if (sweptAtEdit != pending.edits()) {
       sweptAtEdit = pending.edits();
-      router.forgetUnfollowed();
-      chunked.forgetEnded();
+      forgetUnfollowed();
     }
     if (!router.deferred().tables().isEmpty()) {
       router.deferred().tables().forEach(id -> router.files(id).ifPresent(this::noteDeferral));
     }
+  }
+
+  /** The cascades that waited in a copy that has ended will never reach the rest of its group. */
+  private void forgetUnfollowed() {
+    DeferredChanges deferred = router.deferred();
+    for (FollowedFiles.Id id : List.copyOf(deferred.tables())) {
+      if (router.files(id).isEmpty()) {
+        tablesOf(deferred.groupOf(id))
+            .forEach(
+                table ->
+                    edits.markStale(
+                        table, "it waited for a cascade through another copy, which failed"));
+      }
+    }
+    router.forgetUnfollowed();
+    chunked.forgetEnded();
   }
 
   private void noteDeferral(FollowedFiles files) {
@@ -193,6 +208,8 @@ public final class DerivedChanges implements AutoCloseable {
     try {
       chunked.admit(files, chunk);
       return Optional.empty();
+    } catch (RowFilter.UndecidedException e) {
+      return Optional.of("a cascade came during its copy, and " + UNDECIDED);
     } catch (ComblineException e) {
       return Optional.of(causeUnlessOutside(e, files));
     }
@@ -231,7 +248,7 @@ public final class DerivedChanges implements AutoCloseable {
    * @param transaction runs its argument as one transaction
    */
   public void replay(Table table, Predicate<Copy> finished, Consumer<Runnable> transaction) {
-    router.forgetUnfollowed();
+    forgetUnfollowed();
     Set<FollowedFiles.Id> group = groupOf(table);
     if (!tablesOf(group).stream().map(Table::copy).allMatch(finished)) {
       return;

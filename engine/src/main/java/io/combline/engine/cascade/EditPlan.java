@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +57,7 @@ final class EditPlan {
 
     private Optional<String> unconvertible() {
       return IntStream.range(0, places.length)
-          .filter(i -> !reference.conversions().get(i).equals(Reference.UNCHANGED))
+          .filter(i -> !reference.conversions().get(i).equals(Reference.Conversion.NONE))
           .mapToObj(reference.parentIds()::get)
           .filter(hashed::contains)
           .findFirst()
@@ -221,13 +222,14 @@ final class EditPlan {
             .toList();
   }
 
-  /** Stages the lines of a masked edit, and returns the entries that its rows had before. */
-  long[] stage(RowEdit edit, RowIndex found, RowSink sink) {
-    long[] entries = found.take(storedValues(edit));
-    for (long entry : entries) {
-      stage(found, entry, edit.assignments(), sink);
-    }
-    return entries;
+  /** Stages the lines of a masked edit, and gives the entries that its rows had before. */
+  void stage(RowEdit edit, RowIndex found, RowSink sink, LongConsumer entries) {
+    found.take(
+        storedValues(edit),
+        entry -> {
+          stage(found, entry, edit.assignments(), sink);
+          entries.accept(entry);
+        });
   }
 
   /** Stages the change of one row by an edit that deletes it or sets only NULLs. */

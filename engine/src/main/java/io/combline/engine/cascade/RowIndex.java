@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongConsumer;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -191,41 +190,54 @@ final class RowIndex implements AutoCloseable {
   }
 
   /**
-   * Returns the entries of the rows that have some values. Unless those are the key's, the caller
-   * must then delete each of the rows, or set one of its matched columns.
+   * Gives the entries of the rows that have some values. Unless those are the key's, the consumer
+   * must delete each row or set one of its matched columns, because later lookups may skip these
+   * entries.
    */
-  long[] take(List<Object> values) {
+  void take(List<Object> values, LongConsumer rows) {
     if (matchPlaces.length == 0) {
       long entry = newest(values.toArray());
-      return count(entry) > 0 ? new long[] {entry} : new long[0];
-    }
-    LongStream.Builder found = LongStream.builder();
-    int visited = 0;
-    long entry = byMatch.first(hash(layout.collations(), values));
-    for (; entry != RowLog.NONE; entry = byMatch.next(entry), visited++) {
-      boolean emptied = count(entry) == EMPTIED;
-      if ((emptied || isNewest(entry)) && matches(entry, values)) {
-        if (emptied) {
-          break;
-        }
-        found.add(entry);
+      if (count(entry) > 0) {
+        rows.accept(entry);
       }
+      return;
     }
-    if (visited >= ENTRIES_WORTH_SKIPPING) {
+    long entry = byMatch.first(hash(layout.collations(), values));
+    if (isLongChain(entry)) {
       @Nullable Object[] row = new Object[width];
       Arrays.setAll(row, place -> valueAt(place, values));
       append(row, EMPTIED);
     }
-    return found.build().toArray();
+    for (; entry != RowLog.NONE; entry = byMatch.next(entry)) {
+      if (count(entry) == EMPTIED) {
+        if (matchedValues(entry).equals(values)) {
+          return;
+        }
+      } else if (isNewest(entry) && same(matchedValues(entry), values)) {
+        rows.accept(entry);
+      }
+    }
   }
 
-  /** Returns the newest entry that has had some values, or {@link RowLog#NONE}. */
-  long findAny(List<Object> values) {
-    long entry = byMatch.first(hash(layout.collations(), values));
-    while (entry != RowLog.NONE && !matches(entry, values)) {
-      entry = byMatch.next(entry);
+  private boolean isLongChain(long first) {
+    long entry = first;
+    for (int i = 0; i < ENTRIES_WORTH_SKIPPING && entry != RowLog.NONE; i++) {
+      entry = count(entry) == EMPTIED ? RowLog.NONE : byMatch.next(entry);
     }
-    return entry;
+    return entry != RowLog.NONE;
+  }
+
+  /**
+   * Looks up the other way round, in an index of the values that were looked for. Returns the
+   * oldest entry that would have found a row with these values, or {@link RowLog#NONE}.
+   */
+  long firstThatFinds(List<Object> stored) {
+    long found = RowLog.NONE;
+    long entry = byMatch.first(hash(layout.collations(), stored));
+    for (; entry != RowLog.NONE; entry = byMatch.next(entry)) {
+      found = same(stored, matchedValues(entry)) ? entry : found;
+    }
+    return found;
   }
 
   private @Nullable Object valueAt(int place, List<Object> matched) {
@@ -233,10 +245,9 @@ final class RowIndex implements AutoCloseable {
     return index < 0 ? null : matched.get(index);
   }
 
-  private boolean matches(long entry, List<Object> values) {
-    List<Object> own = matchedValues(entry);
-    for (int i = 0; i < values.size(); i++) {
-      if (!layout.collations().get(i).same(own.get(i), values.get(i))) {
+  private boolean same(List<Object> stored, List<Object> wanted) {
+    for (int i = 0; i < wanted.size(); i++) {
+      if (!layout.collations().get(i).same(stored.get(i), wanted.get(i))) {
         return false;
       }
     }

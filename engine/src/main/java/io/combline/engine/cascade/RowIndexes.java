@@ -151,7 +151,7 @@ final class RowIndexes implements AutoCloseable {
   }
 
   /**
-   * * Builds an index that has at least the rows with some values. It is valid until {@link
+   * Builds an index that has at least the rows with some values. It is valid until {@link
    * #closeScans}.
    */
   RowIndex build(
@@ -188,7 +188,12 @@ final class RowIndexes implements AutoCloseable {
             new RowFilter(
                 columns,
                 values -> Arrays.binarySearch(hashes, RowIndex.hash(collations, values)) >= 0));
-    return found.missedMove() ? requireComplete(files, layout) : found;
+    try {
+      return found.missedMove() ? requireComplete(files, layout) : found;
+    } catch (ComblineException e) {
+      // No scan finds a row that a partial row has moved, so waiting would stop all tables.
+      throw TemporaryFiles.caused(e) ? ComblineException.check(e.getMessage()) : e;
+    }
   }
 
   /**

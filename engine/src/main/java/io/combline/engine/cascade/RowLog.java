@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class RowLog {
   static final long NONE = 0;
 
+  private static final int FIRST_SEGMENT = 256;
   private static final int LARGEST_SEGMENT = 64 << 20;
 
   private final ScratchMemory memory;
@@ -32,7 +33,7 @@ final class RowLog {
     int length = Integer.BYTES + headerBytes + bytes.remaining();
     ByteBuffer segment = segments.isEmpty() ? null : segments.get(segments.size() - 1);
     if (segment == null || segment.remaining() < length) {
-      long usual = segment == null ? ScratchMemory.SMALL_BYTES : 4L * segment.capacity();
+      long usual = segment == null ? FIRST_SEGMENT : 4L * segment.capacity();
       segment = memory.allocate(Math.max(length, (int) Math.min(LARGEST_SEGMENT, usual)));
       segments.add(segment);
     }

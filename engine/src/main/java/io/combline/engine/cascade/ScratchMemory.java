@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ScratchMemory implements AutoCloseable {
   /** A buffer up to this size is on the heap, so that a small table needs no file. */
-  static final int SMALL_BYTES = 16 << 10;
+  private static final int SMALL_BYTES = 16 << 10;
 
   private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(1 << 20);
 

@@ -49,7 +49,7 @@ final class CopyOrder {
                     && !descendsFrom(parent, table, new HashSet<>()));
   }
 
-  /** The log has every change of a table that no cascade reaches. */
+  /** No table waits for a parent that no cascade reaches, since the log has all its changes. */
   private boolean mayHaveParents(Table table) {
     return knownParents(table).map(names -> !names.isEmpty()).orElse(true);
   }

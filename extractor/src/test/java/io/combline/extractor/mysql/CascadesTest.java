@@ -71,8 +71,19 @@ class CascadesTest {
           """)
   void ddlOfAnExcludedParentCostsACopyIfItMayHideEarlierCascades(String ddl, String copied) {
     OfflineLog log = withExcludedMiddle();
+    log.catalog.put(new TableName("shop", "centre"), log.catalog.get(MIDDLE));
     log.run(ddl);
     assertThat(toCopy(log)).isEqualTo(copied);
+  }
+
+  @Test
+  void aRenameAboveAnExcludedTableMayHideEarlierCascades() {
+    OfflineLog log = new OfflineLog("MySQL", "shop.middle");
+    log.run("CREATE TABLE before_top (id INT PRIMARY KEY)");
+    log.catalog.putAll(withExcludedMiddle().catalog);
+    log.run(CHILD.formatted("leaf", "middle", "ON DELETE CASCADE"));
+    log.run("RENAME TABLE before_top TO top");
+    assertThat(toCopy(log)).isEqualTo("leaf");
   }
 
   @Test

@@ -60,6 +60,9 @@ final class CascadeCheck {
   }
 
   private Optional<String> obstacle(TableName child, ForeignKey key) throws SQLException {
+    if (tables.isVersioned(key.parent())) {
+      return Optional.of(key.parent() + " is system-versioned");
+    }
     if (!selected.contains(key.parent())) {
       if (tables.cascadingKeys(key.parent()).stream().anyMatch(above -> leadsTo(above, key))) {
         return Optional.of(key.parent() + " in between is not selected");

@@ -28,10 +28,13 @@ final class TablesCheck {
   private static final Pattern PLAIN_KEYED =
       Pattern.compile("(?s)(?!.*SYSTEM VERSIONING).*\n  PRIMARY KEY .*\n\\) ENGINE=InnoDB.*");
 
+  private static final Pattern VERSIONED = Pattern.compile("\n\\) .* WITH SYSTEM VERSIONING");
+
   private final Map<TableName, List<ForeignKey>> cascades = new HashMap<>();
   private final Set<TableName> unreadable = new TreeSet<>();
   private final Set<TableName> keyless = new TreeSet<>();
   private final Set<TableName> withGeneratedColumns = new HashSet<>();
+  private final Set<TableName> versioned = new HashSet<>();
   private final Map<TableName, String> broken = new TreeMap<>();
   private final List<TableSchema> unlogged = new ArrayList<>();
 
@@ -56,6 +59,9 @@ final class TablesCheck {
       definition = catalog.definition(table).orElse("");
       if (definition.contains(" GENERATED ALWAYS AS ")) {
         withGeneratedColumns.add(table);
+      }
+      if (VERSIONED.matcher(definition).find()) {
+        versioned.add(table);
       }
       if (isSelected && !PLAIN_KEYED.matcher(definition).matches()) {
         catalog.describe(table).ifPresent(this::note);
@@ -111,5 +117,9 @@ final class TablesCheck {
 
   boolean hasGeneratedColumns(TableName table) {
     return withGeneratedColumns.contains(table);
+  }
+
+  boolean isVersioned(TableName table) {
+    return versioned.contains(table);
   }
 }

@@ -59,9 +59,8 @@ final class TableRenames {
         IntStream.range(0, steps.size())
             .mapToObj(i -> tables.isPublished(lastName(steps, i)))
             .toList();
-    for (Step step : steps) {
-      cascades.redefined(step.from(), true);
-      cascades.redefined(step.to(), tables.schema(step.from()).isEmpty());
+    for (int i = 0; i < steps.size(); i++) {
+      cascades.renaming(steps.get(i).from(), steps.get(i).to(), lastName(steps, i));
     }
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);

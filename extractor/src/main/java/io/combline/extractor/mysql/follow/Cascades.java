@@ -32,10 +32,14 @@ import java.util.stream.Stream;
  * ancestors come from the catalog as it is now.
  */
 public final class Cascades {
+  /** A reference, and the schemas that it was worked out from. Most DDL leaves those alone. */
+  private record Built(List<Optional<TableSchema>> schemas, Reference reference) {}
+
   private final FollowedTables tables;
   private final Lookups lookups;
   private final Map<TableName, Optional<List<ForeignKey>>> fromCatalog = new HashMap<>();
   private final Map<String, Optional<Collation>> collations = new HashMap<>();
+  private final Map<List<Object>, Built> built = new HashMap<>();
   private final Set<TableName> parents = new HashSet<>();
   private ForeignKeyGraph graph = new ForeignKeyGraph(Map.of());
   private long generation = -1;
@@ -80,7 +84,7 @@ public final class Cascades {
     }
   }
 
-  /** Has an edit carried out that a change of a parent's row has caused, or that is that change. */
+  /** Has the sink carry out an edit that comes from a delete or an update in a parent. */
   public void apply(TableName parent, boolean deletes, RowEdit edit) {
     Map<TableName, String> obstacles = tables.sink().cascade(graph(), edit);
     if (!obstacles.isEmpty()) {
@@ -146,6 +150,29 @@ public final class Cascades {
     }
   }
 
+  /**
+   * Handles a table's new name, before any schema has it. The catalog has the foreign keys of
+   * unfollowed tables under their present names, so earlier cascades may have gone unseen.
+   *
+   * @param last its name after the whole statement
+   */
+  public void renaming(TableName from, TableName to, TableName last) {
+    boolean hasUnfollowedChild =
+        Stream.of(from, to)
+            .flatMap(name -> referencesTo(name).stream())
+            .anyMatch(one -> childOf(one).isEmpty());
+    boolean wasLookedUp = fromCatalog.containsKey(from) && tables.schema(from).isEmpty();
+    boolean mayHaveParents =
+        wasLookedUp
+            && lookups
+                .foreignKeys(last)
+                .map(keys -> keys.stream().anyMatch(ForeignKey::cascades))
+                .orElse(true);
+    for (TableName name : List.of(from, to)) {
+      redefined(name, hasUnfollowedChild || mayHaveParents);
+    }
+  }
+
   private void loseDescendants(TableName parent, String reason) {
     ForeignKeyGraph known = graph;
     lose(
@@ -188,6 +215,8 @@ public final class Cascades {
   }
 
   private void rebuild() {
+    Map<List<Object>, Built> earlier = new HashMap<>(built);
+    built.clear();
     Map<TableName, List<Reference>> byParent = new HashMap<>();
     Deque<TableName> toVisit = new ArrayDeque<>();
     tables.all().stream()
@@ -206,7 +235,7 @@ public final class Cascades {
         if (key.cascades()) {
           byParent
               .computeIfAbsent(key.parent(), unused -> new ArrayList<>())
-              .add(reference(child, key));
+              .add(reference(child, key, earlier));
           if (visited.add(key.parent())) {
             toVisit.add(key.parent());
           }
@@ -217,6 +246,17 @@ public final class Cascades {
     graph = new ForeignKeyGraph(byParent);
     parents.clear();
     parents.addAll(byParent.keySet());
+  }
+
+  private Reference reference(TableName child, ForeignKey key, Map<List<Object>, Built> earlier) {
+    List<Optional<TableSchema>> schemas =
+        List.of(tables.schema(child), tables.schema(key.parent()));
+    Built known = earlier.get(List.of(child, key));
+    if (known == null || !known.schemas().equals(schemas)) {
+      known = new Built(schemas, reference(child, key));
+    }
+    built.put(List.of(child, key), known);
+    return known.reference();
   }
 
   private Reference reference(TableName child, ForeignKey key) {

@@ -1,14 +1,11 @@
 package io.combline.extractor.mysql.follow;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.combline.core.cascade.Collation;
 import io.combline.core.cascade.MatchColumns;
 import io.combline.core.cascade.Reference;
 import io.combline.core.model.Column;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableSchema;
-import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SqlType;
 import java.util.ArrayList;
@@ -16,11 +13,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 
 /** Works out how InnoDB compares and copies the values of a foreign key. */
 final class References {
-  private static final Pattern TRAILING_SPACES = Pattern.compile(" +\\z");
 
   /** Unlike Java's boxes, the server takes the two zeros of a FLOAT or DOUBLE for the same. */
   private static final Collation NUMERIC =
@@ -31,8 +26,8 @@ final class References {
         }
 
         @Override
-        public boolean same(Object one, Object other) {
-          return ((Number) one).doubleValue() == ((Number) other).doubleValue();
+        public boolean same(Object stored, Object wanted) {
+          return ((Number) stored).doubleValue() == ((Number) wanted).doubleValue();
         }
       };
 
@@ -54,7 +49,7 @@ final class References {
           child.name(), key, parentIds, "the columns of " + subject + " are not known");
     }
     List<Collation> compared = new ArrayList<>();
-    List<UnaryOperator<Object>> conversions = new ArrayList<>();
+    List<Reference.Conversion> conversions = new ArrayList<>();
     for (int i = 0; i < parentColumns.size(); i++) {
       Column own = child.column(key.columns().get(i));
       Column parent = parentColumns.get(i);
@@ -67,8 +62,9 @@ final class References {
         return Reference.blocked(
             child.name(), key, parentIds, "the collation of " + subject + " is not known");
       }
-      compared.add(collation.get());
-      conversions.add(conversion(own, parent));
+      Optional<CharPadding> padding = CharPadding.between(own, parent, collation.get());
+      compared.add(padding.isPresent() ? padding.get() : collation.get());
+      conversions.add(padding.map(CharPadding::conversion).orElseGet(() -> byNumber(own, parent)));
     }
     boolean feedsGenerated = ColumnTraits.feedsGeneratedColumn(child, key.columns());
     return new Reference(
@@ -121,28 +117,14 @@ final class References {
     };
   }
 
-  private static UnaryOperator<Object> conversion(Column own, Column parent) {
-    SqlType ownType = SqlType.of(own);
-    SqlType parentType = SqlType.of(parent);
-    if (!ownType.labels().equals(parentType.labels())) {
-      // InnoDB knows an ENUM only by its number. Number 0 is the empty string.
-      return label ->
-          label.equals("") ? label : ownType.labels().get(parentType.labels().indexOf(label));
-    }
-    // A CHAR is read without trailing spaces, but InnoDB stores it with them and passes them on.
-    boolean padded = parentType.name().equals("char");
-    if (ownType.name().equals("char") == padded) {
-      return Reference.UNCHANGED;
-    }
-    if (!padded) {
-      return text -> TRAILING_SPACES.matcher((String) text).replaceFirst("");
-    }
-    boolean countsBytes = CharacterSets.isUtf8(ColumnTraits.of(parent).charset());
-    return value -> {
-      String text = (String) value;
-      int length =
-          countsBytes ? text.getBytes(UTF_8).length : text.codePointCount(0, text.length());
-      return text + " ".repeat(Math.max(0, parentType.length() - length));
-    };
+  /** InnoDB knows an ENUM only by its number. Number 0 is the empty string. */
+  private static Reference.Conversion byNumber(Column own, Column parent) {
+    List<String> ownLabels = SqlType.of(own).labels();
+    List<String> parentLabels = SqlType.of(parent).labels();
+    UnaryOperator<Object> relabel =
+        label -> label.equals("") ? label : ownLabels.get(parentLabels.indexOf(label));
+    return ownLabels.equals(parentLabels)
+        ? Reference.Conversion.NONE
+        : new Reference.Conversion(relabel, relabel);
   }
 }

@@ -107,7 +107,7 @@ final class MappedTable {
         watched != null
             && type != EventType.WRITE_ROWS
             && (flags & (NO_FOREIGN_KEY_CHECKS | CASCADES_LOGGED)) == 0
-            && watched.mayCascade(type == EventType.DELETE_ROWS);
+            && watched.beginRows(type == EventType.DELETE_ROWS);
     if (writer != null || cascades) {
       readRows(event, body, cascades);
     }
@@ -130,9 +130,8 @@ final class MappedTable {
               .orElse(null);
     }
     schema.ifPresent(this::planWriter);
-    List<LoggedColumn> columns = layout == null ? List.of() : layout.map().columns();
     parent =
-        referenced ? new ParentRows(name, columns, context.cascades(), context.charsets()) : null;
+        referenced ? new ParentRows(name, layout == null ? null : layout.map(), context) : null;
     generation = tables.generation();
   }
 
@@ -164,8 +163,15 @@ final class MappedTable {
     if (cascades && event.type() == EventType.DELETE_ROWS) {
       context.cascades().deleted(name);
     } else if (cascades) {
-      context.cascades().updated(name, column -> true);
+      context
+          .cascades()
+          .updated(name, column -> known == null || event.isOversized() || mayBeSet(known, column));
     }
+  }
+
+  private static boolean mayBeSet(ResolvedColumns known, String column) {
+    int place = ReferencedColumns.find(known.map().columns(), column);
+    return place < 0 || known.after().has(place);
   }
 
   /** Reads the rows, and returns why that failed if it did. */
@@ -277,8 +283,9 @@ final class MappedTable {
   }
 
   /**
-   * If the log has only part of the row, the copy has the rest. The server never logs a REPLACE of
-   * a referenced row as an update.
+   * If the log has only part of the row, the copy has the rest and makes the row's own change too.
+   * That needs no regard for a REPLACE, which the server logs as a delete and an insert in a
+   * parent.
    */
   private void writeWithCascades(
       ParentRows watched,

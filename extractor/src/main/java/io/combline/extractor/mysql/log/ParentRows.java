@@ -3,10 +3,14 @@ package io.combline.extractor.mysql.log;
 import io.combline.core.cascade.Reference;
 import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.TableName;
+import io.combline.extractor.mysql.event.FieldType;
 import io.combline.extractor.mysql.event.LoggedColumn;
+import io.combline.extractor.mysql.event.TableMap;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.value.Charsets;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,12 +22,19 @@ final class ParentRows {
   private final Cascades cascades;
   private final List<ReferencedColumns> onDelete;
   private final List<ReferencedColumns> onUpdate;
+  private final boolean mayBeVersioned;
   private boolean expectsDeletes;
   private boolean expectsUpdates;
 
-  ParentRows(TableName name, List<LoggedColumn> logged, Cascades cascades, Charsets charsets) {
+  /**
+   * @param map null if the log has a column of an unknown type
+   */
+  ParentRows(TableName name, @Nullable TableMap map, MappedTable.Context context) {
+    List<LoggedColumn> logged = map == null ? List.of() : map.columns();
+    Charsets charsets = context.charsets();
+    this.mayBeVersioned = context.mariaDb() && map != null && looksVersioned(map);
     this.name = name;
-    this.cascades = cascades;
+    this.cascades = context.cascades();
     List<ReferencedColumns> all =
         cascades.referencesTo(name).stream()
             .map(reference -> new ReferencedColumns(reference, logged, cascades, charsets))
@@ -32,12 +43,32 @@ final class ParentRows {
     this.onUpdate = all.stream().filter(one -> one.reference().key().changesOnUpdate()).toList();
   }
 
+  /** A system-versioned table has two more columns, of which the second is part of each key. */
+  private static boolean looksVersioned(TableMap map) {
+    List<Integer> times =
+        IntStream.range(0, map.columns().size())
+            .filter(i -> map.columns().get(i).type() == FieldType.TIMESTAMP)
+            .filter(i -> map.columns().get(i).length() == 6 && !map.columns().get(i).nullable())
+            .boxed()
+            .toList();
+    return times.size() >= 2 && (map.key().isEmpty() || !Collections.disjoint(map.key(), times));
+  }
+
   private List<ReferencedColumns> watched(boolean deletes) {
     return deletes ? onDelete : onUpdate;
   }
 
-  boolean mayCascade(boolean deletes) {
-    return !watched(deletes).isEmpty();
+  /**
+   * Returns whether the rows of a delete or update must be read for their cascades. A
+   * system-versioned table has a delete logged as an update, and the purge of an old version as a
+   * delete. So its children are given up here instead.
+   */
+  boolean beginRows(boolean deletes) {
+    if (mayBeVersioned) {
+      cascades.deleted(name);
+      cascades.updated(name, column -> true);
+    }
+    return !mayBeVersioned && !watched(deletes).isEmpty();
   }
 
   /** Whether this row's change cascades, or may do so. */

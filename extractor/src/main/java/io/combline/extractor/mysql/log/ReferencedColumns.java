@@ -63,7 +63,7 @@ final class ReferencedColumns {
   }
 
   /** Returns a column's index in a row, or -1 if the log lacks it. */
-  private static int find(List<LoggedColumn> logged, String name) {
+  static int find(List<LoggedColumn> logged, String name) {
     return IntStream.range(0, logged.size())
         .filter(i -> logged.get(i).name().equalsIgnoreCase(name))
         .findFirst()

@@ -240,7 +240,7 @@ final class RowWriter {
   }
 
   /**
-   * * Fails if a partial update may really be a REPLACE. A REPLACE either sets the key that it
+   * Fails if a partial update may really be a REPLACE. A REPLACE either sets the key that it
    * collides on, which an update seldom does, or hits the row whose key has the default value.
    */
   void requireNoReplace(RowImage before, RowImage after) {

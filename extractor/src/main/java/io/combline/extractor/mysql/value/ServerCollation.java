@@ -49,6 +49,7 @@ public final class ServerCollation implements Collation {
   private final SourceServer server;
   private final String name;
   private final Map<String, Weights> cache = new ConcurrentHashMap<>();
+  private final Map<List<Object>, Boolean> comparisons = new ConcurrentHashMap<>();
   private final AtomicReferenceArray<Weights> asciiWeights = new AtomicReferenceArray<>(ASCII);
 
   /** This has a one for each pair of ASCII characters that is known to be no contraction. */
@@ -99,7 +100,7 @@ public final class ServerCollation implements Collation {
     List<String> pieces = new ArrayList<>();
     for (int i = 0; i < points.length; i++) {
       if (i > 0) {
-        pieces.add(new String(points, i - 1, 2));
+        pieces.add(mayContract(points, i) ? new String(points, i - 1, 2) : "");
       }
       pieces.add(new String(points, i, 1));
     }
@@ -108,7 +109,8 @@ public final class ServerCollation implements Collation {
     Weights whole = Weights.NONE;
     for (int i = 0; i < points.length; i++) {
       Weights single = weights.get(2 * i);
-      if (i > 0 && !weights.get(2 * i - 2).then(single).equals(weights.get(2 * i - 1))) {
+      if (mayContract(points, i)
+          && !weights.get(2 * i - 2).then(single).equals(weights.get(2 * i - 1))) {
         return lookUp(List.of(text)).get(0);
       }
       if (points[i] < ASCII) {
@@ -120,6 +122,16 @@ public final class ServerCollation implements Collation {
       whole = whole.then(single);
     }
     return whole;
+  }
+
+  /** Two Chinese characters or Korean syllables never do, and have too many pairs to ask about. */
+  private static boolean mayContract(int[] points, int second) {
+    return second > 0 && !(standsAlone(points[second - 1]) && standsAlone(points[second]));
+  }
+
+  private static boolean standsAlone(int point) {
+    return Character.isIdeographic(point)
+        || Character.UnicodeBlock.HANGUL_SYLLABLES.equals(Character.UnicodeBlock.of(point));
   }
 
   private List<Weights> lookUp(List<String> texts) {
@@ -194,8 +206,16 @@ public final class ServerCollation implements Collation {
   }
 
   @Override
-  public boolean same(Object one, Object other) {
-    return one.equals(other) || ask(session -> same(session, (String) one, (String) other));
+  public boolean same(Object stored, Object wanted) {
+    if (stored.equals(wanted)) {
+      return true;
+    }
+    if (comparisons.size() > MOST_CACHED) {
+      comparisons.clear();
+    }
+    return comparisons.computeIfAbsent(
+        List.of(stored, wanted),
+        unused -> ask(session -> same(session, (String) stored, (String) wanted)));
   }
 
   private boolean same(SqlSession session, String one, String other) throws SQLException {
