@@ -172,14 +172,17 @@ final class PartitionParser {
         : time.getNano() % (int) Math.pow(10, 9.0 - type.fractionDigits()) == 0;
   }
 
-  /** A backslash is refused, since the stored clause is read again under any SQL mode. */
+  /**
+   * A backslash is refused, since the stored clause is read again under any SQL mode. So is a
+   * question mark, which the catalog may print for another character.
+   */
   private Object string(Column column, SqlType type) {
     List<Token> literal = in.item();
     require(!literal.isEmpty() && !literal.get(0).is("("));
     ParsedType declared = new ParsedType(type, ColumnTraits.of(column).charset());
     return Defaults.of(literal, declared, in.settings())
         .map(Constant::text)
-        .filter(text -> text.indexOf('\\') < 0)
+        .filter(text -> text.indexOf('\\') < 0 && text.indexOf('?') < 0)
         .map(text -> TypedValues.parse(column.type(), text))
         .orElseThrow(UnsupportedDdlException::notUnderstood);
   }

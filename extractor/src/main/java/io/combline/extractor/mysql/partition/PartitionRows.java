@@ -4,6 +4,7 @@ import io.combline.core.model.RowFilter;
 import io.combline.core.model.RowFilter.UndecidedException;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.schema.ColumnTraits;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -99,7 +100,7 @@ public final class PartitionRows {
   private @Nullable Boolean find(
       List<@Nullable Object> tuple, Map<List<@Nullable Object>, Boolean> listed) {
     Boolean exact = listed.get(tuple);
-    if (exact != null) {
+    if (exact != null || tuple.stream().allMatch(PartitionRows::hasOneSpelling)) {
       return exact;
     }
     // No two listed tuples are equal, so one that is certain to match settles it.
@@ -124,5 +125,9 @@ public final class PartitionRows {
     return value instanceof String one && listed instanceof String other
         ? order.equal(one, other)
         : PartitionValues.compare(value, listed, order) == 0;
+  }
+
+  private static boolean hasOneSpelling(@Nullable Object value) {
+    return value instanceof BigDecimal number ? number.scale() == 0 : !(value instanceof String);
   }
 }
