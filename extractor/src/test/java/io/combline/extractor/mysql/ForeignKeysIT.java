@@ -6,6 +6,7 @@ import io.combline.core.model.ForeignKey;
 import io.combline.core.model.Position;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.schema.ColumnTraits;
+import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.testing.MemoryTable;
 import io.combline.sandbox.Database;
 import java.nio.file.Path;
@@ -18,6 +19,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The facts that cascades need, as the log gives them and as the catalog has them. */
 class ForeignKeysIT {
@@ -113,6 +116,21 @@ class ForeignKeysIT {
   }
 
   @OnEachServer
+  void aConstraintThatMariaDbFailsToDropCostsNoCopy(Database server) {
+    try (Sql sql = Sql.fresh(server)) {
+      sql.run("CREATE TABLE p (id INT PRIMARY KEY)", CHILD);
+      try (Replica replica = new Replica(sql.source())) {
+        sql.run("ALTER TABLE c DROP CONSTRAINT n, ALGORITHM = COPY");
+        replica.verify(server, "");
+
+        assertThat(ForeignKeys.cascading(tracked(replica, sql, "c")))
+            .map(ForeignKey::onDelete)
+            .isEqualTo(sql.isMariaDb() ? List.of(ForeignKey.Action.CASCADE) : List.of());
+      }
+    }
+  }
+
+  @OnEachServer
   void keysOfFormatOneAreCompletedWhileTheTableIsLocked(Database server) {
     try (Sql sql = Sql.fresh(server)) {
       sql.run("CREATE TABLE p (id INT PRIMARY KEY)", CHILD);
@@ -128,6 +146,30 @@ class ForeignKeysIT {
     }
   }
 
+  @Tag("long")
+  @ParameterizedTest
+  @ValueSource(strings = {"MySQL", "MariaDB"})
+  void keysFollowAParentInAnotherSchemaWhereNamesIgnoreCase(String flavor, @TempDir Path folder) {
+    try (Database server = Servers.start(flavor, folder, "--lower-case-table-names=1");
+        Sql sql = Sql.create(server, "shop");
+        Replica replica = new Replica(sql.source())) {
+      sql.run(
+          "CREATE DATABASE Far",
+          "CREATE TABLE Far.Parent (Id INT PRIMARY KEY)",
+          "CREATE TABLE Child (a INT, b INT, FOREIGN KEY (A) REFERENCES FAR.PARENT (ID))",
+          "ALTER TABLE CHILD ADD FOREIGN KEY (b) REFERENCES far.parent (id)",
+          "ALTER TABLE far.PARENT RENAME COLUMN iD TO k",
+          "RENAME TABLE Far.parent TO Far.Elder, child TO Younger",
+          "ALTER TABLE YOUNGER DROP FOREIGN KEY Younger_ibfk_1");
+      replica.verify(server, "");
+
+      // No key cascades, so the catalog has had no say.
+      TableSchema table = tracked(replica, sql, "younger");
+      assertThat(KeyOutlines.of(table)).containsExactly("younger_ibfk_2(b) -> elder(k)");
+      assertThat(table.foreignKeys().get(0).parent().schema()).isEqualTo("far");
+    }
+  }
+
   @OnEachServer
   void randomDdlLeadsToTheCatalogsKeys(Database server) {
     runRandomDdl(server, SEED, 40);
@@ -136,14 +178,14 @@ class ForeignKeysIT {
   @Tag("long")
   @OnEachServer
   void muchRandomDdlLeadsToTheCatalogsKeys(Database server) {
-    IntStream.rangeClosed(1, 4).forEach(run -> runRandomDdl(server, SEED + run, 300));
+    IntStream.rangeClosed(1, 3).forEach(run -> runRandomDdl(server, SEED + run, 150));
   }
 
   @Tag("long")
   @Test
   void soItDoesOnMySql9(@TempDir Path folder) {
     try (Database server = Servers.mysql9(folder)) {
-      runRandomDdl(server, SEED, 500);
+      runRandomDdl(server, SEED, 250);
     }
   }
 

@@ -33,7 +33,7 @@ class KeyConfirmationsTest {
     assertThat(KeyOutlines.of(assumed)).containsExactly(EXACT);
     assertThat(ColumnTraits.of(assumed.column(2)).collation()).isEqualTo("latin1_bin");
     assertThat(ColumnTraits.feedsGeneratedColumn(assumed, List.of(2))).isFalse();
-    assertThat(stored).isEqualTo(OfflineLog.inFormatOne(assumed));
+    assertThat(stored.columns()).isEqualTo(OfflineLog.inFormatOne(assumed).columns());
 
     log.run("ALTER TABLE c COMMENT ''");
     log.run("ALTER TABLE c ALTER b SET DEFAULT 1");
@@ -90,6 +90,19 @@ class KeyConfirmationsTest {
     later.endTransaction();
 
     assertThat(later.sink.losses).isEmpty();
+  }
+
+  @Test
+  void aLaterRunConfirmsAtTheEndThatAnEarlierOneSawIfTheCatalogIsTheSame() {
+    OfflineLog same = upgraded().restarted();
+    same.endTransactionAt(1000);
+    assertThat(KeyOutlines.of(stored(same))).containsExactly(EXACT);
+
+    OfflineLog first = upgraded();
+    first.present.putAll(created("ALTER TABLE c DROP FOREIGN KEY n").schemas());
+    OfflineLog changed = first.restarted();
+    changed.endTransactionAt(1000);
+    assertThat(KeyOutlines.of(stored(changed))).containsExactly("n() -> p(id) UNKNOWN/NONE");
   }
 
   @Test

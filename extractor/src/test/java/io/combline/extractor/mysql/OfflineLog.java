@@ -36,9 +36,6 @@ final class OfflineLog implements Lookups {
   private static final BinlogPosition LONG_AGO =
       new BinlogPosition("earlier", new FileOffset("b.1", 4), null, null);
 
-  private static final BinlogPosition END =
-      new BinlogPosition("1", new FileOffset("b.1", 1000), null, null);
-
   final MemorySink sink = new MemorySink();
   final Cascades cascades;
   final FollowedTables tables;
@@ -54,6 +51,7 @@ final class OfflineLog implements Lookups {
   private final StatementDispatcher dispatcher;
   private String sqlMode = "STRICT_TRANS_TABLES";
   private boolean logsStatements;
+  private long end = 1000;
 
   OfflineLog(String flavor, String... excluded) {
     version = flavor.equals("MariaDB") ? "11.4.5-MariaDB" : "8.4.2";
@@ -90,17 +88,25 @@ final class OfflineLog implements Lookups {
   }
 
   void endTransaction() {
-    tables.end("b.1", 4);
+    endTransactionAt(4);
+  }
+
+  void endTransactionAt(long offset) {
+    tables.end("b.1", offset);
   }
 
   void reachEnd() {
-    tables.end("b.1", END.fileOffset().offset());
+    endTransactionAt(end);
   }
 
-  /** Returns a MySQL's reader that starts from the stored schemas, and has read a transaction. */
+  /**
+   * Returns a MySQL's reader that starts from the stored schemas, and has read a transaction. The
+   * log has grown by 1000 bytes.
+   */
   OfflineLog restarted() {
     OfflineLog next = new OfflineLog("MySQL");
     next.present.putAll(present);
+    next.end = end + 1000;
     schemas().values().forEach(next::follow);
     next.endTransaction();
     return next;
@@ -152,7 +158,7 @@ final class OfflineLog implements Lookups {
 
   @Override
   public Described describe(Set<TableName> wanted) {
-    return new Described(present, END);
+    return new Described(present, new BinlogPosition("1", new FileOffset("b.1", end), null, null));
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.mysql.schema.TableDraft;
+import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.AlterSpecificationContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.IfExistsContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.IfNotExistsContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.IndexColumnNamesContext;
@@ -92,13 +93,18 @@ final class ForeignKeyClauses {
     String name = syntax.text(clause);
     List<ForeignKey> keys = draft.foreignKeys();
     if (before.stream().anyMatch(key -> key.name().equalsIgnoreCase(name))) {
+      if (mayBeSkipped(clause)) {
+        keys.replaceAll(
+            key -> key.name().equalsIgnoreCase(name) ? ForeignKeys.inDoubt(key).withName("") : key);
+      }
       keys.removeIf(key -> key.name().equalsIgnoreCase(name));
       return;
     }
     boolean existed =
         DdlSyntax.has(clause, "FOREIGN")
             && DdlSyntax.child(clause, IfExistsContext.class).isEmpty()
-            && ForeignKeys.mayBeKeptBy(engineBefore);
+            && ForeignKeys.mayBeKeptBy(engineBefore)
+            && ForeignKeys.mayBeKeptBy(draft.traits().engine());
     List<ForeignKey> candidates = keys.stream().filter(ForeignKeyNames::isUnsure).toList();
     if (existed && candidates.isEmpty()) {
       throw new UnsupportedDdlException(
@@ -112,10 +118,25 @@ final class ForeignKeyClauses {
     }
   }
 
+  /** MariaDB keeps a key despite DROP CONSTRAINT if another clause makes it copy the table. */
+  private boolean mayBeSkipped(ParserRuleContext drop) {
+    return settings.mariaDb()
+        && DdlSyntax.has(drop, "CONSTRAINT")
+        && drop.getParent().getRuleContexts(AlterSpecificationContext.class).stream()
+            .anyMatch(clause -> !DdlSyntax.has(clause, "DROP") || DdlSyntax.has(clause, "PRIMARY"));
+  }
+
   /** Adds the keys that were read. It must be called after the draft has all its columns. */
   void finish() {
     List<ForeignKey> keys = draft.foreignKeys();
     String engine = draft.traits().engine();
+    if (!ForeignKeys.mayBeKeptBy(engine)) {
+      keys.clear();
+      return;
+    }
+    // The server drops a column only together with its keys.
+    List<Integer> ids = draft.columns().stream().map(Column::id).toList();
+    keys.removeIf(key -> !ids.containsAll(key.columns()));
     if (engineBefore.isEmpty() && !engine.isEmpty()) {
       // The old engine may have ignored them.
       keys.replaceAll(ForeignKeys::inDoubt);
@@ -139,9 +160,6 @@ final class ForeignKeyClauses {
             !key.parent().equals(table) && !new ChildTables(tables).mayBeParent(key.parent());
         add(unsure || ignored ? ForeignKeys.inDoubt(key.withName(unsure ? "" : key.name())) : key);
       }
-    }
-    if (!ForeignKeys.mayBeKeptBy(engine)) {
-      keys.clear();
     }
   }
 

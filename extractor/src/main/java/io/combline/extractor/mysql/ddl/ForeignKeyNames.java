@@ -20,7 +20,8 @@ final class ForeignKeyNames {
   /**
    * @param before the table's keys before the statement, including those that it drops
    */
-  ForeignKeyNames(TableName table, List<ForeignKey> before, ParserSettings settings, TableSelection selection) {
+  ForeignKeyNames(
+      TableName table, List<ForeignKey> before, ParserSettings settings, TableSelection selection) {
     this.table = table;
     this.settings = settings;
     numbersKnown =
@@ -41,11 +42,15 @@ final class ForeignKeyNames {
   }
 
   /** Returns a key as it is after its table was renamed. A generated name follows the table's. */
-  static ForeignKey renamed(ForeignKey key, TableName from, TableName to, TableSelection selection) {
-    return suffix(key, from, selection).map(suffix -> key.withName(to.table() + GENERATED + suffix)).orElse(key);
+  static ForeignKey renamed(
+      ForeignKey key, TableName from, TableName to, TableSelection selection) {
+    return suffix(key, from, selection)
+        .map(suffix -> key.withName(to.table() + GENERATED + suffix))
+        .orElse(key);
   }
 
-  private static Optional<String> suffix(ForeignKey key, TableName table, TableSelection selection) {
+  private static Optional<String> suffix(
+      ForeignKey key, TableName table, TableSelection selection) {
     String prefix = table.table() + GENERATED;
     String name = key.name();
     return name.length() > prefix.length()
@@ -61,20 +66,18 @@ final class ForeignKeyNames {
    * @param index the name after FOREIGN KEY, or ""
    */
   String of(String constraint, String index, boolean inAlter) {
+    // MariaDB can add a key in place only without checks. It then prefers the index's name, and may
+    // count from one again.
+    boolean mayBeInPlace = settings.mariaDb() && inAlter && !settings.query().checksForeignKeys();
     if (!constraint.isEmpty()) {
-      // MariaDB takes the index's name if it alters in place, which it can only without checks.
-      boolean either =
-          settings.mariaDb()
-              && inAlter
-              && !settings.query().checksForeignKeys()
-              && !index.isEmpty()
-              && !index.equalsIgnoreCase(constraint);
+      boolean either = mayBeInPlace && !index.isEmpty() && !index.equalsIgnoreCase(constraint);
       return either ? "" : constraint;
     }
     if (!index.isEmpty() && settings.mariaDb()) {
       return index;
     }
     numbersKnown &= index.isEmpty() || settings.version() >= FIRST_MYSQL_TO_IGNORE_INDEX_NAME;
+    numbersKnown &= !mayBeInPlace || lastNumber == 0;
     return numbersKnown ? table.table() + GENERATED + ++lastNumber : "";
   }
 }

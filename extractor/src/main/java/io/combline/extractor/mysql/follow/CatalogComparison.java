@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
@@ -40,7 +41,9 @@ final class CatalogComparison {
     Set<Integer> ids = new TreeSet<>();
     ForeignKeys.cascading(table).forEach(key -> ids.addAll(key.columns()));
     if (!ids.isEmpty()) {
-      table.columns().stream().filter(column -> ColumnTraits.of(column).generated()).forEach(column -> ids.add(column.id()));
+      table.columns().stream()
+          .filter(column -> ColumnTraits.of(column).generated())
+          .forEach(column -> ids.add(column.id()));
     }
     return ids;
   }
@@ -53,8 +56,18 @@ final class CatalogComparison {
             .anyMatch(column -> lacksCollation(column) || lacksInputs(column));
   }
 
+  /** Returns a number that is the same in every process, for a table that the catalog described. */
+  static int hashOfFacts(TableSchema table) {
+    List<String> columns =
+        table.columns().stream()
+            .map(column -> column.name() + new TreeMap<>(column.attributes()))
+            .toList();
+    return (TableTraits.of(table).toString() + table.foreignKeys() + columns).hashCode();
+  }
+
   static boolean lacksCollation(Column column) {
-    return SqlType.of(column).family() == SqlType.Family.TEXT && ColumnTraits.of(column).collation().isEmpty();
+    return SqlType.of(column).family() == SqlType.Family.TEXT
+        && ColumnTraits.of(column).collation().isEmpty();
   }
 
   private static boolean lacksInputs(Column column) {
@@ -66,7 +79,13 @@ final class CatalogComparison {
     List<Integer> ids = translated(key.columns());
     boolean whole = ids.size() == key.parentColumns().size();
     ForeignKey translated =
-        new ForeignKey(key.name(), whole ? ids : List.of(), key.parent(), key.parentColumns(), key.onDelete(), key.onUpdate());
+        new ForeignKey(
+            key.name(),
+            whole ? ids : List.of(),
+            key.parent(),
+            key.parentColumns(),
+            key.onDelete(),
+            key.onUpdate());
     return whole ? translated : ForeignKeys.inDoubt(translated);
   }
 
@@ -78,7 +97,9 @@ final class CatalogComparison {
   }
 
   private static Optional<Column> namesake(Column column, TableSchema in) {
-    return in.columns().stream().filter(one -> one.name().equalsIgnoreCase(column.name())).findFirst();
+    return in.columns().stream()
+        .filter(one -> one.name().equalsIgnoreCase(column.name()))
+        .findFirst();
   }
 
   /**
@@ -88,12 +109,21 @@ final class CatalogComparison {
   TableSchema assumed() {
     Map<Object, List<ForeignKey>> byTarget =
         tracked.foreignKeys().stream()
-            .collect(Collectors.groupingBy(CatalogComparison::target, LinkedHashMap::new, Collectors.toList()));
+            .collect(
+                Collectors.groupingBy(
+                    CatalogComparison::target, LinkedHashMap::new, Collectors.toList()));
     TableDraft draft = new TableDraft(tracked);
     Set<Integer> needed =
-        cascadeColumns(draft.withForeignKeys(byTarget.values().stream().flatMap(own -> assumed(own).stream()).toList()));
-    draft.columns().replaceAll(
-        column -> needed.contains(column.id()) && (lacksCollation(column) || lacksInputs(column)) ? completed(column) : column);
+        cascadeColumns(
+            draft.withForeignKeys(
+                byTarget.values().stream().flatMap(own -> assumed(own).stream()).toList()));
+    draft
+        .columns()
+        .replaceAll(
+            column ->
+                needed.contains(column.id()) && (lacksCollation(column) || lacksInputs(column))
+                    ? completed(column)
+                    : column);
     return draft.build();
   }
 
@@ -107,7 +137,9 @@ final class CatalogComparison {
       return own.stream().map(ForeignKeys::inDoubt).toList();
     }
     // An action that the catalog lacks would go unnoticed, and so would never be put right.
-    boolean replaced = own.stream().anyMatch(ForeignKeys::isUnknown) && own.stream().allMatch(key -> covers(theirs, key));
+    boolean replaced =
+        own.stream().anyMatch(ForeignKeys::isUnknown)
+            && own.stream().allMatch(key -> covers(theirs, key));
     return replaced ? theirs : own;
   }
 
@@ -129,7 +161,9 @@ final class CatalogComparison {
   }
 
   private static Object target(ForeignKey key) {
-    return List.of(key.parent(), key.parentColumns().stream().map(name -> name.toLowerCase(Locale.ROOT)).toList());
+    return List.of(
+        key.parent(),
+        key.parentColumns().stream().map(name -> name.toLowerCase(Locale.ROOT)).toList());
   }
 
   private static Object effect(ForeignKey key) {
@@ -141,8 +175,12 @@ final class CatalogComparison {
     if (traits == null) {
       return column;
     }
-    Column collated = traits.collation().isEmpty() ? column : ColumnTraits.collated(column, traits.collation());
-    return traits.computedFrom().map(ids -> ColumnTraits.computedFrom(collated, translated(ids))).orElse(collated);
+    Column collated =
+        traits.collation().isEmpty() ? column : ColumnTraits.collated(column, traits.collation());
+    return traits
+        .computedFrom()
+        .map(ids -> ColumnTraits.computedFrom(collated, translated(ids)))
+        .orElse(collated);
   }
 
   /** The methods below need this, and that the catalog was read at the reader's position. */
@@ -162,14 +200,20 @@ final class CatalogComparison {
     }
     List<ForeignKey> unmatched = new ArrayList<>(listed);
     for (ForeignKey own : ForeignKeys.cascading(tracked)) {
-      Optional<ForeignKey> same = unmatched.stream().filter(one -> effect(one).equals(effect(own))).findFirst();
+      Optional<ForeignKey> same =
+          unmatched.stream().filter(one -> effect(one).equals(effect(own))).findFirst();
       same.ifPresent(unmatched::remove);
-      if (same.isEmpty() && !ForeignKeys.isUnknown(own) && (relied || listedLike(own).stream().noneMatch(CatalogComparison::isIgnored))) {
+      if (same.isEmpty()
+          && !ForeignKeys.isUnknown(own)
+          && (relied || listedLike(own).stream().noneMatch(CatalogComparison::isIgnored))) {
         return true;
       }
     }
     return unmatched.stream().anyMatch(one -> !isIgnored(one) && !covers(unknownLike(one), one))
-        || (relied && cascadeColumns(tracked).stream().map(tracked::column).anyMatch(this::hasOtherCollation));
+        || (relied
+            && cascadeColumns(tracked).stream()
+                .map(tracked::column)
+                .anyMatch(this::hasOtherCollation));
   }
 
   private List<ForeignKey> unknownLike(ForeignKey key) {

@@ -21,10 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** What {@link KeyConfirmations} knows of one table. */
 final class UnconfirmedTable {
   /**
-   * The attribute that carries this state across a restart. Its value lists the ids of the columns
-   * that cascades have relied on.
+   * The attribute that carries this state across a restart. Its value has the ids of the columns
+   * that cascades have relied on. If the catalog has answered, a hash of the answer and its offset
+   * and file follow.
    */
   private static final String MARK = "unconfirmed";
+
+  /** The hash of what the catalog said, and the end of the log at that time. */
+  private record Answer(int hash, FileOffset at) {}
 
   private final Set<Integer> reliedOn = new TreeSet<>();
 
@@ -37,20 +41,30 @@ final class UnconfirmedTable {
   private boolean refuted;
   private boolean lookedUp;
   private @Nullable TableSchema described;
-  private @Nullable FileOffset describedAt;
+
+  /** Before the first lookup, this is the answer that an earlier run got. */
+  private @Nullable Answer answer;
+
   private @Nullable TableSchema assumed;
 
   /** Returns the state that a stored schema calls for, if it calls for one. */
   static Optional<UnconfirmedTable> of(TableSchema stored) {
     String mark = stored.attributes().get(MARK);
-    if (mark == null && !CatalogComparison.lacksFacts(stored, CatalogComparison.cascadeColumns(stored))) {
+    if (mark == null
+        && !CatalogComparison.lacksFacts(stored, CatalogComparison.cascadeColumns(stored))) {
       return Optional.empty();
     }
     UnconfirmedTable table = new UnconfirmedTable();
     table.storedMark = mark;
     table.needsMark = mark != null;
-    if (mark != null && !mark.isEmpty()) {
-      Stream.of(mark.split(",", -1)).map(Integer::valueOf).forEach(table.reliedOn::add);
+    String[] parts = (mark == null ? "" : mark).split(" ", 4);
+    if (!parts[0].isEmpty()) {
+      Stream.of(parts[0].split(",", -1)).map(Integer::valueOf).forEach(table.reliedOn::add);
+    }
+    if (parts.length > 1) {
+      table.answer =
+          new Answer(
+              Integer.parseInt(parts[1]), new FileOffset(parts[3], Long.parseLong(parts[2])));
     }
     return Optional.of(table);
   }
@@ -76,7 +90,13 @@ final class UnconfirmedTable {
 
   /** Returns the schema that the sink must be given, if the mark that it has is out of date. */
   Optional<TableSchema> takeMarked(TableSchema tracked) {
-    String mark = needsMark ? reliedOn.stream().map(String::valueOf).collect(Collectors.joining(",")) : null;
+    needsMark |= answer != null;
+    String ids = reliedOn.stream().map(String::valueOf).collect(Collectors.joining(","));
+    String answered =
+        answer == null
+            ? ""
+            : " " + answer.hash() + " " + answer.at().offset() + " " + answer.at().file();
+    String mark = needsMark ? ids + answered : null;
     if (Objects.equals(mark, storedMark)) {
       return Optional.empty();
     }
@@ -85,8 +105,8 @@ final class UnconfirmedTable {
   }
 
   boolean needsMark() {
- return needsMark;
- }
+    return needsMark;
+  }
 
   boolean needsLookup() {
     return !lookedUp;
@@ -99,7 +119,14 @@ final class UnconfirmedTable {
   void lookedUp(TableSchema tracked, @Nullable TableSchema found, FileOffset at) {
     lookedUp = true;
     described = found;
-    describedAt = found == null ? null : at;
+    if (found == null) {
+      answer = null;
+    } else {
+      // A run that stops at the end that it saw at its start may never reach its own answer's
+      // offset.
+      int hash = CatalogComparison.hashOfFacts(found);
+      answer = answer != null && answer.hash() == hash ? answer : new Answer(hash, at);
+    }
     tracks(tracked);
   }
 
@@ -107,7 +134,7 @@ final class UnconfirmedTable {
   void lookUpAgain() {
     lookedUp = false;
     described = null;
-    describedAt = null;
+    answer = null;
     assumed = null;
   }
 
@@ -118,7 +145,8 @@ final class UnconfirmedTable {
   }
 
   void tracks(TableSchema tracked) {
-    TableSchema completed = described == null ? tracked : new CatalogComparison(tracked, described).assumed();
+    TableSchema completed =
+        described == null ? tracked : new CatalogComparison(tracked, described).assumed();
     assumed = completed.equals(tracked) ? null : completed;
   }
 
@@ -128,12 +156,12 @@ final class UnconfirmedTable {
 
   /** Returns the offset from which on the catalog's answer can be compared. */
   Optional<FileOffset> due() {
-    return Optional.ofNullable(describedAt);
+    return Optional.ofNullable(answer).map(Answer::at);
   }
 
   /** Returns the comparison, which is made only once for each answer of the catalog. */
   CatalogComparison takeComparison(TableSchema tracked) {
-    describedAt = null;
+    answer = null;
     return new CatalogComparison(tracked, Objects.requireNonNull(described));
   }
 
@@ -160,7 +188,8 @@ final class UnconfirmedTable {
   /** Notes that the sink was given a schema without the mark. */
   void altered(TableSchema before, TableSchema after) {
     storedMark = null;
-    refuted |= isReliedOn() && (changesAssumedEngine(before, after) || changesAssumedFacts(before, after));
+    refuted |=
+        isReliedOn() && (changesAssumedEngine(before, after) || changesAssumedFacts(before, after));
     lookUpAgain();
   }
 
@@ -172,17 +201,28 @@ final class UnconfirmedTable {
   /** The catalog's facts were found by the names of the table and its columns. */
   private boolean changesAssumedFacts(TableSchema before, TableSchema after) {
     Set<TableName> parents =
-        before.foreignKeys().stream().filter(ForeignKeys::isUnknown).map(ForeignKey::parent).collect(Collectors.toSet());
+        before.foreignKeys().stream()
+            .filter(ForeignKeys::isUnknown)
+            .map(ForeignKey::parent)
+            .collect(Collectors.toSet());
     return CatalogComparison.lacksFacts(before, reliedOn)
         && (!before.name().equals(after.name())
             || !keysTo(parents, before).equals(keysTo(parents, after))
             || reliedOn.stream()
                 .filter(before::has)
-                .anyMatch(id -> !after.has(id) || !after.column(id).name().equalsIgnoreCase(before.column(id).name())));
+                .anyMatch(
+                    id ->
+                        !after.has(id)
+                            || !after
+                                .column(id)
+                                .name()
+                                .equalsIgnoreCase(before.column(id).name())));
   }
 
   private static List<ForeignKey> keysTo(Set<TableName> parents, TableSchema table) {
-    return ForeignKeys.cascading(table).stream().filter(key -> parents.contains(key.parent())).toList();
+    return ForeignKeys.cascading(table).stream()
+        .filter(key -> parents.contains(key.parent()))
+        .toList();
   }
 
   void columnsRedefined(TableSchema before, IntPredicate redefined) {
