@@ -11,14 +11,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Cascades reach tables that are still being copied, and none of those copies starts over. */
+/** Cascades reach tables that are still being copied. */
 class CascadesDuringCopyIT {
   private static final int PARENTS = 2000;
 
@@ -29,6 +28,11 @@ class CascadesDuringCopyIT {
   private Project project;
   private String source;
   private int rounds;
+
+  /**
+   * Whether keys are updated and the items refer to each other, which no copy in chunks survives.
+   */
+  private boolean needsSnapshots;
 
   /** The parents are copied first, and the others join the filter afterwards. */
   private void start(Database server, int items) {
@@ -41,8 +45,9 @@ class CascadesDuringCopyIT {
             CREATE TABLE item (id INT PRIMARY KEY, owner INT, editor INT, twin INT,
               FOREIGN KEY (owner) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE,
               FOREIGN KEY (editor) REFERENCES parent (id) ON DELETE SET NULL ON UPDATE SET NULL,
-              FOREIGN KEY (twin) REFERENCES item (id) ON DELETE CASCADE)
-            """,
+              FOREIGN KEY (twin) REFERENCES item (id) ON DELETE %s)
+            """
+                .formatted(needsSnapshots ? "CASCADE" : "RESTRICT"),
             """
             CREATE TABLE keyed_by_parent (owner INT, seq INT, PRIMARY KEY (owner, seq),
               FOREIGN KEY (owner) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE)
@@ -52,8 +57,8 @@ class CascadesDuringCopyIT {
             "SET foreign_key_checks = 0",
             "INSERT INTO parent SELECT n FROM " + Schema.numbers(PARENTS),
             // The twins of the first half are in the second, and so in another chunk.
-            "INSERT INTO item SELECT n, 1 + n %% %1$d, 1 + n * 7 %% %1$d, IF(n * 2 < %2$d, %2$d - n, NULL) FROM %3$s"
-                .formatted(PARENTS, items, Schema.numbers(items)),
+            "INSERT INTO item SELECT n, 1 + n %% %1$d, 1 + n * 7 %% %1$d, IF(%4$s AND n * 2 < %2$d, %2$d - n, NULL) FROM %3$s"
+                .formatted(PARENTS, items, Schema.numbers(items), needsSnapshots),
             "INSERT INTO keyed_by_parent SELECT id, 1 FROM parent",
             "INSERT INTO tag SELECT 1 + id DIV 2 FROM parent",
             "INSERT INTO note SELECT id, id FROM parent");
@@ -63,17 +68,26 @@ class CascadesDuringCopyIT {
             .set("monitor", "{enabled: false}")
             .target(mart);
     source = project.source(shop);
-    project.set(source, "exclude", "['*.item', '*.keyed_by_parent', '*.tag']").run("sync");
+    project
+        .set(source, "exclude", "['*.item', '*.keyed_by_parent', '*.tag', '*.note']")
+        .run("sync");
     project.set(source, "exclude", null);
   }
 
   /** Each round takes other rows, and gives a deleted parent's key to a new one. */
   private void cascade() {
     int first = 1 + rounds++ * 4 % (PARENTS / 2);
+    shop.execute("DELETE FROM parent WHERE id = " + first);
+    if (needsSnapshots) {
+      shop.execute(
+          "UPDATE parent SET id = -id WHERE id = " + (first + 1),
+          "UPDATE parent SET id = %d WHERE id = %d".formatted(first, first + 2));
+    } else {
+      shop.execute(
+          "INSERT INTO parent VALUES (%d)".formatted(first),
+          "UPDATE item SET owner = %d WHERE id = %d".formatted(first, PARENTS + first + 1));
+    }
     shop.execute(
-        "DELETE FROM parent WHERE id = " + first,
-        "UPDATE parent SET id = -id WHERE id = " + (first + 1),
-        "UPDATE parent SET id = %d WHERE id = %d".formatted(first, first + 2),
         "DELETE FROM item WHERE twin IS NULL ORDER BY id DESC LIMIT 1",
         "INSERT IGNORE INTO item VALUES (%d, %d, %d, NULL)"
             .formatted(-rounds, first + 4, first + 5));
@@ -92,33 +106,44 @@ class CascadesDuringCopyIT {
         .until(
             () -> {
               cascade();
-              assertThat(project.copiedAgain(source)).doesNotContain(shop.name() + ".item");
+
               return item().filter(goal).isPresent();
             });
   }
 
-  /**
-   * @param restarted keyless tables, whose one snapshot ends with the process that reads it
-   */
-  private void assertEndsEqualWithOneCopyEach(String... restarted) {
+  private void assertEndsEqual() {
     project.set("copy", null).run("sync");
     project.assertEqualsSources(mart);
     cascade();
     project.run("sync");
     project.assertEqualsSources(mart);
-    assertThat(project.copiedAgain(source))
-        .allMatch(table -> Stream.of(restarted).anyMatch(name -> table.endsWith("." + name)));
+  }
+
+  private void assertEndsEqualWithOneCopyEach() {
+    assertEndsEqual();
+    assertThat(project.copiedAgain(source)).isEmpty();
+  }
+
+  @Test
+  void aCopyThatChunksCannotGetRightEndsAsASnapshot() {
+    needsSnapshots = true;
+    copyWhileCascading();
+    assertEndsEqual();
   }
 
   @Test
   void whileTheChildrenAreCopied() {
+    copyWhileCascading();
+    assertEndsEqualWithOneCopyEach();
+  }
+
+  private void copyWhileCascading() {
     start(TestServers.mysql(), 2 * PARENTS);
     try (Running run = project.set("copy", "{rows_per_second: 3000}").start("run")) {
       await().atMost(Duration.ofMinutes(3)).until(() -> item().isPresent());
       cascadeUntil(Table::current);
     }
     assertThat(rounds).as("the rounds of cascades").isGreaterThan(1);
-    assertEndsEqualWithOneCopyEach();
   }
 
   @Test
@@ -133,7 +158,7 @@ class CascadesDuringCopyIT {
     }
     assertThat(item().orElseThrow().state()).isEqualTo(Table.State.COPYING);
     cascade();
-    assertEndsEqualWithOneCopyEach("tag");
+    assertEndsEqualWithOneCopyEach();
   }
 
   /** One chunk is read before the kill, and the other after it. */
@@ -151,6 +176,6 @@ class CascadesDuringCopyIT {
     }
     assertThat(item().orElseThrow().state()).isEqualTo(Table.State.COPYING);
     cascade();
-    assertEndsEqualWithOneCopyEach("tag");
+    assertEndsEqualWithOneCopyEach();
   }
 }

@@ -226,8 +226,8 @@ class CascadesIT {
         "CREATE TABLE child (id INT PRIMARY KEY, p INT, v INT, CONSTRAINT b "
             + refers
             + "SET NULL, CONSTRAINT c FOREIGN KEY (p, v) REFERENCES via (p, id) ON DELETE CASCADE)",
-        "INSERT INTO via VALUES (1, 1)",
-        "INSERT INTO child VALUES (1, 1, 1)");
+        "INSERT INTO via VALUES (1, 1), (2, 2)",
+        "INSERT INTO child VALUES (1, 1, 1), (2, 2, 2)");
     assertThat(cascadeFindings()).contains("child (two of its foreign keys share a column)");
     project.run("sync");
 
