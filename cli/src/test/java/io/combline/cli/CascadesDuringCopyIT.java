@@ -141,7 +141,7 @@ class CascadesDuringCopyIT {
     start(TestServers.mysql(), 2 * PARENTS);
     try (Running run = project.set("copy", "{rows_per_second: 3000}").start("run")) {
       await().atMost(Duration.ofMinutes(3)).until(() -> item().isPresent());
-      cascadeUntil(Table::current);
+      cascadeUntil(item -> project.state(source).sourceTables().stream().allMatch(Table::current));
     }
     assertThat(rounds).as("the rounds of cascades").isGreaterThan(1);
   }

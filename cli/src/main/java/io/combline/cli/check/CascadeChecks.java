@@ -35,25 +35,26 @@ final class CascadeChecks {
 
   private CascadeChecks() {}
 
-  static CheckResult withWarnings(Services services, CheckResult source) {
-    if (source.fault().isPresent()) {
-      return source;
+  static CheckResult withWarnings(Services services, CheckResult result) {
+    if (result.fault().isPresent()) {
+      return result;
     }
-    PrivateColumns rules = services.config().rules(source.name()).privateColumns();
-    Map<TableName, String> hidden = Map.of();
+    Source source = services.source(result.name());
+    PrivateColumns rules = services.config().rules(result.name()).privateColumns();
     try {
-      if (!rules.rules().isEmpty()) {
-        hidden = privateKeys(storedSchemas(services.source(source.name()), rules));
-      }
+      Map<TableName, String> hidden =
+          rules.rules().isEmpty() ? Map.of() : privateKeys(storedSchemas(source, rules));
+      Map<TableName, String> deleted =
+          services.state(result.name()).map(state -> deletedRows(source, state)).orElse(Map.of());
+      return result
+          .plus(
+              warning(
+                  hidden, "Store those columns, or let the application change the rows itself."))
+          .plus(warning(deleted, "That happens once. To choose the time, run `combline recopy`."));
     } catch (ComblineException e) {
-      LOG.debug("The source's own check reports a table that cannot be read", e);
+      LOG.debug("Another check reports a table or a storage that cannot be read", e);
+      return result;
     }
-    Map<TableName, String> deleted =
-        services.state(source.name()).map(CascadeChecks::deletedRows).orElse(Map.of());
-    return source
-        .plus(
-            warning(hidden, "Store those columns, or let the application change the rows itself."))
-        .plus(warning(deleted, "That happens once. To choose the time, run `combline recopy`."));
   }
 
   private static List<Finding> warning(Map<TableName, String> obstacles, String fix) {
@@ -128,13 +129,15 @@ final class CascadeChecks {
     return hashedText ? Stream.of(column + " is hashed text") : Stream.empty();
   }
 
-  private static Map<TableName, String> deletedRows(SourceState state) {
+  private static Map<TableName, String> deletedRows(Source source, SourceState state) {
     Map<TableName, String> obstacles = new TreeMap<>();
     for (Table table : state.sourceTables()) {
       table
           .following()
-          .filter(files -> lacksRows(state, files) && !cascadingKeys(files.schema()).isEmpty())
-          .ifPresent(files -> obstacles.put(table.name(), "storage no longer has its rows"));
+          .filter(files -> lacksRows(state, files) && files.schema().unlogged().isEmpty())
+          .flatMap(files -> source.describe(table.name()))
+          .filter(now -> !now.cascadingKeys().isEmpty())
+          .ifPresent(now -> obstacles.put(table.name(), "storage no longer has its rows"));
     }
     return obstacles;
   }
