@@ -196,11 +196,11 @@ public final class CascadeWorkload implements Generator {
 
   /**
    * A partial image that rewrites a row's primary key costs a copy for a reason that has nothing to
-   * do with cascades, unless a foreign key refers to that key.
+   * do with cascades, unless that key's change cascades.
    */
   private boolean mayRewrite(Node table, List<Field> fields) {
     return !partialImages
-        || graph.isReferenced(table.primaryKey)
+        || graph.cascadesFrom(table.primaryKey)
         || Collections.disjoint(fields, table.primaryKey);
   }
 

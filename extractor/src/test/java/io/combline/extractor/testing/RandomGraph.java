@@ -96,11 +96,15 @@ final class RandomGraph {
     return mayCostCopies;
   }
 
-  /** Whether a foreign key refers to one of these columns. */
-  boolean isReferenced(List<Field> fields) {
+  /** Whether an update of one of these columns cascades. */
+  boolean cascadesFrom(List<Field> fields) {
     return tables.stream()
         .flatMap(child -> child.links.stream())
-        .anyMatch(link -> link.exists && !Collections.disjoint(link.referenced, fields));
+        .anyMatch(
+            link ->
+                link.exists
+                    && !link.onUpdate.equals(RESTRICT)
+                    && !Collections.disjoint(link.referenced, fields));
   }
 
   String name(String prefix) {
