@@ -228,7 +228,7 @@ class CascadesIT {
             + "SET NULL, CONSTRAINT c FOREIGN KEY (p, v) REFERENCES via (p, id) ON DELETE CASCADE)",
         "INSERT INTO via VALUES (1, 1), (2, 2)",
         "INSERT INTO child VALUES (1, 1, 1), (2, 2, 2)");
-    assertThat(cascadeFindings()).contains("child (two of its foreign keys share a column)");
+    assertThat(cascadeFindings()).contains("child (the result depends on when");
     project.run("sync");
 
     outside.execute("DELETE FROM parent WHERE id = 1");

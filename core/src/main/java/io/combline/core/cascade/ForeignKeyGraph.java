@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * The foreign keys through which a cascade can reach a followed table, as of one point of the log.
@@ -28,20 +29,29 @@ public final class ForeignKeyGraph {
       return reference.child();
     }
 
-    /** Whether another step would miss rows, if this one had set their columns to NULL first. */
+    /**
+     * Whether another step into the table would miss rows, if this one had set their columns to
+     * NULL first.
+     */
     private boolean hides(Step other) {
       List<Integer> own = reference.match().ids();
       List<Integer> others = other.reference.match().ids();
-      return table().equals(other.table())
-          && !Collections.disjoint(own, others)
-          && !(effect == other.effect && own.equals(others));
+      return !Collections.disjoint(own, others) && !(effect == other.effect && own.equals(others));
     }
   }
+
+  /** Says to the user why a table of {@link #orderDecidesIn} is copied again. */
+  public static final String ORDER_DECIDES =
+      "the result depends on when the server sets a key to NULL";
 
   private final Map<TableName, List<Reference>> byParent;
 
   public ForeignKeyGraph(Map<TableName, List<Reference>> byParent) {
     this.byParent = Map.copyOf(byParent);
+  }
+
+  public Set<TableName> parents() {
+    return byParent.keySet();
   }
 
   public List<Reference> referencesTo(TableName parent) {
@@ -72,10 +82,11 @@ public final class ForeignKeyGraph {
    */
   public static Set<TableName> orderDecidesIn(Set<Step> steps) {
     Set<TableName> tables = new TreeSet<>();
-    for (Step nulling : steps) {
-      if (nulling.effect() == Effect.SET_NULL
-          && steps.stream().anyMatch(other -> nulling.hides(other))) {
-        tables.add(nulling.table());
+    for (List<Step> same : steps.stream().collect(Collectors.groupingBy(Step::table)).values()) {
+      for (Step nulling : same) {
+        if (nulling.effect() == Effect.SET_NULL && same.stream().anyMatch(nulling::hides)) {
+          tables.add(nulling.table());
+        }
       }
     }
     return tables;

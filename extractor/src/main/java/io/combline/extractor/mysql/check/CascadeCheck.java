@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.check;
 
+import io.combline.core.cascade.ForeignKeyGraph;
 import io.combline.core.model.Column;
 import io.combline.core.model.Finding;
 import io.combline.core.model.ForeignKey;
@@ -9,7 +10,7 @@ import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SourceCatalog;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +45,7 @@ final class CascadeCheck {
       return List.of(Finding.ok("The server logs the cascades of foreign keys"));
     }
     Map<TableName, String> obstacles = new TreeMap<>();
+    orderDecidesIn().forEach(child -> obstacles.put(child, ForeignKeyGraph.ORDER_DECIDES));
     for (TableName child : children) {
       for (ForeignKey key : tables.cascadingKeys(child)) {
         obstacle(child, key).ifPresent(obstacle -> obstacles.putIfAbsent(child, obstacle));
@@ -71,10 +73,6 @@ final class CascadeCheck {
         return Optional.of("the log has only the key of the unselected " + key.parent());
       }
     }
-    if (setsNull(key)
-        && tables.cascadingKeys(child).stream().anyMatch(other -> conflict(key, other))) {
-      return Optional.of("two of its foreign keys share a column");
-    }
     boolean feedsGenerated =
         (setsNull(key) || key.changesOnUpdate())
             && tables.hasGeneratedColumns(child)
@@ -97,11 +95,15 @@ final class CascadeCheck {
         || key.onUpdate() == ForeignKey.Action.SET_NULL;
   }
 
-  private static boolean conflict(ForeignKey key, ForeignKey other) {
-    return !Collections.disjoint(key.columns(), other.columns())
-        && !(key.columns().equals(other.columns())
-            && key.onDelete() == other.onDelete()
-            && key.onUpdate() == other.onUpdate());
+  private Set<TableName> orderDecidesIn() {
+    ForeignKeyGraph graph = tables.graph();
+    Set<TableName> found = new HashSet<>();
+    for (TableName parent : graph.parents()) {
+      found.addAll(ForeignKeyGraph.orderDecidesIn(graph.stepsFrom(parent, true, List.of())));
+      found.addAll(ForeignKeyGraph.orderDecidesIn(graph.stepsFrom(parent, false, List.of())));
+    }
+    found.retainAll(selected);
+    return found;
   }
 
   /** A table without a key has its whole rows logged. */

@@ -1,5 +1,7 @@
 package io.combline.extractor.mysql.check;
 
+import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.Reference;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
@@ -31,6 +33,7 @@ final class TablesCheck {
   private static final Pattern VERSIONED = Pattern.compile("\n\\) .* WITH SYSTEM VERSIONING");
 
   private final Map<TableName, List<ForeignKey>> cascades = new HashMap<>();
+  private final Map<TableName, List<String>> columns = new HashMap<>();
   private final Set<TableName> unreadable = new TreeSet<>();
   private final Set<TableName> keyless = new TreeSet<>();
   private final Set<TableName> withGeneratedColumns = new HashSet<>();
@@ -60,6 +63,7 @@ final class TablesCheck {
       if (definition.contains(" GENERATED ALWAYS AS ")) {
         withGeneratedColumns.add(table);
       }
+      columns.put(table, SourceCatalog.columnNames(definition));
       if (VERSIONED.matcher(definition).find()) {
         versioned.add(table);
       }
@@ -121,5 +125,22 @@ final class TablesCheck {
 
   boolean isVersioned(TableName table) {
     return versioned.contains(table);
+  }
+
+  /** Returns the cascading keys of all these tables, in a graph that can only be searched. */
+  ForeignKeyGraph graph() {
+    Map<TableName, List<Reference>> byParent = new HashMap<>();
+    cascades.forEach(
+        (child, keys) -> {
+          for (ForeignKey key : keys) {
+            List<Integer> referenced =
+                SourceCatalog.idsOf(
+                    key.parentColumns(), columns.getOrDefault(key.parent(), List.of()));
+            byParent
+                .computeIfAbsent(key.parent(), unused -> new ArrayList<>())
+                .add(Reference.blocked(child, key, referenced, "it is only checked"));
+          }
+        });
+    return new ForeignKeyGraph(byParent);
   }
 }

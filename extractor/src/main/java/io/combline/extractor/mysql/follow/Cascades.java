@@ -79,8 +79,7 @@ public final class Cascades {
     tables.cascadedInto(parent);
     steps.forEach(step -> tables.cascadedInto(step.table()));
     for (TableName table : ForeignKeyGraph.orderDecidesIn(steps)) {
-      String obstacle = "two of its foreign keys share a column that one of them sets to NULL";
-      tables.lost(table, cause(parent, deletes) + ", and " + obstacle);
+      tables.lost(table, cause(parent, deletes) + ", and " + ForeignKeyGraph.ORDER_DECIDES);
     }
   }
 

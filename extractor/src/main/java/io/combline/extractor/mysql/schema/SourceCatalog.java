@@ -223,17 +223,32 @@ public final class SourceCatalog {
    * a user who may only SELECT. The keys lack the ids of their columns.
    */
   public List<ForeignKey> foreignKeys(TableName table, String definition) {
-    return foreignKeys(
-        table,
-        definition,
-        COLUMN
-            .matcher(definition)
-            .results()
-            .map(column -> unquoted(column.group(1)).get(0))
-            .toList());
+    return foreignKeys(table, definition, columnNames(definition));
   }
 
-  /** A column's id is its position, counted from one. */
+  /** Returns the names of the columns in a CREATE statement, in order. */
+  public static List<String> columnNames(String definition) {
+    return COLUMN
+        .matcher(definition)
+        .results()
+        .map(column -> unquoted(column.group(1)).get(0))
+        .toList();
+  }
+
+  /**
+   * Returns the ids that some columns have when their table is described: their positions, from
+   * one.
+   */
+  public static List<Integer> idsOf(List<String> names, List<String> columns) {
+    return names.stream()
+        .flatMap(
+            name ->
+                IntStream.rangeClosed(1, columns.size())
+                    .filter(id -> columns.get(id - 1).equalsIgnoreCase(name))
+                    .boxed())
+        .toList();
+  }
+
   private List<ForeignKey> foreignKeys(TableName table, String definition, List<String> columns) {
     return FOREIGN_KEY
         .matcher(definition)
@@ -243,13 +258,7 @@ public final class SourceCatalog {
               List<String> parent = unquoted(key.group(3));
               return new ForeignKey(
                   unquoted(key.group(1)).get(0),
-                  unquoted(key.group(2)).stream()
-                      .flatMap(
-                          name ->
-                              IntStream.rangeClosed(1, columns.size())
-                                  .filter(id -> columns.get(id - 1).equalsIgnoreCase(name))
-                                  .boxed())
-                      .toList(),
+                  idsOf(unquoted(key.group(2)), columns),
                   selection.name(
                       parent.size() == 1 ? table.schema() : parent.get(0),
                       parent.get(parent.size() - 1)),
