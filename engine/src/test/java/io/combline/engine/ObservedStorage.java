@@ -11,6 +11,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
 import io.combline.core.spi.Block;
+import io.combline.core.spi.ColumnScan;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.CommitWriter;
 import io.combline.core.spi.DamagedFileException;
@@ -23,7 +24,6 @@ import io.combline.core.spi.PauseFlag;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.StagingFile;
 import io.combline.core.spi.TableFiles;
-import io.combline.core.spi.TableScan;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.FileIO;
 import io.combline.hdfs.io.SourceFolder;
@@ -97,10 +97,10 @@ final class ObservedStorage implements SourceStorage {
   }
 
   @Override
-  public TableScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds) {
-    TableScan staged = real.scan(tableId, fileSet, columnIds);
+  public ColumnScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds) {
+    ColumnScan staged = real.scan(tableId, fileSet, columnIds);
     List<Integer> ids = fileSet.schema().columns().stream().map(Column::id).toList();
-    return new TableScan() {
+    return new ColumnScan() {
       @Override
       public void readBase(RowFilter filter, Consumer<TypedRow> rows) {
         process.call(Hazard.STORAGE_ERROR);

@@ -7,8 +7,8 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
+import io.combline.core.spi.ColumnScan;
 import io.combline.core.spi.StagingFile;
-import io.combline.core.spi.TableScan;
 import io.combline.core.util.Parallel;
 import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads some columns of a file set, and decodes no others. */
-final class FileSetScan implements TableScan {
+final class FileSetScan implements ColumnScan {
   /** Each thread holds a row group in memory. */
   private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
 

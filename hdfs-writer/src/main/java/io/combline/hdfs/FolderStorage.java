@@ -2,6 +2,7 @@ package io.combline.hdfs;
 
 import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.Block;
+import io.combline.core.spi.ColumnScan;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.CommitWriter;
 import io.combline.core.spi.FaultReports;
@@ -11,7 +12,6 @@ import io.combline.core.spi.Marks;
 import io.combline.core.spi.PauseFlag;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.TableFiles;
-import io.combline.core.spi.TableScan;
 import io.combline.hdfs.control.FaultFiles;
 import io.combline.hdfs.control.LeaseFile;
 import io.combline.hdfs.control.MarkFiles;
@@ -67,7 +67,7 @@ public final class FolderStorage implements SourceStorage {
   }
 
   @Override
-  public TableScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds) {
+  public ColumnScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds) {
     return new FileSetScan(folder, tableId, fileSet, columnIds);
   }
 

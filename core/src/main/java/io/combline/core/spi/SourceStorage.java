@@ -22,7 +22,7 @@ public interface SourceStorage {
   TableFiles files();
 
   /** Returns a reader of the columns with these ids. The file set's commits must be finished. */
-  TableScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds);
+  ColumnScan scan(long tableId, TableFileSet fileSet, List<Integer> columnIds);
 
   /** Each process that wants to own the source competes with a lease of its own. */
   Lease newLease();

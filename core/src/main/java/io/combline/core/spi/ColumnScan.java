@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  * were asked for and with their newest types. Each method throws {@link DamagedFileException}
  * rather than give a row of a damaged file.
  */
-public interface TableScan {
+public interface ColumnScan {
   /**
    * Gives the rows of the base that pass a filter, in no particular order. Several threads call the
    * filter at once, and take turns at the sink.
