@@ -56,13 +56,13 @@ final class CatalogComparison {
             .anyMatch(column -> lacksCollation(column) || lacksInputs(column));
   }
 
-  /** Returns a number that is the same in every process, for a table that the catalog described. */
-  static int hashOfFacts(TableSchema table) {
+  /** Returns a text that is the same in every process, for a table that the catalog described. */
+  static String facts(TableSchema table) {
     List<String> columns =
         table.columns().stream()
             .map(column -> column.name() + new TreeMap<>(column.attributes()))
             .toList();
-    return (TableTraits.of(table).toString() + table.foreignKeys() + columns).hashCode();
+    return TableTraits.of(table).toString() + table.foreignKeys() + columns;
   }
 
   static boolean lacksCollation(Column column) {

@@ -181,10 +181,7 @@ final class KeyConfirmations {
     Map<TableName, TableSchema> schemas =
         found.asOf().server().equals(server) ? found.tables() : Map.of();
     for (TableName table : wanted) {
-      open(
-          table,
-          state ->
-              state.lookedUp(tables.tracked(table), schemas.get(table), found.asOf().fileOffset()));
+      open(table, state -> state.lookedUp(tables.tracked(table), schemas.get(table), found.asOf()));
     }
     tables.invalidate();
   }

@@ -3,6 +3,7 @@ package io.combline.extractor.mysql.follow;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.mysql.schema.TableTraits;
@@ -27,7 +28,7 @@ final class UnconfirmedTable {
    */
   private static final String MARK = "unconfirmed";
 
-  /** The hash of what the catalog said, and the end of the log at that time. */
+  /** The hash of which server said what, and the end of the log at that time. */
   private record Answer(int hash, FileOffset at) {}
 
   private final Set<Integer> reliedOn = new TreeSet<>();
@@ -116,7 +117,7 @@ final class UnconfirmedTable {
    * @param found null if the catalog does not show the table
    * @param at the end of the log after it was read
    */
-  void lookedUp(TableSchema tracked, @Nullable TableSchema found, FileOffset at) {
+  void lookedUp(TableSchema tracked, @Nullable TableSchema found, BinlogPosition at) {
     lookedUp = true;
     described = found;
     if (found == null) {
@@ -124,8 +125,8 @@ final class UnconfirmedTable {
     } else {
       // A run that stops at the end that it saw at its start may never reach its own answer's
       // offset.
-      int hash = CatalogComparison.hashOfFacts(found);
-      answer = answer != null && answer.hash() == hash ? answer : new Answer(hash, at);
+      int hash = (at.server() + CatalogComparison.facts(found)).hashCode();
+      answer = answer != null && answer.hash() == hash ? answer : new Answer(hash, at.fileOffset());
     }
     tracks(tracked);
   }
