@@ -99,7 +99,7 @@ public final class MySqlSource implements Source {
   public Optional<TableSchema> describe(TableName table) {
     return server
         .call("describe " + table, session -> new SourceCatalog(session, selection).describe(table))
-        .map(misplaced::notedIn);
+        .map(misplaced::notedInCopy);
   }
 
   @Override

@@ -2,11 +2,14 @@ package io.combline.extractor.mysql;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.combline.extractor.mysql.schema.StoredPartitioning;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +19,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drops and truncates partitions on real servers, whose remaining rows are the oracle. */
 class PartitionsIT {
@@ -212,6 +217,80 @@ class PartitionsIT {
         replica.verify(server, "");
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ADD PARTITION (PARTITION c VALUES IN (3))",
+        "REORGANIZE PARTITION d INTO (PARTITION c VALUES IN (3), PARTITION d DEFAULT)"
+      })
+  void rowsThatMariaDbMisplacesAreRememberedAcrossACopy(String clause) {
+    Database server = TestServers.mariaDb();
+    try (Sql sql = Sql.fresh(server);
+        Replica replica = new Replica(sql.source())) {
+      sql.run(
+          "CREATE TABLE t (n INT) PARTITION BY LIST (n) (PARTITION a VALUES IN (1), PARTITION d DEFAULT)",
+          "INSERT INTO t VALUES (1), (3), (4)");
+      for (String next : List.of(clause, "TRUNCATE PARTITION d")) {
+        sql.run("ALTER TABLE t " + next);
+        replica.verify(server, "t");
+      }
+      sql.run("ALTER TABLE t DROP PARTITION c");
+      replica.verify(server);
+    }
+  }
+
+  @Tag("long")
+  @OnEachServer
+  void randomChangesOfListsEndRight(Database server) {
+    Random random = new Random(Long.getLong("combline.seed", 1));
+    try (Sql sql = Sql.fresh(server);
+        Replica replica = new Replica(sql.source())) {
+      int accepted = 0;
+      for (int run = 0; run < 40; run++) {
+        sql.run(
+            "DROP TABLE IF EXISTS t",
+            "CREATE TABLE t (n INT) PARTITION BY LIST (n) (PARTITION p0 VALUES IN (0), PARTITION p1 VALUES IN (1, 2), PARTITION p2 %s)"
+                .formatted(sql.isMariaDb() && run % 4 > 0 ? "DEFAULT" : "VALUES IN (3)"));
+        List<String> clauses = new ArrayList<>();
+        while (clauses.size() < 8) {
+          sql.run(
+              "INSERT IGNORE INTO t VALUES (%d), (%d)"
+                  .formatted(random.nextInt(8), random.nextInt(8)));
+          clauses.add(randomClause(random));
+          try (Statement statement = sql.connection.createStatement()) {
+            statement.execute("ALTER TABLE t " + clauses.get(clauses.size() - 1));
+          } catch (SQLException refused) {
+            continue;
+          }
+          accepted++;
+          assertThatCode(() -> replica.verify(server)).as("%s", clauses).doesNotThrowAnyException();
+        }
+      }
+      assertThat(accepted).isGreaterThan(40);
+    }
+  }
+
+  private static String randomClause(Random random) {
+    String name = "p" + Math.min(2, random.nextInt(4));
+    String fresh = "PARTITION p%d VALUES IN (%d)".formatted(random.nextInt(5), random.nextInt(8));
+    // MariaDB accepts a second DEFAULT partition, and then cannot open the table.
+    String kept =
+        "PARTITION %s %s"
+            .formatted(
+                name,
+                name.equals("p2") && random.nextInt(4) > 0
+                    ? "DEFAULT"
+                    : "VALUES IN (" + random.nextInt(8) + ")");
+    return switch (random.nextInt(7)) {
+      case 0 -> "DROP PARTITION " + name;
+      case 1, 2 -> "TRUNCATE PARTITION p" + random.nextInt(4);
+      case 3 -> "ADD PARTITION (" + fresh + ")";
+      case 4 -> "REORGANIZE PARTITION %s INTO (%s)".formatted(name, fresh);
+      case 5 -> "REORGANIZE PARTITION %s INTO (%s, %s)".formatted(name, fresh, kept);
+      default -> "REORGANIZE PARTITION %s INTO (%s, %s)".formatted(name, kept, fresh);
+    };
   }
 
   @Test

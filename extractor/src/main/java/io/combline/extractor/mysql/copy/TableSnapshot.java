@@ -88,7 +88,8 @@ public final class TableSnapshot implements Snapshot {
         holder = reader;
       }
       toClose.remove(holder);
-      return Optional.of(new TableSnapshot(server, holder, misplaced.notedIn(schema), position));
+      return Optional.of(
+          new TableSnapshot(server, holder, misplaced.notedInCopy(schema), position));
     } catch (SQLException e) {
       throw server.failures().of("take a snapshot of " + table, e);
     } finally {

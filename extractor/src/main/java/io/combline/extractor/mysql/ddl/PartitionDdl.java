@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Applies one ALTER TABLE that operates on partitions. No other clause may stand beside such an
@@ -154,58 +153,92 @@ final class PartitionDdl {
     tables.lost(name, REPLACED);
   }
 
-  /** MariaDB leaves the rows of a new list partition in the DEFAULT one. */
   private void add(boolean ifNotExists) {
-    Optional<List<Partition>> added = definitions();
     Partitioning before = known.orElse(null);
-    if (ifNotExists
-        && before != null
-        && added.stream().flatMap(List::stream).anyMatch(one -> before.has(one.name()))) {
-      return;
+    List<Partition> added = definitions().orElse(null);
+    if (before == null || added == null) {
+      suspectDefault();
+      update(Optional.empty());
+    } else if (!ifNotExists || added.stream().noneMatch(one -> before.has(one.name()))) {
+      redefine(before, before.plus(added), List.of());
     }
-    if (mayHaveDefault()) {
-      misplaced.suspect(name, MisplacedRows.IN_DEFAULT);
-    }
-    update(known.flatMap(old -> added.map(old::plus)));
   }
 
-  private boolean mayHaveDefault() {
-    return known
-        .map(partitions -> partitions.defaultPartition().isPresent())
-        .orElse(in.settings().mariaDb() && in.contains("IN"));
-  }
-
-  /** The server refuses to narrow ranges, but drops the rows that no new list has. */
   private void reorganize() {
     List<String> names = names();
     in.take("INTO");
     Partitioning before = known.filter(old -> names.stream().allMatch(old::has)).orElse(null);
     List<Partition> replacements = definitions().orElse(null);
-    if (before == null || replacements == null || !placed) {
-      if (in.contains("IN") && mayHaveDefault()) {
-        misplaced.suspect(name, MisplacedRows.IN_DEFAULT);
-      }
-      if (in.contains("IN") || !placed) {
-        tables.lost(name, UNKNOWN_ROWS);
-      }
-      update(Optional.empty());
+    if (before != null && replacements != null && placed) {
+      redefine(before, before.replacing(names, replacements), names);
       return;
     }
-    Partitioning after = before.replacing(names, replacements);
-    boolean keepsDefault = before.defaultPartition().filter(one -> !one.isAmong(names)).isPresent();
-    Set<List<@Nullable Object>> old = Set.copyOf(before.tuples());
-    Set<List<@Nullable Object>> now = Set.copyOf(after.tuples());
-    if (keepsDefault && !old.equals(now)) {
-      misplaced.suspect(name, MisplacedRows.IN_DEFAULT);
-    }
-    update(Optional.of(after));
-    if (keepsDefault && !now.containsAll(old)) {
+    suspectDefault();
+    if (in.contains("IN") || in.contains("DEFAULT") || !placed) {
       tables.lost(name, UNKNOWN_ROWS);
-    } else if (!before.method().isRange()
-        && after.defaultPartition().isEmpty()
-        && (before.defaultPartition().isPresent() || !now.containsAll(old))) {
-      delete(rows(before).leftOut(names, replacements));
     }
+    update(Optional.empty());
+  }
+
+  /** Assumes the worst of a statement on lists whose effect is not known. */
+  private void suspectDefault() {
+    if (in.settings().mariaDb()
+        && in.contains("IN")
+        && known.filter(old -> old.defaultPartition().isEmpty()).isEmpty()) {
+      misplaced.suspect(name, MisplacedRows.IN_DEFAULT);
+      for (int i = 0; i < in.tokens().size() && in.contains("DEFAULT"); i++) {
+        if (in.token(i).is("VALUES")) {
+          misplaced.suspect(name, in.token(i - 1).text());
+        }
+      }
+    }
+  }
+
+  /**
+   * The server refuses to narrow ranges, but drops the rows that no new list has.
+   *
+   * @param names the partitions whose rows the server has placed anew
+   */
+  private void redefine(Partitioning before, Partitioning after, List<String> names) {
+    update(Optional.of(after));
+    if (before.method().isRange()) {
+      return;
+    }
+    boolean losesValues = !Set.copyOf(after.tuples()).containsAll(before.tuples());
+    if (before.defaultPartition().isPresent()) {
+      checkDefault(before, after, names);
+    } else if (losesValues && after.defaultPartition().isPresent()) {
+      loseIfAny(rows(before).unlistedIn(after));
+    } else if (losesValues) {
+      delete(rows(before).unlistedIn(after));
+    }
+  }
+
+  /**
+   * MariaDB misplaces rows in two ways. It leaves those of newly listed values in the DEFAULT
+   * partition. And it puts unlisted rows in whichever partition now has the DEFAULT one's former
+   * number.
+   */
+  private void checkDefault(Partitioning before, Partitioning after, List<String> names) {
+    Partition old = before.defaultPartition().orElseThrow();
+    Optional<Partition> successor =
+        after.partitions().stream().skip(before.partitions().indexOf(old)).findFirst();
+    boolean rebuilt = old.isAmong(names);
+    if (rebuilt
+        ? successor.filter(Partition::isDefault).isPresent()
+        : Set.copyOf(before.tuples()).equals(Set.copyOf(after.tuples()))) {
+      return;
+    }
+    misplaced.suspectIfCopied(name, MisplacedRows.IN_DEFAULT);
+    if (!names.isEmpty()) {
+      successor.ifPresent(one -> misplaced.suspectIfCopied(name, one.name()));
+    }
+    loseIfAny(rebuilt ? rows(before).unlistedIn(after) : rows(before).relistedIn(after));
+  }
+
+  private void loseIfAny(RowFilter rows) {
+    ValueChecks.loseIfAny(
+        tables.sink(), name, rows, "its DEFAULT partition may have gained or lost rows");
   }
 
   private Optional<List<Partition>> definitions() {

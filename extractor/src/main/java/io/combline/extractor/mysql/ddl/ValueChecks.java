@@ -65,20 +65,24 @@ final class ValueChecks {
         && Widenings.longestLabels(to) >= Widenings.longestLabels(from);
   }
 
-  /**
-   * Has the sink look through the table, which must still have its old columns. The filter deletes
-   * nothing, and gives up at a value that the server has changed.
-   */
+  /** Has the sink look through the table, which must still have its old columns. */
   void run(ChangeSink sink, TableName table) {
     for (Check check : checks) {
-      Predicate<List<@Nullable Object>> none =
-          row -> {
-            if (check.isChanged().test(row.get(0))) {
-              throw new RowFilter.UndecidedException();
-            }
-            return false;
-          };
-      sink.deleteWhere(table, new RowFilter(List.of(check.column()), none), check.reason());
+      RowFilter changed =
+          new RowFilter(List.of(check.column()), row -> check.isChanged().test(row.get(0)));
+      loseIfAny(sink, table, changed, check.reason());
     }
+  }
+
+  /** Has a table copied again if any of its rows matches. No row is deleted. */
+  static void loseIfAny(ChangeSink sink, TableName table, RowFilter rows, String reason) {
+    Predicate<List<@Nullable Object>> none =
+        row -> {
+          if (rows.matches().test(row)) {
+            throw new RowFilter.UndecidedException();
+          }
+          return false;
+        };
+    sink.deleteWhere(table, new RowFilter(rows.columns(), none), reason);
   }
 }

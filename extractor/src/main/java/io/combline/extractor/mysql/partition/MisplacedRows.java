@@ -7,8 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 
 /**
  * Remembers the partitions that may hold rows which belong in others, as after an exchange WITHOUT
@@ -21,10 +20,27 @@ public final class MisplacedRows {
   /** Stands for the DEFAULT partition, whatever its name. */
   public static final String IN_DEFAULT = "";
 
-  private final Map<TableName, Set<String>> suspects = new HashMap<>();
+  /**
+   * Maps each partition's name to whether it is a suspect even if its table is not copied again.
+   */
+  private final Map<TableName, Map<String, Boolean>> suspects = new HashMap<>();
 
-  public synchronized void suspect(TableName table, String partition) {
-    suspects.computeIfAbsent(table, unused -> new TreeSet<>()).add(fold(partition));
+  public void suspect(TableName table, String partition) {
+    add(table, partition, true);
+  }
+
+  /**
+   * Notes a partition that is a suspect only if a search of our copy makes the table be copied
+   * again.
+   */
+  public void suspectIfCopied(TableName table, String partition) {
+    add(table, partition, false);
+  }
+
+  private synchronized void add(TableName table, String partition, boolean anyway) {
+    suspects
+        .computeIfAbsent(table, unused -> new TreeMap<>())
+        .merge(fold(partition), anyway, Boolean::logicalOr);
   }
 
   /** Takes over the names that a stored schema has. */
@@ -35,7 +51,7 @@ public final class MisplacedRows {
   /** Notes that partitions were dropped or truncated. */
   public synchronized void emptied(TableName table, List<String> partitions) {
     if (suspects.containsKey(table)) {
-      partitions.stream().map(MisplacedRows::fold).forEach(suspects.get(table)::remove);
+      partitions.stream().map(MisplacedRows::fold).forEach(suspects.get(table).keySet()::remove);
     }
   }
 
@@ -44,13 +60,15 @@ public final class MisplacedRows {
   }
 
   public synchronized void renamed(TableName from, TableName to) {
-    suspects.getOrDefault(from, Set.of()).stream().toList().forEach(name -> suspect(to, name));
-    suspects.remove(from);
+    Map<String, Boolean> names = suspects.remove(from);
+    if (names != null) {
+      suspects.put(to, names);
+    }
   }
 
   /** Returns whether a table still has one of its suspect partitions. */
   public boolean anyIn(TableName table, Partitioning partitioning) {
-    return names(table).stream()
+    return names(table, false).stream()
         .anyMatch(
             name ->
                 name.equals(IN_DEFAULT)
@@ -58,15 +76,26 @@ public final class MisplacedRows {
                     : partitioning.has(name));
   }
 
-  /** Returns a schema that stores the names of its table's suspect partitions. */
+  /** Returns a followed table's schema with the names of its suspect partitions. */
   public TableSchema notedIn(TableSchema table) {
+    return withNames(table, names(table.name(), false));
+  }
+
+  /** Does the same for a schema from the catalog, with which a new copy may begin. */
+  public TableSchema notedInCopy(TableSchema table) {
+    return withNames(table, names(table.name(), true));
+  }
+
+  private static TableSchema withNames(TableSchema table, List<String> names) {
     StoredPartitioning stored = StoredPartitioning.of(table);
-    List<String> names = names(table.name());
     return names.equals(stored.suspects()) ? table : stored.withSuspects(names).applyTo(table);
   }
 
-  private synchronized List<String> names(TableName table) {
-    return List.copyOf(suspects.getOrDefault(table, Set.of()));
+  private synchronized List<String> names(TableName table, boolean copied) {
+    return suspects.getOrDefault(table, Map.of()).entrySet().stream()
+        .filter(entry -> copied || entry.getValue())
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   private static String fold(String name) {

@@ -37,11 +37,22 @@ public final class PartitionRows {
     return filter(partitioning.method().isRange() ? inRanges(names) : inLists(names));
   }
 
-  /** Chooses the rows of some list partitions that none of their replacements lists. */
-  public RowFilter leftOut(List<String> names, List<Partition> replacements) {
+  /** Chooses the rows whose values none of these lists has. */
+  public RowFilter unlistedIn(Partitioning other) {
+    return filter(listedIn(other).negate());
+  }
+
+  /** Chooses the rows whose values are listed either here or in the other, but not in both. */
+  public RowFilter relistedIn(Partitioning other) {
+    Predicate<List<@Nullable Object>> before = listedIn(partitioning);
+    Predicate<List<@Nullable Object>> after = listedIn(other);
+    return filter(tuple -> before.test(tuple) != after.test(tuple));
+  }
+
+  private Predicate<List<@Nullable Object>> listedIn(Partitioning lists) {
     Map<List<@Nullable Object>, Boolean> listed = new HashMap<>();
-    replacements.forEach(one -> one.tuples().forEach(tuple -> listed.put(tuple, true)));
-    return filter(inLists(names).and(tuple -> find(tuple, listed) == null));
+    lists.tuples().forEach(tuple -> listed.put(tuple, true));
+    return tuple -> find(tuple, listed) != null;
   }
 
   private RowFilter filter(Predicate<List<@Nullable Object>> matches) {
