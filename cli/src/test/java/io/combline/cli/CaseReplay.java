@@ -8,6 +8,7 @@ import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 final class CaseReplay implements AutoCloseable {
   private final Path folder;
   private final Map<Schema, Case> cases = new LinkedHashMap<>();
+  private boolean hasClient = true;
 
   CaseReplay(Path folder) {
     this.folder = folder;
@@ -28,6 +30,11 @@ final class CaseReplay implements AutoCloseable {
   static List<Database> servers() {
     return Stream.concat(TestServers.databases().stream(), TestServers.postgresServers().stream())
         .toList();
+  }
+
+  /** Sends MySQL's scripts through JDBC, for a server that was installed without its client. */
+  void useJdbc() {
+    hasClient = false;
   }
 
   /** Shares the cases out between the two servers of a kind. */
@@ -104,10 +111,15 @@ final class CaseReplay implements AutoCloseable {
   private void run(Schema schema, String script) throws IOException {
     if (schema.server().isPostgres()) {
       schema.execute(Case.statements(script));
-    } else {
+    } else if (hasClient) {
       schema
           .server()
           .runScript(schema.name(), Files.writeString(folder.resolve("case.sql"), script));
+    } else {
+      String url =
+          "jdbc:mariadb://127.0.0.1:%d/%s?allowPublicKeyRetrieval=true&allowMultiQueries=true"
+              .formatted(schema.server().port(), schema.name());
+      Schema.execute(() -> DriverManager.getConnection(url, schema.server().user(), ""), script);
     }
   }
 

@@ -66,6 +66,7 @@ class LogOnlyCasesIT {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void theCascadesOnMySql9(boolean byInnoDb) throws IOException {
+    replay.useJdbc();
     try (Database server =
         Database.mysql(
             MySql9.home(),
