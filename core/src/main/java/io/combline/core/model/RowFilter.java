@@ -20,4 +20,17 @@ public record RowFilter(List<Integer> columns, Predicate<List<@Nullable Object>>
   public RowFilter {
     columns = List.copyOf(columns);
   }
+
+  /** Returns a filter that also takes the rows of which this one cannot tell. */
+  public RowFilter orUndecided() {
+    return new RowFilter(
+        columns,
+        values -> {
+          try {
+            return matches.test(values);
+          } catch (UndecidedException e) {
+            return true;
+          }
+        });
+  }
 }

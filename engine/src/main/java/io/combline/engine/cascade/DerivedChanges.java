@@ -96,7 +96,8 @@ public final class DerivedChanges implements AutoCloseable {
     IndexedRows rows = new IndexedRows(files.schema(), layout);
     int[] places = layout.placesOf(filter.columns());
     try {
-      RowIndex index = router.indexes().scan(files, layout, filter);
+      // The scan also meets rows that were changed or deleted since, and those must not count.
+      RowIndex index = router.indexes().scan(files, layout, filter.orUndecided());
       RowSink sink = router.sink(files);
       index.forEachRowSince(
           RowLog.NONE,
