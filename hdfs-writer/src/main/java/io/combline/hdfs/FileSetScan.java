@@ -74,7 +74,23 @@ final class FileSetScan implements ColumnScan {
           }
         };
     ParquetRows parquet = new ParquetRows(stored, LongValues.WHOLE, false);
-    reader.forEachFile(part, file -> parquet.read(file, row -> true, choose));
+    // The values of an older version may have to be converted before the filter can judge them.
+    boolean filtersStored =
+        !filter.columns().isEmpty()
+            && filter.columns().stream()
+                .allMatch(
+                    id ->
+                        stored.has(id)
+                            && stored.column(id).type().equals(wanted.column(id).type()));
+    reader.forEachFile(
+        part,
+        file -> {
+          if (filtersStored) {
+            parquet.read(file, filter, choose);
+          } else {
+            parquet.read(file, row -> true, choose);
+          }
+        });
     handOver(found, rows);
   }
 

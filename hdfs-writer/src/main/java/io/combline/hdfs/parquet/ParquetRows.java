@@ -2,10 +2,13 @@ package io.combline.hdfs.parquet;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.Column;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
 import io.combline.hdfs.data.LongValues;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -66,6 +69,52 @@ public final class ParquetRows {
           }
           rows.accept(row);
         });
+  }
+
+  /**
+   * Gives the rows of a file that pass a filter. It reads the other columns only in the row groups
+   * that have such a row.
+   */
+  public void read(ParquetFileReader file, RowFilter filter, Consumer<TypedRow> rows)
+      throws IOException {
+    file.getRowGroups().forEach(this::requireRoomFor);
+    RowMaterializer current = new RowMaterializer(columns, longValues);
+    for (int group = 0; group < file.getRowGroups().size(); group++) {
+      BitSet passed = passing(file, group, filter);
+      if (!passed.isEmpty()) {
+        current.forEachRow(
+            file,
+            group,
+            left -> {
+              if (passed.get((int) left)) {
+                @Nullable Object[] values = new Object[table.columns().size()];
+                decode(current, 0, places.length, values);
+                rows.accept(TypedRow.ofBase(values));
+              }
+            });
+      }
+    }
+  }
+
+  /** Returns the rows of a group that pass a filter, counted from its end. */
+  private BitSet passing(ParquetFileReader file, int group, RowFilter filter) throws IOException {
+    RowMaterializer current =
+        new RowMaterializer(filter.columns().stream().map(table::column).toList(), longValues);
+    @Nullable Object[] values = new Object[filter.columns().size()];
+    List<@Nullable Object> list = Arrays.asList(values);
+    BitSet passed = new BitSet();
+    current.forEachRow(
+        file,
+        group,
+        left -> {
+          for (int i = 0; i < values.length; i++) {
+            values[i] = current.value(i);
+          }
+          if (filter.matches().test(list)) {
+            passed.set(Math.toIntExact(left));
+          }
+        });
+    return passed;
   }
 
   private void decode(RowMaterializer current, int from, int to, @Nullable Object[] values) {

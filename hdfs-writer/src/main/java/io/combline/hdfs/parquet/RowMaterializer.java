@@ -80,6 +80,17 @@ final class RowMaterializer extends RecordMaterializer<RowMaterializer> {
    * @param onRow takes the number of rows that are left in the row group, including this one
    */
   void forEachRow(ParquetFileReader file, LongConsumer onRow) throws IOException {
+    for (int group = 0; group < file.getRowGroups().size(); group++) {
+      forEachRow(file, group, onRow);
+    }
+  }
+
+  /** Does the same for one row group, whose buffers are freed afterwards. */
+  void forEachRow(ParquetFileReader file, int index, LongConsumer onRow) throws IOException {
+    // Parquet refuses to read a group without rows.
+    if (file.getRowGroups().get(index).getRowCount() == 0) {
+      return;
+    }
     FileMetaData footer = file.getFileMetaData();
     MessageType stored = footer.getSchema();
     MessageType wanted =
@@ -87,22 +98,11 @@ final class RowMaterializer extends RecordMaterializer<RowMaterializer> {
     file.setRequestedSchema(wanted);
     MessageColumnIO columnIO =
         new ColumnIOFactory(footer.getCreatedBy()).getColumnIO(wanted, stored);
-    for (int groups = file.getRowGroups().size(); groups > 0; groups--) {
-      readGroup(file, columnIO, onRow);
-    }
-  }
-
-  /** Closing a row group frees its buffers before the next one is loaded. */
-  private void readGroup(ParquetFileReader file, MessageColumnIO columnIO, LongConsumer onRow)
-      throws IOException {
-    try (PageReadStore group = file.readNextRowGroup()) {
-      // Parquet passes over groups without rows, so it may run out early.
-      if (group != null) {
-        RecordReader<RowMaterializer> rows = columnIO.getRecordReader(group, this);
-        for (long left = group.getRowCount(); left > 0; left--) {
-          rows.read();
-          onRow.accept(left);
-        }
+    try (PageReadStore group = file.readRowGroup(index)) {
+      RecordReader<RowMaterializer> rows = columnIO.getRecordReader(group, this);
+      for (long left = group.getRowCount(); left > 0; left--) {
+        rows.read();
+        onRow.accept(left);
       }
     }
   }
