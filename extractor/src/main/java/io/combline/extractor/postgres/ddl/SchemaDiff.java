@@ -1,7 +1,6 @@
 package io.combline.extractor.postgres.ddl;
 
 import io.combline.core.model.Column;
-import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.common.Columns;
 import io.combline.extractor.postgres.partition.PartitionDiff;
@@ -9,6 +8,7 @@ import io.combline.extractor.postgres.partition.PartitionProbe;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.PgTable;
 import io.combline.extractor.postgres.schema.PgType;
+import io.combline.extractor.postgres.schema.RemovedPartition;
 import io.combline.extractor.postgres.schema.StoredPartition;
 import io.combline.extractor.postgres.schema.TableDescription;
 import io.combline.extractor.postgres.value.ValueDecoder;
@@ -40,12 +40,6 @@ public final class SchemaDiff {
   /** Stands for all labels there, in a column that is itself new. */
   public static final String ALL_LABELS = "*";
 
-  /**
-   * The attribute of a table that shows a change ahead of its time. Its copy is at a state that the
-   * source never had until the log has reached the poll.
-   */
-  public static final String AHEAD = "ahead";
-
   private final TableSchema before;
   private final TableDescription now;
   private final TableSchema described;
@@ -59,7 +53,7 @@ public final class SchemaDiff {
     this.described = now.schema();
     this.was = CatalogFingerprint.of(before);
     this.is = CatalogFingerprint.of(now);
-    this.partitions = new PartitionDiff(was, is, now.table());
+    this.partitions = new PartitionDiff(was, RemovedPartition.of(before), is, now.table());
   }
 
   /**
@@ -179,13 +173,6 @@ public final class SchemaDiff {
     return before.columns().stream().filter(old -> old.id() == column.id()).findFirst();
   }
 
-  /**
-   * Returns the rows of the partitions that are gone. They must be deleted before {@link #atOnce}.
-   */
-  public Optional<RowFilter> deleted() {
-    return partitions.deleted();
-  }
-
   /** Returns the partitions as {@link #atOnce} stores them. */
   public List<StoredPartition> partitions() {
     return partitions.toStore();
@@ -196,14 +183,9 @@ public final class SchemaDiff {
    * so that it fits the rows that the log has from before the change.
    */
   public TableSchema atOnce() {
-    Map<String, String> attributes = new HashMap<>(described.attributes());
+    Map<String, String> attributes =
+        RemovedPartition.store(partitions.removed(), described.attributes());
     attributes.putAll(CatalogFingerprint.attributeOf(partitions.toStore()));
-    if (before.attributes().containsKey(AHEAD)
-        || !before.name().equals(described.name())
-        || partitions.deleted().isPresent()
-        || partitions.attached()) {
-      attributes.put(AHEAD, "true");
-    }
     List<Column> columns =
         before.columns().stream()
             .map(

@@ -1,6 +1,7 @@
 package io.combline.extractor.postgres.event;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.ChangeStatistics;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A Relation message, which lists the columns that a table's next rows in the log have. */
-public record RelationMessage(long oid, List<LoggedColumn> fields) {
+public record RelationMessage(long oid, TableName name, List<LoggedColumn> fields) {
   /**
    * @param identifies whether the column is in the replica identity, so that old rows have it
    */
@@ -20,7 +21,9 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
 
   public static RelationMessage parse(ByteBuffer message) {
     long oid = Integer.toUnsignedLong(message.getInt());
-    skipNames(message);
+    TableName name = new TableName(string(message), string(message));
+    // This skips the kind of its replica identity.
+    message.position(message.position() + 1);
     List<LoggedColumn> fields = new ArrayList<>();
     for (int left = message.getShort(); left > 0; left--) {
       fields.add(
@@ -28,14 +31,7 @@ public record RelationMessage(long oid, List<LoggedColumn> fields) {
               (message.get() & 1) != 0, string(message), Integer.toUnsignedLong(message.getInt())));
       message.position(message.position() + Integer.BYTES);
     }
-    return new RelationMessage(oid, fields);
-  }
-
-  /** Skips the schema, the table and the kind of its replica identity. */
-  private static void skipNames(ByteBuffer message) {
-    string(message);
-    string(message);
-    message.position(message.position() + 1);
+    return new RelationMessage(oid, name, fields);
   }
 
   private static String string(ByteBuffer message) {

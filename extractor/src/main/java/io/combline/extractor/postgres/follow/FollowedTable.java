@@ -6,16 +6,20 @@ import io.combline.core.spi.ChangeSink;
 import io.combline.extractor.postgres.ddl.SchemaDiff;
 import io.combline.extractor.postgres.event.BeginMessage;
 import io.combline.extractor.postgres.event.RelationMessage;
+import io.combline.extractor.postgres.partition.PartitionProbe;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.PgTable;
+import io.combline.extractor.postgres.schema.RemovedPartition;
 import io.combline.extractor.postgres.schema.StoredPartition;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One table whose changes are taken from the log. */
@@ -26,6 +30,9 @@ final class FollowedTable {
 
   /** The relations that hold the table's rows, each with the position from which its rows count. */
   private Map<Long, Long> leaves;
+
+  private List<RemovedPartition> removed;
+  private @Nullable PartitionDeletes deletes;
 
   /** The table as the last poll saw it. */
   private @Nullable PgTable polled;
@@ -45,14 +52,17 @@ final class FollowedTable {
     this.schema = schema;
     this.start = start;
     this.leaves = leavesOf(schema);
+    this.removed = RemovedPartition.of(schema);
   }
 
   private static Map<Long, Long> leavesOf(TableSchema schema) {
     CatalogFingerprint stored = CatalogFingerprint.of(schema);
     return stored.partitioned()
-        ? stored.partitions().stream()
+        ? Stream.concat(
+                stored.partitions().stream(),
+                RemovedPartition.of(schema).stream().flatMap(one -> one.leaves().stream()))
             .filter(StoredPartition::isLeaf)
-            .collect(Collectors.toMap(StoredPartition::oid, StoredPartition::since))
+            .collect(Collectors.toMap(StoredPartition::oid, StoredPartition::since, Math::min))
         : Map.of(stored.oid(), StoredPartition.OLD);
   }
 
@@ -72,8 +82,25 @@ final class FollowedTable {
     return next != null;
   }
 
-  boolean isAhead() {
-    return schema.attributes().containsKey(SchemaDiff.AHEAD);
+  /** Returns whether a partition may or may not have come or gone at the log's position. */
+  boolean isUncertain() {
+    return !removed.isEmpty() || leaves.values().stream().anyMatch(since -> since > 0);
+  }
+
+  List<RemovedPartition> removed() {
+    return removed;
+  }
+
+  PartitionDeletes deletes(PartitionProbe probe) throws SQLException {
+    if (deletes == null) {
+      deletes = new PartitionDeletes(this, probe);
+    }
+    return deletes;
+  }
+
+  /** Forgets the other removed partitions, whose rows have been deleted. */
+  void keepRemoved(List<RemovedPartition> left, ChangeSink sink) {
+    switchTo(with(schema, name(), RemovedPartition.store(left, schema.attributes())), sink);
   }
 
   /** Returns the ids of the relations that hold this table's rows. */
@@ -87,10 +114,13 @@ final class FollowedTable {
 
   /** Returns whether a transaction's changes of one of the leaves are missing from the copy. */
   boolean takes(Long leaf, BeginMessage transaction) {
-    long lsn = transaction.commitLsn();
-    return (lsn >= start.lsn()
-            || (start.seen().isPresent() && !start.seen().get().sees(transaction.xid())))
-        && lsn >= leaves.getOrDefault(leaf, Long.MAX_VALUE);
+    return isAfterStart(transaction)
+        && transaction.commitLsn() >= leaves.getOrDefault(leaf, Long.MAX_VALUE);
+  }
+
+  boolean isAfterStart(BeginMessage transaction) {
+    return transaction.commitLsn() >= start.lsn()
+        || (start.seen().isPresent() && !start.seen().get().sees(transaction.xid()));
   }
 
   /**
@@ -116,7 +146,6 @@ final class FollowedTable {
   /** Leaves out the file numbers, or a table that is truncated all the time would never be due. */
   private static List<?> outline(TableSchema table) {
     return List.of(
-        table.name(),
         table.columns(),
         CatalogFingerprint.of(table).partitions().stream()
             .map(part -> part.oid() + ":" + part.attachment())
@@ -127,12 +156,23 @@ final class FollowedTable {
    * Returns whether the next schema must take effect, since no row of the old one can come at or
    * after this position.
    */
-  boolean nextIsDue(long lsn) {
+  private boolean nextIsDue(long lsn) {
     return next != null && lsn >= nextByLsn;
   }
 
-  void switchToNext(ChangeSink sink) {
-    switchTo(Objects.requireNonNull(next), sink);
+  /** Returns whether {@link #advanceTo} has anything to do. */
+  boolean isDue(long lsn) {
+    return nextIsDue(lsn) || (!removed.isEmpty() && removed.get(0).until() <= lsn);
+  }
+
+  /** Applies what has certainly happened before a position. */
+  void advanceTo(long lsn, PartitionProbe probe, ChangeSink sink) throws SQLException {
+    if (!removed.isEmpty()) {
+      deletes(probe).deleteThrough(nextIsDue(lsn) ? Long.MAX_VALUE : lsn, sink);
+    }
+    if (nextIsDue(lsn)) {
+      switchTo(Objects.requireNonNull(next), sink);
+    }
   }
 
   /** Changes the columns if a row in the log shows that the change has happened by now. */
@@ -145,31 +185,41 @@ final class FollowedTable {
     }
   }
 
-  /** Changes only the name. What the poll showed follows in the same transaction. */
   void rename(TableName name, ChangeSink sink) {
     TableName before = name();
-    schema =
-        new TableSchema(
-            name,
-            schema.comment(),
-            schema.columns(),
-            schema.key(),
-            schema.uniqueKeys(),
-            schema.foreignKeys(),
-            schema.lastColumnId(),
-            false,
-            schema.attributes());
+    schema = with(schema, name, schema.attributes());
     sink.altered(before, schema);
   }
 
+  private static TableSchema with(
+      TableSchema table, TableName name, Map<String, String> attributes) {
+    return new TableSchema(
+        name,
+        table.comment(),
+        table.columns(),
+        table.key(),
+        table.uniqueKeys(),
+        table.foreignKeys(),
+        table.lastColumnId(),
+        false,
+        attributes);
+  }
+
+  /** Returns whether a schema differs from the present one in more than its name. */
+  boolean differsFrom(TableSchema other) {
+    return !schema.equals(with(other, name(), other.attributes()));
+  }
+
+  /** Changes all but the name, which has a time of its own. */
   void switchTo(TableSchema after, ChangeSink sink) {
-    TableName before = name();
-    schema = after;
+    schema = with(after, name(), after.attributes());
     leaves = leavesOf(after);
+    removed = RemovedPartition.of(after);
+    deletes = null;
     labelChecks = polled == null ? List.of() : LabelCheck.of(after.columns(), polled);
-    if (after.equals(next)) {
+    if (next != null && !differsFrom(next)) {
       next = null;
     }
-    sink.altered(before, after);
+    sink.altered(name(), schema);
   }
 }

@@ -1,5 +1,6 @@
 package io.combline.extractor.postgres.follow;
 
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeSink;
@@ -11,7 +12,6 @@ import io.combline.extractor.postgres.event.RelationMessage;
 import io.combline.extractor.postgres.partition.CatalogProbe;
 import io.combline.extractor.postgres.partition.PartitionDiff;
 import io.combline.extractor.postgres.partition.PartitionProbe;
-import io.combline.extractor.postgres.partition.PartitionTree;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.ChangeStatistics;
@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +61,10 @@ public final class FollowedTables {
   }
 
   private final Map<TableName, FollowedTable> followed = new HashMap<>();
-  private final Map<Long, FollowedTable> byLeaf = new HashMap<>();
+
+  /** A detached partition's rows may be due to its former table, and later ones to another. */
+  private final Map<Long, List<FollowedTable>> byLeaf = new HashMap<>();
+
   private final Map<Long, LoggedRelation> logged = new HashMap<>();
   private final RecentWriters writers = new RecentWriters();
   private final Set<FollowedTable> changing = new LinkedHashSet<>();
@@ -79,6 +83,20 @@ public final class FollowedTables {
    * then a newer poll can replace them all.
    */
   private final List<Consumer<ChangeSink>> pendingEvents = new ArrayList<>();
+
+  /** A table keeps its name until the log has a row under the new one, or has reached the poll. */
+  private TableRenames renames = new TableRenames(Map.of(), Map.of());
+
+  private long renamesByLsn;
+
+  /** Maps each new table that was a partition to the id of the table that it was in. */
+  private final Map<TableName, Long> formerParents = new HashMap<>();
+
+  /** The name of each selected table at the last poll, by its id. */
+  private Map<Long, TableName> names = Map.of();
+
+  /** The new tables whose names a followed table has yet to give up. */
+  private final Set<TableName> successors = new HashSet<>();
 
   /** This is null until a poll has compared all the tables that are followed now. */
   private @Nullable PartitionProbe probe;
@@ -107,7 +125,13 @@ public final class FollowedTables {
     FollowedTable table = followed.remove(name);
     late.remove(name);
     if (table != null) {
-      table.leaves().forEach(leaf -> byLeaf.remove(leaf, table));
+      table
+          .leaves()
+          .forEach(
+              leaf ->
+                  byLeaf.computeIfPresent(
+                      leaf,
+                      (same, all) -> all.stream().filter(other -> !other.equals(table)).toList()));
       changing.remove(table);
     }
   }
@@ -119,23 +143,25 @@ public final class FollowedTables {
   public void compare(List<TableDescription> catalog, SqlSession session, LongSupplier end)
       throws SQLException {
     PartitionProbe server = new CatalogProbe(session);
-    Map<Long, TableName> names =
+    names =
         catalog.stream()
             .map(one -> one.table().relation())
             .collect(Collectors.toMap(Relation::oid, Relation::name));
-    TableRenames renames =
+    TableRenames before = renames;
+    renames =
         new TableRenames(
             followed.values().stream()
                 .collect(Collectors.toMap(FollowedTable::name, FollowedTable::oid)),
             names);
+    if (!before.waiting().entrySet().containsAll(renames.waiting().entrySet())) {
+      renamesByLsn = end.getAsLong();
+    }
+    successors.clear();
+    formerParents.clear();
     Set<TableName> gone = new HashSet<>(known);
     catalog.forEach(now -> renames.formerName(now.table().name()).ifPresent(gone::remove));
     pendingEvents.clear();
     gone.forEach(name -> pendingEvents.add(sink -> drop(name, sink)));
-    // A table is renamed even if it is then copied again, so that its private columns stay private.
-    renames
-        .steps()
-        .forEach(step -> pendingEvents.add(sink -> rename(step.from(), step.to(), sink)));
     for (TableDescription now : catalog) {
       TableName name = now.table().name();
       Optional<TableName> former = renames.formerName(name).filter(known::contains);
@@ -143,8 +169,13 @@ public final class FollowedTables {
       long oid = now.table().relation().oid();
       now.table().descendants().forEach(part -> parents.put(part.oid(), oid));
       if (former.isEmpty()) {
-        Optional<TableName> parent = Optional.ofNullable(parents.get(oid)).map(names::get);
-        pendingEvents.add(sink -> announce(name, parent, sink));
+        Optional.ofNullable(parents.get(oid)).ifPresent(parent -> formerParents.put(name, parent));
+
+        if (renames.waiting().containsKey(name)) {
+          successors.add(name);
+        } else {
+          pendingEvents.add(sink -> announce(name, sink));
+        }
       } else if (table != null) {
         compare(table, now, server, end);
       }
@@ -156,20 +187,16 @@ public final class FollowedTables {
   private void compare(
       FollowedTable table, TableDescription now, PartitionProbe server, LongSupplier end)
       throws SQLException {
-    TableName name = now.table().name();
     SchemaDiff diff = new SchemaDiff(table.schema(), now);
     Optional<String> reasonToRecopy =
         diff.reasonToRecopy(server, end).or(() -> missedRows(table, diff.partitions()));
     if (reasonToRecopy.isPresent()) {
-      pendingEvents.add(sink -> lose(name, reasonToRecopy.get(), sink));
+      pendingEvents.add(sink -> lose(table, reasonToRecopy.get(), sink));
       return;
     }
-    diff.deleted()
-        .ifPresent(
-            rows -> pendingEvents.add(sink -> sink.deleteWhere(name, rows, PartitionDiff.GONE)));
     TableSchema atOnce = diff.atOnce();
     table.observe(atOnce, diff.after(), now.table(), end);
-    if (!atOnce.equals(table.schema())) {
+    if (table.differsFrom(atOnce)) {
       pendingEvents.add(sink -> table.switchTo(atOnce, sink));
     }
     noteChanging(table);
@@ -197,18 +224,48 @@ public final class FollowedTables {
 
   private void indexLeaves() {
     byLeaf.clear();
-    followed.values().forEach(table -> table.leaves().forEach(leaf -> byLeaf.put(leaf, table)));
+    followed
+        .values()
+        .forEach(
+            table ->
+                table
+                    .leaves()
+                    .forEach(
+                        leaf ->
+                            byLeaf.merge(
+                                leaf,
+                                List.of(table),
+                                (one, other) ->
+                                    Stream.concat(one.stream(), other.stream()).toList())));
   }
 
-  private void announce(TableName name, Optional<TableName> parent, ChangeSink sink) {
+  private void announce(TableName name, ChangeSink sink) {
     known.add(name);
-    parent.ifPresentOrElse(from -> sink.detached(name, from), () -> sink.lost(name, "it is new"));
+    Optional.ofNullable(formerParents.get(name))
+        .flatMap(
+            oid ->
+                followed.values().stream()
+                    .filter(table -> table.oid() == oid)
+                    .map(FollowedTable::name)
+                    .findFirst()
+                    .or(() -> Optional.ofNullable(names.get(oid))))
+        .ifPresentOrElse(from -> sink.detached(name, from), () -> sink.lost(name, "it is new"));
   }
 
   private void drop(TableName name, ChangeSink sink) {
     forget(name);
     known.remove(name);
     sink.dropped(name);
+  }
+
+  /** Gives a table its new name, if it has one. */
+  private void rename(TableName table, ChangeSink sink) {
+    for (TableRenames.Step step : renames.take(table)) {
+      rename(step.from(), step.to(), sink);
+      if (successors.remove(step.from())) {
+        announce(step.from(), sink);
+      }
+    }
   }
 
   private void rename(TableName from, TableName to, ChangeSink sink) {
@@ -220,9 +277,13 @@ public final class FollowedTables {
     table.rename(to, sink);
   }
 
-  private void lose(TableName name, String reason, ChangeSink sink) {
-    forget(name);
-    sink.lost(name, reason);
+  /**
+   * A table is renamed even if it is then copied again, so that its private columns stay private.
+   */
+  private void lose(FollowedTable table, String reason, ChangeSink sink) {
+    rename(table.name(), sink);
+    forget(table.name());
+    sink.lost(table.name(), reason);
   }
 
   public boolean follows(TableName name) {
@@ -231,23 +292,33 @@ public final class FollowedTables {
 
   /** Returns whether the sink has been told all that the catalog has shown. */
   public boolean settled() {
-    return probe != null && pendingEvents.isEmpty() && changing.isEmpty();
+    return probe != null
+        && pendingEvents.isEmpty()
+        && changing.isEmpty()
+        && renames.waiting().isEmpty();
   }
 
   /**
-   * Returns whether a table shows a dropped partition or a new name ahead of its time. The tables
-   * agree again when the log has reached the poll that found it.
+   * Returns whether a rename or a change of partitions may or may not have happened at the log's
+   * position. The tables certainly agree when the log has reached the poll that found it.
    */
-  public boolean anyAhead() {
-    return !changing.isEmpty() && changing.stream().anyMatch(FollowedTable::isAhead);
+  public boolean isUncertain() {
+    return !renames.waiting().isEmpty()
+        || (!changing.isEmpty() && changing.stream().anyMatch(FollowedTable::isUncertain));
+  }
+
+  private boolean renamesAreDue(long lsn) {
+    return !renames.waiting().isEmpty() && lsn >= renamesByLsn;
   }
 
   public boolean hasPendingEvents(long lsn) {
     return probe != null
-        && (!pendingEvents.isEmpty() || changing.stream().anyMatch(table -> table.nextIsDue(lsn)));
+        && (!pendingEvents.isEmpty()
+            || renamesAreDue(lsn)
+            || changing.stream().anyMatch(table -> table.isDue(lsn)));
   }
 
-  public void report(long lsn, ChangeSink sink) {
+  public void report(long lsn, ChangeSink sink) throws SQLException {
     if (settled()) {
       return;
     }
@@ -256,9 +327,16 @@ public final class FollowedTables {
       pendingEvents.clear();
       indexLeaves();
     }
-    changing.stream()
-        .filter(table -> table.nextIsDue(lsn))
-        .forEach(table -> table.switchToNext(sink));
+    if (renamesAreDue(lsn)) {
+      List.copyOf(renames.waiting().keySet()).forEach(name -> rename(name, sink));
+    }
+    for (FollowedTable table : changing.stream().filter(one -> one.isDue(lsn)).toList()) {
+      try {
+        table.advanceTo(lsn, Objects.requireNonNull(probe), sink);
+      } catch (RowFilter.UndecidedException e) {
+        lose(table, PartitionDiff.GONE + PartitionDiff.UNDECIDED, sink);
+      }
+    }
     changing.removeIf(table -> !table.isChanging());
   }
 
@@ -266,36 +344,68 @@ public final class FollowedTables {
     logged.put(layout.oid(), new LoggedRelation(layout));
   }
 
-  public void row(byte kind, ByteBuffer message, BeginMessage transaction, ChangeSink sink) {
+  public void row(byte kind, ByteBuffer message, BeginMessage transaction, ChangeSink sink)
+      throws SQLException {
     Long oid = Integer.toUnsignedLong(message.getInt());
     writers.note(oid, transaction.xid());
-    FollowedTable table = byLeaf.get(oid);
-    if (table == null || !table.takes(oid, transaction)) {
-      return;
+    int start = message.position();
+    for (FollowedTable table : byLeaf.getOrDefault(oid, List.of())) {
+      if (table.takes(oid, transaction)) {
+        row(table, oid, kind, message.position(start), transaction, sink);
+      }
     }
+  }
+
+  private void row(
+      FollowedTable table,
+      Long oid,
+      byte kind,
+      ByteBuffer message,
+      BeginMessage transaction,
+      ChangeSink sink)
+      throws SQLException {
     String refusal = refusal(kind, table);
     if (refusal != null) {
-      lose(table.name(), refusal, sink);
+      lose(table, refusal, sink);
       return;
     }
     RowWriter writer = writer(table, oid, sink);
     try {
-      if (writer == null) {
-        lose(
-            table.name(),
-            "the log has rows of it with other columns or another replica identity",
-            sink);
+      if (writer != null && deletesPartition(table, oid, writer, kind, message, sink)) {
+        if (table.takes(oid, transaction)) {
+          row(table, oid, kind, message, transaction, sink);
+        }
+      } else if (writer == null) {
+        lose(table, "the log has rows of it with other columns or another replica identity", sink);
       } else if (!writer.write(kind, message, sink.rows(table.name()))) {
-        lose(table.name(), "a row's key changed, and the log lacks the row's large values", sink);
+        lose(table, "a  row's key changed, and the log lacks the row's large values", sink);
       } else if (kind != 'D' && !hasPresentLabels(table, writer, message, transaction)) {
-        lose(table.name(), "a new label of an enum may have been renamed", sink);
+        lose(table, "a  new label of an enum may have been renamed", sink);
       }
+    } catch (RowFilter.UndecidedException e) {
+      lose(table, PartitionDiff.GONE + PartitionDiff.UNDECIDED, sink);
     } catch (OutOfMemoryError e) {
       if (message.limit() <= RowSizeLimit.SMALL_BYTES) {
         throw e;
       }
-      lose(table.name(), RowSizeLimit.REASON, sink);
+      lose(table, RowSizeLimit.REASON, sink);
     }
+  }
+
+  /** Deletes the rows of a removed partition if a change shows that they are gone by now. */
+  private boolean deletesPartition(
+      FollowedTable table,
+      Long oid,
+      RowWriter writer,
+      byte kind,
+      ByteBuffer message,
+      ChangeSink sink)
+      throws SQLException {
+    if (table.removed().isEmpty()) {
+      return false;
+    }
+    PartitionDeletes deletes = table.deletes(Objects.requireNonNull(probe));
+    return deletes.watches(oid) && deletes.deleteBefore(oid, writer.peek(kind, message), sink);
   }
 
   /** Returns why a message of this kind cannot be applied to a table, or null if it can. */
@@ -329,6 +439,10 @@ public final class FollowedTables {
       throw new LogGapException("The log has rows of " + table.name() + " without their columns.");
     }
     if (relation.writer == null || relation.writer.schema() != table.schema()) {
+      if (oid == table.oid()
+          && relation.layout.name().equals(renames.waiting().get(table.name()))) {
+        rename(table.name(), sink);
+      }
       table.switchToFit(relation.layout, sink);
       noteChanging(table);
       relation.writer =
@@ -351,22 +465,24 @@ public final class FollowedTables {
     }
     oids.forEach(oid -> writers.note(oid, transaction.xid()));
     for (FollowedTable table :
-        oids.stream().map(byLeaf::get).filter(Objects::nonNull).distinct().toList()) {
+        oids.stream()
+            .flatMap(oid -> byLeaf.getOrDefault(oid, List.of()).stream())
+            .distinct()
+            .toList()) {
       Set<Long> emptied =
           oids.stream().filter(oid -> table.takes(oid, transaction)).collect(Collectors.toSet());
+      if (emptied.isEmpty()) {
+        continue;
+      }
       if (emptied.containsAll(table.leaves())) {
         sink.truncated(table.name());
-      } else if (!emptied.isEmpty()) {
+      } else {
         String reason = "some of its partitions were truncated";
-        PartitionTree.rowsOf(
-                emptied, CatalogFingerprint.of(table.schema()), Objects.requireNonNull(probe))
-            .ifPresentOrElse(
-                rows -> sink.deleteWhere(table.name(), rows, reason),
-                () ->
-                    lose(
-                        table.name(),
-                        reason + ", and only the server can tell which rows they had",
-                        sink));
+        try {
+          table.deletes(Objects.requireNonNull(probe)).truncate(emptied, reason, sink);
+        } catch (RowFilter.UndecidedException e) {
+          lose(table, reason + PartitionDiff.UNDECIDED, sink);
+        }
       }
     }
   }

@@ -1,6 +1,9 @@
 package io.combline.extractor.postgres.follow;
 
+import io.combline.core.model.Column;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedValues;
 import io.combline.core.spi.LogGapException;
 import io.combline.core.spi.RowSink;
 import io.combline.extractor.common.RowChanges;
@@ -8,7 +11,12 @@ import io.combline.extractor.postgres.value.ValueDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the Insert, Update and Delete messages of one relation into rows of one schema. */
 final class RowWriter {
@@ -41,6 +49,15 @@ final class RowWriter {
         offsets[column] = message.arrayOffset() + message.position();
         message.position(message.position() + Math.max(0, lengths[column]));
       }
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // The offsets include the array's.
+    Optional<String> text(int column, ByteBuffer message) {
+      return lengths[column] < 0
+          ? Optional.empty()
+          : Optional.of(
+              new String(
+                  message.array(), offsets[column], lengths[column], StandardCharsets.UTF_8));
     }
 
     @Override
@@ -115,14 +132,48 @@ final class RowWriter {
     }
   }
 
+  /**
+   * Returns a change's old and new row, whichever it has, and leaves the message's position alone.
+   * Each gives a value by its column's id, and is valid until another method is called.
+   */
+  List<IntFunction<@Nullable Object>> peek(byte kind, ByteBuffer message) {
+    ByteBuffer in = message.duplicate();
+    boolean hasOld = in.get() != 'N';
+    if (hasOld) {
+      before.read(in);
+      if (kind == 'D') {
+        return List.of(typed(before, in));
+      }
+      in.position(in.position() + 1);
+    }
+    after.read(in);
+    complete(hasOld);
+    return hasOld ? List.of(typed(before, in), typed(after, in)) : List.of(typed(after, in));
+  }
+
+  private IntFunction<@Nullable Object> typed(Tuple row, ByteBuffer message) {
+    Map<Integer, @Nullable Object> parsed = new HashMap<>();
+    return id ->
+        parsed.computeIfAbsent(
+            id,
+            unused -> {
+              Column column = schema.column(id);
+              int index = schema.columns().indexOf(column);
+              if (!row.has(index)) {
+                throw new RowFilter.UndecidedException();
+              }
+              return row.text(index, message)
+                  .map(
+                      text ->
+                          TypedValues.parse(
+                              column.type(), ValueDecoder.toStaging(column.type(), text)))
+                  .orElse(null);
+            });
+  }
+
   /** Returns a value of the new row that was just written, unless it is NULL or was left out. */
-  @SuppressWarnings("ByteBufferBackingArray") // A tuple's offsets include the array's.
   Optional<String> newValue(int column, ByteBuffer message) {
-    int length = after.lengths[column];
-    return length < 0
-        ? Optional.empty()
-        : Optional.of(
-            new String(message.array(), after.offsets[column], length, StandardCharsets.UTF_8));
+    return after.text(column, message);
   }
 
   private boolean writeRow(byte kind, ByteBuffer message, RowSink sink) {

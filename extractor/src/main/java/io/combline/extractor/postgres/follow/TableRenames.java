@@ -2,6 +2,7 @@ package io.combline.extractor.postgres.follow;
 
 import io.combline.core.model.TableName;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Finds the followed tables that the catalog has under other names. */
+/** Finds the followed tables that the catalog has under other names, and keeps those to rename. */
 final class TableRenames {
   record Step(TableName from, TableName to) {}
 
@@ -40,10 +41,23 @@ final class TableRenames {
     return Optional.ofNullable(oldByNew.getOrDefault(now, newByOld.containsKey(now) ? null : now));
   }
 
-  /** Returns the renames in an order in which each takes a free name. */
-  List<Step> steps() {
+  /** Returns the new name of each table that has yet to get it. */
+  Map<TableName, TableName> waiting() {
+    return Collections.unmodifiableMap(newByOld);
+  }
+
+  /**
+   * Removes one table's rename, if it has one, and those that must come first to free its new name.
+   * Returns them in an order in which each takes a free name.
+   */
+  List<Step> take(TableName table) {
     List<Step> steps = new ArrayList<>();
-    TreeMap<TableName, TableName> left = new TreeMap<>(newByOld);
+    TreeMap<TableName, TableName> left = new TreeMap<>();
+    for (TableName old = table; newByOld.containsKey(old); ) {
+      TableName now = newByOld.remove(old);
+      left.put(old, now);
+      old = now;
+    }
     while (!left.isEmpty()) {
       TableName from =
           left.keySet().stream()

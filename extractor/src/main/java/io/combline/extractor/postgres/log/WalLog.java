@@ -93,20 +93,21 @@ public final class WalLog implements ChangeLog {
     if (!readTransaction(sink, wait)) {
       return false;
     }
-    if (tables.anyAhead() && !gaveUpCatchingUp) {
+    if (tables.isUncertain() && !gaveUpCatchingUp) {
       catchUp(sink);
     }
-    gaveUpCatchingUp = tables.anyAhead();
+    gaveUpCatchingUp = tables.isUncertain();
     return true;
   }
 
   /**
-   * Reads on until no table is ahead of the log. The engine commits only between two reads, so
-   * readers then see none of the states in between. A long backlog is not held back like this.
+   * Reads on until the time of no drop or rename is in doubt. The engine commits only between two
+   * reads, so readers then see none of the states in between. A long backlog is not held back like
+   * this.
    */
   private void catchUp(ChangeSink sink) {
     long deadline = System.nanoTime() + LONGEST_CATCH_UP.toNanos();
-    while (tables.anyAhead() && System.nanoTime() - deadline < 0) {
+    while (tables.isUncertain() && System.nanoTime() - deadline < 0) {
       readTransaction(sink, Duration.ofMillis(POLL_MILLIS));
     }
   }

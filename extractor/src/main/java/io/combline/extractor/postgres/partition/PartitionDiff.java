@@ -1,9 +1,9 @@
 package io.combline.extractor.postgres.partition;
 
-import io.combline.core.model.RowFilter;
 import io.combline.extractor.postgres.schema.CatalogFingerprint;
 import io.combline.extractor.postgres.schema.PgTable;
 import io.combline.extractor.postgres.schema.Relation;
+import io.combline.extractor.postgres.schema.RemovedPartition;
 import io.combline.extractor.postgres.schema.StoredPartition;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,17 +17,16 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Compares a table's stored partitions with the catalog's.
- *
- * <p>The log has no position for a drop or a detach. But no transaction is passed on before a poll
- * has seen it, so the poll that first misses a partition comes before any row that was written to
- * its bounds afterwards. Its rows are therefore deleted at once, and whatever else the log has
- * under its id is skipped. The order of the steps between two polls then does not matter.
+ * Compares a table's stored partitions with the catalog's. No transaction is passed on before a
+ * poll has seen it, so the poll that first misses a partition comes before any row that was written
+ * to its bounds afterwards. The partition is then stored as removed, until its rows can be deleted.
  */
 public final class PartitionDiff {
   public static final String GONE = "a partition was detached or dropped";
+  public static final String UNDECIDED = ", and only the server can tell which rows that concerns";
 
   private final CatalogFingerprint was;
   private final CatalogFingerprint is;
@@ -38,10 +37,15 @@ public final class PartitionDiff {
   private final Map<Long, StoredPartition> kept = new HashMap<>();
 
   private final List<StoredPartition> toStore = new ArrayList<>();
-  private Optional<RowFilter> deleted = Optional.empty();
+  private final List<RemovedPartition> removed;
   private boolean attached;
 
-  public PartitionDiff(CatalogFingerprint was, CatalogFingerprint is, PgTable table) {
+  public PartitionDiff(
+      CatalogFingerprint was,
+      List<RemovedPartition> removedBefore,
+      CatalogFingerprint is,
+      PgTable table) {
+    this.removed = new ArrayList<>(removedBefore);
     this.was = was;
     this.is = is;
     this.table = table;
@@ -78,13 +82,8 @@ public final class PartitionDiff {
    * @param end gives a log position after the poll
    */
   public Optional<String> resolve(PartitionProbe probe, LongSupplier end) throws SQLException {
-    Set<Long> gone = new HashSet<>(byId(was).keySet());
-    gone.removeAll(kept.keySet());
-    if (!gone.isEmpty()) {
-      deleted = PartitionTree.rowsOf(gone, was, probe);
-      if (deleted.isEmpty()) {
-        return Optional.of(GONE + ", and only the server can tell which rows it had");
-      }
+    if (!removeMissing(probe, end)) {
+      return Optional.of(GONE + UNDECIDED);
     }
     // Every row that these have had was written while they were published parts of the table.
     Set<Long> logged = new HashSet<>(kept.keySet());
@@ -119,9 +118,73 @@ public final class PartitionDiff {
         && probe.wasCreatedInPlace(part);
   }
 
-  /** Returns the rows that were in the partitions that are gone, if any are. */
-  public Optional<RowFilter> deleted() {
-    return deleted;
+  /** Returns the partitions that are gone, and whose rows are still in the copy. */
+  public List<RemovedPartition> removed() {
+    return removed;
+  }
+
+  /** Adds the stored partitions that are gone, unless only the server can tell their rows. */
+  private boolean removeMissing(PartitionProbe probe, LongSupplier end) throws SQLException {
+    List<StoredPartition> stored = was.partitions();
+    if (kept.size() == stored.size()) {
+      return true;
+    }
+    long until = end.getAsLong();
+    Map<Long, List<StoredPartition>> paths = new HashMap<>();
+    stored.forEach(one -> paths.put(one.oid(), PartitionTree.path(one.oid(), stored)));
+    for (StoredPartition one : stored) {
+      // One whose parent is gone too is a part of that.
+      if (kept.containsKey(one.oid())
+          || (paths.containsKey(one.parent()) && !kept.containsKey(one.parent()))) {
+        continue;
+      }
+      // The rows of a hash partition can be told only together with those of all the others.
+      List<StoredPartition> path = Objects.requireNonNull(paths.get(one.oid()));
+      while (PartitionTree.rowsOf(Set.of(path.get(path.size() - 1).oid()), was.oid(), stored, probe)
+          .isEmpty()) {
+        path = path.subList(0, path.size() - 1);
+        if (path.isEmpty()) {
+          return false;
+        }
+      }
+      StoredPartition top = path.get(path.size() - 1);
+      List<StoredPartition> leaves =
+          stored.stream()
+              .filter(
+                  leaf ->
+                      leaf.isLeaf() && Objects.requireNonNull(paths.get(leaf.oid())).contains(top))
+              .toList();
+      if (leaves.stream().anyMatch(leaf -> kept.containsKey(leaf.oid()))) {
+        return false;
+      }
+      remove(path, leaves, until);
+    }
+    return true;
+  }
+
+  /**
+   * It takes in what was removed within it, since the catalog no longer shows how it was divided.
+   */
+  private void remove(List<StoredPartition> path, List<StoredPartition> leaves, long until) {
+    StoredPartition top = path.get(path.size() - 1);
+    List<RemovedPartition> within =
+        removed.stream().filter(one -> one.path().stream().anyMatch(top::isSameAs)).toList();
+    removed.removeAll(within);
+    List<StoredPartition> all =
+        Stream.concat(within.stream().flatMap(one -> one.leaves().stream()), leaves.stream())
+            .distinct()
+            .toList();
+    List<StoredPartition> beside =
+        was.partitions().stream()
+            .filter(
+                one ->
+                    !one.isDefault()
+                        && path.stream()
+                            .anyMatch(on -> on.isDefault() && on.parent() == one.parent()))
+            .toList();
+    if (!all.isEmpty()) {
+      removed.add(new RemovedPartition(until, path, beside, all));
+    }
   }
 
   /** Returns whether a new partition may have been a table of its own before. */

@@ -2,7 +2,7 @@ package io.combline.extractor.postgres.partition;
 
 import io.combline.core.model.RowFilter;
 import io.combline.extractor.postgres.partition.PartitionProbe.KeyColumn;
-import io.combline.extractor.postgres.schema.CatalogFingerprint;
+import io.combline.extractor.postgres.schema.RemovedPartition;
 import io.combline.extractor.postgres.schema.StoredPartition;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells which of a copy's rows are in some of the table's stored partitions. */
@@ -23,10 +24,9 @@ public final class PartitionTree {
   /** The ids of the columns that the filter needs so far. */
   private final List<Integer> columns = new ArrayList<>();
 
-  private PartitionTree(CatalogFingerprint stored, PartitionProbe probe) {
-    this.table = stored.oid();
-    this.byParent =
-        stored.partitions().stream().collect(Collectors.groupingBy(StoredPartition::parent));
+  private PartitionTree(long table, List<StoredPartition> stored, PartitionProbe probe) {
+    this.table = table;
+    this.byParent = stored.stream().collect(Collectors.groupingBy(StoredPartition::parent));
     this.probe = probe;
   }
 
@@ -37,17 +37,39 @@ public final class PartitionTree {
    * @param chosen the partitions' ids. Choosing all that a partition is divided into chooses it too
    */
   public static Optional<RowFilter> rowsOf(
-      Set<Long> chosen, CatalogFingerprint stored, PartitionProbe probe) throws SQLException {
-    if (stored.partitions().stream().anyMatch(one -> one.bound().isEmpty())) {
+      Set<Long> chosen, long table, List<StoredPartition> stored, PartitionProbe probe)
+      throws SQLException {
+    if (stored.stream().anyMatch(one -> one.bound().isEmpty())) {
       return Optional.empty();
     }
-    PartitionTree tree = new PartitionTree(stored, probe);
+    PartitionTree tree = new PartitionTree(table, stored, probe);
     try {
       Predicate<List<@Nullable Object>> matches = tree.within(tree.table, chosen);
       return Optional.of(new RowFilter(tree.columns, matches));
     } catch (RowFilter.UndecidedException e) {
       return Optional.empty();
     }
+  }
+
+  /** Does the same for a partition that is gone. */
+  public static Optional<RowFilter> rowsOf(
+      RemovedPartition removed, long table, PartitionProbe probe) throws SQLException {
+    List<StoredPartition> path = removed.path();
+    return rowsOf(
+        Set.of(path.get(path.size() - 1).oid()),
+        table,
+        Stream.concat(path.stream(), removed.beside().stream()).toList(),
+        probe);
+  }
+
+  /** Returns the partitions from a table's top level down to the one with this id. */
+  public static List<StoredPartition> path(long oid, List<StoredPartition> stored) {
+    for (StoredPartition one : stored) {
+      if (one.oid() == oid) {
+        return Stream.concat(path(one.parent(), stored).stream(), Stream.of(one)).toList();
+      }
+    }
+    return List.of();
   }
 
   /** Returns a test of whether a row that is known to be in a parent is in a chosen partition. */

@@ -73,7 +73,7 @@ public record CatalogFingerprint(
         stored.getOrDefault("published", ""),
         stored.getOrDefault("files", ""),
         split(stored.getOrDefault("columnRows", "")),
-        split(stored.getOrDefault(PARTITIONS, "")).stream().map(StoredPartition::parse).toList(),
+        StoredPartition.parseAll(stored.getOrDefault(PARTITIONS, "")),
         stored.getOrDefault("money", ""));
   }
 

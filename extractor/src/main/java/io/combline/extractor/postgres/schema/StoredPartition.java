@@ -3,6 +3,8 @@ package io.combline.extractor.postgres.schema;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What is stored of a partition at any level, so that its rows can be found after it is gone.
@@ -30,7 +32,13 @@ public record StoredPartition(
         partition.bound());
   }
 
-  static StoredPartition parse(String entry) {
+  static List<StoredPartition> parseAll(String entries) {
+    return entries.isEmpty()
+        ? List.of()
+        : Stream.of(entries.split(" ", -1)).map(StoredPartition::parse).toList();
+  }
+
+  private static StoredPartition parse(String entry) {
     String[] fields = entry.split(SEPARATOR, -1);
     long oid = Long.parseLong(fields[0]);
     return fields.length == 2
@@ -54,6 +62,11 @@ public record StoredPartition(
         file,
         Long.toString(since),
         URLEncoder.encode(bound, StandardCharsets.UTF_8));
+  }
+
+  /** Returns whether both are one relation, which was not detached in between. */
+  public boolean isSameAs(StoredPartition other) {
+    return oid == other.oid && attachment.equals(other.attachment);
   }
 
   public boolean isLeaf() {
