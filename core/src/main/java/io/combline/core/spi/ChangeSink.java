@@ -64,6 +64,16 @@ public interface ChangeSink {
     lost(table, "it is new");
   }
 
+  /** Returns false for a followed table that is being copied, or that waits for a new copy. */
+  default boolean isCurrent(TableName table) {
+    return true;
+  }
+
+  /** Returns whether each of a table's changes is kept, even one that a later change undoes. */
+  default boolean keepsHistory(TableName table) {
+    return false;
+  }
+
   /** A table, followed or not, is gone or has left the filter. */
   void dropped(TableName table);
 

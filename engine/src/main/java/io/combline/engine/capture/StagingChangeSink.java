@@ -162,6 +162,16 @@ final class StagingChangeSink implements ChangeSink {
   }
 
   @Override
+  public boolean isCurrent(TableName name) {
+    return pending.table(name).filter(Table::current).isPresent();
+  }
+
+  @Override
+  public boolean keepsHistory(TableName name) {
+    return pending.table(name).filter(histories::covers).isPresent();
+  }
+
+  @Override
   public void dropped(TableName name) {
     beginEdits();
     edits.drop(name);

@@ -76,6 +76,10 @@ public final class HistoryTracker {
     return edits != pending.edits();
   }
 
+  public boolean covers(Table table) {
+    return rules.cover(table);
+  }
+
   private Optional<History> attachedTo(long tableId) {
     return Optional.ofNullable(historyIds.get(tableId))
         .flatMap(pending::history)

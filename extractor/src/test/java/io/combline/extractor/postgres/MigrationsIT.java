@@ -11,6 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What ORMs emit, with rows written before and after it, and all of it before the next poll. */
@@ -56,8 +58,18 @@ class MigrationsIT {
       q | ALTER TABLE green.p RENAME TO q; ALTER TABLE green.q ALTER c TYPE bigint
       """;
 
-  @OnEachVersion
-  void eachChangeOfTypeIsFollowedOrCostsACopy(Database server) throws Exception {
+  @Test
+  void eachChangeOfTypeIsFollowedOrCostsACopy() throws Exception {
+    tryEachChange(TestServers.newPostgres());
+  }
+
+  @Tag("long")
+  @Test
+  void theOldestVersionFollowsEachChangeAlike() throws Exception {
+    tryEachChange(TestServers.oldPostgres());
+  }
+
+  private static void tryEachChange(Database server) throws Exception {
     try (Db db = new Db(server, SET_UP);
         Mirror mirror = new Mirror(db)) {
       mirror.verifyEach(CHANGES);
@@ -71,6 +83,41 @@ class MigrationsIT {
       Mirror.Copy first = mirror.table("t");
       mirror.verifyEach(RENAMES);
       assertThat(first.schema.name()).hasToString("green.q");
+    }
+  }
+
+  @Test
+  void aTableKeepsItsNameUntilTheLogShowsTheNewOne() throws Exception {
+    try (Db db =
+            new Db(
+                TestServers.oldPostgres(),
+                "CREATE TABLE a (id int PRIMARY KEY)",
+                "CREATE TABLE b (LIKE a INCLUDING ALL)",
+                "CREATE TABLE c (LIKE a INCLUDING ALL)");
+        Mirror mirror = new Mirror(db)) {
+      List<String> states =
+          mirror.statesThrough(
+              "INSERT INTO a VALUES (1); INSERT INTO b VALUES (2); "
+                  + "ALTER TABLE a RENAME TO x; ALTER TABLE b RENAME TO a; ALTER TABLE x RENAME TO b; "
+                  + "INSERT INTO a VALUES (3); INSERT INTO c VALUES (4); ALTER TABLE c RENAME TO d",
+              () ->
+                  mirror.tables.values().stream()
+                      .map(
+                          copy ->
+                              copy.schema.name().table()
+                                  + copy.rows.stream()
+                                      .map(row -> row.get(0))
+                                      .collect(Collectors.joining()))
+                      .collect(Collectors.joining(" ")));
+      assertThat(states)
+          .containsExactly("a b c", "a1 b c", "a1 b2 c", "a23 b1 c", "a23 b1 c4", "a23 b1 d4");
+      mirror.verify("");
+
+      mirror.copying.add("d");
+      mirror.disconnect();
+      db.run("INSERT INTO d VALUES (5)", "ALTER TABLE d RENAME TO e");
+      mirror.dieAfterOneTransaction();
+      assertThat(mirror.table("e").rows).hasSize(2);
     }
   }
 

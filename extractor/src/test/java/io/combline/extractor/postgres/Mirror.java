@@ -23,6 +23,7 @@ import io.combline.core.spi.Source;
 import io.combline.core.spi.TextValues;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.testing.Spelling;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,7 +36,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -134,6 +138,12 @@ final class Mirror implements ChangeSink, AutoCloseable {
   }
 
   Source source;
+  boolean keepsHistory;
+  final Set<String> copying = new TreeSet<>();
+
+  /** This is run after each transaction, with its place in the log. */
+  LongConsumer afterCommit = lsn -> {};
+
   final Map<TableName, Copy> tables = new TreeMap<>();
   private final Db db;
   private final Set<TableName> waiting = new TreeSet<>();
@@ -207,11 +217,21 @@ final class Mirror implements ChangeSink, AutoCloseable {
   /** Reads one transaction and then loses the connection, even if the read would have gone on. */
   void dieAfterOneTransaction() {
     dying = true;
+    readUntil(() -> !dying);
+  }
+
+  private void readUntil(BooleanSupplier done) {
     try {
-      await().pollInSameThread().pollDelay(Duration.ZERO).until(() -> step() || !dying);
+      await()
+          .pollInSameThread()
+          .pollDelay(Duration.ZERO)
+          .pollInterval(Duration.ofMillis(1))
+          .atMost(PATIENCE)
+          .until(() -> step() || done.getAsBoolean());
     } catch (ComblineException e) {
       assertThat(dying).as("%s", e).isFalse();
     }
+    dying = false;
     disconnect();
   }
 
@@ -228,6 +248,30 @@ final class Mirror implements ChangeSink, AutoCloseable {
   void restartWith(Source edited) {
     close();
     source = edited;
+  }
+
+  /**
+   * Makes changes while the log is not read, and then reads them with a restart after each
+   * transaction. Returns the states that some view of the tables went through.
+   */
+  List<String> statesThrough(String statements, Supplier<Object> view) throws SQLException {
+    disconnect();
+    db.run(statements.split("; ", -1));
+    List<String> states = new ArrayList<>(List.of(view.get().toString()));
+    Position goal = source.end();
+    afterCommit =
+        lsn -> {
+          String state = view.get().toString();
+          if (!state.equals(states.get(states.size() - 1))) {
+            states.add(state);
+          }
+        };
+    while (!source.reached(position(), goal)) {
+      dying = true;
+      readUntil(() -> !dying || source.reached(position(), goal));
+    }
+    afterCommit = lsn -> {};
+    return states;
   }
 
   /** Returns why a table had to be copied again since the last {@link #verify(String)}. */
@@ -335,6 +379,16 @@ final class Mirror implements ChangeSink, AutoCloseable {
   }
 
   @Override
+  public boolean isCurrent(TableName table) {
+    return !copying.contains(table.table());
+  }
+
+  @Override
+  public boolean keepsHistory(TableName table) {
+    return keepsHistory;
+  }
+
+  @Override
   public void dropped(TableName table) {
     tables.remove(table);
     waiting.remove(table);
@@ -352,6 +406,7 @@ final class Mirror implements ChangeSink, AutoCloseable {
   public void commit(long epochMicros, byte[] id, int idLength) {
     assertThat(Instant.ofEpochMilli(epochMicros / 1000))
         .isBetween(Instant.now().minusSeconds(3600), Instant.now());
+    afterCommit.accept(WalPosition.lsn(new String(id, 0, idLength, StandardCharsets.US_ASCII)));
     if (dying) {
       dying = false;
       log.close();

@@ -5,15 +5,24 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -89,6 +98,75 @@ class PartitionsIT {
       p | ALTER TABLE p DETACH PARTITION p9; UPDATE p9 SET v = 'unseen'; ALTER TABLE p ATTACH PARTITION p9 FOR VALUES FROM (90) TO (100)
       """;
 
+  /**
+   * Statements that fall between two polls, and each state that the table then goes through. A row
+   * is spelled as its key, and a letter if it has one. Each line follows the one above.
+   */
+  private static final String TIMING =
+      """
+      INSERT INTO p VALUES (2); UPDATE p SET v = 'a' WHERE k = 1; DROP TABLE p0; INSERT INTO p VALUES (12) | 1 11 21 > 1 2 11 21 > 1a 2 11 21 > 1a 2 11 12 21 > 11 12 21
+      INSERT INTO p VALUES (13); DROP TABLE p1; CREATE TABLE p1 PARTITION OF p FOR VALUES FROM (5) TO (15); INSERT INTO p VALUES (5); INSERT INTO p VALUES (11, 'b') | 11 12 21 > 11 12 13 21 > 5 11 12 13 21 > 5 11b 21
+      INSERT INTO p VALUES (22); TRUNCATE p2; INSERT INTO p VALUES (23); CREATE TABLE d PARTITION OF p DEFAULT; ALTER TABLE p DETACH PARTITION p2; INSERT INTO p2 VALUES (5, 'c'); INSERT INTO p2 VALUES (24); DROP TABLE p2 | 5 11b 21 > 5 11b 21 22 > 5 11b > 5 11b 23 > 5 11b
+      INSERT INTO p VALUES (70); TRUNCATE d; INSERT INTO p VALUES (6); DROP TABLE p1; INSERT INTO p VALUES (71); INSERT INTO p VALUES (6, 'd') | 5 11b > 5 11b 70 > 5 11b > 5 6 11b > 5 6 11b 71 > 6d 71
+      CREATE TABLE p8 PARTITION OF p FOR VALUES FROM (80) TO (90); INSERT INTO p VALUES (80); INSERT INTO p VALUES (72); DROP TABLE d; CREATE TABLE p7 PARTITION OF p FOR VALUES FROM (70) TO (80); INSERT INTO p VALUES (71, 'e') | 6d 71 > 6d 71 80 > 6d 71 72 80 > 6d 71e 80 > 71e 80
+      """;
+
+  /** Leaves out the attached tables, since one may come and go with rows and leave no trace. */
+  private static final String LOGGED_ROWS =
+      """
+      SELECT * FROM p WHERE NOT EXISTS (
+        SELECT FROM pg_partition_ancestors(p.tableoid) WHERE relid::oid IN (%s))
+      """;
+
+  @Test
+  void aPartitionKeepsItsChangesUntilItIsCertainlyGone() throws Exception {
+    try (Db db =
+        new Db(
+            TestServers.newPostgres(),
+            "CREATE TABLE p (k int PRIMARY KEY, v text DEFAULT '') PARTITION BY RANGE (k)",
+            "CREATE TABLE p0 PARTITION OF p FOR VALUES FROM (0) TO (10)",
+            "CREATE TABLE p1 PARTITION OF p FOR VALUES FROM (10) TO (20)",
+            "CREATE TABLE p2 PARTITION OF p FOR VALUES FROM (20) TO (30)",
+            "INSERT INTO p VALUES (1), (11), (21); CREATE PUBLICATION everything FOR ALL TABLES")) {
+      try (Mirror mirror =
+          new Mirror(db, db.sourceAs(db.server.user(), "?publication=everything"))) {
+        for (String line : TIMING.lines().toList()) {
+          String[] parts = line.split(" \\| ", -1);
+          assertThat(mirror.statesThrough(parts[0], () -> spell(mirror.table("p").rows)))
+              .as(parts[0])
+              .containsExactly(parts[1].split(" > ", -1));
+          mirror.verify("");
+        }
+      }
+    }
+  }
+
+  private static String spell(List<List<String>> rows) {
+    return rows.stream()
+        .sorted(Comparator.comparing(row -> Integer.valueOf(row.get(0))))
+        .map(row -> String.join("", row))
+        .collect(Collectors.joining(" "));
+  }
+
+  @Test
+  void aHistoryGetsAGapForAPartitionThatNoPollSaw() throws Exception {
+    try (Db db = new Db(TestServers.newPostgres(), SET_UP)) {
+      db.run("CREATE PUBLICATION everything FOR ALL TABLES");
+      try (Mirror mirror =
+          new Mirror(db, db.sourceAs(db.server.user(), "?publication=everything", "public.x*"))) {
+        mirror.keepsHistory = true;
+        mirror.verifyEach(
+            """
+              | CREATE TABLE xlike (LIKE p INCLUDING ALL); INSERT INTO xlike VALUES (1, 1); INSERT INTO p VALUES (9, 1); DROP TABLE p0
+            p | CREATE TABLE x PARTITION OF p DEFAULT; INSERT INTO p VALUES (1, 55); DROP TABLE x
+            p | CREATE TABLE x PARTITION OF p DEFAULT; INSERT INTO p VALUES (1, 55); ALTER TABLE p DETACH PARTITION x
+              | INSERT INTO x VALUES (2, 55)
+            p | TRUNCATE x; ALTER TABLE p ATTACH PARTITION x DEFAULT; INSERT INTO p VALUES (1, 55); TRUNCATE x
+            """);
+      }
+    }
+  }
+
   @Test
   void theBoundsChooseTheRowsOrTheTableIsCopiedAgain() throws Exception {
     tryEachBound(TestServers.newPostgres());
@@ -136,8 +214,18 @@ class PartitionsIT {
     }
   }
 
-  @OnEachVersion
-  void eachChangeIsFollowedOrCostsACopy(Database server) throws Exception {
+  @Test
+  void eachChangeIsFollowedOrCostsACopy() throws Exception {
+    tryEachChange(TestServers.newPostgres());
+  }
+
+  @Tag("long")
+  @Test
+  void theOldestVersionFollowsEachChangeAlike() throws Exception {
+    tryEachChange(TestServers.oldPostgres());
+  }
+
+  private static void tryEachChange(Database server) throws Exception {
     try (Db db = new Db(server, SET_UP);
         Mirror mirror = new Mirror(db)) {
       mirror.verifyEach(CHANGES);
@@ -158,6 +246,7 @@ class PartitionsIT {
     }
   }
 
+  @Tag("long")
   @OnEachVersion
   void rowsLeaveWithTheFirstStepOfAConcurrentDetach(Database server) throws Exception {
     try (Db db = new Db(server, SET_UP);
@@ -197,7 +286,7 @@ class PartitionsIT {
 
   /** The engine commits only between two reads. */
   @Test
-  void noReadEndsBetweenTheDeleteAndTheDrop() throws Exception {
+  void noReadEndsBetweenTheDropAndTheDelete() throws Exception {
     try (Db db = new Db(TestServers.newPostgres(), SET_UP)) {
       db.run("CREATE TABLE total (id int PRIMARY KEY, n int)", "INSERT INTO total VALUES (1, 15)");
       try (Mirror mirror = new Mirror(db)) {
@@ -208,6 +297,7 @@ class PartitionsIT {
             "INSERT INTO p VALUES (7, 21); UPDATE total SET n = 14");
         await().pollInSameThread().until(mirror::step);
         assertThat(mirror.table("total").rows).containsExactly(List.of("1", "14"));
+        assertThat(mirror.table("p").rows).hasSize(14);
         mirror.verify("");
       }
     }
@@ -242,8 +332,24 @@ class PartitionsIT {
         db.run("CREATE PUBLICATION everything FOR ALL TABLES");
         String options = seed % 2 == 0 ? "" : "?publication=everything";
         try (Mirror mirror = new Mirror(db, db.sourceAs(server.user(), options))) {
+          mirror.keepsHistory = seed % 4 < 2;
+          NavigableMap<Long, List<List<String>>> states = new TreeMap<>();
+          Set<String> attached = new HashSet<>(Set.of("0"));
+          if (mirror.keepsHistory) {
+            mirror.afterCommit = lsn -> assertNoRowIsMissing(mirror.table("p"), lsn, states);
+          }
           for (int step = 0; step < 400; step++) {
-            attempt(db, statement(random));
+            String sql = statement(random);
+            attempt(db, sql);
+            if (sql.contains("ATTACH")) {
+              attached.add(
+                  db.value(
+                      "SELECT coalesce(to_regclass('%s')::oid, 0)"
+                          .formatted(sql.split(" ", -1)[5])));
+            }
+            states.put(
+                WalPosition.lsn(db.value("SELECT pg_current_wal_insert_lsn()")),
+                db.query(LOGGED_ROWS.formatted(String.join(", ", attached))));
             switch (random.nextInt(20)) {
               case 0 ->
                   assertThatCode(mirror::verify)
@@ -260,6 +366,25 @@ class PartitionsIT {
           mirror.verify();
         }
       }
+    }
+  }
+
+  /**
+   * A delete may be late, so the copy may have more rows than the source had at that point.
+   *
+   * @param states the source's rows by the end of the log after each statement
+   */
+  private static void assertNoRowIsMissing(
+      Mirror.Copy copy, long lsn, NavigableMap<Long, List<List<String>>> states) {
+    if (copy != null
+        && lsn >= WalPosition.parse(copy.start).lsn()
+        && states.floorKey(lsn) != null) {
+      assertThat(
+              Stream.of(states.floorEntry(lsn), states.higherEntry(lsn))
+                  .filter(Objects::nonNull)
+                  .map(Map.Entry::getValue))
+          .as("the states around that of the copy, which has %s", copy.rows)
+          .anyMatch(copy.rows::containsAll);
     }
   }
 

@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -178,11 +179,23 @@ final class FollowedTable {
   /** Changes the columns if a row in the log shows that the change has happened by now. */
   void switchToFit(RelationMessage layout, ChangeSink sink) {
     if (next != null && layout.indexes(schema).isEmpty()) {
-      TableSchema step = SchemaDiff.towards(next, schema, layout.fields().size());
-      if (layout.indexes(step).isPresent()) {
-        switchTo(step, sink);
-      }
+      stepThatFits(layout).ifPresent(step -> switchTo(step, sink));
     }
+  }
+
+  private Optional<TableSchema> stepThatFits(RelationMessage layout) {
+    return Optional.ofNullable(next)
+        .map(target -> SchemaDiff.towards(target, schema, layout.fields().size()))
+        .filter(step -> layout.indexes(step).isPresent());
+  }
+
+  /** Returns whether a relation's rows look like this table's. */
+  boolean fits(RelationMessage layout) {
+    return layout.indexes(schema).isPresent() || stepThatFits(layout).isPresent();
+  }
+
+  boolean isPartitioned() {
+    return !leaves.containsKey(oid);
   }
 
   void rename(TableName name, ChangeSink sink) {

@@ -55,6 +55,9 @@ public final class FollowedTables {
     private final RelationMessage layout;
     private @Nullable RowWriter writer;
 
+    /** The tables whose histories are known to need none of its rows. */
+    private final Set<FollowedTable> unconcerned = new HashSet<>();
+
     LoggedRelation(RelationMessage layout) {
       this.layout = layout;
     }
@@ -65,6 +68,7 @@ public final class FollowedTables {
   /** A detached partition's rows may be due to its former table, and later ones to another. */
   private final Map<Long, List<FollowedTable>> byLeaf = new HashMap<>();
 
+  private final Set<FollowedTable> partitioned = new HashSet<>();
   private final Map<Long, LoggedRelation> logged = new HashMap<>();
   private final RecentWriters writers = new RecentWriters();
   private final Set<FollowedTable> changing = new LinkedHashSet<>();
@@ -133,6 +137,7 @@ public final class FollowedTables {
                       leaf,
                       (same, all) -> all.stream().filter(other -> !other.equals(table)).toList()));
       changing.remove(table);
+      partitioned.remove(table);
     }
   }
 
@@ -162,6 +167,9 @@ public final class FollowedTables {
     catalog.forEach(now -> renames.formerName(now.table().name()).ifPresent(gone::remove));
     pendingEvents.clear();
     gone.forEach(name -> pendingEvents.add(sink -> drop(name, sink)));
+    for (TableName name : renames.waiting().keySet()) {
+      pendingEvents.add(sink -> renameUnlessCurrent(name, sink));
+    }
     for (TableDescription now : catalog) {
       TableName name = now.table().name();
       Optional<TableName> former = renames.formerName(name).filter(known::contains);
@@ -223,6 +231,7 @@ public final class FollowedTables {
   }
 
   private void indexLeaves() {
+    followed.values().stream().filter(FollowedTable::isPartitioned).forEach(partitioned::add);
     byLeaf.clear();
     followed
         .values()
@@ -256,6 +265,13 @@ public final class FollowedTables {
     forget(name);
     known.remove(name);
     sink.dropped(name);
+  }
+
+  /** A copy reads a table by its name, so it cannot wait for the log. */
+  private void renameUnlessCurrent(TableName table, ChangeSink sink) {
+    if (!sink.isCurrent(table)) {
+      rename(table, sink);
+    }
   }
 
   /** Gives a table its new name, if it has one. */
@@ -349,9 +365,41 @@ public final class FollowedTables {
     Long oid = Integer.toUnsignedLong(message.getInt());
     writers.note(oid, transaction.xid());
     int start = message.position();
+    boolean taken = false;
     for (FollowedTable table : byLeaf.getOrDefault(oid, List.of())) {
       if (table.takes(oid, transaction)) {
+        taken = true;
         row(table, oid, kind, message.position(start), transaction, sink);
+      }
+    }
+    if (!taken && !partitioned.isEmpty()) {
+      skip(oid, transaction, sink);
+    }
+  }
+
+  /**
+   * A skipped row may be of a partition that came and went between two polls, or that was attached
+   * and emptied. Its table ends up right without it, but a history has to show a gap.
+   */
+  private void skip(Long oid, BeginMessage transaction, ChangeSink sink) throws SQLException {
+    LoggedRelation relation = logged.get(oid);
+    if (relation == null || relation.unconcerned.containsAll(partitioned)) {
+      return;
+    }
+    for (FollowedTable table : List.copyOf(partitioned)) {
+      if (table.isAfterStart(transaction)
+          && relation.unconcerned.add(table)
+          && sink.keepsHistory(table.name())
+          && (table.leaves().contains(oid)
+              || (parents.getOrDefault(oid, table.oid()) == table.oid()
+                  && table.fits(relation.layout)
+                  && Objects.requireNonNull(probe).mayHaveMovedSince(oid, transaction.xid())))) {
+        lose(
+            table,
+            "its history would lack the rows of "
+                + relation.layout.name()
+                + ", which may have been its partition for a while",
+            sink);
       }
     }
   }
@@ -372,6 +420,7 @@ public final class FollowedTables {
     RowWriter writer = writer(table, oid, sink);
     try {
       if (writer != null && deletesPartition(table, oid, writer, kind, message, sink)) {
+        noteChanging(table);
         if (table.takes(oid, transaction)) {
           row(table, oid, kind, message, transaction, sink);
         }

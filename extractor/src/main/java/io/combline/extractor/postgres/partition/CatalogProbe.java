@@ -22,6 +22,14 @@ public record CatalogProbe(SqlSession session) implements PartitionProbe {
           AND a.xmin = s.xmin AND a.cmin = s.cmin AND a.xmax = '0' AND s.xmax = '0')
       """;
 
+  /** A column's row that is older than a transaction shows the same for the time since. */
+  private static final String IN_PLACE_SINCE =
+      """
+      EXISTS (SELECT FROM pg_attribute a JOIN pg_attribute s USING (attrelid)
+        WHERE attrelid = %d AND a.attnum > 0 AND NOT a.attisdropped AND s.attname = 'ctid'
+          AND ((a.xmin = s.xmin AND a.cmin = s.cmin) OR age(a.xmin) > age('%s'::xid)))
+      """;
+
   /**
    * The provider of the collation named "default" is the database's, and 'b' is the built-in one.
    */
@@ -68,6 +76,13 @@ public record CatalogProbe(SqlSession session) implements PartitionProbe {
   @Override
   public boolean wasCreatedInPlace(Relation partition) throws SQLException {
     return session.value(CREATED_IN_PLACE.formatted(partition.oid())).equals("t");
+  }
+
+  @Override
+  public boolean mayHaveMovedSince(long relation, int xid) throws SQLException {
+    return session
+        .value(IN_PLACE_SINCE.formatted(relation, Integer.toUnsignedString(xid)))
+        .equals("f");
   }
 
   @Override

@@ -15,6 +15,9 @@ public interface PartitionProbe {
   /** Returns whether it was made by CREATE TABLE … PARTITION OF, and has never been detached. */
   boolean wasCreatedInPlace(Relation partition) throws SQLException;
 
+  /** Returns whether a relation may have been dropped, attached or detached since a transaction. */
+  boolean mayHaveMovedSince(long relation, int xid) throws SQLException;
+
   /**
    * Returns the columns by which a table, or one of its partitions, is divided. The result is empty
    * if only the server can tell where a row belongs.

@@ -32,6 +32,11 @@ class SchemaDiffTest {
     }
 
     @Override
+    public boolean mayHaveMovedSince(long relation, int xid) {
+      return true;
+    }
+
+    @Override
     public Optional<List<KeyColumn>> key(long table, long divided) {
       return Optional.of(List.of(new KeyColumn(1, KeyType.NUMBER)));
     }
