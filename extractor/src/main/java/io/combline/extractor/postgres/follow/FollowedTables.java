@@ -33,7 +33,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,6 +128,7 @@ public final class FollowedTables {
     FollowedTable table = followed.remove(name);
     late.remove(name);
     if (table != null) {
+      // The lists are replaced, since a row may be going through one of them.
       table
           .leaves()
           .forEach(
@@ -178,7 +178,6 @@ public final class FollowedTables {
       now.table().descendants().forEach(part -> parents.put(part.oid(), oid));
       if (former.isEmpty()) {
         Optional.ofNullable(parents.get(oid)).ifPresent(parent -> formerParents.put(name, parent));
-
         if (renames.waiting().containsKey(name)) {
           successors.add(name);
         } else {
@@ -231,21 +230,15 @@ public final class FollowedTables {
   }
 
   private void indexLeaves() {
-    followed.values().stream().filter(FollowedTable::isPartitioned).forEach(partitioned::add);
     byLeaf.clear();
-    followed
-        .values()
-        .forEach(
-            table ->
-                table
-                    .leaves()
-                    .forEach(
-                        leaf ->
-                            byLeaf.merge(
-                                leaf,
-                                List.of(table),
-                                (one, other) ->
-                                    Stream.concat(one.stream(), other.stream()).toList())));
+    for (FollowedTable table : followed.values()) {
+      for (Long leaf : table.leaves()) {
+        byLeaf.computeIfAbsent(leaf, unused -> new ArrayList<>()).add(table);
+      }
+      if (table.isPartitioned()) {
+        partitioned.add(table);
+      }
+    }
   }
 
   private void announce(TableName name, ChangeSink sink) {

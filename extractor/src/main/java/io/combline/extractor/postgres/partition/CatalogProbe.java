@@ -22,12 +22,16 @@ public record CatalogProbe(SqlSession session) implements PartitionProbe {
           AND a.xmin = s.xmin AND a.cmin = s.cmin AND a.xmax = '0' AND s.xmax = '0')
       """;
 
-  /** A column's row that is older than a transaction shows the same for the time since. */
+  /**
+   * A column's row that is older than a transaction shows the same for the time since. The age of a
+   * very old row is negative.
+   */
   private static final String IN_PLACE_SINCE =
       """
       EXISTS (SELECT FROM pg_attribute a JOIN pg_attribute s USING (attrelid)
         WHERE attrelid = %d AND a.attnum > 0 AND NOT a.attisdropped AND s.attname = 'ctid'
-          AND ((a.xmin = s.xmin AND a.cmin = s.cmin) OR age(a.xmin) > age('%s'::xid)))
+          AND ((a.xmin = s.xmin AND a.cmin = s.cmin)
+            OR age(a.xmin) NOT BETWEEN 0 AND age('%s'::xid)))
       """;
 
   /**
