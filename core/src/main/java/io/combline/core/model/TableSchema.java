@@ -79,6 +79,20 @@ public record TableSchema(
         name, comment, newColumns, newKey, List.of(), List.of(), 0, false, Map.of());
   }
 
+  public TableSchema withAttributes(Map<String, String> changed) {
+    return new TableSchema(
+        name,
+        comment,
+        columns,
+        key,
+        uniqueKeys,
+        foreignKeys,
+        lastColumnId,
+        shadow,
+        changed,
+        declared == null ? null : declared.withAttributes(changed));
+  }
+
   public boolean has(int columnId) {
     return columns.stream().anyMatch(column -> column.id() == columnId);
   }

@@ -8,6 +8,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -100,6 +101,20 @@ public interface Source extends AutoCloseable {
 
   /** Returns a table's schema as it is declared now, if the table exists. */
   Optional<TableSchema> describe(TableName table);
+
+  /**
+   * Returns a stored schema's attributes with the facts that only the log has shown and that a new
+   * copy of the table must have too. Needs no connection.
+   *
+   * @param table the table's present name, which a stale table's schema may lack
+   * @param stale whether the table is being copied or waits for that
+   */
+  default Map<String, String> withNotes(TableName table, TableSchema stored, boolean stale) {
+    return stored.attributes();
+  }
+
+  /** Takes over the facts that {@link #withNotes} has put in a stored schema. */
+  default void recall(TableName table, TableSchema stored) {}
 
   /** Returns the end of the log, which includes every transaction that any read has seen so far. */
   Position end();

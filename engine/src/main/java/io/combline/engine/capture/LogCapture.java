@@ -60,6 +60,7 @@ public final class LogCapture {
   private final DerivedChanges derived;
   private final StagingChangeSink sink;
   private final BacklogProgress backlog;
+  private final TableNotes notes;
   private volatile @Nullable ChangeLog log;
   private volatile boolean stopped;
 
@@ -94,6 +95,7 @@ public final class LogCapture {
             derived);
     this.backlog = new BacklogProgress(context, sink);
     this.resumeAt = pending.sealed().position();
+    this.notes = new TableNotes(source, pending);
   }
 
   public Position position() {
@@ -136,6 +138,7 @@ public final class LogCapture {
     if (log != null) {
       return true;
     }
+    notes.recall();
     if (hasPosition()) {
       withGapHandling(this::requireKnownServer);
     } else if (committed.position().equals(Position.NONE)
@@ -188,6 +191,18 @@ public final class LogCapture {
    *     goal
    */
   public void read(BooleanSupplier enough) {
+    try {
+      readSlice(enough);
+    } catch (RuntimeException e) {
+      // The transaction that failed is read again, and must meet the notes from before it.
+      notes.recall();
+      throw e;
+    } finally {
+      notes.store();
+    }
+  }
+
+  private void readSlice(BooleanSupplier enough) {
     withGapHandling(
         () -> {
           ChangeLog open = log();

@@ -26,6 +26,7 @@ import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -100,6 +101,16 @@ public final class MySqlSource implements Source {
     return server
         .call("describe " + table, session -> new SourceCatalog(session, selection).describe(table))
         .map(misplaced::notedInCopy);
+  }
+
+  @Override
+  public Map<String, String> withNotes(TableName table, TableSchema stored, boolean stale) {
+    return misplaced.notedIn(table, stored, stale).attributes();
+  }
+
+  @Override
+  public void recall(TableName table, TableSchema stored) {
+    misplaced.recall(table, stored);
   }
 
   @Override

@@ -155,6 +155,16 @@ public final class SourceWithQueries implements Source {
   }
 
   @Override
+  public Map<String, String> withNotes(TableName table, TableSchema stored, boolean stale) {
+    return tables.withNotes(table, stored, stale);
+  }
+
+  @Override
+  public void recall(TableName table, TableSchema stored) {
+    tables.recall(table, stored);
+  }
+
+  @Override
   public Optional<Duration> retention() {
     return tables.retention();
   }

@@ -189,6 +189,35 @@ class PartitionsIT {
     }
   }
 
+  @Tag("long")
+  @OnEachServer
+  void norIsOneThatWasExchangedIntoASubpartition(Database server) {
+    for (String subpartitions : List.of("", " (SUBPARTITION of_%s)")) {
+      try (Sql sql = Sql.fresh(server)) {
+        sql.run(
+            FOUR_RANGES
+                .replace("(id) (", "(id) SUBPARTITION BY HASH (id) SUBPARTITIONS 1 (")
+                .replaceAll(
+                    "PARTITION (.) VALUES LESS THAN \\(..\\)",
+                    "$0" + subpartitions.formatted("$1")),
+            "INSERT INTO t VALUES (1), (25), (35)");
+        sql.run("CREATE TABLE other (id INT PRIMARY KEY)", "INSERT INTO other VALUES (2), (36)");
+        try (Replica replica = new Replica(sql.source())) {
+          sql.run(
+              "ALTER TABLE t EXCHANGE PARTITION %s WITH TABLE other WITHOUT VALIDATION"
+                  .formatted(subpartitions.isEmpty() ? "bsp0" : "of_b"));
+          replica.verify(server, "other t");
+          for (String partition : List.of("a", "b")) {
+            sql.run("ALTER TABLE t DROP PARTITION " + partition);
+            replica.verify(server, "t");
+          }
+          sql.run("ALTER TABLE t DROP PARTITION c");
+          replica.verify(server, "");
+        }
+      }
+    }
+  }
+
   @OnEachServer
   void aSchemaThatLacksItsPartitionsGetsThemUnlessDdlCameBetween(Database server) {
     try (Sql sql = Sql.fresh(server)) {

@@ -148,7 +148,11 @@ final class PartitionDdl {
   private void takeIn() {
     String partition = in.next().text();
     if (in.contains("WITHOUT")) {
-      misplaced.suspect(name, partition);
+      if (known.filter(partitions -> partitions.has(partition)).isPresent()) {
+        misplaced.suspect(name, partition);
+      } else {
+        misplaced.suspectUnknown(name, partition);
+      }
     }
     tables.lost(name, REPLACED);
   }

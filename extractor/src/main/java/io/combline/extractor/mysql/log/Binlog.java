@@ -93,7 +93,7 @@ final class Binlog implements ChangeLog {
   public void follow(TableSchema table, Position from) {
     BinlogPosition position = BinlogPosition.parse(from);
     link.following(position);
-    misplaced.recall(table);
+    misplaced.follow(table);
     tables.follow(table, position);
   }
 

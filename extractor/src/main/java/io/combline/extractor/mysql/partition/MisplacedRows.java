@@ -2,23 +2,28 @@ package io.combline.extractor.mysql.partition;
 
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.schema.Constants;
 import io.combline.extractor.mysql.schema.StoredPartitioning;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * Remembers the partitions that may hold rows which belong in others, as after an exchange WITHOUT
  * VALIDATION. A row's values then do not say which partition has it.
  *
- * <p>The catalog does not show this, so the names are kept here while a table is copied again, and
- * are then stored in its new schema. Any thread may call it.
+ * <p>The catalog does not show this, so the names are kept here, and are stored in a table's
+ * schemas whether or not it is stale. Any thread may call it.
  */
 public final class MisplacedRows {
   /** Stands for the DEFAULT partition, whatever its name. */
   public static final String IN_DEFAULT = "";
+
+  /** Follows a name that may be a subpartition's. No name in the server ends like this. */
+  private static final String MAYBE_SUBPARTITION = " ";
 
   /**
    * Maps each partition's name to whether it is a suspect even if its table is not copied again.
@@ -27,6 +32,11 @@ public final class MisplacedRows {
 
   public void suspect(TableName table, String partition) {
     add(table, partition, true);
+  }
+
+  /** Notes a name that is not among the known partitions, as that of a subpartition is not. */
+  public void suspectUnknown(TableName table, String name) {
+    suspect(table, name + MAYBE_SUBPARTITION);
   }
 
   /**
@@ -44,14 +54,38 @@ public final class MisplacedRows {
   }
 
   /** Takes over the names that a stored schema has. */
-  public void recall(TableSchema table) {
-    StoredPartitioning.of(table).suspects().forEach(name -> suspect(table.name(), name));
+  public void recall(TableName table, TableSchema stored) {
+    StoredPartitioning.of(stored).suspects().forEach(name -> suspect(table, name));
+  }
+
+  /** Does the same for a schema that the log follows, and forgets the subpartitions it lacks. */
+  public synchronized void follow(TableSchema table) {
+    recall(table.name(), table);
+    // Only the catalog's own spelling has the subpartitions.
+    String clause = fold(StoredPartitioning.of(table).clause());
+    if (clause.contains("\nsubpartition by ") && suspects.containsKey(table.name())) {
+      suspects.get(table.name()).keySet().removeIf(name -> isGone(name, clause));
+    }
+  }
+
+  /** The clause leaves out the names that the server makes up, such as p1sp0 within p1. */
+  private static boolean isGone(String name, String clause) {
+    String stem = name.replaceFirst("(sp\\d+)?" + MAYBE_SUBPARTITION + "$", "");
+    return name.endsWith(MAYBE_SUBPARTITION)
+        && stem.matches("\\w+")
+        && Constants.isAscii(clause)
+        && !Pattern.compile("partition `?" + stem + "(sp\\d+)?\\b")
+            .matcher(clause.replace('"', '`'))
+            .find();
   }
 
   /** Notes that partitions were dropped or truncated. */
   public synchronized void emptied(TableName table, List<String> partitions) {
     if (suspects.containsKey(table)) {
-      partitions.stream().map(MisplacedRows::fold).forEach(suspects.get(table).keySet()::remove);
+      for (String name : partitions) {
+        suspects.get(table).remove(fold(name));
+        suspects.get(table).remove(fold(name) + MAYBE_SUBPARTITION);
+      }
     }
   }
 
@@ -73,20 +107,22 @@ public final class MisplacedRows {
             name ->
                 name.equals(IN_DEFAULT)
                     ? partitioning.defaultPartition().isPresent()
-                    : partitioning.has(name));
+                    : name.endsWith(MAYBE_SUBPARTITION) || partitioning.has(name));
   }
 
   /** Returns a followed table's schema with the names of its suspect partitions. */
   public TableSchema notedIn(TableSchema table) {
-    return withNames(table, names(table.name(), false));
+    return notedIn(table.name(), table, false);
   }
 
   /** Does the same for a schema from the catalog, with which a new copy may begin. */
   public TableSchema notedInCopy(TableSchema table) {
-    return withNames(table, names(table.name(), true));
+    return notedIn(table.name(), table, true);
   }
 
-  private static TableSchema withNames(TableSchema table, List<String> names) {
+  /** Does either for a stored schema, which may have a former name of its table. */
+  public TableSchema notedIn(TableName name, TableSchema table, boolean copied) {
+    List<String> names = names(name, copied);
     StoredPartitioning stored = StoredPartitioning.of(table);
     return names.equals(stored.suspects()) ? table : stored.withSuspects(names).applyTo(table);
   }

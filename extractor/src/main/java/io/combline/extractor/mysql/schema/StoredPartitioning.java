@@ -55,8 +55,9 @@ public record StoredPartitioning(String clause, List<String> suspects) {
   }
 
   public TableSchema applyTo(TableSchema table) {
-    TableDraft draft = new TableDraft(table);
-    draft.partitioning(this);
-    return draft.build();
+    Map<String, String> others = new HashMap<>(table.attributes());
+    others.remove(CLAUSE);
+    others.remove(SUSPECTS);
+    return table.withAttributes(addedTo(others));
   }
 }
