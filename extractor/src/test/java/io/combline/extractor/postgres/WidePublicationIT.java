@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -64,6 +65,27 @@ class WidePublicationIT {
         Mirror mirror = mirror(db, "ALL TABLES")) {
       assertCosts(db, mirror, CHANGES);
       assertCosts(db, mirror, (db.isNew() ? "" : "counted") + "| VACUUM FULL counted");
+    }
+  }
+
+  @Tag("long")
+  @OnEachVersion
+  void aMoveToAnotherTablespaceIsNotTakenForATruncate(Database server) throws Exception {
+    String unlogged = "ALTER TABLE bare SET UNLOGGED; %s; ALTER TABLE bare SET LOGGED";
+    String move =
+        "BEGIN; ALTER TABLE bare SET TABLESPACE %s; ALTER INDEX bare_pkey SET TABLESPACE %1$s; COMMIT";
+    try (Db db = new Db(server, TABLES);
+        Mirror mirror = mirror(db, "ALL TABLES")) {
+      db.run(
+          "SET allow_in_place_tablespaces = on", "CREATE TABLESPACE " + db.name + " LOCATION ''");
+      String away = "; " + move.formatted(db.name);
+      String back = "; " + move.formatted("pg_default");
+      assertCosts(db, mirror, "bare | " + unlogged.formatted("INSERT INTO bare VALUES (1)") + away);
+      assertCosts(db, mirror, "bare | " + unlogged.formatted("DELETE FROM bare") + back);
+      assertCosts(
+          db, mirror, "bare | " + unlogged.formatted("INSERT INTO bare VALUES (2)") + away + back);
+      assertCosts(db, mirror, "| TRUNCATE bare; INSERT INTO bare VALUES (3)");
+      db.run("DROP TABLESPACE " + db.name);
     }
   }
 

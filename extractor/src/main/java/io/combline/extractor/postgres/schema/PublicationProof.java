@@ -20,10 +20,11 @@ record PublicationProof(
   /** The attribute that holds {@link #leafFiles}. */
   static final String LEAF_FILES = "leafFiles";
 
-  /** One leaf's file number and its {@link RelationTraces#persistence}. */
-  private record LeafFile(String file, String persistence) {
-    boolean stayedLoggedSince(LeafFile before) {
+  /** One leaf's file number, its {@link RelationTraces#persistence} and its tablespace. */
+  private record LeafFile(String file, String persistence, String tablespace) {
+    boolean isWholeInLogSince(LeafFile before, boolean truncated) {
       return file.equals(before.file)
+          || (truncated && tablespace.equals(before.tablespace))
           || (!persistence.isEmpty() && persistence.equals(before.persistence));
     }
   }
@@ -60,7 +61,15 @@ record PublicationProof(
   String leafFiles() {
     return table.leaves().stream()
         .filter(leaf -> publication.covers(table) && !publication.lists(leaf))
-        .map(leaf -> leaf.oid() + ":" + leaf.file() + ":" + tracesOf(leaf).persistence())
+        .map(
+            leaf ->
+                leaf.oid()
+                    + ":"
+                    + leaf.file()
+                    + ":"
+                    + tracesOf(leaf).persistence()
+                    + ":"
+                    + tracesOf(leaf).tablespace())
         .collect(Collectors.joining(" "));
   }
 
@@ -84,12 +93,13 @@ record PublicationProof(
     }
     Map<String, LeafFile> before = parse(stored.attributes().getOrDefault(LEAF_FILES, ""));
     return parse(leafFiles()).entrySet().stream()
-            .filter(
-                now -> !Objects.requireNonNull(traces.get(Long.valueOf(now.getKey()))).truncated())
             .allMatch(
                 now ->
                     now.getValue()
-                        .stayedLoggedSince(before.getOrDefault(now.getKey(), now.getValue())))
+                        .isWholeInLogSince(
+                            before.getOrDefault(now.getKey(), now.getValue()),
+                            Objects.requireNonNull(traces.get(Long.valueOf(now.getKey())))
+                                .truncated()))
         ? Optional.empty()
         : Optional.of(
             "it was rewritten, perhaps by SET UNLOGGED, which keeps changes out of the log");
@@ -114,6 +124,8 @@ record PublicationProof(
   private static Map<String, LeafFile> parse(String leafFiles) {
     return CatalogFingerprint.split(leafFiles).stream()
         .map(word -> word.split(":", -1))
-        .collect(Collectors.toMap(parts -> parts[0], parts -> new LeafFile(parts[1], parts[2])));
+        .collect(
+            Collectors.toMap(
+                parts -> parts[0], parts -> new LeafFile(parts[1], parts[2], parts[3])));
   }
 }

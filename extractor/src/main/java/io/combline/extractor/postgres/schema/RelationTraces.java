@@ -13,20 +13,23 @@ import java.util.stream.Collectors;
  * @param placement changes with each SET SCHEMA, and with nothing else
  * @param persistence changes with each SET UNLOGGED, but not with VACUUM FULL, CLUSTER or TRUNCATE.
  *     It is "" if the relation has nothing that tells those apart
- * @param truncated whether its present file is known to come from a TRUNCATE, after which it does
- *     not matter what the log lacks of its earlier rows
+ * @param truncated whether its present file comes from a TRUNCATE, unless its tablespace has
+ *     changed. It then does not matter what the log lacks of its earlier rows
  */
-public record RelationTraces(String placement, String persistence, boolean truncated) {
+public record RelationTraces(
+    String placement, String persistence, String tablespace, boolean truncated) {
   /**
    * SET UNLOGGED replaces the TOAST table, where VACUUM FULL only gives it a new file. From version
    * 15 it also gives a new file to each sequence that the table owns.
    *
    * <p>TRUNCATE numbers the new files of a table and of its index one after the other. A rewrite
-   * gives the numbers in between to the row type of its working table.
+   * gives the numbers in between to the row type of its working table. But SET TABLESPACE of both
+   * numbers them as TRUNCATE does. Where they could have been moved away and back, the table must
+   * therefore also have no pages on record.
    */
   private static final String ALL =
       """
-      SELECT c.oid,
+      SELECT c.oid, reltablespace,
         (SELECT min(d.xmin::text) FROM pg_depend d WHERE classid = 'pg_class'::regclass AND objid = c.oid
           AND refclassid = 'pg_namespace'::regclass) AS placement,
         coalesce(nullif(reltoastrelid, 0)::text,
@@ -34,7 +37,8 @@ public record RelationTraces(String placement, String persistence, boolean trunc
             WHERE classid = 'pg_class'::regclass AND refclassid = classid AND refobjid = c.oid AND deptype IN ('a', 'i')
               AND current_setting('server_version_num')::int >= 150000)) AS persistence,
         EXISTS (SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid
-          WHERE indrelid = c.oid AND i.relfilenode::bigint = c.relfilenode::bigint + 1 AND i.xmin = c.xmin) AS truncated
+          WHERE indrelid = c.oid AND i.relfilenode::bigint = c.relfilenode::bigint + 1 AND i.xmin = c.xmin)
+          AND (relpages = 0 OR NOT EXISTS (SELECT FROM pg_tablespace WHERE spcname !~ '^pg_')) AS truncated
       FROM pg_class c WHERE c.oid = ANY (%s)
       """;
 
@@ -48,6 +52,9 @@ public record RelationTraces(String placement, String persistence, boolean trunc
                     row -> row.number("oid"),
                     row ->
                         new RelationTraces(
-                            row.text("placement"), row.text("persistence"), row.is("truncated"))));
+                            row.text("placement"),
+                            row.text("persistence"),
+                            row.text("reltablespace"),
+                            row.is("truncated"))));
   }
 }

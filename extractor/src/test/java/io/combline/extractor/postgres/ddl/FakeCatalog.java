@@ -78,7 +78,7 @@ final class FakeCatalog {
             .collect(
                 Collectors.toMap(
                     Relation::oid,
-                    part -> new RelationTraces("1", "1", false),
+                    part -> new RelationTraces("1", "1", "0", false),
                     (one, same) -> one)),
         Optional.empty());
   }
