@@ -320,6 +320,28 @@ class AppendOnlyIT {
 
   @Tag("long")
   @OnEachVersion
+  void soDoesOneThatIsDroppedWhileItsInsertsWait(Database server) throws Exception {
+    try (Db db = new Db(server, EVENTS, KEYED);
+        Mirror mirror = new Mirror(db, db.appending("", "public.events"))) {
+      for (boolean killed : List.of(false, true)) {
+        mirror.confirm();
+        db.run("INSERT INTO events VALUES (1)", "DROP PUBLICATION " + db.slot + "__inserts");
+        db.awaitSlot(
+            "(SELECT sent_lsn >= '%s' FROM pg_stat_replication WHERE pid = active_pid)"
+                .formatted(db.value("SELECT pg_current_wal_flush_lsn()")));
+        if (killed) {
+          mirror.dieAfterOneTransaction();
+        }
+        mirror.catchUp();
+        db.run("INSERT INTO keyed SELECT count(*) FROM keyed");
+        mirror.verify("events");
+        assertAllLive(mirror);
+      }
+    }
+  }
+
+  @Tag("long")
+  @OnEachVersion
   void aGivenPublicationGetsItsSecondFromTheDba(Database server) throws Exception {
     String reader = "r" + UUID.randomUUID().toString().substring(0, 8);
     try (Db db =

@@ -96,9 +96,16 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
       return;
     }
     long lastRead = Math.max(state.confirmed(), anchor.commitLsn());
-    List<WalPosition.Anchor> found =
-        replay(anchor, from.inserts().filter(inserts -> inserts.since() <= lastRead).isPresent());
-    if (!found.equals(anchor.commitLsn() >= state.confirmed() ? List.of(anchor) : List.of())) {
+    boolean withInserts = from.inserts().filter(inserts -> inserts.since() <= lastRead).isPresent();
+    List<WalPosition.Anchor> found = replay(from.lsn(), withInserts);
+    List<WalPosition.Anchor> expected =
+        anchor.commitLsn() >= state.confirmed() ? List.of(anchor) : List.of();
+    if (found.isEmpty() && !expected.isEmpty()) {
+      // The last transaction may be in a publication of inserts that has been dropped since. The
+      // server reads the catalog as it was then, so a replay that ends there still finds it.
+      found = replay(anchor.commitLsn() + 1, true);
+    }
+    if (!found.equals(expected)) {
       throw restored(
           "its log before %s has other transactions than those that were copied"
               .formatted(WalPosition.print(from.lsn())));
@@ -106,29 +113,30 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
   }
 
   /**
-   * Returns the first transactions from the anchor up to our position, without moving the slot.
+   * Returns the first transactions from the anchor up to an LSN, without moving the slot.
    *
    * @param withInserts whether they were read with the publication of inserts. The server sends
    *     only the transactions that change a published table, from version 15
    */
-  private List<WalPosition.Anchor> replay(WalPosition.Anchor anchor, boolean withInserts) {
+  private List<WalPosition.Anchor> replay(long end, boolean withInserts) {
+    WalPosition.Anchor anchor = from.anchor();
     // This uses its own session, since the plug-in's caches would outlast the call in a shared one.
     try (SqlSession own = server.open()) {
       return own
           .scan(
               BEGINS.formatted(
                   SqlSession.literal(server.slot()),
-                  WalPosition.print(from.lsn()),
+                  WalPosition.print(end),
                   server.publicationNames(withInserts),
                   anchor.commitLsn(),
-                  from.lsn()))
+                  end))
           .stream()
           .map(row -> ByteBuffer.wrap(HexFormat.of().parseHex(row.text("hex"))).position(1))
           .map(message -> anchor.after(BeginMessage.parse(message)))
           .toList();
     } catch (SQLException e) {
       if (withInserts && NO_PUBLICATION.equals(e.getSQLState())) {
-        return replay(anchor, false);
+        return replay(end, false);
       }
       throw failure(server, e);
     }
