@@ -9,6 +9,7 @@ import io.combline.sandbox.TestServers;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -67,6 +68,45 @@ class EncodingsIT {
         }
         db.run("UPDATE o SET w = 'good'", "INSERT INTO t VALUES ('last', 4)");
         mirror.verify("o");
+      }
+    }
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({"false, SQL_ASCII, e9", "true, WIN1252, 81"})
+  void aBadNameStopsOnlyItsOwnTable(boolean newest, String encoding, String badHex)
+      throws Exception {
+    Database server = newest ? TestServers.newPostgres() : TestServers.oldPostgres();
+    String withName =
+        "DO $$ BEGIN EXECUTE replace('%%s', '?', convert_from('\\x%s', '%s')); END $$"
+            .formatted(badHex, encoding);
+    try (Db db = Db.inEncoding(server, encoding)) {
+      db.run(
+          "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE renamed (id int PRIMARY KEY)",
+          "CREATE TABLE columns (id int PRIMARY KEY, v int); CREATE TABLE parts (id int) PARTITION BY LIST (id)",
+          withName.formatted("CREATE SCHEMA out; CREATE TABLE out.a? (id int PRIMARY KEY)"));
+      try (Mirror mirror = new Mirror(db, db.sourceAs(server.user(), "", "out.*"))) {
+        db.run(
+            withName.formatted(
+                "ALTER INDEX t_pkey RENAME TO i?; CREATE DOMAIN d? AS int; ALTER TABLE t ADD n d?"),
+            "INSERT INTO t VALUES (1, 1)");
+        mirror.verify("");
+
+        db.run(
+            withName.formatted(
+                "ALTER TABLE renamed RENAME TO r?; INSERT INTO r? VALUES (1); ALTER TABLE columns RENAME v TO v?; CREATE TABLE p? PARTITION OF parts DEFAULT"),
+            "INSERT INTO t VALUES (2, 2)");
+        mirror.catchUp();
+        mirror.disconnect();
+        db.run("INSERT INTO t VALUES (3, 3)");
+        mirror.catchUp();
+        assertThat(mirror.table("t").rows).hasSize(3);
+        for (String table : List.of("r\\x" + badHex, "columns", "parts")) {
+          assertThatThrownBy(() -> mirror.copy(new TableName("public", table)))
+              .hasMessageContaining("\\x" + badHex + " has a character that UTF-8 lacks");
+        }
+        assertThat(mirror.source.check()).anyMatch(one -> one.fix().contains("Rename it"));
       }
     }
   }

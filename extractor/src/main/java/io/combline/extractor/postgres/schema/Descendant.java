@@ -3,6 +3,7 @@ package io.combline.extractor.postgres.schema;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableName;
 import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.postgres.server.TextConverter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ record Descendant(
       WITH RECURSIVE tree(root, id, child) AS (
         SELECT inhparent, inhrelid, true FROM pg_inherits WHERE inhparent = ANY (%s)
         UNION SELECT root, inhrelid, false FROM tree JOIN pg_inherits ON inhparent = id)
-      SELECT root, child, nspname, relname, relkind, %s AS users
+      SELECT root, child, %s, relkind, %s AS users
       FROM tree JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
       WHERE NOT relispartition AND relpersistence <> 't' ORDER BY relkind, c.oid
       """;
@@ -38,16 +39,17 @@ record Descendant(
    * @param tables an SQL array of table ids
    */
   static Map<Long, List<Descendant>> byAncestor(
-      SqlSession session, TableFilter filter, String tables) throws SQLException {
-    return session.query(ALL.formatted(tables, Relation.IN_USERS_SCHEMA)).stream()
+      SqlSession session, TextConverter text, TableFilter filter, String tables)
+      throws SQLException {
+    return session.query(ALL.formatted(tables, Relation.NAME, Relation.IN_USERS_SCHEMA)).stream()
         .collect(
             Collectors.groupingBy(
                 row -> row.number("root"),
-                Collectors.mapping(row -> of(row, filter), Collectors.toList())));
+                Collectors.mapping(row -> of(row, text, filter), Collectors.toList())));
   }
 
-  private static Descendant of(SqlSession.Row row, TableFilter filter) {
-    TableName name = new TableName(row.text("nspname"), row.text("relname"));
+  private static Descendant of(SqlSession.Row row, TextConverter text, TableFilter filter) {
+    TableName name = Relation.nameIn(row, text);
     boolean foreign = row.text("relkind").equals("f");
     boolean selectable = row.is("users") && !foreign;
     return new Descendant(

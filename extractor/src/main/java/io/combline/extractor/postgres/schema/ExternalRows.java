@@ -2,6 +2,7 @@ package io.combline.extractor.postgres.schema;
 
 import io.combline.core.model.TableFilter;
 import io.combline.extractor.postgres.server.SqlSession;
+import io.combline.extractor.postgres.server.TextConverter;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,8 @@ import java.util.function.Predicate;
  *
  * @param unique whether the table's unique keys hold across all of its rows
  * @param remote whether some of the rows may be on other servers
- * @param refused whether reading them would get round the config's rules for another table
+ * @param refused whether they cannot be read, or reading them would get round the config's rules
+ *     for another table
  */
 public record ExternalRows(
     String why, String fix, boolean unique, boolean remote, boolean refused) {
@@ -38,7 +40,8 @@ public record ExternalRows(
    *
    * @param tables an SQL array of table ids
    */
-  static Map<Long, ExternalRows> find(SqlSession session, TableFilter filter, String tables)
+  static Map<Long, ExternalRows> find(
+      SqlSession session, TextConverter text, TableFilter filter, String tables)
       throws SQLException {
     Map<Long, ExternalRows> found = new HashMap<>();
     for (SqlSession.Row extension : session.query(EXTENSIONS)) {
@@ -52,7 +55,7 @@ public record ExternalRows(
               timescale ? HYPERTABLES : "SELECT logicalrelid::oid AS oid FROM pg_dist_partition");
       rows.forEach(row -> found.put(row.number("oid"), external));
     }
-    Descendant.byAncestor(session, filter, tables)
+    Descendant.byAncestor(session, text, filter, tables)
         .forEach(
             (id, descendants) ->
                 inherited(descendants).ifPresent(external -> found.putIfAbsent(id, external)));
@@ -96,6 +99,13 @@ public record ExternalRows(
             false,
             remote,
             false));
+  }
+
+  /** Refuses a table that no statement of ours can read, since it would need that name. */
+  static Optional<ExternalRows> behindName(String name) {
+    return refusal(
+        "the name " + name + " has a character that UTF-8 lacks",
+        "Rename it in the source, or exclude this table.");
   }
 
   private static Optional<Descendant> first(List<Descendant> all, Predicate<Descendant> wanted) {

@@ -295,10 +295,13 @@ public record PgPublication(
   /** Removes a table from the publication. Returns false if a lock is in the way. */
   public boolean remove(SqlSession session, long member) throws SQLException {
     try {
-      String table = session.value(member + "::regclass");
+      // The server spells the table's name, which may have a character that UTF-8 lacks.
+      String block =
+          "BEGIN EXECUTE %s || %d::regclass; END"
+              .formatted(SqlSession.literal(alter() + " DROP TABLE ONLY "), member);
       session.execute(
-          "BEGIN; SET LOCAL lock_timeout = '1500ms'; %s DROP TABLE ONLY %s; COMMIT"
-              .formatted(alter(), table));
+          "BEGIN; SET LOCAL lock_timeout = '1500ms'; DO %s; COMMIT"
+              .formatted(SqlSession.literal(block)));
       return true;
     } catch (SQLException e) {
       // Besides a lock, the cause may be that the table has just been removed or dropped.

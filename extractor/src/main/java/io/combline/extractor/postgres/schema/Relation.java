@@ -40,6 +40,13 @@ public record Relation(
   static final String IN_USERS_SCHEMA =
       "nspname !~ '^(pg|_timescaledb)_' AND nspname <> 'information_schema'";
 
+  /** Selects what {@link #nameIn} reads. */
+  static final String NAME =
+      TextConverter.unconverted("nspname")
+          + " AS schema_bytes, "
+          + TextConverter.unconverted("relname")
+          + " AS name_bytes";
+
   /**
    * Queries of a table leave out a partition from the first step of DETACH CONCURRENTLY on, so it
    * counts as a table of its own. Bounds name no column, and printing them without their table
@@ -47,7 +54,7 @@ public record Relation(
    */
   static final String ALL =
       """
-      SELECT c.oid, nspname, relname, relnamespace, c.xmin, relkind, relreplident, relfilenode, relnatts,
+      SELECT c.oid, %s, relnamespace, c.xmin, relkind, relreplident, relfilenode, relnatts,
         relpersistence = 'p' AS logged, coalesce(inhparent, 0) AS parent, i.xmin AS attachment,
         %s AS bound,
         coalesce((SELECT amname FROM pg_am m WHERE m.oid = relam), '') AS method, relowner,
@@ -63,6 +70,7 @@ public record Relation(
         AND %s
       """
           .formatted(
+              NAME,
               TextConverter.unconverted("pg_get_expr(relpartbound, 0)"),
               TextConverter.unconverted("description"),
               IN_USERS_SCHEMA);
@@ -70,7 +78,7 @@ public record Relation(
   static Relation of(SqlSession.Row row, TextConverter text) {
     return new Relation(
         row.number("oid"),
-        new TableName(row.text("nspname"), row.text("relname")),
+        nameIn(row, text),
         row.number("relnamespace"),
         row.text("xmin"),
         row.text("relkind"),
@@ -88,6 +96,14 @@ public record Relation(
         text.readable(row, "description"),
         row.number("tuples"),
         row.number("bytes"));
+  }
+
+  static TableName nameIn(SqlSession.Row row, TextConverter text) {
+    return new TableName(text.name(row, "schema_bytes"), text.name(row, "name_bytes"));
+  }
+
+  static boolean nameConverts(SqlSession.Row row, TextConverter text) {
+    return text.converts(row, "schema_bytes") && text.converts(row, "name_bytes");
   }
 
   public boolean partitioned() {

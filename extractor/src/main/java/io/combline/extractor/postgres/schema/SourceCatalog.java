@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,20 +23,22 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
 
   private static final String ATTRIBUTES =
       """
-      SELECT attrelid, attnum, attname, a.xmin, atttypid, atttypmod, attnotnull, attgenerated, %s AS description,
-        format_type(atttypid, atttypmod) AS declared, atthasmissing,
+      SELECT attrelid, attnum, %s AS attname, a.xmin, atttypid, atttypmod, attnotnull, attgenerated, %s AS description,
+        %s AS declared, atthasmissing,
         cardinality(attmissingval::text::text[]) = 1 AS single, %s AS missing
       FROM pg_attribute a LEFT JOIN pg_description ON objoid = attrelid AND classoid = 'pg_class'::regclass AND objsubid = attnum
       WHERE attnum > 0 AND NOT attisdropped AND (attrelid = ANY (%%s) OR (atthasmissing AND attrelid = ANY (%%s)))
       ORDER BY attrelid, attnum
       """
           .formatted(
+              TextConverter.unconverted("attname"),
               TextConverter.unconverted("description"),
+              TextConverter.unconverted("format_type(atttypid, atttypmod)"),
               TextConverter.unconverted("(attmissingval::text::text[])[1]"));
 
   private static final String INDEXES =
       """
-      SELECT indrelid, coalesce(k.oid, indexrelid) AS id, relfilenode, relname, indisprimary, indisreplident, indimmediate,
+      SELECT indrelid, coalesce(k.oid, indexrelid) AS id, relfilenode, %s AS name, indisprimary, indisreplident, indimmediate,
         array_to_string(indkey[0:indnkeyatts - 1], ',') AS columns
       FROM pg_index JOIN pg_class c ON c.oid = indexrelid
         LEFT JOIN pg_constraint k ON conrelid = indrelid AND conindid = indexrelid AND contype IN ('p', 'u')
@@ -66,9 +69,9 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
           UNION ALL SELECT h.inhrelid FROM tree JOIN pg_inherits h ON h.inhparent = part) SELECT part FROM tree)
         """
             .formatted(SqlSession.literal(name.schema()), SqlSession.literal(name.table()));
-    return describe(
-            session, PgPublication.read(server, session), session.query(Relation.ALL + tree))
-        .stream()
+    // The server does not know a name by the spelling that TextConverter gives it.
+    String query = Relation.ALL + (name.toString().contains(TextConverter.ESCAPE) ? "" : tree);
+    return describe(session, PgPublication.read(server, session), session.query(query)).stream()
         .filter(found -> found.table().name().equals(name))
         .findFirst();
   }
@@ -101,17 +104,23 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
     Map<Long, List<SqlSession.Row>> attributes =
         attributeRows.stream().collect(Collectors.groupingBy(row -> row.number("attrelid")));
     Map<Long, List<SqlSession.Row>> indexes =
-        session.query(INDEXES.formatted(rootOids)).stream()
+        session.query(INDEXES.formatted(TextConverter.unconverted("relname"), rootOids)).stream()
             .collect(Collectors.groupingBy(row -> row.number("indrelid")));
-    Map<Long, ExternalRows> external = ExternalRows.find(session, filter, rootOids);
+    Map<Long, ExternalRows> external = ExternalRows.find(session, text, filter, rootOids);
+    Map<Long, String> badNames = unconvertibleNames(rows, attributeRows, text);
     List<PgTable> tables = new ArrayList<>();
     for (Relation root : roots) {
       List<Relation> parts = descendants(root, byParent).toList();
       Map<String, List<SqlSession.Row>> filledInParts =
           parts.stream()
               .flatMap(part -> attributes.getOrDefault(part.oid(), List.of()).stream())
-              .collect(Collectors.groupingBy(row -> row.text("attname")));
-      Optional<ExternalRows> externalRows = Optional.ofNullable(external.get(root.oid()));
+              .collect(Collectors.groupingBy(row -> text.name(row, "attname")));
+      Optional<ExternalRows> externalRows =
+          Stream.concat(Stream.of(root), parts.stream())
+              .flatMap(one -> Stream.ofNullable(badNames.get(one.oid())))
+              .findFirst()
+              .flatMap(ExternalRows::behindName)
+              .or(() -> Optional.ofNullable(external.get(root.oid())));
       PgTable table =
           new PgTable(
               root,
@@ -121,7 +130,7 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
                   .toList(),
               indexes.getOrDefault(root.oid(), List.of()).stream()
                   .filter(row -> externalRows.map(ExternalRows::unique).orElse(true))
-                  .map(SourceCatalog::index)
+                  .map(row -> index(row, text))
                   .toList(),
               externalRows);
       // Hive has no table without columns.
@@ -130,6 +139,19 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
       }
     }
     return new PublicationChoice(server, publication).describe(session, tables);
+  }
+
+  /** Returns, by a relation's id, its own name or a column's if UTF-8 cannot spell that. */
+  private static Map<Long, String> unconvertibleNames(
+      List<SqlSession.Row> relations, List<SqlSession.Row> attributes, TextConverter text) {
+    Map<Long, String> names = new HashMap<>();
+    attributes.stream()
+        .filter(row -> !text.converts(row, "attname"))
+        .forEach(row -> names.put(row.number("attrelid"), text.name(row, "attname")));
+    relations.stream()
+        .filter(row -> !Relation.nameConverts(row, text))
+        .forEach(row -> names.put(row.number("oid"), Relation.nameIn(row, text).toString()));
+    return names;
   }
 
   private static Stream<Relation> descendants(Relation parent, Map<Long, List<Relation>> byParent) {
@@ -143,7 +165,7 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
       PgType.Resolver types,
       TextConverter text,
       Map<String, List<SqlSession.Row>> filledInParts) {
-    String name = row.text("attname");
+    String name = text.name(row, "attname");
     List<SqlSession.Row> filled =
         row.is("atthasmissing") ? List.of(row) : filledInParts.getOrDefault(name, List.of());
     List<String> missing =
@@ -153,7 +175,7 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
         name,
         row.text("xmin"),
         row.number("atttypid"),
-        row.text("declared"),
+        text.name(row, "declared"),
         types.resolve(row.number("atttypid"), (int) row.number("atttypmod")),
         !row.is("attnotnull"),
         text.readable(row, "description"),
@@ -165,11 +187,11 @@ public record SourceCatalog(SourceServer server, TableFilter filter) {
             && filled.stream().allMatch(one -> one.is("single") && text.converts(one, "missing")));
   }
 
-  private static PgTable.Index index(SqlSession.Row row) {
+  private static PgTable.Index index(SqlSession.Row row, TextConverter text) {
     return new PgTable.Index(
         row.text("id"),
         row.text("relfilenode"),
-        row.text("relname"),
+        text.name(row, "name"),
         row.is("indisprimary"),
         row.is("indisreplident"),
         row.is("indimmediate"),

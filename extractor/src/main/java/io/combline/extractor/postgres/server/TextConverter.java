@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * character, so the result is the same as in a copy.
  */
 public final class TextConverter {
+  /** Comes before each byte that {@link #name} spells out. */
+  public static final String ESCAPE = "\\x";
+
   private static final byte[] UNCONVERTIBLE = new byte[0];
 
   /** In the EUC encodings, these two bytes start a character of another character set. */
@@ -51,6 +54,21 @@ public final class TextConverter {
   /** Does as {@link #readable(byte[])} for a column that was selected {@link #unconverted}. */
   public String readable(SqlSession.Row row, String column) {
     return readable(bytes(row.text(column)));
+  }
+
+  /**
+   * Converts a name that was selected {@link #unconverted}. If it cannot be converted, its bytes
+   * outside ASCII are spelt as in {@code caf\xe9}, so that it differs from every other such name.
+   */
+  public String name(SqlSession.Row row, String column) {
+    if (converts(row, column)) {
+      return readable(row, column);
+    }
+    StringBuilder spelt = new StringBuilder();
+    for (byte one : bytes(row.text(column))) {
+      spelt.append(one < 0 ? ESCAPE + HexFormat.of().toHexDigits(one) : Character.toString(one));
+    }
+    return spelt.toString();
   }
 
   /** Returns whether all of a column that was selected {@link #unconverted} can be converted. */
