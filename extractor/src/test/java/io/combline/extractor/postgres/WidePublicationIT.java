@@ -7,6 +7,7 @@ import io.combline.extractor.postgres.copy.CopyStarter;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * A table that a publication does not list by name can leave it, and come back between two polls.
@@ -69,23 +71,27 @@ class WidePublicationIT {
   }
 
   @Tag("long")
-  @OnEachVersion
-  void aMoveToAnotherTablespaceIsNotTakenForATruncate(Database server) throws Exception {
+  @Test
+  void aMoveToAnotherTablespaceIsNotTakenForATruncate(@TempDir Path folder) throws Exception {
     String unlogged = "ALTER TABLE bare SET UNLOGGED; %s; ALTER TABLE bare SET LOGGED";
     String move =
         "BEGIN; ALTER TABLE bare SET TABLESPACE %s; ALTER INDEX bare_pkey SET TABLESPACE %1$s; COMMIT";
-    try (Db db = new Db(server, TABLES);
+    // A tablespace belongs to the whole server, so this test has its own.
+    try (Database server = Database.postgres(folder);
+        Db db = new Db(server, TABLES);
         Mirror mirror = mirror(db, "ALL TABLES")) {
-      db.run(
-          "SET allow_in_place_tablespaces = on", "CREATE TABLESPACE " + db.name + " LOCATION ''");
-      String away = "; " + move.formatted(db.name);
+      db.run("SET allow_in_place_tablespaces = on", "CREATE TABLESPACE away LOCATION ''");
+      String away = "; " + move.formatted("away");
       String back = "; " + move.formatted("pg_default");
-      assertCosts(db, mirror, "bare | " + unlogged.formatted("INSERT INTO bare VALUES (1)") + away);
-      assertCosts(db, mirror, "bare | " + unlogged.formatted("DELETE FROM bare") + back);
       assertCosts(
-          db, mirror, "bare | " + unlogged.formatted("INSERT INTO bare VALUES (2)") + away + back);
+          db, mirror, "bare | " + unlogged.formatted("INSERT INTO bare VALUES (1)") + away + back);
+      assertCosts(db, mirror, "bare | " + unlogged.formatted("DELETE FROM bare") + away + back);
+      assertCosts(db, mirror, "bare | " + unlogged.formatted("INSERT INTO bare VALUES (2)") + away);
+      assertCosts(
+          db,
+          mirror,
+          "bare | " + unlogged.formatted("DELETE FROM bare") + back + "; DROP TABLESPACE away");
       assertCosts(db, mirror, "| TRUNCATE bare; INSERT INTO bare VALUES (3)");
-      db.run("DROP TABLESPACE " + db.name);
     }
   }
 

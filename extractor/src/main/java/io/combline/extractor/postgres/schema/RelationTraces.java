@@ -24,8 +24,8 @@ public record RelationTraces(
    *
    * <p>TRUNCATE numbers the new files of a table and of its index one after the other. A rewrite
    * gives the numbers in between to the row type of its working table. But SET TABLESPACE of both
-   * numbers them as TRUNCATE does. Where they could have been moved away and back, the table must
-   * therefore also have no pages on record.
+   * numbers them as TRUNCATE does. So this proves nothing on a server where they could have been
+   * moved away and back.
    */
   private static final String ALL =
       """
@@ -38,7 +38,7 @@ public record RelationTraces(
               AND current_setting('server_version_num')::int >= 150000)) AS persistence,
         EXISTS (SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid
           WHERE indrelid = c.oid AND i.relfilenode::bigint = c.relfilenode::bigint + 1 AND i.xmin = c.xmin)
-          AND (relpages = 0 OR NOT EXISTS (SELECT FROM pg_tablespace WHERE spcname !~ '^pg_')) AS truncated
+          AND NOT EXISTS (SELECT FROM pg_tablespace WHERE spcname !~ '^pg_') AS truncated
       FROM pg_class c WHERE c.oid = ANY (%s)
       """;
 
