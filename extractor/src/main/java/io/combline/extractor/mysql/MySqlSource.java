@@ -15,13 +15,13 @@ import io.combline.extractor.mysql.check.LogRetention;
 import io.combline.extractor.mysql.check.PrerequisiteCheck;
 import io.combline.extractor.mysql.copy.ChunkReader;
 import io.combline.extractor.mysql.copy.TableSnapshot;
+import io.combline.extractor.mysql.follow.BrokenKeys;
 import io.combline.extractor.mysql.log.LogOpener;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.PrimaryClock;
 import io.combline.extractor.mysql.schema.SourceCatalog;
-import io.combline.extractor.mysql.schema.StoredPartitioning;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
 import java.time.Duration;
@@ -39,6 +39,7 @@ public final class MySqlSource implements Source {
   private final TableSelection selection;
   private final PrimaryClock clock = new PrimaryClock();
   private final MisplacedRows misplaced = new MisplacedRows();
+  private final BrokenKeys brokenKeys = new BrokenKeys();
   private final LogOpener logs;
 
   /**
@@ -50,7 +51,7 @@ public final class MySqlSource implements Source {
   public MySqlSource(SourceSettings settings) {
     server = new SourceServer(settings);
     selection = new TableSelection(server, settings.filter());
-    logs = new LogOpener(server, selection, clock, misplaced, this::raiseFloor);
+    logs = new LogOpener(server, selection, clock, misplaced, brokenKeys, this::raiseFloor);
   }
 
   @Override
@@ -105,12 +106,13 @@ public final class MySqlSource implements Source {
 
   @Override
   public Map<String, String> withNotes(TableName table, TableSchema stored, boolean stale) {
-    return misplaced.notedIn(table, stored, stale).attributes();
+    return brokenKeys.notedIn(table, misplaced.notedIn(table, stored, stale)).attributes();
   }
 
   @Override
   public void recall(TableName table, TableSchema stored) {
     misplaced.recall(table, stored);
+    brokenKeys.recall(table, stored);
   }
 
   @Override
@@ -155,12 +157,13 @@ public final class MySqlSource implements Source {
   @Override
   public Optional<Start> startChunks(TableName table, Position visible) {
     Optional<Start> start = Source.super.startChunks(table, visible);
-    // The partitions must be those at the copy's position, or a DROP PARTITION just after it would
-    // be misread.
-    String partitions = "";
+    // The schema must be the one at the copy's position. Otherwise the log in between is read with
+    // later foreign keys and partitions, and a cascade or a DROP PARTITION in it is misread.
+    Optional<TableSchema> earlier = Optional.empty();
     while (start.isPresent()
-        && !partitions.equals(StoredPartitioning.of(start.get().schema()).clause())) {
-      partitions = StoredPartitioning.of(start.get().schema()).clause();
+        && !start.map(Start::schema).equals(earlier)
+        && !reached(start.get().position(), end())) {
+      earlier = start.map(Start::schema);
       start = Source.super.startChunks(table, visible(Optional.of(visible)));
     }
     return start.filter(found -> found.schema().unlogged().isEmpty());

@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.Position;
+import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.testing.MemoryTable;
 import io.combline.sandbox.Database;
+import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -110,6 +113,71 @@ class ForeignKeysIT {
           }
           assertThat(sql.query("SELECT * FROM c")).as(way).hasSize(2);
           assertThat(replica.sink.cascades).as(way).isEmpty();
+        }
+      }
+    }
+  }
+
+  @Test
+  void aParentThatMySqlRenamesAndCopiesAtOnceCostsCopiesUntilItsChildIsRebuilt() {
+    Database server = TestServers.mysql();
+    try (Sql sql = Sql.fresh(server)) {
+      TableName child = sql.name("d");
+      TableSchema stored;
+      sql.run(
+          "CREATE TABLE p (id INT PRIMARY KEY, u INT)",
+          CHILD,
+          "CREATE TABLE stale (a INT, FOREIGN KEY (a) REFERENCES p (id) ON DELETE CASCADE)",
+          "INSERT INTO p (id) VALUES (1), (2), (3), (4)",
+          "INSERT INTO c SELECT id FROM p",
+          "INSERT INTO stale SELECT id FROM p");
+      try (Replica replica = new Replica(sql.source())) {
+        sql.run(
+            "REPAIR TABLE stale",
+            "ALTER TABLE p RENAME TO q, MODIFY u BIGINT",
+            "RENAME TABLE q TO r, c TO d");
+        replica.sync();
+        replica.takeLost();
+        for (int id = 1; id <= 2; id++) {
+          sql.run("DELETE FROM r WHERE id = " + id);
+          replica.verify(server, "d stale");
+        }
+        assertThat(replica.sink.cascades).isEmpty();
+        TableSchema schema = tracked(replica, sql, "d");
+        stored = schema.withAttributes(replica.source.withNotes(child, schema, true));
+      }
+      sql.run("DROP TABLE stale");
+      Source restarted = sql.source();
+      restarted.recall(child, stored);
+      try (Replica replica = new Replica(restarted)) {
+        sql.run("DELETE FROM r WHERE id = 3");
+        replica.verify(server);
+        assertThat(replica.sink.cascades).isEmpty();
+        assertThat(replica.sink.losses).singleElement().asString().endsWith(child + " FORCE");
+
+        sql.run("ALTER TABLE d FORCE", "DELETE FROM r WHERE id = 4");
+        replica.verify(server);
+        assertThat(replica.sink.cascades).hasSize(1);
+        assertThat(sql.query("SELECT * FROM d WHERE a = 4")).isEmpty();
+        assertThat(restarted.withNotes(child, stored, false))
+            .isEqualTo(restarted.describe(child).orElseThrow().attributes());
+      }
+    }
+  }
+
+  @OnEachServer
+  void aCopyInChunksStartsAfterTheDdlThatItsSchemaShows(Database server) {
+    for (String ddl : List.of("RENAME TABLE p TO q", "ALTER TABLE c DROP CONSTRAINT n")) {
+      try (Sql sql = Sql.fresh(server)) {
+        sql.run("CREATE TABLE p (id INT PRIMARY KEY)", CHILD, "ALTER TABLE c ADD PRIMARY KEY (a)");
+        try (Replica replica = new Replica(sql.source("p", "q"))) {
+          Position before = replica.position();
+          sql.run("INSERT INTO p VALUES (1)", "INSERT INTO c VALUES (1)", "DELETE FROM p", ddl);
+          Source.Start start = replica.source.startChunks(sql.name("c"), before).orElseThrow();
+          replica.sink.tables.put(sql.name("c"), new MemoryTable(start.schema()));
+          replica.log().follow(start.schema(), start.position());
+
+          replica.verify(server, "");
         }
       }
     }

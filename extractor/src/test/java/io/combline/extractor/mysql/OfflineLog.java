@@ -10,6 +10,7 @@ import io.combline.extractor.mysql.ddl.PartitionAdoption;
 import io.combline.extractor.mysql.ddl.StatementDispatcher;
 import io.combline.extractor.mysql.event.QueryEvents;
 import io.combline.extractor.mysql.event.TransactionStart;
+import io.combline.extractor.mysql.follow.BrokenKeys;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.follow.Lookups;
@@ -47,6 +48,7 @@ final class OfflineLog implements Lookups {
   final Map<TableName, Optional<List<ForeignKey>>> catalog = new HashMap<>();
 
   private final MisplacedRows misplaced = new MisplacedRows();
+  private final BrokenKeys brokenKeys = new BrokenKeys();
   private final String version;
   private final StatementDispatcher dispatcher;
   private String sqlMode = "STRICT_TRANS_TABLES";
@@ -184,6 +186,11 @@ final class OfflineLog implements Lookups {
   @Override
   public MisplacedRows misplacedRows() {
     return misplaced;
+  }
+
+  @Override
+  public BrokenKeys brokenKeys() {
+    return brokenKeys;
   }
 
   @Override

@@ -51,6 +51,7 @@ final class TableDdl {
     if (mayHaveExisted) {
       children.parentMayBeReplaced(name);
     } else {
+      cascades.keysReloaded(name);
       children.parentReplaced(name);
     }
   }
@@ -151,11 +152,13 @@ final class TableDdl {
       children.columnsRenamed(name, outline.renamedColumns());
     }
     alteredAsParent(name, statement, statement.contains("DROP"));
-    // If MariaDB copies a table as it renames it, the keys of the table and to it get lost.
-    if (statement.settings().mariaDb()
-        && outline.newName().isPresent()
-        && statement.contains(",")) {
-      children.doubtAllOf(name);
+    if (!statement.settings().query().doubtful()
+        && (statement.contains("FORCE")
+            || (statement.contains("FOREIGN") && statement.contains("REFERENCES")))) {
+      cascades.keysReloaded(name);
+    }
+    if (outline.newName().isPresent() && statement.contains(",")) {
+      mayBeCopiedAndRenamed(name, statement);
     }
     outline
         .partner()
@@ -165,6 +168,19 @@ final class TableDdl {
         .newName()
         .filter(to -> !to.equals(name))
         .ifPresent(to -> renames.apply(List.of(new TableRenames.Step(name, to)), statement));
+  }
+
+  /**
+   * If a server copies a table as it renames it, MariaDB loses the keys of the table and to it.
+   * MySQL still lists those to it, but ignores them. With {@code old_alter_table}, which the log
+   * does not show, any second clause makes a copy.
+   */
+  private void mayBeCopiedAndRenamed(TableName name, LoggedStatement statement) {
+    if (statement.settings().mariaDb()) {
+      children.doubtAllOf(name);
+    } else {
+      cascades.mayStopCascading(name);
+    }
   }
 
   /** MariaDB lets a referenced index be dropped while {@code foreign_key_checks} is off. */
@@ -244,6 +260,7 @@ final class TableDdl {
 
   void drop(TableName name) {
     cascades.redefined(name, true);
+    cascades.keysReloaded(name);
     misplaced.emptied(name);
     tables.dropped(name);
   }

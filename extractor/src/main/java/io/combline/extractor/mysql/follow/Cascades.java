@@ -67,6 +67,7 @@ public final class Cascades {
   public Reference withParentColumns(Reference reference, List<Column> columns) {
     return childOf(reference)
         .map(child -> References.of(child, reference.key(), columns, List.of(), this::collation))
+        .map(this::unlessBroken)
         .orElse(reference);
   }
 
@@ -170,6 +171,43 @@ public final class Cascades {
     for (TableName name : List.of(from, to)) {
       redefined(name, hasUnfollowedChild || mayHaveParents);
     }
+    lookups.brokenKeys().renamed(from, to);
+  }
+
+  /**
+   * Handles an ALTER that may make MySQL stop cascading from a table. Any table whose keys are not
+   * known at this point of the log may be its child.
+   */
+  public void mayStopCascading(TableName parent) {
+    Predicate<TableSchema> isChild =
+        table -> table.foreignKeys().stream().anyMatch(key -> key.parent().equals(parent));
+    tables
+        .names()
+        .filter(table -> tables.schema(table).map(isChild::test).orElse(true))
+        .forEach(child -> lookups.brokenKeys().add(child, parent));
+    tables.invalidate();
+  }
+
+  /** Handles DDL after which the server has loaded a table's keys anew, or has dropped them. */
+  public void keysReloaded(TableName child) {
+    if (lookups.brokenKeys().clear(child)) {
+      tables.invalidate();
+    }
+  }
+
+  private Reference unlessBroken(Reference reference) {
+    TableName child = reference.child();
+    ForeignKey key = reference.key();
+    if (!lookups.brokenKeys().has(child, key.parent())) {
+      return reference;
+    }
+    String obstacle =
+        "MySQL may have stopped cascading when one ALTER both renamed and changed "
+            + key.parent()
+            + ". To end these copies, run ALTER TABLE "
+            + child
+            + " FORCE";
+    return Reference.blocked(child, key, reference.parentIds(), obstacle);
   }
 
   private void loseDescendants(TableName parent, String reason) {
@@ -234,7 +272,7 @@ public final class Cascades {
         if (key.cascades()) {
           byParent
               .computeIfAbsent(key.parent(), unused -> new ArrayList<>())
-              .add(reference(child, key, earlier));
+              .add(unlessBroken(reference(child, key, earlier)));
           if (visited.add(key.parent())) {
             toVisit.add(key.parent());
           }

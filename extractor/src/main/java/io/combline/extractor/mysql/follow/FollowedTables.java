@@ -1,15 +1,14 @@
 package io.combline.extractor.mysql.follow;
-import io.combline.extractor.mysql.schema.TableDraft;
-import io.combline.extractor.mysql.position.FileOffset;
-import io.combline.extractor.mysql.event.LoggedColumn;
-import java.util.function.IntPredicate;
 
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeSink;
+import io.combline.extractor.mysql.event.LoggedColumn;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.position.BinlogPosition;
+import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.position.Gtids;
+import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.schema.TableTraits;
 import java.util.HashMap;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +53,7 @@ public final class FollowedTables {
   private final Map<TableName, String> misjudged = new HashMap<>();
 
   private final KeyConfirmations confirmations;
- private boolean inStatement;
+  private boolean inStatement;
   private @Nullable ChangeSink sink;
   private boolean usedSink;
   private long generation;
@@ -62,12 +62,13 @@ public final class FollowedTables {
       TableSelection selection,
       String server,
       TransactionStart transaction,
-      List<TableName> existing, Lookups lookups) {
+      List<TableName> existing,
+      Lookups lookups) {
     this.selection = selection;
     this.server = server;
     this.transaction = transaction;
     this.known = new HashSet<>(existing);
- this.confirmations = new KeyConfirmations(this, lookups, server);
+    this.confirmations = new KeyConfirmations(this, lookups, server);
   }
 
   public void follow(TableSchema table, BinlogPosition from) {
@@ -77,7 +78,7 @@ public final class FollowedTables {
       return;
     }
     put(confirmations.follow(table));
- starts.put(table.name(), from);
+    starts.put(table.name(), from);
     TableTraits.whyUnlogged(TableTraits.of(table).engine())
         .ifPresent(reason -> misjudged.put(table.name(), reason));
   }
@@ -87,7 +88,7 @@ public final class FollowedTables {
     starts.remove(table);
     hidden.remove(table);
     misjudged.remove(table);
- confirmations.forget(table);
+    confirmations.forget(table);
     generation++;
   }
 
@@ -178,11 +179,16 @@ public final class FollowedTables {
 
   /** Returns a followed table's schema, with the facts that {@link KeyConfirmations} assumes. */
   public Optional<TableSchema> schema(TableName table) {
-    return hidden.contains(table) ? Optional.empty() : Optional.ofNullable(schemas.get(table)).map(this::completed);
+    return hidden.contains(table)
+        ? Optional.empty()
+        : Optional.ofNullable(schemas.get(table)).map(this::completed);
   }
 
   public List<TableSchema> all() {
-    return schemas.values().stream().filter(table -> !hidden.contains(table.name())).map(this::completed).toList();
+    return schemas.values().stream()
+        .filter(table -> !hidden.contains(table.name()))
+        .map(this::completed)
+        .toList();
   }
 
   private TableSchema completed(TableSchema table) {
@@ -194,12 +200,15 @@ public final class FollowedTables {
     return Objects.requireNonNull(schemas.get(table));
   }
 
+  /**
+   * Returns the names of the selected tables, whether or not they are followed. Some come twice.
+   */
+  Stream<TableName> names() {
+    return Stream.concat(known.stream(), schemas.keySet().stream());
+  }
+
   public List<TableName> knownIn(String schema) {
-    return Stream.concat(known.stream(), schemas.keySet().stream())
-        .filter(table -> table.schema().equals(schema))
-        .distinct()
-        .sorted()
-        .toList();
+    return names().filter(table -> table.schema().equals(schema)).distinct().sorted().toList();
   }
 
   public boolean isKnown(TableName table) {
@@ -229,13 +238,13 @@ public final class FollowedTables {
   public void created(TableSchema table) {
     if (!hidden.contains(table.name())) {
       put(table);
- confirmations.created(table);
- sink().created(table);
+      confirmations.created(table);
+      sink().created(table);
     }
   }
 
   public void altered(TableName before, TableSchema after) {
- confirmations.altered(tracked(before), after);
+    confirmations.altered(tracked(before), after);
     if (!before.equals(after.name())) {
       unfollow(before);
       known.remove(before);

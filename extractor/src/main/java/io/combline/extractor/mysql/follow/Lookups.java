@@ -62,4 +62,7 @@ public interface Lookups {
 
   /** Returns what earlier statements have shown, which the catalog does not. */
   MisplacedRows misplacedRows();
+
+  /** Returns what they have shown of foreign keys. */
+  BrokenKeys brokenKeys();
 }

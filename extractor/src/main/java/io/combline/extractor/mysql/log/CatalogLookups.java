@@ -4,6 +4,7 @@ import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.follow.BrokenKeys;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.follow.ZoneConverter;
 import io.combline.extractor.mysql.partition.MisplacedRows;
@@ -38,14 +39,20 @@ final class CatalogLookups implements Lookups {
   private final TableSelection selection;
   private final ZoneConverter zones;
   private final MisplacedRows misplaced;
+  private final BrokenKeys brokenKeys;
   private final Map<Integer, Optional<String>> collationNames = new HashMap<>();
 
   CatalogLookups(
-      SourceServer server, TableSelection selection, ZoneConverter zones, MisplacedRows misplaced) {
+      SourceServer server,
+      TableSelection selection,
+      ZoneConverter zones,
+      MisplacedRows misplaced,
+      BrokenKeys brokenKeys) {
     this.server = server;
     this.selection = selection;
     this.zones = zones;
     this.misplaced = misplaced;
+    this.brokenKeys = brokenKeys;
   }
 
   @Override
@@ -132,6 +139,11 @@ final class CatalogLookups implements Lookups {
   @Override
   public MisplacedRows misplacedRows() {
     return misplaced;
+  }
+
+  @Override
+  public BrokenKeys brokenKeys() {
+    return brokenKeys;
   }
 
   @Override

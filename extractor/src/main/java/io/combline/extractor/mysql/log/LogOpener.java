@@ -9,6 +9,7 @@ import io.combline.extractor.mysql.check.LogCoverageCheck;
 import io.combline.extractor.mysql.check.WatchedSchemas;
 import io.combline.extractor.mysql.event.DamagedLogException;
 import io.combline.extractor.mysql.event.EventReader;
+import io.combline.extractor.mysql.follow.BrokenKeys;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
@@ -42,6 +43,7 @@ public final class LogOpener {
   private final TableSelection selection;
   private final PrimaryClock clock;
   private final MisplacedRows misplaced;
+  private final BrokenKeys brokenKeys;
   private final Consumer<BinlogPosition> onFollow;
   private final WatchedSchemas parents = new WatchedSchemas();
   private final AtomicReference<String> lastUnreadable = new AtomicReference<>("");
@@ -54,11 +56,13 @@ public final class LogOpener {
       TableSelection selection,
       PrimaryClock clock,
       MisplacedRows misplaced,
+      BrokenKeys brokenKeys,
       Consumer<BinlogPosition> onFollow) {
     this.server = server;
     this.selection = selection;
     this.clock = clock;
     this.misplaced = misplaced;
+    this.brokenKeys = brokenKeys;
     this.onFollow = onFollow;
   }
 
@@ -127,7 +131,11 @@ public final class LogOpener {
           existing,
           charsets,
           new CatalogLookups(
-              server, selection, new ServerZones(server, session.identity(), reader), misplaced));
+              server,
+              selection,
+              new ServerZones(server, session.identity(), reader),
+              misplaced,
+              brokenKeys));
     } catch (IOException | DamagedLogException e) {
       link.close();
       throw LogConnections.cannotGiveLog(e)

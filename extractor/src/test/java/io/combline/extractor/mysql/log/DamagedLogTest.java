@@ -14,6 +14,7 @@ import io.combline.core.spi.ChangeSink;
 import io.combline.core.spi.RowSink;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.TransactionStart;
+import io.combline.extractor.mysql.follow.BrokenKeys;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.follow.ZoneConverter;
 import io.combline.extractor.mysql.partition.MisplacedRows;
@@ -287,6 +288,11 @@ class DamagedLogTest {
     @Override
     public MisplacedRows misplacedRows() {
       return new MisplacedRows();
+    }
+
+    @Override
+    public BrokenKeys brokenKeys() {
+      return new BrokenKeys();
     }
 
     @Override
