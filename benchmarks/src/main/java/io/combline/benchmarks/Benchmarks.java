@@ -38,7 +38,8 @@ public final class Benchmarks implements Callable<Integer> {
             "drain-" + dialect.key() + "-" + shape.key(),
             (rig, report) -> new Drain(rig, dialect, shape).run(report));
       }
-      WITH_SERVERS.put("copy-" + dialect.key(), (rig, report) -> Copy.run(rig, dialect, report));
+      WITH_SERVERS.put(
+          "copy-" + dialect.key(), (rig, report) -> FirstCopy.run(rig, dialect, report));
     }
     WITH_SERVERS.put("merge", Merge::run);
     for (SourceKind target : SourceKind.values()) {

@@ -15,7 +15,7 @@ record Growth(Rig rig, Origin origin, Report report) {
   }
 
   private void rows() throws Exception {
-    long rows = rig.effort().scaled(Copy.ROWS);
+    long rows = rig.effort().scaled(FirstCopy.ROWS);
     firstSyncs(
         "Copy of %,d and %,d rows".formatted(rows / 10, rows),
         origin.filled(TableShape.SYSBENCH, rows / 10),

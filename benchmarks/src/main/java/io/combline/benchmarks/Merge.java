@@ -13,7 +13,7 @@ record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Rep
   private static final String AGGREGATE = "SELECT count(*), sum(k), max(c) FROM ";
 
   static void run(Rig rig, Report report) throws Exception {
-    long rows = rig.effort().scaled(Copy.ROWS);
+    long rows = rig.effort().scaled(FirstCopy.ROWS);
     Origin origin = rig.origin(SourceKind.MYSQL);
     String schema = origin.filled(TableShape.SYSBENCH, rows);
     BenchmarkProject project =

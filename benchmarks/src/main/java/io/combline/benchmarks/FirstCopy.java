@@ -3,10 +3,10 @@ package io.combline.benchmarks;
 import io.combline.benchmarks.peer.Discard;
 
 /** The first copy of a table, beside Debezium's snapshot and one read that discards the rows. */
-final class Copy {
+final class FirstCopy {
   static final long ROWS = 10_000_000;
 
-  private Copy() {}
+  private FirstCopy() {}
 
   static void run(Rig rig, SourceKind dialect, Report report) throws Exception {
     long rows = rig.effort().scaled(ROWS);
