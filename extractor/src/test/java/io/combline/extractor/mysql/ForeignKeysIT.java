@@ -118,6 +118,7 @@ class ForeignKeysIT {
     }
   }
 
+  @Tag("long")
   @Test
   void aParentThatMySqlRenamesAndCopiesAtOnceCostsCopiesUntilItsChildIsRebuilt() {
     Database server = TestServers.mysql();
