@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.log;
 
+import io.combline.core.cascade.ForeignKeyGraph;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.DiscardingRowSink;
@@ -19,6 +20,7 @@ import io.combline.extractor.mysql.server.RowTooLargeException;
 import io.combline.extractor.mysql.value.Charsets;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -38,6 +40,7 @@ final class MappedTable {
   private static final int PARTIAL_JSON = 1;
   private static final String UNKNOWN_TYPE = "the log shows a column of an unknown type";
   private static final byte[] NOTHING = {};
+  private static final ForeignKeyGraph NO_CASCADES = new ForeignKeyGraph(Map.of());
 
   /** What all tables of one reader share. */
   record Context(
@@ -246,14 +249,32 @@ final class MappedTable {
       ParentRows watched = parent;
       if (cascades && watched != null && watched.cascades(before, updated)) {
         writeWithCascades(watched, before, updated, effect, sink);
-        if (generation != tables.generation()) {
-          plan();
-        }
-        sink = sink();
-      } else {
+      } else if (watched == null || updated == null || !movedInCopy(before, updated)) {
         write(before, updated, effect, sink);
+        continue;
       }
+      if (generation != tables.generation()) {
+        plan();
+      }
+      sink = sink();
     }
+  }
+
+  /**
+   * Has the copy give a partial row its new key, if it needs one, and returns whether it did. That
+   * is worth a lookup for a parent, whose new copy would cost its children one too.
+   */
+  private boolean movedInCopy(RowImage before, RowImage after) {
+    RowWriter out = writer;
+    if (out == null || !patches.isEmpty() || !out.movesPartialRow(before, after)) {
+      return false;
+    }
+    tables
+        .sink()
+        .cascade(NO_CASCADES, out.edit(before, after))
+        .values()
+        .forEach(obstacle -> tables.lost(name, "a partial row changed its key, and " + obstacle));
+    return true;
   }
 
   private RowSink sink() {
