@@ -255,7 +255,7 @@ class CascadesIT {
         shop.tables().stream()
             .map(
                 table ->
-                    "SELECT concat(seqno - %d, ' %s ', op, id) FROM %s WHERE row_id > 0"
+                    "SELECT concat(seqno - %d, ' %s ', op, ' ', id) FROM %s WHERE row_id > 0"
                         .formatted(
                             last - 2,
                             table,
@@ -263,14 +263,12 @@ class CascadesIT {
             .collect(joining(" UNION ALL "));
     assertThat(Hive.once(lines).stream().map(row -> row.get(0)))
         .containsExactlyInAnyOrder(
-            "1 parent D1",
-            "1 deleted D1",
-            "1 nulled D1",
-            "1 nulled I1",
-            "2 parent D2",
-            "2 parent I12",
-            "2 deleted D2",
-            "2 deleted I2");
+            "1 parent D 1",
+            "1 deleted D 1",
+            "1 nulled U11 1",
+            "2 parent D 2",
+            "2 parent I 12",
+            "2 deleted U11 2");
   }
 
   private void hide(Map<String, String> rules) {
