@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 /**
- * A MySQL schema with a table {@code parent} and a table {@code t}, whose column {@code k} has a
+ * A MySQL schema with a table of parents and a table {@code t}, whose column {@code k} has a
  * parent's id. Both have the columns id, k and c.
  *
  * @param width the length of the text in {@code c}

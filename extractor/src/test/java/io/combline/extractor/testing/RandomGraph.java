@@ -58,6 +58,10 @@ final class RandomGraph {
       this.referenced = referenced;
     }
 
+    boolean setsNull() {
+      return onDelete.equals(SET_NULL) || onUpdate.equals(SET_NULL);
+    }
+
     String definition() {
       return "CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s"
           .formatted(name, names(columns), parent.name, names(referenced), onDelete, onUpdate);
@@ -89,11 +93,19 @@ final class RandomGraph {
   }
 
   /**
-   * Whether a foreign key with SET NULL shares a column with another, or a virtual column depends
-   * on a column that a cascade sets.
+   * Whether a column that a cascade sets to NULL belongs to another foreign key too, on either
+   * side, or a virtual column depends on a column that a cascade sets.
    */
   boolean mayCostCopies() {
     return mayCostCopies;
+  }
+
+  private void noteReferencedNulls(Link added) {
+    for (Node table : tables) {
+      for (Link link : table.links) {
+        mayCostCopies |= link.setsNull() && !Collections.disjoint(link.columns, added.referenced);
+      }
+    }
   }
 
   /** Whether an update of one of these columns cascades. */
@@ -217,6 +229,7 @@ final class RandomGraph {
     String other = nullable && (allowsCopies || !shares) ? SET_NULL : "CASCADE";
     link.onDelete = random.nextInt(12) == 0 ? RESTRICT : choices.oneOf("CASCADE", "CASCADE", other);
     link.onUpdate = random.nextInt(12) == 0 ? RESTRICT : choices.oneOf("CASCADE", "CASCADE", other);
-    mayCostCopies |= shares && (link.onDelete.equals(SET_NULL) || link.onUpdate.equals(SET_NULL));
+    mayCostCopies |= shares && link.setsNull();
+    noteReferencedNulls(link);
   }
 }

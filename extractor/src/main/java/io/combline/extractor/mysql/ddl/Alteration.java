@@ -1,16 +1,15 @@
 package io.combline.extractor.mysql.ddl;
-import io.combline.extractor.mysql.follow.FollowedTables;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.UniqueKey;
 import io.combline.extractor.common.Columns;
+import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
-import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.schema.TableTraits;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.AlterByAddCheckTableConstraintContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.AlterByAddColumnContext;
@@ -102,8 +101,7 @@ final class Alteration {
   /** The ids of the old columns that a clause has dropped or changed. */
   private final Set<Integer> claimed = new HashSet<>();
 
-  Alteration(
-      DdlSyntax syntax, ParserSettings settings, FollowedTables tables, TableSchema before) {
+  Alteration(DdlSyntax syntax, ParserSettings settings, FollowedTables tables, TableSchema before) {
     this.syntax = syntax;
     this.settings = settings;
     this.before = before;
@@ -269,7 +267,9 @@ final class Alteration {
   private void add(ParserRuleContext clause, String name, ColumnDefinitionContext definition) {
     if (DdlSyntax.child(clause, IfNotExistsContext.class).isPresent() && old(name).isPresent()) {
       // MariaDB skips the column, but still adds its foreign key.
-      if (!claimed.add(old(name).get().id()) || syntax.tokens(definition).stream().anyMatch(token -> token.is("REFERENCES"))) { throw UnsupportedDdlException.notUnderstood();
+      if (!claimed.add(old(name).get().id())
+          || syntax.tokens(definition).stream().anyMatch(token -> token.is("REFERENCES"))) {
+        throw UnsupportedDdlException.notUnderstood();
       }
       return;
     }

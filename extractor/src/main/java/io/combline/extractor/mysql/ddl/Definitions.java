@@ -1,18 +1,15 @@
 package io.combline.extractor.mysql.ddl;
-import io.combline.extractor.mysql.follow.FollowedTables;
 
 import io.combline.core.model.Column;
-import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.UniqueKey;
+import io.combline.extractor.mysql.follow.FollowedTables;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.Constants;
-import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.mysql.schema.GeneratedColumns;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
-import io.combline.extractor.mysql.schema.TableSelection;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.AutoIncrementColumnConstraintContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnDeclarationContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnDefinitionContext;
@@ -57,23 +54,21 @@ final class Definitions {
   /** A unique key whose columns are known only by name, since they may not have ids yet. */
   private record NamedKey(String name, List<String> columns) {}
 
-  
-
   private final DdlSyntax syntax;
   private final ParserSettings settings;
   private final ForeignKeyClauses foreignKeys;
   private final TableDraft draft;
   private final List<NamedKey> keys = new ArrayList<>();
-  
+
   private final Map<Integer, String> expressions = new HashMap<>();
   private final List<Column> oldColumns;
   private final Map<Integer, List<Token>> defaultClauses = new HashMap<>();
-  
 
   Definitions(
       DdlSyntax syntax,
       ParserSettings settings,
-      FollowedTables tables, TableName table,
+      FollowedTables tables,
+      TableName table,
       TableDraft draft) {
     this.syntax = syntax;
     this.settings = settings;
@@ -190,7 +185,9 @@ final class Definitions {
     if (primary || serial || has(definition, UniqueKeyColumnConstraintContext.class)) {
       keys.add(new NamedKey(primary ? PRIMARY : "", List.of(name)));
     }
-    definition.getRuleContexts(ReferenceColumnConstraintContext.class).forEach(part -> foreignKeys.addInline(name, part.referenceDefinition()));
+    definition
+        .getRuleContexts(ReferenceColumnConstraintContext.class)
+        .forEach(part -> foreignKeys.addInline(name, part.referenceDefinition()));
     last(definition, GeneratedColumnConstraintContext.class)
         .ifPresent(
             part ->
@@ -245,7 +242,7 @@ final class Definitions {
         DdlSyntax.child(node, ReferenceDefinitionContext.class);
     if (reference.isPresent()) {
       foreignKeys.add(node, reference.get());
-return;
+      return;
     }
     List<IndexColumnNameContext> parts =
         DdlSyntax.child(node, IndexColumnNamesContext.class)
@@ -298,7 +295,7 @@ return;
     draft
         .columns()
         .replaceAll(column -> draft.primaryKey().contains(column.id()) ? notNull(column) : column);
- foreignKeys.finish();
+    foreignKeys.finish();
   }
 
   private static Column notNull(Column column) {

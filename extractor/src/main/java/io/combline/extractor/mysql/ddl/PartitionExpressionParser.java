@@ -14,6 +14,7 @@ import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.SqlType.Family;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -127,7 +128,7 @@ final class PartitionExpressionParser {
       return new Call(Operation.UNIX_TIMESTAMP, List.of(new ColumnValue(column.id())));
     }
     return CalendarTime.parse(String.valueOf(constant()))
-        .filter(time -> time.exists() && time.time().getNano() == 0)
+        .filter(time -> time.exists() && time.time().get(ChronoField.NANO_OF_SECOND) == 0)
         .map(CalendarTime::toLocal)
         .filter(SessionZone::fitsTimestamp)
         .flatMap(zone::toUtc)

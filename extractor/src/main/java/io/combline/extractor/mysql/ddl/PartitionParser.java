@@ -16,6 +16,7 @@ import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.SqlType;
 import java.math.BigDecimal;
 import java.time.LocalTime;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -169,7 +170,8 @@ final class PartitionParser {
   private static boolean holds(SqlType type, LocalTime time) {
     return type.family() == SqlType.Family.DATE
         ? time.equals(LocalTime.MIDNIGHT)
-        : time.getNano() % (int) Math.pow(10, 9.0 - type.fractionDigits()) == 0;
+        : time.get(ChronoField.NANO_OF_SECOND) % (int) Math.pow(10, 9.0 - type.fractionDigits())
+            == 0;
   }
 
   /**

@@ -2,6 +2,7 @@ package io.combline.extractor.mysql.ddl;
 
 import io.combline.extractor.mysql.follow.ZoneConverter;
 import java.time.LocalDateTime;
+import java.time.temporal.ChronoField;
 import java.util.Optional;
 
 /**
@@ -44,7 +45,9 @@ record SessionZone(ParserSettings settings, ZoneConverter converter) {
   /** Only the server knows its SYSTEM zone, and its rules for a named zone may not be Java's. */
   private Optional<LocalDateTime> ask(LocalDateTime time, String from, String to) {
     return isUsed() && fitsTimestamp(time)
-        ? converter.convert(time.withNano(0), from, to).map(at -> at.withNano(time.getNano()))
+        ? converter
+            .convert(time.withNano(0), from, to)
+            .map(at -> at.withNano(time.get(ChronoField.NANO_OF_SECOND)))
         : Optional.empty();
   }
 

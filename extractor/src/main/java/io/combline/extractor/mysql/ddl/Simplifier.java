@@ -13,7 +13,7 @@ final class Simplifier {
   private static final Token CLOSE = new Token(Token.Kind.SIGN, ")");
 
   private static final Token RESTRICT = new Token(Token.Kind.WORD, "RESTRICT");
- private static final Token HARMLESS_CLAUSE = new Token(Token.Kind.WORD, "FORCE");
+  private static final Token HARMLESS_CLAUSE = new Token(Token.Kind.WORD, "FORCE");
 
   private final List<Token> in;
   private final List<Token> out = new ArrayList<>();

@@ -15,7 +15,7 @@ public final class QueryEvent {
   private static final int USES_TEMPORARY_TABLE = 0x04;
   private static final int MARIADB_EXPLICIT_TIMESTAMPS = 1 << 24;
   private static final int NO_FOREIGN_KEY_CHECKS = 1 << 26;
- private static final int ALTER_STARTS_OR_ROLLS_BACK = 2 | 8;
+  private static final int ALTER_STARTS_OR_ROLLS_BACK = 2 | 8;
   private static final int TOO_MANY_DATABASES = 254;
 
   private final boolean onTemporaryTable;
@@ -31,7 +31,7 @@ public final class QueryEvent {
   private String timeZone = "";
   private boolean explicitTimestamps;
   private boolean checksForeignKeys = true;
- private boolean hasXid;
+  private boolean hasXid;
   private boolean oversized;
   private boolean withoutEffect;
 

@@ -6,6 +6,7 @@ import java.math.RoundingMode;
 import java.time.DayOfWeek;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.temporal.WeekFields;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -121,7 +122,7 @@ public enum Operation {
       return BigDecimal.ZERO;
     }
     BigDecimal whole = BigDecimal.valueOf(at.toLocal().toEpochSecond(ZoneOffset.UTC));
-    return whole.add(BigDecimal.valueOf(at.time().getNano(), 9));
+    return whole.add(BigDecimal.valueOf(at.time().get(ChronoField.NANO_OF_SECOND), 9));
   }
 
   private static BigDecimal number(Object value) {

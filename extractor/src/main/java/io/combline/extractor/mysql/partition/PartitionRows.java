@@ -133,7 +133,7 @@ public final class PartitionRows {
   }
 
   private static boolean equal(@Nullable Object value, @Nullable Object listed, TextOrder order) {
-    return value instanceof String one && listed instanceof String other
+    return (value instanceof String one && listed instanceof String other)
         ? order.equal(one, other)
         : PartitionValues.compare(value, listed, order) == 0;
   }
