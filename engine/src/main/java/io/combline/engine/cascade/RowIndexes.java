@@ -29,14 +29,14 @@ import org.slf4j.LoggerFactory;
  * Builds {@link RowIndex}es from storage when they are first needed, and keeps them up to date with
  * the lines that are staged. Any of them can be thrown away at any time between two cascades.
  *
- * <p>Indexing a large table takes several times as long as scanning it. So its first few lookups
+ * <p>Indexing a large table takes about three times as long as scanning it. So its first lookups
  * each scan it, into an index of only the rows that they ask for. A sync that meets one cascade
  * then pays for one scan.
  */
 final class RowIndexes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RowIndexes.class);
   private static final long SMALL_TABLE_ROWS = 100_000;
-  private static final int SCANS_BEFORE_INDEXING = 4;
+  private static final int SCANS_BEFORE_INDEXING = 2;
 
   /** After the disk was too full for an index, this many lookups scan before the next try. */
   private static final int SCANS_AFTER_FULL_DISK = 1000;
