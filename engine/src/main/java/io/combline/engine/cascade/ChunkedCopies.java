@@ -60,8 +60,9 @@ final class ChunkedCopies implements AutoCloseable {
     if (router.deferred().tables().contains(plan.files().id())) {
       return Optional.of(MIXED);
     }
-    // A row that gets another value may move between chunks, or match an earlier edit.
-    // An update by the row's own key would hit it whatever later lines have made of it.
+    // A row that gets another value may move between chunks, or match an earlier edit. And an
+    // update
+    // by the row's own key would hit it, whatever later lines have made of it.
     boolean byKey = plan.key().match().ids().equals(plan.files().schema().key());
     if ((byKey && !plan.key().deletes())
         || some.stream()

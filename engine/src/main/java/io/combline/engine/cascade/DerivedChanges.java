@@ -223,9 +223,13 @@ public final class DerivedChanges implements AutoCloseable {
 
   /** Returns why a finished copy must not be served, if cascades may have left it wrong. */
   public Optional<String> finish(Table table) {
-    return FollowedFiles.of(Optional.of(table))
-        .filter(FollowedFiles::isCopyingInChunks)
-        .flatMap(chunked::finish);
+    Optional<FollowedFiles> files =
+        FollowedFiles.of(Optional.of(table)).filter(FollowedFiles::isCopyingInChunks);
+    try {
+      return files.flatMap(chunked::finish);
+    } catch (ComblineException e) {
+      return Optional.of(causeUnlessOutside(e, files.orElseThrow()));
+    }
   }
 
   /** Throws away all indexes, since lines were staged past them. */
