@@ -42,11 +42,14 @@ public record FieldMapping(
   }
 
   /**
-   * Whether the default is -0, NaN or infinite. Hive's optimizer keeps constants as decimals, which
-   * cannot be any of those.
+   * Whether Hive's optimizer may change the default if it folds it into a constant. It keeps
+   * numbers as decimals, which cannot be -0, NaN or infinite. Hive 3's also passes times through
+   * the server's zone and the Julian calendar.
    */
-  public boolean fillIsNoDecimal() {
-    return field.isFloating() && fill != null && fill.matches("-0(\\.0*)?|NaN|-?Infinity");
+  public boolean fillCannotBeFolded() {
+    return fill != null
+        && (field.timeAsText()
+            || (field.isFloating() && fill.matches("-0(\\.0*)?|NaN|-?Infinity")));
   }
 
   public boolean unchanged() {
