@@ -97,7 +97,7 @@ class StorageFormatTest {
             new Position("p1"),
             true,
             "cascade",
-            true);
+            false);
     Table table =
         new Table(
             1,

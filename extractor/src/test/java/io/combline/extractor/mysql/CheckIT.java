@@ -53,6 +53,25 @@ class CheckIT {
   }
 
   @OnEachServer
+  void theCheckHasNoOldLogSent(Database server) {
+    try (Sql sql = Sql.fresh(server);
+        Source source = sql.source()) {
+      sql.run(
+          "CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB)",
+          "INSERT INTO t VALUES (1, REPEAT('x', 1000000))");
+      long before = bytesSent(sql);
+
+      assertThat(failures(source)).isEmpty();
+
+      assertThat(bytesSent(sql) - before).isLessThan(100_000);
+    }
+  }
+
+  private static long bytesSent(Sql sql) {
+    return Long.parseLong(sql.query("SHOW GLOBAL STATUS LIKE 'Bytes_sent'").get(0).get(1));
+  }
+
+  @OnEachServer
   void thePrintedGrantsAreEnoughForEverything(Database server) {
     try (Sql sql = Sql.fresh(server);
         Sql parents = Sql.fresh(server)) {

@@ -114,9 +114,16 @@ final class GrantsCheck {
     return !fails(() -> new LogStatus(session).row(), SqlFailures::denied);
   }
 
-  private boolean mayReadLog() {
+  /**
+   * It asks for the log from its end, since the server sends megabytes before it sees us hang up.
+   */
+  private boolean mayReadLog() throws SQLException {
+    FileOffset from =
+        session.logIsOn() && mayAskForLogStatus()
+            ? new LogStatus(session).end().fileOffset()
+            : new FileOffset("", FileOffset.FILE_START);
     try (ReplicaConnection connection = new ReplicaConnection(server)) {
-      return new Packets(connection.fromOffset("", FileOffset.FILE_START, true)).isPermitted();
+      return new Packets(connection.fromOffset(from.file(), from.offset(), true)).isPermitted();
     } catch (IOException e) {
       throw server.failures().of("read the log", e);
     }
