@@ -94,11 +94,8 @@ class CheckIT {
         lacks(source).fix().lines().skip(1).forEach(sql::run);
       }
       assertThat(source.check())
-          .filteredOn(finding -> finding.level() != Finding.Level.OK)
-          .singleElement()
-          .extracting(Finding::text)
-          .asString()
-          .contains(sql.name("child") + " (from " + parents.name("parent"));
+          .allMatch(finding -> finding.level() == Finding.Level.OK)
+          .anyMatch(finding -> finding.text().startsWith("Foreign keys cascade to 1 table."));
       try (Replica replica = new Replica(source)) {
         assertThat(replica.sink.tables.get(sql.name("coded")).schema().key()).containsExactly(1);
         sql.run("INSERT INTO keyless VALUES ('ł')");
