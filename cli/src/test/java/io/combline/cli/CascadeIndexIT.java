@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -80,6 +81,7 @@ class CascadeIndexIT {
     assertEqualWithoutANewCopy();
   }
 
+  @Tag("long")
   @Test
   void withoutRoomForAnIndexEachCascadeScans() throws Exception {
     createChild("n", PARENTS / 4);

@@ -124,6 +124,7 @@ class CascadesDuringCopyIT {
     assertThat(project.copiedAgain(source)).isEmpty();
   }
 
+  @Tag("long")
   @Test
   void aCopyThatChunksCannotGetRightEndsAsASnapshot() {
     needsSnapshots = true;

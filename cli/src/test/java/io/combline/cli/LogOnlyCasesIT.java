@@ -51,14 +51,17 @@ class LogOnlyCasesIT {
   @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("io.combline.cli.CaseReplay#servers")
   void eachCaseInATarget(Database server) throws IOException {
-    replayIntoTarget(server, Mart.postgres(), one -> true);
+    replayIntoTarget(
+        server,
+        Mart.postgres(),
+        one -> server.isPostgres() || CaseReplay.isFirstChoice(one, server));
   }
 
   @Tag("long")
   @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("io.combline.cli.CaseReplay#servers")
   void eachCaseInTheOtherTarget(Database server) throws IOException {
-    replayIntoTarget(server, Mart.mariaDb(), one -> CaseReplay.isFirstChoice(one, server));
+    replayIntoTarget(server, Mart.mariaDb(), one -> true);
   }
 
   /** It logs its cascades, unless it is told to leave them to InnoDB. */
