@@ -14,8 +14,4 @@ public record MatchColumns(TableName table, List<Integer> ids, List<Collation> c
     ids = List.copyOf(ids);
     collations = List.copyOf(collations);
   }
-
-  public boolean isExact() {
-    return collations.stream().allMatch(Collation.EXACT::equals);
-  }
 }
