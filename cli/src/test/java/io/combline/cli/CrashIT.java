@@ -119,6 +119,7 @@ class CrashIT {
                       Renames.NONE,
                       config.rules(name).privateColumns(),
                       config.rules(name).history(),
+                      config.rules(name).layouts(),
                       storage,
                       Optional.of(
                           HiveQueryEngine.of(

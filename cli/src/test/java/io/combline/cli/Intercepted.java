@@ -53,6 +53,7 @@ final class Intercepted implements AutoCloseable {
                 Renames.NONE,
                 config.rules(name).privateColumns(),
                 config.rules(name).history(),
+                config.rules(name).layouts(),
                 new FolderStorage(folder),
                 Optional.empty(),
                 new StoredTableMerger(folder, config.merges().partBytes()),

@@ -6,6 +6,7 @@ import io.combline.core.spi.DeposedException;
 import io.combline.core.spi.Progress;
 import io.combline.core.spi.SourceStorage;
 import io.combline.engine.context.HistoryRules;
+import io.combline.engine.context.LayoutRules;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.privacy.PrivateColumns;
 import io.combline.engine.task.SourceMetrics;
@@ -48,6 +49,7 @@ final class SimulatedProcess {
             Renames.NONE,
             new PrivateColumns(List.of(), Optional.empty()),
             new HistoryRules(List.of(), Optional.empty()),
+            LayoutRules.NONE,
             storage,
             withHive ? Optional.of(new FakeHive(this, simulation, storage)) : Optional.empty(),
             new FakeMerger(this, simulation, storage),

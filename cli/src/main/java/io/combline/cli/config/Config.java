@@ -4,6 +4,7 @@ import io.combline.core.model.Renames;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TargetSettings;
 import io.combline.engine.context.HistoryRules;
+import io.combline.engine.context.LayoutRules;
 import io.combline.engine.context.Policy;
 import io.combline.engine.privacy.PrivateColumns;
 import io.combline.hdfs.io.Kerberos;
@@ -34,7 +35,8 @@ public record Config(
     MergeSettings merges,
     Monitoring monitoring) {
   /** The rules that say how one source's tables are named and stored. */
-  public record Rules(Renames renames, PrivateColumns privateColumns, HistoryRules history) {}
+  public record Rules(
+      Renames renames, PrivateColumns privateColumns, HistoryRules history, LayoutRules layouts) {}
 
   /**
    * Says where the tables are stored, and which Hive reads them.
@@ -95,6 +97,7 @@ public record Config(
             new TreeMap<>(renames.tables()),
             rules(source).privateColumns(),
             rules(source).history(),
+            rules(source).layouts(),
             targetNames())
         .toString();
   }

@@ -54,7 +54,8 @@ final class ConfigReader {
           new Config.Rules(
               NamingReader.renames(source.caseSensitiveSection("rename")),
               ColumnsReader.read(source),
-              HistoryReader.read(root, name, names)));
+              HistoryReader.read(root, name, names),
+              PartitionReader.read(source)));
     }
     Config config =
         new Config(
@@ -141,6 +142,7 @@ final class ConfigReader {
                 "rename",
                 "columns",
                 "hash_key",
+                "partition",
                 "driver");
     List<TablePattern> tables = source.list("tables", TablePattern::parse);
     boolean noTables = tables.isEmpty() && source.has("tables");

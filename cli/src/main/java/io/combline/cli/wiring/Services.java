@@ -164,6 +164,7 @@ public final class Services {
         config.renames(name),
         config.rules(name).privateColumns(),
         config.rules(name).history(),
+        config.rules(name).layouts(),
         storageOf(name),
         cluster
             .settings()

@@ -65,6 +65,10 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
     return kind == Kind.DATE || kind == Kind.TIMESTAMP ? of(Kind.STRING) : this;
   }
 
+  public boolean isTime() {
+    return kind == Kind.DATE || kind == Kind.TIMESTAMP;
+  }
+
   /** Whether sources have values of this type that Hive cannot hold, such as a zero date. */
   public boolean mayNeedRaw() {
     return kind == Kind.DATE || kind == Kind.TIMESTAMP || withNaN;

@@ -30,8 +30,7 @@ record TableNotes(Source source, PendingCommit pending) {
         if (!noted.equals(schema.attributes())) {
           List<SchemaVersion> versions = new ArrayList<>(files.versions());
           versions.set(
-              versions.size() - 1,
-              new SchemaVersion(files.newest().number(), schema.withAttributes(noted)));
+              versions.size() - 1, files.newest().withSchema(schema.withAttributes(noted)));
           pending.put(
               pending.table(table.id()).orElseThrow().withFileSet(files.withVersions(versions)));
         }

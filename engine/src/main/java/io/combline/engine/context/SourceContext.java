@@ -30,6 +30,7 @@ public record SourceContext(
     Renames renames,
     PrivateColumns privateColumns,
     HistoryRules history,
+    LayoutRules layouts,
     SourceStorage storage,
     Optional<QueryEngine> queryEngine,
     TableMerger merger,

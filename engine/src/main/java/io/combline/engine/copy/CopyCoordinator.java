@@ -14,6 +14,7 @@ import io.combline.core.spi.Source;
 import io.combline.core.spi.UnknownServerException;
 import io.combline.core.util.Clock;
 import io.combline.engine.capture.LogCapture;
+import io.combline.engine.context.LayoutRules;
 import io.combline.engine.context.Policy;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.state.PendingCommit;
@@ -74,6 +75,7 @@ public final class CopyCoordinator {
   private final PendingCommit pending;
   private final TableEdits edits;
   private final PrivacyTracker privacy;
+  private final LayoutRules layouts;
   private final LogCapture capture;
   private final TableSizes sizes;
   private final CopyQueue queue;
@@ -98,6 +100,7 @@ public final class CopyCoordinator {
     this.pending = tasks.pending();
     this.edits = tasks.edits();
     this.privacy = edits.privacy();
+    this.layouts = context.layouts();
     this.capture = capture;
     this.sizes = sizes;
     this.queue = new CopyQueue(pending);
@@ -431,7 +434,8 @@ public final class CopyCoordinator {
       privacy.requireSameColumns(waiting, schema);
     }
     Table table = privacy.withFormerNames(waiting, Optional.empty(), schema);
-    SchemaVersion version = new SchemaVersion(table.lastVersion() + 1, privacy.hide(table, schema));
+    SchemaVersion version =
+        layouts.firstVersion(table.lastVersion() + 1, privacy.hide(table, schema));
     TableFileSet fileSet = TableFileSet.empty(version, 0);
     // A table that was kept by snapshots may have become a logged one. It is stale during this
     // copy, so that the log's changes can never be applied to its last snapshot.

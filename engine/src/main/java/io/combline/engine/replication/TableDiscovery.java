@@ -31,8 +31,9 @@ final class TableDiscovery {
   }
 
   /**
-   * Applies the config's filter, renames and rules for private columns, which may have been edited
-   * since the last owner. This must happen before the log brings new tables that need names.
+   * Applies the config's filter, renames, layouts and rules for private columns, which may have
+   * been edited since the last owner. This must happen before the log brings new tables that need
+   * names.
    */
   void applyConfig() {
     // The filter needs to know whether names ignore case, which the source learns as it connects.
@@ -40,6 +41,7 @@ final class TableDiscovery {
     edits.applyFilter();
     edits.naming().applyRenames();
     pending.sourceTables().forEach(edits::applyPrivacyRules);
+    pending.sourceTables().forEach(edits::applyLayout);
   }
 
   /**

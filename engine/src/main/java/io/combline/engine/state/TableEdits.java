@@ -10,12 +10,14 @@ import io.combline.core.model.FormerNames;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.StorageLayout;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.core.util.Clock;
+import io.combline.engine.context.LayoutRules;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.privacy.PrivateColumns;
 import java.util.ArrayList;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,12 +39,14 @@ public final class TableEdits {
   private final Clock clock;
   private final NameAssigner naming;
   private final PrivacyTracker privacy;
+  private final LayoutRules layouts;
 
   public TableEdits(SourceContext context, PendingCommit pending) {
     this.pending = pending;
     this.naming = new NameAssigner(context, pending);
     this.source = context.source();
     this.clock = context.clock();
+    this.layouts = context.layouts();
     this.privacy = new PrivacyTracker(context.privateColumns(), pending);
   }
 
@@ -71,7 +76,7 @@ public final class TableEdits {
       TableSchema schema = privacy.hide(table, declared);
       pending.put(
           table
-              .withServed(TableFileSet.empty(new SchemaVersion(1, schema), openSeqno()))
+              .withServed(TableFileSet.empty(layouts.firstVersion(1, schema), openSeqno()))
               .withPublishedName(publishedName(table, schema)));
     } catch (ComblineException e) {
       pending.put(table.withPublishedName(publishedName(table, declared)).withReason(e.summary()));
@@ -123,8 +128,7 @@ public final class TableEdits {
 
   public void truncate(Table table) {
     if (table.current()) {
-      SchemaVersion next =
-          new SchemaVersion(table.lastVersion() + 1, table.requireServed().schema());
+      SchemaVersion next = nextVersion(table, table.requireServed().schema());
       pending.put(table.withServed(TableFileSet.empty(next, openSeqno())));
     } else {
       stopFollowing(table, "it was truncated while it was copied");
@@ -161,6 +165,23 @@ public final class TableEdits {
   }
 
   /**
+   * Begins a version with the same columns if a current table is not stored in the layout that the
+   * config asks for. Any other table gets that layout with its next copy.
+   */
+  public void applyLayout(Table table) {
+    if (table.current() && table.copy() == null) {
+      TableFileSet fileSet = table.requireServed();
+      SchemaVersion next = nextVersion(table, fileSet.schema());
+      if (!next.layout().equals(fileSet.newest().layout())) {
+        pending.put(
+            table.withServed(
+                fileSet.withVersions(
+                    Stream.concat(fileSet.versions().stream(), Stream.of(next)).toList())));
+      }
+    }
+  }
+
+  /**
    * Gives a table a new stored schema, which may have a new name. A current table keeps its files.
    * A table that is not current can only be renamed, and keeps the columns of its last right state.
    * A copy in progress survives only a change that leaves its name and columns alone, such as a new
@@ -185,7 +206,7 @@ public final class TableEdits {
       PublishedName publishedName = publishedName(table, schema.name(), schema.shadow(), frozen);
       pending.put(table.withCopy(null).withPublishedName(publishedName).withName(schema.name()));
     } else if (copy != null && copy.fileSet().schema().hasColumnsOf(schema)) {
-      SchemaVersion same = new SchemaVersion(copy.fileSet().newest().number(), schema);
+      SchemaVersion same = copy.fileSet().newest().withSchema(schema);
       pending.put(table.withFileSet(copy.fileSet().withVersions(List.of(same))));
     } else {
       stopFollowing(table, "its columns changed while it was copied");
@@ -224,10 +245,13 @@ public final class TableEdits {
                             old ->
                                 old.id() != column.id()
                                     && old.name().equalsIgnoreCase(column.name())));
-    if (!reusesName && fileSet.schema().storedLike(schema)) {
-      versions.set(versions.size() - 1, new SchemaVersion(fileSet.newest().number(), schema));
+    SchemaVersion next = nextVersion(table, schema);
+    if (!reusesName
+        && fileSet.schema().storedLike(schema)
+        && next.layout().equals(fileSet.newest().layout())) {
+      versions.set(versions.size() - 1, fileSet.newest().withSchema(schema));
     } else {
-      versions.add(new SchemaVersion(table.lastVersion() + 1, schema));
+      versions.add(next);
     }
     // A column name that now belongs to another column stood for other values before this
     // transaction, so no view may show the earlier rows under it.
@@ -240,6 +264,12 @@ public final class TableEdits {
                     .map(Column::id)
                     .collect(toSet()));
     return reusesName ? startingNow(evolved) : evolved;
+  }
+
+  /** Returns the version that would follow a table's newest one. */
+  private SchemaVersion nextVersion(Table table, TableSchema schema) {
+    StorageLayout present = table.requireServed().newest().layout();
+    return new SchemaVersion(table.lastVersion() + 1, schema, layouts.layout(schema, present));
   }
 
   /**
@@ -306,6 +336,8 @@ public final class TableEdits {
                     ? 0
                     : Math.max(table.frozenAtMillis(), completeThroughMillis))
             .withPublishedName(publishedName(table, fileSet.schema())));
+    // An earlier owner may have begun the copy, under another config.
+    pending.table(table.id()).ifPresent(this::applyLayout);
   }
 
   private @Nullable PublishedName publishedName(Table table, TableSchema schema) {

@@ -27,6 +27,7 @@ import io.combline.core.spi.SourceStorage;
 import io.combline.core.util.Clock;
 import io.combline.engine.cascade.DerivedChanges;
 import io.combline.engine.context.HistoryRules;
+import io.combline.engine.context.LayoutRules;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.privacy.PrivateColumns;
 import io.combline.engine.state.HistoryTracker;
@@ -80,6 +81,7 @@ class LogCaptureTest {
         renames,
         new PrivateColumns(List.of(), Optional.empty()),
         NO_HISTORY,
+        LayoutRules.NONE,
         storage,
         Optional.empty(),
         null,

@@ -13,6 +13,7 @@ import io.combline.core.spi.Progress;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.SourceStorage;
 import io.combline.engine.capture.LogCapture;
+import io.combline.engine.context.LayoutRules;
 import io.combline.engine.context.Policy;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.state.TaskContext;
@@ -53,6 +54,7 @@ class CopyCoordinatorTest {
             Renames.NONE,
             null,
             null,
+            LayoutRules.NONE,
             recording(SourceStorage.class),
             Optional.empty(),
             null,

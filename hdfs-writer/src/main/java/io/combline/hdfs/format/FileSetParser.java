@@ -10,8 +10,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.model.DataFile;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Part;
+import io.combline.core.model.Partitioning;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
+import io.combline.core.model.StorageLayout;
 import io.combline.core.model.TableFileSet;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -61,9 +63,23 @@ public final class FileSetParser {
   }
 
   private static ObjectNode write(SchemaVersion version) {
-    return object()
-        .put("number", version.number())
-        .set("schema", SchemaParser.write(version.schema()));
+    ObjectNode json = object().put("number", version.number());
+    json.set("schema", SchemaParser.write(version.schema()));
+    if (!version.layout().equals(StorageLayout.PLAIN)) {
+      json.set("layout", write(version.layout()));
+    }
+    return json;
+  }
+
+  private static ObjectNode write(StorageLayout layout) {
+    ObjectNode json = object();
+    Partitioning partitioning = layout.partitioning();
+    if (partitioning != null) {
+      json.putObject("partition")
+          .put("column", partitioning.columnId())
+          .put("by", partitioning.period().name());
+    }
+    return json;
   }
 
   private static ObjectNode write(Part part) {
@@ -134,7 +150,18 @@ public final class FileSetParser {
   }
 
   private static SchemaVersion version(Members json) {
-    return new SchemaVersion(json.integer("number"), SchemaParser.schema(json.get("schema")));
+    return new SchemaVersion(
+        json.integer("number"),
+        SchemaParser.schema(json.get("schema")),
+        json.has("layout") ? layout(json.get("layout")) : StorageLayout.PLAIN);
+  }
+
+  private static StorageLayout layout(Members json) {
+    return new StorageLayout(json.orNull("partition", FileSetParser::partitioning));
+  }
+
+  private static Partitioning partitioning(Members json) {
+    return new Partitioning(json.integer("column"), Partitioning.Period.valueOf(json.text("by")));
   }
 
   private static Part part(Members json) {
