@@ -2,6 +2,7 @@ package io.combline.benchmarks;
 
 import io.combline.benchmarks.peer.RowByRow;
 import io.combline.changes.StoredSource;
+import io.combline.core.model.Password;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TargetSettings;
 import io.combline.core.model.TypedRow;
@@ -66,7 +67,7 @@ record Apply(Rig rig, SourceKind target, boolean spread) {
                 mart.url(),
                 target.either("singlestore", "postgresql"),
                 mart.server().user(),
-                "",
+                Password.NONE,
                 List.of(),
                 Duration.ZERO,
                 Duration.ZERO),

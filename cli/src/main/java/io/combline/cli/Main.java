@@ -27,10 +27,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.logging.LogManager;
+import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -92,6 +95,12 @@ public final class Main implements Subcommand.Parent {
       description = "Also log each Hive statement, and the details of failures.")
   boolean verbose;
 
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      description = "The config. It may also follow the command. Default: combline.yaml")
+  @Nullable String config;
+
   private final Invocation invocation;
 
   public Main(Console console) {
@@ -149,6 +158,7 @@ public final class Main implements Subcommand.Parent {
               .setErr(console.err())
               // A password or a query may start with @.
               .setExpandAtFiles(false)
+              .setDefaultValueProvider(this::givenBeforeCommand)
               .setCaseInsensitiveEnumValuesAllowed(true)
               .setParameterExceptionHandler((e, unused) -> explainUsage(e))
               .setExecutionExceptionHandler((e, command, unused) -> invocation.explain(e));
@@ -159,6 +169,13 @@ public final class Main implements Subcommand.Parent {
     } finally {
       console.out().flush();
     }
+  }
+
+  /** A {@code -c} before the command is the default of the command's own. */
+  private @Nullable String givenBeforeCommand(ArgSpec argument) {
+    return argument instanceof OptionSpec option && List.of(option.names()).contains("-c")
+        ? config
+        : null;
   }
 
   private int explainUsage(ParameterException e) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.combline.core.model.Password;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetSettings;
 import io.combline.sandbox.Database;
@@ -401,7 +402,8 @@ class TargetsIT {
   private static String check(String dialect, String url) {
     Duration minute = Duration.ofMinutes(1);
     return Warehouse.check(
-            new TargetSettings("dwh", url, dialect, "root", "", List.of(), minute, minute))
+            new TargetSettings(
+                "dwh", url, dialect, "root", Password.NONE, List.of(), minute, minute))
         .toString();
   }
 

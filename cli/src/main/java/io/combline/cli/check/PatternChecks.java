@@ -242,7 +242,11 @@ final class PatternChecks {
     try (Source unfiltered =
         Sources.open(
             new SourceSettings(
-                settings.name(), settings.url(), settings.user(), settings.password(), all))) {
+                settings.name(),
+                settings.url(),
+                settings.user(),
+                settings.password().value(),
+                all))) {
       return names(unfiltered);
     }
   }

@@ -202,7 +202,7 @@ public final class DdlscanCommand implements Callable<Integer> {
     if (url == null && user == null && password == null) {
       SourceSettings source = configured(schema);
       return new SourceSettings(
-          source.name(), source.url(), source.user(), source.password(), filter);
+          source.name(), source.url(), source.user(), source.password().value(), filter);
     }
     if (url == null || user == null || password == null || config != null || service != null) {
       throw ComblineException.user(

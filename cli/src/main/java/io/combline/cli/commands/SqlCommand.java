@@ -12,19 +12,27 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "sql",
     header = "Run HiveQL and print the results.",
     description = "Runs statements separated by semicolons, and stops at the first that fails.",
-    footer = "%nExample:%n  combline sql -e 'SELECT count(*) FROM main_shop.orders'")
+    footer = "%nExample:%n  combline sql 'SELECT count(*) FROM main_shop.orders'")
 public final class SqlCommand extends Subcommand {
   @Mixin ConfigOption config = new ConfigOption();
 
-  @Option(names = "-e", paramLabel = "SQL", description = "The statements. Default: read stdin.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "SQL",
+      description = "The statements. Default: read stdin.")
+  Optional<String> script = Optional.empty();
+
+  @Option(names = "-e", paramLabel = "SQL", description = "The same, as Beeline takes them.")
   List<String> scripts = new ArrayList<>();
 
   @Option(
@@ -36,11 +44,13 @@ public final class SqlCommand extends Subcommand {
   @Override
   public Integer call() throws IOException {
     Services services = config.open(invocation());
+    script.ifPresent(scripts::add);
     List<String> statements =
         (scripts.isEmpty() ? List.of(readInput()) : scripts)
-            .stream().flatMap(script -> HiveScript.split(script).stream()).toList();
+            .stream().flatMap(text -> HiveScript.split(text).stream()).toList();
     if (statements.isEmpty()) {
-      throw ComblineException.user("There is no statement to run.\nGive one with -e, or on stdin.");
+      throw ComblineException.user(
+          "There is no statement to run.\nGive one in quotes after `sql`, or on stdin.");
     }
     HiveSession session = resources().add(HiveSession.open(services.hive()));
     resources().onClose(session::cancel);

@@ -1,5 +1,6 @@
 package io.combline.cli.commands;
 
+import io.combline.cli.config.Typos;
 import io.combline.cli.output.StatusReport;
 import io.combline.core.ComblineException;
 import io.combline.core.model.DroppedTable;
@@ -105,8 +106,10 @@ final class TableArguments {
         exact.isEmpty() ? matching(all, argument, String::equalsIgnoreCase) : exact;
     if (found.isEmpty()) {
       throw ComblineException.user(
-          "There is no table '%s' in Combline's storage.\n`combline status` lists the tables, and `combline sync` adds new ones."
-              .formatted(argument));
+          "There is no table '%s' in Combline's storage.\n%s`combline status` lists the tables, and `combline sync` adds new ones."
+              .formatted(
+                  argument,
+                  Typos.didYouMean(argument, all.stream().flatMap(Candidate::spellings).toList())));
     }
     if (found.size() > 1) {
       throw ComblineException.user(

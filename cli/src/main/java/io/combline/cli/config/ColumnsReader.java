@@ -20,7 +20,7 @@ final class ColumnsReader {
     if (rules.stream().allMatch(rule -> rule.hash().isEmpty())) {
       return new PrivateColumns(rules, Optional.empty());
     }
-    String key = source.required("hash_key", "${HASH_KEY}").strip();
+    String key = source.checkSecret("hash_key").required("hash_key", "${HASH_KEY}").strip();
     if (key.length() < MIN_KEY_LENGTH) {
       throw source.errorAt(
           "hash_key",

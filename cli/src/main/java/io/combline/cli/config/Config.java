@@ -23,6 +23,8 @@ import java.util.TreeMap;
  *
  * @param rules the rules of each source, by its name
  * @param cluster empty if a sandbox beside the file is to be used
+ * @param valueFiles the files that values were read from. A password's file is not among them,
+ *     since each connection reads it
  */
 public record Config(
     Path file,
@@ -33,7 +35,8 @@ public record Config(
     Optional<ClusterSettings> cluster,
     Policy policy,
     MergeSettings merges,
-    Monitoring monitoring) {
+    Monitoring monitoring,
+    List<Path> valueFiles) {
   /** The rules that say how one source's tables are named and stored. */
   public record Rules(
       Renames renames, PrivateColumns privateColumns, HistoryRules history, LayoutRules layouts) {}

@@ -26,8 +26,10 @@ final class ConfigReader {
   private ConfigReader() {}
 
   static Config read(Path file, Map<String, String> environment) {
+    String text = YamlFile.read(file);
+    ConfigFile typed = new ConfigFile(file, text, environment);
     Section root =
-        new Section(new Section.FileContext(file.toString(), environment), "", YamlFile.parse(file))
+        new Section(typed, "", YamlFile.parse(file, text))
             .allow(
                 "sources",
                 "snapshots",
@@ -67,7 +69,8 @@ final class ConfigReader {
             cluster(root, file),
             policy(root),
             merges(root),
-            monitoring(root.section("monitor").allow("enabled", "host", "port", "max_lag")));
+            monitoring(root.section("monitor").allow("enabled", "host", "port", "max_lag")),
+            typed.valueFiles());
     if (!config.hasHive()) {
       requireWorksWithoutHive(root, config);
     }
@@ -152,9 +155,9 @@ final class ConfigReader {
           "sources." + name + ".tables is empty, so it matches nothing.",
           "List some, such as [\"shop.*\"], or leave the key out to copy all.");
     }
-    String url = source.required("url", "jdbc:mysql://db1:3306/shop").strip();
+    Login login = Login.read(source, "jdbc:mysql://db1:3306/shop", "combline");
     List<TablePattern> appendOnly = source.list("append_only", TablePattern::parse);
-    if (!appendOnly.isEmpty() && !PostgresSource.accepts(url)) {
+    if (!appendOnly.isEmpty() && !PostgresSource.accepts(login.url())) {
       throw source.errorAt(
           "append_only",
           "sources."
@@ -164,9 +167,9 @@ final class ConfigReader {
     }
     return new SourceSettings(
         name,
-        url,
-        source.required("user", "combline"),
-        source.text("password").orElse(""),
+        login.url(),
+        login.user(),
+        login.password(),
         new TableFilter(tables, source.list("exclude", TablePattern::parse)),
         appendOnly,
         queries,
@@ -209,7 +212,7 @@ final class ConfigReader {
                 new HiveSettings(
                     hive.required("url", "jdbc:hive2://hs2:10000").strip(),
                     hive.text("user").orElse(null),
-                    hive.text("password").orElse(null))),
+                    hive.password("password").orElse(null))),
             keytab));
   }
 

@@ -12,33 +12,25 @@ import java.util.regex.Pattern;
 public final class ConfigTemplate {
   public static final String PASSWORD_VARIABLE = "MAIN_PASSWORD";
 
-  private static final Pattern LOGIN_BEFORE_HOST =
-      Pattern.compile("(?<=://)([^:/@?]*)(?::[^/]*)?@");
   private static final Pattern USER_OPTION = Pattern.compile("[?&]user=([^&]*)");
 
   private ConfigTemplate() {}
 
   public static String render(String typedUrl, Optional<String> typedUser) {
-    String url = typedUrl.startsWith("jdbc:") ? typedUrl : "jdbc:" + typedUrl;
-    if (!url.matches("jdbc:(mysql|mysql:thin|mariadb|postgresql)://[^/\\s].*")) {
+    TypedUrl typed = TypedUrl.parse(typedUrl);
+    String url = typed.jdbc();
+    if (!url.matches("jdbc:(mysql|mysql:thin|mariadb|postgresql)://[^/@\\s][^@?]*(\\?.*)?")) {
       throw ComblineException.user(
           "Cannot write a config: that is not the URL of a MySQL, MariaDB or PostgreSQL server.\n"
               + "Write it like jdbc:mysql://db1:3306/shop or jdbc:postgresql://db1:5432/shop");
     }
     boolean postgres = url.startsWith("jdbc:postgresql:");
     String user =
-        typedUser
-            .or(() -> firstGroup(LOGIN_BEFORE_HOST, url))
-            .or(() -> firstGroup(USER_OPTION, url))
-            .orElse("combline");
+        typedUser.or(typed::user).or(() -> firstGroup(USER_OPTION, url)).orElse("combline");
     String withoutLogin =
-        LOGIN_BEFORE_HOST
-            .matcher(url)
-            .replaceFirst("")
-            .replaceAll("(?i)(?<=[?&])(user|password)=[^&]*&?", "")
-            .replaceFirst("[?&]$", "");
+        url.replaceAll("(?i)(?<=[?&])(user|password)=[^&]*&?", "").replaceFirst("[?&]$", "");
     return """
-    # ${NAME} is read from the environment.
+    # ${NAME} is read from the environment, and ${file:/path} from that file.
     sources:
       main:                            # its views go into the Hive databases main_<schema>
         url: %s

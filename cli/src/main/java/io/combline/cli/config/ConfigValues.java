@@ -10,8 +10,12 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,27 +26,50 @@ public final class ConfigValues {
       Pattern.compile("([01]?\\d|2[0-3]):([0-5]\\d) *- *([01]?\\d|2[0-3]):([0-5]\\d)");
   private static final Duration MAX_DURATION = Duration.ofDays(3650);
   private static final Map<String, Long> MILLIS =
-      Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+      units(
+          Map.of(
+              "ms", 1L,
+              "s sec secs second seconds", 1000L,
+              "m min mins minute minutes", 60_000L,
+              "h hr hrs hour hours", 3_600_000L,
+              "d day days", 86_400_000L));
+
+  /** A unit of one letter is binary, as it is for the JVM, MySQL and Hadoop. */
   private static final Map<String, Long> BYTES =
-      Map.of(
-          "", 1L,
-          "b", 1L,
-          "kb", 1000L,
-          "mb", 1_000_000L,
-          "gb", 1_000_000_000L,
-          "tb", 1_000_000_000_000L,
-          "kib", 1L << 10,
-          "mib", 1L << 20,
-          "gib", 1L << 30,
-          "tib", 1L << 40);
+      units(
+          Map.of(
+              " b", 1L,
+              "kb", 1000L,
+              "mb", 1_000_000L,
+              "gb", 1_000_000_000L,
+              "tb", 1_000_000_000_000L,
+              "k ki kib", 1L << 10,
+              "m mi mib", 1L << 20,
+              "g gi gib", 1L << 30,
+              "t ti tib", 1L << 40));
 
   private ConfigValues() {}
 
+  private static Map<String, Long> units(Map<String, Long> bySpellings) {
+    Map<String, Long> units = new HashMap<>();
+    bySpellings.forEach(
+        (spellings, size) -> List.of(spellings.split(" ")).forEach(unit -> units.put(unit, size)));
+    return units;
+  }
+
   public static Duration duration(String text) {
-    String fix = "Write it like 500ms, 10s, 5m, 1h or 2d, up to ten years.";
-    return text.equals("0")
-        ? Duration.ZERO
-        : Duration.ofMillis(amount(text, MILLIS, MAX_DURATION.toMillis(), "a duration", fix));
+    if (text.equals("0")) {
+      return Duration.ZERO;
+    }
+    BigDecimal millis = BigDecimal.ZERO;
+    Supplier<ComblineException> invalid =
+        () ->
+            invalid(
+                text, "a duration", "Write it like 500ms, 10s, 5m, 1h30m or 2d, up to ten years.");
+    for (String part : text.split("(?<=\\p{Alpha}) *(?=\\d)", -1)) {
+      millis = millis.add(amount(part, MILLIS).orElseThrow(invalid));
+    }
+    return Duration.ofMillis(atMost(millis, MAX_DURATION.toMillis()).orElseThrow(invalid));
   }
 
   public static Duration positiveDuration(String text) {
@@ -75,7 +102,9 @@ public final class ConfigValues {
   }
 
   static long bytes(String text) {
-    return amount(text, BYTES, Long.MAX_VALUE, "a size", "Write it like 500MiB or 10GiB.");
+    return amount(text, BYTES)
+        .flatMap(bytes -> atMost(bytes, Long.MAX_VALUE))
+        .orElseThrow(() -> invalid(text, "a size", "Write it like 500MiB or 10GiB."));
   }
 
   static long count(String text, long max) {
@@ -104,17 +133,16 @@ public final class ConfigValues {
         Integer.parseInt(times.group(group)), Integer.parseInt(times.group(group + 1)));
   }
 
-  private static long amount(
-      String text, Map<String, Long> units, long max, String what, String fix) {
+  private static Optional<BigDecimal> amount(String text, Map<String, Long> units) {
     Matcher parts = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
-    Long unit = parts.matches() ? units.get(parts.group(2)) : null;
-    if (unit != null) {
-      BigDecimal value = new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit));
-      if (value.compareTo(BigDecimal.valueOf(max)) <= 0) {
-        return value.longValue();
-      }
-    }
-    throw invalid(text, what, fix);
+    return Optional.ofNullable(parts.matches() ? units.get(parts.group(2)) : null)
+        .map(unit -> new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit)));
+  }
+
+  private static Optional<Long> atMost(BigDecimal value, long max) {
+    return value.compareTo(BigDecimal.valueOf(max)) <= 0
+        ? Optional.of(value.longValue())
+        : Optional.empty();
   }
 
   private static ComblineException invalid(String text, String what, String fix) {

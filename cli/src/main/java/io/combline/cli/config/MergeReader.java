@@ -44,7 +44,7 @@ final class MergeReader {
   }
 
   private static Frequency frequency(String text) {
-    return text.matches("[\\d.]* *\\p{L}*")
+    return text.matches("[\\d.]* *\\p{L}*|([\\d.]+ *\\p{L}+ *)+")
         ? Frequency.every(ConfigValues.duration(text))
         : Frequency.cron(text);
   }

@@ -26,13 +26,14 @@ final class TargetsReader {
             .section(name)
             .allow("url", "dialect", "user", "password", "driver", "interval", "keep");
     target.required("dialect", "postgresql");
+    Login login = Login.read(target, "jdbc:postgresql://dwh:5432/dwh", "etl");
     TargetSettings settings =
         new TargetSettings(
             name,
-            target.required("url", "jdbc:postgresql://dwh:5432/dwh").strip(),
+            login.url(),
             target.parsed("dialect", Warehouse::dialectName).orElseThrow(),
-            target.required("user", "etl"),
-            target.text("password").orElse(""),
+            login.user(),
+            login.password(),
             target.list("driver", file.toAbsolutePath()::resolveSibling),
             target.parsed("interval", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(1)),
             target.parsed("keep", ConfigValues::positiveDuration).orElse(Duration.ofDays(3)));

@@ -2,12 +2,14 @@ package io.combline.cli.config;
 
 import io.combline.core.ComblineException;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
@@ -20,16 +22,29 @@ final class YamlFile {
 
   private YamlFile() {}
 
-  static Node parse(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
-      return new Compose(LoadSettings.builder().setSchema(new CoreSchema()).build())
-          .composeInputStream(in)
-          .orElseThrow(
-              () ->
-                  ComblineException.user("The config " + file + " is empty.\n" + WRITE_ONE + "."));
+  static String read(Path file) {
+    try (Reader in = new YamlUnicodeReader(Files.newInputStream(file))) {
+      StringWriter text = new StringWriter();
+      in.transferTo(text);
+      return text.toString();
     } catch (NoSuchFileException e) {
       throw ComblineException.user(
           "There is no config " + file + ".\n" + WRITE_ONE + ", or name yours with -c FILE.");
+    } catch (CharacterCodingException e) {
+      throw ComblineException.user(
+          "Cannot read the config " + file + ": it is not UTF-8.\nSave it as UTF-8.");
+    } catch (IOException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  static Node parse(Path file, String text) {
+    try {
+      return new Compose(LoadSettings.builder().setSchema(new CoreSchema()).build())
+          .composeString(text)
+          .orElseThrow(
+              () ->
+                  ComblineException.user("The config " + file + " is empty.\n" + WRITE_ONE + "."));
     } catch (MarkedYamlEngineException e) {
       throw ComblineException.user(
           """
@@ -41,12 +56,14 @@ final class YamlFile {
                   e.getProblemMark().map(mark -> ", line " + (mark.getLine() + 1)).orElse(""),
                   e.getProblem()
                       .replaceFirst("(?s)(?<=alias|tag handle) .*|,? but (found|got).*", "")));
-    } catch (IOException | YamlEngineException e) {
-      throw ComblineException.user(
-          e.getCause() instanceof CharacterCodingException
-              ? "Cannot read the config " + file + ": it is not UTF-8.\nSave it as UTF-8."
-              : "Cannot read the config %s: %s\nName a readable YAML file with -c FILE."
-                  .formatted(file, e.getMessage()));
+    } catch (YamlEngineException e) {
+      throw unreadable(file, e);
     }
+  }
+
+  private static ComblineException unreadable(Path file, Exception e) {
+    return ComblineException.user(
+        "Cannot read the config %s: %s\nName a readable YAML file with -c FILE."
+            .formatted(file, e.getMessage()));
   }
 }

@@ -6,7 +6,7 @@ import io.combline.cli.process.Invocation;
 import io.combline.cli.wiring.Services;
 import io.combline.core.ComblineException;
 import io.combline.engine.Pipeline;
-import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +15,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -68,8 +69,11 @@ public final class PipelineSupervisor implements AutoCloseable {
   }
 
   private List<Long> modifiedTimeAndLength() {
-    File file = services.config().file().toFile();
-    return List.of(file.lastModified(), file.length());
+    Config config = services.config();
+    return Stream.concat(Stream.of(config.file()), config.valueFiles().stream())
+        .map(Path::toFile)
+        .flatMap(file -> Stream.of(file.lastModified(), file.length()))
+        .toList();
   }
 
   private void reload() {

@@ -3,9 +3,11 @@ package io.combline.cli.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.MergePolicy;
+import io.combline.core.model.Password;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableName;
 import io.combline.engine.context.Policy;
@@ -17,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -59,11 +62,11 @@ class ConfigTest {
                 merge: {interval: 2h, rows: 5, concurrency: 7, part_size: 16MiB, grace: 0}
                 """);
     SourceSettings source = config.sources().get(0);
-    assertThat(source.password()).isEqualTo("a$1\\: #${X}");
+    assertThat(source.password().value()).isEqualTo("a$1\\: #${X}");
     assertThat(source.filter().selects(new TableName("shop", "orders"))).isTrue();
     assertThat(source.filter().selects(new TableName("shop", "tmp_1"))).isFalse();
     assertThat(config.cluster().get().hive().get().user()).isEqualTo("etl");
-    assertThat(config.cluster().get().hive().get().password()).isEqualTo("${x}");
+    assertThat(config.cluster().get().hive().get().password().value()).isEqualTo("${x}");
     assertThat(config.policy())
         .isEqualTo(
             new Policy(
@@ -89,7 +92,7 @@ class ConfigTest {
   @ParameterizedTest
   @ValueSource(strings = {"0123", "1e3", "null", "yes", "~"})
   void takesAPasswordAsTyped(String password) throws IOException {
-    assertThat(load(SOURCE + "    password: " + password).sources().get(0).password())
+    assertThat(load(SOURCE + "    password: " + password).sources().get(0).password().value())
         .isEqualTo(password);
   }
 
@@ -105,6 +108,114 @@ class ConfigTest {
   void takesHistoryInEachForm(String typed, String patterns) throws IOException {
     assertThat(load(SOURCE + "history: " + typed).rules("main").history().tables())
         .hasToString(patterns);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "'#a b' | #a b",
+        "a#b | a#b",
+        "a # a comment | a",
+        "'a' #a comment | a",
+        "# none | \"\"",
+        "'$MAIN_PASSWORD' | $MAIN_PASSWORD",
+        "$ecret | $ecret",
+        "&shared a | a",
+        "${file:-a} | a",
+        "$${file:/a} | ${file:/a}"
+      })
+  void takesAPasswordThatOnlyLooksLikeAMistake(String typed, String meant) throws IOException {
+    assertThat(load(SOURCE + "    password: " + typed).source("main").password().value())
+        .isEqualTo(meant);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "mysql://etl:s3cret@db1/shop | jdbc:mysql://db1/shop | etl | s3cret",
+        "MariaDB://etl@db1:3307 | jdbc:mariadb://db1:3307 | etl | ''",
+        "postgres://etl:a%40b+c%@db1:5432/shop?sslmode=require | jdbc:postgresql://db1:5432/shop?sslmode=require | etl | a@b+c%",
+        "postgresql://etl@corp:p@s/s?w:#d@[::1]/shop | jdbc:postgresql://[::1]/shop | etl@corp | p@s/s?w:#d",
+        "mysql://etl:123/4@db1/shop?tag=a@b | jdbc:mysql://db1/shop?tag=a@b | etl | 123/4",
+        "jdbc:postgresql://etl:s3cret@a:1,b:2/shop | jdbc:postgresql://a:1,b:2/shop | etl | s3cret"
+      })
+  void takesTheLoginOutOfAUrl(String typed, String url, String user, String password)
+      throws IOException {
+    SourceSettings source = load("sources.main.url: '" + typed + "'").source("main");
+    assertThat(List.of(source.url(), source.user(), source.password().value()))
+        .containsExactly(url, user, password);
+  }
+
+  @Test
+  void theKeysOverrideTheLoginInAUrl() throws IOException {
+    String keys = "url: 'postgres://a:b@h:1/d?x=y@z', user: c, password: d";
+    Config config =
+        load("sources.main: {%s}\ntargets.dwh: {%1$s, dialect: postgresql}".formatted(keys));
+    assertThat(List.of(config.source("main"), config.targets().get(0)))
+        .extracting("url", "user", "password")
+        .containsOnly(tuple("jdbc:postgresql://h:1/d?x=y@z", "c", Password.of("d")));
+  }
+
+  @Test
+  void takesDottedKeysAndListsWithoutBrackets() throws IOException {
+    Config typed =
+        load(
+            SOURCE
+                + """
+                    tables: shop.a, shop.b,
+                    exclude: ["shop.a,b"]
+                sources.main.rename.Shop.a: c
+                block.interval: 1h30m
+                block: {rows: 5}
+                Merge.interval: 1 hour 5 min
+                merge.part_size: 16M
+                recopy.max_size: 10G
+                oozie.frequency: 1h30m
+                """);
+    Config formal =
+        load(
+            SOURCE
+                + """
+                    tables: [shop.a, shop.b]
+                    exclude: ["shop.a,b"]
+                    rename: {Shop.a: c}
+                block: {interval: 90m, rows: 5}
+                merge: {interval: 65m, part_size: 16MiB}
+                recopy: {max_size: 10GiB}
+                oozie: {frequency: 90m}
+                """);
+    assertThat(typed.hasSameSettingsFor("main", formal)).isTrue();
+    assertThat(typed.source("main").filter().selects(new TableName("shop", "b"))).isTrue();
+  }
+
+  @Test
+  void followsThePasswordInAFile() throws IOException {
+    Path file = Files.writeString(folder.resolve("secret"), " old\n");
+    Path user = Files.writeString(folder.resolve("user"), "etl\n");
+    String text =
+        """
+        sources.main: {url: 'mysql://db1/', user: '${file:user}', password: '${file:${DIR:-.}/secret}'}
+        storage: hdfs://nn/c
+        hive: {url: 'jdbc:hive2://h', password: '${file:secret}'}
+        """;
+    Config before = load(text);
+    Password password = before.source("main").password();
+    assertThat(before.source("main").user()).isEqualTo("etl");
+    assertThat(before.valueFiles()).containsExactly(user);
+    assertThat(password.value()).isEqualTo(" old");
+
+    Files.writeString(file, "\uFEFF old ${2}\r\n");
+    assertThat(password.value()).isEqualTo(" old ${2}");
+    assertThat(password.hideIn("a old ${2}, b old")).isEqualTo("a***, b***");
+    assertThat(load(text).hasSameSettingsFor("main", before)).isTrue();
+    assertThat(load(text).cluster()).isEqualTo(before.cluster());
+
+    Files.writeString(file, "");
+    assertThat(password.value()).isEqualTo(" old ${2}");
+    assertThatThrownBy(() -> load(text)).hasMessageContaining("it is empty");
   }
 
   @Test
@@ -160,12 +271,28 @@ class ConfigTest {
         "targets: {d: {url: x, dialect: oracle, user: u}} | not a dialect | greenplum",
         "targets: {d: {url: x, user: u, password: s3cret}} | dialect is missing | postgresql",
         "targets: {d: {url: 'jdbc:vertica://v/d?password=s3cret', dialect: vertica, user: u}} | not bundled | driver",
-        "targets: {d: {url: 'jdbc:postgresql://u:s3cret@h/d', dialect: greenplum, user: u}} | not one of greenplum | jdbc:postgresql",
+        "targets: {d: {url: 'jdbc:postgres:u:s3cret@h/d', dialect: greenplum, user: u}} | not one of greenplum | jdbc:postgresql",
         "targets: {d: {url: x, dialect: vertica, user: u, interval: 4d}} | would be gone | keep",
         "block: {interval: 10} | is not a duration | 10s",
         "block: {interval: 0s} | block.interval | at least",
         "block: {rows: -1} | block.rows | whole number",
         "block: 10s | must hold keys | space after the colon",
+        "'    password: #s3cret' | line 5: sources.main.password has a # | single quotes",
+        "'    password: s3cret #1' | line 5: sources.main.password has a # | single quotes",
+        "'    password: !s3cret' | takes it for a tag | single quotes",
+        "'    password: &s3cret' | or an anchor | single quotes",
+        "'    password: $MAIN_PASSWORD' | needs braces | ${NAME}",
+        "'    password: \"$UNSET\"' | needs braces | single quotes",
+        "'    password: ${file:/no/such}' | line 5: sources.main.password names the file /no/such, but it does not exist | Create it",
+        "'    password: ${file:.}' | it cannot be read | Name a file",
+        "'    password=a.s3cret: x' | unknown key | The keys here are",
+        "'  other: {url: x, password: a,s3cret}' | a comma ends a value | quotes",
+        "'  other: {url: x, tables: a.b, c.s3cret}' | a comma ends a value | [ ]",
+        "'    tables: orders, customers' | Invalid table pattern | shop.orders",
+        "sources.main.user: again | sources.main.user is given twice | Remove one",
+        "block.intreval: 1s | line 5: unknown key block.intreval | Did you mean interval?",
+        "block.interval: 1h30 | is not a duration | 1h30m",
+        "block.interval: 3000d 3000d | is not a duration | ten years",
         "recopy: {max_size: huge} | is not a size | 10GiB"
       })
   void explainsAMistakeWithoutShowingThePassword(String line, String cause, String fix) {
@@ -179,6 +306,7 @@ class ConfigTest {
   @ParameterizedTest
   @CsvSource({
     "jdbc:mysql://db1:3306/shop, jdbc:mysql://db1:3306/shop, combline",
+    "postgres://etl:s3cret?a/b@db1/shop, jdbc:postgresql://db1/shop, etl",
     "mariadb://etl:s3cret@db1/shop, jdbc:mariadb://db1/shop, etl",
     "jdbc:mysql://db1/a#b?user=etl&password=s3cret&useSSL=true, jdbc:mysql://db1/a#b?useSSL=true, etl"
   })

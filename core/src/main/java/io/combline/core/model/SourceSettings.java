@@ -16,7 +16,7 @@ public record SourceSettings(
     String name,
     String url,
     String user,
-    String password,
+    Password password,
     TableFilter filter,
     List<TablePattern> appendOnly,
     List<SnapshotQuery> queries,
@@ -30,7 +30,7 @@ public record SourceSettings(
 
   /** Makes the settings of a source that has no snapshot queries and no append-only tables. */
   public SourceSettings(String name, String url, String user, String password, TableFilter filter) {
-    this(name, url, user, password, filter, List.of(), List.of(), false, List.of());
+    this(name, url, user, Password.of(password), filter, List.of(), List.of(), false, List.of());
   }
 
   /** Leaves out the password, and the URL, which may hold one. */

@@ -16,7 +16,7 @@ public record TargetSettings(
     String url,
     String dialect,
     String user,
-    String password,
+    Password password,
     List<Path> driver,
     Duration interval,
     Duration keep) {

@@ -1,22 +1,19 @@
 package io.combline.core.util;
 
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Takes passwords out of JDBC URLs. */
 public final class Secrets {
-  private static final String MASK = "***";
+  public static final String MASK = "***";
 
   /** After a host and port, an at sign belongs to an option, such as a Kerberos principal. */
   private static final Pattern USER_INFO = Pattern.compile("(//[^/:@;?\\[]*:)(?!\\d+[/;?,])[^@]*@");
 
   private Secrets() {}
 
-  /** Returns a driver's or server's message, which may quote the URL, without its passwords. */
-  public static String hideIn(
-      String message, String url, char separator, @Nullable String password) {
-    String hidden = hideInUrl(message.replace(url, hideInUrl(url, separator)), separator);
-    return password == null || password.isEmpty() ? hidden : hidden.replace(password, MASK);
+  /** Returns a driver's or server's message, which may quote the URL, without the URL's secrets. */
+  public static String hideIn(String message, String url, char separator) {
+    return hideInUrl(message.replace(url, hideInUrl(url, separator)), separator);
   }
 
   /** Masks {@code user:password@} and every secret option, each up to the URL's separator. */

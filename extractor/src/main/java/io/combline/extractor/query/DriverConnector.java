@@ -43,7 +43,7 @@ public final class DriverConnector implements QueryConnector {
   public Connection connect() throws SQLException {
     Properties login = new Properties();
     login.setProperty("user", settings.user());
-    login.setProperty("password", settings.password());
+    login.setProperty("password", settings.password().value());
     return driver.connect(url, login);
   }
 

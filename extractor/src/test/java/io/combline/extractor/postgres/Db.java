@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.Password;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TablePattern;
@@ -135,7 +136,7 @@ final class Db implements AutoCloseable {
             name,
             server.jdbcUrl() + name + options,
             server.user(),
-            "",
+            Password.NONE,
             TableFilter.of(List.of(), List.of()),
             Stream.of(appendOnly).map(TablePattern::parse).toList(),
             List.of(),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.Finding;
+import io.combline.core.model.Password;
 import io.combline.core.model.SnapshotQuery;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
@@ -41,7 +42,7 @@ class QueriesIT {
             "s",
             url,
             user,
-            "",
+            Password.NONE,
             TableFilter.of(List.of(), List.of()),
             List.of(),
             List.of(new SnapshotQuery("q", sql, EVERY)),

@@ -87,7 +87,7 @@ public final class HiveSession implements AutoCloseable {
           "user", Objects.requireNonNullElse(settings.user(), System.getProperty("user.name")));
     }
     if (settings.password() != null) {
-      login.put("password", settings.password());
+      login.put("password", settings.password().value());
     }
     try {
       HiveSession session =

@@ -1,6 +1,8 @@
 package io.combline.hive.session;
 
+import io.combline.core.model.Password;
 import io.combline.core.util.Secrets;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param user null to use the URL's user, or else the operating system's
  */
-public record HiveSettings(String url, @Nullable String user, @Nullable String password) {
+public record HiveSettings(String url, @Nullable String user, @Nullable Password password) {
   /** Returns the URL without its passwords. */
   @Override
   public String toString() {
@@ -17,6 +19,7 @@ public record HiveSettings(String url, @Nullable String user, @Nullable String p
 
   /** Removes the passwords from a message of the driver or the server, which may quote the URL. */
   String redact(String message) {
-    return Secrets.hideIn(message, url, ';', password);
+    return Objects.requireNonNullElse(password, Password.NONE)
+        .hideIn(Secrets.hideIn(message, url, ';'));
   }
 }

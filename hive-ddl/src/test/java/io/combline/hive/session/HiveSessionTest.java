@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
+import io.combline.core.model.Password;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -34,6 +35,6 @@ class HiveSessionTest {
   private static ComblineException open(String url) {
     return catchThrowableOfType(
         ComblineException.class,
-        () -> HiveSession.open(new HiveSettings(url, "etl", "in-the-config")));
+        () -> HiveSession.open(new HiveSettings(url, "etl", Password.of("in-the-config"))));
   }
 }

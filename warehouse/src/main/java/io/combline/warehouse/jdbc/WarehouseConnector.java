@@ -35,7 +35,7 @@ public final class WarehouseConnector {
   Connection connect() {
     Properties options = new Properties();
     options.setProperty("user", settings.user());
-    options.setProperty("password", settings.password());
+    options.setProperty("password", settings.password().value());
     try {
       Connection connection = driver.connect(options);
       if (connection == null) {
@@ -59,10 +59,10 @@ public final class WarehouseConnector {
    */
   String describe(SQLException failure) {
     String line = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
-    return Secrets.hideIn(
-        line.replaceFirst("^(ERROR: |\\(conn=\\d+\\) )", ""),
-        driver.url(),
-        '&',
-        settings.password());
+    return settings
+        .password()
+        .hideIn(
+            Secrets.hideIn(
+                line.replaceFirst("^(ERROR: |\\(conn=\\d+\\) )", ""), driver.url(), '&'));
   }
 }

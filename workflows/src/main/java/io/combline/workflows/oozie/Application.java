@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import com.google.common.xml.XmlEscapers;
 import io.combline.core.ComblineException;
+import io.combline.core.model.Password;
 import io.combline.core.util.Secrets;
 import io.combline.hdfs.control.MergeScripts.Stage;
 import io.combline.hdfs.control.OozieFolder;
@@ -132,7 +133,7 @@ public final class Application {
       problems.add(
           "the Hive URL holds a password, which anyone could read in Oozie's jobs.\n"
               + "Set oozie.hive_url to a URL without one, and oozie.password_file if Hive needs it.");
-    } else if (!Objects.requireNonNullElse(hive.password(), "").isEmpty()
+    } else if (!Objects.requireNonNullElse(hive.password(), Password.NONE).value().isEmpty()
         && oozie.passwordFile().isEmpty()) {
       problems.add(
           "hive.password is set, and anyone could read it in Oozie's jobs.\n"

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.model.MergePolicy;
+import io.combline.core.model.Password;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.settings.Frequency;
 import io.combline.workflows.settings.MergeSettings;
@@ -138,7 +139,8 @@ class ApplicationTest {
     "jdbc:hive2://u:s3cret@h:1/, , oozie.hive_url"
   })
   void holdsNoPassword(String url, String password, String fix) {
-    HiveSettings hive = new HiveSettings(url, null, password);
+    HiveSettings hive =
+        new HiveSettings(url, null, password == null ? null : Password.of(password));
     Application bare = with(hive);
     assertThat(bare.problems()).singleElement().asString().contains(fix);
     Application fixed =

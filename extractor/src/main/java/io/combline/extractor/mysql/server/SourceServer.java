@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql.server;
 
 import io.combline.core.jdbc.MySqlTls;
+import io.combline.core.model.Password;
 import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.spi.UnknownServerException;
@@ -32,7 +33,7 @@ public final class SourceServer implements AutoCloseable {
   private final String name;
   private final ServerUrl url;
   private final String user;
-  private final String password;
+  private final Password password;
   private final SqlFailures failures;
   private volatile boolean lacksTls;
   private volatile boolean foldsNames;
@@ -45,8 +46,8 @@ public final class SourceServer implements AutoCloseable {
     url = ServerUrl.parse(name, settings.url());
     user = settings.user().isEmpty() ? url.options().getOrDefault("user", "") : settings.user();
     password =
-        settings.password().isEmpty()
-            ? url.options().getOrDefault("password", "")
+        settings.password().value().isEmpty()
+            ? Password.of(url.options().getOrDefault("password", ""))
             : settings.password();
     failures = new SqlFailures(name, url, user);
   }
@@ -203,7 +204,7 @@ public final class SourceServer implements AutoCloseable {
     properties.setProperty("sslMode", tlsMode);
     properties.setProperty("socketFactory", LargeRows.Sockets.class.getName());
     properties.setProperty("user", user);
-    properties.setProperty("password", password);
+    properties.setProperty("password", password.value());
     properties.setProperty("allowLocalInfile", "false");
     properties.setProperty("tinyInt1isBit", "false");
     properties.setProperty("yearIsDateType", "false");

@@ -257,8 +257,9 @@ public final class SourceServer implements AutoCloseable {
   private SqlSession connect(String fixed) throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("user", settings.user());
-    if (!settings.password().isEmpty()) {
-      properties.setProperty("password", settings.password());
+    String password = settings.password().value();
+    if (!password.isEmpty()) {
+      properties.setProperty("password", password);
     }
     properties.setProperty("ApplicationName", application());
     properties.setProperty("assumeMinServerVersion", "10");
