@@ -102,6 +102,10 @@ final class RequestHandler {
 
   private void sync(List<Long> recopied) throws InterruptedException {
     audit.checkAll();
+    // Any other owner has compared Hive with the state as it started.
+    if (continuous) {
+      publisher.auditNow();
+    }
     publisher.retryRefused();
     replicator.sync(recopied);
     boolean targetNeedsCopy = targets.deliverNow();

@@ -55,6 +55,11 @@ final class FakeHive implements QueryEngine, Views {
   }
 
   @Override
+  public boolean cutLooksIntact() {
+    return true;
+  }
+
+  @Override
   public void announce(SourceState published, long completeThroughMillis) {
     process.call(Hazard.READER_ERROR);
     simulation.promises.announced(published, completeThroughMillis);

@@ -27,6 +27,12 @@ public interface Views extends AutoCloseable {
   boolean looksIntact();
 
   /**
+   * Whether the cut is the one that was last published, and nothing was refused. This is the part
+   * of {@link #looksIntact} that costs one statement.
+   */
+  boolean cutLooksIntact();
+
+  /**
    * Tells readers each table's state, and the time that the published state is complete through.
    */
   void announce(SourceState published, long completeThroughMillis);

@@ -21,6 +21,11 @@ public enum NoViews implements Views {
   }
 
   @Override
+  public boolean cutLooksIntact() {
+    return true;
+  }
+
+  @Override
   public void announce(SourceState published, long completeThroughMillis) {}
 
   @Override

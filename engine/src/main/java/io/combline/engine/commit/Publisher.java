@@ -24,8 +24,8 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,8 +40,14 @@ public final class Publisher implements CommitReader {
   /** Even without a new commit, the time that the views are complete through moves on. */
   private static final Duration IDLE_TURN = Duration.ofSeconds(1);
 
-  /** Hive cannot fence a deposed owner's last statement, so its views are compared this often. */
-  private static final Duration AUDIT_EVERY = Duration.ofSeconds(45);
+  /** Hive cannot fence a deposed owner's last statement, which most likely lands by this time. */
+  private static final Duration FIRST_AUDIT = Duration.ofSeconds(45);
+
+  /** The cut is compared this often, and an idle source's time is announced. */
+  private static final Duration CHECK_EVERY = Duration.ofMinutes(2);
+
+  /** An audit costs a dozen statements, so only one in this many checks is a whole one. */
+  private static final int CHECKS_PER_AUDIT = 3;
 
   private final SourceContext context;
   private final Clock clock;
@@ -51,6 +57,7 @@ public final class Publisher implements CommitReader {
   private final EventLoop loop;
   private final Retry retry;
   private final Worker thread;
+  private final Worker auditThread;
   private final Runnable wake;
   private final Announcer announcer;
 
@@ -60,7 +67,14 @@ public final class Publisher implements CommitReader {
   /** The newest commit that a command waits for. */
   private final AtomicLong awaitedCommit = new AtomicLong();
 
-  private final AtomicBoolean reconcileWanted = new AtomicBoolean(true);
+  /** How many reconciles have been asked for, and how many of those requests are met. */
+  private final AtomicLong reconcilesWanted = new AtomicLong(1);
+
+  private volatile long reconcilesDone;
+
+  /** Only the audit thread uses this. */
+  private int checksUntilAudit;
+
   private volatile @Nullable SourceState committed;
   private volatile @Nullable SourceState published;
   private volatile PublishedMark mark;
@@ -87,6 +101,8 @@ public final class Publisher implements CommitReader {
     this.loop = tasks.loop();
     this.retry = context.newRetry("publishing to Hive");
     this.thread = loop.newWorker("publish", 1);
+    // Reading the views takes a while, and must not hold up the blocks.
+    this.auditThread = loop.newWorker("audit", 1);
     this.wake = thread.trigger(this::turn);
     this.announcer = new Announcer(views);
     this.publishedAtNanos = clock.nanos();
@@ -97,8 +113,7 @@ public final class Publisher implements CommitReader {
 
   public void start() {
     thread.every(IDLE_TURN, this::turn);
-    // Reading every view takes a while, and must not hold up the blocks.
-    loop.newWorker("audit", 1).repeat(AUDIT_EVERY, this::audit);
+    auditThread.repeat(FIRST_AUDIT, this::check);
   }
 
   void offer(SourceState state) {
@@ -128,7 +143,8 @@ public final class Publisher implements CommitReader {
   }
 
   boolean reached(PublishedMark goal) {
-    return publishedCommit() >= goal.commit()
+    return reconcilesDone == reconcilesWanted.get()
+        && publishedCommit() >= goal.commit()
         && Math.min(mark.completeThroughMillis(), announcer.announcedMillis())
             >= goal.completeThroughMillis();
   }
@@ -168,8 +184,13 @@ public final class Publisher implements CommitReader {
   /** Makes the next publish try again the tables that Hive has refused. */
   public void retryRefused() {
     if (!refusals.isEmpty()) {
-      reconcileWanted.set(true);
+      reconcilesWanted.incrementAndGet();
     }
+  }
+
+  /** Compares Hive with what was published now. The next publish repairs any difference. */
+  public void auditNow() throws InterruptedException {
+    auditThread.run(this::audit);
   }
 
   /** A query that began before a folder was retired may read it until the grace period is over. */
@@ -189,19 +210,26 @@ public final class Publisher implements CommitReader {
     loop.wake();
   }
 
-  private Duration audit() {
+  private Duration check() {
     long began = clock.nanos();
-    if (!looksIntact()) {
-      reconcileWanted.set(true);
+    if (--checksUntilAudit <= 0 || !passes(views::cutLooksIntact)) {
+      audit();
     }
     announcer.repeat();
     wake.run();
-    return AUDIT_EVERY.minus(clock.since(began));
+    return CHECK_EVERY.minus(clock.since(began));
   }
 
-  private boolean looksIntact() {
+  private void audit() {
+    checksUntilAudit = CHECKS_PER_AUDIT;
+    if (!passes(views::looksIntact)) {
+      reconcilesWanted.incrementAndGet();
+    }
+  }
+
+  private static boolean passes(BooleanSupplier comparison) {
     try {
-      return views.looksIntact();
+      return comparison.getAsBoolean();
     } catch (ComblineException e) {
       // Reconciling meets the same failure, and reports it.
       return false;
@@ -231,9 +259,10 @@ public final class Publisher implements CommitReader {
   private void publish(SourceState state) {
     SourceState before = published;
     boolean isNew = before == null || before.commit() != state.commit();
-    if (reconcileWanted.get()) {
+    long wanted = reconcilesWanted.get();
+    if (wanted > reconcilesDone) {
       views.reconcile(state);
-      reconcileWanted.set(false);
+      announcer.repeat();
     } else if (isNew) {
       views.publish(state);
     }
@@ -245,6 +274,7 @@ public final class Publisher implements CommitReader {
             .reduce(mark.completeThroughMillis(), Math::max);
     announcer.announceIfDue(state, millis);
     moveMark(new PublishedMark(state.commit(), millis));
+    reconcilesDone = wanted;
     completeThrough
         .entrySet()
         .removeIf(one -> one.getKey() < state.commit() && one.getValue() <= millis);

@@ -17,6 +17,7 @@ public record Namespace(String source, URI location) {
   public static final String CUT_DETAILS = "cut_details";
   public static final String TRANSACTIONS = "transactions";
   public static final String TABLE_STATES = "table_states";
+  public static final String TABLE_TIMES = "table_times";
   public static final String LOCATION_MARK = "combline.location";
   public static final String FINGERPRINT_MARK = "combline.fingerprint";
 

@@ -22,11 +22,14 @@ import java.util.stream.IntStream;
  * publish. It also chooses what a reconcile inspects.
  */
 final class CatalogAuditor implements AutoCloseable {
-  /** Listing a table's partitions costs two statements, so each audit takes the next few tables. */
-  private static final int TABLES_PER_AUDIT = 8;
+  /** Inspecting a table costs about four statements, so all are spread over this many audits. */
+  private static final int AUDITS_FOR_ALL_TABLES = 60;
 
-  /** The first reconcile inspects fewer tables still, since a command waits for it. */
+  /** The first reconcile inspects only this many tables, since a command waits for it. */
   private static final int TABLES_AT_START = 2;
+
+  /** This many audits read every view if a deposed owner may have statements on their way. */
+  private static final int AUDITS_OF_ALL_VIEWS = 10;
 
   /** The views whose properties a reconcile reads, and the tables whose partitions it lists. */
   record Scope(Predicate<ViewName> views, Set<Long> tableIds) {}
@@ -42,12 +45,30 @@ final class CatalogAuditor implements AutoCloseable {
   private final AtomicInteger nextTable =
       new AtomicInteger(ThreadLocalRandom.current().nextInt(1 << 20));
 
+  private final AtomicInteger auditsOfAllViewsLeft = new AtomicInteger();
+
   CatalogAuditor(CatalogReader catalog, Supplier<Optional<LastPublish>> lastPublish) {
     this.catalog = catalog;
     this.lastPublish = lastPublish;
   }
 
-  /** Whether the cut, every live view and the next few tables are as they were published. */
+  /**
+   * Notes that the previous owner stopped while it was changing views. Only such an owner can have
+   * a late statement for a view.
+   */
+  void expectLateStatements() {
+    auditsOfAllViewsLeft.set(AUDITS_OF_ALL_VIEWS);
+  }
+
+  boolean cutLooksIntact() {
+    Optional<Cut> found = new CutViews(catalog).read();
+    return lastPublish
+        .get()
+        .filter(last -> last.refusals().isEmpty() && found.equals(Optional.of(last.cut())))
+        .isPresent();
+  }
+
+  /** Whether all objects exist, and the cut and the next few tables are as they were published. */
   boolean looksIntact() {
     LastPublish last = lastPublish.get().orElse(null);
     onlyRefused.set(false);
@@ -55,7 +76,7 @@ final class CatalogAuditor implements AutoCloseable {
     if (last == null || IntStream.range(0, 2).noneMatch(attempt -> cutIsOurs())) {
       return false;
     }
-    Set<Long> tableIds = nextTables(last.desired(), TABLES_PER_AUDIT);
+    Set<Long> tableIds = nextTables(last.desired());
     boolean intact = differsOnlyByRefusals(last, tableIds);
     if (intact) {
       // Otherwise the position stays, so that the reconcile which follows inspects the same tables.
@@ -71,18 +92,19 @@ final class CatalogAuditor implements AutoCloseable {
     return cutViews
         .read()
         .map(cutViews::asQueriesSee)
-        .filter(cutViews::shows)
+        .filter(cutViews::selects)
         .equals(lastPublish.get().map(LastPublish::cut));
   }
 
   private boolean differsOnlyByRefusals(LastPublish last, Set<Long> tableIds) {
     DesiredCatalog desired = last.desired();
+    boolean allViews = auditsOfAllViewsLeft.getAndUpdate(left -> Math.max(0, left - 1)) > 0;
     ObservedCatalog observed = new ObservedCatalog(foreign);
     observed.assume(desired);
     observed.inspectViews(
         catalog,
         catalog.namespace()::mayHoldViews,
-        name -> desired.views().containsKey(name) || desired.showsAnyOf(tableIds, name));
+        name -> (allViews && desired.has(name)) || desired.showsAnyOf(tableIds, name));
     observed.inspectStoredTables(
         catalog, desired.storedTables(), table -> tableIds.contains(table.tableId()));
     return observed.holds(desired, last.refusals())
@@ -104,8 +126,12 @@ final class CatalogAuditor implements AutoCloseable {
     if (onlyRefused.getAndSet(false)) {
       return new Scope(name -> last.refusals().of(name, wanted).isPresent(), ids);
     }
-    ids.addAll(nextTables(wanted, TABLES_PER_AUDIT));
+    ids.addAll(nextTables(wanted));
     return new Scope(wanted::has, ids);
+  }
+
+  private Set<Long> nextTables(DesiredCatalog desired) {
+    return nextTables(desired, 1 + (desired.tableIds().size() - 1) / AUDITS_FOR_ALL_TABLES);
   }
 
   private Set<Long> nextTables(DesiredCatalog desired, int most) {

@@ -109,14 +109,8 @@ record CutViews(CatalogReader catalog) {
     catalog.sessions().execute(statements().plainCut(cut));
   }
 
-  /** Whether the view {@code cut} is ours and gives that cut. */
-  boolean shows(Cut cut) {
-    return catalog.internalProperties(Namespace.CUT).filter(Cut::refersToDetails).isPresent()
-        && selects(cut);
-  }
-
   /** Runs the view {@code cut}, since ALTER VIEW changes its query and leaves its properties. */
-  private boolean selects(Cut cut) {
+  boolean selects(Cut cut) {
     try {
       return catalog.firstRow(Namespace.CUT).equals(List.of(Long.toString(cut.seqno())));
     } catch (HiveErrors.Refused e) {

@@ -49,6 +49,7 @@ public final class HiveViews implements Views {
   private final CatalogReader dropCatalog;
 
   private final CatalogAuditor auditor;
+  private final TableStateViews tableStates;
   private final CommitLookup commits;
   private final CutClock clock;
   private final SupersededViews superseded = new SupersededViews(Clock.SYSTEM);
@@ -61,10 +62,12 @@ public final class HiveViews implements Views {
   /** Whether the last attempt to change Hive ended early, so that Hive may hold some of it. */
   private boolean failed;
 
+  /** Whether Hive was last seen to show a later owner's commit. */
+  private boolean overtaken;
+
   // These hold what has been logged, so that a lasting problem is logged once.
   private Set<String> warnings = Set.of();
   private volatile Set<String> dropWarnings = Set.of();
-  private Optional<String> statesRefusal = Optional.empty();
 
   /**
    * Does not connect yet.
@@ -95,6 +98,7 @@ public final class HiveViews implements Views {
         new CatalogAuditor(
             new CatalogReader(new SessionPool(settings, 1), namespace),
             () -> Optional.ofNullable(published));
+    this.tableStates = new TableStateViews(catalog);
     this.commits = new CommitLookup(namespace, commits);
   }
 
@@ -118,7 +122,13 @@ public final class HiveViews implements Views {
 
   @Override
   public boolean looksIntact() {
+    tableStates.doubt();
     return auditor.looksIntact();
+  }
+
+  @Override
+  public boolean cutLooksIntact() {
+    return auditor.cutLooksIntact();
   }
 
   @Override
@@ -143,9 +153,13 @@ public final class HiveViews implements Views {
           scope.isPresent() || afterFailure || published == null
               ? cutViews.claim(wanted.identity())
               : cutViews.claimUnlessOurs(wanted.identity());
-      if (cut.commit() > wanted.commit()) {
+      overtaken = cut.commit() > wanted.commit();
+      if (overtaken) {
         yieldToLaterOwner(cut, wanted);
         return;
+      }
+      if (published == null && !cut.settled() && cut.seqno() != Cut.NONE) {
+        auditor.expectLateStatements();
       }
       clock.saw(cut.seqno());
       Findings found = inspect(cut, wanted, scope, afterFailure);
@@ -191,6 +205,7 @@ public final class HiveViews implements Views {
     // If one thing is not as assumed, others may not be either.
     boolean inspectsAll = shown == null || !observed.holds(shown, earlier);
     if (inspectsAll) {
+      tableStates.doubt();
       superseded.clear();
       observed.inspectViews(catalog, namespace::mayHoldViews, wanted::has);
       observed.inspectStoredTables(catalog, wanted.storedTables(), table -> true);
@@ -301,15 +316,11 @@ public final class HiveViews implements Views {
   }
 
   @Override
-  public void announce(SourceState state, long completeThroughMillis) {
-    Optional<String> refusal =
-        catalog
-            .sessions()
-            .attempt(statements.tableStates(state, completeThroughMillis, refusals()));
-    if (refusal.isPresent() && statesRefusal.isEmpty()) {
-      LOG.warn("{}: table_states is not kept up. {}", namespace.source(), refusal.get());
+  public synchronized void announce(SourceState state, long completeThroughMillis) {
+    LastPublish last = published;
+    if (last != null && !overtaken) {
+      tableStates.update(state, completeThroughMillis, refusals(), last.cut());
     }
-    statesRefusal = refusal;
   }
 
   @Override

@@ -36,6 +36,9 @@ final class ObservedCatalog {
   private final Map<ViewName, String> hiddenViews = new ConcurrentHashMap<>();
   private boolean assumed;
 
+  /** The listings of the last {@link #inspectViews}, by database. */
+  private final Map<String, Set<String>> listings = new ConcurrentHashMap<>();
+
   /**
    * Starts with nothing of ours.
    *
@@ -63,6 +66,7 @@ final class ObservedCatalog {
    */
   void inspectViews(CatalogReader catalog, Predicate<String> scope, Predicate<ViewName> doubted) {
     Namespace namespace = catalog.namespace();
+    listings.clear();
     databases.clear();
     databases.addAll(catalog.databases());
     Set<ViewName> present = new HashSet<>();
@@ -111,7 +115,9 @@ final class ObservedCatalog {
   private Set<String> tables(CatalogReader catalog, String database) {
     try {
       hiddenDatabases.remove(database);
-      return catalog.tables(database);
+      Set<String> names = catalog.tables(database);
+      listings.put(database, names);
+      return names;
     } catch (HiveErrors.Refused e) {
       hiddenDatabases.put(database, e.line());
       return Set.of();
@@ -136,17 +142,20 @@ final class ObservedCatalog {
                     || !(name.equals(Namespace.CUT)
                         || name.equals(Namespace.CUT_DETAILS)
                         || name.equals(Namespace.TABLE_STATES)
+                        || name.equals(Namespace.TABLE_TIMES)
                         || Namespace.isStoredTable(name)))
         .map(name -> new ViewName(database, name))
         .toList();
   }
 
-  /** Lists the internal database, and the partitions of each table that is new or doubted. */
+  /**
+   * Follows {@link #inspectViews}, and lists the partitions of each table that is new or doubted.
+   */
   void inspectStoredTables(
       CatalogReader catalog,
       Collection<TablePartitions> storedTables,
       Predicate<StoredTableName> doubted) {
-    Set<String> present = catalog.tables(catalog.namespace().database());
+    Set<String> present = listings.computeIfAbsent(catalog.namespace().database(), catalog::tables);
     partitions.keySet().removeIf(doubted.or(table -> !present.contains(table.name())));
     List<TablePartitions> unknown =
         storedTables.stream()

@@ -1,22 +1,13 @@
 package io.combline.hive.publish;
 
-import io.combline.core.model.PublishedName;
-import io.combline.core.model.SourceState;
-import io.combline.core.model.Table;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.sql.CutGuard;
-import io.combline.hive.sql.HiveQl;
 import io.combline.hive.sql.Templates;
 import io.combline.hive.views.DesiredCatalog;
 import io.combline.hive.views.LiveView;
 import io.combline.hive.views.SideView;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 
@@ -24,39 +15,6 @@ import java.util.TreeSet;
 record ViewStatements(Namespace namespace) {
   /** A bridge has this as its fingerprint. No live view has, so a bridge is always replaced. */
   private static final String BRIDGE = "bridge";
-
-  private static final DateTimeFormatter UTC =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS").withZone(ZoneOffset.UTC);
-
-  String tableStates(SourceState state, long completeThroughMillis, Map<Long, String> refusals) {
-    List<List<String>> rows = new ArrayList<>();
-    for (Table table : state.sourceTables()) {
-      PublishedName publishedName = table.publishedName();
-      String refusal = refusals.get(table.id());
-      long millis = refusal == null ? table.completeThroughMillis(completeThroughMillis) : 0;
-      if (publishedName != null) {
-        rows.add(
-            List.of(
-                table.name().schema(),
-                table.name().table(),
-                HiveQl.qualified(publishedName),
-                (refusal == null ? table.state() : Table.State.STALE).toString(),
-                refusal == null ? table.explanation().orElse("") : refusal,
-                millis == 0 ? "" : UTC.format(Instant.ofEpochMilli(millis))));
-      }
-    }
-    return Templates.render(
-        "table-states",
-        Map.of(
-            "view",
-            namespace.qualified(Namespace.TABLE_STATES),
-            "marks",
-            namespace.marks(),
-            "rows",
-            rows,
-            "count",
-            rows.size() + 1));
-  }
 
   /**
    * Returns the statement that moves the cut.

@@ -78,6 +78,10 @@ class HiveViewsIT {
     source.publish();
 
     ViewStatements late = new ViewStatements(namespace);
+    // An owner unsettles the cut before it changes a view, and the next owner finds it so.
+    run(late.markCut(Cut.at(old).unsettled()));
+    source.restartViews();
+    source.reconcile();
     for (long id : List.of(table, many.get(7))) {
       run(
           late.liveView(
@@ -89,8 +93,35 @@ class HiveViewsIT {
     }
     assertThat(source.hiveViews.looksIntact()).isTrue();
     run(late.moveCut(Cut.at(old), new Refusals().rightTokens(old)));
+    assertThat(source.hiveViews.cutLooksIntact()).isFalse();
     source.reconcile();
     assertThat(source.cut()).isEqualTo(source.latest().seqno());
+    assertThat(source.hiveViews.cutLooksIntact()).isTrue();
+  }
+
+  @Test
+  void tableStatesListsTablesOnceAndClaimsNoMoreThanTheCut() {
+    long stale = source.create(Schemas.of("old", "*id INT"));
+    source.put(source.table(stale).withReason("it's broken").frozenAt(1000));
+    source.publish();
+    SourceState before = source.latest();
+    source.hiveViews.announce(before, 2000);
+    String states = source.internal("table_states");
+    List<String> definition = TestHive.rows("SHOW CREATE TABLE " + states);
+
+    source.restartViews();
+    source.write(table, "I|1");
+    source.put(source.table(stale).frozenAt(1500));
+    source.publish();
+    source.hiveViews.announce(source.latest(), 3000);
+    String query = "SELECT source_table, state, reason, string(complete_through) FROM " + states;
+    assertThat(TestHive.rows("SHOW CREATE TABLE " + states)).isEqualTo(definition);
+    assertThat(TestHive.rows(query))
+        .containsExactlyInAnyOrder(
+            "items|current|\\N|1970-01-01 00:00:03", "old|stale|it's broken|1970-01-01 00:00:01.5");
+
+    source.showCutOf(before);
+    assertThat(TestHive.rows(query)).hasSize(2).allMatch(row -> row.endsWith("|\\N"));
   }
 
   @Test
