@@ -80,7 +80,7 @@ record Apply(Rig rig, SourceKind target, boolean spread) {
         .table(1, project.fileSet())
         .readStagedAfter(before.commit(), lines::add);
     Map<String, Callable<?>> sides = new LinkedHashMap<>();
-    sides.put("Combline", () -> warehouse.deliver(after, true));
+    sides.put("Combline", () -> warehouse.deliver(after, 0, true));
     if (rig.effort().withPeers()) {
       sides.put(
           "a statement and a commit each",
@@ -98,7 +98,7 @@ record Apply(Rig rig, SourceKind target, boolean spread) {
       List<Double> seconds = new ArrayList<>();
       for (Map.Entry<String, Callable<?>> side : sides.entrySet()) {
         mart.recreate(project.view().replace(".t", ""));
-        warehouse.deliver(before, true);
+        warehouse.deliver(before, 0, true);
         mart.sql().execute(target.either("FLUSH TABLES", "CHECKPOINT"));
         long began = System.nanoTime();
         side.getValue().call();

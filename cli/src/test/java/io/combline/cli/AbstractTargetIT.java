@@ -68,7 +68,7 @@ abstract class AbstractTargetIT {
       Project project, TestTarget target, String source, SourceState state) {
     try (Storage storage = Storage.open(project.storage())) {
       TargetProgress progress =
-          target.open(settings(project), source, storage.source(source)).deliver(state, true);
+          target.open(settings(project), source, storage.source(source)).deliver(state, 0, true);
       return state.sourceTables().stream()
           .collect(
               Collectors.toMap(
@@ -335,7 +335,7 @@ abstract class AbstractTargetIT {
           });
       relay.up();
       Target deposed = target.open(throughRelay, source, storage.source(source));
-      assertThatThrownBy(() -> deposed.deliver(project.state(source), true))
+      assertThatThrownBy(() -> deposed.deliver(project.state(source), 0, true))
           .hasMessageContaining("Another process");
       successor.get().expect(0);
     }

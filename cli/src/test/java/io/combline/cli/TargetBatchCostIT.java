@@ -91,7 +91,7 @@ class TargetBatchCostIT {
     AbstractTargetIT.captureOnly(project, mart);
 
     try (Storage storage = Storage.open(project.storage())) {
-      TargetProgress progress = open(storage).deliver(project.state(source), true);
+      TargetProgress progress = open(storage).deliver(project.state(source), 0, true);
       assertThat(progress.tables().values())
           .filteredOn(table -> table.state() == Table.State.STALE)
           .hasSize(failing.size());
@@ -121,7 +121,7 @@ class TargetBatchCostIT {
 
   private int columnsTypedInBatch(Warehouse warehouse) {
     dialect.columnsTyped = 0;
-    warehouse.deliver(project.state(source), true);
+    warehouse.deliver(project.state(source), 0, true);
     return dialect.columnsTyped;
   }
 }

@@ -117,7 +117,7 @@ class TargetCrashIT {
                           }
                         }));
         relay.up();
-        Throwable failure = catchThrowable(() -> target.deliver(project.state(source), true));
+        Throwable failure = catchThrowable(() -> target.deliver(project.state(source), 0, true));
         if (!cut.get()) {
           assertThat(failure).isNull();
           return;

@@ -76,7 +76,7 @@ class TargetFaultsIT {
     String batch = String.join("\n", sent);
     assertThat(Pattern.compile("INSERT INTO \\S+\\.[`\"]a[`\"]").matcher(batch).results())
         .hasSize(1);
-    assertThat(batch.substring(batch.indexOf("SELECT batch, storage")))
+    assertThat(batch.substring(batch.indexOf("combline_position WHERE source_name")))
         .as("the tables are listed after the position is read")
         .containsPattern("(nspname|table_schema) LIKE");
     String[] patientAndNot = batch.split("lock_timeout = '50ms'|SET lock_wait_timeout = 0", 2);

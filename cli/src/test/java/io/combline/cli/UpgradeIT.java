@@ -170,8 +170,17 @@ class UpgradeIT {
     assertThat(manifest(upgrade, old.commit()).get("format").asInt()).isEqualTo(1);
     String oldestRow = "SELECT min(xmin::text::bigint) FROM " + Upgrade.SOURCE + "_shop.items";
     String items = upgrade.target.value(oldestRow);
+    String schema = Upgrade.SOURCE + "_shop";
+    upgrade.target.execute(
+        "INSERT INTO %s.combline_conflicts VALUES ('%s', 'items', 1, 'delete', '7', '2001-01-01')"
+            .formatted(schema, Upgrade.SOURCE));
     upgrade.step(LAST_STEP);
     assertThat(upgrade.run("sync")).as("the tables that were read again").isEmpty();
+    assertThat(upgrade.target.column(schema + ".combline_conflicts", "row_key"))
+        .containsExactly("7");
+    assertThat(upgrade.target.column(schema + ".combline_position", "complete_through"))
+        .doesNotContainNull()
+        .hasSize(1);
     SourceState now = upgrade.state();
     assertThat(versions(now)).isEqualTo(versions(old));
     upgrade.assertTargetEquals(LAST_STEP);

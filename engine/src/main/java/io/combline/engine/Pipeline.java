@@ -10,6 +10,7 @@ import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.DeposedException;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.Mailbox;
+import io.combline.core.spi.Target;
 import io.combline.engine.capture.ServerCheck;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.status.Status;
@@ -61,7 +62,12 @@ public final class Pipeline implements AutoCloseable {
   public Status status() {
     return localOwner()
         .flatMap(SourceOwner::status)
-        .orElseGet(() -> Status.read(context.name(), context.storage(), context.targetNames()));
+        .orElseGet(
+            () ->
+                Status.read(
+                    context.name(),
+                    context.storage(),
+                    context.targets().stream().map(Target::settings).toList()));
   }
 
   /**

@@ -48,7 +48,8 @@ final class FakeWarehouse {
       }
 
       @Override
-      public TargetProgress deliver(SourceState state, boolean retryFailedTables) {
+      public TargetProgress deliver(
+          SourceState state, long completeThroughMillis, boolean retryFailedTables) {
         process.call(Hazard.READER_ERROR);
         process.sleepUpTo(Duration.ofMillis(500));
         if (!simulation.promises.madeLastCommit(process)) {

@@ -38,7 +38,7 @@ public final class Warehouse implements Target {
    *     the same name from another
    */
   public Warehouse(TargetSettings settings, String source, URI location, StoredSource storage) {
-    this(settings, WarehouseDialects.named(settings.dialect()), source, location, storage);
+    this(settings, WarehouseDialects.of(settings), source, location, storage);
   }
 
   /** Uses the given dialect in place of the one that the settings name. */
@@ -60,9 +60,14 @@ public final class Warehouse implements Target {
     return WarehouseDialects.named(name).name();
   }
 
+  /** Whether a target with this URL needs no {@code dialect}. */
+  public static boolean showsDialect(String url) {
+    return WarehouseDialects.ofUrl(url).isPresent();
+  }
+
   /** Throws if the dialect, the URL and the driver do not go together. It needs no connection. */
   public static void validate(TargetSettings settings) {
-    WarehouseDialects.named(settings.dialect()).driver(settings);
+    WarehouseDialects.of(settings).driver(settings);
   }
 
   /**
@@ -70,14 +75,14 @@ public final class Warehouse implements Target {
    * in.
    */
   public static List<Finding> check(TargetSettings settings) {
-    WarehouseDialect configured = WarehouseDialects.named(settings.dialect());
+    WarehouseDialect configured = WarehouseDialects.of(settings);
     try (WarehouseConnection connection =
         WarehouseConnection.open(new WarehouseConnector(settings, configured))) {
       String actual = connection.dialect().name();
       List<Finding> findings = new ArrayList<>();
       findings.add(
           Finding.ok(
-              actual.equals(configured.name())
+              settings.dialect().isEmpty() || actual.equals(configured.name())
                   ? "Logged in to " + actual + "."
                   : "Logged in to %s, so the clauses that only %s has are left out."
                       .formatted(actual, configured.name())));
@@ -86,6 +91,10 @@ public final class Warehouse implements Target {
           connection.list(
               connection.dialect().missingPrerequisites(),
               row -> Finding.failed(row.getString(1), row.getString(2))));
+      findings.addAll(
+          connection.list(
+              connection.dialect().warnings(),
+              row -> Finding.warning(row.getString(1), row.getString(2))));
       return findings;
     }
   }
@@ -112,13 +121,15 @@ public final class Warehouse implements Target {
   }
 
   @Override
-  public TargetProgress deliver(SourceState state, boolean retryFailedTables) {
+  public TargetProgress deliver(
+      SourceState state, long completeThroughMillis, boolean retryFailedTables) {
     memory.startBatch(retryFailedTables);
     try (WarehouseConnection connection = WarehouseConnection.open(connector)) {
       delivering = connection;
       return new WarehouseBatch(
+              settings,
               connection,
-              SourceOffset.of(source, location, storage.commits(), state),
+              SourceOffset.of(source, location, storage.commits(), state, completeThroughMillis),
               storage.at(state),
               memory)
           .run();

@@ -19,6 +19,7 @@ import io.combline.extractor.Sources;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -119,6 +120,25 @@ final class PatternChecks {
       return source;
     }
     return source.plus(new PatternChecks(services, source.name()).excludeWarnings());
+  }
+
+  /** Returns a warning for each of a target's patterns that matches no table of any source. */
+  static List<Finding> ofTarget(Services services, TableFilter filter) {
+    if (filter.equals(TableFilter.ALL)) {
+      return List.of();
+    }
+    List<TableName> tables =
+        services.sourceNames().stream()
+            .flatMap(name -> names(services.source(name)).stream())
+            .toList();
+    BiFunction<String, List<TablePattern>, Stream<Finding>> warnings =
+        (key, patterns) ->
+            patterns.stream()
+                .filter(pattern -> tables.stream().noneMatch(pattern::matches))
+                .map(pattern -> warning(pattern, key, tables));
+    return Stream.concat(
+            warnings.apply("tables", filter.include()), warnings.apply("exclude", filter.exclude()))
+        .toList();
   }
 
   private List<Finding> excludeWarnings() {

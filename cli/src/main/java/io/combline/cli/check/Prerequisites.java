@@ -7,6 +7,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.model.Finding;
 import io.combline.core.model.SourceState;
+import io.combline.core.model.TargetSettings;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.UnknownServerException;
 import io.combline.core.util.Bugs;
@@ -155,7 +156,7 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
     List<CheckResult> targets =
         runAll(
             services.config().targets().stream()
-                .map(target -> new Check(target.name(), () -> Warehouse.check(target)))
+                .map(target -> new Check(target.name(), () -> checkTarget(services, target)))
                 .toList());
     return new Prerequisites(
         sources.stream()
@@ -163,6 +164,15 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
             .map(one -> CascadeChecks.withWarnings(services, one))
             .toList(),
         Stream.concat(shared.stream(), targets.stream()).toList());
+  }
+
+  private List<Finding> checkTarget(Services services, TargetSettings target) {
+    List<Finding> findings = new ArrayList<>(Warehouse.check(target));
+    // A source that has failed may have the tables that a pattern means.
+    if (sources.stream().allMatch(source -> source.fault().isEmpty())) {
+      findings.addAll(PatternChecks.ofTarget(services, target.filter()));
+    }
+    return findings;
   }
 
   /** Adds a trial merge, if every other test has passed. It is the only test that writes. */

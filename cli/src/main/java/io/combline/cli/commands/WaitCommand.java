@@ -79,6 +79,7 @@ public final class WaitCommand extends Subcommand {
     }
     for (Map.Entry<String, TargetMark> target : status.targets().entrySet()) {
       if (rows.stream()
+          .filter(row -> target.getValue().filter().selects(row.name()))
           .anyMatch(
               row -> target.getValue().completeThroughMillis(row.id()) < goal.toEpochMilli())) {
         return List.of(status.source() + " is behind in " + target.getKey());

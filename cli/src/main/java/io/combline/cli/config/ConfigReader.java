@@ -65,7 +65,7 @@ final class ConfigReader {
             sources,
             rules,
             NamingReader.shards(root.section("shards"), names),
-            TargetsReader.read(root.section("targets"), file),
+            TargetsReader.read(root.section("targets"), file, policy(root).keepDropped()),
             cluster(root, file),
             policy(root),
             merges(root),

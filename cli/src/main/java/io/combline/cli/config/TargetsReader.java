@@ -1,5 +1,7 @@
 package io.combline.cli.config;
 
+import io.combline.core.model.TableFilter;
+import io.combline.core.model.TablePattern;
 import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.Warehouse;
 import java.nio.file.Path;
@@ -10,11 +12,12 @@ import java.util.List;
 final class TargetsReader {
   private TargetsReader() {}
 
-  static List<TargetSettings> read(Section targets, Path file) {
-    return targets.keys().stream().map(name -> target(targets, name, file)).toList();
+  static List<TargetSettings> read(Section targets, Path file, Duration keepDropped) {
+    return targets.keys().stream().map(name -> target(targets, name, file, keepDropped)).toList();
   }
 
-  private static TargetSettings target(Section targets, String name, Path file) {
+  private static TargetSettings target(
+      Section targets, String name, Path file, Duration keepDropped) {
     if (!name.matches(NamingReader.DATABASE_NAME)) {
       throw targets.errorAt(
           name,
@@ -24,19 +27,41 @@ final class TargetsReader {
     Section target =
         targets
             .section(name)
-            .allow("url", "dialect", "user", "password", "driver", "interval", "keep");
-    target.required("dialect", "postgresql");
+            .allow(
+                "url",
+                "dialect",
+                "user",
+                "password",
+                "driver",
+                "interval",
+                "keep",
+                "tables",
+                "exclude",
+                "conflicts");
     Login login = Login.read(target, "jdbc:postgresql://dwh:5432/dwh", "etl");
+    if (!target.has("dialect") && !Warehouse.showsDialect(login.url())) {
+      throw target.errorAt(
+          "dialect",
+          "targets." + name + ".dialect is missing, and the url does not show it.",
+          "Add `dialect:` with postgresql, greenplum, vertica, singlestore or mariadb.");
+    }
     TargetSettings settings =
         new TargetSettings(
             name,
             login.url(),
-            target.parsed("dialect", Warehouse::dialectName).orElseThrow(),
+            target.parsed("dialect", Warehouse::dialectName).orElse(""),
             login.user(),
             login.password(),
             target.list("driver", file.toAbsolutePath()::resolveSibling),
             target.parsed("interval", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(1)),
-            target.parsed("keep", ConfigValues::positiveDuration).orElse(Duration.ofDays(3)));
+            target.parsed("keep", ConfigValues::positiveDuration).orElse(Duration.ofDays(3)),
+            filter(target),
+            keepDropped,
+            target
+                .section("conflicts")
+                .allow("keep")
+                .parsed("keep", ConfigValues::positiveDuration)
+                .orElse(TargetSettings.KEEP_CONFLICTS));
     if (settings.keep().compareTo(settings.interval()) <= 0) {
       throw target.errorAt(
           "interval",
@@ -45,5 +70,16 @@ final class TargetsReader {
     }
     Warehouse.validate(settings);
     return settings;
+  }
+
+  private static TableFilter filter(Section target) {
+    List<TablePattern> tables = target.list("tables", TablePattern::parse);
+    if (tables.isEmpty() && target.has("tables")) {
+      throw target.errorAt(
+          "tables",
+          "an empty list of tables would leave the target nothing.",
+          "List patterns such as shop.orders, or remove the key to get every table.");
+    }
+    return new TableFilter(tables, target.list("exclude", TablePattern::parse));
   }
 }

@@ -37,7 +37,7 @@ final class TargetReport {
                 leftovers.addObject().put("target_table", one.name()).put("reason", one.reason());
               }
               ArrayNode tables = target.putArray("tables");
-              for (Status.Row table : status.tables()) {
+              for (Status.Row table : status.tablesOf(name)) {
                 Optional<TargetProgress.TableProgress> row = mark.progress().table(table.id());
                 tables
                     .addObject()

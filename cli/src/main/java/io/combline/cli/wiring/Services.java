@@ -91,7 +91,7 @@ public final class Services {
   /** Reads a source's status. It creates no sandbox if there has never been one. */
   public Status status(String name) {
     return cluster.exists()
-        ? Status.read(name, storageOf(name), config.targetNames())
+        ? Status.read(name, storageOf(name), config.targets())
         : Status.none(name);
   }
 

@@ -4,6 +4,8 @@ import java.util.List;
 
 /** Says which tables to copy. Without any {@code include} pattern, every table is included. */
 public record TableFilter(List<TablePattern> include, List<TablePattern> exclude) {
+  public static final TableFilter ALL = new TableFilter(List.of(), List.of());
+
   public TableFilter {
     include = List.copyOf(include);
     exclude = List.copyOf(exclude);

@@ -12,13 +12,25 @@ import org.jspecify.annotations.Nullable;
  * @param intervalMillis how long it is meant to wait between batches
  * @param error why the last batch failed; null if it did not
  * @param ownFault whether a bug in Combline caused that failure
+ * @param filter the tables that the config selects for it now. It is not stored
  */
 public record TargetMark(
     TargetProgress progress,
     long completeThroughMillis,
     long intervalMillis,
     @Nullable String error,
-    boolean ownFault) {
+    boolean ownFault,
+    TableFilter filter) {
+
+  public TargetMark(
+      TargetProgress progress,
+      long completeThroughMillis,
+      long intervalMillis,
+      @Nullable String error,
+      boolean ownFault) {
+    this(progress, completeThroughMillis, intervalMillis, error, ownFault, TableFilter.ALL);
+  }
+
   /** Returns the mark of a target that has had no batch. */
   public static TargetMark none(long commit) {
     return new TargetMark(TargetProgress.none(commit), 0, 0, null, false);
@@ -40,6 +52,12 @@ public record TargetMark(
         completeThroughMillis,
         intervalMillis,
         failure.getMessage(),
-        failure.fault() == ComblineException.Fault.INTERNAL);
+        failure.fault() == ComblineException.Fault.INTERNAL,
+        filter);
+  }
+
+  public TargetMark withFilter(TableFilter selected) {
+    return new TargetMark(
+        progress, completeThroughMillis, intervalMillis, error, ownFault, selected);
   }
 }

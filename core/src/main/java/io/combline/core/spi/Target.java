@@ -17,9 +17,10 @@ public interface Target {
    * Brings its tables up to a committed state, in one batch. A table that fails is left as it was,
    * and the result says why. Only one thread at a time may call it.
    *
+   * @param completeThroughMillis the state has every transaction before this time; zero if unknown
    * @param retryFailedTables whether to try the tables that have failed before, however recently
    */
-  TargetProgress deliver(SourceState state, boolean retryFailedTables);
+  TargetProgress deliver(SourceState state, long completeThroughMillis, boolean retryFailedTables);
 
   /**
    * Gives a table's rows as inserts. If the table has other columns there, the failure is not an

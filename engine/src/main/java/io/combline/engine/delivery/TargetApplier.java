@@ -3,6 +3,7 @@ package io.combline.engine.delivery;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Folder;
 import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
 import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetProgress.Wait;
@@ -74,7 +75,7 @@ final class TargetApplier implements CommitReader {
   }
 
   TargetMark mark() {
-    return mark;
+    return mark.withFilter(target.settings().filter());
   }
 
   /** Delivers a batch at once, and then one in each of the target's intervals. */
@@ -139,12 +140,16 @@ final class TargetApplier implements CommitReader {
             && !retryFailedTables
             && mark.error() == null
             && before.commit() == latest.state().commit()
+            && mark.completeThroughMillis() == latest.completeThroughMillis()
             && before.leftovers().isEmpty()
             && before.tables().values().stream()
                 .allMatch(row -> row.behindSinceMillis() == 0 && row.waitsFor() == Wait.NOTHING);
     commitInBatch = latest.state().commit();
     try {
-      TargetProgress after = idle ? before : target.deliver(latest.state(), retryFailedTables);
+      TargetProgress after =
+          idle
+              ? before
+              : target.deliver(latest.state(), latest.completeThroughMillis(), retryFailedTables);
       delivered = true;
       logStaleTables(before, after);
       mark =
@@ -231,6 +236,11 @@ final class TargetApplier implements CommitReader {
             .distinct()
             .filter(this::isKept)
             .collect(Collectors.toSet());
+    Set<Long> unselected =
+        committer.latest().state().droppedAndSourceTables().stream()
+            .filter(table -> !target.settings().filter().selects(table.name()))
+            .map(Table::id)
+            .collect(Collectors.toSet());
     return new Needs(
         kept.stream().reduce(batchCommit, Math::min),
         entry -> {
@@ -239,7 +249,8 @@ final class TargetApplier implements CommitReader {
           boolean hasNewLines =
               folder.kind() == Folder.Kind.SEGMENT
                   && entry.commit() > commit
-                  && kept.contains(commit);
+                  && kept.contains(commit)
+                  && !unselected.contains(folder.tableId());
           return folder.tableId() != SourceState.TRANSACTIONS
               && (entry.commit() > batchCommit || hasNewLines);
         });

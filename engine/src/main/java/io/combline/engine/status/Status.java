@@ -10,9 +10,11 @@ import io.combline.core.model.Recopies;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
+import io.combline.core.model.TargetSettings;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.SourceStorage;
 import java.util.ArrayList;
@@ -89,7 +91,7 @@ public record Status(
   }
 
   /** Reads the status from storage alone, without asking the owner. */
-  public static Status read(String source, SourceStorage storage, List<String> targets) {
+  public static Status read(String source, SourceStorage storage, List<TargetSettings> targets) {
     CommitLog log = storage.commits();
     Optional<PauseReason> pause = storage.pauseFlag().read();
     PublishedMark mark = storage.marks().published();
@@ -120,8 +122,9 @@ public record Status(
     Optional<SourceState> published =
         mark.commit() == latest.get().commit() ? latest : log.at(mark.commit());
     Map<String, TargetMark> marks = new HashMap<>();
-    for (String target : targets) {
-      marks.put(target, storage.marks().target(target).orElse(TargetMark.none(0)));
+    for (TargetSettings target : targets) {
+      TargetMark stored = storage.marks().target(target.name()).orElse(TargetMark.none(0));
+      marks.put(target.name(), stored.withFilter(target.filter()));
     }
     Map<Long, String> refusals = storage.marks().refusals();
     return of(source, pause, latest.get(), published, mark.completeThroughMillis())
@@ -217,6 +220,12 @@ public record Status(
         Optional.empty());
   }
 
+  /** Returns the tables that a target selects. */
+  public List<Row> tablesOf(String target) {
+    TableFilter filter = Objects.requireNonNull(targets.get(target)).filter();
+    return tables.stream().filter(row -> filter.selects(row.name())).toList();
+  }
+
   /**
    * Returns a message for each table that a target cannot take or that waits for a copy, and for
    * each dropped table that the target still shows.
@@ -231,7 +240,7 @@ public record Status(
                     "%s: %s can still be read in %s: %s"
                         .formatted(source, one.name(), target, one.reason()));
     Stream<String> stale =
-        tables.stream()
+        tablesOf(target).stream()
             .flatMap(
                 table ->
                     progress

@@ -2,6 +2,7 @@ package io.combline.engine.verify;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.Table;
+import io.combline.core.model.TableFilter;
 import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.spi.QueryEngine;
@@ -16,21 +17,25 @@ import java.util.function.Function;
  * A place that has copies of the tables: Hive, or a target.
  *
  * @param target the target's name; empty for Hive
+ * @param filter selects the tables that it has
  * @param obstacle says why a table cannot be compared there, if it cannot
  * @param reader reads a table's rows. If the table has other columns there, its failure is not an
  *     outside one
  */
 record CopyLocation(
     Optional<String> target,
+    TableFilter filter,
     Function<Table, Optional<String>> obstacle,
     BiConsumer<Table, RowSink> reader) {
   static CopyLocation of(QueryEngine.Reader views) {
-    return new CopyLocation(Optional.empty(), table -> Optional.empty(), views::read);
+    return new CopyLocation(
+        Optional.empty(), TableFilter.ALL, table -> Optional.empty(), views::read);
   }
 
   static CopyLocation of(Target target, TargetMark mark) {
     return new CopyLocation(
         Optional.of(target.settings().name()),
+        target.settings().filter(),
         table -> obstacle(mark, table),
         (table, sink) -> read(target, table, sink));
   }

@@ -82,15 +82,17 @@ public final class Verifier {
     for (int round = 1; round == 1 || !left.isEmpty(); round++) {
       SourceState state = stateAfter(Request.Kind.SYNC);
       Deque<TableName> queue =
-          new ArrayDeque<>(left.isEmpty() ? visible(state).keySet() : renamed(left, ids, state));
+          new ArrayDeque<>(
+              left.isEmpty()
+                  ? visible(state).keySet().stream().filter(name -> copiesOf(name) > 0).toList()
+                  : renamed(left, ids, state));
       rowsRead = 0;
       rowsExpected =
-          (1L + context.queryEngine().stream().count() + context.targets().size())
-              * queue.stream()
-                  .map(visible(state)::get)
-                  .filter(Objects::nonNull)
-                  .mapToLong(Verifier::rows)
-                  .sum();
+          queue.stream()
+              .map(visible(state)::get)
+              .filter(Objects::nonNull)
+              .mapToLong(table -> (1 + copiesOf(table.name())) * rows(table))
+              .sum();
       left = new ArrayList<>();
       while (!queue.isEmpty()) {
         List<ComparisonResult> batch = new ArrayList<>();
@@ -116,6 +118,14 @@ public final class Verifier {
         batch.stream().filter(one -> !again.contains(one.name())).forEach(results);
       }
     }
+  }
+
+  /** Returns in how many places a table can be compared. */
+  private long copiesOf(TableName name) {
+    return context.queryEngine().stream().count()
+        + context.targets().stream()
+            .filter(target -> target.settings().filter().selects(name))
+            .count();
   }
 
   /** Returns the tables' present names, and notes their ids under those. */
@@ -237,8 +247,14 @@ public final class Verifier {
                       CopyLocation.of(
                           target, Objects.requireNonNull(marks.get(target.settings().name())))));
       for (Table table : tables) {
-        if (table.current()) {
-          checks.add(new TableCheck(table, locations, this::countRow));
+        List<CopyLocation> selecting =
+            locations.stream().filter(one -> one.filter().selects(table.name())).toList();
+        if (selecting.isEmpty()) {
+          results.add(
+              ComparisonResult.impossible(
+                  table.id(), table.name(), Optional.empty(), "no target selects it"));
+        } else if (table.current()) {
+          checks.add(new TableCheck(table, selecting, this::countRow));
         } else {
           String reason = Objects.requireNonNullElse(table.reason(), "it is being copied");
           results.add(

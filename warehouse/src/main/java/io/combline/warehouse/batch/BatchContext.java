@@ -2,6 +2,8 @@ package io.combline.warehouse.batch;
 
 import io.combline.changes.StoredCommit;
 import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.access.AccessControl;
 import io.combline.warehouse.dialect.WarehouseDialect;
 import io.combline.warehouse.jdbc.WarehouseConnection;
@@ -9,6 +11,7 @@ import io.combline.warehouse.offsets.SourceOffset;
 
 /** What all steps of one batch share. */
 record BatchContext(
+    TargetSettings settings,
     WarehouseConnection connection,
     AccessControl access,
     SourceOffset offset,
@@ -24,6 +27,11 @@ record BatchContext(
 
   SourceState state() {
     return offset.state();
+  }
+
+  /** Whether the target's own filter lets it have a table. */
+  boolean selects(Table table) {
+    return settings.filter().selects(table.name());
   }
 
   LoadBudget budget() {

@@ -7,6 +7,7 @@ import io.combline.core.model.NameRule;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
 import io.combline.warehouse.dialect.WarehouseDialect;
 import io.combline.warehouse.jdbc.WarehouseConnection;
 import io.combline.warehouse.model.TargetNames;
@@ -61,7 +62,10 @@ final class BatchPlanner {
   BatchPlan plan() {
     SourceState state = context.state();
     List<Table> published =
-        state.sourceTables().stream().filter(table -> table.publishedName() != null).toList();
+        state.sourceTables().stream()
+            .filter(table -> table.publishedName() != null)
+            .filter(context::selects)
+            .toList();
     refuseReplicationLoop(published.stream().map(this::schemaNameOf).collect(Collectors.toSet()));
     published.forEach(table -> open(schemaNameOf(table)));
     // A storage that was started anew knows no table at first, and that is no reason to drop any.
@@ -79,12 +83,45 @@ final class BatchPlanner {
     }
     for (DroppedTable dropped : state.dropped().values()) {
       TargetTable withRows = byTableId.get(dropped.table().id());
-      if (withRows != null) {
+      if (withRows != null && context.selects(dropped.table())) {
         jobs.add(jobOfDropped(dropped, withRows));
+      }
+    }
+    for (Table table : state.droppedAndSourceTables()) {
+      TargetTable withRows = byTableId.get(table.id());
+      if (withRows != null && !context.selects(table) && keepsRows(table, withRows)) {
+        DroppedTable hidden =
+            new DroppedTable(table.withPublishedName(null), 0, TableOutcome.NOT_SELECTED);
+        jobs.add(jobOfDropped(hidden, withRows));
+        if (!withRows.loaded().dropped()) {
+          LOG.warn(
+              "{}: {} is not selected for the target {} any more, so it moves to the schema {} there.",
+              context.source(),
+              table.name(),
+              context.settings().name(),
+              context.source() + HIDDEN_SUFFIX);
+        }
       }
     }
     followRevokes();
     return new BatchPlan(List.copyOf(opened.values()), jobs);
+  }
+
+  /**
+   * Whether the rows of a table that the target no longer selects may stay. They take no more
+   * changes, so they must go if a column may have become private since.
+   */
+  private boolean keepsRows(Table table, TargetTable withRows) {
+    TableFileSet served = table.served();
+    TableRecord record = withRows.record();
+    boolean expired =
+        TableOutcome.NOT_SELECTED.equals(record.reason())
+            && context.budget().batchStartMillis() - record.behindSinceMillis()
+                >= context.settings().keepDropped().toMillis();
+    return !expired
+        && served != null
+        && (served.schema().declared() == null
+            || served.newest().number() == withRows.loaded().version());
   }
 
   private void openFormerSchemas() {

@@ -58,6 +58,7 @@ final class TableJob {
   private boolean created;
 
   private long conflicts;
+  private long removedRows;
   private Duration spent = Duration.ZERO;
 
   /**
@@ -222,7 +223,7 @@ final class TableJob {
 
   /** Does all that can be done before the batch's transaction. */
   void prepare() {
-    if (table.served() == null || hasFailed()) {
+    if (table.served() == null || hasFailed() || !context.selects(table)) {
       return;
     }
     if (fileSet().damage() != null) {
@@ -304,7 +305,7 @@ final class TableJob {
           work.overlapsCopy()
               ? 0
               : changes.recordConflicts(into, filledTable().orElse(destination).name());
-      connection.deferringConstraints(() -> changes.applyTo(into));
+      connection.deferringConstraints(() -> removedRows = changes.applyTo(into));
     }
   }
 
@@ -356,8 +357,11 @@ final class TableJob {
     TargetTable target = filledTable().orElseGet(() -> Objects.requireNonNull(work.replacement()));
     LoadedVersion old = target.record().loadedVersion().orElse(LoadedVersion.NOTHING);
     boolean changed = work.changes() != null || work.replacement() != null;
+    long deadRows =
+        work.replacement() != null && !created ? Vacuum.ALL_ROWS : old.deadRows() + removedRows;
     LoadedVersion loaded =
         old.withColumns(columns)
+            .withDeadRows(context.dialect().needsVacuum() ? deadRows : 0)
             .withRows(
                 table.id(),
                 fileSet().origin(),

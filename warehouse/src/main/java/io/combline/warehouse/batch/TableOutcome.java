@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Notes how a {@link TableJob} has gone, and turns that into the table's state and its reason. */
 final class TableOutcome {
+  static final String NOT_SELECTED = "the target's tables or exclude leave it out";
+
   private final BatchContext context;
   private final Table table;
   private final @Nullable DroppedTable dropped;
@@ -85,6 +87,9 @@ final class TableOutcome {
             : context.budget().batchStartMillis();
     if (failure != null) {
       return old.behind(Table.State.STALE, failure, since);
+    }
+    if (!context.selects(table)) {
+      return old.behind(Table.State.STALE, NOT_SELECTED, since);
     }
     if (dropped != null) {
       String reason = dropped.reason() + (upToDate ? "" : ", and it lacks its last changes");

@@ -52,6 +52,10 @@ final class UnusedTables {
         awaited.add(job.table().name());
       }
     }
+    // The target may come to select these again.
+    context.state().sourceTables().stream()
+        .filter(table -> !context.selects(table))
+        .forEach(table -> awaited.add(table.name()));
     for (TargetTable table : plan.tables()) {
       TableJob job = jobsByTable.get(table);
       if (destinations.contains(table) || (job != null && job.hasRowsIn(table))) {

@@ -2,11 +2,13 @@ package io.combline.warehouse.batch;
 
 import io.combline.changes.StoredCommit;
 import io.combline.core.model.TargetProgress;
+import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.access.AccessControl;
 import io.combline.warehouse.dialect.WarehouseDialect;
 import io.combline.warehouse.jdbc.WarehouseConnection;
 import io.combline.warehouse.offsets.SourceOffset;
 import io.combline.warehouse.table.SchemaBatch;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,12 +30,14 @@ public final class WarehouseBatch {
   private final WarehouseDialect dialect;
 
   public WarehouseBatch(
+      TargetSettings settings,
       WarehouseConnection connection,
       SourceOffset offset,
       StoredCommit stored,
       BatchMemory memory) {
     this.context =
-        new BatchContext(connection, AccessControl.of(connection), offset, stored, memory);
+        new BatchContext(
+            settings, connection, AccessControl.of(connection), offset, stored, memory);
     this.connection = connection;
     this.dialect = connection.dialect();
   }
@@ -62,6 +66,10 @@ public final class WarehouseBatch {
 
     unused.dropOrphans();
     plan.schemas().forEach(SchemaBatch::dropWorkTables);
+    expireConflicts(plan);
+    if (dialect.needsVacuum()) {
+      new Vacuum(context).run(plan);
+    }
     return new TargetProgress(
         context.state().commit(),
         context.state().seqno(),
@@ -73,6 +81,25 @@ public final class WarehouseBatch {
                 plan.jobs().stream().flatMap(job -> job.leftover().stream()),
                 unused.leftovers().stream())
             .toList());
+  }
+
+  private void expireConflicts(BatchPlan plan) {
+    Duration keep = context.settings().keepConflicts();
+    if (!context.memory().startExpiringConflicts(keep)) {
+      return;
+    }
+    long before = Math.max(0, context.budget().batchStartMillis() - keep.toMillis());
+    for (SchemaBatch schema : plan.schemas()) {
+      connection
+          .tryStep(() -> schema.offsets().deleteConflictsBefore(before))
+          .ifPresent(
+              cause ->
+                  LOG.warn(
+                      "{}: cannot delete the old rows of {} yet. {}",
+                      context.source(),
+                      schema.conflictsTable(),
+                      cause));
+    }
   }
 
   /** Returns the schemas that each transaction writes to. */

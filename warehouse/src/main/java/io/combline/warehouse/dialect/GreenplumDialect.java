@@ -7,13 +7,15 @@ import io.combline.warehouse.sql.SqlQuery;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 
 /**
- * Greenplum. A table is column-oriented and distributed by its key. No test has run on Greenplum
- * itself.
+ * Greenplum. A table is a heap with a primary key, and is distributed by that key. An
+ * append-optimized table suits no DELETE every minute. No test has run on Greenplum itself.
  */
 public final class GreenplumDialect extends PostgresFamilyDialect {
+  /** The server's default may be append-optimized. */
+  private static final String HEAP = " WITH (appendonly=false)";
+
   public GreenplumDialect() {
     this(true);
   }
@@ -46,16 +48,24 @@ public final class GreenplumDialect extends PostgresFamilyDialect {
     return super.isSystemSchema(name) || name.startsWith("gp_");
   }
 
-  /** Greenplum 6 allows no unique index on a column-oriented table. */
   @Override
-  public Optional<String> keyClause(TargetTableSchema schema) {
-    return Optional.empty();
+  public SqlQuery warnings() {
+    return SqlQuery.fromTemplate("greenplum/catalog-vacuum");
+  }
+
+  @Override
+  public List<String> createBookkeepingTables(String schema) {
+    return BookkeepingDdl.statements(quote(schema), "TEXT", instantType(), HEAP);
   }
 
   @Override
   public String tableOptions(TargetTableSchema schema) {
-    return " WITH (appendoptimized=true, orientation=column)"
-        + distribution(columnList(schema.key()));
+    return HEAP + distribution(columnList(schema.key()));
+  }
+
+  @Override
+  public boolean needsVacuum() {
+    return true;
   }
 
   @Override

@@ -67,6 +67,16 @@ abstract class MySqlFamilyDialect implements WarehouseDialect {
   }
 
   @Override
+  public String instantType() {
+    return "DATETIME(6)";
+  }
+
+  @Override
+  public String instantLiteral(long millis) {
+    return "'" + SqlSyntax.inUtc(millis) + "'";
+  }
+
+  @Override
   public TargetColumnType sqlType(ColumnType type, long maxBytes, boolean inKey) {
     return switch (type.kind()) {
       case TIMESTAMP -> TargetColumnType.of("DATETIME(6)");
@@ -128,7 +138,7 @@ abstract class MySqlFamilyDialect implements WarehouseDialect {
     return BookkeepingDdl.statements(
         quote(schema),
         "LONGTEXT",
-        "DATETIME",
+        instantType(),
         " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin" + engineClause());
   }
 

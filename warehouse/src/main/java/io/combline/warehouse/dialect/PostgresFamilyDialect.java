@@ -171,7 +171,7 @@ public abstract class PostgresFamilyDialect implements WarehouseDialect {
 
   @Override
   public List<String> createBookkeepingTables(String schema) {
-    return BookkeepingDdl.statements(quote(schema), "TEXT", "TIMESTAMPTZ", "");
+    return BookkeepingDdl.statements(quote(schema), "TEXT", instantType(), "");
   }
 
   @Override

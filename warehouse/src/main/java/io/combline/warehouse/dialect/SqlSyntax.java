@@ -2,7 +2,11 @@ package io.combline.warehouse.dialect;
 
 import io.combline.warehouse.model.TargetColumn;
 import io.combline.warehouse.model.TargetNames;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
 
 /** How a warehouse spells names and constants. */
 public interface SqlSyntax {
@@ -53,6 +57,21 @@ public interface SqlSyntax {
 
   default String now() {
     return "NOW()";
+  }
+
+  /** Returns the type of a column that holds what {@link #now} gives. */
+  default String instantType() {
+    return "TIMESTAMPTZ";
+  }
+
+  /** Returns a constant of the {@link #instantType}. */
+  default String instantLiteral(long millis) {
+    return "TIMESTAMPTZ '" + inUtc(millis) + "+00'";
+  }
+
+  static String inUtc(long millis) {
+    return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT)
+        .format(Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC));
   }
 
   /** Quotes text for a server that takes a backslash as an escape. */

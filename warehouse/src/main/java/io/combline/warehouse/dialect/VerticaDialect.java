@@ -108,13 +108,8 @@ public final class VerticaDialect implements WarehouseDialect {
         entries.add(column.isBinary() ? name + " FORMAT 'hex'" : name);
       }
     }
-    return "COPY %s (%s) FROM STDIN GZIP DELIMITER E'\\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT"
+    return "COPY %s (%s) FROM STDIN DELIMITER E'\\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT"
         .formatted(table, String.join(", ", entries));
-  }
-
-  @Override
-  public boolean loadsGzip() {
-    return true;
   }
 
   @Override
@@ -137,7 +132,7 @@ public final class VerticaDialect implements WarehouseDialect {
   @Override
   public List<String> createBookkeepingTables(String schema) {
     return BookkeepingDdl.statements(
-        quote(schema), "LONG VARCHAR(" + MAX_LONG_BYTES + ")", "TIMESTAMPTZ", "");
+        quote(schema), "LONG VARCHAR(" + MAX_LONG_BYTES + ")", instantType(), "");
   }
 
   @Override

@@ -73,6 +73,16 @@ public interface WarehouseDialect extends TableStatements, ChangeStatements, Bul
     return SqlQuery.NO_ROWS;
   }
 
+  /** Gives a row for each thing that does not stop a batch but needs care, with its fix. */
+  default SqlQuery warnings() {
+    return SqlQuery.NO_ROWS;
+  }
+
+  /** Whether the space of deleted rows stays in use until a client runs PostgreSQL's VACUUM. */
+  default boolean needsVacuum() {
+    return false;
+  }
+
   /** Whether DDL is part of a transaction. Otherwise each such statement commits. */
   default boolean hasTransactionalDdl() {
     return false;

@@ -82,7 +82,11 @@ public final class MySqlProtocolDriver implements WarehouseDriver {
   }
 
   @Override
-  public long bulkLoad(Connection connection, String sql, InputStream rows)
+  public BulkLoad startLoad(Connection connection, String sql) {
+    return rows -> loadData(connection, sql, rows);
+  }
+
+  private static long loadData(Connection connection, String sql, InputStream rows)
       throws SQLException, ReflectiveOperationException {
     try (Statement statement = connection.createStatement()) {
       // The method is found by name, since SingleStore's driver has it in another class than

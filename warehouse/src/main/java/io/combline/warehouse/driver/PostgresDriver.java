@@ -4,7 +4,6 @@ import io.combline.core.jdbc.KeepAliveSockets;
 import io.combline.core.jdbc.PostgresUrls;
 import io.combline.core.model.TargetSettings;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -48,9 +47,8 @@ public final class PostgresDriver implements WarehouseDriver {
   }
 
   @Override
-  public long bulkLoad(Connection connection, String sql, InputStream rows)
-      throws SQLException, IOException {
-    return connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, rows);
+  public BulkLoad startLoad(Connection connection, String sql) {
+    return rows -> connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, rows);
   }
 
   /** Runs a {@code COPY TO STDOUT}. */

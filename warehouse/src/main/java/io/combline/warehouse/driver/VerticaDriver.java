@@ -2,7 +2,6 @@ package io.combline.warehouse.driver;
 
 import io.combline.core.jdbc.Drivers;
 import io.combline.core.model.TargetSettings;
-import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -38,17 +37,8 @@ public final class VerticaDriver implements WarehouseDriver {
   }
 
   @Override
-  public long bulkLoad(Connection connection, String sql, InputStream rows)
-      throws ReflectiveOperationException {
-    ClassLoader jars = connection.getClass().getClassLoader();
-    Class<?> type = jars.loadClass("com.vertica.jdbc.VerticaCopyStream");
-    Object copy =
-        type.getConstructor(jars.loadClass("com.vertica.jdbc.VerticaConnection"), String.class)
-            .newInstance(connection, sql);
-    type.getMethod("start").invoke(copy);
-    type.getMethod("addStream", InputStream.class).invoke(copy, rows);
-    type.getMethod("execute").invoke(copy);
-    return (Long) type.getMethod("finish").invoke(copy);
+  public BulkLoad startLoad(Connection connection, String sql) throws ReflectiveOperationException {
+    return new VerticaCopy(connection, sql);
   }
 
   /** Combline does not shorten Vertica's lock timeout, so it need not know when one has passed. */

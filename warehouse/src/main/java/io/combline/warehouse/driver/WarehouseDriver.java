@@ -2,8 +2,6 @@ package io.combline.warehouse.driver;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.TargetSettings;
-import java.io.IOException;
-import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
@@ -23,9 +21,8 @@ public interface WarehouseDriver {
    */
   @Nullable Connection connect(Properties options) throws SQLException;
 
-  /** Runs a statement that reads rows from the client, and returns how many the server took. */
-  long bulkLoad(Connection connection, String sql, InputStream rows)
-      throws SQLException, IOException, ReflectiveOperationException;
+  /** Starts a load by a statement that reads rows from the client. */
+  BulkLoad startLoad(Connection connection, String sql) throws ReflectiveOperationException;
 
   boolean isLockTimeout(SQLException failure);
 

@@ -4,6 +4,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.util.Clock;
 import io.combline.warehouse.dialect.WarehouseDialect;
+import io.combline.warehouse.driver.BulkLoad;
 import io.combline.warehouse.driver.PostgresDriver;
 import io.combline.warehouse.sql.SqlQuery;
 import java.io.IOException;
@@ -59,12 +60,19 @@ public final class WarehouseConnection implements AutoCloseable {
     T map(ResultSet row) throws SQLException;
   }
 
+  /** A {@link BulkLoad} that fails as this connection's statements do. */
+  public interface Load {
+    long send(InputStream rows);
+
+    long finish();
+  }
+
   private interface JdbcAction {
     void run() throws SQLException;
   }
 
   private interface JdbcCall<T> {
-    T run() throws SQLException, IOException;
+    T run() throws SQLException, IOException, ReflectiveOperationException;
   }
 
   private final WarehouseConnector connector;
@@ -199,21 +207,31 @@ public final class WarehouseConnection implements AutoCloseable {
     return transactionId;
   }
 
-  /**
-   * Runs a statement that reads a stream from the client, and returns how many rows the server
-   * took.
-   */
-  public long bulkLoad(String sql, InputStream rows) {
-    return call(
-        () -> {
-          try {
-            return connector.driver().bulkLoad(connection, sql, rows);
-          } catch (ReflectiveOperationException e) {
-            throw e.getCause() instanceof SQLException cause
-                ? cause
-                : new SQLException("Its driver cannot load: " + e, e);
-          }
-        });
+  /** Starts a load by a statement that reads rows from the client. */
+  public Load startLoad(String sql) {
+    BulkLoad load = call(() -> connector.driver().startLoad(connection, sql));
+    return new Load() {
+      @Override
+      public long send(InputStream rows) {
+        return call(() -> load.send(rows));
+      }
+
+      @Override
+      public long finish() {
+        return call(load::finish);
+      }
+    };
+  }
+
+  /** Commits, and then runs a statement that no transaction may contain. */
+  public void executeOutsideTransaction(String sql) {
+    commit();
+    run(() -> connection.setAutoCommit(true));
+    try {
+      execute(sql);
+    } finally {
+      run(() -> connection.setAutoCommit(false));
+    }
   }
 
   /**
@@ -338,6 +356,11 @@ public final class WarehouseConnection implements AutoCloseable {
       throw ComblineException.outside("Lost the connection to the target: " + e.getMessage(), e);
     } catch (SQLException e) {
       throw failure(e);
+    } catch (ReflectiveOperationException e) {
+      throw failure(
+          e.getCause() instanceof SQLException cause
+              ? cause
+              : new SQLException("Its driver cannot load: " + e, e));
     }
   }
 

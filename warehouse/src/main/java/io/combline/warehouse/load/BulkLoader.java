@@ -4,6 +4,7 @@ import io.combline.changes.RowSizes;
 import io.combline.core.ComblineException;
 import io.combline.core.model.BinaryValue;
 import io.combline.warehouse.dialect.BulkLoadFormat;
+import io.combline.warehouse.jdbc.WarehouseConnection;
 import io.combline.warehouse.model.TargetColumn;
 import io.combline.warehouse.model.TargetColumnType;
 import io.combline.warehouse.model.TargetTableSchema;
@@ -19,13 +20,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.function.ToLongFunction;
+import java.util.function.Supplier;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends rows to one table as tab-separated lines, some megabytes at a time. */
-final class BulkLoader {
-  private static final int BYTES_PER_STATEMENT = 4 << 20;
+final class BulkLoader implements AutoCloseable {
+  private static final int BYTES_PER_SEND = 4 << 20;
 
   /**
    * A long value is encoded this many characters or bytes at a time, so that it is in memory only
@@ -33,7 +34,7 @@ final class BulkLoader {
    */
   private static final int PIECE_LENGTH = 1 << 16;
 
-  private final ToLongFunction<InputStream> server;
+  private final Supplier<WarehouseConnection.Load> server;
   private final BulkLoadFormat format;
   private final TargetColumn[] columns;
   private final TargetColumnType[] types;
@@ -45,11 +46,16 @@ final class BulkLoader {
   private final StringBuilder tail = new StringBuilder();
   private long bytes;
   private long lines;
+  private long confirmedLines;
+
+  /** This is null before the first lines are sent, and after the last. */
+  private WarehouseConnection.@Nullable Load load;
 
   /**
-   * @param server runs the dialect's load statement on a stream, and returns how many rows it took
+   * @param server starts the dialect's load statement
    */
-  BulkLoader(BulkLoadFormat format, TargetTableSchema schema, ToLongFunction<InputStream> server) {
+  BulkLoader(
+      BulkLoadFormat format, TargetTableSchema schema, Supplier<WarehouseConnection.Load> server) {
     this.server = server;
     this.format = format;
     this.columns = schema.columns().toArray(TargetColumn[]::new);
@@ -78,7 +84,7 @@ final class BulkLoader {
     if (tail.length() >= PIECE_LENGTH) {
       endPiece();
     }
-    if (bytes >= BYTES_PER_STATEMENT) {
+    if (bytes >= BYTES_PER_SEND) {
       flush();
     }
   }
@@ -147,23 +153,39 @@ final class BulkLoader {
     tail.append(done == 0 ? value : value.substring(done));
   }
 
-  /** Sends the lines that are not sent yet. */
-  void flush() {
-    if (lines == 0) {
-      return;
-    }
+  private void flush() {
     endPiece();
-    InputStream text =
-        new SequenceInputStream(
-            Collections.enumeration(pieces.stream().map(ByteArrayInputStream::new).toList()));
-    long taken = server.applyAsLong(format.loadsGzip() ? gzip(text) : text);
-    if (taken != lines) {
-      throw ComblineException.check(
-          "The target took %,d of %,d rows. See its log.".formatted(taken, lines));
+    if (bytes > 0) {
+      InputStream text =
+          new SequenceInputStream(
+              Collections.enumeration(pieces.stream().map(ByteArrayInputStream::new).toList()));
+      if (load == null) {
+        load = server.get();
+      }
+      confirmedLines += load.send(format.loadsGzip() ? gzip(text) : text);
     }
     pieces.clear();
     bytes = 0;
-    lines = 0;
+  }
+
+  /** Sends the remaining lines, and throws unless the server has taken them all. */
+  void finish() {
+    flush();
+    close();
+    if (confirmedLines != lines) {
+      throw ComblineException.check(
+          "The target took %,d of %,d rows. See its log.".formatted(confirmedLines, lines));
+    }
+  }
+
+  /** Ends the statement, even if the load was given up, so that the connection is free again. */
+  @Override
+  public void close() {
+    WarehouseConnection.Load open = load;
+    load = null;
+    if (open != null) {
+      confirmedLines += open.finish();
+    }
   }
 
   private static InputStream gzip(InputStream text) {

@@ -52,9 +52,10 @@ public final class ChangeTable {
       connection.execute(dialect.createDuplicatesTable(duplicatesTable, schema));
     }
     String sql = dialect.bulkLoad(name, HEADER, schema, TargetColumn::changeName);
-    BulkLoader loader = new BulkLoader(dialect, schema, rows -> connection.bulkLoad(sql, rows));
-    changes.drain(change -> add(change, loader));
-    loader.flush();
+    try (BulkLoader loader = new BulkLoader(dialect, schema, () -> connection.startLoad(sql))) {
+      changes.drain(change -> add(change, loader));
+      loader.finish();
+    }
     connection.execute(dialect.prepareJoins(name, schema));
   }
 
@@ -99,18 +100,21 @@ public final class ChangeTable {
         : 0;
   }
 
-  public void applyTo(TargetTable table) {
+  /** Returns how many rows it has deleted or updated. */
+  public long applyTo(TargetTable table) {
     ChangeJoin join = joinWith(table);
+    long removed = 0;
     if (removesRows()) {
       if (!schema.hasKey()) {
         connection.execute(dialect.saveDuplicates(join, duplicatesTable));
       }
-      connection.execute(dialect.deleteRows(join));
+      removed += connection.execute(dialect.deleteRows(join));
     }
     connection.execute(dialect.insertRows(join, duplicatesTable));
     if (operations.contains(Operation.UPDATE) && !schema.outsideKey().isEmpty()) {
-      connection.execute(dialect.updateRows(join));
+      removed += connection.execute(dialect.updateRows(join));
     }
+    return removed;
   }
 
   /** With a key, even an insert removes the row that it finds. */

@@ -117,20 +117,21 @@ public final class TableLoader implements AutoCloseable {
     String sql =
         dialect.bulkLoad(
             into.qualified(), List.of(), schema, column -> dialect.quote(column.name()));
-    BulkLoader loader =
-        new BulkLoader(dialect, schema, rows -> in.connection().bulkLoad(sql, rows));
     int known = rawColumnIds.size();
-    stored.readBase(
-        row -> {
-          noteRawValues(row.values());
-          if (rawColumnIds.size() == known) {
-            loader.add("", row.values());
-          }
-        });
-    if (rawColumnIds.size() > known) {
-      return Optional.empty();
+    try (BulkLoader loader =
+        new BulkLoader(dialect, schema, () -> in.connection().startLoad(sql))) {
+      stored.readBase(
+          row -> {
+            noteRawValues(row.values());
+            if (rawColumnIds.size() == known) {
+              loader.add("", row.values());
+            }
+          });
+      if (rawColumnIds.size() > known) {
+        return Optional.empty();
+      }
+      loader.finish();
     }
-    loader.flush();
     into.analyze();
     return Optional.of(into);
   }

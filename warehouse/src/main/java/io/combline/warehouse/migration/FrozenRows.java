@@ -87,8 +87,10 @@ final class FrozenRows implements AutoCloseable {
 
   /** The table must have been created or truncated in the current subtransaction. */
   void restore(TargetTable table) {
-    connection.bulkLoad(
-        dialect.copyIntoEmptyTable(table.qualified(), schema), Channels.newInputStream(file));
+    WarehouseConnection.Load load =
+        connection.startLoad(dialect.copyIntoEmptyTable(table.qualified(), schema));
+    load.send(Channels.newInputStream(file));
+    load.finish();
   }
 
   @Override

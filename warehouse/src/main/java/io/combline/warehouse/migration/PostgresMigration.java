@@ -67,7 +67,10 @@ final class PostgresMigration extends SchemaMigration {
           if (replacement != null) {
             moveRows(table, replacement);
           }
-          addMissingKey(table);
+          // Greenplum refuses a key that does not fit an older table's distribution or storage.
+          if (recreates || !dialect.distributesRows()) {
+            addMissingKey(table);
+          }
           if (replacement != null || rewrites) {
             table.analyze();
           }

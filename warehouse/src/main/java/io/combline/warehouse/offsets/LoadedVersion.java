@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param columns are in the table's order. The list is empty if they are unknown
  * @param changedBy the id of PostgreSQL's transaction that last changed its rows, or zero if that
  *     is unknown
+ * @param deadRows the rows that were deleted or updated since its last VACUUM. They are counted
+ *     only where Combline has to run that
  * @param sourceName a new table of this name in the source inherits the table. It is null if none
  *     does
  * @param dropped whether it has the rows of a dropped table
@@ -27,13 +29,14 @@ public record LoadedVersion(
     int version,
     List<TargetColumn> columns,
     long changedBy,
+    long deadRows,
     @Nullable TableName sourceName,
     boolean dropped,
     List<Grant> withheld,
     List<TableName> formerNames) {
   private static final long NO_TABLE = -1;
   public static final LoadedVersion NOTHING =
-      new LoadedVersion(NO_TABLE, 0, 0, List.of(), 0, null, false, List.of(), List.of());
+      new LoadedVersion(NO_TABLE, 0, 0, List.of(), 0, 0, null, false, List.of(), List.of());
 
   public LoadedVersion withRows(long id, int newOrigin, int newVersion, long transaction) {
     return new LoadedVersion(
@@ -42,6 +45,7 @@ public record LoadedVersion(
         newVersion,
         columns,
         transaction,
+        deadRows,
         sourceName,
         dropped,
         withheld,
@@ -65,6 +69,21 @@ public record LoadedVersion(
         version,
         newColumns,
         changedBy,
+        deadRows,
+        sourceName,
+        dropped,
+        withheld,
+        formerNames);
+  }
+
+  public LoadedVersion withDeadRows(long rows) {
+    return new LoadedVersion(
+        tableId,
+        origin,
+        version,
+        columns,
+        changedBy,
+        rows,
         sourceName,
         dropped,
         withheld,
@@ -73,12 +92,30 @@ public record LoadedVersion(
 
   public LoadedVersion withSourceName(@Nullable TableName name, boolean isDropped) {
     return new LoadedVersion(
-        tableId, origin, version, columns, changedBy, name, isDropped, withheld, formerNames);
+        tableId,
+        origin,
+        version,
+        columns,
+        changedBy,
+        deadRows,
+        name,
+        isDropped,
+        withheld,
+        formerNames);
   }
 
   public LoadedVersion withWithheld(List<Grant> grants) {
     return new LoadedVersion(
-        tableId, origin, version, columns, changedBy, sourceName, dropped, grants, formerNames);
+        tableId,
+        origin,
+        version,
+        columns,
+        changedBy,
+        deadRows,
+        sourceName,
+        dropped,
+        grants,
+        formerNames);
   }
 
   public LoadedVersion withFormerName(TableName name) {
@@ -88,6 +125,15 @@ public record LoadedVersion(
 
   public LoadedVersion withFormerNames(List<TableName> names) {
     return new LoadedVersion(
-        tableId, origin, version, columns, changedBy, sourceName, dropped, withheld, names);
+        tableId,
+        origin,
+        version,
+        columns,
+        changedBy,
+        deadRows,
+        sourceName,
+        dropped,
+        withheld,
+        names);
   }
 }

@@ -2,9 +2,14 @@ package io.combline.warehouse.offsets;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceState;
+import io.combline.core.util.Clock;
+import io.combline.warehouse.dialect.WarehouseDialect;
 import io.combline.warehouse.jdbc.WarehouseConnection;
 import io.combline.warehouse.model.TargetNames;
 import io.combline.warehouse.sql.SqlQuery;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +30,7 @@ public final class OffsetTable {
    *
    * @param batch the counter of writes
    * @param identity tells a storage from one that was started anew in the same folder
+   * @param columns the names of the table's columns
    */
   private record AppliedPosition(
       long batch,
@@ -32,7 +38,13 @@ public final class OffsetTable {
       String identity,
       long commit,
       @Nullable String attempt,
-      long conflicts) {}
+      long conflicts,
+      Set<String> columns) {}
+
+  private static final String COMPLETE_THROUGH = "complete_through";
+
+  /** Only a table of an earlier release has this column. That release kept conflicts for ever. */
+  private static final String UPGRADED_AT = "upgraded_at";
 
   private final WarehouseConnection connection;
   private final String quotedSchema;
@@ -40,6 +52,8 @@ public final class OffsetTable {
   private final String recordsTable;
   private final SourceOffset offset;
   private final Set<String> presentTables;
+  private final long batchAtStart;
+  private final boolean upgraded;
 
   /** The records as the next write will leave them. */
   private final Map<String, TableRecord> pending = new TreeMap<>();
@@ -70,6 +84,12 @@ public final class OffsetTable {
       connection.execute(connection.dialect().createBookkeepingTables(schema));
     }
     AppliedPosition position = readPosition().orElseGet(this::insertPosition);
+    boolean isOld = !position.columns().contains(COMPLETE_THROUGH);
+    if (isOld) {
+      upgrade(position.columns());
+    }
+    this.upgraded = isOld || position.columns().contains(UPGRADED_AT);
+    this.batchAtStart = position.batch();
     this.batch = position.batch();
     this.conflicts = position.conflicts();
     this.stored = readRecords(connection, schema, offset.source(), parsed);
@@ -88,23 +108,40 @@ public final class OffsetTable {
   }
 
   private Optional<AppliedPosition> readPosition() {
-    String sql =
-        "SELECT batch, storage, storage_id, last_commit, attempt, conflicts FROM "
-            + positionTable
-            + " WHERE source_name = ?";
-    return connection
-        .list(
-            SqlQuery.of(sql, offset.source()),
-            row ->
-                new AppliedPosition(
-                    row.getLong(1),
-                    row.getString(2),
-                    row.getString(3),
-                    row.getLong(4),
-                    row.getString(5),
-                    row.getLong(6)))
-        .stream()
+    String sql = "SELECT * FROM " + positionTable + " WHERE source_name = ?";
+    return connection.list(SqlQuery.of(sql, offset.source()), OffsetTable::position).stream()
         .findFirst();
+  }
+
+  private static AppliedPosition position(ResultSet row) throws SQLException {
+    Set<String> columns = new HashSet<>();
+    for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+      columns.add(row.getMetaData().getColumnLabel(i));
+    }
+    return new AppliedPosition(
+        row.getLong("batch"),
+        row.getString("storage"),
+        row.getString("storage_id"),
+        row.getLong("last_commit"),
+        row.getString("attempt"),
+        row.getLong("conflicts"),
+        columns);
+  }
+
+  /** Adds what an earlier release's table lacks. Where DDL commits, a crash may come in between. */
+  private void upgrade(Set<String> columns) {
+    WarehouseDialect dialect = connection.dialect();
+    String add = "ALTER TABLE " + positionTable + " ADD COLUMN ";
+    if (!columns.contains(UPGRADED_AT)) {
+      connection.execute(
+          add
+              + UPGRADED_AT
+              + " "
+              + dialect.instantType()
+              + " DEFAULT "
+              + dialect.instantLiteral(Clock.SYSTEM.millis()));
+    }
+    connection.execute(add + COMPLETE_THROUGH + " " + dialect.instantType());
   }
 
   /**
@@ -119,7 +156,7 @@ public final class OffsetTable {
         offset.storage(),
         "",
         offset.source());
-    return new AppliedPosition(0, offset.storage(), "", 0, null, 0);
+    return readPosition().orElseThrow();
   }
 
   /** Returns a source's records in one schema, by table name. */
@@ -221,6 +258,28 @@ public final class OffsetTable {
     return conflicts;
   }
 
+  /** Deletes the conflicts from before a time. Those of an earlier release age from the upgrade. */
+  public void deleteConflictsBefore(long millis) {
+    String time = connection.dialect().instantLiteral(millis);
+    String upgradedLater = "SELECT " + UPGRADED_AT + " >= " + time + " FROM " + positionTable;
+    if (!upgraded || !connection.isTrue(SqlQuery.of(upgradedLater))) {
+      connection.execute(
+          "DELETE FROM "
+              + quotedSchema
+              + "."
+              + TargetNames.CONFLICTS_TABLE
+              + " WHERE source_name = ? AND noticed_at < "
+              + time,
+          offset.source());
+    }
+    connection.commit();
+  }
+
+  /** Whether this batch has taken the counter of writes to a multiple of a number, or past one. */
+  public boolean passedMultipleOf(int writes) {
+    return batch / writes > batchAtStart / writes;
+  }
+
   /** Commits the pending records, together with whatever else the transaction has done. */
   public void commit() {
     try {
@@ -247,13 +306,19 @@ public final class OffsetTable {
     write();
     SourceState state = offset.state();
     connection.execute(
-        "UPDATE " + recordsTable + " SET last_commit = ? WHERE source_name = ? AND follows = 1",
+        "UPDATE "
+            + recordsTable
+            + " SET last_commit = ? WHERE source_name = ? AND follows = 1 AND last_commit <> ?",
         state.commit(),
-        offset.source());
+        offset.source(),
+        state.commit());
+    long through = offset.completeThroughMillis();
     connection.execute(
         "UPDATE "
             + positionTable
-            + " SET last_commit = ?, attempt = ?, seqno = ?, conflicts = conflicts + ? WHERE source_name = ?",
+            + " SET last_commit = ?, attempt = ?, seqno = ?, conflicts = conflicts + ?, complete_through = "
+            + (through == 0 ? "NULL" : connection.dialect().instantLiteral(through))
+            + " WHERE source_name = ?",
         state.commit(),
         offset.attempt(),
         state.seqno(),

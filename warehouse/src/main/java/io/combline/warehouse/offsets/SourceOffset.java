@@ -9,11 +9,27 @@ import java.net.URI;
  *
  * @param storage the URI of the source's folder
  * @param attempt is what {@link CommitLog#attemptOf} gives for that commit
+ * @param completeThroughMillis the state has every transaction before this time; zero if unknown
  */
 public record SourceOffset(
-    String source, String storage, CommitLog commits, SourceState state, String attempt) {
-  public static SourceOffset of(String source, URI storage, CommitLog commits, SourceState state) {
+    String source,
+    String storage,
+    CommitLog commits,
+    SourceState state,
+    String attempt,
+    long completeThroughMillis) {
+  public static SourceOffset of(
+      String source,
+      URI storage,
+      CommitLog commits,
+      SourceState state,
+      long completeThroughMillis) {
     return new SourceOffset(
-        source, storage.toString(), commits, state, commits.attemptOf(state.commit()).orElse(""));
+        source,
+        storage.toString(),
+        commits,
+        state,
+        commits.attemptOf(state.commit()).orElse(""),
+        completeThroughMillis);
   }
 }

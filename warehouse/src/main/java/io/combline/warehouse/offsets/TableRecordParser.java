@@ -59,6 +59,9 @@ final class TableRecordParser {
           .put("withNaN", column.type().withNaN());
     }
     json.put("changedBy", loaded.changedBy()).put("dropped", loaded.dropped());
+    if (loaded.deadRows() > 0) {
+      json.put("deadRows", loaded.deadRows());
+    }
     TableName name = loaded.sourceName();
     if (name != null) {
       write(name, json.putObject("sourceName"));
@@ -113,6 +116,7 @@ final class TableRecordParser {
         (int) number(json, "version"),
         list(json, "fields", TableRecordParser::column),
         format == 1 ? 0 : number(json, "changedBy"),
+        json.has("deadRows") ? number(json, "deadRows") : 0,
         name == null ? null : tableName(name),
         format > 1 && flag(json, "dropped"),
         format == 1 ? List.of() : list(json, "withheld", TableRecordParser::grant),

@@ -46,6 +46,8 @@ class DialectStatementsTest {
     add("transaction id", dialect.transactionId().sql());
     add("TLS version", dialect.tlsVersion().sql());
     add("missing prerequisites", dialect.missingPrerequisites().sql());
+    add("warnings", dialect.warnings().sql());
+    add("instant", dialect.instantLiteral(1_000_000_000_123L));
     add("list tables", dialect.listTables("%").sql());
     add("create schema", dialect.createSchema(SCHEMA));
     add("create bookkeeping tables", dialect.createBookkeepingTables(SCHEMA));

@@ -28,7 +28,7 @@ class TableRecordParserTest {
       {"format":2,"name":"t","follows":false,"state":"STALE","reason":"why","behindSinceMillis":5,\
       "held":{"tableId":7,"origin":1,"version":3,"fields":[{"columnId":2,"raw":false,"inKey":true,\
       "name":"price","sqlType":"DECIMAL(5,2)","type":{"kind":"DECIMAL","precision":5,"scale":2,\
-      "withNaN":true}}],"changedBy":800,"dropped":true,"sourceName":{"schema":"shop","table":"T"},\
+      "withNaN":true}}],"changedBy":800,"dropped":true,"deadRows":12,"sourceName":{"schema":"shop","table":"T"},\
       "formerNames":[{"schema":"shop","table":"old"}],\
       "withheld":[{"privilege":"SELECT","column":"price","role":"ann","grantable":true}]}}\
       """;
@@ -36,7 +36,7 @@ class TableRecordParserTest {
   @Test
   void formatOneIsStillRead() {
     LoadedVersion loaded =
-        new LoadedVersion(7, 1, 3, List.of(PRICE), 0, null, false, List.of(), List.of());
+        new LoadedVersion(7, 1, 3, List.of(PRICE), 0, 0, null, false, List.of(), List.of());
     assertThat(TableRecordParser.fromJson(FORMAT_1, 9))
         .isEqualTo(new TableRecord("t", loaded, 9, true, Table.State.CURRENT, null, 0));
   }
@@ -51,6 +51,7 @@ class TableRecordParserTest {
             3,
             List.of(PRICE),
             800,
+            12,
             new TableName("shop", "T"),
             true,
             withheld,

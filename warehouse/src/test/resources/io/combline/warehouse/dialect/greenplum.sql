@@ -13,16 +13,20 @@ SELECT txid_current()
 SELECT 'version', COALESCE(version, '') FROM pg_stat_ssl WHERE pid = pg_backend_pid()
 -- missing prerequisites
 SELECT 'The user lacks ' || privilege || ' on the database.', format('Run: GRANT %s ON DATABASE %I TO %I;', privilege, current_database(), current_user) FROM unnest(ARRAY['CREATE', 'TEMPORARY']) privilege WHERE NOT has_database_privilege(current_database(), privilege)
+-- warnings
+SELECT 'The user does not own the database, so it cannot vacuum the catalog, which each batch''s temporary tables bloat.', format('Schedule a daily VACUUM of the tables in pg_catalog, or run: ALTER DATABASE %I OWNER TO %I;', datname, current_user) FROM pg_database WHERE datname = current_database() AND NOT pg_has_role(datdba, 'USAGE') AND CAST(current_setting('server_version_num') AS INT) < 120000
+-- instant
+TIMESTAMPTZ '2001-09-09 01:46:40.123+00'
 -- list tables
 SELECT nspname, NULL FROM pg_catalog.pg_namespace WHERE nspname LIKE ? UNION ALL SELECT nspname, relname FROM pg_catalog.pg_namespace n JOIN pg_catalog.pg_class c ON c.relnamespace = n.oid WHERE c.relkind <> 'i' AND nspname LIKE ?
 -- create schema
 CREATE SCHEMA IF NOT EXISTS "the_schema"
 -- create bookkeeping tables
-CREATE TABLE IF NOT EXISTS "the_schema".combline_conflicts (source_name VARCHAR(40), table_name VARCHAR(128), seqno BIGINT, operation VARCHAR(6), row_key VARCHAR(4000), noticed_at TIMESTAMPTZ)
-CREATE TABLE IF NOT EXISTS "the_schema".combline_tables (source_name VARCHAR(40), table_name VARCHAR(128), state VARCHAR(10), reason TEXT, follows INT, last_commit BIGINT, layout TEXT, PRIMARY KEY (source_name, table_name))
-CREATE TABLE IF NOT EXISTS "the_schema".combline_position (source_name VARCHAR(40), batch BIGINT, storage TEXT, storage_id VARCHAR(40), last_commit BIGINT, attempt VARCHAR(40), seqno BIGINT, conflicts BIGINT, PRIMARY KEY (source_name))
+CREATE TABLE IF NOT EXISTS "the_schema".combline_conflicts (source_name VARCHAR(40), table_name VARCHAR(128), seqno BIGINT, operation VARCHAR(6), row_key VARCHAR(4000), noticed_at TIMESTAMPTZ) WITH (appendonly=false)
+CREATE TABLE IF NOT EXISTS "the_schema".combline_tables (source_name VARCHAR(40), table_name VARCHAR(128), state VARCHAR(10), reason TEXT, follows INT, last_commit BIGINT, layout TEXT, PRIMARY KEY (source_name, table_name)) WITH (appendonly=false)
+CREATE TABLE IF NOT EXISTS "the_schema".combline_position (source_name VARCHAR(40), batch BIGINT, storage TEXT, storage_id VARCHAR(40), last_commit BIGINT, attempt VARCHAR(40), seqno BIGINT, conflicts BIGINT, complete_through TIMESTAMPTZ, PRIMARY KEY (source_name)) WITH (appendonly=false)
 -- create private table
-CREATE TEMPORARY TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, "price__raw" TEXT) WITH (appendoptimized=true, orientation=column) DISTRIBUTED BY ("id")
+CREATE TEMPORARY TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, "price__raw" TEXT, PRIMARY KEY ("id")) WITH (appendonly=false) DISTRIBUTED BY ("id")
 -- create table like
 CREATE TABLE the_table (LIKE the_from INCLUDING ALL)
 -- add column
@@ -56,7 +60,7 @@ SELECT pg_get_userbyid(c.relowner) <> current_user OR c.reltablespace <> 0 OR c.
 -- cascading keys
 SELECT DISTINCT format('%I of %s', c.conname, c.conrelid::regclass) FROM pg_trigger t JOIN pg_constraint c ON c.oid = t.tgconstraint AND c.confrelid = t.tgrelid WHERE t.tgrelid = CAST(? AS regclass) AND (c.confdeltype IN ('c', 'n', 'd') OR c.confupdtype IN ('c', 'n', 'd'))
 -- create table with a plain key
-CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, "price__raw" TEXT) WITH (appendoptimized=true, orientation=column) DISTRIBUTED BY ("id")
+CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, "price__raw" TEXT, PRIMARY KEY ("id")) WITH (appendonly=false) DISTRIBUTED BY ("id")
 -- load table with a plain key
 COPY the_table ("id", "note", "photo", "price", "price__raw") FROM STDIN
 -- create change table with a plain key
@@ -74,7 +78,7 @@ INSERT INTO the_table ("id", "note", "photo", "price", "price__raw") SELECT c1, 
 -- update with a plain key
 UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END, "price__raw" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4_raw ELSE t."price__raw" END FROM the_stage s WHERE s.op = 'U' AND t."id" = s.c1
 -- create table with a key with text
-CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION) WITH (appendoptimized=true, orientation=column) DISTRIBUTED BY ("note", "id")
+CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, PRIMARY KEY ("note", "id")) WITH (appendonly=false) DISTRIBUTED BY ("note", "id")
 -- load table with a key with text
 COPY the_table ("id", "note", "photo", "price") FROM STDIN
 -- create change table with a key with text
@@ -92,7 +96,7 @@ INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FRO
 -- update with a key with text
 UPDATE the_table AS t SET "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_stage s WHERE s.op = 'U' AND t."note" = s.c2 AND t."id" = s.c1
 -- create table with a key with a raw column
-CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, "id__raw" TEXT) WITH (appendoptimized=true, orientation=column) DISTRIBUTED BY ("id")
+CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, "id__raw" TEXT) WITH (appendonly=false) DISTRIBUTED BY ("id")
 -- load table with a key with a raw column
 COPY the_table ("id", "note", "photo", "price", "id__raw") FROM STDIN
 -- create change table with a key with a raw column
@@ -110,7 +114,7 @@ INSERT INTO the_table ("id", "note", "photo", "price", "id__raw") SELECT c1, c2,
 -- update with a key with a raw column
 UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_stage s WHERE s.op = 'U' AND ROW(t."id", t."id__raw")::text = ROW(s.c1, s.c1_raw)::text
 -- create table with no key
-CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION) WITH (appendoptimized=true, orientation=column) DISTRIBUTED RANDOMLY
+CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION) WITH (appendonly=false) DISTRIBUTED RANDOMLY
 -- load table with no key
 COPY the_table ("id", "note", "photo", "price") FROM STDIN
 -- create change table with no key

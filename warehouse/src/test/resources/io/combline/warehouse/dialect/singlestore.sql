@@ -6,14 +6,16 @@ SET lock_wait_timeout = @@global.lock_wait_timeout
 SET lock_wait_timeout = 1
 -- TLS version
 SHOW STATUS LIKE 'Ssl_version'
+-- instant
+'2001-09-09 01:46:40.123'
 -- list tables
 SELECT schema_name, NULL FROM information_schema.schemata WHERE schema_name LIKE ? UNION ALL SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema LIKE ?
 -- create schema
 CREATE DATABASE IF NOT EXISTS `the_schema`
 -- create bookkeeping tables
-CREATE TABLE IF NOT EXISTS `the_schema`.combline_conflicts (source_name VARCHAR(40), table_name VARCHAR(128), seqno BIGINT, operation VARCHAR(6), row_key VARCHAR(4000), noticed_at DATETIME) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin
+CREATE TABLE IF NOT EXISTS `the_schema`.combline_conflicts (source_name VARCHAR(40), table_name VARCHAR(128), seqno BIGINT, operation VARCHAR(6), row_key VARCHAR(4000), noticed_at DATETIME(6)) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin
 CREATE TABLE IF NOT EXISTS `the_schema`.combline_tables (source_name VARCHAR(40), table_name VARCHAR(128), state VARCHAR(10), reason LONGTEXT, follows INT, last_commit BIGINT, layout LONGTEXT, PRIMARY KEY (source_name, table_name)) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin
-CREATE TABLE IF NOT EXISTS `the_schema`.combline_position (source_name VARCHAR(40), batch BIGINT, storage LONGTEXT, storage_id VARCHAR(40), last_commit BIGINT, attempt VARCHAR(40), seqno BIGINT, conflicts BIGINT, PRIMARY KEY (source_name)) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin
+CREATE TABLE IF NOT EXISTS `the_schema`.combline_position (source_name VARCHAR(40), batch BIGINT, storage LONGTEXT, storage_id VARCHAR(40), last_commit BIGINT, attempt VARCHAR(40), seqno BIGINT, conflicts BIGINT, complete_through DATETIME(6), PRIMARY KEY (source_name)) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin
 -- create private table
 CREATE TABLE the_table (`id` BIGINT, `note` LONGTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin, `photo` LONGBLOB, `price` DOUBLE, `price__raw` LONGTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin, SHARD KEY (`id`), SORT KEY (`id`))
 -- create table like
