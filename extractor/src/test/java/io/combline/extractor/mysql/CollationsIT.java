@@ -29,7 +29,7 @@ class CollationsIT {
   void someCollations(Database server) {
     assertHashesAgree(
         server,
-        "'utf8mb4_0900_ai_ci', 'utf8mb4_0900_as_cs', 'utf8mb4_uca1400_as_cs', 'utf8mb4_danish_ci', 'latin1_german2_ci'");
+        "'utf8mb4_0900_ai_ci', 'utf8mb4_0900_as_cs', 'utf8mb4_0900_bin', 'utf8mb4_uca1400_as_cs', 'utf8mb4_danish_ci', 'latin1_german2_ci'");
   }
 
   @Tag("long")

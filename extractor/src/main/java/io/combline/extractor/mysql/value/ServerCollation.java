@@ -172,10 +172,10 @@ public final class ServerCollation implements Collation {
                     .map(text -> ", " + weight.formatted(literal(text)) + " AS w")
                     .collect(joining("", "SELECT " + weight.formatted(literal(" ")) + " AS w", "")))
             .get(0);
-    String space = primary(row.text(0));
+    String space = primary(session, row.text(0));
     List<Weights> weights = new ArrayList<>();
     for (int i = 1; i <= texts.size(); i++) {
-      weights.add(without(space, primary(row.text(i))));
+      weights.add(without(space, primary(session, row.text(i))));
     }
     return weights;
   }
@@ -183,8 +183,9 @@ public final class ServerCollation implements Collation {
   /**
    * MySQL's Unicode 9 collations end each level with a weight of zero. Weights are in hexadecimal.
    */
-  private String primary(String weights) {
-    for (int at = 0; name.contains("_0900_") && at < weights.length(); at += 4) {
+  private String primary(SqlSession session, String weights) {
+    boolean hasLevels = !session.isMariaDb() && name.contains("_0900_");
+    for (int at = 0; hasLevels && at < weights.length(); at += 4) {
       if (weights.startsWith("0000", at)) {
         return weights.substring(0, at);
       }
