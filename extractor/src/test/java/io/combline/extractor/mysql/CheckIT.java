@@ -67,6 +67,27 @@ class CheckIT {
     }
   }
 
+  @OnEachServer
+  void aBacklogIsSentOnce(Database server) {
+    try (Sql sql = Sql.fresh(server)) {
+      sql.run("CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB)");
+      try (Replica replica = new Replica(sql.source())) {
+        // The first position follows no transaction that was read, and the second a large one.
+        for (int id = 1; id <= 2; id++) {
+          replica.disconnect();
+          sql.run("INSERT INTO t VALUES (%d, REPEAT('x', 2000000))".formatted(id));
+          long before = bytesSent(sql);
+
+          replica.requireKnown();
+          replica.sync();
+
+          assertThat(bytesSent(sql) - before).isBetween(2_000_000L, 2_100_000L);
+        }
+        replica.verify(server, "");
+      }
+    }
+  }
+
   private static long bytesSent(Sql sql) {
     return Long.parseLong(sql.query("SHOW GLOBAL STATUS LIKE 'Bytes_sent'").get(0).get(1));
   }

@@ -111,7 +111,7 @@ final class GrantsCheck {
   }
 
   boolean mayAskForLogStatus() throws SQLException {
-    return !fails(() -> new LogStatus(session).row(), SqlFailures::denied);
+    return !fails(() -> new LogStatus(session).summary(), SqlFailures::denied);
   }
 
   /**

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Tests whether every change of the selected tables gets into the log. */
 public final class LogCoverageCheck {
@@ -29,12 +30,21 @@ public final class LogCoverageCheck {
   private final SqlSession session;
   private final TableSelection selection;
   private final SourceCatalog catalog;
+  private LogStatus.@Nullable Summary status;
 
   public LogCoverageCheck(SourceServer server, SqlSession session, TableSelection selection) {
     this.server = server;
     this.session = session;
     this.selection = selection;
     this.catalog = new SourceCatalog(session, selection);
+  }
+
+  /** Returns the status that the check goes by. The server is asked only once. */
+  public LogStatus.Summary status() throws SQLException {
+    if (status == null) {
+      status = new LogStatus(session).summary();
+    }
+    return status;
   }
 
   /**
@@ -105,9 +115,8 @@ public final class LogCoverageCheck {
    * Returns a test for the schemas that the log leaves out, or empty if the log is not filtered.
    */
   private Optional<Predicate<String>> filter() throws SQLException {
-    SqlSession.Row status = new LogStatus(session).row();
-    List<String> only = schemas(status.text(2));
-    List<String> ignored = schemas(status.text(3));
+    List<String> only = schemas(status().only());
+    List<String> ignored = schemas(status().ignored());
     return only.isEmpty() && ignored.isEmpty()
         ? Optional.empty()
         : Optional.of(name -> only.isEmpty() ? ignored.contains(name) : !only.contains(name));

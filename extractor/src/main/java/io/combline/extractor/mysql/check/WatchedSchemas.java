@@ -20,7 +20,7 @@ public final class WatchedSchemas {
 
   synchronized Set<String> schemas(SqlSession session, SourceCatalog catalog) throws SQLException {
     // The log's file name is part of the cache key, since it changes when the server restarts.
-    String log = session.identity() + " " + new LogStatus(session).row().text(0);
+    String log = session.identity() + " " + new LogStatus(session).summary().end().file();
     if (!log.equals(foundIn) || System.nanoTime() - foundAt >= KEEP_FOR.toNanos()) {
       String usual = session.value("SELECT @@lock_wait_timeout");
       session.execute("SET SESSION lock_wait_timeout = 1");

@@ -31,6 +31,7 @@ public final class EventReader {
   private int checksumBytes = CHECKSUM_BYTES;
   private @Nullable TransactionPayload payload;
   private boolean payloadIsStreamed;
+  private boolean lastWasPacked;
   private String file = "";
   private long offset;
   private long startOffset;
@@ -87,6 +88,7 @@ public final class EventReader {
       }
     }
     TransactionPayload open = payload;
+    lastWasPacked = open != null;
     if (open != null && open.next(event)) {
       payload = null;
       if (payloadIsStreamed) {
@@ -94,6 +96,19 @@ public final class EventReader {
       }
     }
     return event;
+  }
+
+  /** Returns the last event if it is a commit that a new connection could ask for by its offset. */
+  public @Nullable Event lastCommit() {
+    return event.type() == EventType.XID && !lastWasPacked ? event : null;
+  }
+
+  /** Reads on until an offset in the present file, and says whether an event ends there. */
+  public boolean skipTo(long goal) throws IOException {
+    while (fileCreated >= 0 && (payload != null || offset < goal)) {
+      next();
+    }
+    return fileCreated >= 0 && offset == goal;
   }
 
   private void accept(byte[] bytes, int from, int end) throws IOException {

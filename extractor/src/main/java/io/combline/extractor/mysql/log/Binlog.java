@@ -137,7 +137,9 @@ final class Binlog implements ChangeLog {
         return true;
       }
       switch (event.type()) {
-        case ROTATE, FORMAT, HEARTBEAT, FILE_NOTE, IGNORABLE -> position.moveTo(reader);
+        case ROTATE, HEARTBEAT, FILE_NOTE, IGNORABLE -> position.moveTo(reader);
+        // Reading cannot resume between the format and the note that a file is encrypted.
+        case FORMAT -> {}
         default -> throw TransactionEvents.unexpected(event);
       }
     }

@@ -12,16 +12,23 @@ import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.position.LogStatus;
+import io.combline.extractor.mysql.position.MariaDbGtids;
 import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.server.ReplicaConnection;
 import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.io.IOException;
+import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Proves that a server's log continues from a position, and chooses how to ask for it. */
+/** Proves that a server's log continues from a position, and asks for it. */
 final class ContinuityCheck {
+  /** About this much of the log is on its way before a connection can be closed. */
+  private static final long BYTES_IN_TRANSIT = 1 << 20;
+
   private final SourceServer server;
   private final SqlSession session;
   private final LogStatus status;
@@ -51,13 +58,13 @@ final class ContinuityCheck {
     // The position has MySQL's UUID, which is proof enough. It also has MariaDB's server_id, but
     // most servers have the same one.
     boolean same = known.map(server.identity(session)::equals).orElse(!session.isMariaDb());
-    if (same && !session.isMariaDb()) {
+    // A MariaDB that was installed anew on the same host can be told from the old one only by its
+    // data.
+    if (same && (!session.isMariaDb() || !catalog.names().isEmpty())) {
       return;
     }
     Optional<String> doubt = doubt(known);
-    // A MariaDB that was installed anew on the same host can be told from the old one only by its
-    // data.
-    if (doubt.isPresent() && (!same || catalog.names().isEmpty())) {
+    if (doubt.isPresent()) {
       throw unknown(known, same ? "it has none of the tables, and " + doubt.get() : doubt.get());
     }
   }
@@ -71,7 +78,9 @@ final class ContinuityCheck {
       return Optional.of("it has no binary log");
     }
     try {
-      if (!proveSameLog() && !beginsAtPosition()) {
+      if (requireSameFiles()) {
+        requireSameSignature();
+      } else if (!beginsAtPosition()) {
         return Optional.of("its log begins after " + from.fileOffset());
       }
     } catch (LogGapException gap) {
@@ -92,21 +101,53 @@ final class ContinuityCheck {
     return ours != null && ours.covers(purged) && (!session.isMariaDb() || purged.covers(ours));
   }
 
-  /**
-   * Proves that the log continues, and returns the GTIDs to resume from. The result is empty if
-   * reading resumes from the file and offset.
-   */
-  Optional<Gtids> prove() throws SQLException, IOException {
-    if (from.server().equals(session.identity())) {
-      proveSameLog();
-    } else {
+  /** Proves that the log continues, and returns its events from the position on. */
+  EventReader resume() throws SQLException, IOException {
+    Gtids gtids = gtids();
+    if (!from.server().equals(session.identity())) {
       requireSuccessor(Optional.empty());
+    } else if (requireSameFiles()) {
+      BinlogPosition.FileSignature signature = from.signature();
+      if (signature != null && canResumeAt(signature, gtids)) {
+        EventReader reader = openAt(signature, false).events();
+        if (!reader.skipTo(from.fileOffset().offset())) {
+          throw replaced();
+        }
+        return reader;
+      }
+      requireSameSignature();
     }
-    return byGtid() ? Optional.ofNullable(from.gtids()) : Optional.empty();
+    return link.open(connection -> request(connection, gtids)).events();
   }
 
-  private boolean byGtid() throws SQLException {
-    return from.gtids() != null && status.gtids() != null;
+  /**
+   * Returns whether one connection can both show the signature and go on from the position. That
+   * matters because the server sends its backlog down each connection, even one that is closed at
+   * once.
+   */
+  private boolean canResumeAt(BinlogPosition.FileSignature signature, @Nullable Gtids gtids)
+      throws SQLException {
+    long offset = from.fileOffset().offset();
+    return offset <= FileOffset.LAST_REQUESTABLE
+        && (signature.offset() == 0 || offset - signature.offset() <= BYTES_IN_TRANSIT)
+        // Only when asked by GTID does MySQL refuse a log that lacks some of its transactions.
+        && (gtids == null
+            || (signature.aligned() && (session.isMariaDb() || gtids.covers(status.purged()))));
+  }
+
+  private InputStream request(ReplicaConnection connection, @Nullable Gtids gtids)
+      throws IOException {
+    if (gtids == null) {
+      return connection.fromOffset(from.fileOffset().file(), from.fileOffset().offset(), false);
+    }
+    return gtids instanceof MariaDbGtids state
+        ? connection.after(state.latest().toString(), false)
+        : connection.without(gtids.toString());
+  }
+
+  /** Returns the transactions before the position, or null if reading goes on without GTIDs. */
+  @Nullable Gtids gtids() throws SQLException {
+    return status.gtids() == null ? null : from.gtids();
   }
 
   private void requireSuccessor(Optional<ServerIdentity> known) throws SQLException, IOException {
@@ -128,11 +169,11 @@ final class ContinuityCheck {
   }
 
   /**
-   * Proves that this is the log that was read before, and returns whether the position's file still
-   * exists. If it does not, only GTIDs can resume reading.
+   * Requires the log's files and GTIDs to reach the position, and returns whether the position's
+   * file still exists. If it does not, only GTIDs can resume reading.
    */
-  private boolean proveSameLog() throws SQLException, IOException {
-    boolean byGtid = byGtid();
+  private boolean requireSameFiles() throws SQLException {
+    boolean byGtid = gtids() != null;
     FileOffset fileOffset = from.fileOffset();
     List<FileOffset> files = status.files();
     Optional<FileOffset> end =
@@ -141,8 +182,8 @@ final class ContinuityCheck {
       if (!byGtid) {
         throw purged(fileOffset.file() + " was purged");
       }
-    } else if (end.isEmpty() || end.get().isBefore(fileOffset) || !hasSameSignature()) {
-      throw gap("no longer has what was read up to " + fileOffset + ". It was reset or restored");
+    } else if (end.isEmpty() || end.get().isBefore(fileOffset)) {
+      throw replaced();
     }
     if (byGtid && !status.has(from)) {
       throw gap("lacks transactions that it had before. It was reset or restored");
@@ -150,23 +191,34 @@ final class ContinuityCheck {
     return end.isPresent();
   }
 
-  private boolean hasSameSignature() throws IOException {
+  private void requireSameSignature() throws IOException {
     BinlogPosition.FileSignature signature = from.signature();
-    if (signature == null) {
-      return true;
+    if (signature != null) {
+      openAt(signature, true).close();
     }
-    FileOffset fileOffset =
-        new FileOffset(
-            from.fileOffset().file(), Math.max(FileOffset.FILE_START, signature.offset()));
-    try (LogFiles.Stream stream = link.read(fileOffset)) {
+  }
+
+  /** Opens the position's file, and proves by its signature that it is the one that was read. */
+  private LogFiles.Stream openAt(BinlogPosition.FileSignature signature, boolean onlyToProve)
+      throws IOException {
+    String file = from.fileOffset().file();
+    long withoutEvent = onlyToProve ? FileOffset.FILE_START : from.fileOffset().offset();
+    long offset = signature.offset() == 0 ? withoutEvent : signature.offset();
+    try {
+      LogFiles.Stream stream =
+          link.open(connection -> connection.fromOffset(file, offset, onlyToProve));
       EventReader reader = stream.events();
-      return reader.fileCreated() == signature.fileCreated()
-          && (signature.offset() == 0 || firstFingerprint(reader) == signature.checksum());
+      if (reader.fileCreated() == signature.fileCreated()
+          && (signature.offset() == 0 || firstFingerprint(reader) == signature.checksum())) {
+        return stream;
+      }
+      stream.close();
+      throw replaced();
     } catch (DamagedLogException | EndOfLogException e) {
-      return false;
+      throw replaced();
     } catch (IOException e) {
       if (LogConnections.cannotGiveLog(e)) {
-        return false;
+        throw replaced();
       }
       throw e;
     }
@@ -185,6 +237,11 @@ final class ContinuityCheck {
             + detail
             + ".\n"
             + "Keep the log for longer than Combline may be stopped; `combline check` shows how.");
+  }
+
+  private LogGapException replaced() {
+    return gap(
+        "no longer has what was read up to " + from.fileOffset() + ". It was reset or restored");
   }
 
   private LogGapException gap(String what) {

@@ -133,13 +133,14 @@ final class LogConnections implements Binlog.Link {
       throws SQLException {
     // A connection may keep getting heartbeats from a log that was reset, or from a server that is
     // no longer the primary.
+    LogCoverageCheck coverage = new LogCoverageCheck(server, session, selection);
     if (!session.identity().equals(identity)
-        || new LogStatus(session).end().fileOffset().isBefore(position.fileOffset())) {
+        || coverage.status().end().isBefore(position.fileOffset())) {
       throw server
           .failures()
           .of(READ, new IOException("the server's log is no longer the one being read"));
     }
-    new LogCoverageCheck(server, session, selection).require(parents);
+    coverage.require(parents);
     new UnloggedChanges(server, session).requireNone(position);
     return clock.completeThroughMillis(session, System.currentTimeMillis());
   }

@@ -12,25 +12,19 @@ import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.follow.BrokenKeys;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
-import io.combline.extractor.mysql.position.FileOffset;
-import io.combline.extractor.mysql.position.Gtids;
 import io.combline.extractor.mysql.position.LogStatus;
-import io.combline.extractor.mysql.position.MariaDbGtids;
 import io.combline.extractor.mysql.position.PrimaryClock;
 import io.combline.extractor.mysql.schema.SourceCatalog;
 import io.combline.extractor.mysql.schema.TableSelection;
-import io.combline.extractor.mysql.server.ReplicaConnection;
 import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.mysql.server.SqlSession;
 import io.combline.extractor.mysql.value.Charsets;
 import java.io.IOException;
-import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Opens the log of one source. */
 public final class LogOpener {
@@ -114,15 +108,14 @@ public final class LogOpener {
     LogConnections link = link(session);
     ContinuityCheck continuity = new ContinuityCheck(server, session, link, from);
     try {
-      Gtids gtids = continuity.prove().orElse(null);
+      EventReader reader = continuity.resume();
       BinlogPosition start = from.withUnlogged(new LogStatus(session).unlogged());
       new UnloggedChanges(server, session).requireNoneWhileAway(from);
       // The commit times depend on whether this is a replica, so that must be known before the
       // first transaction.
       clock.completeThroughMillis(session, System.currentTimeMillis());
-      EventReader reader =
-          link.open(connection -> request(connection, from.fileOffset(), gtids)).events();
-      ReaderPosition position = new ReaderPosition(session.identity(), start, gtids, reader);
+      ReaderPosition position =
+          new ReaderPosition(new LogStatus(session).end(), start, continuity.gtids(), reader);
       return new Binlog(
           link,
           reader,
@@ -141,17 +134,9 @@ public final class LogOpener {
       throw LogConnections.cannotGiveLog(e)
           ? continuity.purged("the server says \"" + LogConnections.firstSentence(e) + "\"")
           : link.failure(e, from);
+    } catch (SQLException | RuntimeException e) {
+      link.close();
+      throw e;
     }
-  }
-
-  private static InputStream request(
-      ReplicaConnection connection, FileOffset fileOffset, @Nullable Gtids gtids)
-      throws IOException {
-    if (gtids == null) {
-      return connection.fromOffset(fileOffset.file(), fileOffset.offset(), false);
-    }
-    return gtids instanceof MariaDbGtids state
-        ? connection.after(state.latest().toString(), false)
-        : connection.without(gtids.toString());
   }
 }

@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql.log;
 
 import io.combline.extractor.mysql.event.DamagedLogException;
+import io.combline.extractor.mysql.event.Event;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.position.BinlogPosition;
@@ -28,16 +29,28 @@ final class ReaderPosition {
   private @Nullable FileOffset resumed;
 
   /**
+   * The transactions that were read earlier all lie before this offset. It is null once the reader
+   * has reached it.
+   */
+  private @Nullable FileOffset alignedAt;
+
+  /**
+   * @param end the log's end when the reader connected
    * @param gtids the transactions before the start, or null if the reader does not use GTIDs
    * @param reader must have read the first event of its first file
    */
-  ReaderPosition(String server, BinlogPosition from, @Nullable Gtids gtids, EventReader reader) {
-    this.server = server;
+  ReaderPosition(
+      BinlogPosition end, BinlogPosition from, @Nullable Gtids gtids, EventReader reader) {
+    this.server = end.server();
     this.gtids = gtids == null ? null : gtids.copy();
     unlogged = from.unlogged();
     lastStatementSeconds = from.lastStatementSeconds();
     BinlogPosition.FileSignature signature = from.signature();
-    if (signature != null && from.server().equals(server)) {
+    boolean sameServer = from.server().equals(server);
+    if (gtids != null && !(sameServer && signature != null && signature.aligned())) {
+      alignedAt = (sameServer && signature == null ? from : end).fileOffset();
+    }
+    if (signature != null && sameServer) {
       resumed = from.fileOffset();
       file = from.fileOffset().file();
       offset = from.fileOffset().offset();
@@ -63,9 +76,16 @@ final class ReaderPosition {
       lastStatementSeconds = gtids instanceof MariaDbGtids ? statementSeconds : 0;
     }
     if (moveTo(reader)) {
-      // The server cannot be asked for an offset above 4 GiB.
-      signatureOffset = transaction.offset() < 1L << 32 ? transaction.offset() : 0;
-      signatureChecksum = transaction.fingerprint();
+      // The next connection reads again from the signature's event on, so a late one is best.
+      Event commit = reader.lastCommit();
+      if (commit != null && reader.startOffset() <= FileOffset.LAST_REQUESTABLE) {
+        signatureOffset = reader.startOffset();
+        signatureChecksum = commit.fingerprint();
+      } else {
+        signatureOffset =
+            transaction.offset() <= FileOffset.LAST_REQUESTABLE ? transaction.offset() : 0;
+        signatureChecksum = transaction.fingerprint();
+      }
     }
   }
 
@@ -85,6 +105,9 @@ final class ReaderPosition {
       signatureChecksum = 0;
     }
     offset = reader.offset();
+    if (alignedAt != null && !new FileOffset(file, offset).isBefore(alignedAt)) {
+      alignedAt = null;
+    }
     return true;
   }
 
@@ -94,7 +117,8 @@ final class ReaderPosition {
         server,
         new FileOffset(file, offset),
         gtids,
-        new BinlogPosition.FileSignature(fileCreated, signatureOffset, signatureChecksum),
+        new BinlogPosition.FileSignature(
+            fileCreated, signatureOffset, signatureChecksum, alignedAt == null),
         unlogged,
         lastStatementSeconds);
   }

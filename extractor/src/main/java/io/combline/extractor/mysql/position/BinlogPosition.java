@@ -27,16 +27,18 @@ public record BinlogPosition(
   private static final Pattern TEXT =
       Pattern.compile(
           "(.+\\.\\d+):(\\d+) server=(\\S+)(?: (gtids|state)=([\\w:,-]*))?"
-              + "(?: mark=(\\d+):(\\d+):(\\d+))?(?: unlogged=([\\d,-]*))?(?: at=(\\d+))?");
+              + "(?: mark=(\\d+):(\\d+):(\\d+)( aligned)?)?(?: unlogged=([\\d,-]*))?(?: at=(\\d+))?");
 
   /**
    * Tells a log file from a later one of the same name, as after a reset.
    *
    * @param fileCreated when the file was created, in seconds since 1970
-   * @param offset where a transaction in the file starts, or 0 if none was read
-   * @param checksum the CRC of that transaction's first event
+   * @param offset where an event of the last transaction starts, or 0 if the file had none
+   * @param checksum the CRC of that event
+   * @param aligned whether the position's offset and its GTIDs divide the log at the same point.
+   *     After a failover, transactions that were read from the old server may follow the offset.
    */
-  public record FileSignature(long fileCreated, long offset, long checksum) {}
+  public record FileSignature(long fileCreated, long offset, long checksum, boolean aligned) {}
 
   public BinlogPosition(
       String server,
@@ -68,14 +70,15 @@ public record BinlogPosition(
     FileSignature signature =
         parts.group(6) == null
             ? null
-            : new FileSignature(number(parts, 6), number(parts, 7), number(parts, 8));
+            : new FileSignature(
+                number(parts, 6), number(parts, 7), number(parts, 8), parts.group(9) != null);
     return new BinlogPosition(
         parts.group(3),
         new FileOffset(parts.group(1), number(parts, 2)),
         gtids,
         signature,
-        parts.group(9) == null ? null : MariaDbGtids.parse(parts.group(9)),
-        parts.group(10) == null ? 0 : number(parts, 10));
+        parts.group(10) == null ? null : MariaDbGtids.parse(parts.group(10)),
+        parts.group(11) == null ? 0 : number(parts, 11));
   }
 
   private static long number(Matcher parts, int group) {
@@ -94,7 +97,8 @@ public record BinlogPosition(
               + ":"
               + signature.offset()
               + ":"
-              + signature.checksum());
+              + signature.checksum()
+              + (signature.aligned() ? " aligned" : ""));
     }
     if (unlogged != null) {
       text.append(" unlogged=").append(unlogged);

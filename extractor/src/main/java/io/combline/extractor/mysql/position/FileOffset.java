@@ -7,6 +7,9 @@ public record FileOffset(String file, long offset) implements Comparable<FileOff
   /** The offset of a file's first event. */
   public static final int FILE_START = 4;
 
+  /** A request for the log has four bytes for its offset. */
+  public static final long LAST_REQUESTABLE = (1L << 32) - 1;
+
   private static final Comparator<FileOffset> ORDER =
       Comparator.comparingLong(FileOffset::fileNumber).thenComparingLong(FileOffset::offset);
 

@@ -32,15 +32,23 @@ public final class LogStatus {
     this.session = session;
   }
 
-  /** Returns the log's file, its offset, and the lists of databases to log and to ignore. */
-  public SqlSession.Row row() throws SQLException {
+  /**
+   * The log's end and its filter.
+   *
+   * @param only the value of binlog-do-db
+   * @param ignored the value of binlog-ignore-db
+   */
+  public record Summary(FileOffset end, String only, String ignored) {}
+
+  public Summary summary() throws SQLException {
     boolean renamed = !session.isMariaDb() && session.version() >= FIRST_WITH_BINARY_LOG_STATUS;
     List<SqlSession.Row> rows =
         session.query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
     if (rows.isEmpty()) {
       throw new SQLException("the binary log is off");
     }
-    return rows.get(0);
+    SqlSession.Row row = rows.get(0);
+    return new Summary(new FileOffset(row.text(0), row.number(1)), row.text(2), row.text(3));
   }
 
   public BinlogPosition end() throws SQLException {
@@ -50,8 +58,7 @@ public final class LogStatus {
   }
 
   private FileOffset endOffset() throws SQLException {
-    SqlSession.Row row = row();
-    return new FileOffset(row.text(0), row.number(1));
+    return summary().end();
   }
 
   /** Returns the end of each log file, oldest first. */

@@ -180,9 +180,8 @@ class DamagedLogTest {
         new Charsets(
             Map.of(45, "utf8mb4", 46, "utf8mb4", 255, "utf8mb4", 54, "utf16", 63, "binary"),
             (charset, prefix) -> List.of());
-    ReaderPosition start =
-        new ReaderPosition(
-            "1", new BinlogPosition("1", new FileOffset("b.1", 4), null, null), null, reader);
+    BinlogPosition from = new BinlogPosition("1", new FileOffset("b.1", 4), null, null);
+    ReaderPosition start = new ReaderPosition(from, from, null, reader);
     Nowhere nowhere = new Nowhere();
     Binlog log =
         new Binlog(
