@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.Position;
@@ -17,6 +18,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -164,6 +166,40 @@ class ForeignKeysIT {
             .isEqualTo(restarted.describe(child).orElseThrow().attributes());
       }
     }
+  }
+
+  /** Each ALTER comes with whether MySQL still cascades after it. */
+  @OnEachServer
+  void aRenamedReferencedColumnLeavesNoImaginedCascade(Database server) {
+    Map<String, Boolean> alters =
+        Map.of(
+            "RENAME COLUMN a TO z", true,
+            "CHANGE a z INT COMMENT 'same', RENAME COLUMN b TO y", true,
+            "RENAME COLUMN x TO z, FORCE", true,
+            "RENAME COLUMN b TO z, FORCE", false,
+            "RENAME COLUMN b TO z", false,
+            "RENAME COLUMN a TO z, ADD y INT", false,
+            "CHANGE a z INT NOT NULL", false,
+            "MODIFY A INT NOT NULL", false);
+    alters.forEach(
+        (alter, cascadesOnMySql) -> {
+          try (Sql sql = Sql.fresh(server)) {
+            sql.run(
+                "CREATE TABLE p (id INT PRIMARY KEY, a INT, b INT, x INT, UNIQUE (a, b))",
+                "CREATE TABLE c (a INT, b INT, FOREIGN KEY (a, b) REFERENCES p (a, b) ON DELETE CASCADE)",
+                "INSERT INTO p VALUES (1, 1, 1, 1)",
+                "INSERT INTO c VALUES (1, 1)");
+            try (Replica replica = new Replica(sql.source())) {
+              // MySQL applies some of these, and then says that the table does not exist.
+              catchThrowable(() -> sql.run("ALTER TABLE p " + alter));
+              sql.run("DELETE FROM p");
+              boolean cascades = cascadesOnMySql || sql.isMariaDb();
+              assertThat(sql.query("SELECT * FROM c")).as(alter).hasSize(cascades ? 0 : 1);
+              replica.verify(server);
+              assertThat(replica.sink.cascades).as(alter).hasSize(cascades ? 1 : 0);
+            }
+          }
+        });
   }
 
   @OnEachServer

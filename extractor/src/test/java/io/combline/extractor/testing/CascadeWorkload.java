@@ -133,6 +133,9 @@ public final class CascadeWorkload implements Generator {
       String name = graph.name("c");
       if (attempt(alter + "RENAME COLUMN " + field.name + " TO " + name) >= 0) {
         field.name = name;
+        for (Node child : graph.childrenToRebuildAfterRenaming(field)) {
+          attempt("ALTER TABLE " + child.name + " FORCE");
+        }
       }
     } else {
       attempt(

@@ -108,6 +108,22 @@ final class RandomGraph {
     }
   }
 
+  /**
+   * MySQL stops cascading through a key when a referenced column other than its first is renamed,
+   * until the child is rebuilt. A graph that allows copies leaves it at that.
+   */
+  List<Node> childrenToRebuildAfterRenaming(Field field) {
+    List<Node> children =
+        tables.stream()
+            .filter(
+                child ->
+                    child.links.stream()
+                        .anyMatch(link -> link.exists && link.referenced.indexOf(field) > 0))
+            .toList();
+    mayCostCopies |= allowsCopies && !children.isEmpty();
+    return allowsCopies ? List.of() : children;
+  }
+
   /** Whether an update of one of these columns cascades. */
   boolean cascadesFrom(List<Field> fields) {
     return tables.stream()

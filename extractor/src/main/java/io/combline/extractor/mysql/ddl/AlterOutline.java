@@ -30,14 +30,19 @@ final class AlterOutline {
   private Optional<TableName> newName = Optional.empty();
   private Optional<TableName> partner = Optional.empty();
   private boolean dropsConstraint;
+  private boolean mayDropIndex;
   private boolean replacesTablespace;
+  private boolean onlyColumnClauses = true;
+  private boolean redefinesColumns;
   private List<Token> partitionOperation = List.of();
 
   /** Reads the statement from just after the table's name to its end. */
   AlterOutline(LoggedStatement statement) {
+    readClauses(statement.with(statement.rest(), statement.settings()));
     while (statement.hasMore()) {
       Token word = statement.next();
       Token following = statement.token(statement.at());
+      mayDropIndex |= word.is("DROP") && !following.is("FOREIGN", "CHECK", "DEFAULT");
       if (partitionOperation.isEmpty()
           && isPartitionOperation(word, following, statement.token(statement.at() + 1))) {
         partitionOperation =
@@ -55,6 +60,15 @@ final class AlterOutline {
         replacesTablespace = true;
       }
     }
+  }
+
+  private void readClauses(LoggedStatement clauses) {
+    do {
+      Token verb = clauses.peek();
+      boolean addsKey = clauses.item().stream().anyMatch(word -> word.is("KEY", "UNIQUE"));
+      redefinesColumns |= verb.is("CHANGE", "MODIFY");
+      onlyColumnClauses &= verb.is("CHANGE", "MODIFY", "RENAME", "ALGORITHM", "LOCK") && !addsKey;
+    } while (clauses.take(","));
   }
 
   private static boolean isPartitionOperation(Token word, Token second, Token third) {
@@ -93,6 +107,19 @@ final class AlterOutline {
 
   boolean dropsConstraint() {
     return dropsConstraint;
+  }
+
+  boolean mayDropIndex() {
+    return mayDropIndex;
+  }
+
+  /** Returns whether the statement only renames things or redefines columns. */
+  boolean hasOnlyColumnClauses() {
+    return onlyColumnClauses;
+  }
+
+  boolean redefinesColumns() {
+    return redefinesColumns;
   }
 
   boolean replacesTablespace() {

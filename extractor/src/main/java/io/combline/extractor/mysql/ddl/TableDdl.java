@@ -11,6 +11,7 @@ import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableTraits;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnCreateTableContext;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Handles the statements that create, alter, truncate and drop one table. Each method takes a
@@ -128,6 +129,7 @@ final class TableDdl {
     AlterOutline outline = new AlterOutline(statement);
     cascades.redefined(name, outline.dropsConstraint() || outline.reusesColumnName());
     boolean mayBeParent = children.mayBeParent(name);
+    Optional<TableSchema> before = tables.schema(name);
     if (ignores) {
       tables.lost(name, "ALTER IGNORE may have dropped or changed some of its rows");
     } else if (outline.replacesTablespace()) {
@@ -151,11 +153,17 @@ final class TableDdl {
     if (mayBeParent) {
       children.columnsRenamed(name, outline.renamedColumns());
     }
-    alteredAsParent(name, statement, statement.contains("DROP"));
+    alteredAsParent(name, statement, outline.mayDropIndex());
     if (!statement.settings().query().doubtful()
         && (statement.contains("FORCE")
-            || (statement.contains("FOREIGN") && statement.contains("REFERENCES")))) {
+            || (statement.contains("FOREIGN")
+                && statement.contains("REFERENCES")
+                && statement.settings().query().checksForeignKeys()))) {
       cascades.keysReloaded(name);
+    }
+    ColumnRenames renamed = new ColumnRenames(outline, before, tables.schema(name));
+    if (mayBeParent && !statement.settings().mariaDb() && !renamed.isEmpty()) {
+      cascades.mayStopCascading(name, renamed::mayBreak);
     }
     if (outline.newName().isPresent() && statement.contains(",")) {
       mayBeCopiedAndRenamed(name, statement);
@@ -179,7 +187,7 @@ final class TableDdl {
     if (statement.settings().mariaDb()) {
       children.doubtAllOf(name);
     } else {
-      cascades.mayStopCascading(name);
+      cascades.mayStopCascading(name, key -> true);
     }
   }
 

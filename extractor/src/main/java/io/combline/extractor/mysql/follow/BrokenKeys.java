@@ -10,7 +10,8 @@ import java.util.stream.Collectors;
 
 /**
  * Remembers the foreign keys that MySQL lists but may no longer carry out. That happens when one
- * ALTER both renames and copies their parent, and lasts until the server loads the child anew.
+ * ALTER both renames and copies their parent, and after some renames of a referenced column. It
+ * lasts until the server loads the child anew.
  *
  * <p>The catalog does not show this, so it is kept here, and is stored in a child's schemas whether
  * or not the child is stale. Any thread may call it.

@@ -176,16 +176,33 @@ public final class Cascades {
 
   /**
    * Handles an ALTER that may make MySQL stop cascading from a table. Any table whose keys are not
-   * known at this point of the log may be its child.
+   * known at this point of the log may be its child, unless the catalog rules that out.
+   *
+   * @param affected says which of the keys to the table that may happen to
    */
-  public void mayStopCascading(TableName parent) {
+  public void mayStopCascading(TableName parent, Predicate<ForeignKey> affected) {
     Predicate<TableSchema> isChild =
-        table -> table.foreignKeys().stream().anyMatch(key -> key.parent().equals(parent));
+        table ->
+            table.foreignKeys().stream()
+                .anyMatch(key -> key.parent().equals(parent) && affected.test(key));
     tables
         .names()
-        .filter(table -> tables.schema(table).map(isChild::test).orElse(true))
+        .filter(
+            table ->
+                tables
+                    .schema(table)
+                    .map(isChild::test)
+                    .orElseGet(() -> mayHaveKey(table, affected)))
         .forEach(child -> lookups.brokenKeys().add(child, parent));
     tables.invalidate();
+  }
+
+  /** The catalog shows no keys of a table that has got another name since. */
+  private boolean mayHaveKey(TableName unfollowed, Predicate<ForeignKey> wanted) {
+    return lookups
+        .foreignKeys(unfollowed)
+        .map(keys -> keys.isEmpty() || keys.stream().anyMatch(wanted))
+        .orElse(true);
   }
 
   /** Handles DDL after which the server has loaded a table's keys anew, or has dropped them. */
@@ -202,9 +219,9 @@ public final class Cascades {
       return reference;
     }
     String obstacle =
-        "MySQL may have stopped cascading when one ALTER both renamed and changed "
+        "MySQL may have stopped cascading when an ALTER renamed "
             + key.parent()
-            + ". To end these copies, run ALTER TABLE "
+            + " or a column of it. To end these copies, run ALTER TABLE "
             + child
             + " FORCE";
     return Reference.blocked(child, key, reference.parentIds(), obstacle);
