@@ -59,7 +59,7 @@ final class ChangeMap {
   }
 
   /** Returns the one line that does what two lines with the same key do. */
-  private static TypedRow apply(TypedRow later, TypedRow earlier) {
+  static TypedRow apply(TypedRow later, TypedRow earlier) {
     if (!later.isPartial()) {
       return later;
     }

@@ -24,6 +24,10 @@ final class KeyFilter {
     bits.set(Math.floorMod(keyHash, size));
   }
 
+  boolean isEmpty() {
+    return bits.isEmpty();
+  }
+
   boolean mayContain(long keyHash) {
     return bits.get(Math.floorMod(keyHash, size));
   }

@@ -1,11 +1,12 @@
 package io.combline.changes;
 
+import io.combline.core.model.History;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.CommitLog;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.SourceFolder;
 
-/** One source's storage as a target reads it. */
+/** One source's storage as a target or the change feed reads it. */
 public final class StoredSource {
   private final SourceFolder folder;
 
@@ -15,6 +16,14 @@ public final class StoredSource {
 
   public CommitLog commits() {
     return new FolderStorage(folder).commits();
+  }
+
+  /**
+   * Returns the changes after one seqno and up to another. The history must have its table's rows
+   * at both.
+   */
+  public ChangeFeed changes(History history, long since, long until) {
+    return new ChangeFeed(folder, history, since, until, NetChanges.MEMORY_BYTES);
   }
 
   /** Returns a reader of the tables as they are in a committed state. */

@@ -1,9 +1,11 @@
 package io.combline.hdfs;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.ColumnType;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
 import io.combline.core.model.TypedValues;
+import io.combline.core.model.ValueConversion;
 import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.data.ValueChecksum;
 import java.util.List;
@@ -13,9 +15,14 @@ import org.jspecify.annotations.Nullable;
  * Gives the rows of an older version the table's newest columns, as the live view does. A dropped
  * column is left out, an added one gets its fill, and a widened one gets its new type.
  */
-final class SchemaProjection {
+public final class SchemaProjection {
   private static final int ADDED = -1;
 
+  private interface Conversion {
+    @Nullable Object apply(@Nullable Object value, ColumnType from, ColumnType to);
+  }
+
+  private final Conversion conversion;
   private final List<Column> before;
   private final List<Column> after;
   private final boolean needed;
@@ -29,6 +36,17 @@ final class SchemaProjection {
    * @param longValues how the rows' own long values were read, which long fills have to match
    */
   SchemaProjection(TableSchema old, TableSchema newest, LongValues longValues) {
+    this(old, newest, longValues, TypedValues::widen);
+  }
+
+  /** Returns a projection for a history's lines, whose columns may since have got any type. */
+  public static SchemaProjection acrossCopies(TableSchema old, TableSchema newest) {
+    return new SchemaProjection(old, newest, LongValues.WHOLE, ValueConversion::convert);
+  }
+
+  private SchemaProjection(
+      TableSchema old, TableSchema newest, LongValues longValues, Conversion conversion) {
+    this.conversion = conversion;
     this.before = old.columns();
     this.after = newest.columns();
     this.needed = !old.storedLike(newest);
@@ -41,7 +59,7 @@ final class SchemaProjection {
     }
   }
 
-  TypedRow apply(TypedRow row) {
+  public TypedRow apply(TypedRow row) {
     if (!needed) {
       return row;
     }
@@ -55,7 +73,7 @@ final class SchemaProjection {
         values[i] = partial ? null : fills[i];
       } else {
         values[i] =
-            TypedValues.widen(row.values()[place], before.get(place).type(), after.get(i).type());
+            conversion.apply(row.values()[place], before.get(place).type(), after.get(i).type());
         if (partial) {
           set[i] = row.set()[place];
         }

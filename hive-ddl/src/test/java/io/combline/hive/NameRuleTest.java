@@ -62,6 +62,18 @@ class NameRuleTest {
   }
 
   @Test
+  void aNewTableLeavesTheSuffixOfChangesFreeButAnOldOneKeepsIt() {
+    TableName name = new TableName("shop", "orders__changes");
+    PublishedName given = NameRule.assign("main", name, List.of(), new NameClaims());
+    PublishedName old = new PublishedName("main_shop", "orders__changes", Map.of());
+
+    assertThat(given.table()).matches("orders__changes_[0-9a-f]{6}");
+    assertThat(NameRule.standsFor("main", given, name)).isTrue();
+    assertThat(NameRule.standsFor("main", old, name)).isTrue();
+    assertThat(NameRule.standsFor("main", old, new TableName("shop", "other"))).isFalse();
+  }
+
+  @Test
   void longNamesAreCutAndStayApart() {
     String first = NameRule.tableName("語".repeat(63) + "a", Set.of());
     String second = NameRule.tableName("語".repeat(63) + "b", Set.of());

@@ -50,6 +50,15 @@ public record History(
     return stored.validFrom();
   }
 
+  /** Returns the lowest seqno that one of a history's parts may hold. */
+  public static long lowestSeqno(Part part) {
+    return Long.parseLong(part.lowest().get(0));
+  }
+
+  public static long highestSeqno(Part part) {
+    return Long.parseLong(part.highest().get(0));
+  }
+
   public HistoryEpoch last() {
     return epochs.get(epochs.size() - 1);
   }

@@ -30,6 +30,8 @@ public final class NameRule {
 
   public static final String HISTORY_SUFFIX = "__history";
 
+  public static final String CHANGES_SUFFIX = "__changes";
+
   /** This leaves room for a suffix within the 128 characters that every metastore takes. */
   private static final int MAX_LENGTH = 120;
 
@@ -85,7 +87,7 @@ public final class NameRule {
   public static PublishedName renamed(
       String source, PublishedName previous, TableName newName, NameClaims others) {
     String database = database(source, newName.schema(), others);
-    String table = tableName(newName.table(), text -> others.hasTable(database, text, newName));
+    String table = liveName(newName.table(), text -> others.hasTable(database, text, newName));
     return new PublishedName(database, table, previous.columns());
   }
 
@@ -111,12 +113,16 @@ public final class NameRule {
   /** Whether the rule could have given a table of that name this published name. */
   public static boolean standsFor(String source, PublishedName publishedName, TableName name) {
     String database = source + "_" + name.schema();
-    // A name that was given before this suffix was reserved stays.
+    // A name that was given before its suffix was reserved stays.
     boolean inDatabase =
         publishedName.database().endsWith(DROPPED_SUFFIX)
             ? publishedName.database().equals(plain(database, LAST_IN_TABLES))
             : standsFor(publishedName.database(), taken -> databaseName(database, taken::contains));
-    return inDatabase && standsFor(publishedName.table(), taken -> tableName(name.table(), taken));
+    boolean asTable =
+        publishedName.table().endsWith(CHANGES_SUFFIX)
+            ? publishedName.table().equals(plain(name.table(), LAST_IN_TABLES))
+            : standsFor(publishedName.table(), taken -> liveName(name.table(), taken::contains));
+    return inDatabase && asTable;
   }
 
   private static boolean standsFor(String given, Function<Set<String>, String> rule) {
@@ -136,6 +142,11 @@ public final class NameRule {
     return free(name, LAST_IN_TABLES, text -> taken.test(text) || isReserved(text));
   }
 
+  /** Names a live view. It avoids the suffix of another table's view of changes. */
+  private static String liveName(String name, Predicate<String> taken) {
+    return tableName(name, text -> taken.test(text) || text.endsWith(CHANGES_SUFFIX));
+  }
+
   /** Names a database of live views. It avoids the suffix of the databases for dropped tables. */
   private static String databaseName(String name, Predicate<String> taken) {
     return free(
@@ -151,6 +162,18 @@ public final class NameRule {
   /** Returns the rule's name for each of a table's columns, avoiding the taken names. */
   public static Map<String, String> columnNames(List<String> names, Set<String> taken) {
     return columns(Map.of(), names, taken);
+  }
+
+  /** Renames those of a table's columns that have the name of a column which is put before them. */
+  public static PublishedName afterHeader(PublishedName name, Set<String> header) {
+    Map<String, String> names = new HashMap<>(name.columns());
+    Set<String> taken = Set.copyOf(names.values());
+    names.replaceAll(
+        (column, given) ->
+            header.contains(given)
+                ? String.valueOf(columnNames(List.of(given), taken).get(given))
+                : given);
+    return new PublishedName(name.database(), name.table(), names);
   }
 
   /** Names the database that has a source's staging tables, base tables and cut. */

@@ -112,10 +112,7 @@ public final class DamageMarker {
    */
   private History withGap(History history, UncompactedChanges damaged, String cause) {
     long compacted =
-        history.stored().parts().stream()
-            .mapToLong(part -> Long.parseLong(part.highest().get(0)))
-            .max()
-            .orElse(-1);
+        history.stored().parts().stream().mapToLong(History::highestSeqno).max().orElse(-1);
     long from = damaged.opening() ? damaged.since() : Math.max(damaged.since(), compacted) + 1;
     LOG.error(
         "{}: the history of {} has a gap from seqno {} on, since {}.",

@@ -55,11 +55,22 @@ public final class ParquetRows {
   public void read(ParquetFileReader file, Predicate<TypedRow> needsValues, Consumer<TypedRow> rows)
       throws IOException {
     file.getRowGroups().forEach(this::requireRoomFor);
+    for (int group = 0; group < file.getRowGroups().size(); group++) {
+      read(file, group, needsValues, rows);
+    }
+  }
+
+  /** Does the same for one row group. */
+  public void read(
+      ParquetFileReader file, int group, Predicate<TypedRow> needsValues, Consumer<TypedRow> rows)
+      throws IOException {
+    requireRoomFor(file.getRowGroups().get(group));
     RowMaterializer current = new RowMaterializer(columns, longValues);
     int keyColumns = table.key().size();
     int width = table.columns().size();
     current.forEachRow(
         file,
+        group,
         left -> {
           @Nullable Object[] values = new Object[width];
           TypedRow row = TypedRow.ofBase(values);

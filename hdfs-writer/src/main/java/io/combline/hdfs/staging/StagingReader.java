@@ -119,6 +119,17 @@ public final class StagingReader {
     }
   }
 
+  /**
+   * Returns which columns a line with that op sets. It is empty unless the line is a partial row.
+   */
+  public static boolean[] columnsSetBy(String op) {
+    boolean[] set = op.length() == 1 ? StoredRow.WHOLE : new boolean[op.length() - 1];
+    for (int i = 0; i < set.length; i++) {
+      set[i] = op.charAt(i + 1) == '1';
+    }
+    return set;
+  }
+
   /** Reads the three fields before a line's values: the operation, the seqno and the row id. */
   private boolean nextLine() throws IOException {
     if (!fields.nextLine()) {
@@ -127,10 +138,7 @@ public final class StagingReader {
     fields.readField();
     String letterAndMask = fields.text();
     operation = letterAndMask.charAt(0);
-    set = letterAndMask.length() == 1 ? StoredRow.WHOLE : new boolean[letterAndMask.length() - 1];
-    for (int i = 0; i < set.length; i++) {
-      set[i] = letterAndMask.charAt(i + 1) == '1';
-    }
+    set = columnsSetBy(letterAndMask);
     fields.readField();
     seqno = Long.parseLong(fields.text());
     fields.skipField();

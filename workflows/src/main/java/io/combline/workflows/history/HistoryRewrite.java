@@ -51,12 +51,12 @@ final class HistoryRewrite {
             .min()
             .orElse(0);
     long afterParts =
-        history.stored().parts().stream().mapToLong(HistoryRewrite::highest).max().orElse(first - 1)
+        history.stored().parts().stream().mapToLong(History::highestSeqno).max().orElse(first - 1)
             + 1;
     for (SchemaVersion version : history.stored().versions()) {
       if (statements.hasUncompacted(version)) {
         List<Part> small = parts(version, part -> part.bytes() < smallBytes);
-        long from = small.stream().mapToLong(HistoryRewrite::lowest).min().orElse(afterParts);
+        long from = small.stream().mapToLong(History::lowestSeqno).min().orElse(afterParts);
         inserts.add(statements.append(version, small, output(version, small, from, throughSeqno)));
         minRows += small.stream().mapToLong(Part::rows).sum();
       }
@@ -83,7 +83,10 @@ final class HistoryRewrite {
   /** Whether there may be lines after the current horizon and up to a seqno. */
   boolean hasLinesThrough(long seqno) {
     return history.stored().parts().stream()
-        .anyMatch(part -> lowest(part) <= seqno && highest(part) > history.horizon());
+        .anyMatch(
+            part ->
+                History.lowestSeqno(part) <= seqno
+                    && History.highestSeqno(part) > history.horizon());
   }
 
   /**
@@ -92,16 +95,19 @@ final class HistoryRewrite {
    */
   void trim(HistoryEpoch epoch, long seqno) {
     List<Part> old =
-        history.stored().parts().stream().filter(part -> lowest(part) <= seqno).toList();
+        history.stored().parts().stream()
+            .filter(part -> History.lowestSeqno(part) <= seqno)
+            .toList();
     if (old.isEmpty()) {
       return;
     }
     SchemaVersion layout = history.layoutOf(epoch.requireSchema()).orElseThrow();
     inserts.add(statements.survivors(epoch, seqno, old, output(layout, old, epoch.since(), seqno)));
     for (SchemaVersion version : history.stored().versions()) {
-      List<Part> split = parts(version, part -> old.contains(part) && highest(part) > seqno);
+      List<Part> split =
+          parts(version, part -> old.contains(part) && History.highestSeqno(part) > seqno);
       if (!split.isEmpty()) {
-        long through = split.stream().mapToLong(HistoryRewrite::highest).max().orElseThrow();
+        long through = split.stream().mapToLong(History::highestSeqno).max().orElseThrow();
         inserts.add(
             statements.linesAfter(
                 version, split, seqno, output(version, split, seqno + 1, through)));
@@ -114,8 +120,8 @@ final class HistoryRewrite {
     for (SchemaVersion version : history.stored().versions()) {
       List<Part> all = parts(version, part -> true);
       if (!all.isEmpty()) {
-        long from = all.stream().mapToLong(HistoryRewrite::lowest).min().orElseThrow();
-        long through = all.stream().mapToLong(HistoryRewrite::highest).max().orElseThrow();
+        long from = all.stream().mapToLong(History::lowestSeqno).min().orElseThrow();
+        long through = all.stream().mapToLong(History::highestSeqno).max().orElseThrow();
         inserts.add(statements.purge(epoch, version, output(version, all, from, through)));
       }
     }
@@ -141,14 +147,6 @@ final class HistoryRewrite {
     outputs.add(part);
     replaced.addAll(inputs);
     return part.id();
-  }
-
-  private static long lowest(Part part) {
-    return Long.parseLong(part.lowest().get(0));
-  }
-
-  private static long highest(Part part) {
-    return Long.parseLong(part.highest().get(0));
   }
 
   /** Returns the script, or nothing if there is nothing to write. */
