@@ -52,8 +52,9 @@ final class BenchmarkProject {
     Files.writeString(folder.resolve("combline.yaml"), config);
   }
 
+  /** Has one source, whose syncs merge nothing, so that their times are those of capture alone. */
   BenchmarkProject(Rig rig, Origin origin, String schema) throws IOException {
-    this(rig, origin, List.of(schema), "");
+    this(rig, origin, List.of(schema), "merge: {rows: 1000000}");
   }
 
   String source(int index) {

@@ -41,7 +41,8 @@ public final class Benchmarks implements Callable<Integer> {
       WITH_SERVERS.put(
           "copy-" + dialect.key(), (rig, report) -> FirstCopy.run(rig, dialect, report));
     }
-    WITH_SERVERS.put("merge", Merge::run);
+    WITH_SERVERS.put("merge-classic", Merge::run);
+    WITH_SERVERS.put("merge-cycle", MergeCycle::run);
     for (SourceKind target : SourceKind.values()) {
       String name = "apply-" + target.either("mariadb", "postgres");
       WITH_SERVERS.put(name + "-mix", (rig, report) -> new Apply(rig, target, false).run(report));

@@ -17,7 +17,7 @@ record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Rep
     Origin origin = rig.origin(SourceKind.MYSQL);
     String schema = origin.filled(TableShape.SYSBENCH, rows);
     BenchmarkProject project =
-        new BenchmarkProject(rig, origin, List.of(schema), "merge: {grace: 0s}");
+        new BenchmarkProject(rig, origin, List.of(schema), "merge: {rows: 1000000, grace: 0s}");
     project.run("sync");
     Merge merge = new Merge(rig, origin, schema + ".t", project, report);
     for (int run = 0; run < rig.effort().runs(); run++) {

@@ -193,7 +193,8 @@ class CasesIT {
       throws IOException {
     replay.setUp(
         project, servers, server -> server.isPostgres() ? Case.postgres() : Case.all(), chosen);
-    project.run("sync");
+    // With a number of rows, a sync merges nothing, so the views are checked with every version.
+    project.set("merge", "{rows: 1000000}").run("sync");
     replay.stream(() -> project.run("sync"), merge);
   }
 }

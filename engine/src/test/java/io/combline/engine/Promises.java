@@ -143,8 +143,24 @@ final class Promises {
         state.commit() <= commits.size() && commit(state.commit()).state() == state,
         () -> "Commit " + state.commit() + " was published, but not made");
     if (published == null || state.commit() > published.commit()) {
+      published().ifPresent(before -> requireNoLinesInOldVersions(before, state));
       published = state;
       requireRightViews("the views", state);
+    }
+  }
+
+  /** A view leaves out the staging table of an old version that has no lines. */
+  private void requireNoLinesInOldVersions(SourceState before, SourceState after) {
+    for (Table table : after.tables().values()) {
+      TableFileSet now = table.served();
+      TableFileSet then = before.table(table.id()).map(Table::served).orElse(null);
+      if (now != null && then != null && now.origin() == then.origin()) {
+        require(
+            now.segments().stream()
+                .filter(segment -> segment.version() < then.newest().number())
+                .allMatch(segment -> segment.id() <= before.commit()),
+            () -> "Commit " + after.commit() + " has a new segment in an old version");
+      }
     }
   }
 

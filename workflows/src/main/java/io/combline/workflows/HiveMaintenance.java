@@ -53,8 +53,13 @@ public final class HiveMaintenance implements Maintenance {
   @Override
   public void afterSync(boolean timersRun) throws InterruptedException {
     merges.exchangeWithOozie();
-    if (!timersRun && context.settings().scheduler() == MergeSettings.Scheduler.OOZIE) {
+    if (timersRun) {
+      return;
+    }
+    if (context.settings().scheduler() == MergeSettings.Scheduler.OOZIE) {
       compactDueHistories();
+    } else {
+      merges.mergeAfterSync();
     }
   }
 

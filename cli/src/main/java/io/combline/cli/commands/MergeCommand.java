@@ -23,7 +23,8 @@ public final class MergeCommand extends Subcommand {
 
   @Option(
       names = "--due",
-      description = "Only the tables past merge.rows or merge.interval. For cron or Airflow.")
+      description =
+          "Only the tables that are due, by the age or the amount of their staged lines. For cron or Airflow.")
   boolean due;
 
   @Parameters(paramLabel = "TABLE", description = TableArguments.HELP + " Default: all.")

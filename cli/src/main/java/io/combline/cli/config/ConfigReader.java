@@ -229,7 +229,7 @@ final class ConfigReader {
     Section copy = root.section("copy").allow("connections", "rows_per_second");
     Section recopy = root.section("recopy").allow("max_size", "window");
     return new Policy(
-        new Policy.Blocks(interval(block, Duration.ofSeconds(10)), rows(block, 10_000)),
+        new Policy.Blocks(interval(block, Duration.ofSeconds(10)), rows(block).orElse(10_000L)),
         new Policy.Copying(
             threads(copy, "connections", 4),
             copy.parsed("rows_per_second", text -> ConfigValues.count(text, MAX_ROWS)),
@@ -248,7 +248,7 @@ final class ConfigReader {
             .allow("interval", "rows", "concurrency", "part_size", "grace", "queue", "scheduler");
     return new MergePolicy(
         interval(merge, Duration.ofHours(1)),
-        rows(merge, 1_000_000),
+        rows(merge).stream().mapToLong(Long::longValue).findFirst(),
         merge.parsed("grace", ConfigValues::duration).orElse(Duration.ofHours(1)));
   }
 
@@ -267,8 +267,8 @@ final class ConfigReader {
     return section.parsed("interval", ConfigValues::positiveDuration).orElse(defaultValue);
   }
 
-  private static long rows(Section section, long defaultValue) {
-    return section.parsed("rows", text -> ConfigValues.count(text, MAX_ROWS)).orElse(defaultValue);
+  private static Optional<Long> rows(Section section) {
+    return section.parsed("rows", text -> ConfigValues.count(text, MAX_ROWS));
   }
 
   private static int threads(Section section, String key, int defaultValue) {

@@ -53,7 +53,7 @@ public final class ConfigTemplate {
     # block: {interval: 10s, rows: 10000}     # changes are committed when either is reached
     # copy: {connections: 4}                  # to each source; rows_per_second caps the rate
     # recopy: {max_size: 10GiB}               # a larger table is copied again only on request
-    # merge: {interval: 1h, rows: 1000000, concurrency: 2, grace: 1h, scheduler: timer}
+    # merge: {interval: 1h, concurrency: 2, grace: 1h, scheduler: timer}
 
     # To merge on Oozie: set merge.scheduler to oozie, add `oozie: {url: "http://oozie:11000/oozie"}`,
     # and run `combline schedule`.

@@ -29,6 +29,9 @@ public interface Compactions {
   /** Returns once readers see everything that was pending at the call. */
   void awaitPublished() throws InterruptedException;
 
+  /** Whether some target still needs the lines of a served table's old versions. */
+  boolean isAwaitedByTarget(Table table);
+
   /** Reserves that many part ids in a row, and returns the first. */
   long newPartIds(int count);
 

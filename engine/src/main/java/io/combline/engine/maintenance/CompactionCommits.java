@@ -12,6 +12,7 @@ import io.combline.core.model.UncompactedChanges;
 import io.combline.core.spi.Compactions;
 import io.combline.engine.commit.Committer;
 import io.combline.engine.commit.Publisher;
+import io.combline.engine.delivery.TargetAppliers;
 import io.combline.engine.state.PartIds;
 import io.combline.engine.state.PendingCommit;
 import io.combline.engine.state.TaskContext;
@@ -37,13 +38,16 @@ final class CompactionCommits implements Compactions {
   private final PartIds partIds;
   private final Committer committer;
   private final Publisher publisher;
+  private final TargetAppliers targets;
 
-  CompactionCommits(TaskContext tasks, Committer committer, Publisher publisher) {
+  CompactionCommits(
+      TaskContext tasks, Committer committer, Publisher publisher, TargetAppliers targets) {
     this.loop = tasks.loop();
     this.pending = tasks.pending();
     this.partIds = tasks.partIds();
     this.committer = committer;
     this.publisher = publisher;
+    this.targets = targets;
   }
 
   @Override
@@ -64,6 +68,11 @@ final class CompactionCommits implements Compactions {
   @Override
   public void awaitPublished() throws InterruptedException {
     committer.awaitPublished();
+  }
+
+  @Override
+  public boolean isAwaitedByTarget(Table table) {
+    return targets.anyNeedsOldVersion(table.id(), table.requireServed());
   }
 
   @Override

@@ -26,13 +26,13 @@ public record Housekeeping(
 
   public static Housekeeping of(
       TaskContext tasks, Committer committer, Publisher publisher, TargetAppliers targets) {
-    CompactionCommits compactions = new CompactionCommits(tasks, committer, publisher);
+    CompactionCommits compactions = new CompactionCommits(tasks, committer, publisher, targets);
     Maintenance maintenance =
         tasks
             .context()
             .queryEngine()
             .map(hive -> hive.openMaintenance(compactions))
-            .orElseGet(() -> new LocalMerges(tasks, compactions, targets));
+            .orElseGet(() -> new LocalMerges(tasks, compactions));
     return new Housekeeping(
         tasks,
         maintenance,

@@ -14,7 +14,6 @@ import io.combline.core.spi.TableMerger;
 import io.combline.core.util.Bugs;
 import io.combline.core.util.Job;
 import io.combline.engine.context.SourceContext;
-import io.combline.engine.delivery.TargetAppliers;
 import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.Worker;
 import java.util.ArrayList;
@@ -35,15 +34,13 @@ final class LocalMerges implements Maintenance {
 
   private final SourceContext context;
   private final CompactionCommits compactions;
-  private final TargetAppliers targets;
   private final FailedMerges failures;
   private final Worker thread;
   private volatile boolean cancelled;
 
-  LocalMerges(TaskContext tasks, CompactionCommits compactions, TargetAppliers targets) {
+  LocalMerges(TaskContext tasks, CompactionCommits compactions) {
     this.context = tasks.context();
     this.compactions = compactions;
-    this.targets = targets;
     this.failures =
         new FailedMerges(context.storage().marks().mergeFailures(), compactions, context.clock());
     this.thread = tasks.loop().newWorker("merge", 1);
@@ -103,7 +100,7 @@ final class LocalMerges implements Maintenance {
 
   /** A merge removes old versions, and a target that still needed their lines would load anew. */
   private boolean isAwaited(Table table) {
-    return targets.anyNeedsOldVersion(table.id(), table.requireServed());
+    return compactions.isAwaitedByTarget(table);
   }
 
   private List<String> mergeAsked(Request request, Predicate<Table> chosen)

@@ -4,7 +4,6 @@ import io.combline.core.ComblineException;
 import io.combline.core.merge.FailedMerges;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Table;
-import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.Compactions;
 import io.combline.core.spi.DamagedFileException;
 import io.combline.core.util.Clock;
@@ -36,6 +35,7 @@ public final class MergeScheduler {
   private final MergeContext context;
   private final MergeSettings settings;
   private final Compactions compactions;
+  private final DueTables dueTables;
   private final MergeRunner runner;
   private final FailedMerges failures;
   private final OozieMerges oozie;
@@ -61,6 +61,7 @@ public final class MergeScheduler {
     this.context = context;
     this.settings = context.settings();
     this.compactions = compactions;
+    this.dueTables = new DueTables(settings.policy(), compactions::isAwaitedByTarget, Clock.SYSTEM);
     this.runner = new MergeRunner(context, hive, compactions);
     // The reruns of merges that failed in Oozie have their own runner, so that cancelling them
     // cancels no other script.
@@ -71,16 +72,11 @@ public final class MergeScheduler {
   }
 
   public boolean due(Table table) {
-    TableFileSet fileSet = table.served();
-    // Until the lines that overlapped a copy are merged, the Parquet base alone shows no state
-    // that the source ever had. So such a table is always due.
-    return fileSet != null
-        && (fileSet.overlapThrough() > 0
-            || settings.policy().isDue(fileSet, System.currentTimeMillis()));
+    return dueTables.isDue(table);
   }
 
   private boolean isReadyToMerge(Table table) {
-    return due(table) && !failures.isBackingOff(table) && !running.containsKey(table.id());
+    return !failures.isBackingOff(table) && !running.containsKey(table.id());
   }
 
   /**
@@ -99,7 +95,25 @@ public final class MergeScheduler {
               failure -> LOG.warn("{}: {}", context.name(), failure.getMessage()));
         }
       }
-      start(this::isReadyToMerge, this::log, false);
+      start(table -> dueTables.isDueOnTimer(table) && isReadyToMerge(table), this::log, false);
+    }
+  }
+
+  /**
+   * Merges the tables that should not wait for a timer, which may never run. A failure is only
+   * logged, since the views are right all the same.
+   */
+  public void mergeAfterSync() throws InterruptedException {
+    if (compactions.committedState().sourceTables().stream().noneMatch(dueTables::isDueInSync)) {
+      return;
+    }
+    try {
+      merge(table -> dueTables.isDueInSync(table) && isReadyToMerge(table)).forEach(this::log);
+    } catch (ComblineException e) {
+      if (cancelled) {
+        throw e;
+      }
+      LOG.warn("{}: {}", context.name(), e.getMessage());
     }
   }
 
@@ -119,7 +133,7 @@ public final class MergeScheduler {
       failures.refresh();
       oozie.collect().forEach(this::log);
       oozie.diagnoseFailed(planning::hasQueuedThreads);
-      oozie.offer(this::isReadyToMerge);
+      oozie.offer(table -> due(table) && isReadyToMerge(table));
     } catch (ComblineException e) {
       LOG.warn(
           "{}: cannot exchange merges with Oozie; trying again later. {}",

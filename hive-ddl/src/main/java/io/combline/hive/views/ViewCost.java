@@ -1,0 +1,53 @@
+package io.combline.hive.views;
+
+import io.combline.core.model.Part;
+import io.combline.core.model.Segment;
+import io.combline.core.model.TableFileSet;
+
+/**
+ * Estimates what a live view reads besides its base, as a share of what it may read before its
+ * table is merged. Each cost is given as the number of staged lines that take Hive as long. The
+ * benchmark {@code merge-cycle} checks that a full share at most doubles the time of a sum.
+ */
+public final class ViewCost {
+  private static final long BYTES_PER_LINE = 500;
+  private static final long LINES_PER_FILE = 250;
+  private static final long LINES_PER_TABLE = 60_000;
+  private static final long BASE_ROWS_PER_LINE = 25;
+
+  /** Merging fewer lines would save a query only a fraction of a second. */
+  private static final long LOWEST_LIMIT = 160_000;
+
+  /** The changed keys must fit a map join, also while their merge runs. */
+  private static final long HIGHEST_LIMIT = 3_000_000;
+
+  /** The time to compile a query grows with its tables, however few rows they have. */
+  private static final long MOST_EXTRA_TABLES = 8;
+
+  private ViewCost() {}
+
+  /** Returns the share, which is 1 or more if the table should be merged. */
+  public static double of(TableFileSet fileSet) {
+    long baseRows = fileSet.parts().stream().mapToLong(Part::rows).sum();
+    double limit = Math.max(LOWEST_LIMIT, Math.min(baseRows / BASE_ROWS_PER_LINE, HIGHEST_LIMIT));
+    double lines =
+        fileSet.segments().stream().mapToLong(ViewCost::inLines).sum()
+            + extraTables(fileSet) * Math.max(LINES_PER_TABLE, limit / MOST_EXTRA_TABLES);
+    return lines / limit;
+  }
+
+  private static long inLines(Segment segment) {
+    return segment.lines()
+        + segment.bytes() / BYTES_PER_LINE
+        + segment.files().size() * LINES_PER_FILE;
+  }
+
+  /** Counts the staging tables that the view reads besides that of the newest version. */
+  private static long extraTables(TableFileSet fileSet) {
+    return fileSet.segments().stream()
+        .mapToInt(Segment::version)
+        .filter(version -> version != fileSet.newest().number())
+        .distinct()
+        .count();
+  }
+}

@@ -1,0 +1,56 @@
+package io.combline.hive.views;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.combline.core.model.DataFile;
+import io.combline.core.model.Segment;
+import io.combline.core.model.TableSchema;
+import io.combline.hive.Schemas;
+import io.combline.hive.States;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ViewCostTest {
+  private static final TableSchema ITEMS = Schemas.of("items", "*id INT");
+
+  private final States source = new States("main");
+  private final long table = source.create(ITEMS);
+
+  @ParameterizedTest
+  @CsvSource(
+      textBlock =
+          """
+          # base rows, files, lines in each, bytes a line, whether a merge is due
+          0,          360,      20,  120, false
+          4000000,    360,      20,  120, false
+          4000000,    700,       2,  120, true
+          4000000,      1,   80000,  120, false
+          4000000,      1,  130000,  120, true
+          4000000,      1,   20000, 5000, true
+          40000000,     1,  800000,  120, false
+          40000000,     1, 1300000,  120, true
+          1000000000,   1, 2000000,  120, false
+          1000000000,   1, 3000000,   10, true
+          """)
+  void theLimitFollowsTheBase(long baseRows, int files, long lines, long bytes, boolean due) {
+    source.merged(source.planMerge(table), baseRows);
+    Segment segment = Segment.empty(1, 1, 0);
+    for (int i = 0; i < files; i++) {
+      segment = segment.plus(new DataFile("block-" + i, lines * bytes, 0, lines), false);
+    }
+    assertThat(ViewCost.of(source.fileSet(table).withSegment(segment)) >= 1).isEqualTo(due);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 3", "4000000, 3", "40000000, 8", "1000000000, 8"})
+  void altersWithChangesBetweenThemMakeAMergeDue(long baseRows, int alters) {
+    source.merged(source.planMerge(table), baseRows);
+    for (int i = 0; i < alters; i++) {
+      assertThat(ViewCost.of(source.fileSet(table))).isLessThan(1);
+      source.stage(table, 1, false);
+      source.alter(table, ITEMS);
+      source.commit();
+    }
+    assertThat(ViewCost.of(source.fileSet(table))).isGreaterThanOrEqualTo(1);
+  }
+}
