@@ -2,6 +2,9 @@ package io.combline.benchmarks;
 
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.Folder;
+import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.StorageLayout;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.PartWriter;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
@@ -88,7 +91,9 @@ final class ParquetWriters {
   }
 
   private Path writeDirectly() {
-    try (PartWriter writer = new ParquetPartWriter(folder, PART, sample.table(), () -> {})) {
+    SchemaVersion version =
+        new SchemaVersion(1, sample.table(), StorageLayout.PLAIN.withTimes(TimeEncoding.MICROS));
+    try (PartWriter writer = new ParquetPartWriter(folder, PART, version, () -> {})) {
       for (long row = 0; row < rows; row++) {
         sample.insert(row, writer);
       }
@@ -98,7 +103,7 @@ final class ParquetWriters {
 
   private Path writeWithAvro() throws IOException {
     Path file = dir.resolve("avro.parquet");
-    Schema schema = AvroSchemas.of(sample.table());
+    Schema schema = AvroSchemas.of(sample.table(), TimeEncoding.MICROS);
     try (ParquetWriter<GenericRecord> writer =
         AvroParquetWriter.<GenericRecord>builder(new LocalOutputFile(file))
             .withSchema(schema)

@@ -5,13 +5,13 @@ import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.RowSink;
 import io.combline.hdfs.parquet.AvroSchemas;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,6 @@ final class SampleRows {
   private static final int DISTINCT_ROWS = 50_000;
 
   private static final int TEXT_BYTES = 60;
-  private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
 
   private final Kind[] kinds;
   private final TableSchema table;
@@ -41,7 +40,7 @@ final class SampleRows {
     this.kinds = kinds.toArray(Kind[]::new);
     this.table = table(kinds);
     this.values = new Object[DISTINCT_ROWS][kinds.size()];
-    Schema schema = AvroSchemas.of(table);
+    Schema schema = AvroSchemas.of(table, TimeEncoding.MICROS);
     Random random = new Random(1);
     for (int row = 0; row < DISTINCT_ROWS; row++) {
       for (int i = 0; i < kinds.size(); i++) {
@@ -102,7 +101,7 @@ final class SampleRows {
         BigDecimal number = new BigDecimal(new String((byte[]) value, StandardCharsets.UTF_8));
         yield new Conversions.DecimalConversion().toFixed(number, type, type.getLogicalType());
       }
-      case TIMESTAMP -> new Utf8(TIME.format((LocalDateTime) value));
+      case TIMESTAMP -> ((LocalDateTime) value).toEpochSecond(ZoneOffset.UTC) * 1_000_000;
       case STRING -> new Utf8(((byte[]) value).clone());
       default -> value;
     };

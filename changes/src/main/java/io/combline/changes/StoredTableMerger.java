@@ -41,7 +41,7 @@ public final class StoredTableMerger implements TableMerger {
         PartSelection.plan(whole, partBytes, new StoredKeys(folder, wholeBase.tableId(), whole));
     Input input = new Input(wholeBase.tableId(), whole, afterRow);
     Supplier<PartWriter> writers =
-        () -> new TableFolders(folder).newPart(newParts.get(), whole.schema(), afterRow);
+        () -> new TableFolders(folder).newPart(newParts.get(), whole.newest(), afterRow);
     // A range may be somewhat larger than planned, and two parts that shared it would overlap.
     long slack = SortKey.columns(whole).isEmpty() ? 1 : 2;
     try (NewParts output =

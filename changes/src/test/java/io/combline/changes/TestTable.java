@@ -14,6 +14,7 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.model.TypedValues;
 import io.combline.core.model.ViewState;
 import io.combline.core.spi.Block;
@@ -48,7 +49,8 @@ final class TestTable {
     this.folder = folder;
     this.storage = new FolderStorage(folder);
     this.writer = storage.newCommitWriter();
-    this.fileSet = TableFileSet.empty(new SchemaVersion(1, schema), 0);
+    this.fileSet =
+        TableFileSet.empty(new SchemaVersion(1, schema).withTimes(TimeEncoding.MICROS), 0);
     this.block = storage.newBlock(0);
   }
 
@@ -100,7 +102,7 @@ final class TestTable {
   /** Writes a part that is not in the table. Its values are typed, or else their stored text. */
   Part writePart(List<? extends List<?>> rows) {
     Folder place = Folder.part(ID, fileSet.newest().number(), ++lastPart);
-    try (PartWriter part = storage.files().newPart(place, fileSet.schema(), () -> {})) {
+    try (PartWriter part = storage.files().newPart(place, fileSet.newest(), () -> {})) {
       for (List<?> row : rows) {
         part.beginInsert();
         push(row, part);

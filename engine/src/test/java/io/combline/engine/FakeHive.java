@@ -7,6 +7,7 @@ import io.combline.core.model.Part;
 import io.combline.core.model.Request;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.Compactions;
 import io.combline.core.spi.Maintenance;
 import io.combline.core.spi.QueryEngine;
@@ -73,6 +74,11 @@ final class FakeHive implements QueryEngine, Views {
 
   @Override
   public void close() {}
+
+  @Override
+  public TimeEncoding timeEncoding() {
+    return TimeEncoding.MICROS;
+  }
 
   @Override
   public Reader openReader() {

@@ -42,7 +42,7 @@ record FakeMerger(SimulatedProcess process, Simulation simulation, SourceStorage
   }
 
   Part write(MergePlan plan, List<List<String>> rows, Folder folder, Runnable afterRow) {
-    try (PartWriter part = storage.files().newPart(folder, plan.input().schema(), afterRow)) {
+    try (PartWriter part = storage.files().newPart(folder, plan.input().newest(), afterRow)) {
       for (List<String> row : rows) {
         part.beginInsert();
         Rows.push(row, part);

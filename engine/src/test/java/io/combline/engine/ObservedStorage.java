@@ -5,10 +5,10 @@ import io.combline.core.model.FaultReport;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Part;
 import io.combline.core.model.RowFilter;
+import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
-import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.ColumnScan;
@@ -164,7 +164,7 @@ final class ObservedStorage implements SourceStorage {
     TableFiles files = real.files();
     return new TableFiles() {
       @Override
-      public PartWriter newPart(Folder part, TableSchema table, Runnable afterRow) {
+      public PartWriter newPart(Folder part, SchemaVersion version, Runnable afterRow) {
         return new TextPartWriter(folder, part, afterRow);
       }
 

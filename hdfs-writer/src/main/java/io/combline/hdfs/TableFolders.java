@@ -5,6 +5,7 @@ import io.combline.core.model.DataFile;
 import io.combline.core.model.FaultReport;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
@@ -41,8 +42,8 @@ public final class TableFolders implements TableFiles {
   }
 
   @Override
-  public PartWriter newPart(Folder part, TableSchema table, Runnable afterRow) {
-    return new ParquetPartWriter(folder, part, table, afterRow);
+  public PartWriter newPart(Folder part, SchemaVersion version, Runnable afterRow) {
+    return new ParquetPartWriter(folder, part, version, afterRow);
   }
 
   @Override

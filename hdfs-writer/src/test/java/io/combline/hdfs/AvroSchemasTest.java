@@ -6,7 +6,9 @@ import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.Folder;
 import io.combline.core.model.SchemaVersion;
+import io.combline.core.model.StorageLayout;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.PartWriter;
 import io.combline.hdfs.io.Storage;
 import io.combline.hdfs.parquet.AvroSchemas;
@@ -30,6 +32,8 @@ import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AvroSchemasTest {
   private static final SchemaVersion EVERY_KIND = Examples.version(Kind.values());
@@ -40,7 +44,7 @@ class AvroSchemasTest {
     Folder part = Folder.part(1, 1, 1);
     try (Storage storage = Storage.open(root.toUri().toString());
         PartWriter writer =
-            new TableFolders(storage.source("main")).newPart(part, version.schema(), () -> {})) {
+            new TableFolders(storage.source("main")).newPart(part, version, () -> {})) {
       for (String[] row : rows) {
         Examples.insert(writer, version, row);
       }
@@ -81,6 +85,29 @@ class AvroSchemasTest {
                 """));
   }
 
+  @ParameterizedTest
+  @CsvSource({"DAYS, 1582-10-10 00:00:00.000001", "MICROS, -12219724799999999"})
+  void timesAreStoredInTheEncodingOfTheirVersion(TimeEncoding times, String timestamp)
+      throws IOException {
+    TableSchema table = Examples.version(Kind.DATE, Kind.TIMESTAMP).schema();
+    SchemaVersion version = new SchemaVersion(1, table, StorageLayout.PLAIN.withTimes(times));
+    InputFile file = write(version, new String[] {"1582-10-10", "1582-10-10 00:00:00.000001"});
+
+    assertThat(footer(file).getSchema().getFields().subList(0, 2))
+        .map(Object::toString)
+        .containsExactly(
+            "optional int32 c1",
+            times == TimeEncoding.DAYS
+                ? "optional binary c2 (STRING)"
+                : "optional int64 c2 (TIMESTAMP(MICROS,false))");
+    try (ParquetReader<GenericRecord> reader =
+        AvroParquetReader.<GenericRecord>builder(file).withDataModel(new GenericData()).build()) {
+      assertThat(fields(reader.read()).subList(0, 2))
+          .map(Object::toString)
+          .containsExactly("-141432", timestamp);
+    }
+  }
+
   @Test
   void theFooterHasTheAvroSchemaAndNoNameFromTheSource() throws IOException {
     SchemaVersion version = Examples.version(Kind.DECIMAL, Kind.DECIMAL, Kind.DATE);
@@ -88,7 +115,8 @@ class AvroSchemasTest {
 
     assertThat(entries).containsOnlyKeys("parquet.avro.schema");
     String text = entries.get("parquet.avro.schema");
-    assertThat(new Schema.Parser().parse(text)).isEqualTo(AvroSchemas.of(version.schema()));
+    assertThat(new Schema.Parser().parse(text))
+        .isEqualTo(AvroSchemas.of(version.schema(), TimeEncoding.TEXT));
     assertThat(text).doesNotContain("shop", "things", "column");
   }
 
@@ -99,7 +127,10 @@ class AvroSchemasTest {
     for (int digits = 1; digits <= ColumnType.MAX_PRECISION; digits++) {
       TableSchema table = Examples.version(List.of(ColumnType.decimal(digits, digits))).schema();
       int length =
-          AvroSchemas.toParquet(AvroSchemas.of(table)).getType(0).asPrimitiveType().getTypeLength();
+          AvroSchemas.toParquet(AvroSchemas.of(table, TimeEncoding.TEXT))
+              .getType(0)
+              .asPrimitiveType()
+              .getTypeLength();
       assertThat(digits).isBetween(mostDigitsByLength[length - 1] + 1, mostDigitsByLength[length]);
     }
   }

@@ -28,7 +28,7 @@ record MergeScript(Namespace namespace) {
     StoredTableName base = new StoredTableName(plan.tableId(), input.newest().number(), Role.BASE);
     List<TablePartitions> storedTables = new ArrayList<>(TablePartitions.of(plan.tableId(), input));
     if (storedTables.stream().noneMatch(stored -> stored.table().equals(base))) {
-      storedTables.add(new TablePartitions(base, input.schema(), List.of()));
+      storedTables.add(new TablePartitions(base, input.newest(), List.of()));
     }
 
     return Templates.render(
@@ -41,7 +41,7 @@ record MergeScript(Namespace namespace) {
                 "base",
                 namespace.qualified(base.name()),
                 "route",
-                PartRoute.of(plan.newPart(), input.schema().keyColumns(), plan.splitPoints()),
+                PartRoute.of(plan.newPart(), keyFields(input), plan.splitPoints()),
                 "mapJoin",
                 fitsMapJoin(input),
                 "sorted",
@@ -51,11 +51,16 @@ record MergeScript(Namespace namespace) {
         + "\n";
   }
 
+  private static List<StoredField> keyFields(TableFileSet input) {
+    return input.schema().keyColumns().stream()
+        .map(column -> StoredField.of(column).encoded(input.newest().layout().times()))
+        .toList();
+  }
+
   /** Whether the changed keys, and for partial rows their values, surely fit in a task's memory. */
   private static boolean fitsMapJoin(TableFileSet input) {
     long bytes = input.segments().stream().mapToLong(Segment::bytes).sum();
-    boolean smallKey =
-        input.schema().keyColumns().stream().map(StoredField::of).allMatch(StoredField::isNumeric);
+    boolean smallKey = keyFields(input).stream().allMatch(StoredField::isNumeric);
     int copies = input.segments().stream().anyMatch(Segment::partial) ? 3 : smallKey ? 0 : 1;
     return input.unmergedLines() * MAP_JOIN_ENTRY_BYTES + copies * bytes <= MAP_JOIN_BYTES;
   }

@@ -15,6 +15,7 @@ import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.model.ViewState;
 import io.combline.hive.sql.HiveQl;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ public class States {
   private long seqno;
   private long lastId;
   private boolean inTransaction;
+  private TimeEncoding times = TimeEncoding.MICROS;
 
   public States(String source) {
     this.source = source;
@@ -73,6 +75,11 @@ public class States {
     return Optional.ofNullable(history.get(number));
   }
 
+  /** Sets the encoding that new versions get. */
+  public void useTimes(TimeEncoding encoding) {
+    times = encoding;
+  }
+
   /** The seqno of the transaction that the next commit ends. */
   public long transaction() {
     inTransaction = true;
@@ -88,7 +95,7 @@ public class States {
             schema.name(),
             NameRule.assign(
                 source, schema.name(), columnNames(schema), NameClaims.of(tables.values())),
-            TableFileSet.empty(new SchemaVersion(1, schema), transaction()),
+            TableFileSet.empty(new SchemaVersion(1, schema).withTimes(times), transaction()),
             null,
             null,
             0,
@@ -101,7 +108,7 @@ public class States {
   public void alter(long id, TableSchema schema) {
     transaction();
     List<SchemaVersion> versions = new ArrayList<>(fileSet(id).versions());
-    versions.add(new SchemaVersion(table(id).lastVersion() + 1, schema));
+    versions.add(new SchemaVersion(table(id).lastVersion() + 1, schema).withTimes(times));
     change(id, fileSet -> closed(fileSet).withVersions(versions));
     put(
         table(id)
@@ -115,7 +122,8 @@ public class States {
 
   /** Serves a new, empty file set. */
   public void restart(long id, long validFrom) {
-    SchemaVersion version = new SchemaVersion(table(id).lastVersion() + 1, fileSet(id).schema());
+    SchemaVersion version =
+        new SchemaVersion(table(id).lastVersion() + 1, fileSet(id).schema()).withTimes(times);
     put(table(id).withServed(TableFileSet.empty(version, validFrom)).withReason(null));
   }
 

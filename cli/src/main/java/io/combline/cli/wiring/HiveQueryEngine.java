@@ -2,6 +2,7 @@ package io.combline.cli.wiring;
 
 import io.combline.changes.StoredMergeCheck;
 import io.combline.cli.config.Config;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.Compactions;
 import io.combline.core.spi.Maintenance;
@@ -47,6 +48,13 @@ public record HiveQueryEngine(MergeContext context, CommitLog commits) implement
   @Override
   public Maintenance openMaintenance(Compactions compactions) {
     return new HiveMaintenance(context, compactions);
+  }
+
+  @Override
+  public TimeEncoding timeEncoding() {
+    try (HiveSession session = HiveSession.open(context.hive())) {
+      return session.server().timeEncoding();
+    }
   }
 
   @Override

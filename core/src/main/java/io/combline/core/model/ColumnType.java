@@ -57,14 +57,6 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
         : new ColumnType(Kind.DECIMAL, precision, scale, true);
   }
 
-  /**
-   * Returns the type in staging and base files. Dates and times are text there, since no Parquet
-   * type keeps their digits in Hive 3, Hive 4 and Spark alike.
-   */
-  public ColumnType stored() {
-    return kind == Kind.DATE || kind == Kind.TIMESTAMP ? of(Kind.STRING) : this;
-  }
-
   public boolean isTime() {
     return kind == Kind.DATE || kind == Kind.TIMESTAMP;
   }

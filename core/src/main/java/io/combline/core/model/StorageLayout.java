@@ -8,7 +8,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partitioning null if the base is divided by key alone
  */
-public record StorageLayout(@Nullable Partitioning partitioning) {
+public record StorageLayout(@Nullable Partitioning partitioning, TimeEncoding times) {
   /** The layout of a version whose manifest names none. */
-  public static final StorageLayout PLAIN = new StorageLayout(null);
+  public static final StorageLayout PLAIN = new StorageLayout(null, TimeEncoding.TEXT);
+
+  /** Makes a layout whose dates and times are text. */
+  public StorageLayout(@Nullable Partitioning partitioning) {
+    this(partitioning, TimeEncoding.TEXT);
+  }
+
+  public StorageLayout withTimes(TimeEncoding changed) {
+    return new StorageLayout(partitioning, changed);
+  }
 }

@@ -1,6 +1,7 @@
 package io.combline.core.spi;
 
 import io.combline.core.model.Table;
+import io.combline.core.model.TimeEncoding;
 
 /**
  * A system such as Hive, which reads a source's files where they lie and can merge them. The engine
@@ -26,4 +27,7 @@ public interface QueryEngine {
   Maintenance openMaintenance(Compactions compactions);
 
   Reader openReader();
+
+  /** Connects, and returns the fastest encoding that the server reads and writes exactly. */
+  TimeEncoding timeEncoding();
 }

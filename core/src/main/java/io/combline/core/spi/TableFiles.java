@@ -5,7 +5,6 @@ import io.combline.core.model.Folder;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
-import io.combline.core.model.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -21,7 +20,7 @@ public interface TableFiles {
   /**
    * @param afterRow may count the rows, and throw to give up
    */
-  PartWriter newPart(Folder part, TableSchema table, Runnable afterRow);
+  PartWriter newPart(Folder part, SchemaVersion version, Runnable afterRow);
 
   List<Folder> parts();
 

@@ -177,8 +177,7 @@ final class CopyJob {
   private void write(KeyRange chunk, Consumer<RowSink> rows) {
     stopIfCancelled();
     Folder folder = Folder.part(tableId, version.number(), partIds.reserve(1));
-    try (PartWriter writer =
-        context.storage().files().newPart(folder, version.schema(), this::countRow)) {
+    try (PartWriter writer = context.storage().files().newPart(folder, version, this::countRow)) {
       rows.accept(writer);
       requireSameServer();
       Part part = writer.finish();

@@ -15,6 +15,7 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
 import io.combline.core.model.StorageLayout;
 import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TimeEncoding;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
@@ -72,7 +73,7 @@ public final class FileSetParser {
   }
 
   private static ObjectNode write(StorageLayout layout) {
-    ObjectNode json = object();
+    ObjectNode json = object().put("times", layout.times().name());
     Partitioning partitioning = layout.partitioning();
     if (partitioning != null) {
       json.putObject("partition")
@@ -157,7 +158,9 @@ public final class FileSetParser {
   }
 
   private static StorageLayout layout(Members json) {
-    return new StorageLayout(json.orNull("partition", FileSetParser::partitioning));
+    return new StorageLayout(
+        json.orNull("partition", FileSetParser::partitioning),
+        TimeEncoding.valueOf(json.text("times")));
   }
 
   private static Partitioning partitioning(Members json) {

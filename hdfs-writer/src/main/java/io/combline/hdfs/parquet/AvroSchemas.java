@@ -3,6 +3,7 @@ package io.combline.hdfs.parquet;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,10 +29,10 @@ public final class AvroSchemas {
    * Returns a record with a nullable field for each column, in order. After those comes a text
    * field for each of the {@link TableSchema#rawCandidates}.
    */
-  public static Schema of(TableSchema table) {
+  public static Schema of(TableSchema table, TimeEncoding times) {
     List<Schema.Field> fields = new ArrayList<>();
     for (Column column : table.columns()) {
-      fields.add(nullableField(column.storedName(), type(column.type())));
+      fields.add(nullableField(column.storedName(), type(times.stored(column.type()))));
     }
     for (Column column : table.rawCandidates()) {
       fields.add(nullableField(column.storedRawName(), Schema.create(Schema.Type.STRING)));
@@ -51,13 +52,14 @@ public final class AvroSchemas {
   private static Schema type(ColumnType type) {
     return switch (type.kind()) {
       case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);
-      case TINYINT, SMALLINT, INT -> Schema.create(Schema.Type.INT);
+      case TINYINT, SMALLINT, INT, DATE -> Schema.create(Schema.Type.INT);
       case BIGINT -> Schema.create(Schema.Type.LONG);
       case DECIMAL -> decimal(type);
       case FLOAT -> Schema.create(Schema.Type.FLOAT);
       case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
-      // No Parquet type keeps a time's digits the same in Hive 3, Hive 4 and Spark, but text does.
-      case DATE, TIMESTAMP, STRING -> Schema.create(Schema.Type.STRING);
+      case TIMESTAMP ->
+          LogicalTypes.localTimestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+      case STRING -> Schema.create(Schema.Type.STRING);
       case BINARY -> Schema.create(Schema.Type.BYTES);
     };
   }

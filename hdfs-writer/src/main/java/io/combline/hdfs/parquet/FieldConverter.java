@@ -7,6 +7,9 @@ import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.data.ValueChecksum;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +19,14 @@ import org.jspecify.annotations.Nullable;
  * request, because the check of a merge needs nothing but the key of most rows.
  */
 final class FieldConverter extends PrimitiveConverter {
+  private static final int MICROS_PER_SECOND = 1_000_000;
+  private static final int NANOS_PER_MICRO = 1000;
+
   private final ColumnType type;
   private final LongValues longValues;
 
   private boolean present;
+  private boolean isInteger;
   private long integer;
   private double floating;
   private Binary binary = Binary.EMPTY;
@@ -33,6 +40,7 @@ final class FieldConverter extends PrimitiveConverter {
   /** Parquet makes no call for a NULL, so each row has to begin with one. */
   void clear() {
     present = false;
+    isInteger = false;
     binary = Binary.EMPTY;
     longValue = null;
   }
@@ -50,6 +58,7 @@ final class FieldConverter extends PrimitiveConverter {
   @Override
   public void addLong(long value) {
     present = true;
+    isInteger = true;
     integer = value;
   }
 
@@ -89,8 +98,19 @@ final class FieldConverter extends PrimitiveConverter {
       case BIGINT -> Long.valueOf(integer);
       case FLOAT -> Float.valueOf((float) floating);
       case DOUBLE -> Double.valueOf(floating);
-      case DECIMAL, DATE, TIMESTAMP, STRING, BINARY -> decode(type, binary);
+      case DATE, TIMESTAMP -> isInteger ? decodeTime(type, integer) : decode(type, binary);
+      case DECIMAL, STRING, BINARY -> decode(type, binary);
     };
+  }
+
+  /** Returns a date from its days since 1970, or a timestamp from its microseconds. */
+  static Object decodeTime(ColumnType type, long stored) {
+    return type.kind() == ColumnType.Kind.DATE
+        ? LocalDate.ofEpochDay(stored)
+        : LocalDateTime.ofEpochSecond(
+            Math.floorDiv(stored, MICROS_PER_SECOND),
+            Math.floorMod(stored, MICROS_PER_SECOND) * NANOS_PER_MICRO,
+            ZoneOffset.UTC);
   }
 
   /** Returns the value of a type that Parquet stores as bytes. */

@@ -113,6 +113,9 @@ public final class ParquetKeys {
 
   /** Spells the lowest or the highest value that a footer gives for a column. */
   private static String text(Column column, Object bound) {
+    if (column.type().isTime() && bound instanceof Number number) {
+      return TypedValues.sortText(FieldConverter.decodeTime(column.type(), number.longValue()));
+    }
     return TypedValues.sortText(
         bound instanceof Binary binary ? FieldConverter.decode(column.type(), binary) : bound);
   }

@@ -5,7 +5,9 @@ import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Part;
+import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.model.TimeText;
 import io.combline.core.spi.PartWriter;
 import io.combline.hdfs.io.SourceFolder;
@@ -13,11 +15,15 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.parquet.column.ColumnWriter;
@@ -38,6 +44,7 @@ public final class ParquetPartWriter implements PartWriter {
   private final Folder part;
   private final String name;
   private final TableSchema table;
+  private final TimeEncoding times;
   private final ColumnType[] types;
   private final int[] decimalBytes;
   private final List<Column> rawCandidates;
@@ -53,11 +60,13 @@ public final class ParquetPartWriter implements PartWriter {
   /**
    * @param afterRow is called after each row, and may throw to end the copy
    */
-  public ParquetPartWriter(SourceFolder folder, Folder part, TableSchema table, Runnable afterRow) {
+  public ParquetPartWriter(
+      SourceFolder folder, Folder part, SchemaVersion version, Runnable afterRow) {
     this.folder = folder;
     this.part = part;
     this.name = part.path() + "/copy.parquet";
-    this.table = table;
+    this.table = version.schema();
+    this.times = version.layout().times();
     this.types = table.columns().stream().map(Column::type).toArray(ColumnType[]::new);
     this.decimalBytes = Stream.of(types).mapToInt(AvroSchemas::decimalBytes).toArray();
     this.rawCandidates = table.rawCandidates();
@@ -65,7 +74,7 @@ public final class ParquetPartWriter implements PartWriter {
     this.afterRow = afterRow;
     this.file =
         new DirectParquetWriter(
-            new DurableOutputFile(folder, name, checksum), AvroSchemas.of(table));
+            new DurableOutputFile(folder, name, checksum), AvroSchemas.of(table, times));
   }
 
   @Override
@@ -155,13 +164,23 @@ public final class ParquetPartWriter implements PartWriter {
 
   @Override
   public void date(int year, int month, int day) {
-    text(time.bytes(), 0, time.date(year, month, day));
+    if (times == TimeEncoding.TEXT) {
+      text(time.bytes(), 0, time.date(year, month, day));
+    } else {
+      next().write(Math.toIntExact(LocalDate.of(year, month, day).toEpochDay()), 0, PRESENT);
+    }
   }
 
   @Override
   public void timestamp(
       int year, int month, int day, int hour, int minute, int second, int micros) {
-    text(time.bytes(), 0, time.timestamp(year, month, day, hour, minute, second, micros));
+    if (times == TimeEncoding.MICROS) {
+      long seconds =
+          LocalDateTime.of(year, month, day, hour, minute, second).toEpochSecond(ZoneOffset.UTC);
+      next().write(TimeUnit.SECONDS.toMicros(seconds) + micros, 0, PRESENT);
+    } else {
+      text(time.bytes(), 0, time.timestamp(year, month, day, hour, minute, second, micros));
+    }
   }
 
   @Override

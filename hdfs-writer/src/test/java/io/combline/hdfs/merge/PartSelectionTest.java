@@ -163,7 +163,11 @@ class PartSelectionTest {
 
   private void write(List<List<String>> rows) {
     try (ParquetPartWriter writer =
-        new ParquetPartWriter(storage.source("s"), Folder.part(1, 1, ++lastId), schema, () -> {})) {
+        new ParquetPartWriter(
+            storage.source("s"),
+            Folder.part(1, 1, ++lastId),
+            new SchemaVersion(1, schema),
+            () -> {})) {
       for (List<String> row : rows) {
         writer.beginInsert();
         for (int i = 0; i < row.size(); i++) {

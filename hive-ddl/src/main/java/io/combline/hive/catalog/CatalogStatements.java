@@ -31,7 +31,8 @@ public record CatalogStatements(Namespace namespace) {
       Column column = stored.schema().column(field.columnId());
       columns.add(
           new TableDeclaration.DeclaredColumn(
-              field, column.name() + (field.raw() ? NameRule.RAW_SUFFIX : "")));
+              field.encoded(stored.times()),
+              column.name() + (field.raw() ? NameRule.RAW_SUFFIX : "")));
     }
     String comment =
         (base && !stored.ofHistory() ? "Rows of " : "Changes to ") + stored.schema().name();

@@ -27,7 +27,6 @@ public final class LineHeader {
 
   public static TableDeclaration.DeclaredColumn column(
       String name, ColumnType type, String comment) {
-    return new TableDeclaration.DeclaredColumn(
-        new StoredField(0, false, name, type, type), comment);
+    return new TableDeclaration.DeclaredColumn(new StoredField(0, false, name, type), comment);
   }
 }

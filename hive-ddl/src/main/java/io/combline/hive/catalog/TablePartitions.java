@@ -5,6 +5,7 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.sql.StoredField;
@@ -15,15 +16,26 @@ import java.util.stream.Stream;
 /**
  * A stored table with the partitions that hold its rows now.
  *
+ * @param times how its files hold dates and times
  * @param ids those of its parts or segments
  * @param ofHistory whether it is a history's base, whose rows are lines with an op and a seqno
  */
 public record TablePartitions(
-    StoredTableName table, TableSchema schema, List<Long> ids, boolean ofHistory) {
+    StoredTableName table,
+    TableSchema schema,
+    TimeEncoding times,
+    List<Long> ids,
+    boolean ofHistory) {
   private static final int PROPERTY_LENGTH = 4000;
 
-  public TablePartitions(StoredTableName table, TableSchema schema, List<Long> ids) {
-    this(table, schema, ids, false);
+  /** Describes the staging table or the base table of a table's version. */
+  public TablePartitions(StoredTableName table, SchemaVersion version, List<Long> ids) {
+    this(
+        table,
+        version.schema(),
+        table.role() == Role.BASE ? version.layout().times() : TimeEncoding.TEXT,
+        ids,
+        false);
   }
 
   /**
@@ -45,6 +57,7 @@ public record TablePartitions(
     return new TablePartitions(
         table,
         schema,
+        times,
         Stream.concat(ids.stream(), other.ids.stream()).distinct().toList(),
         ofHistory);
   }
@@ -63,11 +76,10 @@ public record TablePartitions(
           fileSet.parts().stream().filter(one -> one.version() == number).map(Part::id).toList();
       storedTables.add(
           new TablePartitions(
-              new StoredTableName(tableId, number, Role.STAGING), version.schema(), segments));
+              new StoredTableName(tableId, number, Role.STAGING), version, segments));
       if (!parts.isEmpty()) {
         storedTables.add(
-            new TablePartitions(
-                new StoredTableName(tableId, number, Role.BASE), version.schema(), parts));
+            new TablePartitions(new StoredTableName(tableId, number, Role.BASE), version, parts));
       }
     }
     return storedTables;

@@ -2,7 +2,10 @@ package io.combline.hive.sql;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.model.TypedValues;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +26,7 @@ public record FieldMapping(
     }
     // Times are compared as text, so they need storage's spelling. Hive parses any other value.
     String fill =
-        field.timeAsText()
+        field.isStoredTime()
             ? TypedValues.text(Objects.requireNonNull(column.fillValue()))
             : column.fill();
     return new FieldMapping(field, null, fill, 0);
@@ -44,16 +47,38 @@ public record FieldMapping(
   /**
    * Whether Hive's optimizer may change the default if it folds it into a constant. It keeps
    * numbers as decimals, which cannot be -0, NaN or infinite. Hive 3's also passes times through
-   * the server's zone and the Julian calendar.
+   * the server's zone and the Julian calendar, but it never reads micros.
    */
   public boolean fillCannotBeFolded() {
     return fill != null
-        && (field.timeAsText()
+        && ((field.isStoredTime() && !field.inMicros() && dependsOnZoneOrCalendar(fill))
             || (field.isFloating() && fill.matches("-0(\\.0*)?|NaN|-?Infinity")));
+  }
+
+  /** Java's old and new time classes agree only from 1900 on. */
+  private static boolean dependsOnZoneOrCalendar(String text) {
+    LocalDateTime time =
+        LocalDateTime.parse(text.contains(" ") ? text.replace(' ', 'T') : text + "T00:00");
+    return time.getYear() <= 1900
+        || ZoneId.getAvailableZoneIds().stream()
+            .anyMatch(zone -> ZoneId.of(zone).getRules().getValidOffsets(time).isEmpty());
   }
 
   public boolean unchanged() {
     return field.equals(from);
+  }
+
+  /** Whether the value has to go through its text, because one side has it as a number. */
+  public boolean changesEncoding() {
+    return from != null
+        && (from.isEncoded() || field.isEncoded())
+        && !(from.type().equals(field.type()) && from.shown().equals(field.shown()));
+  }
+
+  /** Returns the mapping that would apply if both sides had their dates and times as text. */
+  public FieldMapping betweenTexts() {
+    StoredField fromText = Objects.requireNonNull(from).encoded(TimeEncoding.TEXT);
+    return new FieldMapping(field.encoded(TimeEncoding.TEXT), fromText, fill, position);
   }
 
   public boolean converted() {

@@ -1,8 +1,15 @@
 package io.combline.hive.sql;
 
+import io.combline.core.model.TimeEncoding;
+
 /**
  * The facts about a HiveServer2 on which statements depend.
  *
  * @param locks whether its lock manager is on
  */
-public record HiveServerInfo(int major, boolean locks) {}
+public record HiveServerInfo(int major, boolean locks) {
+  /** Returns the fastest encoding that it reads and writes exactly. */
+  public TimeEncoding timeEncoding() {
+    return major == 3 ? TimeEncoding.DAYS : TimeEncoding.MICROS;
+  }
+}

@@ -75,8 +75,8 @@ public record MergeOnReadQuery(
     return fields.size() > MOST_NARROW_FIELDS;
   }
 
-  public boolean hasTimeAsText() {
-    return fields.stream().anyMatch(StoredField::timeAsText);
+  public boolean hasStoredTime() {
+    return fields.stream().anyMatch(StoredField::isStoredTime);
   }
 
   public boolean hasKey() {

@@ -1,6 +1,5 @@
 package io.combline.hive.sql;
 
-import io.combline.core.model.Column;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -20,7 +19,8 @@ public record PartRoute(long part, List<Bound> splitPoint, List<PartRoute> halve
    *
    * @param splitPoints the key at which each part after the first begins, in order
    */
-  public static PartRoute of(long firstPart, List<Column> key, List<List<String>> splitPoints) {
+  public static PartRoute of(
+      long firstPart, List<StoredField> key, List<List<String>> splitPoints) {
     if (splitPoints.isEmpty()) {
       return new PartRoute(firstPart, List.of(), List.of());
     }
@@ -29,7 +29,7 @@ public record PartRoute(long part, List<Bound> splitPoint, List<PartRoute> halve
     return new PartRoute(
         firstPart,
         IntStream.range(0, values.size())
-            .mapToObj(i -> new Bound(StoredField.of(key.get(i)), values.get(i)))
+            .mapToObj(i -> new Bound(key.get(i), values.get(i)))
             .toList(),
         List.of(
             of(firstPart, key, splitPoints.subList(0, middle)),

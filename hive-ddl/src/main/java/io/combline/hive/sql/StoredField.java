@@ -4,6 +4,7 @@ import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -15,17 +16,23 @@ import java.util.stream.Stream;
  * @param raw whether this is the field with the text of the values that Hive cannot hold
  * @param type the type in the files, and in a query until its last step
  * @param shown the type that readers get
+ * @param inMicros whether it is a timestamp in the encoding {@link TimeEncoding#MICROS}
  */
 public record StoredField(
-    int columnId, boolean raw, String name, ColumnType type, ColumnType shown) {
+    int columnId, boolean raw, String name, ColumnType type, ColumnType shown, boolean inMicros) {
+  /** Makes a field that readers get as it is stored. */
+  public StoredField(int columnId, boolean raw, String name, ColumnType type) {
+    this(columnId, raw, name, type, type, false);
+  }
+
+  /** Returns a column's field in a staging table or a history, where dates and times are text. */
   public static StoredField of(Column column) {
-    return new StoredField(
-        column.id(), false, column.storedName(), column.type().stored(), column.type());
+    return new StoredField(column.id(), false, column.storedName(), column.type())
+        .encoded(TimeEncoding.TEXT);
   }
 
   public static StoredField rawOf(Column column) {
-    ColumnType text = ColumnType.of(Kind.STRING);
-    return new StoredField(column.id(), true, column.storedRawName(), text, text);
+    return new StoredField(column.id(), true, column.storedRawName(), ColumnType.of(Kind.STRING));
   }
 
   /** Returns a field for each column, followed by the raw fields of the chosen columns. */
@@ -64,21 +71,42 @@ public record StoredField(
   }
 
   public StoredField named(String changed) {
-    return new StoredField(columnId, raw, changed, type, shown);
+    return new StoredField(columnId, raw, changed, type, shown, inMicros);
+  }
+
+  /** Returns this field as it is in parts that have an encoding. */
+  public StoredField encoded(TimeEncoding times) {
+    ColumnType stored = times.stored(shown);
+    return new StoredField(columnId, raw, name, stored, shown, stored.kind() == Kind.TIMESTAMP);
+  }
+
+  /** Whether it is a date that is kept as a number of days. */
+  public boolean inDays() {
+    return shown.kind() == Kind.DATE && type.kind() == Kind.INT;
+  }
+
+  /** Whether it is a date or time that is kept as a number. */
+  public boolean isEncoded() {
+    return inDays() || inMicros;
+  }
+
+  /** Whether it is a date or time that has to be converted for readers. */
+  public boolean isStoredTime() {
+    return isEncoded() || timeAsText();
   }
 
   /** Whether it is a date or time that is kept as text. */
   public boolean timeAsText() {
-    return !type.equals(shown);
+    return shown.isTime() && type.kind() == Kind.STRING;
   }
 
   /** Returns this field for a view that shows it in the type of the files. */
   public StoredField stored() {
-    return new StoredField(columnId, raw, name, type, type);
+    return new StoredField(columnId, raw, name, type);
   }
 
   /** Returns this field for a table that stores it in the type that readers get. */
   public StoredField typed() {
-    return new StoredField(columnId, raw, name, shown, shown);
+    return new StoredField(columnId, raw, name, shown);
   }
 }

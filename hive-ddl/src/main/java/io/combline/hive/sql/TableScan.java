@@ -43,7 +43,7 @@ public record TableScan(String table, String filter, boolean base64, List<FieldM
   /**
    * Maps the fields of the newest schema to those of a stored one, by column id.
    *
-   * @param naming gives a stored field the name that it has in the table
+   * @param naming gives a stored field the name and the type that it has in the table
    */
   public static List<FieldMapping> map(
       List<StoredField> fields,

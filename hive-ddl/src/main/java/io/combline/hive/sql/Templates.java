@@ -24,7 +24,7 @@ public final class Templates {
 
   /** The files whose macros every template can use. */
   private static final List<String> MACROS =
-      List.of("hive-macros.vm", "hive-statements.vm", "warehouse-macros.vm");
+      List.of("hive-macros.vm", "hive-values.vm", "hive-statements.vm", "warehouse-macros.vm");
 
   /** Velocity starts on first use, so a process that finds Hive up to date never pays for it. */
   private static final class LazyEngine {

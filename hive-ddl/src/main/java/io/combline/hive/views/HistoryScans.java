@@ -6,6 +6,7 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.hive.catalog.LineHeader;
 import io.combline.hive.catalog.Namespace;
@@ -56,6 +57,7 @@ public record HistoryScans(Namespace namespace, History history) {
     return new TablePartitions(
         new StoredTableName(history.id(), version.number(), Role.BASE),
         version.schema(),
+        TimeEncoding.TEXT,
         parts.stream().filter(part -> part.version() == version.number()).map(Part::id).toList(),
         true);
   }
@@ -119,7 +121,7 @@ public record HistoryScans(Namespace namespace, History history) {
                   namespace.qualified(stored.table().name()),
                   filter,
                   true,
-                  byPosition(version, stored.schema())));
+                  byPosition(version, fields(stored.schema()))));
         }
       }
     }
@@ -153,7 +155,7 @@ public record HistoryScans(Namespace namespace, History history) {
             Templates.render("history-opening", variables),
             "",
             false,
-            byPosition(version, fileSet.schema()));
+            byPosition(version, rows.fields()));
     if (!changes.supersedes()) {
       return List.of(opening);
     }
@@ -166,8 +168,7 @@ public record HistoryScans(Namespace namespace, History history) {
   }
 
   /** Maps a table's fields to the history's, which differ only in their column ids. */
-  private static List<FieldMapping> byPosition(SchemaVersion version, TableSchema ofTable) {
-    List<StoredField> from = fields(ofTable);
+  private static List<FieldMapping> byPosition(SchemaVersion version, List<StoredField> from) {
     List<StoredField> to = fields(version.schema());
     return IntStream.range(0, to.size())
         .mapToObj(i -> new FieldMapping(to.get(i), from.get(i), null, 0))

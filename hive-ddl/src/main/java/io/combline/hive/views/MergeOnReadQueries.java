@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.hive.catalog.LineHeader;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.StoredTableName.Role;
@@ -15,7 +16,6 @@ import io.combline.hive.sql.TableScan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 
 /**
  * Builds the queries of live views, merged views and merges. They differ in the files that they
@@ -56,7 +56,8 @@ public final class MergeOnReadQueries {
             stored -> unmerged(fileSet) + " AND seqno <= " + through);
     return (fileSet.overlapThrough() != 0 || unmerged) && !fileSet.segments().isEmpty()
         ? all
-        : new MergeOnReadQuery(fields, all.key(), false, LineHeader.NAMES, all.bases(), List.of());
+        : new MergeOnReadQuery(
+            all.fields(), all.key(), false, LineHeader.NAMES, all.bases(), List.of());
   }
 
   /** Readers see a raw field only once its column has had a value that needs it. */
@@ -82,12 +83,15 @@ public final class MergeOnReadQueries {
         MergeOnReadQueries::listed);
   }
 
+  /** Builds a query that gives the chosen fields as the file set's newest parts hold them. */
   public static MergeOnReadQuery of(
       Namespace namespace,
       long tableId,
       TableFileSet fileSet,
-      List<StoredField> fields,
+      List<StoredField> chosen,
       Function<TablePartitions, String> segmentFilter) {
+    TimeEncoding times = fileSet.newest().layout().times();
+    List<StoredField> fields = chosen.stream().map(field -> field.encoded(times)).toList();
     List<TableScan> bases = new ArrayList<>();
     List<TableScan> stagings = new ArrayList<>();
     for (TablePartitions stored : TablePartitions.of(tableId, fileSet)) {
@@ -97,7 +101,11 @@ public final class MergeOnReadQueries {
               namespace.qualified(stored.table().name()),
               base ? listed(stored) : segmentFilter.apply(stored),
               !base,
-              TableScan.map(fields, fileSet.schema(), stored.schema(), UnaryOperator.identity()));
+              TableScan.map(
+                  fields,
+                  fileSet.schema(),
+                  stored.schema(),
+                  field -> field.encoded(stored.times())));
       (base ? bases : stagings).add(scan);
     }
     boolean partial = fileSet.segments().stream().anyMatch(Segment::partial);

@@ -23,7 +23,7 @@ public final class ViewFingerprint {
    * gives the new digest, when that SQL changes in more than white space. A new digest makes
    * Combline replace every view once.
    */
-  public static final String SQL_DIGEST = "73a6fc6a4dc9fb7f";
+  public static final String SQL_DIGEST = "2de3470d91df3226";
 
   private static final ClassValue<List<Method>> ACCESSORS =
       new ClassValue<>() {

@@ -8,6 +8,7 @@ import io.combline.core.model.Part;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.hive.Schemas;
 import io.combline.hive.States;
@@ -29,7 +30,7 @@ final class SampleViews {
   private static final List<String> BEFORE =
       List.of(
           "a INT #1",
-          "b DATE #2",
+          "b TIMESTAMP #2",
           "c DOUBLE #3",
           "d BINARY #4",
           "e STRING #5",
@@ -44,7 +45,7 @@ final class SampleViews {
   private static final List<String> AFTER =
       List.of(
           "a BIGINT #1",
-          "b DATE #2",
+          "b TIMESTAMP #2",
           "c DOUBLE #3",
           "d BINARY #4",
           "e STRING #5",
@@ -59,6 +60,8 @@ final class SampleViews {
           "m DOUBLE #15 =-0.0",
           "n STRING #16 =it's  (  \0" + "1 )",
           "o TIMESTAMP #17 =2020-01-02 03:04:05",
+          "q DATE #19 =1582-10-10",
+          "r DATE #20 =2020-01-02",
           "p DATE #18 =0000-00-00");
 
   private SampleViews() {}
@@ -68,11 +71,16 @@ final class SampleViews {
    * types, one no key, and one many columns.
    */
   static List<List<SourceState>> lives() {
-    return List.of(life(1, 0), life(5, 0), life(0, 0), life(1, 200));
+    return List.of(
+        life(1, 0, TimeEncoding.TEXT),
+        life(5, 0, TimeEncoding.MICROS),
+        life(0, 0, TimeEncoding.MICROS),
+        life(1, 200, TimeEncoding.DAYS));
   }
 
-  private static List<SourceState> life(int keyColumns, int moreColumns) {
+  private static List<SourceState> life(int keyColumns, int moreColumns, TimeEncoding times) {
     States source = new States("main");
+    source.useTimes(times);
     long id = source.create(schema(BEFORE, keyColumns, moreColumns));
     source.commit();
     source.stage(id, 1, false);
