@@ -19,6 +19,7 @@ import io.combline.cli.commands.SyncCommand;
 import io.combline.cli.commands.VerifyCommand;
 import io.combline.cli.commands.WaitCommand;
 import io.combline.cli.demo.DemoCommand;
+import io.combline.cli.logging.LogFormat;
 import io.combline.cli.output.Console;
 import io.combline.cli.process.Invocation;
 import io.combline.cli.process.Resources;
@@ -96,6 +97,16 @@ public final class Main implements Subcommand.Parent {
   boolean verbose;
 
   @Option(
+      names = LogFormat.OPTION,
+      paramLabel = "FORMAT",
+      scope = ScopeType.INHERIT,
+      description =
+          "text or json, for all that goes to stderr. Default: "
+              + LogFormat.VARIABLE
+              + " in the environment, or text")
+  LogFormat logFormat = LogFormat.TEXT;
+
+  @Option(
       names = {"-c", "--config"},
       paramLabel = "FILE",
       description = "The config. It may also follow the command. Default: combline.yaml")
@@ -111,12 +122,7 @@ public final class Main implements Subcommand.Parent {
     Locale.setDefault(Locale.ROOT);
     // Some libraries use the JDK's logging, which would write straight to stderr.
     LogManager.getLogManager().reset();
-    // The level must be set before the first logger is created, which happens before the
-    // arguments are parsed.
-    if (List.of(args).contains("--verbose")) {
-      System.setProperty("org.slf4j.simpleLogger.log.io.combline", "debug");
-    }
-    Main main = new Main(Console.ofProcess());
+    Main main = new Main(Console.ofProcess(LogFormat.setUp(List.of(args), System.getenv())));
     Runtime.getRuntime().addShutdownHook(new Thread(main::onShutdown));
     System.exit(main.execute(args));
   }
@@ -158,7 +164,7 @@ public final class Main implements Subcommand.Parent {
               .setErr(console.err())
               // A password or a query may start with @.
               .setExpandAtFiles(false)
-              .setDefaultValueProvider(this::givenBeforeCommand)
+              .setDefaultValueProvider(this::defaultOf)
               .setCaseInsensitiveEnumValuesAllowed(true)
               .setParameterExceptionHandler((e, unused) -> explainUsage(e))
               .setExecutionExceptionHandler((e, command, unused) -> invocation.explain(e));
@@ -172,10 +178,13 @@ public final class Main implements Subcommand.Parent {
   }
 
   /** A {@code -c} before the command is the default of the command's own. */
-  private @Nullable String givenBeforeCommand(ArgSpec argument) {
-    return argument instanceof OptionSpec option && List.of(option.names()).contains("-c")
-        ? config
-        : null;
+  private @Nullable String defaultOf(ArgSpec argument) {
+    List<String> names =
+        argument instanceof OptionSpec option ? List.of(option.names()) : List.of();
+    if (names.contains(LogFormat.OPTION)) {
+      return invocation.console().environment().get(LogFormat.VARIABLE);
+    }
+    return names.contains("-c") ? config : null;
   }
 
   private int explainUsage(ParameterException e) {

@@ -107,6 +107,13 @@ class PackageIT {
       assertThat(root.resolve("LICENSE")).isNotEmptyFile();
       assertThat(root.resolve("docs/install.md")).isNotEmptyFile();
       assertThat(root.resolve("share/combline.service")).content().contains("combline run");
+      assertThat(root.resolve("share/prometheus-alerts.yml")).isNotEmptyFile();
+      assertThat(root.resolve("share/grafana-dashboard.json")).isNotEmptyFile();
+      assertThat(Files.readAllLines(root.resolve("share/Dockerfile")))
+          .filteredOn(line -> line.startsWith("COPY "))
+          .flatMap(line -> List.of(line.replaceAll("^COPY | \\S+$", "").split(" ")))
+          .isNotEmpty()
+          .allMatch(copied -> Files.exists(root.resolve((String) copied)));
     }
   }
 

@@ -1,5 +1,7 @@
 package io.combline.cli.output;
 
+import io.combline.cli.logging.LogFormat;
+import io.combline.cli.logging.LoggingWriter;
 import io.combline.core.spi.Progress;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -25,10 +27,10 @@ public record Console(
    * Uses the streams of this process. Java cannot tell whether stderr is a terminal, so the
    * launcher script says so in a property.
    */
-  public static Console ofProcess() {
+  public static Console ofProcess(LogFormat format) {
     OutputStream out = new FileOutputStream(FileDescriptor.out);
     Progress progress = Progress.NONE;
-    if (Boolean.getBoolean("combline.terminal")) {
+    if (format == LogFormat.TEXT && Boolean.getBoolean("combline.terminal")) {
       ProgressBars bars = new ProgressBars(System.err, System::nanoTime);
       out = bars.above(out);
       System.setErr(new PrintStream(bars.above(System.err), true, StandardCharsets.UTF_8));
@@ -37,7 +39,9 @@ public record Console(
     return new Console(
         System.in,
         new PrintWriter(out, false, StandardCharsets.UTF_8),
-        new PrintWriter(System.err, true, StandardCharsets.UTF_8),
+        format == LogFormat.JSON
+            ? new PrintWriter(new LoggingWriter(), true)
+            : new PrintWriter(System.err, true, StandardCharsets.UTF_8),
         System.getenv(),
         progress);
   }

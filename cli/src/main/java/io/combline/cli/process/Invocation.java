@@ -6,6 +6,7 @@ import io.combline.core.ComblineException.Fault;
 import io.combline.core.util.Bugs;
 import io.combline.sandbox.SandboxException;
 import java.util.concurrent.CancellationException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.slf4j.LoggerFactory;
 
 /** One execution of a command: its console, what it has opened, and how it ends. */
@@ -63,8 +64,11 @@ public final class Invocation {
                   + "Give it more, as in COMBLINE_OPTS=-Xmx4g, and run it again.%n",
               Runtime.getRuntime().maxMemory() >> 20);
     } else {
-      console.err().println("Combline met a fault of its own. Please report it, with these lines:");
-      failure.printStackTrace(console.err());
+      console
+          .err()
+          .println(
+              "Combline met a fault of its own. Please report it, with these lines:\n"
+                  + ExceptionUtils.getStackTrace(failure).stripTrailing());
       return Fault.INTERNAL.exitCode();
     }
     return Fault.OUTSIDE.exitCode();
