@@ -16,6 +16,10 @@ record MergedRows(TableSchema table, long lineCount, RowSource lines, RowSource 
     void forEach(Consumer<TypedRow> sink);
   }
 
+  RowSource result() {
+    return sink -> forEach(NetChanges.MEMORY_BYTES, sink);
+  }
+
   /**
    * Gives the rows as inserts, in no particular order.
    *

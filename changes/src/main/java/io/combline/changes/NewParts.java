@@ -1,6 +1,7 @@
 package io.combline.changes;
 
 import io.combline.core.model.Part;
+import io.combline.core.model.Partitioning;
 import io.combline.core.model.TypedRow;
 import io.combline.core.spi.PartWriter;
 import io.combline.core.spi.TypedRows;
@@ -16,6 +17,7 @@ final class NewParts implements AutoCloseable {
   private final List<Part> written = new ArrayList<>();
   private @Nullable PartWriter open;
   private long rows;
+  private String period = Partitioning.MIXED;
 
   /**
    * @param mostRows a part ends by itself when it has this many rows
@@ -27,7 +29,13 @@ final class NewParts implements AutoCloseable {
 
   /** Writes some rows into parts that have no others. */
   void write(MergedRows merged) {
-    merged.forEach(NetChanges.MEMORY_BYTES, this::add);
+    write(Partitioning.MIXED, merged.result());
+  }
+
+  /** Writes the rows of one period into parts that have no others. */
+  void write(String periodOfRows, MergedRows.RowSource source) {
+    period = periodOfRows;
+    source.forEach(this::add);
     endPart();
   }
 
@@ -43,7 +51,7 @@ final class NewParts implements AutoCloseable {
 
   private void endPart() {
     if (open != null) {
-      written.add(open.finish());
+      written.add(open.finish().withPeriod(period));
       close();
     }
   }

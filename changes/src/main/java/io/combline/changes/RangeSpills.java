@@ -101,7 +101,7 @@ final class RangeSpills implements AutoCloseable {
     return new NetChange(RowKey.ofRow(row.values(), places), row, 0);
   }
 
-  private static void read(Spill<NetChange> file, Consumer<TypedRow> sink) {
+  static void read(Spill<NetChange> file, Consumer<TypedRow> sink) {
     file.forEachGroup(change -> sink.accept(change.row()), () -> {});
   }
 

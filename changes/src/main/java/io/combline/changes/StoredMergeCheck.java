@@ -4,13 +4,17 @@ import io.combline.changes.HashedRow.Side;
 import io.combline.core.ComblineException;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Part;
+import io.combline.core.model.Partitioning;
+import io.combline.core.model.RowFilter;
 import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TypedRow;
+import io.combline.core.model.ValueHashes;
 import io.combline.core.spi.MergeCheck;
 import io.combline.core.util.Parallel;
 import io.combline.core.util.Spill;
 import io.combline.hdfs.FileSetReader;
+import io.combline.hdfs.StoredKeys;
 import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
 import java.util.List;
@@ -45,6 +49,24 @@ public final class StoredMergeCheck implements MergeCheck {
             null);
       }
     }
+    plan.input().partitioning().ifPresent(by -> requirePeriods(plan, by, written));
+  }
+
+  /** A view takes a row's period from its part, so a row in another part would show a wrong one. */
+  private void requirePeriods(MergePlan plan, Partitioning by, List<Part> written) {
+    StoredKeys keys = new StoredKeys(folder, plan.tableId(), plan.input());
+    List<Integer> time = List.of(by.columnId());
+    for (Part part : written.stream().filter(Part::hasPeriod).toList()) {
+      keys.scan(List.of(part), time)
+          .readBase(
+              new RowFilter(time, values -> !by.periodOf(values.get(0)).equals(part.period())),
+              row -> {
+                throw ComblineException.outside(
+                    "Hive wrote a row of the period %s into the part for %s, so the result is not used.\nThe merge is tried again."
+                        .formatted(by.periodOf(row.values()[0]), part.period()),
+                    null);
+              });
+    }
   }
 
   private FileSetReader reader(long tableId, TableFileSet fileSet) {
@@ -62,7 +84,7 @@ public final class StoredMergeCheck implements MergeCheck {
     }
 
     void addWhole(TypedRow row) {
-      add(RowHasher.hashAll(row));
+      add(ValueHashes.ofAll(row.values()));
     }
 
     boolean matches(RowSum other) {

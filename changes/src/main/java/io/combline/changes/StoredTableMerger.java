@@ -4,6 +4,7 @@ import io.combline.changes.MergedRows.RowSource;
 import io.combline.core.model.Folder;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Part;
+import io.combline.core.model.Partitioning;
 import io.combline.core.model.SortKey;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.PartWriter;
@@ -15,6 +16,7 @@ import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.merge.PartSelection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -46,13 +48,18 @@ public final class StoredTableMerger implements TableMerger {
     long slack = SortKey.columns(whole).isEmpty() ? 1 : 2;
     try (NewParts output =
         new NewParts(writers, slack * PartSelection.partRows(whole, partBytes))) {
+      MergedRows all =
+          new MergedRows(
+              whole.schema(),
+              whole.unmergedLines(),
+              input.lines(),
+              input.rowsOf(selection.parts()));
+      Optional<Partitioning> partitioning = whole.partitioning();
       if (selection.splitPoints().isEmpty()) {
-        output.write(
-            new MergedRows(
-                whole.schema(),
-                whole.unmergedLines(),
-                input.lines(),
-                input.rowsOf(selection.parts())));
+        output.write(all);
+      } else if (partitioning.isPresent()) {
+        new PeriodSpills(whole, partitioning.get(), selection.splitPoints())
+            .divide(all.result(), output::write);
       } else {
         writeByRange(input, selection, output);
       }

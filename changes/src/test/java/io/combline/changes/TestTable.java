@@ -5,11 +5,13 @@ import io.combline.core.model.ColumnType;
 import io.combline.core.model.Folder;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Part;
+import io.combline.core.model.Partitioning;
 import io.combline.core.model.Position;
 import io.combline.core.model.RawValue;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.Segment;
 import io.combline.core.model.SourceState;
+import io.combline.core.model.StorageLayout;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
@@ -31,6 +33,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Writes one table's parts, lines and commits to real storage, as the engine would. */
@@ -94,7 +97,17 @@ final class TestTable {
 
   void alter(List<Column> columns) {
     TableSchema schema = fileSet.schema().reshaped(columns, fileSet.schema().key());
-    SchemaVersion next = new SchemaVersion(fileSet.newest().number() + 1, schema);
+    Optional<Partitioning> kept = fileSet.partitioning().filter(by -> schema.has(by.columnId()));
+    addVersion(schema, kept.orElse(null));
+  }
+
+  void partition(int columnId, Partitioning.Unit unit) {
+    addVersion(fileSet.schema(), new Partitioning(columnId, unit));
+  }
+
+  private void addVersion(TableSchema schema, Partitioning partitioning) {
+    SchemaVersion next =
+        new SchemaVersion(fileSet.newest().number() + 1, schema, new StorageLayout(partitioning));
     fileSet =
         fileSet.withVersions(Stream.concat(fileSet.versions().stream(), Stream.of(next)).toList());
   }

@@ -10,6 +10,11 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,6 +27,7 @@ final class Oracle {
 
   private static final int SHOWN_ROWS = 5;
   private static final String RAW = "__raw";
+  private static final Pattern PERIOD = Pattern.compile("(.+)_(day|month|year)(_[0-9a-f]{6})?");
 
   /** Runs a query on the views. */
   interface Engine {
@@ -30,8 +36,17 @@ final class Oracle {
 
   record Pair(Schema schema, String table, String view) {}
 
-  /** A view's columns, without those of raw text. */
-  record Shape(Pair pair, List<String> names, List<String> types, List<String> raw) {}
+  /**
+   * A view's columns. Those that the source lacks are in {@code raw}, and the period is the last.
+   */
+  record Shape(Pair pair, List<String> names, List<String> types, List<String> raw) {
+    Optional<MatchResult> period() {
+      return raw.stream()
+          .flatMap(name -> Stream.of(PERIOD.matcher(name)).filter(Matcher::matches))
+          .map(Matcher::toMatchResult)
+          .findFirst();
+    }
+  }
 
   private Oracle() {}
 
@@ -67,7 +82,10 @@ final class Oracle {
     List<List<String>> declared = pair.schema().columns(pair.table());
     int width = declared.size();
     assertThat(names).as("the columns of %s", pair).hasSizeGreaterThanOrEqualTo(width);
-    assertThat(names.subList(width, names.size())).allMatch(name -> name.endsWith(RAW));
+    String last = names.get(names.size() - 1);
+    assertThat(names.subList(width, names.size()))
+        .allMatch(
+            name -> name.endsWith(RAW) || (name.equals(last) && PERIOD.matcher(name).matches()));
     assertNamed(pair, declared, names);
     return new Shape(
         pair,
@@ -94,8 +112,7 @@ final class Oracle {
       String text =
           switch (shape.types().get(i)) {
             case "binary" -> "hex(`" + name + "`)";
-            // Hive 3 casts any table's old dates to text in the Julian calendar.
-            case "date" -> "substr(CAST(CAST(`" + name + "` AS TIMESTAMP) AS STRING), 1, 10)";
+            case "date" -> dayOf(name);
             default -> "CAST(`" + name + "` AS STRING)";
           };
       if (shape.raw().contains(name + RAW)) {
@@ -103,7 +120,15 @@ final class Oracle {
       }
       values.add(text);
     }
+    shape
+        .period()
+        .ifPresent(period -> values.addAll(List.of(dayOf(period.group(1)), dayOf(period.group()))));
     return select(tag, values, shape.pair().view());
+  }
+
+  /** Hive 3 casts any table's old dates to text in the Julian calendar. */
+  private static String dayOf(String column) {
+    return "substr(CAST(CAST(`" + column + "` AS TIMESTAMP) AS STRING), 1, 10)";
   }
 
   /** Gives each row as a tag and one line, so that queries of any shape can share a UNION. */
@@ -128,7 +153,29 @@ final class Oracle {
   }
 
   private static List<String> differences(Shape shape, List<String> lines) {
-    return differencesOfRows(shape, lines.stream().map(Oracle::decode).toList());
+    List<List<String>> rows = lines.stream().map(Oracle::decode).toList();
+    int width = shape.names().size();
+    Stream<String> wrongPeriods =
+        shape.period().stream()
+            .flatMap(
+                period ->
+                    rows.stream()
+                        .filter(
+                            row ->
+                                !Objects.equals(
+                                    firstDay(row.get(width), period.group(2)), row.get(width + 1))))
+            .limit(SHOWN_ROWS)
+            .map(row -> "the wrong period: %.500s".formatted(row));
+    return Stream.concat(
+            wrongPeriods,
+            differencesOfRows(shape, rows.stream().map(row -> row.subList(0, width)).toList())
+                .stream())
+        .toList();
+  }
+
+  private static String firstDay(String day, String unit) {
+    int kept = Map.of("day", 10, "month", 7, "year", 4).get(unit);
+    return day == null ? null : day.substring(0, kept) + "0000-01-01".substring(kept);
   }
 
   static List<String> differencesOfRows(Shape shape, List<List<String>> rows) {

@@ -36,6 +36,7 @@ final class Project {
   private final Map<String, Map<String, String>> sources = new LinkedHashMap<>();
   private final Map<String, List<Schema>> schemas = new LinkedHashMap<>();
   private final Map<String, String> settings = new LinkedHashMap<>();
+  private final Map<String, Map<String, String>> partitions = new HashMap<>();
   private final Map<String, String> targets = new LinkedHashMap<>();
   final Map<String, String> environment = new HashMap<>();
 
@@ -141,6 +142,45 @@ final class Project {
   Project set(String source, String key, String yaml) {
     sources.get(source).compute(key, (unused, old) -> yaml);
     return this;
+  }
+
+  /**
+   * Partitions each table by its first time, if it has one. A table keeps its first rule, whatever
+   * becomes of the column.
+   */
+  Project partitionEveryTable() {
+    schemas.forEach(
+        (source, selected) -> {
+          Map<String, String> rules = partitions.computeIfAbsent(source, unused -> new TreeMap<>());
+          for (Schema schema : selected) {
+            for (String table : schema.tables()) {
+              rules.computeIfAbsent(
+                  ConfigTemplate.quoted(schema.name() + "." + table),
+                  unused -> partitionRule(schema, table));
+            }
+          }
+          set(
+              source,
+              "partition",
+              rules.entrySet().stream()
+                  .map(rule -> rule.getKey() + ": " + rule.getValue())
+                  .collect(Collectors.joining(", ", "{", "}")));
+        });
+    return this;
+  }
+
+  private static String partitionRule(Schema schema, String table) {
+    return schema.columns(table).stream()
+        .filter(column -> column.get(1).matches("(date|datetime|timestamp(tz)?)\\b[^\\[]*"))
+        .findFirst()
+        .map(
+            column ->
+                "{column: %s, by: %s}"
+                    .formatted(
+                        ConfigTemplate.quoted(column.get(0)),
+                        List.of("day", "month", "year")
+                            .get(Math.floorMod((table + column).hashCode(), 3))))
+        .orElse(null);
   }
 
   void removeSource(String source) {

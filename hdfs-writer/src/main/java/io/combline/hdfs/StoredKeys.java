@@ -7,6 +7,7 @@ import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
 import io.combline.core.model.TypedValues;
+import io.combline.core.spi.ColumnScan;
 import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.parquet.ParquetKeys;
@@ -24,14 +25,23 @@ public final class StoredKeys {
     void accept(SortKey key, long rows);
   }
 
+  private final SourceFolder folder;
+  private final long tableId;
   private final FileSetReader reader;
   private final TableFileSet fileSet;
   private final List<Column> columns;
 
   public StoredKeys(SourceFolder folder, long tableId, TableFileSet fileSet) {
+    this.folder = folder;
+    this.tableId = tableId;
     this.reader = new FileSetReader(folder, tableId, fileSet, LongValues.WHOLE);
     this.fileSet = fileSet;
     this.columns = SortKey.columns(fileSet);
+  }
+
+  /** Returns a scan of some columns, in some parts and in all staged lines. */
+  public ColumnScan scan(List<Part> parts, List<Integer> columnIds) {
+    return new FileSetScan(folder, tableId, fileSet.withParts(parts), columnIds);
   }
 
   /** Gives each staged line's key, with 1 for an insert, -1 for a delete and 0 for an update. */

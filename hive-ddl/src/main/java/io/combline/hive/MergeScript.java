@@ -41,7 +41,7 @@ record MergeScript(Namespace namespace) {
                 "base",
                 namespace.qualified(base.name()),
                 "route",
-                PartRoute.of(plan.newPart(), keyFields(input), plan.splitPoints()),
+                route(plan),
                 "mapJoin",
                 fitsMapJoin(input),
                 "sorted",
@@ -51,10 +51,22 @@ record MergeScript(Namespace namespace) {
         + "\n";
   }
 
+  private static PartRoute route(MergePlan plan) {
+    TableFileSet input = plan.input();
+    return input
+        .partitioning()
+        .map(by -> field(input, by.columnId()))
+        .map(
+            time -> PartRoute.ofPeriods(plan.newPart(), time, keyFields(input), plan.splitPoints()))
+        .orElseGet(() -> PartRoute.of(plan.newPart(), keyFields(input), plan.splitPoints()));
+  }
+
   private static List<StoredField> keyFields(TableFileSet input) {
-    return input.schema().keyColumns().stream()
-        .map(column -> StoredField.of(column).encoded(input.newest().layout().times()))
-        .toList();
+    return input.schema().key().stream().map(id -> field(input, id)).toList();
+  }
+
+  private static StoredField field(TableFileSet input, int columnId) {
+    return StoredField.of(input.schema().column(columnId)).encoded(input.newest().layout().times());
   }
 
   /** Whether the changed keys, and for partial rows their values, surely fit in a task's memory. */

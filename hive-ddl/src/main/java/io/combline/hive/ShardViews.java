@@ -16,6 +16,7 @@ import io.combline.hive.session.SessionPool;
 import io.combline.hive.sql.HiveQl;
 import io.combline.hive.sql.ShardBranch;
 import io.combline.hive.sql.Templates;
+import io.combline.hive.views.PeriodColumn;
 import io.combline.hive.views.ViewFingerprint;
 import java.net.URI;
 import java.util.ArrayList;
@@ -110,6 +111,10 @@ public final class ShardViews {
     Map<String, TableSchema> schemas = new TreeMap<>();
     members.forEach(member -> schemas.put(member.label(), member.fileSet().get().schema()));
     Optional<String> disagreement = disagreement(schemas);
+    // The period is shown only if every shard has it, since NULL would say that a row has no time.
+    Set<Optional<String>> periods =
+        members.stream().map(ShardViews::periodName).collect(Collectors.toSet());
+    Optional<String> period = periods.size() == 1 ? periods.iterator().next() : Optional.empty();
     List<ShardBranch> branches = members.stream().map(ShardViews::branch).toList();
     List<String> columns =
         branches.stream().flatMap(branch -> branch.columns().stream()).distinct().toList();
@@ -123,17 +128,31 @@ public final class ShardViews {
     }
     // Hive stores a view's column types when it is made, so a change of type needs a new view.
     String digest =
-        ViewFingerprint.of(branches, types(schemas.values().iterator().next()).toString());
+        ViewFingerprint.of(branches, types(schemas.values().iterator().next()) + period.orElse(""));
     wanted.put(
         table,
         Templates.render(
             "shard-view",
             Map.of(
-                "view", HiveQl.qualified(database, table),
-                "marks", Map.of(MARK, digest),
-                "branches", branches,
-                "columns", columns,
-                "sourceColumn", SOURCE_COLUMN)));
+                "view",
+                HiveQl.qualified(database, table),
+                "marks",
+                Map.of(MARK, digest),
+                "branches",
+                branches,
+                "columns",
+                columns,
+                "sourceColumn",
+                SOURCE_COLUMN,
+                "period",
+                period.orElse(""))));
+  }
+
+  private static Optional<String> periodName(Member member) {
+    return member
+        .fileSet()
+        .flatMap(PeriodColumn::of)
+        .map(period -> period.name(member.publishedName()));
   }
 
   private static ShardBranch branch(Member member) {

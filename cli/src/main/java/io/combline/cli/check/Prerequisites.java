@@ -7,6 +7,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.model.Finding;
 import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
 import io.combline.core.model.TargetSettings;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.UnknownServerException;
@@ -162,6 +163,7 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
         sources.stream()
             .map(one -> PatternChecks.withExclusions(services, one))
             .map(one -> CascadeChecks.withWarnings(services, one))
+            .map(one -> PartitionChecks.withSuggestions(services, one))
             .toList(),
         Stream.concat(shared.stream(), targets.stream()).toList());
   }
@@ -206,6 +208,10 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
               rules,
               services.state(name).map(SourceState::droppedAndSourceTables).orElse(List.of())));
       findings.add(Finding.ok("Each rule for private columns names columns that exist."));
+    }
+    if (!services.config().rules(name).layouts().partitions().isEmpty()) {
+      List<Table> copied = services.state(name).map(SourceState::sourceTables).orElse(List.of());
+      findings.addAll(new PartitionChecks(services, name).checkRules(patterns, copied));
     }
     return findings;
   }

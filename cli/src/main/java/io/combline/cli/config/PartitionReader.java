@@ -23,12 +23,12 @@ final class PartitionReader {
     return new PartitionRule(
         TablePattern.parse(pattern),
         column,
-        rule.parsed("by", PartitionReader::period).orElseThrow());
+        rule.parsed("by", PartitionReader::unit).orElseThrow());
   }
 
-  private static Partitioning.Period period(String text) {
-    return Arrays.stream(Partitioning.Period.values())
-        .filter(period -> period.name().equalsIgnoreCase(text))
+  private static Partitioning.Unit unit(String text) {
+    return Arrays.stream(Partitioning.Unit.values())
+        .filter(unit -> unit.name().equalsIgnoreCase(text))
         .findFirst()
         .orElseThrow(
             () ->

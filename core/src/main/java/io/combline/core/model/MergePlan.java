@@ -12,7 +12,8 @@ import java.util.stream.LongStream;
  * @param throughSeqno no line of the input is later, and every line left out is
  * @param newPart the first part to write, in the input's newest version
  * @param splitPoints the key at which each further part begins, in order and as {@link SortKey}
- *     spells it
+ *     spells it. In a partitioned table each split point begins with a period, and has no key if
+ *     the part is that period's first. The first part then takes the rows of all earlier periods
  */
 public record MergePlan(
     long tableId,
@@ -32,6 +33,13 @@ public record MergePlan(
         .toList();
   }
 
+  /** Returns the period of one of the new parts. */
+  public String periodOf(long part) {
+    return part == newPart || input.partitioning().isEmpty()
+        ? Partitioning.MIXED
+        : splitPoints.get((int) (part - newPart) - 1).get(0);
+  }
+
   /** Returns a plan that rewrites only some of these parts, and into other new ones. */
   public MergePlan narrowed(
       List<Part> parts, long firstNewPart, List<List<String>> newSplitPoints) {
@@ -46,6 +54,13 @@ public record MergePlan(
 
   /** Returns the line that tells the user that this merge is done. */
   public String report(Table table) {
-    return "Merged %,d staged lines of %s".formatted(input.unmergedLines(), table.label());
+    String merged = "Merged %,d staged lines of %s".formatted(input.unmergedLines(), table.label());
+    return input.needsRepartitioning()
+        ? merged
+            + input
+                .partitioning()
+                .map(by -> ", and partitioned it by " + by.unit())
+                .orElse(", and removed its partitions")
+        : merged;
   }
 }

@@ -8,6 +8,8 @@ import java.util.List;
  * @param lowest no key in it is lower, as {@link SortKey} spells keys; empty if that is unknown
  * @param highest no key in it is higher
  * @param files its files, whose rows and bytes add up to the part's
+ * @param period that of all its rows, under its version's {@link Partitioning}; otherwise {@link
+ *     Partitioning#MIXED}
  */
 public record Part(
     long id,
@@ -16,10 +18,31 @@ public record Part(
     long bytes,
     List<String> lowest,
     List<String> highest,
-    List<DataFile> files) {
+    List<DataFile> files,
+    String period) {
   public Part {
     lowest = List.copyOf(lowest);
     highest = List.copyOf(highest);
     files = List.copyOf(files);
+  }
+
+  /** Makes a part whose rows may be of any period. */
+  public Part(
+      long id,
+      int version,
+      long rows,
+      long bytes,
+      List<String> lowest,
+      List<String> highest,
+      List<DataFile> files) {
+    this(id, version, rows, bytes, lowest, highest, files, Partitioning.MIXED);
+  }
+
+  public boolean hasPeriod() {
+    return !period.equals(Partitioning.MIXED);
+  }
+
+  public Part withPeriod(String changed) {
+    return new Part(id, version, rows, bytes, lowest, highest, files, changed);
   }
 }

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *     It throws {@link UndecidedException} if it cannot tell
  */
 public record RowFilter(List<Integer> columns, Predicate<List<@Nullable Object>> matches) {
+  public static final RowFilter ALL = new RowFilter(List.of(), values -> true);
+
   /** Only the source could tell whether some row matches. */
   public static final class UndecidedException extends RuntimeException {
     private static final long serialVersionUID = 1;

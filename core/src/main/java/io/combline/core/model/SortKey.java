@@ -1,7 +1,9 @@
 package io.combline.core.model;
 
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,15 @@ public final class SortKey implements Comparable<SortKey> {
         numbers[i] = new BigDecimal(values.get(i));
       }
     }
+  }
+
+  /** Makes a key of typed values, of which any beyond the columns are left out. */
+  public static SortKey ofValues(List<Column> columns, @Nullable Object[] values) {
+    List<String> texts = new ArrayList<>(columns.size());
+    for (int i = 0; i < columns.size(); i++) {
+      texts.add(TypedValues.sortText(Objects.requireNonNull(values[i])));
+    }
+    return new SortKey(columns, texts);
   }
 
   /** Returns the key's leading columns, as far as all their stored values can be ordered. */

@@ -2,6 +2,8 @@ package io.combline.core.model;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +81,20 @@ public record TableFileSet(
 
   public boolean has(int version) {
     return versions.stream().anyMatch(found -> found.number() == version);
+  }
+
+  public Optional<Partitioning> partitioning() {
+    return Optional.ofNullable(newest().layout().partitioning());
+  }
+
+  /** Whether a part was written under another partitioning than the newest version's. */
+  public boolean hasOldPartitioning(Part part) {
+    return !Objects.equals(
+        version(part.version()).layout().partitioning(), newest().layout().partitioning());
+  }
+
+  public boolean needsRepartitioning() {
+    return versions.size() > 1 && parts.stream().anyMatch(this::hasOldPartitioning);
   }
 
   public long unmergedLines() {

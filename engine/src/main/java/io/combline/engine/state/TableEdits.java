@@ -76,7 +76,7 @@ public final class TableEdits {
       TableSchema schema = privacy.hide(table, declared);
       pending.put(
           table
-              .withServed(TableFileSet.empty(layouts.firstVersion(1, schema), openSeqno()))
+              .withServed(TableFileSet.empty(layouts.createdVersion(1, schema), openSeqno()))
               .withPublishedName(publishedName(table, schema)));
     } catch (ComblineException e) {
       pending.put(table.withPublishedName(publishedName(table, declared)).withReason(e.summary()));
@@ -336,7 +336,7 @@ public final class TableEdits {
                     ? 0
                     : Math.max(table.frozenAtMillis(), completeThroughMillis))
             .withPublishedName(publishedName(table, fileSet.schema())));
-    // An earlier owner may have begun the copy, under another config.
+
     pending.table(table.id()).ifPresent(this::applyLayout);
   }
 

@@ -78,7 +78,7 @@ public final class FileSetParser {
     if (partitioning != null) {
       json.putObject("partition")
           .put("column", partitioning.columnId())
-          .put("by", partitioning.period().name());
+          .put("by", partitioning.unit().name());
     }
     return json;
   }
@@ -92,6 +92,9 @@ public final class FileSetParser {
             .put("bytes", part.bytes());
     json.set("lowest", texts(part.lowest()));
     json.set("highest", texts(part.highest()));
+    if (part.hasPeriod()) {
+      json.put("period", part.period());
+    }
     return json.set(
         "files",
         KeyedLists.write(part, null, Part::files, DataFile::name, (one, unused) -> write(one)));
@@ -164,7 +167,7 @@ public final class FileSetParser {
   }
 
   private static Partitioning partitioning(Members json) {
-    return new Partitioning(json.integer("column"), Partitioning.Period.valueOf(json.text("by")));
+    return new Partitioning(json.integer("column"), Partitioning.Unit.valueOf(json.text("by")));
   }
 
   private static Part part(Members json) {
@@ -175,7 +178,8 @@ public final class FileSetParser {
         json.number("bytes"),
         json.get("lowest").texts(),
         json.get("highest").texts(),
-        files(json));
+        files(json),
+        json.has("period") ? json.text("period") : Partitioning.MIXED);
   }
 
   private static Segment segment(Members json) {

@@ -1,6 +1,7 @@
 package io.combline.hdfs.merge;
 
 import io.combline.core.model.Part;
+import io.combline.core.model.Partitioning;
 import io.combline.core.model.Segment;
 import io.combline.core.model.SortKey;
 import io.combline.core.model.TableFileSet;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -19,7 +21,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Says which parts a merge rewrites, and at which keys it splits the result into new parts. Only
  * the choice of parts decides whether the result is right, and it depends on nothing but the files.
  *
- * @param splitPoints in order, the key at which each new part after the first begins
+ * @param splitPoints in order, the key at which each new part after the first begins. In a
+ *     partitioned table they are as {@link io.combline.core.model.MergePlan} describes
  */
 public record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
   /**
@@ -31,7 +34,7 @@ public record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
   /** Rewriting a narrow row costs about as much as if it had this size. */
   private static final long MIN_ROW_BYTES = 64;
 
-  private static final int SAMPLES_PER_PART = 64;
+  static final int SAMPLES_PER_PART = 64;
 
   /**
    * Chooses the parts and the split points. It reads only the staged lines, and the key columns of
@@ -39,6 +42,10 @@ public record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
    */
   public static PartSelection plan(TableFileSet fileSet, long partBytes, StoredKeys keys) {
     long partRows = partRows(fileSet, partBytes);
+    Optional<Partitioning> partitioning = fileSet.partitioning();
+    if (partitioning.isPresent()) {
+      return new PeriodSelection(fileSet, partitioning.get(), partRows, keys).select();
+    }
     if (rows(fileSet) <= partRows / 2) {
       return new PartSelection(fileSet.parts(), List.of());
     }

@@ -15,9 +15,32 @@ import org.jspecify.annotations.Nullable;
  * @param from the stored field that has the value; null if the table has none
  * @param fill the value of every row if the table has none, as staging text; null for NULL
  * @param position the column's digit in a partial row's op, from 1; 0 if it has none
+ * @param period null unless the field is a partitioned table's period, which no table stores
  */
 public record FieldMapping(
-    StoredField field, @Nullable StoredField from, @Nullable String fill, int position) {
+    StoredField field,
+    @Nullable StoredField from,
+    @Nullable String fill,
+    int position,
+    @Nullable PeriodMapping period) {
+  public FieldMapping(
+      StoredField field, @Nullable StoredField from, @Nullable String fill, int position) {
+    this(field, from, fill, position, null);
+  }
+
+  /** Maps the period, which a partial row sets if it sets the time. */
+  public static FieldMapping ofPeriod(PeriodMapping period) {
+    return new FieldMapping(StoredField.PERIOD, null, null, period.time().position(), period);
+  }
+
+  /** Returns the mapping that gives a date or time as text, whatever the query's encoding. */
+  public FieldMapping asText() {
+    return new FieldMapping(field.encoded(TimeEncoding.TEXT), from, fill, position);
+  }
+
+  public boolean isPeriod() {
+    return period != null;
+  }
 
   /** Maps a field to its column's default, for the rows from before the column was added. */
   public static FieldMapping filled(StoredField field, Column column) {

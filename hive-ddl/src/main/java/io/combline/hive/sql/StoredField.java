@@ -20,6 +20,10 @@ import java.util.stream.Stream;
  */
 public record StoredField(
     int columnId, boolean raw, String name, ColumnType type, ColumnType shown, boolean inMicros) {
+  /** The last field of a partitioned table's views: the first day of the row's period. */
+  public static final StoredField PERIOD =
+      new StoredField(0, false, "period_start", ColumnType.of(Kind.DATE));
+
   /** Makes a field that readers get as it is stored. */
   public StoredField(int columnId, boolean raw, String name, ColumnType type) {
     this(columnId, raw, name, type, type, false);

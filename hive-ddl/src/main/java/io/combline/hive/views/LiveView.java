@@ -14,6 +14,7 @@ import io.combline.hive.sql.FieldMapping;
 import io.combline.hive.sql.MergeOnReadQuery;
 import io.combline.hive.sql.StoredField;
 import io.combline.hive.sql.TableDeclaration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -40,22 +41,24 @@ public record LiveView(
     ViewName name = new ViewName(publishedName.database(), publishedName.table());
     TableSchema schema = fileSet.schema();
     MergeOnReadQuery query = MergeOnReadQueries.live(namespace, table.id(), fileSet);
-    TableDeclaration declaration =
-        new TableDeclaration(
-            name.toString(), schema.comment(), columns(publishedName, schema, query));
+    List<TableDeclaration.DeclaredColumn> columns =
+        new ArrayList<>(columns(publishedName, schema, query));
+    PeriodColumn.of(fileSet).ifPresent(period -> columns.add(period.declaration(publishedName)));
+    TableDeclaration declaration = new TableDeclaration(name.toString(), schema.comment(), columns);
     String fingerprint =
         ViewFingerprint.of(identity, fileSet.validFrom(), declaration, query, fileSet.damage());
     return new LiveView(
         name, table.id(), fileSet, table.current(), declaration, query, fingerprint);
   }
 
-  /** Declares a query's fields under the names that readers know. */
+  /** Declares a query's fields, other than the period, under the names that readers know. */
   public static List<TableDeclaration.DeclaredColumn> columns(
       PublishedName publishedName, TableSchema schema, MergeOnReadQuery query) {
     Map<String, String> names =
         NameRule.withColumns(publishedName, schema.columns().stream().map(Column::name).toList())
             .columns();
     return query.fields().stream()
+        .filter(field -> !field.equals(StoredField.PERIOD))
         .map(field -> entry(field, schema.column(field.columnId()), names))
         .toList();
   }
@@ -112,24 +115,27 @@ public record LiveView(
   public List<FieldMapping> mappingsFrom(LiveView earlier) {
     List<String> earlierNames = earlier.columnNames();
     List<String> names = columnNames();
-    return query.fields().stream()
-        .map(
-            field -> {
-              int index = earlierNames.indexOf(names.get(query.fields().indexOf(field)));
-              if (tableId == earlier.tableId && fileSet.origin() == earlier.fileSet.origin()) {
-                // These are the same rows, so fields match by column id, even if a column was
-                // renamed.
-                index =
-                    earlier.query.fields().stream()
-                        .map(StoredField::name)
-                        .toList()
-                        .indexOf(field.name());
-              }
-              return index < 0
-                  ? FieldMapping.filled(field, fileSet.schema().column(field.columnId()))
-                  : new FieldMapping(field, earlier.query.fields().get(index), null, 0);
-            })
-        .toList();
+    List<FieldMapping> mappings =
+        query.fields().stream()
+            .filter(field -> !field.equals(StoredField.PERIOD))
+            .map(
+                field -> {
+                  int index = earlierNames.indexOf(names.get(query.fields().indexOf(field)));
+                  if (tableId == earlier.tableId && fileSet.origin() == earlier.fileSet.origin()) {
+                    // These are the same rows, so fields match by column id, even if a column was
+                    // renamed.
+                    index =
+                        earlier.query.fields().stream()
+                            .map(StoredField::name)
+                            .toList()
+                            .indexOf(field.name());
+                  }
+                  return index < 0
+                      ? FieldMapping.filled(field, fileSet.schema().column(field.columnId()))
+                      : new FieldMapping(field, earlier.query.fields().get(index), null, 0);
+                })
+            .toList();
+    return PeriodColumn.of(fileSet).map(period -> period.appendTo(mappings, null)).orElse(mappings);
   }
 
   private List<String> columnNames() {

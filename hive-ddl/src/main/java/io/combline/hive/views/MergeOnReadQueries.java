@@ -30,12 +30,22 @@ public final class MergeOnReadQueries {
    * changes no view.
    */
   public static MergeOnReadQuery live(Namespace namespace, long tableId, TableFileSet fileSet) {
-    return of(
-        namespace,
-        tableId,
-        fileSet,
-        shownFields(fileSet.schema(), fileSet),
-        stored -> unmerged(fileSet));
+    return shown(namespace, tableId, fileSet, unmerged(fileSet));
+  }
+
+  /** Builds a query of the fields that readers get. */
+  private static MergeOnReadQuery shown(
+      Namespace namespace, long tableId, TableFileSet fileSet, String lineFilter) {
+    MergeOnReadQuery query =
+        of(
+            namespace,
+            tableId,
+            fileSet,
+            shownFields(fileSet.schema(), fileSet),
+            stored -> lineFilter);
+    return PeriodColumn.of(fileSet)
+        .map(period -> period.addTo(query, namespace, tableId))
+        .orElse(query);
   }
 
   /**
@@ -45,15 +55,10 @@ public final class MergeOnReadQueries {
    */
   public static MergeOnReadQuery merged(Namespace namespace, long tableId, TableFileSet fileSet) {
     boolean unmerged = fileSet.parts().isEmpty() && fileSet.mergedSegment() == 0;
-    List<StoredField> fields = shownFields(fileSet.schema(), fileSet);
+
     long through = Math.max(fileSet.overlapThrough(), fileSet.validFrom());
     MergeOnReadQuery all =
-        of(
-            namespace,
-            tableId,
-            fileSet,
-            fields,
-            stored -> unmerged(fileSet) + " AND seqno <= " + through);
+        shown(namespace, tableId, fileSet, unmerged(fileSet) + " AND seqno <= " + through);
     return (fileSet.overlapThrough() != 0 || unmerged) && !fileSet.segments().isEmpty()
         ? all
         : new MergeOnReadQuery(

@@ -34,7 +34,13 @@ record DueTables(MergePolicy policy, Predicate<Table> awaitedByTarget, Clock clo
 
   /** Whether a table is due, and a sync should take the time to merge it. */
   boolean isDueInSync(Table table) {
-    return hasSlowView(table);
+    return hasSlowView(table) || needsRepartitioning(table);
+  }
+
+  private boolean needsRepartitioning(Table table) {
+    return table.served() != null
+        && table.requireServed().needsRepartitioning()
+        && !awaitedByTarget.test(table);
   }
 
   /** A merge removes old versions, and a target that still needed their lines would load anew. */
@@ -50,7 +56,10 @@ record DueTables(MergePolicy policy, Predicate<Table> awaitedByTarget, Clock clo
     MergePolicy rule = followsViewCost(table) ? policy.withoutRowLimit() : policy;
     // Until the lines that overlapped a copy are merged, the Parquet base alone shows no state
     // that the source ever had. So such a table is always due.
-    return fileSet != null && (fileSet.overlapThrough() > 0 || rule.isDue(fileSet, clock.millis()));
+    return fileSet != null
+        && (fileSet.overlapThrough() > 0
+            || needsRepartitioning(table)
+            || rule.isDue(fileSet, clock.millis()));
   }
 
   private boolean followsViewCost(Table table) {

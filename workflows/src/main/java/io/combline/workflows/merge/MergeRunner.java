@@ -116,6 +116,7 @@ final class MergeRunner {
     List<Part> written =
         narrowed.outputs().stream()
             .map(part -> files.adopt(part, narrowed.input().schema()))
+            .map(part -> part.withPeriod(narrowed.periodOf(part.id())))
             .toList();
     context.check().require(narrowed, written);
     files.deleteAbandonedWork(narrowed.outputs().get(0));
