@@ -100,6 +100,11 @@ public final class MergeOnReadQueries {
     List<TableScan> bases = new ArrayList<>();
     List<TableScan> stagings = new ArrayList<>();
     for (TablePartitions stored : TablePartitions.of(tableId, fileSet)) {
+      // A version takes no more lines once there is a newer one, and even an empty table costs a
+      // query time.
+      if (stored.ids().isEmpty() && stored.table().version() != fileSet.newest().number()) {
+        continue;
+      }
       boolean base = stored.table().role() == Role.BASE;
       TableScan scan =
           new TableScan(

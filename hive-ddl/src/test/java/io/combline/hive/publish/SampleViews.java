@@ -88,6 +88,8 @@ final class SampleViews {
     source.merged(source.planMerge(id), 1);
     keepHistory(source, id, false);
     source.commit();
+    source.stage(id, 1, false);
+    source.commit();
     source.alter(id, schema(AFTER, keyColumns, moreColumns));
     source.stage(id, 1, false);
     source.change(id, files -> files.plusRawColumns(Set.of(2, 18)));

@@ -4,9 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.DataFile;
 import io.combline.core.model.Segment;
+import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.hive.Schemas;
 import io.combline.hive.States;
+import io.combline.hive.catalog.Namespace;
+import io.combline.hive.sql.TableScan;
+import java.net.URI;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -52,5 +57,23 @@ class ViewCostTest {
       source.commit();
     }
     assertThat(ViewCost.of(source.fileSet(table))).isGreaterThanOrEqualTo(1);
+  }
+
+  @Test
+  void oldVersionsWithoutLinesAreNotReadAndCostNothing() {
+    source.alter(table, ITEMS);
+    source.stage(table, 1, false);
+    source.alter(table, ITEMS);
+    double cost = ViewCost.of(source.fileSet(table));
+    for (int i = 0; i < 40; i++) {
+      source.alter(table, ITEMS);
+    }
+    TableFileSet files = source.fileSet(table);
+    Namespace namespace = new Namespace("main", URI.create("hdfs://nn/main"));
+    assertThat(MergeOnReadQueries.live(namespace, table, files).stagings())
+        .map(TableScan::table)
+        .containsExactly(
+            namespace.qualified("t1_v2_staging"), namespace.qualified("t1_v43_staging"));
+    assertThat(ViewCost.of(files)).isEqualTo(cost);
   }
 }
