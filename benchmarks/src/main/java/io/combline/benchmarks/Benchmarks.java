@@ -53,6 +53,7 @@ public final class Benchmarks implements Callable<Integer> {
     WITH_SERVERS.put("cascades-size", CascadeSize::run);
     WITH_SERVERS.put("keys", Keys::run);
     WITH_SERVERS.put("latency", Latency::run);
+    WITH_SERVERS.put("idle", Latency::runIdle);
     WITH_SERVERS.put("growth", Growth::run);
     WITH_SERVERS.put("week", Week::run);
   }
@@ -60,7 +61,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Parameters(
       paramLabel = "NAME",
       description =
-          "drain, copy, merge, apply, cascades, keys, latency, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
+          "drain, copy, merge, apply, cascades, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
   List<String> names = new ArrayList<>();
 
   @Option(

@@ -22,15 +22,40 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
   private static final int TRANSACTIONS_PER_SECOND = 100;
   private static final int WARM_UP_SECONDS = 20;
   private static final int LOAD_SECONDS = 90;
-  private static final int IDLE_SECONDS = 45;
+
+  /** By this time the last block is published, and the first audit of Hive is over. */
+  private static final int SETTLE_SECONDS = 60;
+
+  /** The audits of Hive repeat after this time, so it scales to an hour exactly. */
+  private static final int IDLE_SECONDS = 360;
+
   private static final long POLL_MILLIS = 250;
   private static final Pattern STATEMENT =
-      Pattern.compile("(?m)^.*DEBUG.* (SHOW|SELECT|CREATE|ALTER|DROP|INSERT) ");
+      Pattern.compile("(?m)^.*DEBUG.* (SHOW|SELECT|SET|CREATE|ALTER|DROP|INSERT) ");
 
   /** What Combline has made so far. */
   private record Footprint(long nanos, long files, long reads, long writes) {}
 
   static void run(Rig rig, Report report) throws Exception {
+    Latency latency = synced(rig, report);
+    latency.follow(report);
+    latency.project.delete();
+  }
+
+  /** Leaves out the load. */
+  static void runIdle(Rig rig, Report report) throws Exception {
+    Latency latency = synced(rig, new Report());
+    Process run = latency.project.start("run", "--verbose");
+    try {
+      report.fact("An idle hour, without a load before it", latency.idleHour());
+    } finally {
+      run.destroy();
+      run.waitFor();
+    }
+    latency.project.delete();
+  }
+
+  private static Latency synced(Rig rig, Report report) throws Exception {
     Origin origin = rig.origin(SourceKind.MYSQL);
     int tables = (int) rig.effort().scaled(40);
     List<String> schemas = IntStream.range(0, SOURCES).mapToObj(i -> "shop" + i).toList();
@@ -42,8 +67,14 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
         "First sync of %d tables".formatted(SOURCES * tables),
         "%.0f s".formatted(project.run("sync")));
     report.fact("Sync of them with nothing to do", "%.1f s".formatted(project.run("sync")));
-    new Latency(rig, origin, project, schemas, tables).follow(report);
-    project.delete();
+    return new Latency(rig, origin, project, schemas, tables);
+  }
+
+  private String idleHour() throws IOException, InterruptedException {
+    TimeUnit.SECONDS.sleep(SETTLE_SECONDS);
+    Footprint before = footprint();
+    TimeUnit.SECONDS.sleep(IDLE_SECONDS);
+    return perHour(before, footprint());
   }
 
   private void follow(Report report) throws Exception {
@@ -61,8 +92,7 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
                   delays.get(delays.size() * 99 / 100),
                   delays.get(delays.size() - 1)));
       report.fact("An hour under load", perHour(before, loaded));
-      TimeUnit.SECONDS.sleep(IDLE_SECONDS);
-      report.fact("An idle hour", perHour(loaded, footprint()));
+      report.fact("An idle hour", idleHour());
     } finally {
       run.destroy();
       run.waitFor();
@@ -133,7 +163,7 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
             .collect(
                 Collectors.partitioningBy(
                     found ->
-                        found.group().matches(".*(SHOW|SELECT) .*")
+                        found.group().matches(".*(SHOW|SELECT|SET) .*")
                             && !found.group().contains("CREATE"),
                     Collectors.counting()));
     return new Footprint(

@@ -12,8 +12,10 @@ import io.combline.engine.commit.Committer;
 import io.combline.engine.commit.Publisher;
 import io.combline.engine.delivery.TargetAppliers;
 import io.combline.engine.maintenance.CleanUp;
+import io.combline.engine.maintenance.HourFlagger;
 import io.combline.engine.maintenance.Housekeeping;
 import io.combline.engine.maintenance.StorageAudit;
+import io.combline.engine.maintenance.TransactionTrimmer;
 import io.combline.engine.replication.Repair;
 import io.combline.engine.replication.Replicator;
 import java.util.ArrayList;
@@ -34,6 +36,8 @@ final class RequestHandler {
   private final Maintenance maintenance;
   private final CleanUp cleanUp;
   private final StorageAudit audit;
+  private final HourFlagger flagger;
+  private final TransactionTrimmer trimmer;
   private final Repair repair;
 
   /** Whether the owner also works without being asked. */
@@ -54,6 +58,8 @@ final class RequestHandler {
     this.maintenance = housekeeping.maintenance();
     this.cleanUp = housekeeping.cleanUp();
     this.audit = housekeeping.audit();
+    this.flagger = housekeeping.flagger();
+    this.trimmer = housekeeping.trimmer();
     this.repair = repair;
     this.continuous = continuous;
   }
@@ -61,6 +67,7 @@ final class RequestHandler {
   /** Returns the lines that tell the user what was done. */
   List<String> perform(Request request) throws InterruptedException {
     List<String> lines = dispatch(request);
+    trimmer.afterCommand(request.kind() == Request.Kind.MERGE && request.tableIds().isEmpty());
     cleanUp.sweep();
     return lines;
   }
@@ -76,6 +83,7 @@ final class RequestHandler {
         replicator.catchUp();
       }
       case RECOPY -> sync(request.tableIds());
+      case SNAPSHOT -> replicator.renewSnapshots(request.tableIds());
       case REPAIR -> {
         repair.run(request.keys(), request.tableIds());
         sync(List.of());
@@ -114,6 +122,7 @@ final class RequestHandler {
       replicator.sync(List.of());
       targets.deliverNow();
     }
+    flagger.afterSync();
   }
 
   private List<String> purge(Request request) throws InterruptedException {

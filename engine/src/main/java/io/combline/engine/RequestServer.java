@@ -113,7 +113,9 @@ final class RequestServer {
   }
 
   private Response serve(RequestEnvelope mail) throws InterruptedException {
-    if (mail.selection().equals(context.selection())) {
+    // A request for snapshots comes from a command that reads too little of the config to compare.
+    if (mail.request().kind() == Request.Kind.SNAPSHOT
+        || mail.selection().equals(context.selection())) {
       return serve(mail.request());
     }
     // If the config was just edited, this owner ends during the wait, and the next one responds.

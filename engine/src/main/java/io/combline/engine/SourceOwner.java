@@ -85,7 +85,7 @@ final class SourceOwner implements EventLoop.Body {
     this.committer = new Committer(tasks, capture, writer, publisher);
     this.replicator = new Replicator(tasks, capture, committer, continuous);
     this.targets = new TargetAppliers(tasks, committer, replicator);
-    this.housekeeping = Housekeeping.of(tasks, committer, publisher, targets);
+    this.housekeeping = Housekeeping.of(tasks, committer, publisher, replicator, targets);
     Repair repair = new Repair(tasks, capture, replicator);
     this.requests =
         new RequestServer(

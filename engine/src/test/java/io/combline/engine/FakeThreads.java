@@ -20,14 +20,17 @@ import java.util.regex.Pattern;
  * points. Which task runs next is up to the seed.
  */
 final class FakeThreads implements Clock {
-  private static final long EPOCH_MILLIS = 1_800_000_000_000L;
+  /** An hour ends at this time, a few seconds into each run. */
+  static final long HOUR_END_MILLIS = 1_800_000_000_000L;
+
+  private static final long EPOCH_MILLIS = HOUR_END_MILLIS - 5000;
 
   /** A task that waits for these could never go on while one of them lay below it on the stack. */
-  private static final Set<String> AWAITED = Set.of("owner", "commit", "publish");
+  private static final Set<String> AWAITED = Set.of("owner", "commit", "publish", "audit");
 
   /** These wait for the awaited ones. */
   private static final Pattern WAITING =
-      Pattern.compile("clean-up|file-audit|merge|.*-timer|target-.*");
+      Pattern.compile("clean-up|file-audit|flag|retention|merge|.*-timer|target-.*");
 
   private record Task(long dueNanos, long order, Runnable body) {}
 

@@ -5,6 +5,7 @@ import io.combline.core.model.Folder;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TableName;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.util.Clock;
 import java.util.ArrayList;
@@ -22,6 +23,10 @@ import java.util.stream.IntStream;
  */
 final class Promises {
   private static final int MOST_QUERIES = 2;
+
+  /** This is the flag of the hour that ends at {@link FakeThreads#HOUR_END_MILLIS}. */
+  static final String FLAG = "complete/2027-01-15/07/_SUCCESS";
+
   private static final Pattern FALSE_ALARM =
       Pattern.compile("(the file|a file in) memory:|fault of its own");
 
@@ -38,6 +43,7 @@ final class Promises {
   private final List<Query> queries = new ArrayList<>();
   private SourceState published;
   private boolean lostHive;
+  private boolean flagged;
   private long checkedTableChanges;
   private AssertionError broken;
 
@@ -189,6 +195,35 @@ final class Promises {
                         .anyMatch(table -> table.current() && table.name().equals(change.table())));
   }
 
+  /**
+   * Each name that the source had at the hour's end must show a table as it was then or later. A
+   * stale table may have had another name at that time.
+   */
+  private void requireTrueFlag() {
+    int last =
+        IntStream.rangeClosed(1, database.end())
+            .filter(number -> database.transaction(number).millis() < FakeThreads.HOUR_END_MILLIS)
+            .max()
+            .orElse(0);
+    for (TableName name : database.tablesAt(last).keySet()) {
+      Optional<?> shown =
+          published.sourceTables().stream()
+              .filter(table -> table.name().equals(name))
+              .findFirst()
+              .flatMap(table -> view(table, published))
+              .map(Rows::list);
+      require(
+          IntStream.rangeClosed(last, database.end())
+              .mapToObj(database::tablesAt)
+              .anyMatch(
+                  tables ->
+                      shown.isEmpty()
+                          ? !tables.containsKey(name)
+                          : tables.values().stream().map(Rows::list).anyMatch(shown.get()::equals)),
+          () -> "The hour has its flag, but " + name + " shows " + shown);
+    }
+  }
+
   void beginQuery() {
     if (published != null && queries.size() < MOST_QUERIES) {
       queries.add(new Query(published, clock.nanos()));
@@ -199,6 +234,12 @@ final class Promises {
    * Reads the views and finishes every open query, unless no file has changed since the last time.
    */
   void checkAfterStep() {
+    if (!flagged && files.get(FLAG) != null) {
+      flagged = true;
+      if (commits.stream().allMatch(commit -> commit.state().views().published())) {
+        requireTrueFlag();
+      }
+    }
     queries.removeIf(query -> clock.hasElapsed(Simulation.MERGES.grace(), query.beganNanos()));
     if (published != null && checkedTableChanges != files.tableChanges()) {
       checkedTableChanges = files.tableChanges();

@@ -97,7 +97,8 @@ final class Simulation {
             sabotage == Sabotage.GRACE_PERIOD
                 ? new MergePolicy(MERGES.interval(), MERGES.rows(), Duration.ZERO)
                 : MERGES,
-            KEEP_DROPPED);
+            KEEP_DROPPED,
+            Policy.Retention.FOREVER);
   }
 
   /** Returns the first promise that was broken, if any was. */
@@ -236,6 +237,9 @@ final class Simulation {
         !withHive || promises.published().orElseThrow().seqno() == state.seqno(),
         () -> "A sync in peace left the views behind");
     requireNoGarbage(owner);
+    promises.require(
+        expected.isEmpty() || files.get(Promises.FLAG) != null,
+        () -> "A sync in peace left an hour without its flag");
   }
 
   private void awaitSync(SourceOwner owner) {

@@ -68,7 +68,7 @@ public final class TestServers {
   /** Oozie and YARN, on {@link #cluster}. The module must depend on combline-sandbox-oozie. */
   public static synchronized Oozie oozie() {
     if (oozie == null) {
-      oozie = Oozie.start(cluster());
+      oozie = Oozie.start(cluster(), "oozie.service.coord.input.check.requeue.interval=1000");
       CLEAN_UP.push(oozie::close);
     }
     return oozie;

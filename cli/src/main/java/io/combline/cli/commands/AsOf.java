@@ -46,8 +46,8 @@ record AsOf(Pipeline pipeline, String schema) {
     if (!state.hasTransactionsSince(time)) {
       throw refusal(
           time.toString(),
-          "the commit times of that period were lost with a damaged file",
-          "Give a seqno instead, or a time since the damage was noticed.");
+          "the commit times of that period are past their retention, or were lost with a damaged file",
+          "Give a seqno or a later time. " + hintForSeqnos());
     }
     try (HiveJobs hive = open(settings)) {
       return show(hive, state, hive.seqnoAt(time, state.seqno()), time.toString(), database);

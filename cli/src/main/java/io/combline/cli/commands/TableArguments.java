@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -21,9 +22,9 @@ import java.util.stream.Stream;
 final class TableArguments {
   static final String HELP = "As table, schema.table, source.schema.table, or by its name in Hive.";
 
-  private record Candidate(Pipeline pipeline, Status.Row row) {
+  private record Candidate(String source, Status.Row row) {
     String fullName() {
-      return pipeline.context().name() + "." + row.name();
+      return source + "." + row.name();
     }
 
     Stream<String> spellings() {
@@ -77,17 +78,31 @@ final class TableArguments {
       List<Pipeline> pipelines,
       List<String> arguments,
       Function<Status, List<Status.Row>> candidates) {
+    Map<String, Pipeline> byName = new LinkedHashMap<>();
+    pipelines.forEach(pipeline -> byName.put(pipeline.context().name(), pipeline));
     Map<Pipeline, List<Status.Row>> chosen = new LinkedHashMap<>();
+    resolveByName(
+            List.copyOf(byName.keySet()),
+            arguments,
+            name -> candidates.apply(Objects.requireNonNull(byName.get(name)).status()))
+        .forEach((name, rows) -> chosen.put(Objects.requireNonNull(byName.get(name)), rows));
+    return chosen;
+  }
+
+  /** Does the same for sources that are given by their names, and have no pipeline. */
+  static Map<String, List<Status.Row>> resolveByName(
+      List<String> sources, List<String> arguments, Function<String, List<Status.Row>> candidates) {
+    Map<String, List<Status.Row>> chosen = new LinkedHashMap<>();
     if (arguments.isEmpty()) {
-      pipelines.forEach(pipeline -> chosen.put(pipeline, List.of()));
+      sources.forEach(source -> chosen.put(source, List.of()));
       return chosen;
     }
     List<Candidate> all = new ArrayList<>();
-    for (Pipeline pipeline : pipelines) {
-      candidates.apply(pipeline.status()).forEach(row -> all.add(new Candidate(pipeline, row)));
+    for (String source : sources) {
+      candidates.apply(source).forEach(row -> all.add(new Candidate(source, row)));
     }
     for (Candidate table : arguments.stream().map(text -> find(all, text)).distinct().toList()) {
-      chosen.computeIfAbsent(table.pipeline(), unused -> new ArrayList<>()).add(table.row());
+      chosen.computeIfAbsent(table.source(), unused -> new ArrayList<>()).add(table.row());
     }
     return chosen;
   }

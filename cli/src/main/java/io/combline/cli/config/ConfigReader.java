@@ -28,24 +28,7 @@ final class ConfigReader {
   static Config read(Path file, Map<String, String> environment) {
     String text = YamlFile.read(file);
     ConfigFile typed = new ConfigFile(file, text, environment);
-    Section root =
-        new Section(typed, "", YamlFile.parse(file, text))
-            .allow(
-                "sources",
-                "snapshots",
-                "shards",
-                "storage",
-                "hive",
-                "targets",
-                "kerberos",
-                "history",
-                "block",
-                "copy",
-                "recopy",
-                "dropped",
-                "merge",
-                "oozie",
-                "monitor");
+    Section root = root(typed, file, text);
     List<SourceSettings> sources = sources(root, file);
     List<String> names = sources.stream().map(SourceSettings::name).toList();
     Map<String, Config.Rules> rules = new HashMap<>();
@@ -75,6 +58,35 @@ final class ConfigReader {
       requireWorksWithoutHive(root, config);
     }
     return config;
+  }
+
+  static StorageConfig readStorage(Path file, Map<String, String> environment) {
+    String text = YamlFile.read(file);
+    Section root = root(new ConfigFile(file, text, environment), file, text);
+    return new StorageConfig(
+        sourceNames(root), TargetsReader.filters(root.section("targets")), storage(root, file));
+  }
+
+  private static Section root(ConfigFile typed, Path file, String text) {
+    return new Section(typed, "", YamlFile.parse(file, text))
+        .allow(
+            "sources",
+            "snapshots",
+            "shards",
+            "storage",
+            "hive",
+            "targets",
+            "kerberos",
+            "history",
+            "block",
+            "copy",
+            "recopy",
+            "dropped",
+            "transactions",
+            "flags",
+            "merge",
+            "oozie",
+            "monitor");
   }
 
   private static void requireWorksWithoutHive(Section root, Config config) {
@@ -109,17 +121,23 @@ final class ConfigReader {
         monitor.parsed("max_lag", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(5)));
   }
 
-  private static List<SourceSettings> sources(Section root, Path file) {
-    Section sources = root.section("sources");
-    if (sources.keys().isEmpty()) {
+  private static List<String> sourceNames(Section root) {
+    List<String> names = root.section("sources").keys();
+    if (names.isEmpty()) {
       throw root.errorAt(
           "sources",
           "it has no sources.",
           "Add one, such as `sources: {main: {url: \"jdbc:mysql://db1:3306/shop\", user: combline}}`.");
     }
+    return names;
+  }
+
+  private static List<SourceSettings> sources(Section root, Path file) {
+    Section sources = root.section("sources");
+    List<String> names = sourceNames(root);
     Map<String, List<SnapshotQuery>> queries =
-        SnapshotsReader.bySource(root.section("snapshots"), sources.keys());
-    return sources.keys().stream()
+        SnapshotsReader.bySource(root.section("snapshots"), names);
+    return names.stream()
         .map(name -> source(sources, name, queries.getOrDefault(name, List.of()), file))
         .toList();
   }
@@ -178,6 +196,29 @@ final class ConfigReader {
   }
 
   private static Optional<Config.ClusterSettings> cluster(Section root, Path file) {
+    return storage(root, file)
+        .map(found -> new Config.ClusterSettings(found.storage(), hive(root), found.keytab()));
+  }
+
+  private static boolean isHiveNone(Section root) {
+    return !root.isSection("hive")
+        && root.text("hive").filter(text -> text.strip().equalsIgnoreCase("none")).isPresent();
+  }
+
+  private static Optional<HiveSettings> hive(Section root) {
+    if (isHiveNone(root)) {
+      return Optional.empty();
+    }
+    Section hive = root.section("hive").allow("url", "user", "password");
+    return Optional.of(
+        new HiveSettings(
+            hive.required("url", "jdbc:hive2://hs2:10000").strip(),
+            hive.text("user").orElse(null),
+            hive.password("password").orElse(null)));
+  }
+
+  /** Reads the cluster's settings, apart from Hive's. */
+  private static Optional<Config.ClusterSettings> storage(Section root, Path file) {
     if (!root.has("storage") && !root.has("hive")) {
       if (root.has("kerberos")) {
         throw root.errorAt(
@@ -189,14 +230,12 @@ final class ConfigReader {
         root.has("kerberos")
             ? Optional.of(keytab(root.section("kerberos"), file))
             : Optional.empty();
-    if (!root.isSection("hive")
-        && root.text("hive").filter(text -> text.strip().equalsIgnoreCase("none")).isPresent()) {
+    if (isHiveNone(root)) {
       String local = "file:" + Config.sandboxFolder(file).resolve("storage");
       return Optional.of(
           new Config.ClusterSettings(
               root.text("storage").map(String::strip).orElse(local), Optional.empty(), keytab));
     }
-    Section hive = root.section("hive").allow("url", "user", "password");
     if (root.has("storage") != root.has("hive")) {
       throw root.errorAt(
           root.has("hive") ? "hive" : "storage",
@@ -208,11 +247,7 @@ final class ConfigReader {
     return Optional.of(
         new Config.ClusterSettings(
             root.required("storage", "hdfs://namenode:8020/combline").strip(),
-            Optional.of(
-                new HiveSettings(
-                    hive.required("url", "jdbc:hive2://hs2:10000").strip(),
-                    hive.text("user").orElse(null),
-                    hive.password("password").orElse(null))),
+            Optional.empty(),
             keytab));
   }
 
@@ -239,7 +274,15 @@ final class ConfigReader {
         root.section("dropped")
             .allow("keep")
             .parsed("keep", ConfigValues::duration)
-            .orElse(Duration.ofDays(7)));
+            .orElse(Duration.ofDays(7)),
+        new Policy.Retention(retention(root, "transactions"), retention(root, "flags")));
+  }
+
+  private static Optional<Duration> retention(Section root, String key) {
+    return root.section(key)
+        .allow("retention")
+        .parsed("retention", ConfigValues::durationOrForever)
+        .orElse(Optional.of(Duration.ofDays(30)));
   }
 
   private static MergePolicy mergePolicy(Section root) {

@@ -80,6 +80,13 @@ public final class ConfigValues {
     return duration;
   }
 
+  /** The result is empty for {@code forever}. */
+  static Optional<Duration> durationOrForever(String text) {
+    return text.equalsIgnoreCase("forever")
+        ? Optional.empty()
+        : Optional.of(positiveDuration(text));
+  }
+
   /** Parses {@code now}, or a time in ISO 8601, which is in UTC unless it has an offset. */
   public static Instant instant(String text) {
     if (text.equalsIgnoreCase("now")) {

@@ -7,6 +7,8 @@ import io.combline.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Reads the config's {@code targets}. */
 final class TargetsReader {
@@ -14,6 +16,12 @@ final class TargetsReader {
 
   static List<TargetSettings> read(Section targets, Path file, Duration keepDropped) {
     return targets.keys().stream().map(name -> target(targets, name, file, keepDropped)).toList();
+  }
+
+  /** Reads only which tables each target selects. */
+  static Map<String, TableFilter> filters(Section targets) {
+    return targets.keys().stream()
+        .collect(Collectors.toMap(name -> name, name -> filter(targets.section(name))));
   }
 
   private static TargetSettings target(

@@ -9,6 +9,7 @@ import io.combline.hdfs.io.Storage;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Cluster;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -23,27 +24,33 @@ import org.slf4j.LoggerFactory;
 public final class ClusterAccess {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterAccess.class);
 
-  private final Config config;
+  private final Optional<Config.ClusterSettings> configured;
+  private final Path sandboxFolder;
   private final Resources resources;
   private final Map<String, FolderStorage> sourceStorages = new HashMap<>();
   private Config.@Nullable ClusterSettings settings;
   private @Nullable Storage storage;
   private volatile @Nullable Cluster sandbox;
 
-  ClusterAccess(Config config, Resources resources) {
-    this.config = config;
+  /**
+   * @param configured empty to use the sandbox in that folder
+   */
+  public ClusterAccess(
+      Optional<Config.ClusterSettings> configured, Path sandboxFolder, Resources resources) {
+    this.configured = configured;
+    this.sandboxFolder = sandboxFolder;
     this.resources = resources;
   }
 
   /** Returns false if the config uses a sandbox that was never started. */
   public boolean exists() {
-    return config.cluster().isPresent() || Files.exists(config.sandboxFolder());
+    return configured.isPresent() || Files.exists(sandboxFolder);
   }
 
   public synchronized Config.ClusterSettings settings() {
     if (settings == null) {
-      config.cluster().ifPresent(own -> resources.add(Kerberos.logIn(own.keytab())));
-      settings = config.cluster().orElseGet(this::useSandbox);
+      configured.ifPresent(own -> resources.add(Kerberos.logIn(own.keytab())));
+      settings = configured.orElseGet(this::useSandbox);
     }
     return settings;
   }
@@ -56,7 +63,7 @@ public final class ClusterAccess {
   }
 
   /** Returns the same object every time, since it remembers the state that it last replayed. */
-  synchronized FolderStorage storageOf(String source) {
+  public synchronized FolderStorage storageOf(String source) {
     return sourceStorages.computeIfAbsent(
         source, name -> new FolderStorage(storage().source(name)));
   }
@@ -72,11 +79,11 @@ public final class ClusterAccess {
   }
 
   private Cluster startSandbox() {
-    return Cluster.running(config.sandboxFolder())
+    return Cluster.running(sandboxFolder)
         .orElseGet(
             () -> {
-              LOG.info("Starting the sandbox (HDFS and Hive) in {}", config.sandboxFolder());
-              return Cluster.start(config.sandboxFolder());
+              LOG.info("Starting the sandbox (HDFS and Hive) in {}", sandboxFolder);
+              return Cluster.start(sandboxFolder);
             });
   }
 

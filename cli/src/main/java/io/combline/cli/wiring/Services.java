@@ -14,6 +14,7 @@ import io.combline.engine.capture.ServerCheck;
 import io.combline.engine.context.SourceContext;
 import io.combline.engine.status.Status;
 import io.combline.engine.task.SourceMetrics;
+import io.combline.engine.task.TaskScheduler;
 import io.combline.engine.task.ThreadScheduler;
 import io.combline.extractor.Sources;
 import io.combline.hdfs.FolderStorage;
@@ -36,7 +37,10 @@ public final class Services {
   private final Map<String, Source> sources = new LinkedHashMap<>();
 
   public Services(Config config, Invocation invocation) {
-    this(config, invocation, new ClusterAccess(config, invocation.resources()));
+    this(
+        config,
+        invocation,
+        new ClusterAccess(config.cluster(), config.sandboxFolder(), invocation.resources()));
   }
 
   private Services(Config config, Invocation invocation, ClusterAccess cluster) {
@@ -157,6 +161,10 @@ public final class Services {
   }
 
   public SourceContext context(String name) {
+    return context(name, ThreadScheduler.INSTANCE);
+  }
+
+  public SourceContext context(String name, TaskScheduler scheduler) {
     return new SourceContext(
         name,
         source(name),
@@ -186,6 +194,6 @@ public final class Services {
         config.policy(),
         invocation.console().progress(),
         new SourceMetrics(),
-        ThreadScheduler.INSTANCE);
+        scheduler);
   }
 }

@@ -60,6 +60,7 @@ class ConfigTest {
                 copy: {connections: 3, rows_per_second: 900}
                 recopy: {max_size: 2 GiB, window: 23:00-4:30}
                 merge: {interval: 2h, rows: 5, concurrency: 7, part_size: 16MiB, grace: 0}
+                transactions: {retention: forever}
                 """);
     SourceSettings source = config.sources().get(0);
     assertThat(source.password().value()).isEqualTo("a$1\\: #${X}");
@@ -77,7 +78,8 @@ class ConfigTest {
                     2L << 30,
                     Optional.of(new Policy.Window(LocalTime.of(23, 0), LocalTime.of(4, 30)))),
                 new MergePolicy(Duration.ofHours(2), 5, Duration.ZERO),
-                Duration.ofDays(7)));
+                Duration.ofDays(7),
+                new Policy.Retention(Optional.empty(), Optional.of(Duration.ofDays(30)))));
     assertThat(config.merges())
         .isEqualTo(
             new MergeSettings(

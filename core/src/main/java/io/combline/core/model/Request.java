@@ -21,6 +21,8 @@ public record Request(
     MERGE_DUE,
     PURGE,
     RECOPY,
+    /** Makes the next snapshots of some tables due now, and does not wait for them. */
+    SNAPSHOT,
     REPAIR,
     /** Starts over with a server that is not the known one. */
     ACCEPT,

@@ -27,4 +27,6 @@ public interface Marks {
   void deleteTargetsExcept(List<String> names);
 
   MergeFailures mergeFailures();
+
+  HourFlags hourFlags();
 }

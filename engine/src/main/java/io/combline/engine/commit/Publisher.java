@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -168,16 +167,16 @@ public final class Publisher implements CommitReader {
 
   /** The result is empty until this owner has published. */
   public Optional<Status> status() {
+    return Optional.ofNullable(committed).flatMap(this::statusOf);
+  }
+
+  /** Returns how far the tables of a state are published. That state may be the pending one. */
+  public Optional<Status> statusOf(SourceState newest) {
     long millis = mark.completeThroughMillis();
     return published()
         .map(
             state ->
-                Status.of(
-                        context.name(),
-                        Optional.empty(),
-                        Objects.requireNonNullElse(committed, state),
-                        Optional.of(state),
-                        millis)
+                Status.of(context.name(), Optional.empty(), newest, Optional.of(state), millis)
                     .withStaleViews(row -> refusals.get(row.id())));
   }
 

@@ -10,7 +10,17 @@ import java.util.Optional;
  *
  * @param keepDropped how long the last state of a dropped table stays
  */
-public record Policy(Blocks blocks, Copying copying, MergePolicy merging, Duration keepDropped) {
+public record Policy(
+    Blocks blocks,
+    Copying copying,
+    MergePolicy merging,
+    Duration keepDropped,
+    Retention retention) {
+  /** How long the rows of the table of transactions and the hours' flags stay; empty for ever. */
+  public record Retention(Optional<Duration> transactions, Optional<Duration> flags) {
+    public static final Retention FOREVER = new Retention(Optional.empty(), Optional.empty());
+  }
+
   /** A block is committed when it is this old or has this many lines. */
   public record Blocks(Duration interval, long rows) {}
 

@@ -162,6 +162,14 @@ public final class CopyCoordinator {
     rules.forgetConfirmations();
   }
 
+  /** Makes a table's next snapshot due now, unless one is being taken. */
+  public void renewSnapshot(Table table) {
+    pending.requireOwnerThread();
+    if (table.state() == Table.State.SNAPSHOT && table.copy() == null) {
+      snapshots.renew(table);
+    }
+  }
+
   /** Lets the next copy of every table start, however large it is. */
   public void allowAnySize() {
     pending.sourceTables().forEach(rules::allowAnySize);
@@ -239,7 +247,7 @@ public final class CopyCoordinator {
     }
     opener.takeFinished().forEach(this::beginLate);
     if (!syncing) {
-      snapshots.checkIfDue(queue.unloggedCandidates());
+      snapshots.checkIfDue(queue.unloggedCandidates(), pending.completeThroughMillis());
     }
     startDueCopies();
     if (jobs.isEmpty()) {

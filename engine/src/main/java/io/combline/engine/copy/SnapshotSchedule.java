@@ -4,8 +4,10 @@ import io.combline.core.model.Table;
 import io.combline.core.spi.Source;
 import io.combline.core.util.Clock;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -13,6 +15,8 @@ import java.util.stream.Stream;
 /** Decides when each table whose changes the log lacks is due for its next snapshot. */
 final class SnapshotSchedule {
   private static final long CHECK_EVERY_NANOS = Duration.ofSeconds(2).toNanos();
+
+  private static final Duration HOUR = Duration.ofHours(1);
 
   private final Source source;
   private final Clock clock;
@@ -24,6 +28,10 @@ final class SnapshotSchedule {
    */
   private final Map<Long, Long> startedMillis = new HashMap<>();
 
+  /** The last full hour that the source is complete through, and when that was noticed. */
+  private long hourMillis;
+
+  private long hourNoticedAtMillis;
   private long syncMillis;
   private long nextCheckNanos;
 
@@ -51,12 +59,24 @@ final class SnapshotSchedule {
         || (table.state() == Table.State.SNAPSHOT && outdated.contains(table.id()));
   }
 
+  /** Makes a table's next snapshot due now. */
+  void renew(Table table) {
+    outdated.add(table.id());
+  }
+
   /**
    * Asks the source which of these tables' snapshots are outdated, unless it has just been asked.
+   *
+   * @param completeThroughMillis that of the tables which follow the log
    */
-  void checkIfDue(Stream<Table> tables) {
+  void checkIfDue(Stream<Table> tables, long completeThroughMillis) {
     if (clock.nanos() - nextCheckNanos < 0) {
       return;
+    }
+    long hour = completeThroughMillis - completeThroughMillis % HOUR.toMillis();
+    if (hour > hourMillis) {
+      hourMillis = hour;
+      hourNoticedAtMillis = clock.millis();
     }
     tables
         .filter(table -> table.state() == Table.State.SNAPSHOT && !due(table))
@@ -67,6 +87,11 @@ final class SnapshotSchedule {
 
   private boolean isOutdated(Table table) {
     Duration age = Duration.ofMillis(clock.millis() - takenMillis(table));
+    // A snapshot that holds up an hour's flag counts as an hour old. So hourly snapshots are taken
+    // on the hour, and a query with a longer interval keeps it.
+    if (table.frozenAtMillis() < hourMillis && takenMillis(table) < hourNoticedAtMillis) {
+      age = Collections.max(List.of(age, HOUR));
+    }
     return source.outdated(table.requireServed().schema().inSource(), age);
   }
 

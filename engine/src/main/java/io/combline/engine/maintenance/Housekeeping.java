@@ -7,6 +7,7 @@ import io.combline.core.util.Job;
 import io.combline.engine.commit.Committer;
 import io.combline.engine.commit.Publisher;
 import io.combline.engine.delivery.TargetAppliers;
+import io.combline.engine.replication.Replicator;
 import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.Worker;
 import java.time.Duration;
@@ -18,14 +19,23 @@ import org.slf4j.LoggerFactory;
  * The jobs that look after one source's storage, and the timers on which {@code run} repeats them.
  */
 public record Housekeeping(
-    TaskContext tasks, Maintenance maintenance, CleanUp cleanUp, StorageAudit audit) {
+    TaskContext tasks,
+    Maintenance maintenance,
+    CleanUp cleanUp,
+    StorageAudit audit,
+    HourFlagger flagger,
+    TransactionTrimmer trimmer) {
   private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Backoff.Rule AFTER_FAILURE = Backoff.Rule.fixed(Duration.ofSeconds(6));
   private static final Duration LONGEST_BETWEEN_SWEEPS = Duration.ofSeconds(30);
 
   public static Housekeeping of(
-      TaskContext tasks, Committer committer, Publisher publisher, TargetAppliers targets) {
+      TaskContext tasks,
+      Committer committer,
+      Publisher publisher,
+      Replicator replicator,
+      TargetAppliers targets) {
     CompactionCommits compactions = new CompactionCommits(tasks, committer, publisher, targets);
     Maintenance maintenance =
         tasks
@@ -37,13 +47,17 @@ public record Housekeeping(
         tasks,
         maintenance,
         new CleanUp(tasks, committer, publisher, targets, maintenance),
-        new StorageAudit(tasks, committer));
+        new StorageAudit(tasks, committer),
+        new HourFlagger(tasks, committer, publisher, replicator, targets),
+        new TransactionTrimmer(tasks, committer));
   }
 
   public void startTimers() {
     new TreeMap<>(maintenance.timers())
         .forEach((name, job) -> tick(tasks.loop().newWorker(name, 1), job));
     tick(audit.thread(), audit::doWhatIsDue);
+    tick(flagger.thread(), flagger::flagIfDue);
+    tick(trimmer.thread(), trimmer::trimIfMerged);
     long grace = tasks.context().policy().merging().grace().toMillis();
     long pause = Math.max(TICK.toMillis(), Math.min(grace, LONGEST_BETWEEN_SWEEPS.toMillis()));
     cleanUp.sweepEvery(Duration.ofMillis(pause));

@@ -235,6 +235,20 @@ public final class Replicator {
         });
   }
 
+  /**
+   * Whether the source has been asked for its tables since the start and the last gap. Until then,
+   * the state may lack some that the config selects.
+   */
+  public boolean knowsAllTables() {
+    loop.requireOwnerThread();
+    return discovered;
+  }
+
+  /** Makes the next snapshots of these tables due now. */
+  public void renewSnapshots(List<Long> tableIds) throws InterruptedException {
+    loop.run(() -> tableIds.forEach(id -> pending.table(id).ifPresent(copies::renewSnapshot)));
+  }
+
   /** Has a table copied again, whatever its size. */
   void repair(Table table) {
     copies.repair(table);

@@ -12,12 +12,17 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
 import io.combline.core.model.ViewState;
 import io.combline.core.spi.RowSink;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
@@ -42,6 +47,22 @@ public final class TransactionsTable {
           false,
           Map.of());
   public static final SchemaVersion VERSION = new SchemaVersion(1, SCHEMA);
+
+  /** One row of the table. */
+  public record Transaction(long seqno, Instant time, String sourceId) {
+    public static Transaction of(TypedRow row) {
+      return new Transaction(
+          (Long) Objects.requireNonNull(row.values()[0]),
+          ((LocalDateTime) Objects.requireNonNull(row.values()[1])).toInstant(ZoneOffset.UTC),
+          (String) Objects.requireNonNull(row.values()[2]));
+    }
+
+    public void writeTo(RowSink sink) {
+      byte[] id = sourceId.getBytes(StandardCharsets.UTF_8);
+      new TransactionsTable()
+          .write(sink, seqno, ChronoUnit.MICROS.between(Instant.EPOCH, time), id, id.length);
+    }
+  }
 
   private long second;
   private LocalDateTime time = LocalDateTime.ofEpochSecond(0, 0, ZoneOffset.UTC);

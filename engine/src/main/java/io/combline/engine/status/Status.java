@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,6 +93,17 @@ public record Status(
 
   /** Reads the status from storage alone, without asking the owner. */
   public static Status read(String source, SourceStorage storage, List<TargetSettings> targets) {
+    return read(
+        source,
+        storage,
+        targets.stream().collect(Collectors.toMap(TargetSettings::name, TargetSettings::filter)));
+  }
+
+  /**
+   * Reads the status, knowing no more of each target than its name and the tables that it selects.
+   */
+  public static Status read(
+      String source, SourceStorage storage, Map<String, TableFilter> targets) {
     CommitLog log = storage.commits();
     Optional<PauseReason> pause = storage.pauseFlag().read();
     PublishedMark mark = storage.marks().published();
@@ -122,10 +134,10 @@ public record Status(
     Optional<SourceState> published =
         mark.commit() == latest.get().commit() ? latest : log.at(mark.commit());
     Map<String, TargetMark> marks = new HashMap<>();
-    for (TargetSettings target : targets) {
-      TargetMark stored = storage.marks().target(target.name()).orElse(TargetMark.none(0));
-      marks.put(target.name(), stored.withFilter(target.filter()));
-    }
+    targets.forEach(
+        (name, filter) ->
+            marks.put(
+                name, storage.marks().target(name).orElse(TargetMark.none(0)).withFilter(filter)));
     Map<Long, String> refusals = storage.marks().refusals();
     return of(source, pause, latest.get(), published, mark.completeThroughMillis())
         .with(storage.marks().mergeFailures().causes(latest.get()), marks, fault)

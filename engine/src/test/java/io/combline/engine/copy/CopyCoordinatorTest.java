@@ -59,7 +59,7 @@ class CopyCoordinatorTest {
             Optional.empty(),
             null,
             List.of(),
-            new Policy(null, noConnections, null, Duration.ZERO),
+            new Policy(null, noConnections, null, Duration.ZERO, Policy.Retention.FOREVER),
             Progress.NONE,
             new SourceMetrics(),
             ThreadScheduler.INSTANCE);

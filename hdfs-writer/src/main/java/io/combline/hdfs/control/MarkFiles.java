@@ -3,6 +3,7 @@ package io.combline.hdfs.control;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.combline.core.model.PublishedMark;
 import io.combline.core.model.TargetMark;
+import io.combline.core.spi.HourFlags;
 import io.combline.core.spi.Marks;
 import io.combline.core.spi.MergeFailures;
 import io.combline.hdfs.format.Document;
@@ -124,5 +125,10 @@ public final class MarkFiles implements Marks {
   @Override
   public MergeFailures mergeFailures() {
     return new MergeFailureFiles(folder);
+  }
+
+  @Override
+  public HourFlags hourFlags() {
+    return new HourFlagFiles(folder, PUBLISHED);
   }
 }
