@@ -26,7 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * The extractor's cases, all the way into Hive and the targets. Each table costs Hive a merge and
  * two reads, so the usual run takes a case for each shape of view, and the long one all of them on
- * every server. The targets take them all. {@code -Dcombline.cases=a,b} names another sample.
+ * every server. The targets take them all. {@code -Dcombline.cases=a,b} names another sample, and
+ * {@code -Dcombline.partitioned=true} partitions every table that has a time.
  */
 class CasesIT {
   private static final Set<String> USUAL_SAMPLE =
@@ -48,6 +49,7 @@ class CasesIT {
   @TempDir Path folder;
 
   private CaseReplay replay;
+  private boolean partitioned = Boolean.getBoolean("combline.partitioned");
 
   @BeforeEach
   void createReplay() {
@@ -62,6 +64,33 @@ class CasesIT {
   @Test
   void aSample() throws IOException {
     replay(servers(), sample());
+  }
+
+  @Test
+  void aSampleWithPartitions() throws IOException {
+    partitioned = true;
+    replay(servers(), sample(Set.of("added-zero-date", "dates-old")));
+  }
+
+  @Tag("long")
+  @Test
+  void eachCaseWithATimeWithPartitions() throws IOException {
+    partitioned = true;
+    replay(servers(), CasesIT::hasTime);
+  }
+
+  @Tag("long")
+  @Test
+  void eachCaseWithATimeWithPartitionsOnHive3AndSpark() throws IOException {
+    partitioned = true;
+    replayOnSpark(CasesIT::hasTime);
+  }
+
+  private static boolean hasTime(Case one, Database server) {
+    return !one.logsStatements()
+        && isFirstChoice(one, server)
+        && Stream.concat(Stream.of(one.setUp()), one.steps().stream().map(Case.Step::script))
+            .anyMatch(script -> script.matches("(?is).*\\b(date|datetime|timestamp(tz)?)\\b.*"));
   }
 
   @Tag("long")
@@ -130,16 +159,24 @@ class CasesIT {
   @Tag("long")
   @Test
   void aSampleOnSpark() throws IOException {
+    replayOnSpark(sample());
+  }
+
+  private void replayOnSpark(BiPredicate<Case, Database> chosen) throws IOException {
     String url = TestServers.hive3().url();
     Project project = new Project(folder, url);
     try (Spark spark = new Spark()) {
-      replay(project, url, servers(), sample(), () -> Oracle.assertEqual(spark, project.pairs()));
+      replay(project, url, servers(), chosen, () -> Oracle.assertEqual(spark, project.pairs()));
     }
   }
 
   private static BiPredicate<Case, Database> sample() {
+    return sample(USUAL_SAMPLE);
+  }
+
+  private static BiPredicate<Case, Database> sample(Set<String> usual) {
     String named = System.getProperty("combline.cases", "");
-    Set<String> names = named.isBlank() ? USUAL_SAMPLE : Set.of(named.split(","));
+    Set<String> names = named.isBlank() ? usual : Set.of(named.split(","));
     assertThat(Stream.concat(Case.all().stream(), Case.postgres().stream()).map(Case::name))
         .containsAll(names);
     return (one, server) -> names.contains(one.name()) && isFirstChoice(one, server);
@@ -194,7 +231,9 @@ class CasesIT {
     replay.setUp(
         project, servers, server -> server.isPostgres() ? Case.postgres() : Case.all(), chosen);
     // With a number of rows, a sync merges nothing, so the views are checked with every version.
-    project.set("merge", "{rows: 1000000}").run("sync");
-    replay.stream(() -> project.run("sync"), merge);
+    project.set("merge", "{rows: 1000000}");
+    Runnable sync = () -> (partitioned ? project.partitionEveryTable() : project).run("sync");
+    sync.run();
+    replay.stream(sync, merge);
   }
 }
