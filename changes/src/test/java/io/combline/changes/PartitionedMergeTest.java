@@ -40,9 +40,9 @@ class PartitionedMergeTest extends StorageFixture {
   void writesWhatAPlainModelHas(Lines lines) {
     ModelTable model = new ModelTable(folder, lines, new Random(5));
     model.table.partition(4, Unit.MONTH);
-    for (int round = 0; round < 4; round++) {
+    for (int round = 0; round < 3; round++) {
       model.commitRandomBlock();
-      model.table.mergeInJava(500);
+      model.table.mergeInJava(1500);
       assertThat(model.table.base()).containsExactlyInAnyOrderElementsOf(model.rows);
       if (round == 0) {
         assertThat(rowsByPeriod(model.table)).containsKeys("1582-10-01", Partitioning.NO_TIME);

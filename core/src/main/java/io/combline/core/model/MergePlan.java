@@ -54,13 +54,13 @@ public record MergePlan(
 
   /** Returns the line that tells the user that this merge is done. */
   public String report(Table table) {
-    String merged = "Merged %,d staged lines of %s".formatted(input.unmergedLines(), table.label());
+    String rewritten =
+        input
+            .partitioning()
+            .map(by -> "Partitioned %s by %s".formatted(table.label(), by.unit()))
+            .orElse("Removed the partitions of " + table.label());
     return input.needsRepartitioning()
-        ? merged
-            + input
-                .partitioning()
-                .map(by -> ", and partitioned it by " + by.unit())
-                .orElse(", and removed its partitions")
-        : merged;
+        ? rewritten
+        : "Merged %,d staged lines of %s".formatted(input.unmergedLines(), table.label());
   }
 }

@@ -1,7 +1,6 @@
 package io.combline.hive.sql;
 
 import io.combline.core.model.Part;
-import io.combline.core.model.Partitioning;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -18,7 +17,7 @@ public record PeriodLookup(long firstPart, List<PeriodLookup> halves, String ids
   private static final int MOST_LISTED = 64;
 
   /**
-   * @param parts in the order of their ids; not empty
+   * @param parts in the order of their ids; not empty, and all with a time
    */
   public static PeriodLookup of(List<Part> parts) {
     long first = parts.get(0).id();
@@ -35,10 +34,5 @@ public record PeriodLookup(long firstPart, List<PeriodLookup> halves, String ids
         List.of(of(parts.subList(0, middle)), of(parts.subList(middle, parts.size()))),
         "",
         "");
-  }
-
-  /** Whether one of the listed parts has the rows without a time. */
-  public boolean listsNoTime() {
-    return periods.contains(Partitioning.NO_TIME);
   }
 }

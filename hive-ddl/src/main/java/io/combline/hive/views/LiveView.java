@@ -135,7 +135,7 @@ public record LiveView(
                       : new FieldMapping(field, earlier.query.fields().get(index), null, 0);
                 })
             .toList();
-    return PeriodColumn.of(fileSet).map(period -> period.appendTo(mappings, null)).orElse(mappings);
+    return PeriodColumn.of(fileSet).map(period -> period.appendTo(mappings)).orElse(mappings);
   }
 
   private List<String> columnNames() {

@@ -15,6 +15,7 @@ import io.combline.hive.sql.PeriodMapping;
 import io.combline.hive.sql.StoredField;
 import io.combline.hive.sql.TableDeclaration;
 import io.combline.hive.sql.TableScan;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -74,47 +75,84 @@ public record PeriodColumn(TableFileSet fileSet, Partitioning partitioning) {
         query.bases().stream()
             .flatMap(scan -> baseScans(scan, partsByTable.getOrDefault(scan.table(), List.of())))
             .toList(),
-        query.stagings().stream().map(scan -> withPeriod(scan, "", null)).toList());
+        query.stagings().stream().map(scan -> byTime(scan, "")).toList());
   }
 
-  /** The parts without a period get a scan of their own, which no filter can skip. */
+  /**
+   * Gives a scan of their own to the parts without a period, which no filter can skip. The parts
+   * without a time get one too, since Hive reads a partition for which a filter gives NULL.
+   */
   private Stream<TableScan> baseScans(TableScan scan, List<Part> parts) {
-    List<Part> known =
-        parts.stream()
-            .filter(part -> part.hasPeriod() && !fileSet.hasOldPartitioning(part))
-            .toList();
-    if (known.isEmpty()) {
-      return Stream.of(withPeriod(scan, "", null));
+    List<Part> mixed = new ArrayList<>();
+    List<Part> noTime = new ArrayList<>();
+    List<Part> dated = new ArrayList<>();
+    for (Part part : parts) {
+      if (!part.hasPeriod() || fileSet.hasOldPartitioning(part)) {
+        mixed.add(part);
+      } else {
+        (part.period().equals(Partitioning.NO_TIME) ? noTime : dated).add(part);
+      }
     }
-    PeriodLookup lookup = PeriodLookup.of(known);
-    if (known.size() == parts.size()) {
-      return Stream.of(withPeriod(scan, "", lookup));
+    if (noTime.isEmpty() && dated.isEmpty()) {
+      return Stream.of(byTime(scan, ""));
     }
-    String mixed =
-        parts.stream()
-            .filter(part -> !part.hasPeriod())
-            .map(part -> Long.toString(part.id()))
-            .collect(Collectors.joining(", ", "(", ")"));
-    return Stream.of(
-        withPeriod(scan, " AND part NOT IN " + mixed, lookup),
-        withPeriod(scan, " AND part IN " + mixed, null));
+
+    List<TableScan> scans = new ArrayList<>();
+    FieldMapping time = timeIn(scan.mappings());
+    if (!dated.isEmpty()) {
+      List<Part> others = Stream.concat(mixed.stream(), noTime.stream()).toList();
+      scans.add(
+          withPeriod(
+              scan,
+              others.isEmpty() ? "" : condition("NOT IN", others),
+              time,
+              PeriodLookup.of(dated)));
+    }
+    if (!noTime.isEmpty()) {
+      scans.add(
+          withPeriod(
+              scan, condition("IN", noTime), new FieldMapping(time.field(), null, null, 0), null));
+    }
+    if (!mixed.isEmpty()) {
+      scans.add(byTime(scan, condition("IN", mixed)));
+    }
+    return scans.stream();
   }
 
-  private TableScan withPeriod(TableScan scan, String condition, @Nullable PeriodLookup lookup) {
+  private static String condition(String operator, List<Part> parts) {
+    return parts.stream()
+        .map(part -> Long.toString(part.id()))
+        .collect(Collectors.joining(", ", " AND part " + operator + " (", ")"));
+  }
+
+  private TableScan byTime(TableScan scan, String condition) {
+    return withPeriod(scan, condition, timeIn(scan.mappings()), null);
+  }
+
+  private TableScan withPeriod(
+      TableScan scan, String condition, FieldMapping time, @Nullable PeriodLookup lookup) {
     return new TableScan(
-        scan.table(), scan.filter() + condition, scan.base64(), appendTo(scan.mappings(), lookup));
+        scan.table(),
+        scan.filter() + condition,
+        scan.base64(),
+        append(scan.mappings(), time, lookup));
   }
 
-  /** Adds the period's mapping to those of the other fields. */
-  List<FieldMapping> appendTo(List<FieldMapping> mappings, @Nullable PeriodLookup lookup) {
-    FieldMapping time =
-        mappings.stream()
-            .filter(one -> one.field().columnId() == partitioning.columnId())
-            .findFirst()
-            .orElseThrow();
-    FieldMapping period =
-        FieldMapping.ofPeriod(
-            new PeriodMapping(time.asText(), partitioning.unit().toString(), lookup));
-    return Stream.concat(mappings.stream(), Stream.of(period)).toList();
+  /** Adds the period to the other fields' mappings, as worked out from the time. */
+  List<FieldMapping> appendTo(List<FieldMapping> mappings) {
+    return append(mappings, timeIn(mappings), null);
+  }
+
+  private List<FieldMapping> append(
+      List<FieldMapping> mappings, FieldMapping time, @Nullable PeriodLookup lookup) {
+    PeriodMapping period = new PeriodMapping(time.asText(), partitioning.unit().toString(), lookup);
+    return Stream.concat(mappings.stream(), Stream.of(FieldMapping.ofPeriod(period))).toList();
+  }
+
+  private FieldMapping timeIn(List<FieldMapping> mappings) {
+    return mappings.stream()
+        .filter(one -> one.field().columnId() == partitioning.columnId())
+        .findFirst()
+        .orElseThrow();
   }
 }
