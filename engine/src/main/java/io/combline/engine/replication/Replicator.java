@@ -84,7 +84,7 @@ public final class Replicator {
     this.capture = capture;
     this.discovery = new TableDiscovery(tasks, sizes);
     this.copies = new CopyCoordinator(tasks, capture, sizes);
-    this.warnings = new TableWarnings(name, pending);
+    this.warnings = new TableWarnings(name, pending, context.layouts());
     this.committer = committer;
     this.retry = context.newRetry("reading the source");
     this.continuous = continuous;
