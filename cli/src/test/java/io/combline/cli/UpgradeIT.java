@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
+import io.combline.core.model.TimeEncoding;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,6 +58,7 @@ class UpgradeIT {
       assertThat(upgrade.run("merge")).isEmpty();
       assertThat(upgrade.run("sync")).isEmpty();
       SourceState merged = upgrade.state();
+      assertThat(encodingsOfItems(merged)).containsExactly(TimeEncoding.DAYS);
       assertThat(merged.sourceTables())
           .allMatch(table -> table.served().segments().isEmpty())
           .filteredOn(
@@ -157,6 +159,7 @@ class UpgradeIT {
       assertThat(upgrade.state().sourceTables())
           .hasSize(3)
           .allMatch(table -> table.current() && table.served().segments().isEmpty());
+      assertThat(encodingsOfItems(upgrade.state())).containsExactly(TimeEncoding.DAYS);
       Oracle.assertEqual(hive, pairs);
     }
     upgrade.assertTargetEquals(LAST_STEP);
@@ -183,6 +186,8 @@ class UpgradeIT {
         .hasSize(1);
     SourceState now = upgrade.state();
     assertThat(versions(now)).isEqualTo(versions(old));
+    assertThat(encodingsOfItems(old)).containsOnly(TimeEncoding.TEXT);
+    assertThat(encodingsOfItems(now)).startsWith(TimeEncoding.TEXT).endsWith(TimeEncoding.DAYS);
     upgrade.assertTargetEquals(LAST_STEP);
     assertThat(upgrade.target.value(oldestRow))
         .as("the target's oldest row, which a new load would replace")
@@ -193,9 +198,19 @@ class UpgradeIT {
     assertThat(manifest(upgrade, now.commit()).get("format").asInt()).isEqualTo(2);
   }
 
+  /** Gives the version with which each table's files begin, which a new copy would change. */
   private static Map<String, Integer> versions(SourceState state) {
     return state.sourceTables().stream()
-        .collect(toMap(table -> table.name().table(), Table::lastVersion));
+        .collect(toMap(table -> table.name().table(), table -> table.served().origin()));
+  }
+
+  /** The table has a DATE, which the old release stored as text. */
+  private static List<TimeEncoding> encodingsOfItems(SourceState state) {
+    return state.sourceTables().stream()
+        .filter(table -> table.name().table().equals("items"))
+        .flatMap(table -> table.served().versions().stream())
+        .map(version -> version.layout().times())
+        .toList();
   }
 
   private static JsonNode manifest(Upgrade upgrade, long commit) throws IOException {

@@ -443,7 +443,7 @@ public final class CopyCoordinator {
     }
     Table table = privacy.withFormerNames(waiting, Optional.empty(), schema);
     SchemaVersion version =
-        layouts.firstVersion(table.lastVersion() + 1, privacy.hide(table, schema));
+        edits.withTimes(layouts.firstVersion(table.lastVersion() + 1, privacy.hide(table, schema)));
     TableFileSet fileSet = TableFileSet.empty(version, 0);
     // A table that was kept by snapshots may have become a logged one. It is stale during this
     // copy, so that the log's changes can never be applied to its last snapshot.

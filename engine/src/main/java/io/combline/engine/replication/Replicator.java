@@ -4,6 +4,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.model.Position;
 import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.Table;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.Source;
 import io.combline.core.util.Clock;
 import io.combline.engine.capture.LogCapture;
@@ -18,6 +19,7 @@ import io.combline.engine.task.Retry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,7 @@ public final class Replicator {
   private final PendingCommit pending;
   private final LogCapture capture;
   private final TableDiscovery discovery;
+  private final TimeEncodingProbe times;
   private final CopyCoordinator copies;
   private final TableWarnings warnings;
   private final Committer committer;
@@ -83,6 +86,7 @@ public final class Replicator {
     this.pending = tasks.pending();
     this.capture = capture;
     this.discovery = new TableDiscovery(tasks, sizes);
+    this.times = TimeEncodingProbe.start(tasks);
     this.copies = new CopyCoordinator(tasks, capture, sizes);
     this.warnings = new TableWarnings(name, pending, context.layouts());
     this.committer = committer;
@@ -108,10 +112,17 @@ public final class Replicator {
       committer.flush();
       return;
     }
+    if (times.isWorthWaitingFor()) {
+      return;
+    }
+    Optional<TimeEncoding> encoding = times.takeAnswer();
+    encoding.ifPresent(discovery::useTimeEncoding);
     if (!configApplied) {
       copies.discardDeferring();
       discovery.applyConfig();
       configApplied = true;
+    } else if (encoding.isPresent()) {
+      discovery.applyLayouts();
     }
     capture.connect();
     capture.confirm(committer.committedState());

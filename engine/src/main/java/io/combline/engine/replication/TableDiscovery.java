@@ -2,6 +2,7 @@ package io.combline.engine.replication;
 
 import io.combline.core.model.Table;
 import io.combline.core.model.TableName;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.Source;
 import io.combline.engine.copy.TableSizes;
 import io.combline.engine.state.PendingCommit;
@@ -41,6 +42,14 @@ final class TableDiscovery {
     edits.applyFilter();
     edits.naming().applyRenames();
     pending.sourceTables().forEach(edits::applyPrivacyRules);
+    applyLayouts();
+  }
+
+  void useTimeEncoding(TimeEncoding times) {
+    edits.useTimeEncoding(times);
+  }
+
+  void applyLayouts() {
     pending.sourceTables().forEach(edits::applyLayout);
   }
 

@@ -15,6 +15,7 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.Source;
 import io.combline.core.util.Clock;
 import io.combline.engine.context.LayoutRules;
@@ -40,6 +41,9 @@ public final class TableEdits {
   private final NameAssigner naming;
   private final PrivacyTracker privacy;
   private final LayoutRules layouts;
+
+  /** This is null until Hive has been asked. */
+  private @Nullable TimeEncoding times;
 
   public TableEdits(SourceContext context, PendingCommit pending) {
     this.pending = pending;
@@ -76,7 +80,8 @@ public final class TableEdits {
       TableSchema schema = privacy.hide(table, declared);
       pending.put(
           table
-              .withServed(TableFileSet.empty(layouts.createdVersion(1, schema), openSeqno()))
+              .withServed(
+                  TableFileSet.empty(withTimes(layouts.createdVersion(1, schema)), openSeqno()))
               .withPublishedName(publishedName(table, schema)));
     } catch (ComblineException e) {
       pending.put(table.withPublishedName(publishedName(table, declared)).withReason(e.summary()));
@@ -269,7 +274,19 @@ public final class TableEdits {
   /** Returns the version that would follow a table's newest one. */
   private SchemaVersion nextVersion(Table table, TableSchema schema) {
     StorageLayout present = table.requireServed().newest().layout();
-    return new SchemaVersion(table.lastVersion() + 1, schema, layouts.layout(schema, present));
+    SchemaVersion next =
+        new SchemaVersion(table.lastVersion() + 1, schema, layouts.layout(schema, present));
+    return next.withTimes(times == null ? present.times() : times);
+  }
+
+  /** Sets the encoding that new versions get. */
+  public void useTimeEncoding(TimeEncoding encoding) {
+    times = encoding;
+  }
+
+  /** Gives a new file set's version its encoding. Either Hive can read the one that is guessed. */
+  public SchemaVersion withTimes(SchemaVersion first) {
+    return first.withTimes(times == null ? TimeEncoding.DAYS : times);
   }
 
   /**
