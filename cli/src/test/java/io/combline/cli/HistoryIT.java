@@ -202,6 +202,43 @@ class HistoryIT {
 
   @Tag("long")
   @Test
+  void aDroppedPartitionAndADroppedTableKeepTheirUnreadChanges() {
+    start(
+        TestServers.cluster().hiveUrl(),
+        TestServers.oldPostgres(),
+        "CREATE TABLE hits (id INT PRIMARY KEY, v TEXT) PARTITION BY RANGE (id)",
+        "CREATE TABLE hits_0 PARTITION OF hits FOR VALUES FROM (0) TO (10)",
+        "CREATE TABLE hits_1 PARTITION OF hits FOR VALUES FROM (10) TO (20)",
+        "INSERT INTO hits VALUES (1, 'a'), (11, 'b')",
+        "CREATE TABLE gone (id INT PRIMARY KEY)",
+        "INSERT INTO gone VALUES (1)");
+    project.run("sync");
+    shop.execute(
+        "UPDATE hits SET v = 'A' WHERE id = 1",
+        "INSERT INTO gone VALUES (2)",
+        "INSERT INTO hits VALUES (2, 'c')");
+    Instant beforeDrops = Instant.now();
+    Point dropped =
+        after("DROP TABLE hits_0", "DROP TABLE gone", "INSERT INTO hits VALUES (12, 'd')");
+
+    String past = Project.uniqueName("past");
+    project.run("as-of", beforeDrops.toString(), "--into", past);
+    assertThat(
+            query(
+                "SELECT id, v FROM %1$s.hits UNION ALL SELECT id, 'gone' FROM %1$s.gone"
+                    .formatted(past)))
+        .containsExactlyInAnyOrder("1 A", "2 c", "11 b", "1 gone", "2 gone");
+    assertEqual(asOf(dropped));
+    assertThat(
+            query(
+                "SELECT op, id FROM %s__history WHERE id < 10 ORDER BY seqno, id, row_id"
+                    .formatted(project.view("hits"))))
+        .containsExactly("I 1", "D 1", "I 1", "I 2", "D 1", "D 2");
+    assertThat(project.copiedAgain(source)).isEmpty();
+  }
+
+  @Tag("long")
+  @Test
   void asOfWarnsOfEachTableThatItLeavesOutAndRefusesADamagedHistory() throws IOException {
     start(
         TestServers.cluster().hiveUrl(),

@@ -100,15 +100,7 @@ class MigrationsIT {
               "INSERT INTO a VALUES (1); INSERT INTO b VALUES (2); "
                   + "ALTER TABLE a RENAME TO x; ALTER TABLE b RENAME TO a; ALTER TABLE x RENAME TO b; "
                   + "INSERT INTO a VALUES (3); INSERT INTO c VALUES (4); ALTER TABLE c RENAME TO d",
-              () ->
-                  mirror.tables.values().stream()
-                      .map(
-                          copy ->
-                              copy.schema.name().table()
-                                  + copy.rows.stream()
-                                      .map(row -> row.get(0))
-                                      .collect(Collectors.joining()))
-                      .collect(Collectors.joining(" ")));
+              () -> namesAndIds(mirror));
       assertThat(states)
           .containsExactly("a b c", "a1 b c", "a1 b2 c", "a23 b1 c", "a23 b1 c4", "a23 b1 d4");
       mirror.verify("");
@@ -118,6 +110,63 @@ class MigrationsIT {
       db.run("INSERT INTO d VALUES (5)", "ALTER TABLE d RENAME TO e");
       mirror.dieAfterOneTransaction();
       assertThat(mirror.table("e").rows).hasSize(2);
+    }
+  }
+
+  @Test
+  void aRewriteIsNotHiddenByDroppingEveryPartition() throws Exception {
+    try (Db db =
+            new Db(
+                TestServers.oldPostgres(),
+                "CREATE TABLE p (k int PRIMARY KEY, v text) PARTITION BY RANGE (k)",
+                "CREATE TABLE p0 PARTITION OF p FOR VALUES FROM (0) TO (10)",
+                "INSERT INTO p VALUES (1, 'a')");
+        Mirror mirror = new Mirror(db)) {
+      mirror.disconnect();
+      db.run(
+          "ALTER TABLE p ALTER v TYPE text USING upper(v)",
+          "INSERT INTO p VALUES (2, 'b')",
+          "DROP TABLE p0");
+      mirror.verify("p");
+    }
+  }
+
+  private static String namesAndIds(Mirror mirror) {
+    return mirror.tables.values().stream()
+        .map(
+            copy ->
+                copy.schema.name().table()
+                    + copy.rows.stream().map(row -> row.get(0)).collect(Collectors.joining()))
+        .collect(Collectors.joining(" "));
+  }
+
+  @Test
+  void aDroppedTableGetsItsChangesUntilItIsCertainlyGone() throws Exception {
+    try (Db db = new Db(TestServers.oldPostgres(), "CREATE TABLE a (id int PRIMARY KEY)")) {
+      for (String table : List.of("b", "c", "d", "e")) {
+        db.run("CREATE TABLE " + table + " (LIKE a INCLUDING ALL)");
+      }
+      try (Mirror mirror = new Mirror(db, db.sourceAs(db.server.user(), "", "public.x*"))) {
+        List<String> states =
+            mirror.statesThrough(
+                "INSERT INTO a VALUES (1); DROP TABLE a; "
+                    + "INSERT INTO b VALUES (2); ALTER TABLE b RENAME TO x; INSERT INTO x VALUES (3); "
+                    + "INSERT INTO c VALUES (4); DROP TABLE c; ALTER TABLE d RENAME TO c; INSERT INTO c VALUES (5); "
+                    + "INSERT INTO e VALUES (6); ALTER TABLE e ADD v int; INSERT INTO e VALUES (7); DROP TABLE e",
+                () -> namesAndIds(mirror));
+        assertThat(states)
+            .containsExactly(
+                "a b c d e",
+                "a1 b c d e",
+                "a1 b2 c d e",
+                "a1 c d e",
+                "a1 c4 d e",
+                "a1 c5 e",
+                "a1 c5 e6",
+                "a1 c5",
+                "c5");
+        mirror.verify("e");
+      }
     }
   }
 

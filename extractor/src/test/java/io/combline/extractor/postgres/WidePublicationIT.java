@@ -77,10 +77,13 @@ class WidePublicationIT {
     String move =
         "BEGIN; ALTER TABLE bare SET TABLESPACE %s; ALTER INDEX bare_pkey SET TABLESPACE %1$s; COMMIT";
     // A tablespace belongs to the whole server, so this test has its own.
-    try (Database server = Database.postgres(folder);
+    try (Database server = Database.postgres(TestServers.postgresHome(), folder);
         Db db = new Db(server, TABLES);
         Mirror mirror = mirror(db, "ALL TABLES")) {
-      db.run("SET allow_in_place_tablespaces = on", "CREATE TABLESPACE away LOCATION ''");
+      db.run(
+          "SET allow_in_place_tablespaces = on",
+          "CREATE TABLESPACE away LOCATION ''",
+          "SELECT pg_stat_force_next_flush()");
       String away = "; " + move.formatted("away");
       String back = "; " + move.formatted("pg_default");
       assertCosts(
@@ -92,6 +95,14 @@ class WidePublicationIT {
           mirror,
           "bare | " + unlogged.formatted("DELETE FROM bare") + back + "; DROP TABLESPACE away");
       assertCosts(db, mirror, "| TRUNCATE bare; INSERT INTO bare VALUES (3)");
+      assertCosts(
+          db,
+          mirror,
+          "bare | SET allow_in_place_tablespaces = on; CREATE TABLESPACE away LOCATION ''; "
+              + unlogged.formatted("DELETE FROM bare")
+              + away
+              + back
+              + "; DROP TABLESPACE away; SELECT pg_stat_force_next_flush()");
     }
   }
 

@@ -113,7 +113,7 @@ public final class SchemaDiff {
     boolean generated =
         now.table().attributes().stream().anyMatch(one -> !one.generated().isEmpty());
     boolean newFiles =
-        !was.files().equals(is.files()) && (!is.partitioned() || partitions.hasNewFiles());
+        !was.files().equals(is.files()) && (!is.partitioned() || partitions.mayHaveNewFiles());
     if (newFiles
         && (!was.columnRows().equals(is.columnRows()) || (generated && is.partitioned()))) {
       return Optional.of("it may have been rewritten");

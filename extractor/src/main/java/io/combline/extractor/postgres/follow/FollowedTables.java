@@ -91,6 +91,7 @@ public final class FollowedTables {
   private TableRenames renames = new TableRenames(Map.of(), Map.of());
 
   private long renamesByLsn;
+  private final PendingDrops drops = new PendingDrops();
 
   /** Maps each new table that was a partition to the id of the table that it was in. */
   private final Map<TableName, Long> formerParents = new HashMap<>();
@@ -127,6 +128,7 @@ public final class FollowedTables {
   private void forget(TableName name) {
     FollowedTable table = followed.remove(name);
     late.remove(name);
+    drops.forget(name);
     if (table != null) {
       // The lists are replaced, since a row may be going through one of them.
       table
@@ -166,7 +168,11 @@ public final class FollowedTables {
     Set<TableName> gone = new HashSet<>(known);
     catalog.forEach(now -> renames.formerName(now.table().name()).ifPresent(gone::remove));
     pendingEvents.clear();
-    gone.forEach(name -> pendingEvents.add(sink -> drop(name, sink)));
+    drops.observe(
+        gone.stream().filter(this::needsNoCatalog).collect(Collectors.toSet()),
+        names.values(),
+        end);
+    gone.forEach(name -> pendingEvents.add(sink -> dropUnlessItWaits(name, sink)));
     for (TableName name : renames.waiting().keySet()) {
       pendingEvents.add(sink -> renameUnlessCurrent(name, sink));
     }
@@ -189,6 +195,12 @@ public final class FollowedTables {
     }
     probe = server;
     indexLeaves();
+  }
+
+  /** Returns whether a table's rows in the log can be read with its schema alone. */
+  private boolean needsNoCatalog(TableName name) {
+    FollowedTable table = followed.get(name);
+    return table != null && !late.contains(name) && !table.isChanging() && !table.isUncertain();
   }
 
   private void compare(
@@ -254,6 +266,12 @@ public final class FollowedTables {
         .ifPresentOrElse(from -> sink.detached(name, from), () -> sink.lost(name, "it is new"));
   }
 
+  private void dropUnlessItWaits(TableName name, ChangeSink sink) {
+    if (!drops.has(name) || !sink.isCurrent(name)) {
+      drop(name, sink);
+    }
+  }
+
   private void drop(TableName name, ChangeSink sink) {
     forget(name);
     known.remove(name);
@@ -278,6 +296,9 @@ public final class FollowedTables {
   }
 
   private void rename(TableName from, TableName to, ChangeSink sink) {
+    if (drops.has(to)) {
+      drop(to, sink);
+    }
     FollowedTable table = Objects.requireNonNull(followed.remove(from));
     late.remove(from);
     known.remove(from);
@@ -290,9 +311,13 @@ public final class FollowedTables {
    * A table is renamed even if it is then copied again, so that its private columns stay private.
    */
   private void lose(FollowedTable table, String reason, ChangeSink sink) {
+    boolean gone = drops.has(table.name());
     rename(table.name(), sink);
     forget(table.name());
     sink.lost(table.name(), reason);
+    if (gone) {
+      drop(table.name(), sink);
+    }
   }
 
   public boolean follows(TableName name) {
@@ -304,15 +329,17 @@ public final class FollowedTables {
     return probe != null
         && pendingEvents.isEmpty()
         && changing.isEmpty()
+        && drops.isEmpty()
         && renames.waiting().isEmpty();
   }
 
   /**
-   * Returns whether a rename or a change of partitions may or may not have happened at the log's
-   * position. The tables certainly agree when the log has reached the poll that found it.
+   * Returns whether a rename, a drop or a change of partitions may or may not have happened at the
+   * log's position. The tables certainly agree when the log has reached the poll that found it.
    */
   public boolean isUncertain() {
     return !renames.waiting().isEmpty()
+        || !drops.isEmpty()
         || (!changing.isEmpty() && changing.stream().anyMatch(FollowedTable::isUncertain));
   }
 
@@ -324,6 +351,7 @@ public final class FollowedTables {
     return probe != null
         && (!pendingEvents.isEmpty()
             || renamesAreDue(lsn)
+            || !drops.due(lsn).isEmpty()
             || changing.stream().anyMatch(table -> table.isDue(lsn)));
   }
 
@@ -336,6 +364,7 @@ public final class FollowedTables {
       pendingEvents.clear();
       indexLeaves();
     }
+    drops.due(lsn).forEach(name -> drop(name, sink));
     if (renamesAreDue(lsn)) {
       List.copyOf(renames.waiting().keySet()).forEach(name -> rename(name, sink));
     }
@@ -382,7 +411,7 @@ public final class FollowedTables {
     for (FollowedTable table : List.copyOf(partitioned)) {
       if (table.isAfterStart(transaction)
           && relation.unconcerned.add(table)
-          && sink.keepsHistory(table.name())
+          && (sink.keepsHistory(table.name()) || drops.has(table.name()))
           && (table.leaves().contains(oid)
               || (parents.getOrDefault(oid, table.oid()) == table.oid()
                   && table.fits(relation.layout)
@@ -405,6 +434,10 @@ public final class FollowedTables {
       BeginMessage transaction,
       ChangeSink sink)
       throws SQLException {
+    if (!drops.isEmpty() && hasLeftSelection(table, oid)) {
+      drop(table.name(), sink);
+      return;
+    }
     String refusal = refusal(kind, table);
     if (refusal != null) {
       lose(table, refusal, sink);
@@ -432,6 +465,15 @@ public final class FollowedTables {
       }
       lose(table, RowSizeLimit.REASON, sink);
     }
+  }
+
+  /** A table that the catalog lacks may only have got a name that is not selected. */
+  private boolean hasLeftSelection(FollowedTable table, Long oid) {
+    LoggedRelation relation = logged.get(oid);
+    return drops.has(table.name())
+        && oid == table.oid()
+        && relation != null
+        && !relation.layout.name().equals(table.name());
   }
 
   /** Deletes the rows of a removed partition if a change shows that they are gone by now. */
@@ -516,10 +558,14 @@ public final class FollowedTables {
       if (emptied.isEmpty()) {
         continue;
       }
-      if (emptied.containsAll(table.leaves())) {
+      String reason = "some of its partitions were truncated";
+      if (hasLeftSelection(table, table.oid())) {
+        drop(table.name(), sink);
+      } else if (emptied.containsAll(table.leaves())) {
         sink.truncated(table.name());
+      } else if (drops.has(table.name())) {
+        lose(table, reason + PartitionDiff.UNDECIDED, sink);
       } else {
-        String reason = "some of its partitions were truncated";
         try {
           table.deletes(Objects.requireNonNull(probe)).truncate(emptied, reason, sink);
         } catch (RowFilter.UndecidedException e) {

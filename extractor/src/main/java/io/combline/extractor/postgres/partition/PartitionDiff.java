@@ -70,8 +70,14 @@ public final class PartitionDiff {
     return Objects.requireNonNull(now.get(oid));
   }
 
-  /** Returns whether a partition that was there before has another file. */
-  public boolean hasNewFiles() {
+  /**
+   * Returns whether a partition that was there before has another file. If all that had a file are
+   * gone, they may have got new ones first.
+   */
+  public boolean mayHaveNewFiles() {
+    if (kept.values().stream().noneMatch(StoredPartition::isLeaf)) {
+      return was.partitions().stream().anyMatch(StoredPartition::isLeaf);
+    }
     return kept.values().stream().anyMatch(old -> !old.file().equals(now(old.oid()).file()));
   }
 

@@ -13,6 +13,8 @@ import java.util.stream.Collectors;
  * @param placement changes with each SET SCHEMA, and with nothing else
  * @param persistence changes with each SET UNLOGGED, but not with VACUUM FULL, CLUSTER or TRUNCATE.
  *     It is "" if the relation has nothing that tells those apart
+ * @param tablespace changes with its tablespace. From version 15 it also changes whenever the
+ *     server's statistics count a new tablespace, which the relation may have visited
  * @param truncated whether its present file comes from a TRUNCATE, unless its tablespace has
  *     changed. It then does not matter what the log lacks of its earlier rows
  */
@@ -29,7 +31,8 @@ public record RelationTraces(
    */
   private static final String ALL =
       """
-      SELECT c.oid, reltablespace,
+      SELECT c.oid, reltablespace || '.' || CASE WHEN current_setting('server_version_num')::int >= 150000
+          THEN pg_stat_get_tuples_inserted('pg_tablespace'::regclass) ELSE 0 END AS tablespace,
         (SELECT min(d.xmin::text) FROM pg_depend d WHERE classid = 'pg_class'::regclass AND objid = c.oid
           AND refclassid = 'pg_namespace'::regclass) AS placement,
         coalesce(nullif(reltoastrelid, 0)::text,
@@ -54,7 +57,7 @@ public record RelationTraces(
                         new RelationTraces(
                             row.text("placement"),
                             row.text("persistence"),
-                            row.text("reltablespace"),
+                            row.text("tablespace"),
                             row.is("truncated"))));
   }
 }
