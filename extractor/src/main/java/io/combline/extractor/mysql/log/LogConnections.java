@@ -142,7 +142,7 @@ final class LogConnections implements Binlog.Link {
     }
     coverage.require(parents);
     new UnloggedChanges(server, session).requireNone(position);
-    return clock.completeThroughMillis(session, System.currentTimeMillis());
+    return clock.recentAnswerMillis(session, AUDIT_EVERY);
   }
 
   /**

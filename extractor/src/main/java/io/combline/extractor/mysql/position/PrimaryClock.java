@@ -3,6 +3,7 @@ package io.combline.extractor.mysql.position;
 import io.combline.extractor.mysql.position.ReplicationStatus.Channel;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,6 +44,7 @@ public final class PrimaryClock {
   /** If the server had no channels, this has the connection that said so, and its counts then. */
   private List<Object> primaryAsOf = List.of();
 
+  private long askedAtNanos;
   private long knownMillis;
   private long waitedAtMillis;
   private volatile long lastAnswer = Long.MAX_VALUE;
@@ -50,6 +52,7 @@ public final class PrimaryClock {
   /** Returns the time through which the server is complete, or zero if that is unknown. */
   public synchronized long completeThroughMillis(SqlSession session, long nowMillis)
       throws SQLException {
+    askedAtNanos = System.nanoTime();
     ReplicationStatus replication = new ReplicationStatus(session);
     List<Object> asOf = List.of(session, replication.setUpCounts());
     Optional<List<Channel>> channels =
@@ -68,6 +71,15 @@ public final class PrimaryClock {
     }
     lastAnswer = knownMillis;
     return knownMillis;
+  }
+
+  /** Returns {@link #lastAnswerMillis}, and first asks the server if that answer is too old. */
+  public synchronized long recentAnswerMillis(SqlSession session, Duration oldest)
+      throws SQLException {
+    if (System.nanoTime() - askedAtNanos >= oldest.toNanos()) {
+      completeThroughMillis(session, System.currentTimeMillis());
+    }
+    return lastAnswer;
   }
 
   /** Returns whether the server was a replica when it was last asked. */
