@@ -56,21 +56,12 @@ final class FileSetScan implements ColumnScan {
   private void readPart(Part part, RowFilter filter, Consumer<TypedRow> rows) {
     TableSchema stored = narrowed(fileSet.version(part.version()).schema());
     SchemaProjection projection = new SchemaProjection(stored, wanted, LongValues.WHOLE);
-    int[] places = filter.columns().stream().mapToInt(columnIds::indexOf).toArray();
-    @Nullable Object[] deciding = new Object[places.length];
-    List<@Nullable Object> decidingList = Arrays.asList(deciding);
     List<TypedRow> found = new ArrayList<>();
-    Consumer<TypedRow> choose =
-        old -> {
-          TypedRow row = projection.apply(old);
-          for (int i = 0; i < places.length; i++) {
-            deciding[i] = row.values()[places[i]];
-          }
-          if (filter.matches().test(decidingList)) {
-            found.add(row);
-            if (found.size() * columnIds.size() >= VALUES_PER_TURN) {
-              handOver(found, rows);
-            }
+    Consumer<TypedRow> keep =
+        row -> {
+          found.add(row);
+          if (found.size() * columnIds.size() >= VALUES_PER_TURN) {
+            handOver(found, rows);
           }
         };
     ParquetRows parquet = new ParquetRows(stored, LongValues.WHOLE, false);
@@ -86,12 +77,27 @@ final class FileSetScan implements ColumnScan {
         part,
         file -> {
           if (filtersStored) {
-            parquet.read(file, filter, choose);
+            parquet.read(file, filter, row -> keep.accept(projection.apply(row)));
           } else {
-            parquet.read(file, row -> true, choose);
+            Consumer<TypedRow> choose = passing(filter, keep);
+            parquet.read(file, row -> true, row -> choose.accept(projection.apply(row)));
           }
         });
     handOver(found, rows);
+  }
+
+  private Consumer<TypedRow> passing(RowFilter filter, Consumer<TypedRow> rows) {
+    int[] places = filter.columns().stream().mapToInt(columnIds::indexOf).toArray();
+    @Nullable Object[] deciding = new Object[places.length];
+    List<@Nullable Object> decidingList = Arrays.asList(deciding);
+    return row -> {
+      for (int i = 0; i < places.length; i++) {
+        deciding[i] = row.values()[places[i]];
+      }
+      if (filter.matches().test(decidingList)) {
+        rows.accept(row);
+      }
+    };
   }
 
   private synchronized void handOver(List<TypedRow> found, Consumer<TypedRow> rows) {

@@ -144,8 +144,7 @@ final class CascadeChecks {
 
   /** Until it is upgraded, a state of format 1 names no server and does not mark such files. */
   private static boolean lacksRows(SourceState state, TableFileSet files) {
-    boolean unmarked = state.server() == null && !state.views().published();
-    return files.lacksRows() || (unmarked && files.mergedSegment() > 0 && files.parts().isEmpty());
+    return files.lacksRows() || (state.server() == null && files.lacksRowsInFormat1(state.views()));
   }
 
   private static List<ForeignKey> cascadingKeys(TableSchema table) {

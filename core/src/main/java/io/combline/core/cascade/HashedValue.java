@@ -1,11 +1,11 @@
-package io.combline.engine.cascade;
+package io.combline.core.cascade;
 
 import org.jspecify.annotations.Nullable;
 
 /** A private column's value as it is stored, which must not be hashed a second time. */
-record HashedValue(String digits) {
+public record HashedValue(String digits) {
   /** Returns a value as a staged line has it. */
-  static @Nullable Object unwrap(@Nullable Object value) {
+  public static @Nullable Object unwrap(@Nullable Object value) {
     return value instanceof HashedValue hashed ? hashed.digits() : value;
   }
 }

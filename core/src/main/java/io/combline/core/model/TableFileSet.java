@@ -241,6 +241,14 @@ public record TableFileSet(
         lacksRows);
   }
 
+  /**
+   * Returns whether a file set of format 1, which has no mark for it, lacks rows. Without Hive that
+   * format deleted the files that it counted as merged.
+   */
+  public boolean lacksRowsInFormat1(ViewState views) {
+    return !views.published() && mergedSegment > 0;
+  }
+
   public TableFileSet lackingRows() {
     return new TableFileSet(
         origin,

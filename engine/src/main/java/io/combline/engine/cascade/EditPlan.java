@@ -2,6 +2,7 @@ package io.combline.engine.cascade;
 
 import io.combline.core.cascade.Collation;
 import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.HashedValue;
 import io.combline.core.cascade.MatchColumns;
 import io.combline.core.cascade.Reference;
 import io.combline.core.cascade.RowEdit;

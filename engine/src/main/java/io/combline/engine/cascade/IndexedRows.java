@@ -1,5 +1,6 @@
 package io.combline.engine.cascade;
 
+import io.combline.core.cascade.HashedValue;
 import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;

@@ -18,7 +18,7 @@ final class RowLog {
 
   private final ScratchMemory memory;
   private final int headerBytes;
-  private final ValueBytes encoder = new ValueBytes();
+  private final RowBuffers buffers = new RowBuffers();
 
   /** A row is its length, its header and its values. A segment is filled up to its position. */
   private final List<ByteBuffer> segments = new ArrayList<>();
@@ -29,7 +29,7 @@ final class RowLog {
   }
 
   long add(@Nullable Object[] values) {
-    ByteBuffer bytes = encoder.write(values);
+    ByteBuffer bytes = buffers.write(values);
     int length = Integer.BYTES + headerBytes + bytes.remaining();
     ByteBuffer segment = segments.isEmpty() ? null : segments.get(segments.size() - 1);
     if (segment == null || segment.remaining() < length) {
@@ -73,7 +73,7 @@ final class RowLog {
   @Nullable Object[] values(long address, int count) {
     int start = field(address, headerBytes);
     ByteBuffer segment = segment(address);
-    return ValueBytes.read(segment.slice(start, segment.position() - start), count);
+    return buffers.read(segment.slice(start, segment.position() - start), count);
   }
 
   int getInt(long address, int offset) {

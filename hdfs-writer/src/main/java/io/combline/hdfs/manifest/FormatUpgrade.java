@@ -60,8 +60,7 @@ final class FormatUpgrade {
       Table upgraded = table;
       for (TableFileSet fileSet : table.fileSets()) {
         TableFileSet withFiles = describe(table.id(), fileSet);
-        // Without Hive, format 1 deleted the files that it counted as merged.
-        boolean expired = !state.views().published() && fileSet.mergedSegment() > 0;
+        boolean expired = fileSet.lacksRowsInFormat1(state.views());
         upgraded = upgraded.withFileSet(expired ? withFiles.lackingRows() : withFiles);
       }
       tables.put(table.id(), upgraded);
