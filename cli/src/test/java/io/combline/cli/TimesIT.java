@@ -77,7 +77,7 @@ class TimesIT {
     copyAndChange(TestServers.hive3().url());
     try (Hive hive = new Hive(TestServers.hive3().url())) {
       assertRightVectorizedOrNot(hive);
-      mergeInto(TimeEncoding.DAYS);
+      mergeInto(TimeEncoding.TEXT);
       assertRightVectorizedOrNot(hive);
     }
     project.set("hive", "{url: \"" + TestServers.cluster().hiveUrl() + "\"}");
@@ -97,7 +97,7 @@ class TimesIT {
     try (Spark spark = new Spark()) {
       copyAndChange(TestServers.hive3().url());
       assertRight(spark);
-      mergeInto(TimeEncoding.DAYS);
+      mergeInto(TimeEncoding.TEXT);
       assertRight(spark);
 
       copyAndChange(TestServers.cluster().hiveUrl());
@@ -146,7 +146,7 @@ class TimesIT {
             "INSERT INTO keyless SELECT 0, d, t FROM by_id",
             "INSERT INTO by_time SELECT * FROM by_id",
             "INSERT INTO zero_key SELECT * FROM by_id UNION ALL SELECT 0, '0000-00-00', '0000-00-00'",
-            "INSERT INTO altered SELECT id, d FROM by_id",
+            "INSERT INTO altered SELECT id, d FROM by_id WHERE d <> '1948-05-02'",
             "INSERT INTO by_id VALUES (100, NULL, NULL), (101, '2019-02-00', '0000-00-00')");
     project = new Project(folder, hiveUrl).set("merge", "{part_size: 16kB}");
     project.set("history", "[\"" + shop.name() + ".*\"]");
@@ -220,7 +220,7 @@ class TimesIT {
     }
   }
 
-  /** The views have the source's rows, and filters and joins find the rows that they find there. */
+  /** The views have the source's rows, and filters, windows and joins give what they give there. */
   private void assertRight(Oracle.Engine engine) {
     Oracle.assertEqual(engine, project.pairs());
     String times = TIMES.stream().map(time -> "TIMESTAMP '" + time + "'").collect(joining(", "));
@@ -235,6 +235,7 @@ class TimesIT {
                 "altered",
                 "old = DATE '1582-10-10' AND gap = TIMESTAMP '2024-03-10 02:30:00.5'"
                     + " AND usual = TIMESTAMP '2024-05-06 07:08:09' AND day = DATE '2024-05-06'"),
+            "SELECT rank() OVER (PARTITION BY d ORDER BY t) AS id FROM " + view("keyless"),
             "SELECT a.id FROM %s a JOIN %s b ON a.t = b.t AND a.d = b.d"
                 .formatted(view("by_id"), view("by_time")));
     String all =

@@ -6,7 +6,6 @@ import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.Folder;
 import io.combline.core.model.SchemaVersion;
-import io.combline.core.model.StorageLayout;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.PartWriter;
@@ -32,8 +31,6 @@ import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class AvroSchemasTest {
   private static final SchemaVersion EVERY_KIND = Examples.version(Kind.values());
@@ -85,26 +82,20 @@ class AvroSchemasTest {
                 """));
   }
 
-  @ParameterizedTest
-  @CsvSource({"DAYS, 1582-10-10 00:00:00.000001", "MICROS, -12219724799999999"})
-  void timesAreStoredInTheEncodingOfTheirVersion(TimeEncoding times, String timestamp)
-      throws IOException {
-    TableSchema table = Examples.version(Kind.DATE, Kind.TIMESTAMP).schema();
-    SchemaVersion version = new SchemaVersion(1, table, StorageLayout.PLAIN.withTimes(times));
+  @Test
+  void timesAreStoredInTheEncodingOfTheirVersion() throws IOException {
+    SchemaVersion version =
+        Examples.version(Kind.DATE, Kind.TIMESTAMP).withTimes(TimeEncoding.MICROS);
     InputFile file = write(version, new String[] {"1582-10-10", "1582-10-10 00:00:00.000001"});
 
     assertThat(footer(file).getSchema().getFields().subList(0, 2))
         .map(Object::toString)
-        .containsExactly(
-            "optional int32 c1",
-            times == TimeEncoding.DAYS
-                ? "optional binary c2 (STRING)"
-                : "optional int64 c2 (TIMESTAMP(MICROS,false))");
+        .containsExactly("optional int32 c1", "optional int64 c2 (TIMESTAMP(MICROS,false))");
     try (ParquetReader<GenericRecord> reader =
         AvroParquetReader.<GenericRecord>builder(file).withDataModel(new GenericData()).build()) {
       assertThat(fields(reader.read()).subList(0, 2))
           .map(Object::toString)
-          .containsExactly("-141432", timestamp);
+          .containsExactly("-141432", "-12219724799999999");
     }
   }
 

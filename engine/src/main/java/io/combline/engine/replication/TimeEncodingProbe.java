@@ -42,8 +42,6 @@ final class TimeEncodingProbe {
       Worker worker = tasks.loop().newWorker("probe", 1);
       worker.start(() -> probe.ask(hive.get(), worker));
     } else {
-      // The source may be given either Hive later.
-      probe.answer.set(TimeEncoding.DAYS);
       probe.asked = true;
     }
     return probe;

@@ -42,7 +42,7 @@ public final class TableEdits {
   private final PrivacyTracker privacy;
   private final LayoutRules layouts;
 
-  /** This is null until Hive has been asked. */
+  /** This is null without Hive, and until it has answered. Tables then keep their encoding. */
   private @Nullable TimeEncoding times;
 
   public TableEdits(SourceContext context, PendingCommit pending) {
@@ -284,9 +284,9 @@ public final class TableEdits {
     times = encoding;
   }
 
-  /** Gives a new file set's version its encoding. Either Hive can read the one that is guessed. */
+  /** Gives a new file set's version its encoding. Either Hive can read text. */
   public SchemaVersion withTimes(SchemaVersion first) {
-    return first.withTimes(times == null ? TimeEncoding.DAYS : times);
+    return first.withTimes(Objects.requireNonNullElse(times, TimeEncoding.TEXT));
   }
 
   /**

@@ -70,11 +70,11 @@ public record FieldMapping(
   /**
    * Whether Hive's optimizer may change the default if it folds it into a constant. It keeps
    * numbers as decimals, which cannot be -0, NaN or infinite. Hive 3's also passes times through
-   * the server's zone and the Julian calendar, but it never reads micros.
+   * the server's zone and the Julian calendar, but it reads only times that are text.
    */
   public boolean fillCannotBeFolded() {
     return fill != null
-        && ((field.isStoredTime() && !field.inMicros() && dependsOnZoneOrCalendar(fill))
+        && ((field.timeAsText() && dependsOnZoneOrCalendar(fill))
             || (field.isFloating() && fill.matches("-0(\\.0*)?|NaN|-?Infinity")));
   }
 

@@ -8,8 +8,11 @@ import io.combline.core.model.TimeEncoding;
  * @param locks whether its lock manager is on
  */
 public record HiveServerInfo(int major, boolean locks) {
-  /** Returns the fastest encoding that it reads and writes exactly. */
+  /**
+   * Returns the fastest encoding that it reads and writes exactly. Hive 3 could read days, but a
+   * window that is partitioned or ordered by their conversion fails there.
+   */
   public TimeEncoding timeEncoding() {
-    return major == 3 ? TimeEncoding.DAYS : TimeEncoding.MICROS;
+    return major == 3 ? TimeEncoding.TEXT : TimeEncoding.MICROS;
   }
 }
