@@ -2,18 +2,32 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.model.TableFileSet;
+import io.combline.core.model.Table;
 import io.combline.sandbox.TestServers;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** With the default settings, a sync merges the tables whose views have become slow. */
 class MergeCycleIT {
-  @TempDir Path folder;
+  private final Schema shop = Schema.create(TestServers.mariaDb(), "shop");
+  private Project project;
+  private String source;
+
+  @BeforeEach
+  void copy(@TempDir Path folder) {
+    shop.execute(
+        "CREATE TABLE busy (id INT PRIMARY KEY, n INT)",
+        "INSERT INTO busy SELECT n, 0 FROM " + Schema.numbers(50),
+        "CREATE TABLE idle LIKE busy",
+        "INSERT INTO idle VALUES (1, 0), (2, 0)");
+    project = new Project(folder);
+    source = project.source(shop);
+    project.run("sync");
+  }
 
   @Test
   void syncMergesATableWithLinesInManyVersions() {
@@ -26,19 +40,21 @@ class MergeCycleIT {
     alterAndSync(40);
   }
 
-  private void alterAndSync(int alters) {
-    Schema shop =
-        Schema.create(
-            TestServers.mariaDb(),
-            "shop",
-            "CREATE TABLE busy (id INT PRIMARY KEY, n INT)",
-            "INSERT INTO busy SELECT n, 0 FROM " + Schema.numbers(50),
-            "CREATE TABLE idle LIKE busy",
-            "INSERT INTO idle VALUES (1, 0), (2, 0)");
-    Project project = new Project(folder);
-    String source = project.source(shop);
+  @Tag("long")
+  @Test
+  void aFailedMergeDoesNotFailTheSync() throws IOException {
+    alter(3);
+    String base =
+        "%s/%s/tables/%d/v4/base".formatted(project.storage(), source, table("busy").id());
+    Hdfs.fileSystem().createNewFile(new org.apache.hadoop.fs.Path(base));
     project.run("sync");
 
+    assertThat(project.status("busy").get("merge_error").isNull()).isFalse();
+    assertThat(table("busy").requireServed().versions()).hasSize(4);
+    project.assertViewsEqualSources();
+  }
+
+  private void alter(int alters) {
     for (int i = 1; i <= alters; i++) {
       String add = " ADD added%1$d INT DEFAULT %1$d".formatted(i);
       shop.execute(
@@ -47,14 +63,22 @@ class MergeCycleIT {
           "ALTER TABLE idle" + add);
     }
     shop.execute("UPDATE idle SET n = 1 WHERE id = 1");
+  }
+
+  private Table table(String name) {
+    return project.state(source).sourceTables().stream()
+        .filter(table -> table.name().table().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private void alterAndSync(int alters) {
+    alter(alters);
     project.run("sync");
 
-    Map<String, TableFileSet> files =
-        project.state(source).sourceTables().stream()
-            .collect(Collectors.toMap(table -> table.name().table(), table -> table.served()));
-    assertThat(files.get("busy").versions()).hasSize(1);
-    assertThat(files.get("busy").segments()).isEmpty();
-    assertThat(files.get("idle").versions()).hasSize(1 + alters);
+    assertThat(table("busy").requireServed().versions()).hasSize(1);
+    assertThat(table("busy").requireServed().segments()).isEmpty();
+    assertThat(table("idle").requireServed().versions()).hasSize(1 + alters);
     project.assertViewsEqualSources();
   }
 }
