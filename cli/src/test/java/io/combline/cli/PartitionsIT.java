@@ -181,6 +181,8 @@ class PartitionsIT {
     partition("orders: {column: total, by: month}");
     assertThat(project.attempt("sync").expect(2).err())
         .contains("its column total is a int", "not a date");
+    partition("orders: created_at");
+    assertThat(project.attempt("sync").expect(2).err()).contains("Write it like shop.orders: {");
     partition("orders: {column: created_at, by: week}");
     assertThat(project.attempt("sync").expect(2).err())
         .contains("'week' is not a period", "day, month or year");
@@ -230,6 +232,42 @@ class PartitionsIT {
     shop.execute("TRUNCATE orders", "INSERT INTO orders VALUES (1, 1, '2021-01-01')");
     syncAndExpect("placed_at_day", 0);
     project.run("verify");
+  }
+
+  @Tag("long")
+  @Test
+  void cascadesShardsAndDroppedTablesKeepThePeriod() {
+    String[] tables = {
+      "CREATE TABLE customers (id INT PRIMARY KEY)",
+      "CREATE TABLE orders (id INT PRIMARY KEY, created_at DATE, customer INT, FOREIGN KEY (customer) REFERENCES customers (id) ON DELETE CASCADE)",
+      "INSERT INTO customers VALUES (1), (2)",
+      "INSERT INTO orders VALUES (1, '2026-01-05', 1), (2, '2026-02-05', 1), (3, '2026-02-06', 2)"
+    };
+    shop = Schema.create(TestServers.mariaDb(), "east", tables);
+    Schema west = Schema.create(TestServers.mariaDb(), "west", tables);
+    project = new Project(folder);
+    source = project.source(shop);
+    String other = project.source(west);
+    String all = Project.uniqueName("all");
+    String rule = "{\"*.*\": {column: created_at, by: month}}";
+    project.set(
+        "shards", "{%s: [%s.%s, %s.%s]}".formatted(all, source, shop.name(), other, west.name()));
+    project.set(source, "partition", rule).run("sync");
+    try (Hive hive = new Hive()) {
+      assertThat(columns(hive, all + ".orders")).endsWith("combline_source");
+      shop.execute("DELETE FROM customers WHERE id = 1");
+      project.set(other, "partition", rule).run("sync");
+      String february = "SELECT id FROM %s.orders WHERE created_at_month = '2026-02-01'";
+      assertThat(hive.query(february.formatted(all)))
+          .map(row -> row.get(0))
+          .containsExactlyInAnyOrder("2", "3", "3");
+
+      project.set("shards", null);
+      shop.execute("DROP TABLE orders");
+      project.run("sync");
+      assertThat(hive.query(february.formatted(source + "_" + shop.name() + "__dropped")))
+          .containsExactly(List.of("3"));
+    }
   }
 
   private void syncAndExpect(String lastColumn, int partCount) {

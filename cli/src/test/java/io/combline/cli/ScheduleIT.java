@@ -181,6 +181,25 @@ class ScheduleIT {
     }
   }
 
+  @Tag("long")
+  @Test
+  void theCoordinatorPartitionsATable() {
+    copyAndChange(List.of("orders"));
+    project.set(
+        source, "partition", "{%s.orders: {column: at, by: year}}".formatted(schema.name()));
+    project.run("merge");
+    schema.execute("UPDATE orders SET at = '2026-05-05' WHERE id = 3");
+    project.run("sync");
+    project.run("schedule");
+    awaitRun();
+    project.run("sync");
+
+    assertThat(project.state(source).tables().get(1L).served().parts())
+        .extracting(Part::period)
+        .containsExactly("1582-01-01", "2026-01-01");
+    project.assertViewsEqualSources();
+  }
+
   @Test
   void updatesWithoutADuplicateIdlesWithoutYarnAndStops() throws Exception {
     int jobsBefore = yarnJobs();

@@ -6,7 +6,6 @@ import io.combline.core.model.SortKey;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
-import io.combline.core.model.TypedValues;
 import io.combline.core.spi.ColumnScan;
 import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
@@ -14,9 +13,7 @@ import io.combline.hdfs.parquet.ParquetKeys;
 import io.combline.hdfs.staging.StagingReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** Reads the keys in a table's files, so that a merge can be planned by them. */
 public final class StoredKeys {
@@ -54,13 +51,7 @@ public final class StoredKeys {
         in,
         schema,
         columnsIn(schema),
-        line -> {
-          List<String> key = new ArrayList<>(columns.size());
-          for (Object value : line.values()) {
-            key.add(TypedValues.sortText(Objects.requireNonNull(value)));
-          }
-          sink.accept(new SortKey(columns, key), addedRows(line));
-        });
+        line -> sink.accept(SortKey.ofValues(columns, line.values()), addedRows(line)));
   }
 
   private static int addedRows(TypedRow line) {

@@ -17,6 +17,14 @@ final class PartitionReader {
   }
 
   private static PartitionRule rule(Section tables, String pattern) {
+    if (!tables.isSection(pattern) || !pattern.matches("(?s)[^.]+\\..+")) {
+      throw tables.errorAt(
+          pattern,
+          "the rule for "
+              + pattern
+              + " under partition needs a schema, a table, a column and a period.",
+          "Write it like shop.orders: {column: created_at, by: month}.");
+    }
     Section rule = tables.section(pattern).allow("column", "by");
     String column = rule.required("column", "created_at").strip();
     rule.required("by", "month");

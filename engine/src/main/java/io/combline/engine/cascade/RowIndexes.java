@@ -45,7 +45,6 @@ final class RowIndexes implements AutoCloseable {
   private static final long SPARE_ENTRIES = 8_000_000;
 
   private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(15);
-  private static final RowFilter ALL_ROWS = new RowFilter(List.of(), values -> true);
 
   private record Key(FollowedFiles.Id files, IndexLayout layout) {}
 
@@ -117,7 +116,8 @@ final class RowIndexes implements AutoCloseable {
 
   /** Returns the index that has all of a table's rows, which is built if there is none. */
   RowIndex requireComplete(FollowedFiles files, IndexLayout layout) {
-    return complete(files, layout).orElseGet(() -> load(files, layout, ALL_ROWS, baseRows(files)));
+    return complete(files, layout)
+        .orElseGet(() -> load(files, layout, RowFilter.ALL, baseRows(files)));
   }
 
   private static long baseRows(FollowedFiles files) {
@@ -135,7 +135,7 @@ final class RowIndexes implements AutoCloseable {
                 files.table().id(),
                 files.fileSet().withParts(List.of(part)),
                 open.key.layout().columns())
-            .readBase(ALL_ROWS, index::addUnlessReplaced);
+            .readBase(RowFilter.ALL, index::addUnlessReplaced);
       }
     }
   }
@@ -214,7 +214,7 @@ final class RowIndexes implements AutoCloseable {
           .readBase(filter, index::apply);
       readLines(files, layout.columns(), index::apply);
       Key key = new Key(files.id(), layout);
-      add(new Open(key, index, layout.placesIn(files.schema()), filter.equals(ALL_ROWS)));
+      add(new Open(key, index, layout.placesIn(files.schema()), filter.equals(RowFilter.ALL)));
       return index;
     } catch (RuntimeException | Error e) {
       memory.close();
