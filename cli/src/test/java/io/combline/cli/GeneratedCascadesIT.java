@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -120,7 +121,11 @@ class GeneratedCascadesIT {
                   .toArray(Schema[]::new)));
     }
     Random random = new Random(firstSeed);
-    try {
+    try (Connection reader = Schema.create(TestServers.mariaDb(), "reader").connect();
+        Statement statement = reader.createStatement()) {
+      // MariaDB 11.4 sometimes crashes in a cascade of seed 6. An open snapshot stops its purge of
+      // old rows, which makes its state repeatable.
+      statement.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
       command("sync", "stream");
       for (int round = 1; round <= rounds; round++) {
         workAndKill(random);
