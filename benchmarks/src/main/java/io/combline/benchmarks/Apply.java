@@ -2,7 +2,6 @@ package io.combline.benchmarks;
 
 import io.combline.benchmarks.peer.RowByRow;
 import io.combline.changes.StoredSource;
-import io.combline.core.model.Password;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TargetSettings;
 import io.combline.core.model.TypedRow;
@@ -10,6 +9,7 @@ import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.Database;
 import io.combline.warehouse.Warehouse;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -62,15 +62,11 @@ record Apply(Rig rig, SourceKind target, boolean spread) {
     SourceState after = project.state(0);
     Warehouse warehouse =
         new Warehouse(
-            new TargetSettings(
-                "mart",
+            new WarehouseSettings(
+                new TargetSettings("mart", Duration.ZERO, Duration.ZERO),
                 mart.url(),
                 target.either("singlestore", "postgresql"),
-                mart.server().user(),
-                Password.NONE,
-                List.of(),
-                Duration.ZERO,
-                Duration.ZERO),
+                mart.server().user()),
             project.source(0),
             folder.location(),
             new StoredSource(folder));

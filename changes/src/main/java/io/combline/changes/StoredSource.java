@@ -5,6 +5,7 @@ import io.combline.core.model.SourceState;
 import io.combline.core.spi.CommitLog;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.SourceFolder;
+import java.net.URI;
 
 /** One source's storage as a target or the change feed reads it. */
 public final class StoredSource {
@@ -12,6 +13,11 @@ public final class StoredSource {
 
   public StoredSource(SourceFolder folder) {
     this.folder = folder;
+  }
+
+  /** Returns the source's folder. A target records it, and refuses a namesake from another. */
+  public URI location() {
+    return folder.location();
   }
 
   public CommitLog commits() {

@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.combline.changes.StoredSource;
+import io.combline.changes.TargetDefinition;
 import io.combline.cli.config.Config;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
-import io.combline.core.model.TargetSettings;
 import io.combline.core.spi.Target;
 import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.Database;
@@ -49,8 +50,8 @@ abstract class AbstractTargetIT {
     this.target = target;
   }
 
-  /** Returns the settings of a project's first target. */
-  static TargetSettings settings(Project project) {
+  /** Returns the definition of a project's first target. */
+  static TargetDefinition definition(Project project) {
     return Config.load(project.config(), project.environment).targets().get(0);
   }
 
@@ -65,10 +66,12 @@ abstract class AbstractTargetIT {
 
   /** Gives the target one batch, and returns how each table stands, by its name. */
   static Map<String, TargetProgress.TableProgress> deliver(
-      Project project, TestTarget target, String source, SourceState state) {
+      Project project, String source, SourceState state) {
     try (Storage storage = Storage.open(project.storage())) {
       TargetProgress progress =
-          target.open(settings(project), source, storage.source(source)).deliver(state, 0, true);
+          definition(project)
+              .open(source, new StoredSource(storage.source(source)))
+              .deliver(state, 0, true);
       return state.sourceTables().stream()
           .collect(
               Collectors.toMap(
@@ -267,7 +270,6 @@ abstract class AbstractTargetIT {
     Map<String, TargetProgress.TableProgress> rows =
         deliver(
             project,
-            target,
             source,
             new SourceState(
                 state.identity(),
@@ -323,7 +325,7 @@ abstract class AbstractTargetIT {
       shop.transact(Bank.transfer(random));
       relay.down();
       project.target(target.through(relay)).attempt("sync").expect(3);
-      TargetSettings throughRelay = settings(project);
+      TargetDefinition throughRelay = definition(project);
       // The deposed process has read the position, and stalls while its successor applies the
       // batch.
       AtomicReference<Outcome> successor = new AtomicReference<>();
@@ -334,7 +336,7 @@ abstract class AbstractTargetIT {
             }
           });
       relay.up();
-      Target deposed = target.open(throughRelay, source, storage.source(source));
+      Target deposed = throughRelay.open(source, new StoredSource(storage.source(source)));
       assertThatThrownBy(() -> deposed.deliver(project.state(source), 0, true))
           .hasMessageContaining("Another process");
       successor.get().expect(0);

@@ -18,7 +18,6 @@ import io.combline.extractor.Sources;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
-import io.combline.warehouse.Warehouse;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -60,11 +59,7 @@ final class Intercepted implements AutoCloseable {
                 config.targets().stream()
                     .map(
                         target ->
-                            wrap(
-                                Target.class,
-                                new Warehouse(
-                                    target, name, folder.location(), new StoredSource(folder)),
-                                before))
+                            wrap(Target.class, target.open(name, new StoredSource(folder)), before))
                     .toList(),
                 config.policy(),
                 Progress.NONE,

@@ -3,13 +3,10 @@ package io.combline.cli;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.changes.StoredSource;
-import io.combline.core.model.TargetSettings;
-import io.combline.core.spi.Target;
-import io.combline.hdfs.io.SourceFolder;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
-import io.combline.warehouse.Warehouse;
+import io.combline.warehouse.WarehouseDefinition;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -112,11 +109,6 @@ record Mart(String name, String dialect, Database server, String database, int p
   @Override
   public int serverPort() {
     return server.port();
-  }
-
-  @Override
-  public Target open(TargetSettings settings, String source, SourceFolder folder) {
-    return new Warehouse(settings, source, folder.location(), new StoredSource(folder));
   }
 
   @Override
@@ -270,5 +262,10 @@ record Mart(String name, String dialect, Database server, String database, int p
   @Override
   public String toString() {
     return dialect;
+  }
+
+  /** Returns the settings of a project's first target, which is a warehouse. */
+  static WarehouseSettings settings(Project project) {
+    return ((WarehouseDefinition) AbstractTargetIT.definition(project)).warehouse();
   }
 }

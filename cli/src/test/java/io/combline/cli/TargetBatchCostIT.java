@@ -74,11 +74,7 @@ class TargetBatchCostIT {
   private Warehouse open(Storage storage) {
     SourceFolder stored = storage.source(source);
     return new Warehouse(
-        AbstractTargetIT.settings(project),
-        dialect,
-        source,
-        stored.location(),
-        new StoredSource(stored));
+        Mart.settings(project), dialect, source, stored.location(), new StoredSource(stored));
   }
 
   @Test

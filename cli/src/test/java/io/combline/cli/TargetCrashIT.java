@@ -3,6 +3,7 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.combline.changes.StoredSource;
 import io.combline.cli.config.Config;
 import io.combline.core.ComblineException;
 import io.combline.core.spi.Target;
@@ -95,7 +96,8 @@ class TargetCrashIT {
     Config config = Config.load(project.config(), project.environment);
     String source = config.sourceNames().get(0);
     try (Storage storage = Storage.open(project.storage())) {
-      Target target = mart.open(config.targets().get(0), source, storage.source(source));
+      Target target =
+          config.targets().get(0).open(source, new StoredSource(storage.source(source)));
       while (true) {
         AtomicReference<String> last = new AtomicReference<>("");
         AtomicBoolean cut = new AtomicBoolean();

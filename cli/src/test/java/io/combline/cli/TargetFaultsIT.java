@@ -69,7 +69,7 @@ class TargetFaultsIT {
       relay.observe(sent::add);
       project.target(mart.through(relay));
       Map<String, TargetProgress.TableProgress> rows =
-          AbstractTargetIT.deliver(project, mart, source, project.state(source));
+          AbstractTargetIT.deliver(project, source, project.state(source));
       assertThat(locked).allMatch(table -> rows.get(table).reason().contains("timeout"));
     }
     assertThat(Stream.of("a", "z").map(table -> count(mart, table))).containsOnly("2");

@@ -69,7 +69,8 @@ class TargetUpkeepIT {
   /** Applies a batch as a new process would. */
   private void deliver(long completeThroughMillis) throws IOException {
     try (Storage storage = Storage.open(project.storage())) {
-      mart.open(AbstractTargetIT.settings(project), source, storage.source(source))
+      AbstractTargetIT.definition(project)
+          .open(source, new StoredSource(storage.source(source)))
           .deliver(project.state(source), completeThroughMillis, true);
     }
   }
@@ -181,7 +182,7 @@ class TargetUpkeepIT {
 
   private Target open(SourceFolder stored) {
     return new Warehouse(
-        AbstractTargetIT.settings(project),
+        Mart.settings(project),
         new VacuumedDialect(),
         source,
         stored.location(),

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.combline.core.model.Password;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetSettings;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import io.combline.warehouse.Warehouse;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -402,8 +402,7 @@ class TargetsIT {
   private static String check(String dialect, String url) {
     Duration minute = Duration.ofMinutes(1);
     return Warehouse.check(
-            new TargetSettings(
-                "dwh", url, dialect, "root", Password.NONE, List.of(), minute, minute))
+            new WarehouseSettings(new TargetSettings("dwh", minute, minute), url, dialect, "root"))
         .toString();
   }
 

@@ -1,9 +1,6 @@
 package io.combline.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.combline.core.model.TargetSettings;
-import io.combline.core.spi.Target;
-import io.combline.hdfs.io.SourceFolder;
 import java.io.Closeable;
 import java.util.List;
 
@@ -28,9 +25,6 @@ interface TestTarget {
 
   /** Returns the same target, which Combline reaches through the relay. */
   TestTarget through(Relay relay);
-
-  /** Makes Combline's side of this target, so that a test can hand it batches. */
-  Target open(TargetSettings settings, String source, SourceFolder folder);
 
   /** Whether a client that sends this has read the target's position, and has not yet moved it. */
   boolean isInMidBatch(String sent);

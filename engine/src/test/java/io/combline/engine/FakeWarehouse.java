@@ -2,7 +2,6 @@ package io.combline.engine;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.Folder;
-import io.combline.core.model.Password;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
@@ -23,8 +22,7 @@ import java.util.Optional;
  */
 final class FakeWarehouse {
   private static final TargetSettings SETTINGS =
-      new TargetSettings(
-          "mart", "", "", "", Password.NONE, List.of(), Duration.ofSeconds(2), Duration.ofDays(1));
+      new TargetSettings("mart", Duration.ofSeconds(2), Duration.ofDays(1));
 
   private record Loaded(Rows rows, int origin, int version, long commit) {}
 

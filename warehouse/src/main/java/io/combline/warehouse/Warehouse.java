@@ -15,6 +15,7 @@ import io.combline.warehouse.dialect.WarehouseDialect;
 import io.combline.warehouse.dialect.WarehouseDialects;
 import io.combline.warehouse.jdbc.WarehouseConnection;
 import io.combline.warehouse.jdbc.WarehouseConnector;
+import io.combline.warehouse.model.WarehouseSettings;
 import io.combline.warehouse.offsets.SourceOffset;
 import java.net.URI;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A PostgreSQL, Greenplum, Vertica, SingleStore or MariaDB server, as the target of one source. */
 public final class Warehouse implements Target {
-  private final TargetSettings settings;
+  private final WarehouseSettings settings;
   private final WarehouseConnector connector;
   private final String source;
   private final URI location;
@@ -37,13 +38,13 @@ public final class Warehouse implements Target {
    * @param location the source's folder in storage. The target records it, and refuses a source of
    *     the same name from another
    */
-  public Warehouse(TargetSettings settings, String source, URI location, StoredSource storage) {
+  public Warehouse(WarehouseSettings settings, String source, URI location, StoredSource storage) {
     this(settings, WarehouseDialects.of(settings), source, location, storage);
   }
 
   /** Uses the given dialect in place of the one that the settings name. */
   public Warehouse(
-      TargetSettings settings,
+      WarehouseSettings settings,
       WarehouseDialect dialect,
       String source,
       URI location,
@@ -66,7 +67,7 @@ public final class Warehouse implements Target {
   }
 
   /** Throws if the dialect, the URL and the driver do not go together. It needs no connection. */
-  public static void validate(TargetSettings settings) {
+  public static void validate(WarehouseSettings settings) {
     WarehouseDialects.of(settings).driver(settings);
   }
 
@@ -74,7 +75,7 @@ public final class Warehouse implements Target {
    * Tests the prerequisites that the dialect can show, and writes nothing. Throws if it cannot log
    * in.
    */
-  public static List<Finding> check(TargetSettings settings) {
+  public static List<Finding> check(WarehouseSettings settings) {
     WarehouseDialect configured = WarehouseDialects.of(settings);
     try (WarehouseConnection connection =
         WarehouseConnection.open(new WarehouseConnector(settings, configured))) {
@@ -117,7 +118,7 @@ public final class Warehouse implements Target {
 
   @Override
   public TargetSettings settings() {
-    return settings;
+    return settings.target();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.combline.cli.check;
 
+import io.combline.changes.TargetDefinition;
 import io.combline.cli.config.Shards;
 import io.combline.cli.output.Console;
 import io.combline.cli.wiring.Services;
@@ -8,14 +9,12 @@ import io.combline.core.ComblineException.Fault;
 import io.combline.core.model.Finding;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
-import io.combline.core.model.TargetSettings;
 import io.combline.core.spi.IncompleteLogException;
 import io.combline.core.spi.UnknownServerException;
 import io.combline.core.util.Bugs;
 import io.combline.core.util.Parallel;
 import io.combline.engine.privacy.PrivateColumns;
 import io.combline.hive.HiveCheck;
-import io.combline.warehouse.Warehouse;
 import io.combline.workflows.settings.MergeSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -157,7 +156,9 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
     List<CheckResult> targets =
         runAll(
             services.config().targets().stream()
-                .map(target -> new Check(target.name(), () -> checkTarget(services, target)))
+                .map(
+                    target ->
+                        new Check(target.settings().name(), () -> checkTarget(services, target)))
                 .toList());
     return new Prerequisites(
         sources.stream()
@@ -168,11 +169,11 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
         Stream.concat(shared.stream(), targets.stream()).toList());
   }
 
-  private List<Finding> checkTarget(Services services, TargetSettings target) {
-    List<Finding> findings = new ArrayList<>(Warehouse.check(target));
+  private List<Finding> checkTarget(Services services, TargetDefinition target) {
+    List<Finding> findings = new ArrayList<>(target.check());
     // A source that has failed may have the tables that a pattern means.
     if (sources.stream().allMatch(source -> source.fault().isEmpty())) {
-      findings.addAll(PatternChecks.ofTarget(services, target.filter()));
+      findings.addAll(PatternChecks.ofTarget(services, target.settings().filter()));
     }
     return findings;
   }

@@ -1,5 +1,6 @@
 package io.combline.cli.config;
 
+import io.combline.changes.TargetDefinition;
 import io.combline.core.model.Renames;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TargetSettings;
@@ -31,7 +32,7 @@ public record Config(
     List<SourceSettings> sources,
     Map<String, Rules> rules,
     List<Shards> shards,
-    List<TargetSettings> targets,
+    List<TargetDefinition> targets,
     Optional<ClusterSettings> cluster,
     Policy policy,
     MergeSettings merges,
@@ -65,8 +66,12 @@ public record Config(
     return sources.stream().map(SourceSettings::name).toList();
   }
 
+  public List<TargetSettings> targetSettings() {
+    return targets.stream().map(TargetDefinition::settings).toList();
+  }
+
   public List<String> targetNames() {
-    return targets.stream().map(TargetSettings::name).toList();
+    return targetSettings().stream().map(TargetSettings::name).toList();
   }
 
   public boolean hasHive() {

@@ -1,20 +1,28 @@
 package io.combline.cli.config;
 
+import io.combline.changes.TargetDefinition;
+import io.combline.core.ComblineException;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TablePattern;
 import io.combline.core.model.TargetSettings;
-import io.combline.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads the config's {@code targets}. */
 final class TargetsReader {
+  /** The first is the default. */
+  private static final List<TargetType> TYPES = List.of(new JdbcTargetType());
+
+  private static final List<String> COMMON_KEYS =
+      List.of("type", "interval", "keep", "tables", "exclude");
+
   private TargetsReader() {}
 
-  static List<TargetSettings> read(Section targets, Path file, Duration keepDropped) {
+  static List<TargetDefinition> read(Section targets, Path file, Duration keepDropped) {
     return targets.keys().stream().map(name -> target(targets, name, file, keepDropped)).toList();
   }
 
@@ -24,7 +32,7 @@ final class TargetsReader {
         .collect(Collectors.toMap(name -> name, name -> filter(targets.section(name))));
   }
 
-  private static TargetSettings target(
+  private static TargetDefinition target(
       Section targets, String name, Path file, Duration keepDropped) {
     if (!name.matches(NamingReader.DATABASE_NAME)) {
       throw targets.errorAt(
@@ -32,52 +40,36 @@ final class TargetsReader {
           "'" + name + "' cannot name a target, since it names a folder.",
           NamingReader.DATABASE_NAME_RULE);
     }
-    Section target =
-        targets
-            .section(name)
-            .allow(
-                "url",
-                "dialect",
-                "user",
-                "password",
-                "driver",
-                "interval",
-                "keep",
-                "tables",
-                "exclude",
-                "conflicts");
-    Login login = Login.read(target, "jdbc:postgresql://dwh:5432/dwh", "etl");
-    if (!target.has("dialect") && !Warehouse.showsDialect(login.url())) {
-      throw target.errorAt(
-          "dialect",
-          "targets." + name + ".dialect is missing, and the url does not show it.",
-          "Add `dialect:` with postgresql, greenplum, vertica, singlestore or mariadb.");
-    }
+    Section target = targets.section(name);
+    TargetType type = target.parsed("type", TargetsReader::type).orElse(TYPES.get(0));
+    target.allow(Stream.concat(type.keys().stream(), COMMON_KEYS.stream()).toArray(String[]::new));
     TargetSettings settings =
         new TargetSettings(
             name,
-            login.url(),
-            target.parsed("dialect", Warehouse::dialectName).orElse(""),
-            login.user(),
-            login.password(),
-            target.list("driver", file.toAbsolutePath()::resolveSibling),
             target.parsed("interval", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(1)),
             target.parsed("keep", ConfigValues::positiveDuration).orElse(Duration.ofDays(3)),
             filter(target),
-            keepDropped,
-            target
-                .section("conflicts")
-                .allow("keep")
-                .parsed("keep", ConfigValues::positiveDuration)
-                .orElse(TargetSettings.KEEP_CONFLICTS));
+            keepDropped);
     if (settings.keep().compareTo(settings.interval()) <= 0) {
       throw target.errorAt(
           "interval",
           "the changes for " + name + " would be gone before its next batch.",
           "Make keep longer than interval.");
     }
-    Warehouse.validate(settings);
-    return settings;
+    return type.read(target, settings, file);
+  }
+
+  private static TargetType type(String typed) {
+    List<String> names = TYPES.stream().map(TargetType::name).toList();
+    return TYPES.stream()
+        .filter(type -> type.name().equalsIgnoreCase(typed))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                ComblineException.user(
+                    "'%s' is not a type of target.\n%sThe types are: %s."
+                        .formatted(
+                            typed, Typos.didYouMean(typed, names), String.join(", ", names))));
   }
 
   private static TableFilter filter(Section target) {

@@ -8,7 +8,6 @@ import io.combline.core.ComblineException;
 import io.combline.core.model.PauseReason;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.Source;
-import io.combline.core.spi.Target;
 import io.combline.engine.Pipeline;
 import io.combline.engine.capture.ServerCheck;
 import io.combline.engine.context.SourceContext;
@@ -20,7 +19,6 @@ import io.combline.extractor.Sources;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.Storage;
 import io.combline.hive.session.HiveSettings;
-import io.combline.warehouse.Warehouse;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,7 +93,7 @@ public final class Services {
   /** Reads a source's status. It creates no sandbox if there has never been one. */
   public Status status(String name) {
     return cluster.exists()
-        ? Status.read(name, storageOf(name), config.targets())
+        ? Status.read(name, storageOf(name), config.targetSettings())
         : Status.none(name);
   }
 
@@ -183,13 +181,7 @@ public final class Services {
                         config, name, storageOf(name), hive, invocation.console().progress())),
         new StoredTableMerger(storage().source(name), config.merges().partBytes()),
         config.targets().stream()
-            .<Target>map(
-                target ->
-                    new Warehouse(
-                        target,
-                        name,
-                        storage().source(name).location(),
-                        new StoredSource(storage().source(name))))
+            .map(target -> target.open(name, new StoredSource(storage().source(name))))
             .toList(),
         config.policy(),
         invocation.console().progress(),

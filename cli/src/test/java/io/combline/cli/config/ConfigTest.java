@@ -11,6 +11,7 @@ import io.combline.core.model.Password;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableName;
 import io.combline.engine.context.Policy;
+import io.combline.warehouse.WarehouseDefinition;
 import io.combline.workflows.settings.MergeSettings;
 import io.combline.workflows.settings.OozieSettings;
 import java.io.IOException;
@@ -156,7 +157,9 @@ class ConfigTest {
     String keys = "url: 'postgres://a:b@h:1/d?x=y@z', user: c, password: d";
     Config config =
         load("sources.main: {%s}\ntargets.dwh: {%1$s, dialect: postgresql}".formatted(keys));
-    assertThat(List.of(config.source("main"), config.targets().get(0)))
+    assertThat(
+            List.of(
+                config.source("main"), ((WarehouseDefinition) config.targets().get(0)).warehouse()))
         .extracting("url", "user", "password")
         .containsOnly(tuple("jdbc:postgresql://h:1/d?x=y@z", "c", Password.of("d")));
   }
@@ -270,6 +273,7 @@ class ConfigTest {
         "monitor: {port: 70000} | monitor.port | 65535",
         "storage: hdfs://nn/c | hive is missing | neither",
         "hive: none | have no destination | targets",
+        "targets: {d: {type: jbdc}} | not a type of target | Did you mean jdbc",
         "targets: {d: {url: x, dialect: oracle, user: u}} | not a dialect | greenplum",
         "targets: {d: {url: x, user: u, password: s3cret}} | dialect is missing | postgresql",
         "targets: {d: {url: 'jdbc:vertica://v/d?password=s3cret', dialect: vertica, user: u}} | not bundled | driver",

@@ -7,8 +7,8 @@ import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetSettings;
 
 /**
- * A SQL warehouse that takes one source's committed changes from storage. It holds no connection
- * between calls, and every failure is a {@link ComblineException}.
+ * A destination, such as a SQL warehouse, that takes one source's committed changes from storage.
+ * It holds no connection between calls, and every failure is a {@link ComblineException}.
  */
 public interface Target {
   TargetSettings settings();

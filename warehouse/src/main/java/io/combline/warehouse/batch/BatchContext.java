@@ -3,15 +3,15 @@ package io.combline.warehouse.batch;
 import io.combline.changes.StoredCommit;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
-import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.access.AccessControl;
 import io.combline.warehouse.dialect.WarehouseDialect;
 import io.combline.warehouse.jdbc.WarehouseConnection;
+import io.combline.warehouse.model.WarehouseSettings;
 import io.combline.warehouse.offsets.SourceOffset;
 
 /** What all steps of one batch share. */
 record BatchContext(
-    TargetSettings settings,
+    WarehouseSettings settings,
     WarehouseConnection connection,
     AccessControl access,
     SourceOffset offset,
@@ -31,7 +31,7 @@ record BatchContext(
 
   /** Whether the target's own filter lets it have a table. */
   boolean selects(Table table) {
-    return settings.filter().selects(table.name());
+    return settings.target().filter().selects(table.name());
   }
 
   LoadBudget budget() {

@@ -117,7 +117,7 @@ final class BatchPlanner {
     boolean expired =
         TableOutcome.NOT_SELECTED.equals(record.reason())
             && context.budget().batchStartMillis() - record.behindSinceMillis()
-                >= context.settings().keepDropped().toMillis();
+                >= context.settings().target().keepDropped().toMillis();
     return !expired
         && served != null
         && (served.schema().declared() == null

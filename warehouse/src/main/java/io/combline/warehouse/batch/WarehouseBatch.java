@@ -2,10 +2,10 @@ package io.combline.warehouse.batch;
 
 import io.combline.changes.StoredCommit;
 import io.combline.core.model.TargetProgress;
-import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.access.AccessControl;
 import io.combline.warehouse.dialect.WarehouseDialect;
 import io.combline.warehouse.jdbc.WarehouseConnection;
+import io.combline.warehouse.model.WarehouseSettings;
 import io.combline.warehouse.offsets.SourceOffset;
 import io.combline.warehouse.table.SchemaBatch;
 import java.time.Duration;
@@ -30,7 +30,7 @@ public final class WarehouseBatch {
   private final WarehouseDialect dialect;
 
   public WarehouseBatch(
-      TargetSettings settings,
+      WarehouseSettings settings,
       WarehouseConnection connection,
       SourceOffset offset,
       StoredCommit stored,

@@ -2,13 +2,13 @@ package io.combline.warehouse.dialect;
 
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.RawValue;
-import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.driver.PostgresDriver;
 import io.combline.warehouse.driver.WarehouseDriver;
 import io.combline.warehouse.model.TargetColumn;
 import io.combline.warehouse.model.TargetColumnType;
 import io.combline.warehouse.model.TargetNames;
 import io.combline.warehouse.model.TargetTableSchema;
+import io.combline.warehouse.model.WarehouseSettings;
 import io.combline.warehouse.sql.SqlLists;
 import io.combline.warehouse.sql.SqlQuery;
 import io.combline.warehouse.sql.SqlTemplates;
@@ -60,7 +60,7 @@ public abstract class PostgresFamilyDialect implements WarehouseDialect {
   abstract boolean createsTablesWithoutOptions();
 
   @Override
-  public WarehouseDriver driver(TargetSettings settings) {
+  public WarehouseDriver driver(WarehouseSettings settings) {
     return new PostgresDriver(settings, name());
   }
 

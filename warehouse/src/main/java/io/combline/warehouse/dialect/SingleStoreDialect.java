@@ -1,10 +1,10 @@
 package io.combline.warehouse.dialect;
 
-import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.driver.MySqlProtocolDriver;
 import io.combline.warehouse.driver.WarehouseDriver;
 import io.combline.warehouse.model.TargetColumn;
 import io.combline.warehouse.model.TargetTableSchema;
+import io.combline.warehouse.model.WarehouseSettings;
 import io.combline.warehouse.sql.SqlLists;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,7 +24,7 @@ public final class SingleStoreDialect extends MySqlFamilyDialect {
   }
 
   @Override
-  public WarehouseDriver driver(TargetSettings settings) {
+  public WarehouseDriver driver(WarehouseSettings settings) {
     return new MySqlProtocolDriver(settings, name(), "jdbc:singlestore://s2:3306/");
   }
 

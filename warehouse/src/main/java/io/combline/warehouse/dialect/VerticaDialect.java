@@ -1,13 +1,13 @@
 package io.combline.warehouse.dialect;
 
 import io.combline.core.model.ColumnType;
-import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.driver.VerticaDriver;
 import io.combline.warehouse.driver.WarehouseDriver;
 import io.combline.warehouse.model.TargetColumn;
 import io.combline.warehouse.model.TargetColumnType;
 import io.combline.warehouse.model.TargetNames;
 import io.combline.warehouse.model.TargetTableSchema;
+import io.combline.warehouse.model.WarehouseSettings;
 import io.combline.warehouse.sql.SqlLists;
 import io.combline.warehouse.sql.SqlQuery;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ public final class VerticaDialect implements WarehouseDialect {
   }
 
   @Override
-  public WarehouseDriver driver(TargetSettings settings) {
+  public WarehouseDriver driver(WarehouseSettings settings) {
     return new VerticaDriver(settings);
   }
 

@@ -1,7 +1,7 @@
 package io.combline.warehouse.dialect;
 
-import io.combline.core.model.TargetSettings;
 import io.combline.warehouse.driver.WarehouseDriver;
+import io.combline.warehouse.model.WarehouseSettings;
 import io.combline.warehouse.sql.SqlQuery;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ public interface WarehouseDialect extends TableStatements, ChangeStatements, Bul
   String name();
 
   /** Throws if the URL and the driver in the settings do not suit this dialect. */
-  WarehouseDriver driver(TargetSettings settings);
+  WarehouseDriver driver(WarehouseSettings settings);
 
   /**
    * Returns the dialect of the server that has answered, which may be a relative of the configured

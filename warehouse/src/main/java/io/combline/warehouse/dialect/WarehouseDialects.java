@@ -1,7 +1,7 @@
 package io.combline.warehouse.dialect;
 
 import io.combline.core.ComblineException;
-import io.combline.core.model.TargetSettings;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -19,7 +19,7 @@ public final class WarehouseDialects {
     }
   }
 
-  public static WarehouseDialect of(TargetSettings settings) {
+  public static WarehouseDialect of(WarehouseSettings settings) {
     return settings.dialect().isEmpty()
         ? ofUrl(settings.url()).orElseThrow()
         : named(settings.dialect());

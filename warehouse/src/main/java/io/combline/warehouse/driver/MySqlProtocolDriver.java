@@ -3,7 +3,7 @@ package io.combline.warehouse.driver;
 import io.combline.core.jdbc.Drivers;
 import io.combline.core.jdbc.KeepAliveSockets;
 import io.combline.core.jdbc.MySqlTls;
-import io.combline.core.model.TargetSettings;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -28,7 +28,7 @@ public final class MySqlProtocolDriver implements WarehouseDriver {
   /**
    * @param exampleUrl what an error suggests to the user
    */
-  public MySqlProtocolDriver(TargetSettings settings, String dialect, String exampleUrl) {
+  public MySqlProtocolDriver(WarehouseSettings settings, String dialect, String exampleUrl) {
     if (!settings.driver().isEmpty()) {
       url = MySqlUrl.forUsersDriver(settings.url());
       driver = Drivers.load(settings.name(), settings.driver(), settings.url());

@@ -2,7 +2,7 @@ package io.combline.warehouse.driver;
 
 import io.combline.core.jdbc.KeepAliveSockets;
 import io.combline.core.jdbc.PostgresUrls;
-import io.combline.core.model.TargetSettings;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.sql.Connection;
@@ -17,7 +17,7 @@ public final class PostgresDriver implements WarehouseDriver {
 
   private final String url;
 
-  public PostgresDriver(TargetSettings settings, String dialect) {
+  public PostgresDriver(WarehouseSettings settings, String dialect) {
     if (!settings.driver().isEmpty()) {
       throw WarehouseDriver.invalid(
           settings, "PostgreSQL's driver is built in.", "Remove `driver`.");

@@ -1,7 +1,7 @@
 package io.combline.warehouse.driver;
 
 import io.combline.core.jdbc.Drivers;
-import io.combline.core.model.TargetSettings;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -16,7 +16,7 @@ public final class VerticaDriver implements WarehouseDriver {
   private final String url;
   private final Driver driver;
 
-  public VerticaDriver(TargetSettings settings) {
+  public VerticaDriver(WarehouseSettings settings) {
     if (settings.driver().isEmpty()) {
       throw WarehouseDriver.invalid(
           settings, "Vertica's driver is not bundled.", "Name its jar: driver: vertica-jdbc.jar");

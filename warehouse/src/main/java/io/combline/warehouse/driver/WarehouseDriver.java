@@ -1,7 +1,7 @@
 package io.combline.warehouse.driver;
 
 import io.combline.core.ComblineException;
-import io.combline.core.model.TargetSettings;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
@@ -27,7 +27,7 @@ public interface WarehouseDriver {
   boolean isLockTimeout(SQLException failure);
 
   /** Returns the error for settings that do not go together. */
-  static ComblineException invalid(TargetSettings settings, String cause, String fix) {
+  static ComblineException invalid(WarehouseSettings settings, String cause, String fix) {
     return ComblineException.user("Invalid target " + settings.name() + ": " + cause + "\n" + fix);
   }
 }

@@ -1,10 +1,10 @@
 package io.combline.warehouse.jdbc;
 
 import io.combline.core.ComblineException;
-import io.combline.core.model.TargetSettings;
 import io.combline.core.util.Secrets;
 import io.combline.warehouse.dialect.WarehouseDialect;
 import io.combline.warehouse.driver.WarehouseDriver;
+import io.combline.warehouse.model.WarehouseSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
@@ -13,12 +13,12 @@ import java.util.Properties;
 public final class WarehouseConnector {
   private static final String INVALID_LOGIN_CLASS = "28";
 
-  private final TargetSettings settings;
+  private final WarehouseSettings settings;
   private final WarehouseDialect dialect;
   private final WarehouseDriver driver;
 
   /** Throws if the settings do not suit the dialect. */
-  public WarehouseConnector(TargetSettings settings, WarehouseDialect dialect) {
+  public WarehouseConnector(WarehouseSettings settings, WarehouseDialect dialect) {
     this.settings = settings;
     this.dialect = dialect;
     this.driver = dialect.driver(settings);
