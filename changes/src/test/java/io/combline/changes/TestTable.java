@@ -216,8 +216,7 @@ final class TestTable {
     Map<Folder, StagingFile> files = new HashMap<>();
     for (StagingFile file : block.files()) {
       Segment segment =
-          Segment.empty(commit, file.version(), 0)
-              .plus(file.describe(commit), file.hasPartialRows());
+          Segment.empty(commit, file.version(), 0).plus(file.describe(commit), file.statistics());
       fileSet = fileSet.withSegment(segment).plusRawColumns(file.rawColumns());
       files.put(Folder.segment(ID, file.version(), commit), file);
     }

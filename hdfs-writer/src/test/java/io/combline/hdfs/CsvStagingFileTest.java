@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
@@ -139,6 +140,23 @@ class CsvStagingFileTest {
     assertThat(file.rawColumns()).containsExactly(3);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "BIGINT, 7 -3 5, -3",
+    "DECIMAL, 7.99 12.00, 7",
+    "DECIMAL, 7.99 -0.01, -9223372036854775808",
+    "DECIMAL, 18446744073709551615, 9223372036854775800",
+    "STRING, 7, -9223372036854775808"
+  })
+  void noKeyIsBelowTheLowest(Kind kind, String keys, long lowest) {
+    SchemaVersion version = Examples.version(kind, Kind.INT);
+    CsvStagingFile file = block.file(1, version);
+    for (String key : keys.split(" ")) {
+      insert(file, version, key, "-99");
+    }
+    assertThat(file.statistics()).isEqualTo(new LineStatistics(false, true, lowest));
+  }
+
   @Test
   void marksTheColumnsThatAPartialRowSets() throws IOException {
     CsvStagingFile file = block.file(1, Examples.version(Kind.INT, Kind.INT, Kind.INT));
@@ -148,9 +166,9 @@ class CsvStagingFileTest {
     file.nullValue();
     file.endRow();
     assertThat(text(file)).isEqualTo("U101|7|1|5|\\N|\\N\n");
-    assertThat(file.hasPartialRows()).isTrue();
+    assertThat(file.statistics()).isEqualTo(new LineStatistics(true, false, 5));
     block.rollback();
-    assertThat(file.hasPartialRows()).isFalse();
+    assertThat(file.statistics().partial()).isFalse();
   }
 
   @Test

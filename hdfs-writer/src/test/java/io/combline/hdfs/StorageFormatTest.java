@@ -13,6 +13,7 @@ import io.combline.core.model.FormerNames;
 import io.combline.core.model.History;
 import io.combline.core.model.HistoryEpoch;
 import io.combline.core.model.KeyRange;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.Part;
 import io.combline.core.model.Position;
 import io.combline.core.model.PublishedName;
@@ -197,7 +198,10 @@ class StorageFormatTest {
         Part part = new Part(500 - i, 1, 1, 20, List.of(), List.of(), List.of(file));
         table =
             table.withServed(
-                fileSet.withSegment(fileSet.segments().get(0).plus(file, false)).plusPart(part));
+                fileSet
+                    .withSegment(
+                        fileSet.segments().get(0).plus(file, new LineStatistics(false, true, -7)))
+                    .plusPart(part));
         state =
             next(
                 state,

@@ -3,6 +3,7 @@ package io.combline.hive;
 import io.combline.core.model.Column;
 import io.combline.core.model.DroppedTable;
 import io.combline.core.model.History;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.NameClaims;
 import io.combline.core.model.NameRule;
@@ -27,6 +28,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
 
 /** Makes one source's states as the pipeline does. Each commit is one transaction, or none. */
 public class States {
@@ -196,6 +198,20 @@ public class States {
     segments.add(grown);
     change(id, fileSet -> fileSet.withSegments(segments));
     return grown;
+  }
+
+  /** Stages one line in a segment of its own. */
+  public void stage(long id, LineStatistics line) {
+    transaction();
+    Segment segment = new Segment(commit + 1, 1, 0, 1, 0, line, false, List.of());
+    change(id, fileSet -> closed(fileSet).withSegment(segment));
+  }
+
+  /** Makes parts of the first version. Part n has the keys from 10 n to 10 n + 9. */
+  public static List<Part> partsOfTenKeys(int count) {
+    return LongStream.rangeClosed(1, count)
+        .mapToObj(n -> new Part(n, 1, 10, 0, List.of(n + "0"), List.of(n + "9"), List.of()))
+        .toList();
   }
 
   /** Closes the table's segments, and plans to merge them all. */

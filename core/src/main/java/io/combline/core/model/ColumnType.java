@@ -57,6 +57,14 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
         : new ColumnType(Kind.DECIMAL, precision, scale, true);
   }
 
+  /** Whether it is an integer or a decimal. */
+  public boolean isExactNumber() {
+    return switch (kind) {
+      case TINYINT, SMALLINT, INT, BIGINT, DECIMAL -> true;
+      case BOOLEAN, FLOAT, DOUBLE, DATE, TIMESTAMP, STRING, BINARY -> false;
+    };
+  }
+
   public boolean isTime() {
     return kind == Kind.DATE || kind == Kind.TIMESTAMP;
   }

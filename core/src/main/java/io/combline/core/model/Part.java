@@ -10,6 +10,7 @@ import java.util.List;
  * @param files its files, whose rows and bytes add up to the part's
  * @param period that of all its rows, under its version's {@link Partitioning}; otherwise {@link
  *     Partitioning#MIXED}
+ * @param rawBytes its size before compression; zero if that is unknown
  */
 public record Part(
     long id,
@@ -19,7 +20,8 @@ public record Part(
     List<String> lowest,
     List<String> highest,
     List<DataFile> files,
-    String period) {
+    String period,
+    long rawBytes) {
   public Part {
     lowest = List.copyOf(lowest);
     highest = List.copyOf(highest);
@@ -35,7 +37,7 @@ public record Part(
       List<String> lowest,
       List<String> highest,
       List<DataFile> files) {
-    this(id, version, rows, bytes, lowest, highest, files, Partitioning.MIXED);
+    this(id, version, rows, bytes, lowest, highest, files, Partitioning.MIXED, 0);
   }
 
   public boolean hasPeriod() {
@@ -43,6 +45,10 @@ public record Part(
   }
 
   public Part withPeriod(String changed) {
-    return new Part(id, version, rows, bytes, lowest, highest, files, changed);
+    return new Part(id, version, rows, bytes, lowest, highest, files, changed, rawBytes);
+  }
+
+  public Part withRawBytes(long changed) {
+    return new Part(id, version, rows, bytes, lowest, highest, files, period, changed);
   }
 }

@@ -7,7 +7,6 @@ import java.util.stream.Stream;
  * A folder of staging files in a version.
  *
  * @param id the number of the commit that opened it
- * @param partial whether it has partial rows
  * @param closed whether new blocks go to another segment, so that this one can be merged
  * @param files its files in the order of their commits. Their rows and bytes add up to the
  *     segment's
@@ -18,30 +17,49 @@ public record Segment(
     long openedAtMillis,
     long lines,
     long bytes,
-    boolean partial,
+    LineStatistics statistics,
     boolean closed,
     List<DataFile> files) {
   public Segment {
     files = List.copyOf(files);
   }
 
-  public static Segment empty(long id, int version, long openedAtMillis) {
-    return new Segment(id, version, openedAtMillis, 0, 0, false, false, List.of());
+  /** Makes a segment of whose lines it is only known whether some are partial rows. */
+  public Segment(
+      long id,
+      int version,
+      long openedAtMillis,
+      long lines,
+      long bytes,
+      boolean partial,
+      boolean closed,
+      List<DataFile> files) {
+    this(id, version, openedAtMillis, lines, bytes, LineStatistics.unknown(partial), closed, files);
   }
 
-  public Segment plus(DataFile file, boolean hasPartialRows) {
+  public static Segment empty(long id, int version, long openedAtMillis) {
+    return new Segment(
+        id, version, openedAtMillis, 0, 0, LineStatistics.NO_LINES, false, List.of());
+  }
+
+  public Segment plus(DataFile file, LineStatistics ofFile) {
     return new Segment(
         id,
         version,
         openedAtMillis,
         lines + file.rows(),
         bytes + file.bytes(),
-        partial || hasPartialRows,
+        statistics.and(ofFile),
         closed,
         Stream.concat(files.stream(), Stream.of(file)).toList());
   }
 
   public Segment close() {
-    return new Segment(id, version, openedAtMillis, lines, bytes, partial, true, files);
+    return new Segment(id, version, openedAtMillis, lines, bytes, statistics, true, files);
+  }
+
+  /** Whether it has partial rows. */
+  public boolean partial() {
+    return statistics.partial();
   }
 }

@@ -52,6 +52,11 @@ public final class SortKey implements Comparable<SortKey> {
         .toList();
   }
 
+  /** Whether the first value of the table's sort keys is a number. */
+  public static boolean beginsWithNumber(TableFileSet fileSet) {
+    return columns(fileSet).stream().limit(1).anyMatch(SortKey::isNumber);
+  }
+
   private static boolean hasOrder(Column column) {
     return switch (column.type().kind()) {
       case BOOLEAN, FLOAT, DOUBLE -> false;
@@ -60,10 +65,7 @@ public final class SortKey implements Comparable<SortKey> {
   }
 
   private static boolean isNumber(Column column) {
-    return switch (column.type().kind()) {
-      case TINYINT, SMALLINT, INT, BIGINT, DECIMAL -> true;
-      case BOOLEAN, FLOAT, DOUBLE, DATE, TIMESTAMP, STRING, BINARY -> false;
-    };
+    return column.type().isExactNumber();
   }
 
   public List<String> values() {

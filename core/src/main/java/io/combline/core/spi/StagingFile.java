@@ -1,6 +1,7 @@
 package io.combline.core.spi;
 
 import io.combline.core.model.DataFile;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.StoredRow;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +19,7 @@ public interface StagingFile extends RowSink {
 
   long bytes();
 
-  boolean hasPartialRows();
+  LineStatistics statistics();
 
   /** The ids of the columns that have a value which Hive cannot hold. */
   Set<Integer> rawColumns();

@@ -7,7 +7,6 @@ import io.combline.core.model.Segment;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
-import io.combline.core.spi.StagingFile;
 import io.combline.engine.state.PendingCommit;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -130,7 +129,7 @@ final class ChunkedCopies implements AutoCloseable {
     boolean hasPartialRows =
         files.fileSet().segments().stream().anyMatch(Segment::partial)
             || pending.block().files(files.table().id()).stream()
-                .anyMatch(StagingFile::hasPartialRows);
+                .anyMatch(file -> file.statistics().partial());
     AtomicBoolean found = new AtomicBoolean();
     if (hasPartialRows && !columns.isEmpty()) {
       router.indexes().readLines(files, columns, line -> found.compareAndSet(false, isMove(line)));

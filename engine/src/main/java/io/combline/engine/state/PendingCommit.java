@@ -506,7 +506,7 @@ public final class PendingCommit {
       Segment fresh = Segment.empty(nextCommit(), file.version(), nowMillis);
       Optional<Segment> own =
           tableOrDropped(file.tableId()).flatMap(table -> stage(table, file, fresh));
-      Segment segment = own.orElse(fresh.plus(file.describe(nextCommit()), file.hasPartialRows()));
+      Segment segment = own.orElse(fresh.plus(file.describe(nextCommit()), file.statistics()));
       // If a TRUNCATE or a new copy has replaced the file's version within this block, only a
       // history can still need its lines.
       if (addToHistories(historiesByTable.getOrDefault(file.tableId(), Set.of()), file, segment)
@@ -532,7 +532,7 @@ public final class PendingCommit {
                 .filter(segment -> segment.version() == file.version() && !segment.closed())
                 .findFirst()
                 .orElse(fresh)
-                .plus(file.describe(nextCommit()), file.hasPartialRows());
+                .plus(file.describe(nextCommit()), file.statistics());
         update(table.withFileSet(fileSet.withSegment(open).plusRawColumns(file.rawColumns())));
         return Optional.of(open);
       }

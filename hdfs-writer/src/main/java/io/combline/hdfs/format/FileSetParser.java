@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.model.DataFile;
 import io.combline.core.model.Folder;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.Part;
 import io.combline.core.model.Partitioning;
 import io.combline.core.model.SchemaVersion;
@@ -89,7 +90,8 @@ public final class FileSetParser {
             .put("id", part.id())
             .put("version", part.version())
             .put("rows", part.rows())
-            .put("bytes", part.bytes());
+            .put("bytes", part.bytes())
+            .put("rawBytes", part.rawBytes());
     json.set("lowest", texts(part.lowest()));
     json.set("highest", texts(part.highest()));
     if (part.hasPeriod()) {
@@ -108,6 +110,8 @@ public final class FileSetParser {
         .put("lines", segment.lines())
         .put("bytes", segment.bytes())
         .put("partial", segment.partial())
+        .put("onlyInserts", segment.statistics().onlyInserts())
+        .put("lowestKey", segment.statistics().lowestKey())
         .put("closed", segment.closed())
         .set(
             "files",
@@ -179,7 +183,8 @@ public final class FileSetParser {
         json.get("lowest").texts(),
         json.get("highest").texts(),
         files(json),
-        json.has("period") ? json.text("period") : Partitioning.MIXED);
+        json.has("period") ? json.text("period") : Partitioning.MIXED,
+        json.has("rawBytes") ? json.number("rawBytes") : 0);
   }
 
   private static Segment segment(Members json) {
@@ -189,7 +194,10 @@ public final class FileSetParser {
         json.number("openedAtMillis"),
         json.number("lines"),
         json.number("bytes"),
-        json.flag("partial"),
+        json.has("lowestKey")
+            ? new LineStatistics(
+                json.flag("partial"), json.flag("onlyInserts"), json.number("lowestKey"))
+            : LineStatistics.unknown(json.flag("partial")),
         json.flag("closed"),
         files(json));
   }

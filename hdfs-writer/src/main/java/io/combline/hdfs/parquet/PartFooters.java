@@ -46,6 +46,7 @@ public final class PartFooters {
           };
       files.add(folder.read(path, footer));
     }
-    return ParquetKeys.part(part, table, groups, files);
+    return ParquetKeys.part(part, table, groups, files)
+        .withRawBytes(groups.stream().mapToLong(BlockMetaData::getTotalByteSize).sum());
   }
 }

@@ -3,6 +3,7 @@ package io.combline.hdfs.staging;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.DataFile;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.StoredRow;
 import io.combline.core.model.TableSchema;
@@ -57,6 +58,14 @@ public final class CsvStagingFile implements StagingFile {
   private final Map<Integer, Long> firstRawLine = new HashMap<>();
 
   private long firstPartialLine = NEVER;
+
+  /** The index of the key's first column if that is a number, and otherwise -1. */
+  private final int numericKey;
+
+  // A rollback leaves these two as they are, which can only make a view do more than it must.
+  private long lowestKey;
+  private boolean onlyInserts = true;
+
   private long lines;
   private int column;
   private boolean rowHasRaw;
@@ -71,6 +80,13 @@ public final class CsvStagingFile implements StagingFile {
     this.version = version;
     this.columns = version.schema().columns();
     this.out = new LineBuffer(spool);
+    this.numericKey =
+        version.schema().keyColumns().stream()
+            .findFirst()
+            .filter(first -> first.type().isExactNumber())
+            .map(columns::indexOf)
+            .orElse(-1);
+    this.lowestKey = numericKey < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
     this.rawTexts = new String[columns.size()];
     this.isBoolean = new boolean[columns.size()];
     for (int i = 0; i < isBoolean.length; i++) {
@@ -89,7 +105,7 @@ public final class CsvStagingFile implements StagingFile {
   }
 
   boolean stores(TableSchema schema) {
-    return version.schema().storedLike(schema);
+    return version.schema().storedLike(schema) && version.schema().key().equals(schema.key());
   }
 
   @Override
@@ -103,8 +119,8 @@ public final class CsvStagingFile implements StagingFile {
   }
 
   @Override
-  public boolean hasPartialRows() {
-    return firstPartialLine != NEVER;
+  public LineStatistics statistics() {
+    return new LineStatistics(firstPartialLine != NEVER, onlyInserts, lowestKey);
   }
 
   @Override
@@ -198,12 +214,14 @@ public final class CsvStagingFile implements StagingFile {
 
   @Override
   public void beginDelete() {
+    onlyInserts = false;
     begin('D');
     sequence();
   }
 
   @Override
   public void beginUpdate(boolean[] columnIsSet) {
+    onlyInserts = false;
     begin('U');
     for (boolean set : columnIsSet) {
       out.put(set ? '1' : '0');
@@ -241,6 +259,9 @@ public final class CsvStagingFile implements StagingFile {
 
   @Override
   public void integer(long value) {
+    if (column == numericKey) {
+      lowestKey = Math.min(lowestKey, value);
+    }
     boolean asWord = isBoolean[column];
     field();
     if (asWord) {
@@ -252,8 +273,28 @@ public final class CsvStagingFile implements StagingFile {
 
   @Override
   public void decimal(byte[] ascii, int offset, int length) {
+    if (column == numericKey) {
+      lowestKey = Math.min(lowestKey, floor(ascii, offset, length));
+    }
     field();
     out.put(ascii, offset, length);
+  }
+
+  /** Returns a long that is not above a decimal. It is close only for one without a sign. */
+  private static long floor(byte[] ascii, int offset, int length) {
+    long value = 0;
+    boolean fraction = false;
+    for (int at = offset; at < offset + length; at++) {
+      int digit = ascii[at] - '0';
+      if (ascii[at] == '.') {
+        fraction = true;
+      } else if (digit < 0 || digit > 9) {
+        return Long.MIN_VALUE;
+      } else if (!fraction) {
+        value = value >= Long.MAX_VALUE / 10 ? Long.MAX_VALUE / 10 * 10 : value * 10 + digit;
+      }
+    }
+    return value;
   }
 
   @Override
@@ -283,6 +324,9 @@ public final class CsvStagingFile implements StagingFile {
 
   @Override
   public void text(byte[] utf8, int offset, int length) {
+    if (column == numericKey) {
+      lowestKey = Long.MIN_VALUE;
+    }
     field();
     out.escaped(utf8, offset, length);
   }

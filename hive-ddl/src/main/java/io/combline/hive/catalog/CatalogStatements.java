@@ -2,6 +2,7 @@ package io.combline.hive.catalog;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.NameRule;
+import io.combline.core.model.Part;
 import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.sql.StoredField;
@@ -13,6 +14,9 @@ import java.util.Map;
 
 /** Writes the statements that make and drop databases, stored tables and partitions. */
 public record CatalogStatements(Namespace namespace) {
+  /** What Hive itself assumes of a file whose raw size it does not know. */
+  private static final int USUAL_COMPRESSION = 10;
+
   public String createDatabase(String name) {
     return Templates.call("createDatabase", name);
   }
@@ -57,6 +61,21 @@ public record CatalogStatements(Namespace namespace) {
         table.partitionColumn(),
         ids,
         stored.tooWideForStatistics(server));
+  }
+
+  /**
+   * Tells Hive a part's rows and their size in memory, by which it plans joins. Parquet's encodings
+   * can make a column smaller than its values, so each value counts for some bytes at least.
+   */
+  public String setStatistics(TablePartitions stored, Part part) {
+    long raw = part.rawBytes() > 0 ? part.rawBytes() : part.bytes() * USUAL_COMPRESSION;
+    long least = part.rows() * stored.schema().columns().size() * Long.BYTES;
+    return Templates.call(
+        "setStatistics",
+        namespace.qualified(stored.table().name()),
+        part.id(),
+        part.rows(),
+        Math.max(raw, least));
   }
 
   public String dropPartitions(StoredTableName table, List<Long> ids) {

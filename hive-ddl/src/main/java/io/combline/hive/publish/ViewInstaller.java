@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.combline.core.ComblineException;
 import io.combline.hive.catalog.CatalogReader;
 import io.combline.hive.catalog.CatalogStatements;
+import io.combline.hive.catalog.StoredTableName;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.catalog.ViewName;
 import io.combline.hive.session.SessionPool;
@@ -70,6 +71,7 @@ final class ViewInstaller {
     createDatabases(views);
     Map<TablePartitions, String> refused = createTables();
     refused.putAll(addPartitions(refused.keySet()));
+    setStatistics(refused.keySet());
     refused.forEach((stored, reason) -> refusals.ofStoredTable(stored.table().tableId(), reason));
   }
 
@@ -105,6 +107,30 @@ final class ViewInstaller {
   }
 
   /**
+   * Gives statistics to the new parts, and to all parts if release 336b0f2 declared them. No result
+   * depends on them, so a refusal is ignored.
+   */
+  private void setStatistics(Set<TablePartitions> refusedTables) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (LiveView view : wanted.views().values()) {
+      for (TablePartitions stored : view.storedTables()) {
+        if (stored.table().role() == StoredTableName.Role.BASE && !refusedTables.contains(stored)) {
+          Set<Long> ids =
+              Set.copyOf(
+                  unguarded.contains(view.name())
+                      ? stored.ids()
+                      : observed.missingPartitions(stored));
+          view.fileSet().parts().stream()
+              .filter(part -> ids.contains(part.id()))
+              .map(part -> ddl.setStatistics(stored, part))
+              .forEach(text -> texts.put(text, text));
+        }
+      }
+    }
+    sessions.attemptAll(texts);
+  }
+
+  /**
    * Says why a view must not even be tried: Hive lacks what it reads or its database, or would not
    * tell whose the name is.
    */
@@ -116,7 +142,7 @@ final class ViewInstaller {
   }
 
   void install(List<LiveView> views) {
-    install(views, LiveView::name, view -> statements.liveView(view, wanted));
+    install(views, LiveView::name, view -> statements.liveView(view, wanted, sessions.server()));
   }
 
   /**
@@ -128,7 +154,8 @@ final class ViewInstaller {
     bridges.forEach(
         bridge ->
             texts.put(
-                bridge.to().name(), () -> statements.bridge(bridge.from(), bridge.to(), wanted)));
+                bridge.to().name(),
+                () -> statements.bridge(bridge.from(), bridge.to(), wanted, sessions.server())));
     replace(texts);
   }
 
@@ -138,7 +165,7 @@ final class ViewInstaller {
       install(
           views.stream().filter(view -> view.kind() == kind).toList(),
           SideView::name,
-          view -> statements.sideView(view, wanted));
+          view -> statements.sideView(view, wanted, sessions.server()));
     }
   }
 

@@ -2,6 +2,7 @@ package io.combline.hive.publish;
 
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.sql.CutGuard;
+import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.sql.Templates;
 import io.combline.hive.views.DesiredCatalog;
 import io.combline.hive.views.LiveView;
@@ -57,18 +58,18 @@ record ViewStatements(Namespace namespace) {
     return Templates.call("markView", cutView(), cut.settledMark());
   }
 
-  String liveView(LiveView view, DesiredCatalog desired) {
+  String liveView(LiveView view, DesiredCatalog desired, HiveServerInfo server) {
     return Templates.render(
         view.failing() ? "failing-view" : "live-view",
-        marked(view.variables(), view.fingerprint(), desired));
+        marked(view.variables(), view.fingerprint(), desired, server));
   }
 
   /**
    * Returns the statement for a view that turns from one definition to another at the desired
    * seqno.
    */
-  String bridge(LiveView from, LiveView to, DesiredCatalog desired) {
-    Map<String, Object> variables = marked(to.variables(), to.fingerprint(), desired);
+  String bridge(LiveView from, LiveView to, DesiredCatalog desired, HiveServerInfo server) {
+    Map<String, Object> variables = marked(to.variables(), to.fingerprint(), desired, server);
     variables.putAll(
         Map.of(
             "marks", marks(BRIDGE),
@@ -79,15 +80,17 @@ record ViewStatements(Namespace namespace) {
     return Templates.render("bridge", variables);
   }
 
-  String sideView(SideView view, DesiredCatalog desired) {
+  String sideView(SideView view, DesiredCatalog desired, HiveServerInfo server) {
     return Templates.render(
-        view.kind().template(), marked(view.variables().get(), view.fingerprint(), desired));
+        view.kind().template(),
+        marked(view.variables().get(), view.fingerprint(), desired, server));
   }
 
   private Map<String, Object> marked(
-      Map<String, ?> variables, String fingerprint, DesiredCatalog desired) {
+      Map<String, ?> variables, String fingerprint, DesiredCatalog desired, HiveServerInfo server) {
     Map<String, Object> all = new HashMap<>(variables);
     all.put("marks", marks(fingerprint));
+    all.put("server", server);
     all.put(
         "guard",
         new CutGuard(

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.combline.core.model.ColumnType;
+import io.combline.core.model.LineStatistics;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,17 +19,21 @@ import java.util.stream.IntStream;
  * {@code hive-macros.vm} has its SQL, and explains it.
  *
  * @param key the ids of the key's columns; empty if the table has no key
- * @param partial whether some staged lines may be partial rows, which set only some columns
+ * @param lines the query is right for any staged lines of which this is true
  * @param header the names of a line's op, seqno and row id in the staging tables
+ * @param bases the parts that a line may change
+ * @param untouched the other parts
  */
 public record MergeOnReadQuery(
     List<StoredField> fields,
     List<Integer> key,
-    boolean partial,
+    LineStatistics lines,
     List<String> header,
     List<TableScan> bases,
+    List<TableScan> untouched,
     List<TableScan> stagings) {
   private static final int MOST_NARROW_FIELDS = 200;
+  private static final int MOST_PROBES = 4;
 
   /**
    * One column of the key.
@@ -64,7 +70,45 @@ public record MergeOnReadQuery(
     key = List.copyOf(key);
     header = List.copyOf(header);
     bases = List.copyOf(bases);
+    untouched = List.copyOf(untouched);
     stagings = List.copyOf(stagings);
+  }
+
+  /** Makes a query that assumes nothing of the lines but whether some are partial rows. */
+  public MergeOnReadQuery(
+      List<StoredField> fields,
+      List<Integer> key,
+      boolean partial,
+      List<String> header,
+      List<TableScan> bases,
+      List<TableScan> stagings) {
+    this(fields, key, LineStatistics.unknown(partial), header, bases, List.of(), stagings);
+  }
+
+  /** Whether some staged lines may be partial rows, which set only some columns. */
+  public boolean partial() {
+    return lines.partial();
+  }
+
+  /** Whether a field is the key's first column. */
+  public boolean beginsKey(StoredField field) {
+    return hasKey() && !field.raw() && field.columnId() == key.get(0);
+  }
+
+  /**
+   * Returns a few fields on which a join can tell most rows from the deleted ones. The result is
+   * empty if there are none, or if a second scan of so many fields would slow CREATE VIEW.
+   */
+  public List<StoredField> probes() {
+    return wide()
+        ? List.of()
+        : fields.stream()
+            .filter(field -> field.columnId() != StoredField.PERIOD.columnId() && !field.raw())
+            .filter(
+                field ->
+                    field.shown().isExactNumber() || field.shown().kind() == ColumnType.Kind.STRING)
+            .limit(MOST_PROBES)
+            .toList();
   }
 
   /**

@@ -5,6 +5,7 @@ import io.combline.core.model.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a query reads from one staging table, base table or subquery.
@@ -12,8 +13,14 @@ import java.util.function.UnaryOperator;
  * @param filter a condition on the rows, or empty text to read all
  * @param base64 whether the table has binary values as base64 text
  * @param mappings where each field of the query comes from
+ * @param keyRanges those of the parts that it reads, if the query is to state them
  */
-public record TableScan(String table, String filter, boolean base64, List<FieldMapping> mappings) {
+public record TableScan(
+    String table,
+    String filter,
+    boolean base64,
+    List<FieldMapping> mappings,
+    @Nullable KeyRanges keyRanges) {
   /**
    * A run of neighbouring digits in a partial row's op, which says which columns the row sets.
    *
@@ -23,6 +30,18 @@ public record TableScan(String table, String filter, boolean base64, List<FieldM
 
   public TableScan {
     mappings = List.copyOf(mappings);
+  }
+
+  public TableScan(String table, String filter, boolean base64, List<FieldMapping> mappings) {
+    this(table, filter, base64, mappings, null);
+  }
+
+  public TableScan withKeyRanges(KeyRanges ranges) {
+    return new TableScan(table, filter, base64, mappings, ranges);
+  }
+
+  public boolean hasKeyRanges() {
+    return keyRanges != null;
   }
 
   /** Says where the digits for the query's fields are in an op, in as few runs as possible. */

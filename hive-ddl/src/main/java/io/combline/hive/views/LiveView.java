@@ -101,7 +101,7 @@ public record LiveView(
         && fileSet.origin() == later.fileSet.origin()
         && versionNumbers().containsAll(later.versionNumbers())
         && fileSet.rawColumns().containsAll(later.fileSet.rawColumns())
-        && (query.partial() || !later.query.partial());
+        && query.lines().covers(later.query.lines());
   }
 
   private List<Integer> versionNumbers() {

@@ -1,20 +1,28 @@
 package io.combline.hive.views;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
-import io.combline.core.model.Segment;
+import io.combline.core.model.Column;
+import io.combline.core.model.LineStatistics;
+import io.combline.core.model.Part;
+import io.combline.core.model.SortKey;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TimeEncoding;
 import io.combline.hive.catalog.LineHeader;
 import io.combline.hive.catalog.Namespace;
+import io.combline.hive.catalog.StoredTableName;
 import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.catalog.TablePartitions;
+import io.combline.hive.sql.KeyRanges;
 import io.combline.hive.sql.MergeOnReadQuery;
 import io.combline.hive.sql.StoredField;
 import io.combline.hive.sql.TableScan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -30,7 +38,55 @@ public final class MergeOnReadQueries {
    * changes no view.
    */
   public static MergeOnReadQuery live(Namespace namespace, long tableId, TableFileSet fileSet) {
-    return shown(namespace, tableId, fileSet, unmerged(fileSet));
+    UntouchedParts untouched = UntouchedParts.of(fileSet);
+    Set<Part> apart = Set.copyOf(untouched.parts());
+    TableFileSet touched =
+        fileSet.withParts(fileSet.parts().stream().filter(part -> !apart.contains(part)).toList());
+    MergeOnReadQuery query = shown(namespace, tableId, touched, unmerged(fileSet));
+    TableFileSet rest = fileSet.withParts(untouched.parts());
+    return new MergeOnReadQuery(
+        query.fields(),
+        query.key(),
+        new LineStatistics(query.partial(), query.lines().onlyInserts(), untouched.lowestKey()),
+        query.header(),
+        withKeyRanges(namespace, tableId, touched, query.bases()),
+        apart.isEmpty()
+            ? List.of()
+            : withKeyRanges(namespace, tableId, rest, shown(namespace, tableId, rest, "").bases()),
+        query.stagings());
+  }
+
+  /**
+   * Only a key that is stored in today's type gets ranges, since Hive cannot see through a cast.
+   */
+  private static List<TableScan> withKeyRanges(
+      Namespace namespace, long tableId, TableFileSet fileSet, List<TableScan> bases) {
+    if (fileSet.parts().size() < 2 || !SortKey.beginsWithNumber(fileSet)) {
+      return bases;
+    }
+    Column first = fileSet.schema().keyColumns().get(0);
+    Map<String, List<Part>> partsByTable =
+        fileSet.parts().stream()
+            .filter(
+                part ->
+                    fileSet
+                        .version(part.version())
+                        .schema()
+                        .column(first.id())
+                        .type()
+                        .equals(first.type()))
+            .collect(
+                groupingBy(
+                    part ->
+                        namespace.qualified(
+                            new StoredTableName(tableId, part.version(), Role.BASE).name())));
+    return bases.stream()
+        .map(
+            scan ->
+                KeyRanges.of(partsByTable.getOrDefault(scan.table(), List.of()), first.type())
+                    .map(scan::withKeyRanges)
+                    .orElse(scan))
+        .toList();
   }
 
   /** Builds a query of the fields that readers get. */
@@ -118,9 +174,13 @@ public final class MergeOnReadQueries {
                   field -> field.encoded(stored.times())));
       (base ? bases : stagings).add(scan);
     }
-    boolean partial = fileSet.segments().stream().anyMatch(Segment::partial);
-    return new MergeOnReadQuery(
-        fields, fileSet.schema().key(), partial, LineHeader.NAMES, bases, stagings);
+    LineStatistics staged = LineStatistics.of(fileSet.segments());
+    List<Integer> key = fileSet.schema().key();
+    // An insert replaces a row that has its key, so only a table without one gains from having no
+    // deletes.
+    LineStatistics assumed =
+        new LineStatistics(staged.partial(), key.isEmpty() && staged.onlyInserts(), Long.MIN_VALUE);
+    return new MergeOnReadQuery(fields, key, assumed, LineHeader.NAMES, bases, List.of(), stagings);
   }
 
   /** Returns the condition for exactly these partitions. */

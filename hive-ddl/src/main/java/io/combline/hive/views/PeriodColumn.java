@@ -70,11 +70,12 @@ public record PeriodColumn(TableFileSet fileSet, Partitioning partitioning) {
     return new MergeOnReadQuery(
         Stream.concat(query.fields().stream(), Stream.of(StoredField.PERIOD)).toList(),
         query.key(),
-        query.partial(),
+        query.lines(),
         query.header(),
         query.bases().stream()
             .flatMap(scan -> baseScans(scan, partsByTable.getOrDefault(scan.table(), List.of())))
             .toList(),
+        List.of(),
         query.stagings().stream().map(scan -> byTime(scan, "")).toList());
   }
 

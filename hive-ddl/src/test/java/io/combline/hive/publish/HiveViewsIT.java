@@ -86,7 +86,8 @@ class HiveViewsIT {
       run(
           late.liveView(
               old.views().get(new ViewName(database, source.table(id).publishedName().table())),
-              old));
+              old,
+              TestHive.session().server()));
       assertThat(TestHive.columns(source.view(id))).containsExactly("id");
       source.reconcile();
       assertThat(TestHive.columns(source.view(id))).containsExactly("id", "added");

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.combline.core.model.History;
 import io.combline.core.model.HistoryEpoch;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.Part;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
@@ -13,6 +14,7 @@ import io.combline.core.model.UncompactedChanges;
 import io.combline.hive.Schemas;
 import io.combline.hive.States;
 import io.combline.hive.catalog.Namespace;
+import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.views.DesiredCatalog;
 import io.combline.hive.views.LiveView;
 import java.net.URI;
@@ -67,15 +69,31 @@ final class SampleViews {
   private SampleViews() {}
 
   /**
-   * Returns the states that four tables go through. One has a simple key, one a key of several
-   * types, one no key, and one many columns.
+   * Returns the states that several tables go through: with a simple key, a key of several types or
+   * none, with many columns, and with many parts.
    */
   static List<List<SourceState>> lives() {
     return List.of(
         life(1, 0, TimeEncoding.TEXT),
         life(5, 0, TimeEncoding.MICROS),
         life(0, 0, TimeEncoding.MICROS),
-        life(1, 200, TimeEncoding.DAYS));
+        life(1, 200, TimeEncoding.DAYS),
+        inManyParts(1),
+        inManyParts(0));
+  }
+
+  /** Inserts arrive above the parts' keys, and then a delete among them. */
+  private static List<SourceState> inManyParts(int keyColumns) {
+    States source = new States("main");
+    long id = source.create(schema(BEFORE, keyColumns, 0));
+    source.change(id, files -> files.withParts(States.partsOfTenKeys(6)));
+    source.commit();
+    for (LineStatistics lines :
+        List.of(new LineStatistics(false, true, 70), new LineStatistics(false, false, 45))) {
+      source.stage(id, lines);
+      source.commit();
+    }
+    return List.copyOf(source.history.values());
   }
 
   private static List<SourceState> life(int keyColumns, int moreColumns, TimeEncoding times) {
@@ -150,17 +168,21 @@ final class SampleViews {
   /** Renders every view of every state, and a bridge to each live view from the state before. */
   static List<String> statements(List<SourceState> life) {
     ViewStatements statements = new ViewStatements(NAMESPACE);
+    HiveServerInfo server = new HiveServerInfo(4, false);
     List<String> all = new ArrayList<>();
     DesiredCatalog before = DesiredCatalog.of(NAMESPACE, life.get(0));
     for (SourceState state : life) {
       DesiredCatalog catalog = DesiredCatalog.of(NAMESPACE, state);
       for (LiveView view : catalog.views().values()) {
-        all.add(statements.liveView(view, catalog));
+        all.add(statements.liveView(view, catalog, server));
         if (!view.failing()) {
-          all.add(statements.bridge(before.views().get(view.name()), view, catalog));
+          all.add(statements.bridge(before.views().get(view.name()), view, catalog, server));
         }
       }
-      catalog.sideViews().values().forEach(view -> all.add(statements.sideView(view, catalog)));
+      catalog
+          .sideViews()
+          .values()
+          .forEach(view -> all.add(statements.sideView(view, catalog, server)));
       before = catalog;
     }
     return all;

@@ -95,7 +95,12 @@ final class StoredStates extends States implements AutoCloseable {
   void finishMerge(MergePlan plan) throws IOException {
     Folder part = Folder.part(plan.tableId(), plan.input().newest().number(), plan.newPart());
     FileStatus[] files = TestHive.hdfs().listStatus(new Path(new Path(location), part.path()));
-    assertThat(files).allMatch(FileStatus::isFile);
+    for (FileStatus file : files) {
+      // A branch of a union that gave no rows leaves an empty folder.
+      if (file.isDirectory()) {
+        assertThat(TestHive.hdfs().listStatus(file.getPath())).isEmpty();
+      }
+    }
     merged(plan, Arrays.stream(files).mapToLong(FileStatus::getLen).sum());
   }
 

@@ -3,6 +3,7 @@ package io.combline.hive.views;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.DataFile;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
@@ -41,7 +42,9 @@ class ViewCostTest {
     source.merged(source.planMerge(table), baseRows);
     Segment segment = Segment.empty(1, 1, 0);
     for (int i = 0; i < files; i++) {
-      segment = segment.plus(new DataFile("block-" + i, lines * bytes, 0, lines), false);
+      segment =
+          segment.plus(
+              new DataFile("block-" + i, lines * bytes, 0, lines), LineStatistics.unknown(false));
     }
     assertThat(ViewCost.of(source.fileSet(table).withSegment(segment)) >= 1).isEqualTo(due);
   }

@@ -3,6 +3,7 @@ package io.combline.workflows.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.DataFile;
+import io.combline.core.model.LineStatistics;
 import io.combline.core.model.MergePolicy;
 import io.combline.core.model.Part;
 import io.combline.core.model.SchemaVersion;
@@ -55,7 +56,8 @@ class DueTablesTest {
                 TableFileSet.empty(new SchemaVersion(1, schema), 0)
                     .plusPart(new Part(1, 1, 50_000_000, 0, List.of(), List.of(), List.of()))
                     .withSegment(
-                        Segment.empty(1, 1, opened).plus(new DataFile("a", 0, 0, lines), false)));
+                        Segment.empty(1, 1, opened)
+                            .plus(new DataFile("a", 0, 0, lines), LineStatistics.unknown(false))));
     MergePolicy policy =
         new MergePolicy(
             Duration.ofHours(1),
