@@ -30,12 +30,18 @@ final class BenchmarkProject {
   private final Path folder;
   private final List<String> schemas;
 
+  BenchmarkProject(Rig rig, Origin origin, List<String> schemas, String settings)
+      throws IOException {
+    this(rig, origin, schemas, "", settings);
+  }
+
   /**
    * Has a source for each schema.
    *
+   * @param sourceKeys further keys of each source, on one line
    * @param settings further lines of the config
    */
-  BenchmarkProject(Rig rig, Origin origin, List<String> schemas, String settings)
+  BenchmarkProject(Rig rig, Origin origin, List<String> schemas, String sourceKeys, String settings)
       throws IOException {
     this.rig = rig;
     this.schemas = schemas;
@@ -43,8 +49,9 @@ final class BenchmarkProject {
     StringBuilder config = new StringBuilder("sources:\n");
     for (int i = 0; i < schemas.size(); i++) {
       config.append(
-          "  %s: {url: '%s', user: %s, tables: ['%s.*']}\n"
-              .formatted(source(i), origin.url(), origin.server().user(), schemas.get(i)));
+          "  %s: {url: '%s', user: %s, tables: ['%s.*'], %s}\n"
+              .formatted(
+                  source(i), origin.url(), origin.server().user(), schemas.get(i), sourceKeys));
     }
     config.append(
         "storage: %s\nhive: {url: '%s'}\nmonitor: {enabled: false}\n%s\n"

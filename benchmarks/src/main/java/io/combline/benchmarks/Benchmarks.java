@@ -43,6 +43,7 @@ public final class Benchmarks implements Callable<Integer> {
     }
     WITH_SERVERS.put("merge-classic", Merge::run);
     WITH_SERVERS.put("merge-cycle", MergeCycle::run);
+    WITH_SERVERS.put("queries", Queries::run);
     for (SourceKind target : SourceKind.values()) {
       String name = "apply-" + target.either("mariadb", "postgres");
       WITH_SERVERS.put(name + "-mix", (rig, report) -> new Apply(rig, target, false).run(report));
@@ -61,7 +62,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Parameters(
       paramLabel = "NAME",
       description =
-          "drain, copy, merge, apply, cascades, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
+          "drain, copy, merge, queries, apply, cascades, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
   List<String> names = new ArrayList<>();
 
   @Option(

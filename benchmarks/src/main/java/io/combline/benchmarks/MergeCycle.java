@@ -1,15 +1,10 @@
 package io.combline.benchmarks;
 
-import static java.util.stream.Collectors.joining;
-
-import io.combline.core.model.NameRule;
 import io.combline.core.model.TableFileSet;
 import io.combline.hive.views.ViewCost;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -48,7 +43,7 @@ final class MergeCycle {
   }
 
   static void run(Rig rig, Report report) throws Exception {
-    for (long rows : List.of(4_000_000L, 40_000_000L)) {
+    for (long rows : BareBase.ROWS) {
       new MergeCycle(rig, report, rig.effort().scaled(rows)).run();
     }
   }
@@ -163,45 +158,16 @@ final class MergeCycle {
   private void measure(String point) throws Exception {
     TableFileSet files = project.fileSet();
     String work = "Sum of %,d rows, %s".formatted(rows, point);
-    String live = "SELECT sum(k) FROM " + project.view();
-    String bare = bareSum(files);
-    List<List<String>> expected = origin.sql().query("SELECT sum(k) FROM " + TABLE);
-    List<Double> multiples = new ArrayList<>();
-    try (Connection hive = rig.hive().connect()) {
-      // A server in use has compiled its code, so the first round does not count.
-      for (int run = -1; run < rig.effort().runs(); run++) {
-        long began = System.nanoTime();
-        List<List<String>> sum = Sql.query(hive, live);
-        double ours = Rig.secondsSince(began);
-        if (!sum.equals(expected)) {
-          throw new IllegalStateException(
-              "%s gave %s, but the source has %s".formatted(live, sum, expected));
-        }
-        began = System.nanoTime();
-        Sql.query(hive, bare);
-        double theirs = Rig.secondsSince(began);
-        if (run >= 0) {
-          report.time(work, ours, "the bare base", theirs);
-          multiples.add(ours / theirs);
-        }
-      }
-    }
+    double multiple =
+        new BareBase(rig, origin, project, report)
+            .race(work, "SELECT sum(k) FROM %s", "SELECT sum(k) FROM " + TABLE);
     report.fact(
         work,
         "%.2f times the bare base, with %,d lines in %d files and %d versions"
             .formatted(
-                Race.median(multiples),
+                multiple,
                 files.unmergedLines(),
                 files.segments().stream().mapToInt(segment -> segment.files().size()).sum(),
                 files.versions().size()));
-  }
-
-  /** The base table also has the parts that are in their grace period. */
-  private String bareSum(TableFileSet files) {
-    return "SELECT sum(c2) FROM %s.t1_v%d_base WHERE part IN (%s)"
-        .formatted(
-            NameRule.internalDatabase(project.source(0)),
-            files.parts().get(0).version(),
-            files.parts().stream().map(part -> Long.toString(part.id())).collect(joining(", ")));
   }
 }
