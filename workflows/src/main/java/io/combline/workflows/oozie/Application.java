@@ -33,7 +33,11 @@ public final class Application {
   /** The name of the hive2 action in merge.xml. */
   static final String MERGE_ACTION = "merge";
 
-  private static final String COORDINATOR = "coordinator.xml";
+  static final String COORDINATOR = "coordinator.xml";
+
+  /** A coordinator needs an end, and this one stands for none. */
+  static final Instant NO_END = Instant.parse("2200-01-01T00:00:00Z");
+
   private static final String TEMPLATES = "io/combline/workflows/oozie/";
   private static final List<String> HEX_DIGITS = List.of("0123456789abcdef".split(""));
 
@@ -107,11 +111,16 @@ public final class Application {
    * says when.
    */
   public Map<String, String> job(Instant now) {
-    return Map.of(
-        OozieClient.COORDINATOR_APP_PATH,
-        folder() + "/" + COORDINATOR,
-        "start",
-        now.truncatedTo(ChronoUnit.MINUTES).toString().replace(":00Z", "Z"));
+    return job(folder() + "/" + COORDINATOR, now);
+  }
+
+  static Map<String, String> job(String coordinatorPath, Instant start) {
+    return Map.of(OozieClient.COORDINATOR_APP_PATH, coordinatorPath, "start", time(start));
+  }
+
+  /** Writes a time as Oozie takes it, which is without seconds. */
+  static String time(Instant time) {
+    return time.truncatedTo(ChronoUnit.MINUTES).toString().replace(":00Z", "Z");
   }
 
   /** Returns the reasons why these files would merge nothing, each with its fix. */
@@ -150,6 +159,7 @@ public final class Application {
     for (Stage stage : Stage.values()) {
       values.put(stage.name().toLowerCase(Locale.ROOT), location + "/" + stage.path());
     }
+    values.put("end", time(NO_END));
     values.put("digits", HEX_DIGITS);
     values.put("lanes", merges.concurrency());
     values.put("frequency", oozie.frequency().text());

@@ -11,6 +11,7 @@ import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.security.PrivilegedExceptionAction;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -162,6 +163,16 @@ final class OozieApi {
         });
   }
 
+  /** Lets a coordinator end by itself, after its last run before that time. */
+  void endAt(String id, Instant end) {
+    call(
+        "end job " + id,
+        () -> {
+          client.change(id, "endtime=" + Application.time(end));
+          return id;
+        });
+  }
+
   private Properties properties(Map<String, String> job) {
     Properties properties = new Properties();
     properties.putAll(job);
@@ -195,7 +206,7 @@ final class OozieApi {
       return unreachable("what answers there is not Oozie");
     }
     String refused = "Oozie at %s refused to %s: %s\n".formatted(url, what, message);
-    if (message.contains("resource-manager defined")) {
+    if (message.contains("No job-tracker")) {
       return ComblineException.user(
           refused + "Set oozie.resource_manager to YARN's address, such as rm:8032.");
     }

@@ -67,6 +67,8 @@ public final class OozieJobProbe {
     String logs =
         action
             .map(WorkflowAction::getExternalId)
+            // Oozie 4 gives the id of a MapReduce job, which has its application's number.
+            .map(id -> id.replaceFirst("^job_", "application_"))
             .filter(id -> id.startsWith("application_"))
             .map(id -> " Its log: yarn logs -applicationId " + id)
             .orElse("");

@@ -68,13 +68,14 @@ class ApplicationTest {
             new InputSource(new StringReader(application.files().get("merge.xml"))));
   }
 
+  /** These schemas are the newest of Oozie 4.3. Oozie 5 has only added {@code setrep} to them. */
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 64})
   void fitsOoziesOwnSchemasAndSizeLimit(int lanes) throws Exception {
     Schema schema =
         SchemaFactory.newInstance(XMLConstants.W3C_XML_SCHEMA_NS_URI)
             .newSchema(
-                Stream.of("oozie-workflow-1.0", "oozie-coordinator-0.5", "hive2-action-1.0")
+                Stream.of("oozie-workflow-0.5", "oozie-coordinator-0.5", "hive2-action-0.2")
                     .map(name -> OozieClient.class.getResource("/" + name + ".xsd").toString())
                     .map(StreamSource::new)
                     .toArray(Source[]::new));
@@ -90,6 +91,7 @@ class ApplicationTest {
       assertThat(application.files()).hasSize(5);
       for (String xml : application.files().values()) {
         schema.newValidator().validate(new StreamSource(new StringReader(xml)));
+        assertThat(xml).doesNotContain("setrep");
         assertThat(xml.length()).isLessThan(LONGEST_DEFINITION);
       }
     }
