@@ -325,6 +325,8 @@
                 <include>**/Listeners*</include>
                 <include>**/Guest*</include>
                 <include>**/Hive3*</include>
+                <include>**/MariaDbHive*</include>
+                <include>**/ObserverHdfs*</include>
                 <include>**/SecureHdfs*</include>
               </includes>
             </configuration>

@@ -1,10 +1,12 @@
 package io.combline.cli;
 
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -72,7 +74,7 @@ final class Fuse {
       public FSDataOutputStream create(
           Path path,
           FsPermission permission,
-          boolean overwrite,
+          EnumSet<CreateFlag> flags,
           int buffer,
           short replicator,
           long blockSize,
@@ -82,7 +84,7 @@ final class Fuse {
         return after(
             "create",
             path,
-            super.create(path, permission, overwrite, buffer, replicator, blockSize, progress));
+            super.create(path, permission, flags, buffer, replicator, blockSize, progress));
       }
 
       @Override

@@ -14,7 +14,6 @@ import io.combline.core.spi.UnknownServerException;
 import io.combline.core.util.Bugs;
 import io.combline.core.util.Parallel;
 import io.combline.engine.privacy.PrivateColumns;
-import io.combline.hive.HiveCheck;
 import io.combline.workflows.settings.MergeSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,7 +103,7 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
     if (services.config().cluster().isPresent()) {
       checks.add(new Check(STORAGE, () -> List.of(services.storage().check())));
       if (services.config().hasHive()) {
-        checks.add(new Check("Hive", () -> HiveCheck.run(services.hive())));
+        checks.add(new Check("Hive", () -> HiveChecks.run(services)));
       }
     }
     return new Prerequisites(List.of(), runAll(checks));

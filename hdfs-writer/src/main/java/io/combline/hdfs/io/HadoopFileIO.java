@@ -1,5 +1,6 @@
 package io.combline.hdfs.io;
 
+import io.combline.core.ComblineException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -7,15 +8,19 @@ import java.net.URI;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.fs.permission.FsAction;
+import org.apache.hadoop.fs.permission.FsCreateModes;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
@@ -81,8 +86,7 @@ public final class HadoopFileIO implements FileIO {
 
   @Override
   public void write(String path, Body body) throws IOException {
-    createRoot();
-    try (FSDataOutputStream out = fileSystem.create(resolve(path), true, BUFFER_BYTES)) {
+    try (FSDataOutputStream out = createReplicated(path, true)) {
       body.writeTo(out);
       out.hsync();
     } catch (FSError e) {
@@ -93,8 +97,41 @@ public final class HadoopFileIO implements FileIO {
 
   @Override
   public OutputStream create(String path) throws IOException {
+    return new HadoopStreams.DurableOutput(createReplicated(path, false));
+  }
+
+  /**
+   * HDFS cannot force an erasure-coded file to disk, so this overrides the folder's policy. ViewFS
+   * drops that request, and an erasure-coded folder is then refused.
+   */
+  private FSDataOutputStream createReplicated(String path, boolean overwrite) throws IOException {
     createRoot();
-    return new HadoopStreams.DurableOutput(fileSystem.create(resolve(path), false, BUFFER_BYTES));
+    Path file = resolve(path);
+    EnumSet<CreateFlag> flags = EnumSet.of(CreateFlag.CREATE, CreateFlag.SHOULD_REPLICATE);
+    if (overwrite) {
+      flags.add(CreateFlag.OVERWRITE);
+    }
+    FSDataOutputStream out =
+        fileSystem.create(
+            file,
+            FsCreateModes.applyUMask(
+                FsPermission.getFileDefault(), FsPermission.getUMask(fileSystem.getConf())),
+            flags,
+            BUFFER_BYTES,
+            fileSystem.getDefaultReplication(file),
+            fileSystem.getDefaultBlockSize(file),
+            null);
+    if (!out.hasCapability(StreamCapabilities.HSYNC)) {
+      out.close();
+      delete(path);
+      throw ComblineException.user(
+          """
+          Cannot write to %s: its files cannot be forced to disk, so a power cut could lose commits.
+          Give storage an hdfs:// URL. Or, if the folder is erasure-coded, run: hdfs ec -setPolicy -replicate -path <its folder on HDFS>\
+          """
+              .formatted(root));
+    }
+    return out;
   }
 
   /** Closing the root to others also protects the files that Hive writes with its own umask. */

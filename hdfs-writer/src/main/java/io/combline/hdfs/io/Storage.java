@@ -17,6 +17,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.security.AccessControlException;
 
 /** A connection to the Hadoop file system whose folder holds every source's files. */
@@ -32,7 +33,13 @@ public final class Storage implements AutoCloseable {
 
   /** Opens a location such as {@code hdfs://namenode:8020/combline}. */
   public static Storage open(String location) {
-    Configuration settings = new Configuration();
+    return open(location, new Configuration());
+  }
+
+  /** Opens a location with other settings than those of the class path's site files. */
+  public static Storage open(String location, Configuration site) {
+    Configuration settings = new HdfsConfiguration(site);
+    ObserverReads.makeCurrent(settings);
     // We close the file system ourselves, after the last block of a shutdown is committed.
     settings.setBoolean("fs.automatic.close", false);
     // Our own retries tell the user what is going on; Hadoop's would be silent for 15 minutes.
