@@ -6,8 +6,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Cluster implements AutoCloseable {
   private static final int PORTS = 10;
-  private static final int HEAP_GIB = 4;
   private static final int LOWEST_PORT = 1024;
   static final int HIGHEST_PORT = 65_536 - PORTS;
 
@@ -43,14 +42,15 @@ public final class Cluster implements AutoCloseable {
 
   /** As {@link #start(Path)}, with the server's JVM in {@code zone}. */
   public static Cluster start(Path dir, ZoneId zone) {
-    return start(new ClusterFolder(dir), OptionalInt.empty(), zone, HEAP_GIB);
+    return start(new ClusterFolder(dir), OptionalInt.empty(), Launch.in(zone));
   }
 
   /**
    * As {@link #start(Path)}, with that heap for the one JVM that runs the servers and all tasks.
    */
   public static Cluster startWithHeap(Path dir, int heapGib) {
-    return start(new ClusterFolder(dir), OptionalInt.empty(), ZoneId.systemDefault(), heapGib);
+    Launch launch = new Launch(ZoneId.systemDefault(), heapGib, Map.of());
+    return start(new ClusterFolder(dir), OptionalInt.empty(), launch);
   }
 
   /**
@@ -68,12 +68,12 @@ public final class Cluster implements AutoCloseable {
           "Cannot start the sandbox on port %d. Choose a port from %d to %d."
               .formatted(port, LOWEST_PORT, HIGHEST_PORT));
     }
-    return start(new ClusterFolder(dir), OptionalInt.of(port), zone, HEAP_GIB);
+    return start(new ClusterFolder(dir), OptionalInt.of(port), Launch.in(zone));
   }
 
   // Synchronized because a file lock excludes only other processes.
   private static synchronized Cluster start(
-      ClusterFolder folder, OptionalInt wantedPort, ZoneId zone, int heapGib) {
+      ClusterFolder folder, OptionalInt wantedPort, Launch launch) {
     ServerJars.requirePresent();
     if (folder.root().toString().matches(".*([,:]|\\$\\{).*")) {
       throw new SandboxException(
@@ -86,7 +86,8 @@ public final class Cluster implements AutoCloseable {
       try (FileChannel starting = folder.openStartLock()) {
         starting.lock();
         if (!awaitServingOrGone(folder)) {
-          return launch(folder, choosePort(folder, wantedPort), zone, heapGib);
+          int port = choosePort(folder, wantedPort);
+          return new Cluster(folder, port, launch.start("ClusterServer", folder, port));
         }
         Cluster running = attach(folder);
         if (wantedPort.isPresent()) {
@@ -217,39 +218,6 @@ public final class Cluster implements AutoCloseable {
                       : "Choose another port."));
     }
     return port;
-  }
-
-  private static Cluster launch(ClusterFolder folder, int port, ZoneId zone, int heapGib)
-      throws IOException {
-    Files.deleteIfExists(folder.ready());
-    Files.createDirectories(folder.settings());
-    Files.createDirectories(folder.scratch());
-    List<String> command = new ArrayList<>(ServerJars.serverJava(folder.settings()));
-    // Hive serializes each plan by reflection, and a plan may hold any of the JDK's objects.
-    Object.class
-        .getModule()
-        .getPackages()
-        .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
-    command.addAll(
-        List.of(
-            "-Xms1g",
-            "-Xmx" + heapGib + "g",
-            "-Xmn400m",
-            "-XX:+UseParallelGC",
-            "-XX:MetaspaceSize=256m",
-            "-XX:ReservedCodeCacheSize=160m",
-            "-Duser.timezone=" + zone.getId(),
-            "-Duser.language=en",
-            "-Duser.country=US",
-            "-Djava.io.tmpdir=" + folder.scratch(),
-            "io.combline.sandbox.server.ClusterServer",
-            folder.root().toString(),
-            Integer.toString(port),
-            Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath().toString()));
-    ServerProcess server =
-        ServerProcess.start("the sandbox", command, folder.scratch(), folder.log());
-    server.awaitReady(() -> Files.exists(folder.ready()));
-    return new Cluster(folder, port, server);
   }
 
   private static SandboxException unusable(ClusterFolder folder, Exception cause) {

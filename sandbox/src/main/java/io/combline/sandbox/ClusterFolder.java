@@ -26,6 +26,11 @@ public record ClusterFolder(Path root) {
     return root.resolve("sandbox-settings");
   }
 
+  /** Holds the settings that override the sandbox's own. Each start writes it anew. */
+  public Path overrides() {
+    return settings().resolve("overrides.properties");
+  }
+
   /** The server's working folder, emptied at every start. */
   public Path scratch() {
     return root.resolve("sandbox-scratch");

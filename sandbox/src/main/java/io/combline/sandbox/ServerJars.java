@@ -36,7 +36,7 @@ final class ServerJars {
    * classes come from a file of another name it takes {@code hive.jar.path} instead, so they are
    * copied to one.
    */
-  static List<String> serverJava(Path settings) throws IOException {
+  static List<String> serverJava(Path settings, Path... classes) throws IOException {
     List<Path> entries = new ArrayList<>(List.of(settings));
     for (Path jar : hiveJars()) {
       entries.add(
@@ -45,6 +45,7 @@ final class ServerJars {
                   jar, settings.resolve("hive-exec.zip"), StandardCopyOption.REPLACE_EXISTING)
               : jar);
     }
+    entries.addAll(List.of(classes));
     return java(entries);
   }
 
@@ -121,9 +122,12 @@ final class ServerJars {
   }
 
   private static Path ownCode() {
-    return Path.of(
-        URI.create(
-            ServerJars.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+    return codeOf(ServerJars.class);
+  }
+
+  /** The jar or the folder that a class came from. */
+  static Path codeOf(Class<?> type) {
+    return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
   private static SandboxException missing(Object file) {

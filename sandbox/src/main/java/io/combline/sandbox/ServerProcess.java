@@ -107,6 +107,10 @@ final class ServerProcess {
     }
   }
 
+  ProcessHandle handle() {
+    return process.toHandle();
+  }
+
   void waitFor() throws InterruptedException {
     process.waitFor();
   }

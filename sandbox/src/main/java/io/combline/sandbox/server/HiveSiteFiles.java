@@ -4,9 +4,11 @@ import io.combline.sandbox.ClusterFolder;
 import io.combline.sandbox.Ports;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Properties;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import org.apache.hadoop.conf.Configuration;
@@ -23,6 +25,11 @@ final class HiveSiteFiles {
     server(site, port);
     scratch(site, folder.scratch());
     tez(site);
+    Properties overrides = new Properties();
+    try (Reader file = Files.newBufferedReader(folder.overrides())) {
+      overrides.load(file);
+    }
+    overrides.stringPropertyNames().forEach(name -> site.set(name, overrides.getProperty(name)));
     for (String name : List.of("hive-site.xml", "tez-site.xml")) {
       try (OutputStream file = Files.newOutputStream(folder.settings().resolve(name))) {
         site.writeXml(file);
