@@ -41,6 +41,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
     <hadoop.version>3.4.2</hadoop.version>
+    <!-- The version that this Hadoop's S3 client was built with. -->
+    <aws.version>2.29.52</aws.version>
     <hive.version>4.0.1</hive.version>
     <parquet.version>1.16.0</parquet.version>
     <!-- The line that Parquet is built against. It is not managed, so that the sandbox's servers keep their own. -->
@@ -56,6 +58,7 @@
     <combline.mysql9.home/>
     <combline.postgres.home/>
     <combline.java8.home/>
+    <combline.minio.home/>
     <combline.samples/>
     <combline.cluster.dir/>
     <test.excluded.tags>long</test.excluded.tags>
@@ -355,6 +358,7 @@
             <combline.mysql9.home>${combline.mysql9.home}</combline.mysql9.home>
             <combline.postgres.home>${combline.postgres.home}</combline.postgres.home>
             <combline.java8.home>${combline.java8.home}</combline.java8.home>
+            <combline.minio.home>${combline.minio.home}</combline.minio.home>
             <combline.samples>${combline.samples}</combline.samples>
             <combline.cluster.dir>${combline.cluster.dir}</combline.cluster.dir>
           </systemPropertyVariables>

@@ -78,6 +78,25 @@
         <exclusion><groupId>log4j</groupId><artifactId>log4j</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- For storage on S3. The SDK's one module takes the place of its 300 MB bundle. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>${server.hadoop.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-java-sdk-s3</artifactId>
+      <version>1.12.367</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion><groupId>joda-time</groupId><artifactId>joda-time</artifactId></exclusion>
+      </exclusions>
+    </dependency>
     <!-- MiniDFSCluster, and the three jars that it links against. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -19,8 +19,11 @@ import io.combline.extractor.Sources;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.Storage;
 import io.combline.hive.session.HiveSettings;
+import io.combline.sandbox.Cluster;
 import io.combline.sandbox.Database;
+import io.combline.sandbox.Minio;
 import io.combline.sandbox.TestServers;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,6 +33,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,21 +57,12 @@ class CrashIT {
   }
 
   private void dieAtEveryStep(Database server) throws Exception {
-    Schema bank = Bank.create(server);
-    Project project = new Project(folder).set("merge", "{grace: 0s}");
-    String source = project.source(bank);
-    Runnable transfer = () -> bank.transact(Bank.transfer(random));
-
-    try (Relay hive =
-        new Relay(URI.create(TestServers.cluster().hiveUrl().substring(5)).getPort())) {
-      liveUntilDone(project, hive, transfer, Request.of(Request.Kind.SYNC, List.of()));
-      transfer.run();
-      liveUntilDone(project, hive, transfer, Request.of(Request.Kind.SYNC, List.of()));
-      List<Long> checking = List.of(tableId(project, source, "checking"));
-      liveUntilDone(project, hive, () -> {}, Request.of(Request.Kind.MERGE, checking));
-      liveUntilDone(project, hive, transfer, Request.of(Request.Kind.RECOPY, checking));
-    }
-
+    Project project = new Project(folder);
+    dieAtEveryStep(
+        server,
+        project,
+        TestServers.cluster(),
+        fuse -> new Storage(fuse.guard(Hdfs.fileSystem()), project.storage()));
     assertThat(fatalSteps)
         .contains(
             "create pending/N-N/manifest",
@@ -75,13 +70,68 @@ class CrashIT {
             "rename to tables/N/vN/staging/segment=N/block-N.csv",
             "create tables/N/vN/base/part=N/copy.parquet",
             "delete tables/N/vN/staging/segment=N",
-            "delete tables/N/vN")
+            "delete tables/N/vN");
+    assertNothingIsLeft(project, Hdfs.files(project.storageFolder()));
+  }
+
+  @Tag("long")
+  @Test
+  void anOwnerMayDieAtEveryRequestToAnObjectStore() throws Exception {
+    Cluster cluster = TestServers.clusterWithMinio();
+    Project project = Bucket.project(folder, cluster.hiveUrl());
+    try (Relay store = new Relay(TestServers.minio().port())) {
+      dieAtEveryStep(
+          TestServers.mariaDb(),
+          project,
+          cluster,
+          fuse -> {
+            fuse.guard(store);
+            Configuration settings = new Configuration();
+            Minio.settings(store.port()).forEach(settings::set);
+            return Storage.open(project.storage(), settings);
+          });
+    }
+    assertThat(fatalSteps)
+        .contains(
+            "PUT commits/N.json",
+            "PUT tables/N/vN/staging/segment=N/block-N.csv",
+            "DELETE pending/N-N/N",
+            "PUT tables/N/vN/base/part=N/copy.parquet");
+    assertNothingIsLeft(project, Bucket.files(project.storageFolder()));
+  }
+
+  /** Opens the storage so that the fuse can cut it off. */
+  private interface GuardedStorage {
+    Storage open(Fuse fuse) throws IOException;
+  }
+
+  private void dieAtEveryStep(
+      Database server, Project project, Cluster cluster, GuardedStorage storage) throws Exception {
+    Schema bank = Bank.create(server);
+    project.set("merge", "{grace: 0s}");
+    String source = project.source(bank);
+    Runnable transfer = () -> bank.transact(Bank.transfer(random));
+
+    try (Relay hive = new Relay(URI.create(cluster.hiveUrl().substring(5)).getPort())) {
+      liveUntilDone(project, hive, storage, transfer, Request.of(Request.Kind.SYNC, List.of()));
+      transfer.run();
+      liveUntilDone(project, hive, storage, transfer, Request.of(Request.Kind.SYNC, List.of()));
+      List<Long> checking = List.of(tableId(project, source, "checking"));
+      liveUntilDone(project, hive, storage, () -> {}, Request.of(Request.Kind.MERGE, checking));
+      liveUntilDone(project, hive, storage, transfer, Request.of(Request.Kind.RECOPY, checking));
+    }
+
+    assertThat(fatalSteps)
         .anyMatch(step -> step.startsWith("INSERT"))
         .anyMatch(step -> step.contains("cut"))
         .anyMatch(step -> step.startsWith("DROP TABLE"));
     project.run("sync");
     project.assertViewsEqualSources();
-    assertThat(Hdfs.files(project.storageFolder()))
+  }
+
+  private static void assertNothingIsLeft(Project project, List<String> files) {
+    String source = Config.load(project.config(), project.environment).sources().get(0).name();
+    assertThat(files)
         .as("nothing of the dead owners is left")
         .noneMatch(file -> file.matches(".*/(pending|merges)/.*"))
         .filteredOn(file -> file.contains("/base/"))
@@ -100,16 +150,17 @@ class CrashIT {
   }
 
   /** Starts owner after owner, until one does the request without meeting a new kind of step. */
-  private void liveUntilDone(Project project, Relay hive, Runnable betweenLives, Request request)
+  private void liveUntilDone(
+      Project project, Relay hive, GuardedStorage guarded, Runnable betweenLives, Request request)
       throws Exception {
     Config config = Config.load(project.config(), project.environment);
     String name = config.sources().get(0).name();
     while (true) {
       Fuse fuse = new Fuse(fatalSteps, hive);
-      FolderStorage storage =
-          new FolderStorage(
-              new Storage(fuse.guard(Hdfs.fileSystem()), project.storage()).source(name));
-      try (Source source = Sources.open(config.sources().get(0));
+      Storage opened = guarded.open(fuse);
+      FolderStorage storage = new FolderStorage(opened.source(name));
+      try (opened;
+          Source source = Sources.open(config.sources().get(0));
           Pipeline pipeline =
               new Pipeline(
                   new SourceContext(
@@ -145,8 +196,7 @@ class CrashIT {
       if (!fuse.blown.isDone()) {
         return;
       }
-      // Saves the five seconds for which the next owner would watch it.
-      Hdfs.delete(project.storageFolder() + "/" + name + "/owner");
+      freeLease(project, name);
       betweenLives.run();
     }
   }
@@ -158,15 +208,25 @@ class CrashIT {
     "io.combline.sandbox.TestServers#postgresServers"
   })
   void survivesFiftyKillsUnderLoad(Database server) throws Exception {
+    killFiftyTimes(server, new Project(folder));
+  }
+
+  @Tag("long")
+  @Test
+  void survivesFiftyKillsOnAnObjectStore() throws Exception {
+    killFiftyTimes(
+        TestServers.mariaDb(), Bucket.project(folder, TestServers.clusterWithMinio().hiveUrl()));
+  }
+
+  private void killFiftyTimes(Database server, Project project) throws Exception {
     Schema bank = Bank.create(server);
     bank.execute(
         "CREATE TABLE archive (id INT PRIMARY KEY, text VARCHAR(100))",
         "INSERT INTO archive SELECT n, MD5(CONCAT(n)) FROM " + Schema.numbers(1_000_000));
-    Project project =
-        new Project(folder)
-            .set("block", "{interval: 200ms}")
-            .set("copy", "{connections: 2}")
-            .set("merge", "{interval: 20s, grace: 5s}");
+    project
+        .set("block", "{interval: 200ms}")
+        .set("copy", "{connections: 2}")
+        .set("merge", "{interval: 20s, grace: 5s}");
     String source = project.source(bank);
     List<Part> finishedChunks = new ArrayList<>();
 
@@ -178,7 +238,7 @@ class CrashIT {
           run.signal("KILL");
           run.awaitEnd();
         }
-        Hdfs.delete(project.storageFolder() + "/" + source + "/owner");
+        freeLease(project, source);
         if (!project.status("archive").isMissingNode()) {
           Stream.ofNullable(archive(project, source).copy())
               .map(Copy::fileSet)
@@ -198,5 +258,12 @@ class CrashIT {
 
   private static Table archive(Project project, String source) {
     return project.state(source).table(tableId(project, source, "archive")).orElseThrow();
+  }
+
+  /** Saves the five seconds for which the next owner would watch it. */
+  private static void freeLease(Project project, String source) {
+    try (Storage storage = Storage.open(project.storage())) {
+      storage.source(source).delete("owner");
+    }
   }
 }

@@ -24,6 +24,8 @@ final class Fuse {
   private static final Pattern STATEMENT =
       Pattern.compile("(CREATE|ALTER|DROP|INSERT)( [A-Z]+)+ [`\\w.]+( (ADD|DROP|SET|AS))?");
 
+  private static final Pattern S3_WRITE = Pattern.compile("(PUT|DELETE) /\\w+(/\\S+)");
+
   private final Set<String> fatalSteps;
   private final Relay hive;
   final CompletableFuture<String> blown = new CompletableFuture<>();
@@ -37,6 +39,19 @@ final class Fuse {
           Matcher statement = STATEMENT.matcher(sent);
           if (statement.find()) {
             reach(statement.group().replaceAll("`\\w+_bank_\\w+`.`\\w+`", "a live view"));
+          }
+        });
+  }
+
+  /** The owner dies before the store gets a request, so a move can end after its copy. */
+  void guard(Relay store) {
+    store.up();
+    blown.thenRun(store::down);
+    store.observe(
+        sent -> {
+          Matcher request = S3_WRITE.matcher(sent);
+          if (request.lookingAt() && !request.group(2).endsWith("/owner")) {
+            reach(request.group(1) + " " + request.group(2).replace("%3D", "="));
           }
         });
   }

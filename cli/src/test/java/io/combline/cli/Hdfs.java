@@ -29,9 +29,13 @@ final class Hdfs {
 
   /** The paths of all files below a folder, without their file system. */
   static List<String> files(String folder) throws IOException {
+    return files(fileSystem(), folder);
+  }
+
+  static List<String> files(FileSystem fileSystem, String folder) throws IOException {
     List<String> paths = new ArrayList<>();
-    if (exists(folder)) {
-      RemoteIterator<LocatedFileStatus> files = fileSystem().listFiles(new Path(folder), true);
+    if (fileSystem.exists(new Path(folder))) {
+      RemoteIterator<LocatedFileStatus> files = fileSystem.listFiles(new Path(folder), true);
       while (files.hasNext()) {
         paths.add(files.next().getPath().toUri().getPath());
       }

@@ -110,7 +110,8 @@ public final class TableFolders implements TableFiles {
     long horizon = folder.clock().millis() - LONGEST_MERGE.toMillis();
     for (FileInfo entry : folder.list(version.basePath())) {
       String name = entry.name();
-      if (name.startsWith(".hive-staging") && entry.modifiedAtMillis() < horizon) {
+      if (name.startsWith(".hive-staging")
+          && folder.isUnchangedSince(version.basePath(), entry, horizon)) {
         folder.delete(version.basePath() + "/" + name);
       }
     }

@@ -72,8 +72,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   // Synchronized because a file lock excludes only other processes.
-  private static synchronized Cluster start(
-      ClusterFolder folder, OptionalInt wantedPort, Launch launch) {
+  static synchronized Cluster start(ClusterFolder folder, OptionalInt wantedPort, Launch launch) {
     ServerJars.requirePresent();
     if (folder.root().toString().matches(".*([,:]|\\$\\{).*")) {
       throw new SandboxException(

@@ -8,8 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
@@ -33,6 +36,7 @@ public final class TestServers {
   };
 
   private static final String JAVA8_HOME = "combline.java8.home";
+  private static final String MINIO_HOME = "combline.minio.home";
   private static final String SAMPLES = "combline.samples";
   private static final String CLUSTER_DIR = "combline.cluster.dir";
 
@@ -40,6 +44,8 @@ public final class TestServers {
 
   private static Cluster cluster;
   private static Oozie oozie;
+  private static Minio minio;
+  private static Cluster clusterWithMinio;
   private static Hive3 hive3;
   private static Database mariaDb;
   private static Database mysql;
@@ -86,6 +92,30 @@ public final class TestServers {
   /** Without it the test is aborted, or fails in CI. */
   static Path java8Home() {
     return property(JAVA8_HOME).orElseGet(() -> missing(JAVA8_HOME, "holds Java 8's bin/java"));
+  }
+
+  /** An S3 server. Without it the test is aborted, or fails in CI. */
+  public static synchronized Minio minio() {
+    if (minio == null) {
+      Path home = property(MINIO_HOME).orElseGet(() -> missing(MINIO_HOME, "holds bin/minio"));
+      minio = new Minio(home, newFolder("minio"));
+      CLEAN_UP.push(minio::close);
+    }
+    return minio;
+  }
+
+  /** A second cluster, whose Hive has the settings for {@link #minio}. */
+  public static synchronized Cluster clusterWithMinio() {
+    if (clusterWithMinio == null) {
+      Map<String, String> settings = new HashMap<>(Minio.settings(minio().port()));
+      // By default Hive hides the keys from its tasks.
+      settings.put("hive.conf.hidden.list", "javax.jdo.option.ConnectionPassword");
+      Launch launch = new Launch(HIVE_ZONE, 2, settings);
+      clusterWithMinio =
+          Cluster.start(new ClusterFolder(newFolder("cluster")), OptionalInt.empty(), launch);
+      CLEAN_UP.push(clusterWithMinio::close);
+    }
+    return clusterWithMinio;
   }
 
   public static synchronized Database mariaDb() {

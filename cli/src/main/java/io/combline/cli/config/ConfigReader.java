@@ -8,6 +8,7 @@ import io.combline.core.model.TablePattern;
 import io.combline.engine.context.Policy;
 import io.combline.extractor.postgres.PostgresSource;
 import io.combline.hdfs.io.Kerberos;
+import io.combline.hdfs.io.StorageUrl;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.settings.MergeSettings;
 import java.nio.file.Path;
@@ -234,7 +235,7 @@ final class ConfigReader {
       String local = "file:" + Config.sandboxFolder(file).resolve("storage");
       return Optional.of(
           new Config.ClusterSettings(
-              root.text("storage").map(String::strip).orElse(local), Optional.empty(), keytab));
+              root.parsed("storage", StorageUrl::parse).orElse(local), Optional.empty(), keytab));
     }
     if (root.has("storage") != root.has("hive")) {
       throw root.errorAt(
@@ -244,11 +245,16 @@ final class ConfigReader {
               + " is missing.",
           "Give both to use your cluster, or neither to use a local sandbox. `hive: none` feeds only the targets.");
     }
-    return Optional.of(
-        new Config.ClusterSettings(
-            root.required("storage", "hdfs://namenode:8020/combline").strip(),
-            Optional.empty(),
-            keytab));
+    root.required("storage", "hdfs://namenode:8020/combline");
+    String storage = root.parsed("storage", StorageUrl::parse).orElseThrow();
+    if (StorageUrl.isS3(storage) && merges(root).scheduler() == MergeSettings.Scheduler.OOZIE) {
+      throw root.section("merge")
+          .errorAt(
+              "scheduler",
+              "Oozie's workflows claim a merge by renaming a file, which is not atomic on S3.",
+              "Use `scheduler: timer`, or keep the storage on HDFS.");
+    }
+    return Optional.of(new Config.ClusterSettings(storage, Optional.empty(), keytab));
   }
 
   private static Kerberos.Keytab keytab(Section kerberos, Path file) {

@@ -62,7 +62,7 @@ final class HourFlagFiles implements HourFlags {
     for (FileInfo day : folder.list(FLAGS)) {
       if (day.name().matches("\\d{4}-\\d\\d-\\d\\d")
           && day.name().compareTo(DAY.format(time)) < 0
-          && day.modifiedAtMillis() < time.toEpochMilli()) {
+          && folder.isUnchangedSince(FLAGS, day, time.toEpochMilli())) {
         folder.delete(FLAGS + "/" + day.name());
       }
     }

@@ -66,13 +66,16 @@ public interface FileIO {
     return () -> putIfAbsent(path, bytes, draft);
   }
 
-  /** Renames a file atomically. Returns false if it is missing, or if the new path is taken. */
+  /**
+   * Renames a file. Returns false if it is missing, or if the new path is taken. The file appears
+   * whole, but in an object store it may be left at both paths, and two racing moves may both win.
+   */
   boolean moveIfAbsent(String from, String to) throws IOException;
 
   /** Deletes a file, or a folder with all that is in it. A missing one is no error. */
   void delete(String path) throws IOException;
 
-  /** Sets the modification time of a file that exists. */
+  /** Sets the modification time of a small file that exists. A store may use its own clock. */
   void touch(String path, long millis) throws IOException;
 
   /** Takes the permissions of "others" from the files that we own in a folder, if they have any. */

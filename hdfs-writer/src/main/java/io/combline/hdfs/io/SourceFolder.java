@@ -99,6 +99,17 @@ public final class SourceFolder {
     return list(folder).stream().map(FileInfo::name).toList();
   }
 
+  /**
+   * Whether neither an entry of a folder nor anything below it has changed since a time. In an
+   * object store only files have a time.
+   */
+  public boolean isUnchangedSince(String folder, FileInfo entry, long millis) {
+    String path = folder + "/" + entry.name();
+    return entry.modifiedAtMillis() < millis
+        && (!entry.isFolder()
+            || list(path).stream().allMatch(below -> isUnchangedSince(path, below, millis)));
+  }
+
   /** Returns the entries of a part or a segment that Hive reads. */
   public List<FileInfo> dataFiles(Folder place) {
     return list(place.path()).stream().filter(file -> !file.isHidden()).toList();
@@ -177,7 +188,7 @@ public final class SourceFolder {
     return () -> call("write", path, put::putIfAbsent);
   }
 
-  /** Renames a file atomically. Returns false if it is missing, or if the new path is taken. */
+  /** Renames a file, as {@link FileIO#moveIfAbsent} does. */
   public boolean moveIfAbsent(String from, String to) {
     return call("write", to, () -> files.moveIfAbsent(from, to));
   }

@@ -8,7 +8,9 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -24,6 +26,7 @@ import org.apache.hadoop.security.AccessControlException;
 public final class Storage implements AutoCloseable {
   private final FileSystem fileSystem;
   private final Path root;
+  private final AtomicBoolean conditionalWritesProven = new AtomicBoolean();
 
   /** Takes over the file system, which {@link #close} closes. */
   public Storage(FileSystem fileSystem, String root) {
@@ -55,8 +58,13 @@ public final class Storage implements AutoCloseable {
     // These settings send fewer and larger packets than the defaults, in the same memory.
     settings.setInt("dfs.client-write-packet-size", 256 << 10);
     settings.setInt("dfs.client.write.max-packets-in-flight", 20);
+    S3FileIO.configure(settings);
     try {
-      FileSystem opened = FileSystem.newInstance(new Path(location).toUri(), settings);
+      URI address = new Path(location).toUri();
+      StorageUrl.requireSupported(
+          Objects.requireNonNullElse(
+              address.getScheme(), FileSystem.getDefaultUri(settings).getScheme()));
+      FileSystem opened = FileSystem.newInstance(address, settings);
       // Checksum side files would not follow a hard link, which is how a local commit is made.
       return new Storage(
           opened instanceof LocalFileSystem local ? local.getRaw() : opened, location);
@@ -71,11 +79,33 @@ public final class Storage implements AutoCloseable {
   }
 
   public SourceFolder source(String name) {
-    return new SourceFolder(new HadoopFileIO(fileSystem, new Path(root, name)), Clock.SYSTEM);
+    Path folder = new Path(root, name);
+    return new SourceFolder(
+        isS3()
+            ? new S3FileIO(fileSystem, folder, conditionalWritesProven)
+            : new HadoopFileIO(fileSystem, folder),
+        Clock.SYSTEM);
   }
 
-  /** Tests that the folder can be written, without writing. Throws if it cannot be reached. */
+  private boolean isS3() {
+    return StorageUrl.isS3(root.toString());
+  }
+
+  /** Tests that the folder can be written, and leaves nothing. Throws if it cannot be reached. */
   public Finding check() {
+    return isS3() ? checkBucket() : checkPermissions();
+  }
+
+  private Finding checkBucket() {
+    try {
+      new S3FileIO(fileSystem, root, conditionalWritesProven).requireConditionalWrites();
+      return Finding.ok("Storage " + root + " is writable, and refuses a second create.");
+    } catch (IOException e) {
+      throw StorageErrors.failure("write", root, e);
+    }
+  }
+
+  private Finding checkPermissions() {
     Path existing = root;
     try {
       while (!fileSystem.exists(existing)) {

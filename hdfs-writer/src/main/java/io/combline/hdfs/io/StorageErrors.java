@@ -9,7 +9,10 @@ final class StorageErrors {
   private static final Pattern NOT_LOGGED_IN =
       Pattern.compile("GSS initiate|cannot authenticate|authentication is not enabled");
   private static final Pattern FULL =
-      Pattern.compile("No space left|QuotaExceeded|quota exceeded|could only be written to");
+      Pattern.compile(
+          "No space left|QuotaExceeded|quota exceeded|could only be written to|StorageFull");
+
+  private static final Pattern S3_DENIED = Pattern.compile("AccessDenied|NoAuthWithAWS|NoAwsCred");
 
   private StorageErrors() {}
 
@@ -23,7 +26,10 @@ final class StorageErrors {
     return ComblineException.outside(
         "Cannot %s %s: %s\n%s"
             .formatted(
-                verb, path, HELP_LINK.matcher(reason).replaceFirst(""), fix(cause.toString())),
+                verb,
+                path,
+                HELP_LINK.matcher(reason).replaceFirst(""),
+                StorageUrl.isS3(path.toString()) ? s3Fix(cause.toString()) : fix(cause.toString())),
         cause);
   }
 
@@ -37,5 +43,17 @@ final class StorageErrors {
     return failure.contains("Permission denied")
         ? "Run `combline check` for the permissions that it needs."
         : "Check that the file system is up and that storage names it.";
+  }
+
+  private static String s3Fix(String failure) {
+    if (failure.contains("NoSuchBucket")) {
+      return "Create the bucket, or correct its name in storage.";
+    }
+    if (FULL.matcher(failure).find()) {
+      return fix(failure);
+    }
+    return S3_DENIED.matcher(failure).find()
+        ? "Check fs.s3a.access.key and fs.s3a.secret.key in HADOOP_CONF_DIR, or the role in use, and that they may list the bucket and get, put and delete its objects."
+        : "Check that the store is up, and fs.s3a.endpoint and fs.s3a.endpoint.region in HADOOP_CONF_DIR.";
   }
 }
