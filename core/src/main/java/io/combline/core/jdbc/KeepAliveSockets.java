@@ -11,7 +11,7 @@ import jdk.net.ExtendedSocketOptions;
  * statements that may take any time, and so can have no timeout. PostgreSQL's driver has no options
  * for this, but takes a factory's name.
  */
-public final class KeepAliveSockets extends SocketFactory {
+public class KeepAliveSockets extends SocketFactory {
   public static final int IDLE_SECONDS = 60;
   public static final int INTERVAL_SECONDS = 10;
   public static final int PROBES = 6;
@@ -43,7 +43,7 @@ public final class KeepAliveSockets extends SocketFactory {
     return probing(new Socket(host, port, local, localPort));
   }
 
-  private static Socket probing(Socket socket) throws IOException {
+  protected static Socket probing(Socket socket) throws IOException {
     socket.setKeepAlive(true);
     return socket
         .setOption(ExtendedSocketOptions.TCP_KEEPIDLE, IDLE_SECONDS)

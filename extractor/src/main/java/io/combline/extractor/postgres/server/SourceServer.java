@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.SocketFactory;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
@@ -189,16 +190,17 @@ public final class SourceServer implements AutoCloseable {
   }
 
   public SqlSession open() throws SQLException {
-    return withSettings(connect(""));
+    return withSettings(connect(KeepAliveSockets.class, ""));
   }
 
   public SqlSession openForReplication() throws SQLException {
-    return withSettings(connect("&replication=database&preferQueryMode=simple"));
+    return withSettings(connect(LogSockets.class, "&replication=database&preferQueryMode=simple"));
   }
 
   /** Opens a connection for a user's query, which keeps the server's defaults for that user. */
   public SqlSession openForQuery() throws SQLException {
     return connect(
+        KeepAliveSockets.class,
         "&socketFactory=%s&sslfactory=%1$s&%s=%s&maxResultBuffer=%d"
             .formatted(
                 ServerZoneSockets.class.getName(),
@@ -252,9 +254,11 @@ public final class SourceServer implements AutoCloseable {
   }
 
   /**
+   * @param sockets makes the socket, unless the URL names another factory
    * @param fixed options that come last in the URL, where they override the user's
    */
-  private SqlSession connect(String fixed) throws SQLException {
+  private SqlSession connect(Class<? extends SocketFactory> sockets, String fixed)
+      throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("user", settings.user());
     String password = settings.password().value();
@@ -264,7 +268,7 @@ public final class SourceServer implements AutoCloseable {
     properties.setProperty("ApplicationName", application());
     properties.setProperty("assumeMinServerVersion", "10");
     properties.setProperty("tcpKeepAlive", "true");
-    properties.setProperty("socketFactory", KeepAliveSockets.class.getName());
+    properties.setProperty("socketFactory", sockets.getName());
     properties.setProperty("loginTimeout", "20");
     String whole = url + (url.contains("?") ? "&" : "?") + "binaryTransfer=false" + fixed;
     return new SqlSession(
