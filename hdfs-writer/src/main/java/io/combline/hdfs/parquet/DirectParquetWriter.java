@@ -2,9 +2,8 @@ package io.combline.hdfs.parquet;
 
 import java.io.IOException;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
@@ -14,9 +13,9 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes values straight to Parquet's column writers. That takes less CPU than building a record
- * for {@code AvroParquetWriter}, as {@code benchmarks/run parquet} shows, and gives an equivalent
- * file. The file is created only when the first row group is complete.
+ * Gathers the pages of each {@link ColumnChunkWriter} into row groups, and those into a file. That
+ * takes less CPU than {@code AvroParquetWriter}, as {@code benchmarks/run parquet} shows, and gives
+ * an equivalent file. The file is created only when the first row group is complete.
  */
 final class DirectParquetWriter implements AutoCloseable {
   /** Row groups are small, because each of several copying threads holds one in memory. */
@@ -26,23 +25,14 @@ final class DirectParquetWriter implements AutoCloseable {
   private static final long BYTES_BETWEEN_CHECKS = 1 << 20;
   private static final int STATISTICS_BYTES = 64;
   private static final ParquetProperties PROPERTIES =
-      ParquetProperties.builder()
-          .withStatisticsTruncateLength(STATISTICS_BYTES)
-          .withSizeStatisticsEnabled(false)
-          // Each row group tries a dictionary anew, and this gives up on distinct values sooner.
-          .withDictionaryPageSize(256 << 10)
-          // The default of 100 rows is too many when each is huge.
-          .withMinRowCountForPageSizeCheck(1)
-          .withMaxRowCountForPageSizeCheck(100)
-          .build();
+      ParquetProperties.builder().withStatisticsTruncateLength(STATISTICS_BYTES).build();
 
   private final DurableOutputFile target;
   private final Schema avroSchema;
   private final MessageType schema;
   private final CompressionCodecFactory codecs;
-  private final ColumnWriter[] columns;
+  private final ColumnChunkWriter[] columns;
   private ColumnChunkPageWriteStore pages;
-  private ColumnWriteStore store;
   private @Nullable ParquetFileWriter file;
   private long rowsInGroup;
   private long bytesSinceCheck;
@@ -51,8 +41,8 @@ final class DirectParquetWriter implements AutoCloseable {
     this.target = target;
     this.avroSchema = avroSchema;
     this.schema = AvroSchemas.toParquet(avroSchema);
-    this.codecs = ParquetCodecs.forWriting(PROPERTIES.getPageSizeThreshold());
-    this.columns = new ColumnWriter[schema.getFieldCount()];
+    this.codecs = ParquetCodecs.forWriting(ColumnChunkWriter.PAGE_BYTES);
+    this.columns = new ColumnChunkWriter[schema.getFieldCount()];
     beginGroup();
   }
 
@@ -64,13 +54,16 @@ final class DirectParquetWriter implements AutoCloseable {
             PROPERTIES.getAllocator(),
             PROPERTIES.getColumnIndexTruncateLength(),
             PROPERTIES.getPageWriteChecksumEnabled());
-    store = PROPERTIES.newColumnWriteStore(schema, pages);
-    schema.getColumns().stream().map(store::getColumnWriter).toList().toArray(columns);
+    schema.getColumns().stream()
+        .map(
+            column -> new ColumnChunkWriter(column.getPrimitiveType(), pages.getPageWriter(column)))
+        .toList()
+        .toArray(columns);
     rowsInGroup = 0;
   }
 
   /** The result is valid until the row ends. */
-  ColumnWriter column(int index) {
+  ColumnChunkWriter column(int index) {
     return columns[index];
   }
 
@@ -80,11 +73,10 @@ final class DirectParquetWriter implements AutoCloseable {
    * @param bytes the size of the row's text and binary values
    */
   void endRow(long bytes) throws IOException {
-    store.endRecord();
     bytesSinceCheck += bytes;
     if (++rowsInGroup % ROWS_BETWEEN_CHECKS == 0 || bytesSinceCheck >= BYTES_BETWEEN_CHECKS) {
       bytesSinceCheck = 0;
-      if (store.getBufferedSize() >= ROW_GROUP_BYTES) {
+      if (Stream.of(columns).mapToLong(ColumnChunkWriter::bufferedBytes).sum() >= ROW_GROUP_BYTES) {
         endGroup();
         beginGroup();
       }
@@ -99,7 +91,9 @@ final class DirectParquetWriter implements AutoCloseable {
       file.start();
     }
     file.startBlock(rowsInGroup);
-    store.flush();
+    for (ColumnChunkWriter column : columns) {
+      column.finish();
+    }
     pages.flushToFileWriter(file);
     file.endBlock();
   }

@@ -13,30 +13,20 @@ import io.combline.core.spi.PartWriter;
 import io.combline.hdfs.io.SourceFolder;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import java.util.zip.CRC32C;
-import org.apache.parquet.column.ColumnWriter;
-import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
 /** Writes copied rows into one new part. A part without rows gets no folder. */
 public final class ParquetPartWriter implements PartWriter {
-  /** Parquet's definition levels of an optional column. */
-  private static final int ABSENT = 0;
-
-  private static final int PRESENT = 1;
-
   /** A long holds every number of this many digits. */
   private static final int LONG_DIGITS = 18;
 
@@ -46,7 +36,6 @@ public final class ParquetPartWriter implements PartWriter {
   private final TableSchema table;
   private final TimeEncoding times;
   private final ColumnType[] types;
-  private final int[] decimalBytes;
   private final List<Column> rawCandidates;
   private final @Nullable String[] rawTexts;
   private final Set<Integer> rawColumns = new HashSet<>();
@@ -68,7 +57,6 @@ public final class ParquetPartWriter implements PartWriter {
     this.table = version.schema();
     this.times = version.layout().times();
     this.types = table.columns().stream().map(Column::type).toArray(ColumnType[]::new);
-    this.decimalBytes = Stream.of(types).mapToInt(AvroSchemas::decimalBytes).toArray();
     this.rawCandidates = table.rawCandidates();
     this.rawTexts = new String[rawCandidates.size()];
     this.afterRow = afterRow;
@@ -108,58 +96,71 @@ public final class ParquetPartWriter implements PartWriter {
     throw new UnsupportedOperationException("A copy has only inserts");
   }
 
-  private ColumnWriter next() {
+  private ColumnChunkWriter next() {
     return file.column(column++);
   }
 
   @Override
   public void nullValue() {
-    next().writeNull(0, ABSENT);
+    next().addNull();
   }
 
   @Override
   public void integer(long value) {
     switch (types[column].kind()) {
-      case BOOLEAN -> next().write(value != 0, 0, PRESENT);
-      case BIGINT -> next().write(value, 0, PRESENT);
-      default -> next().write(Math.toIntExact(value), 0, PRESENT);
+      case BOOLEAN -> next().addBits(value == 0 ? 0 : 1);
+      case BIGINT -> next().addBits(value);
+      default -> next().addInt(Math.toIntExact(value));
     }
   }
 
   @Override
   public void decimal(byte[] ascii, int offset, int length) {
-    byte[] digits = unscaled(ascii, offset, length, types[column].scale()).toByteArray();
-    byte[] padded = new byte[decimalBytes[column]];
-    Arrays.fill(padded, (byte) (digits[0] < 0 ? -1 : 0));
-    System.arraycopy(digits, 0, padded, padded.length - digits.length, digits.length);
-    next().write(Binary.fromConstantByteArray(padded), 0, PRESENT);
+    ColumnType type = types[column];
+    int scale = type.scale();
+    boolean hasScale = scale == 0 || (length > scale && ascii[offset + length - scale - 1] == '.');
+    if (hasScale && length <= LONG_DIGITS && addShortDecimal(ascii, offset, length, type)) {
+      return;
+    }
+    next()
+        .addUnscaled(
+            new BigDecimal(new String(ascii, offset, length, StandardCharsets.ISO_8859_1))
+                .setScale(scale)
+                .unscaledValue()
+                .toByteArray());
   }
 
-  /** Returns a decimal's digits without the point. Short ones avoid the slower BigDecimal. */
-  private static BigInteger unscaled(byte[] ascii, int offset, int length, int scale) {
-    if (length > LONG_DIGITS
-        || scale == 0
-        || length <= scale
-        || ascii[offset + length - scale - 1] != '.') {
-      return new BigDecimal(new String(ascii, offset, length, StandardCharsets.ISO_8859_1))
-          .setScale(scale)
-          .unscaledValue();
-    }
+  /**
+   * Avoids the slower BigDecimal. Returns false, and adds nothing, if the text is not as expected.
+   */
+  private boolean addShortDecimal(byte[] ascii, int offset, int length, ColumnType type) {
+    boolean negative = ascii[offset] == '-';
+    int point = offset + length - type.scale() - 1;
     long value = 0;
-    for (int at = offset; at < offset + length; at++) {
-      value = ascii[at] < '0' ? value : value * 10 + ascii[at] - '0';
+    int digits = 0;
+    for (int at = negative ? offset + 1 : offset; at < offset + length; at++) {
+      int digit = ascii[at] - '0';
+      if (digit >= 0 && digit <= 9) {
+        value = value * 10 + digit;
+        digits += value == 0 ? 0 : 1;
+      } else if (at != point) {
+        return false;
+      }
     }
-    return BigInteger.valueOf(ascii[offset] == '-' ? -value : value);
+    if (digits <= type.precision()) {
+      next().addUnscaled(negative ? -value : value);
+    }
+    return digits <= type.precision();
   }
 
   @Override
   public void float32(float value) {
-    next().write(value, 0, PRESENT);
+    next().addInt(Float.floatToIntBits(value));
   }
 
   @Override
   public void float64(double value) {
-    next().write(value, 0, PRESENT);
+    next().addBits(Double.doubleToLongBits(value));
   }
 
   @Override
@@ -167,7 +168,7 @@ public final class ParquetPartWriter implements PartWriter {
     if (times == TimeEncoding.TEXT) {
       text(time.bytes(), 0, time.date(year, month, day));
     } else {
-      next().write(Math.toIntExact(LocalDate.of(year, month, day).toEpochDay()), 0, PRESENT);
+      next().addInt(Math.toIntExact(LocalDate.of(year, month, day).toEpochDay()));
     }
   }
 
@@ -177,7 +178,7 @@ public final class ParquetPartWriter implements PartWriter {
     if (times == TimeEncoding.MICROS) {
       long seconds =
           LocalDateTime.of(year, month, day, hour, minute, second).toEpochSecond(ZoneOffset.UTC);
-      next().write(TimeUnit.SECONDS.toMicros(seconds) + micros, 0, PRESENT);
+      next().addBits(TimeUnit.SECONDS.toMicros(seconds) + micros);
     } else {
       text(time.bytes(), 0, time.timestamp(year, month, day, hour, minute, second, micros));
     }
@@ -191,7 +192,7 @@ public final class ParquetPartWriter implements PartWriter {
   @Override
   public void binary(byte[] bytes, int offset, int length) {
     rowBytes += length;
-    next().write(Binary.fromReusedByteArray(bytes, offset, length), 0, PRESENT);
+    next().addBinary(bytes, offset, length);
   }
 
   @Override
@@ -212,7 +213,8 @@ public final class ParquetPartWriter implements PartWriter {
       if (text == null) {
         nullValue();
       } else {
-        next().write(Binary.fromString(text), 0, PRESENT);
+        byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+        text(utf8, 0, utf8.length);
         rawTexts[i] = null;
       }
     }

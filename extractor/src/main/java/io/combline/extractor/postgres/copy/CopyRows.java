@@ -9,12 +9,23 @@ import io.combline.extractor.postgres.server.CopyProtocol;
 import io.combline.extractor.postgres.server.SqlSession;
 import io.combline.extractor.postgres.value.ValueDecoder;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
 
 /** Reads rows with COPY, whose text format sends one line a message. */
 final class CopyRows {
+  /** Lines up to this length share one buffer. */
+  private static final int BUFFER_BYTES = 1 << 14;
+
+  private static final long ONES = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x8080808080808080L;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private CopyRows() {}
 
   /**
@@ -57,11 +68,12 @@ final class CopyRows {
       throws SQLException {
     ValueDecoder values = new ValueDecoder(table);
     CopyProtocol protocol = new CopyProtocol(session.connection());
+    byte[] buffer = new byte[BUFFER_BYTES + Long.BYTES];
     try {
       protocol.start("COPY (SELECT " + names(table.columns()) + " FROM " + from + ") TO STDOUT");
       for (int length = protocol.next(); length != CopyProtocol.END; length = protocol.next()) {
         if (length != CopyProtocol.OTHER) {
-          row(protocol, length, values, sink);
+          row(protocol, length, buffer, values, sink);
         }
       }
     } catch (IOException e) {
@@ -69,13 +81,14 @@ final class CopyRows {
     }
   }
 
-  private static void row(CopyProtocol protocol, int length, ValueDecoder values, RowSink sink)
+  private static void row(
+      CopyProtocol protocol, int length, byte[] buffer, ValueDecoder values, RowSink sink)
       throws IOException {
     if (length > RowSizeLimit.BYTES) {
       throw ComblineException.check(RowSizeLimit.REASON);
     }
     try {
-      byte[] line = new byte[length];
+      byte[] line = length > BUFFER_BYTES ? new byte[length + Long.BYTES] : buffer;
       protocol.read(line, 0, length);
       sink.beginInsert();
       int at = 0;
@@ -97,13 +110,31 @@ final class CopyRows {
       sink.nullValue();
       return start + 3;
     }
-    int from = start;
-    int to = start;
+    int from = skipPlainText(line, start);
+    int to = from;
     for (byte next = line[from++]; next != '\t' && next != '\n'; next = line[from++]) {
       line[to++] = next == '\\' ? unescape(line[from++]) : next;
     }
     values.push(column, line, start, to - start, sink);
     return from;
+  }
+
+  /**
+   * Finds the first backslash, or control character up to LF, by testing eight bytes at a time.
+   * Subtracting n from each byte sets the high bit of the first that is below n, and the XOR turns
+   * a backslash into zero.
+   *
+   * @param line has room for a long after its LF
+   */
+  private static int skipPlainText(byte[] line, int start) {
+    for (int at = start; ; at += Long.BYTES) {
+      long word = (long) WORDS.get(line, at);
+      long backslashes = word ^ (ONES * '\\');
+      long found = ((word - ONES * ('\n' + 1)) | (backslashes - ONES)) & ~word & HIGH_BITS;
+      if (found != 0) {
+        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+      }
+    }
   }
 
   private static byte unescape(byte letter) {
