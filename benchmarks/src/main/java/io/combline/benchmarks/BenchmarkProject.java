@@ -79,6 +79,8 @@ final class BenchmarkProject {
 
   /** Gives the seconds from start to end. */
   double run(String... args) throws IOException, InterruptedException {
+    // If the class-data archive is due, the launcher builds it now, and not in the timed command.
+    Rig.time(command("sync", "--help"), environment(), log());
     return Rig.time(command(args), environment(), log());
   }
 

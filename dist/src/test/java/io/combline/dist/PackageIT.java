@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -129,6 +130,52 @@ class PackageIT {
             + " _complete_combline; echo \"${COMPREPLY[@]}\"";
     assertThat(run(0, "bash", "-c", typing, production.resolve("share/combline-completion.bash")))
         .isEqualToIgnoringWhitespace("schedule");
+  }
+
+  @Test
+  void syncKeepsAClassArchiveInTheHomeAndSurvivesItsDamage() throws Exception {
+    Path program = production.resolve("bin/combline");
+    List<String> packaged = files(production);
+    run(0, program, "sync", "--help");
+    run(0, program, "sync", "--help");
+    Path folder = home.resolve(".cache/combline/classes");
+    assertThat(files(folder))
+        .as("after a sync that did no work")
+        .singleElement()
+        .asString()
+        .endsWith(".jsa.list");
+
+    Path list = folder.resolve(files(folder).get(0));
+    Files.writeString(list, "io/combline/cli/Main\nio/combline/engine/SourceOwner\nio/comb");
+    assertThat(run(0, program, "sync", "--help")).startsWith("Bring every table");
+    Path archive = Path.of(list.toString().replace(".jsa.list", ".jsa"));
+    Object[] listingClasses = {"env", "COMBLINE_OPTS=-Xlog:class+load", program, "--version"};
+    assertThat(run(0, listingClasses)).contains("io.combline.cli.Main source: shared objects file");
+    assertThat(files(production)).isEqualTo(packaged);
+
+    byte[] whole = Files.readAllBytes(archive);
+    byte[] altered = whole.clone();
+    Arrays.fill(altered, whole.length / 4, whole.length / 2, (byte) 0);
+    for (byte[] damaged : List.of(altered, Arrays.copyOf(whole, whole.length / 2))) {
+      Files.delete(archive);
+      Files.write(archive, damaged);
+      assertThat(run(0, program, "--version")).isEqualToIgnoringWhitespace("combline " + VERSION);
+    }
+  }
+
+  @Test
+  void syncStartsWithoutAHome() throws Exception {
+    Path missing = home.resolve("missing");
+    assertThat(
+            run(0, "env", "HOME=" + missing, production.resolve("bin/combline"), "sync", "--help"))
+        .startsWith("Bring every table");
+    assertThat(missing).doesNotExist();
+  }
+
+  private static List<String> files(Path folder) throws IOException {
+    try (Stream<Path> all = Files.walk(folder)) {
+      return all.skip(1).map(file -> folder.relativize(file).toString()).sorted().toList();
+    }
   }
 
   @Test
