@@ -1,6 +1,8 @@
 package io.combline.warehouse.dialect;
 
+import io.combline.warehouse.model.TargetColumn;
 import io.combline.warehouse.model.TargetTableSchema;
+import io.combline.warehouse.sql.SqlLists;
 import io.combline.warehouse.sql.SqlQuery;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,6 +43,15 @@ public class PostgresDialect extends PostgresFamilyDialect {
   @Override
   public List<String> setConstraintsDeferred(boolean deferred) {
     return List.of("SET CONSTRAINTS ALL " + (deferred ? "DEFERRED" : "IMMEDIATE"));
+  }
+
+  /** Rows in the order of the key find the pages of its index still in the processor's cache. */
+  @Override
+  public String insertRows(ChangeJoin join, String duplicatesTable) {
+    String insert = super.insertRows(join, duplicatesTable);
+    return join.schema().hasPlainKey()
+        ? insert + " ORDER BY " + SqlLists.commas(join.schema().key(), TargetColumn::changeName)
+        : insert;
   }
 
   @Override
