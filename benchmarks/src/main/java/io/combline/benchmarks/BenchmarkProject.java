@@ -51,7 +51,11 @@ final class BenchmarkProject {
       config.append(
           "  %s: {url: '%s', user: %s, tables: ['%s.*'], %s}\n"
               .formatted(
-                  source(i), origin.url(), origin.server().user(), schemas.get(i), sourceKeys));
+                  source(i),
+                  origin.plainUrl(),
+                  origin.server().user(),
+                  schemas.get(i),
+                  sourceKeys));
     }
     config.append(
         "storage: %s\nhive: {url: '%s'}\nmonitor: {enabled: false}\n%s\n"

@@ -10,9 +10,13 @@ import java.util.stream.Stream;
 record Origin(SourceKind dialect, Database server) {
   private static final int BATCH = 100_000;
 
-  /** As Combline's config has it. */
   String url() {
     return server.jdbcUrl() + dialect.either("", "postgres");
+  }
+
+  /** Debezium and the discarding readers use no TLS, so Combline is timed without it too. */
+  String plainUrl() {
+    return url() + dialect.either("?sslMode=DISABLED&allowPublicKeyRetrieval=true", "");
   }
 
   Sql sql() {

@@ -31,7 +31,9 @@ public final class Discard {
   /** Takes: what to read, port, rows to expect, and the table or slot. */
   public static void main(String[] args) throws Exception {
     String mysql =
-        "jdbc:mariadb://127.0.0.1:" + args[1] + "/?user=root&allowPublicKeyRetrieval=true";
+        "jdbc:mariadb://127.0.0.1:"
+            + args[1]
+            + "/?user=root&sslMode=DISABLED&allowPublicKeyRetrieval=true";
     String postgres = "jdbc:postgresql://127.0.0.1:" + args[1] + "/postgres?user=postgres";
     long expected = Long.parseLong(args[2]);
     boolean whole =
