@@ -1,5 +1,6 @@
 package io.combline.changes;
 
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,11 @@ public record RowChange(Kind kind, long seqno, @Nullable Object[] values) {
   public enum Kind {
     INSERT,
     UPDATE,
-    DELETE
+    DELETE;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 }

@@ -2,6 +2,7 @@ package io.combline.cli;
 
 import io.combline.cli.commands.AcceptCommand;
 import io.combline.cli.commands.AsOfCommand;
+import io.combline.cli.commands.ChangesCommand;
 import io.combline.cli.commands.CheckCommand;
 import io.combline.cli.commands.DdlscanCommand;
 import io.combline.cli.commands.InitCommand;
@@ -59,6 +60,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       VerifyCommand.class,
       RecopyCommand.class,
       AsOfCommand.class,
+      ChangesCommand.class,
       PurgeCommand.class,
       WaitCommand.class,
       LifecycleCommand.Pause.class,

@@ -11,6 +11,7 @@ import io.combline.core.spi.Progress;
 import io.combline.engine.Pipeline;
 import io.combline.engine.context.SourceContext;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
@@ -30,6 +31,7 @@ final class ClockedSource implements AutoCloseable {
             new Console(
                 InputStream.nullInputStream(),
                 nowhere,
+                OutputStream.nullOutputStream(),
                 nowhere,
                 project.environment,
                 Progress.NONE));

@@ -9,6 +9,7 @@ import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -162,6 +163,7 @@ class DdlscanIT {
         new Console(
             InputStream.nullInputStream(),
             new PrintWriter(out),
+            OutputStream.nullOutputStream(),
             new PrintWriter(err),
             Map.of(),
             Progress.NONE);

@@ -3,6 +3,7 @@ package io.combline.cli;
 import io.combline.cli.output.Console;
 import io.combline.core.spi.Progress;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
@@ -15,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 final class Running implements AutoCloseable {
   private final StringWriter out = new StringWriter();
   private final StringWriter err = new StringWriter();
+  private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final Main main;
   private final CompletableFuture<Integer> exitCode;
 
@@ -24,6 +26,7 @@ final class Running implements AutoCloseable {
             new Console(
                 new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)),
                 new PrintWriter(out),
+                bytes,
                 new PrintWriter(err),
                 environment,
                 Progress.NONE));
@@ -39,6 +42,12 @@ final class Running implements AutoCloseable {
     } finally {
       main.stop();
     }
+  }
+
+  /** Returns the binary output of a command that must succeed. */
+  byte[] awaitBytes() {
+    await().expect(0);
+    return bytes.toByteArray();
   }
 
   /** Fails if the command had failed before it was stopped. */

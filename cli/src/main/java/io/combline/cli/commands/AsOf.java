@@ -1,10 +1,6 @@
 package io.combline.cli.commands;
 
-import io.combline.core.ComblineException;
 import io.combline.core.model.History;
-import io.combline.core.model.HistoryEpoch;
-import io.combline.core.model.NameRule;
-import io.combline.core.model.Request;
 import io.combline.core.model.SourceState;
 import io.combline.engine.Pipeline;
 import io.combline.hive.HiveJobs;
@@ -12,7 +8,6 @@ import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.history.PastSchema;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 
 /** Creates Hive views that show one schema of a source as it was after one transaction. */
 record AsOf(Pipeline pipeline, String schema) {
@@ -35,48 +30,21 @@ record AsOf(Pipeline pipeline, String schema) {
 
   /** Shows the schema as it was just before the first transaction that committed after a time. */
   Result atTime(Instant time, HiveSettings settings, String database) throws InterruptedException {
-    if (time.isAfter(Instant.now())) {
-      throw refusal(
-          time.toString(), "that is in the future", "Times are in UTC unless they have an offset.");
-    }
-    if (pipeline.status().completeThroughMillis() < time.toEpochMilli()) {
-      catchUp();
-    }
-    SourceState state = published();
-    if (!state.hasTransactionsSince(time)) {
-      throw refusal(
-          time.toString(),
-          "the commit times of that period are past their retention, or were lost with a damaged file",
-          "Give a seqno or a later time. " + hintForSeqnos());
-    }
+    SourceState state = points().reaching(time);
     try (HiveJobs hive = open(settings)) {
       return show(hive, state, hive.seqnoAt(time, state.seqno()), time.toString(), database);
     }
   }
 
   Result atSeqno(long seqno, HiveSettings settings, String database) throws InterruptedException {
-    SourceState state = published();
-    if (seqno > state.seqno()) {
-      throw refusal(
-          "seqno " + seqno,
-          "the last one is " + state.seqno(),
-          "Run `combline sync`, or choose an earlier one.");
-    }
+    SourceState state = points().reaching(seqno);
     try (HiveJobs hive = open(settings)) {
       return show(hive, state, seqno, "seqno " + seqno, database);
     }
   }
 
-  private SourceState published() throws InterruptedException {
-    Optional<SourceState> state = pipeline.published();
-    if (state.isEmpty()) {
-      catchUp();
-    }
-    return state.or(pipeline::published).orElseThrow();
-  }
-
-  private void catchUp() throws InterruptedException {
-    pipeline.perform(Request.of(Request.Kind.CATCH_UP, List.of()));
+  private PastPoints points() {
+    return new PastPoints(pipeline, "Cannot show " + this + " as of");
   }
 
   private Result show(
@@ -86,54 +54,27 @@ record AsOf(Pipeline pipeline, String schema) {
     for (History history : shown) {
       String damage = history.stored().damage();
       if (damage != null) {
-        throw refusal(
-            requested,
-            "the history of %s is damaged: %s"
-                .formatted(past.name(history), withoutFullStop(damage)),
-            "Choose a seqno since the damage was noticed, when a new history began. "
-                + hintForSeqnos());
+        throw points()
+            .refusal(
+                requested,
+                "the history of %s is damaged: %s"
+                    .formatted(past.name(history), PastPoints.withoutFullStop(damage)),
+                "Choose a seqno since the damage was noticed, when a new history began. "
+                    + points().hintForSeqnos());
       }
     }
     if (seqno < past.firstSeqno()) {
-      throw refusal(
-          requested,
-          "that is before its retained history, which begins at seqno " + past.firstSeqno(),
-          "Choose a later one. " + hintForSeqnos());
+      throw points()
+          .refusal(
+              requested,
+              "that is before its retained history, which begins at seqno " + past.firstSeqno(),
+              "Choose a later one. " + points().hintForSeqnos());
     }
     if (!past.withGap().isEmpty()) {
-      throw gap(past.withGap().get(0), seqno, requested);
+      throw points().gap(past.withGap().get(0), seqno, requested);
     }
     hive.showAsOf(database, seqno, shown);
     return new Result(seqno, shown.size(), past.warnings());
-  }
-
-  private ComblineException gap(History history, long seqno, String requested) {
-    HistoryEpoch gap = history.epochAt(seqno).orElseThrow();
-    String end =
-        history.epochs().stream()
-            .filter(epoch -> epoch.from() > gap.from() && epoch.kind() != HistoryEpoch.Kind.GAP)
-            .findFirst()
-            .map(epoch -> "to " + (epoch.from() - 1))
-            .orElse("on");
-    return refusal(
-        requested,
-        "%s has no history from seqno %d %s, when %s"
-            .formatted(gap.name(), gap.from(), end, withoutFullStop(gap.reason())),
-        "Choose a point outside that range. " + hintForSeqnos());
-  }
-
-  private static String withoutFullStop(String sentence) {
-    return sentence.replaceFirst("\\.$", "");
-  }
-
-  private String hintForSeqnos() {
-    return NameRule.internalDatabase(pipeline.context().name())
-        + ".transactions has each seqno's time.";
-  }
-
-  private ComblineException refusal(String requested, String cause, String fix) {
-    return ComblineException.user(
-        "Cannot show %s as of %s: %s.\n%s".formatted(this, requested, cause, fix));
   }
 
   private HiveJobs open(HiveSettings settings) {

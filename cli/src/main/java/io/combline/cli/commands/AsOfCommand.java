@@ -52,7 +52,7 @@ public final class AsOfCommand extends Subcommand {
           "'" + database + "' cannot name a Hive database.\nUse letters, digits and underscores.");
     }
     Optional<Instant> time =
-        point.matches("\\d{1,18}") ? Optional.empty() : Optional.of(ConfigValues.instant(point));
+        PastPoints.isSeqno(point) ? Optional.empty() : Optional.of(ConfigValues.instant(point));
     Services services = config.open(invocation());
     AsOf chosen = choose(services);
     AsOf.Result result =

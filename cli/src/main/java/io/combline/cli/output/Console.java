@@ -15,10 +15,13 @@ import java.util.Map;
 /**
  * A command's streams and environment. Results go to {@code out}, and everything else to {@code
  * err}.
+ *
+ * @param bytes the stream under {@code out}, for a result that is not text
  */
 public record Console(
     InputStream in,
     PrintWriter out,
+    OutputStream bytes,
     PrintWriter err,
     Map<String, String> environment,
     Progress progress) {
@@ -39,6 +42,7 @@ public record Console(
     return new Console(
         System.in,
         new PrintWriter(out, false, StandardCharsets.UTF_8),
+        out,
         format == LogFormat.JSON
             ? new PrintWriter(new LoggingWriter(), true)
             : new PrintWriter(System.err, true, StandardCharsets.UTF_8),

@@ -17,7 +17,7 @@ public enum ResultFormat {
   CSV,
   JSONL;
 
-  private static final int ROWS_PER_FLUSH = 1000;
+  static final int ROWS_PER_FLUSH = 1000;
 
   public void print(HiveRows rows, PrintWriter out) throws SQLException {
     List<String> names = rows.names();
@@ -57,15 +57,19 @@ public enum ResultFormat {
     }
   }
 
-  private static void flush(PrintWriter out) {
+  static void flush(PrintWriter out) {
     if (out.checkError()) {
-      throw ComblineException.outside(
-          "Cannot write the whole result: the output is closed or full.", null);
+      throw closedOutput();
     }
   }
 
+  static ComblineException closedOutput() {
+    return ComblineException.outside(
+        "Cannot write the whole result: the output is closed or full.", null);
+  }
+
   /** NULL is written as an empty field, and an empty string as two quotes. */
-  private static String csv(@Nullable String text) {
+  static String csv(@Nullable String text) {
     if (text == null) {
       return "";
     }
@@ -73,7 +77,7 @@ public enum ResultFormat {
     return plain ? text : '"' + text.replace("\"", "\"\"") + '"';
   }
 
-  private static String json(HiveRows.Kind kind, @Nullable String text) {
+  static String json(HiveRows.Kind kind, @Nullable String text) {
     if (text == null) {
       return "null";
     }

@@ -1,5 +1,6 @@
 package io.combline.core.model;
 
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,17 @@ public record HistoryEpoch(
 
   public TableSchema requireSchema() {
     return Objects.requireNonNull(schema);
+  }
+
+  /** Whether both have the same columns as their key, in the same types. */
+  public boolean hasKeyOf(HistoryEpoch other) {
+    return key().equals(other.key());
+  }
+
+  private List<?> key() {
+    return requireSchema().keyColumns().stream()
+        .map(column -> List.of(column.id(), column.type()))
+        .toList();
   }
 
   public HistoryEpoch startingAt(long seqno) {

@@ -44,12 +44,13 @@ public final class AvroSchemas {
     return new AvroSchemaConverter().convert(row);
   }
 
-  private static Schema.Field nullableField(String name, Schema type) {
+  public static Schema.Field nullableField(String name, Schema type) {
     Schema nullable = Schema.createUnion(Schema.create(Schema.Type.NULL), type);
     return new Schema.Field(name, nullable, null, JsonProperties.NULL_VALUE);
   }
 
-  private static Schema type(ColumnType type) {
+  /** Returns the Avro type of a column. A DATE is a plain number of days. */
+  public static Schema type(ColumnType type) {
     return switch (type.kind()) {
       case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);
       case TINYINT, SMALLINT, INT, DATE -> Schema.create(Schema.Type.INT);

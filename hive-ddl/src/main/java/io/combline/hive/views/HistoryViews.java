@@ -2,7 +2,9 @@ package io.combline.hive.views;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.combline.core.model.ColumnType;
 import io.combline.core.model.History;
+import io.combline.core.model.HistoryColumns;
 import io.combline.core.model.HistoryEpoch;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.Part;
@@ -13,14 +15,13 @@ import io.combline.hive.catalog.LineHeader;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.ViewName;
 import io.combline.hive.sql.CutGuard;
+import io.combline.hive.sql.KeyPeriod;
 import io.combline.hive.sql.MergeOnReadQuery;
 import io.combline.hive.sql.StoredField;
 import io.combline.hive.sql.TableDeclaration;
 import io.combline.hive.sql.TableScan;
 import io.combline.hive.sql.Templates;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,9 @@ import java.util.stream.Stream;
 
 /** Builds the views of one history, and the view of its table as of one seqno. */
 public record HistoryViews(Namespace namespace, History history) {
+  private static final TableDeclaration.DeclaredColumn CHANGE_OP =
+      LineHeader.column("op", ColumnType.of(ColumnType.Kind.STRING), "insert, update or delete");
+
   /** Returns the views, of which there are none until the table has had rows. */
   public List<SideView> all(String identity) {
     List<SideView> views = new ArrayList<>();
@@ -38,6 +42,7 @@ public record HistoryViews(Namespace namespace, History history) {
       views.add(horizon);
       history.stored().versions().forEach(version -> views.add(lines(horizon, version)));
       views.add(listing(identity, epoch));
+      views.add(changes(horizon, epoch));
     }
     return views;
   }
@@ -97,35 +102,16 @@ public record HistoryViews(Namespace namespace, History history) {
                 scans.lines(version, parts, "", scans.uncompacted(version, false))));
   }
 
-  /**
-   * Builds the {@code __history} view. A source column with the name of a header column is renamed.
-   */
+  /** Builds the {@code __history} view. */
   private SideView listing(String identity, HistoryEpoch epoch) {
-    ViewName name =
-        new ViewName(
-            epoch.publishedName().database(),
-            epoch.publishedName().table() + NameRule.HISTORY_SUFFIX);
+    ViewName name = suffixed(epoch, NameRule.HISTORY_SUFFIX);
     TableSchema schema = epoch.requireSchema();
     MergeOnReadQuery query = query(epoch, "");
-    List<TableDeclaration.DeclaredColumn> columns =
-        new ArrayList<>(
-            List.of(LineHeader.OP, LineHeader.SEQNO, LineHeader.COMMIT_TIME, LineHeader.ROW_ID));
-    Set<String> header = columns.stream().map(column -> column.field().name()).collect(toSet());
-    PublishedName publishedName = epoch.publishedName();
-    Map<String, String> names = new HashMap<>(publishedName.columns());
-    Set<String> taken = new HashSet<>(names.values());
-    names.replaceAll(
-        (column, inHive) ->
-            header.contains(inHive)
-                ? String.valueOf(NameRule.columnNames(List.of(inHive), taken).get(inHive))
-                : inHive);
-    columns.addAll(
-        LiveView.columns(
-            new PublishedName(publishedName.database(), publishedName.table(), names),
-            schema,
-            query));
+    List<TableDeclaration.DeclaredColumn> header =
+        List.of(LineHeader.OP, LineHeader.SEQNO, LineHeader.COMMIT_TIME, LineHeader.ROW_ID);
     TableDeclaration declaration =
-        new TableDeclaration(name.toString(), "Every change to " + epoch.name(), columns);
+        new TableDeclaration(
+            name.toString(), "Every change to " + epoch.name(), columns(header, epoch, query));
     return SideView.of(
         name,
         history.id(),
@@ -141,6 +127,52 @@ public record HistoryViews(Namespace namespace, History history) {
                 schema.columns().size(),
                 "transactions",
                 namespace.qualified(Namespace.TRANSACTIONS)));
+  }
+
+  /** Builds the {@code __changes} view. */
+  private SideView changes(SideView horizon, HistoryEpoch epoch) {
+    ViewName name = suffixed(epoch, NameRule.CHANGES_SUFFIX);
+    MergeOnReadQuery query = query(epoch, "");
+    List<KeyPeriod> periods =
+        new KeyPeriods(history, HistoryColumns.of(history, epoch), this::linesName).all();
+    List<TableDeclaration.DeclaredColumn> header =
+        List.of(CHANGE_OP, LineHeader.SEQNO, LineHeader.COMMIT_TIME);
+    TableDeclaration declaration =
+        new TableDeclaration(
+            name.toString(), "Each changed row of " + epoch.name(), columns(header, epoch, query));
+    return SideView.of(
+        name,
+        history.id(),
+        SideView.Kind.CHANGES,
+        List.of(horizon.fingerprint(), declaration, periods),
+        () ->
+            Map.of(
+                "declaration",
+                declaration,
+                "query",
+                query,
+                "periods",
+                periods,
+                "horizon",
+                history.horizon(),
+                "horizonToken",
+                CutGuard.tokenOf(horizon.fingerprint()),
+                "transactions",
+                namespace.qualified(Namespace.TRANSACTIONS)));
+  }
+
+  private static ViewName suffixed(HistoryEpoch epoch, String suffix) {
+    return new ViewName(epoch.publishedName().database(), epoch.publishedName().table() + suffix);
+  }
+
+  /** Declares a header and then a query's fields, which are renamed if they have its names. */
+  private static List<TableDeclaration.DeclaredColumn> columns(
+      List<TableDeclaration.DeclaredColumn> header, HistoryEpoch epoch, MergeOnReadQuery query) {
+    Set<String> taken = header.stream().map(column -> column.field().name()).collect(toSet());
+    PublishedName names = NameRule.afterHeader(epoch.publishedName(), taken);
+    List<TableDeclaration.DeclaredColumn> columns = new ArrayList<>(header);
+    columns.addAll(LiveView.columns(names, epoch.requireSchema(), query));
+    return columns;
   }
 
   /**

@@ -28,6 +28,7 @@ public record SideView(
     HORIZON("history-horizon"),
     LINES("history-lines"),
     HISTORY("history-view"),
+    CHANGES("changes-view"),
     MERGED("merged-view"),
     DROPPED("live-view");
 

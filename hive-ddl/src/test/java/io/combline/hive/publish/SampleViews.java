@@ -77,7 +77,7 @@ final class SampleViews {
         life(1, 0, TimeEncoding.TEXT),
         life(5, 0, TimeEncoding.MICROS),
         life(0, 0, TimeEncoding.MICROS),
-        life(1, 200, TimeEncoding.DAYS),
+        life(1, 200, TimeEncoding.MICROS),
         inManyParts(1),
         inManyParts(0));
   }
@@ -162,6 +162,12 @@ final class SampleViews {
                     true,
                     supersedes));
     Part part = new Part(98, 1, 1, 0, List.of(), List.of(), List.of());
+    if (supersedes) {
+      TableSchema otherKey = files.schema().reshaped(files.schema().columns(), List.of(2));
+      HistoryEpoch earlier =
+          new HistoryEpoch(0, epoch.kind(), epoch.name(), epoch.publishedName(), otherKey, 0, "");
+      history = history.withEpochs(List.of(earlier, epoch));
+    }
     source.histories.put(99L, history.withStored(history.stored().plusPart(part)));
   }
 
