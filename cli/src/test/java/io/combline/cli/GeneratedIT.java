@@ -63,12 +63,12 @@ class GeneratedIT {
       while (schema.tables().isEmpty()) {
         workload.step();
       }
-      project.run("sync");
+      sync(project);
       for (int round = 1; round <= rounds; round++) {
         for (int step = 0; step < STEPS_PER_ROUND; step++) {
           workload.step();
         }
-        project.run("sync");
+        sync(project);
         check.accept(project);
         Mart.both().forEach(project::assertEqualsSources);
         if (round % 2 == 1) {
@@ -77,5 +77,10 @@ class GeneratedIT {
       }
       assertThat(workload.statements()).anyMatch(sql -> sql.startsWith("ALTER"));
     }
+  }
+
+  private static void sync(Project project) {
+    (Boolean.getBoolean("combline.partitioned") ? project.partitionEveryTable() : project)
+        .run("sync");
   }
 }
