@@ -3,7 +3,7 @@ package io.combline.extractor.mysql.ddl;
 import io.combline.core.model.Column;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.ZoneConverter;
-import io.combline.extractor.mysql.partition.Partitioning;
+import io.combline.extractor.mysql.partition.PartitionScheme;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.StoredPartitioning;
@@ -26,7 +26,7 @@ final class PartitionClauses {
   }
 
   /** Returns a table's partitioning, if it has one that is known and understood. */
-  Optional<Partitioning> stored(TableSchema table) {
+  Optional<PartitionScheme> stored(TableSchema table) {
     String clause = StoredPartitioning.of(table).clause();
     // What a backslash means depends on the SQL mode of whoever reads it.
     if (clause.isEmpty() || clause.contains("\\")) {
@@ -56,7 +56,7 @@ final class PartitionClauses {
     }
   }
 
-  static void store(TableDraft draft, Optional<Partitioning> partitioning) {
+  static void store(TableDraft draft, Optional<PartitionScheme> partitioning) {
     String clause = partitioning.map(known -> known.sql(draft.columns())).orElse("");
     draft.partitioning(draft.partitioning().withClause(clause));
   }

@@ -8,7 +8,7 @@ import io.combline.extractor.mysql.follow.ZoneConverter;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.partition.Partition;
 import io.combline.extractor.mysql.partition.PartitionRows;
-import io.combline.extractor.mysql.partition.Partitioning;
+import io.combline.extractor.mysql.partition.PartitionScheme;
 import io.combline.extractor.mysql.schema.Constants;
 import io.combline.extractor.mysql.schema.TableDraft;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class PartitionDdl {
   private final PartitionClauses clauses;
   private final TableName name;
   private final LoggedStatement in;
-  private final Optional<Partitioning> known;
+  private final Optional<PartitionScheme> known;
 
   /** Whether each row is in the partition that its values belong in. */
   private final boolean placed;
@@ -107,7 +107,7 @@ final class PartitionDdl {
   }
 
   /** The server may take a name with an accent for one without. */
-  private static boolean areAscii(List<String> names, Partitioning partitioning) {
+  private static boolean areAscii(List<String> names, PartitionScheme partitioning) {
     return Stream.concat(names.stream(), partitioning.partitions().stream().map(Partition::name))
         .allMatch(Constants::isAscii);
   }
@@ -130,12 +130,12 @@ final class PartitionDdl {
       misplaced.emptied(name, names);
     }
     if (known
-        .flatMap(Partitioning::defaultPartition)
+        .flatMap(PartitionScheme::defaultPartition)
         .filter(one -> one.isAmong(names))
         .isPresent()) {
       misplaced.emptied(name, List.of(MisplacedRows.IN_DEFAULT));
     }
-    Partitioning before = known.orElse(null);
+    PartitionScheme before = known.orElse(null);
     if (before == null || !placed || !names.stream().allMatch(before::has)) {
       tables.lost(name, UNKNOWN_ROWS);
       return;
@@ -158,7 +158,7 @@ final class PartitionDdl {
   }
 
   private void add(boolean ifNotExists) {
-    Partitioning before = known.orElse(null);
+    PartitionScheme before = known.orElse(null);
     List<Partition> added = definitions().orElse(null);
     if (before == null || added == null) {
       suspectDefault();
@@ -171,7 +171,7 @@ final class PartitionDdl {
   private void reorganize() {
     List<String> names = names();
     in.take("INTO");
-    Partitioning before = known.filter(old -> names.stream().allMatch(old::has)).orElse(null);
+    PartitionScheme before = known.filter(old -> names.stream().allMatch(old::has)).orElse(null);
     List<Partition> replacements = definitions().orElse(null);
     if (before != null && replacements != null && placed) {
       redefine(before, before.replacing(names, replacements), names);
@@ -203,7 +203,7 @@ final class PartitionDdl {
    *
    * @param names the partitions whose rows the server has placed anew
    */
-  private void redefine(Partitioning before, Partitioning after, List<String> names) {
+  private void redefine(PartitionScheme before, PartitionScheme after, List<String> names) {
     update(Optional.of(after));
     if (before.method().isRange()) {
       return;
@@ -223,7 +223,7 @@ final class PartitionDdl {
    * partition. And it puts unlisted rows in whichever partition now has the DEFAULT one's former
    * number.
    */
-  private void checkDefault(Partitioning before, Partitioning after, List<String> names) {
+  private void checkDefault(PartitionScheme before, PartitionScheme after, List<String> names) {
     Partition old = before.defaultPartition().orElseThrow();
     Optional<Partition> successor =
         after.partitions().stream().skip(before.partitions().indexOf(old)).findFirst();
@@ -253,7 +253,7 @@ final class PartitionDdl {
     return tables.schema(name).orElseThrow();
   }
 
-  private PartitionRows rows(Partitioning partitioning) {
+  private PartitionRows rows(PartitionScheme partitioning) {
     return new PartitionRows(partitioning, table());
   }
 
@@ -262,7 +262,7 @@ final class PartitionDdl {
   }
 
   /** Stores the new partitioning if the table is still followed. Empty stands for unknown. */
-  private void update(Optional<Partitioning> partitioning) {
+  private void update(Optional<PartitionScheme> partitioning) {
     if (tables.schema(name).isPresent()) {
       TableDraft draft = new TableDraft(table());
       PartitionClauses.store(draft, partitioning.filter(PartitionParser::hasDistinctNames));

@@ -8,9 +8,9 @@ import io.combline.extractor.mysql.partition.CalendarTime;
 import io.combline.extractor.mysql.partition.Partition;
 import io.combline.extractor.mysql.partition.PartitionExpression;
 import io.combline.extractor.mysql.partition.PartitionExpression.ColumnValue;
+import io.combline.extractor.mysql.partition.PartitionScheme;
+import io.combline.extractor.mysql.partition.PartitionScheme.Method;
 import io.combline.extractor.mysql.partition.PartitionValues;
-import io.combline.extractor.mysql.partition.Partitioning;
-import io.combline.extractor.mysql.partition.Partitioning.Method;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.Constant;
 import io.combline.extractor.mysql.schema.SqlType;
@@ -37,10 +37,10 @@ final class PartitionParser {
   }
 
   /** Reads what follows PARTITION BY. */
-  Optional<Partitioning> partitioning() {
+  Optional<PartitionScheme> partitioning() {
     return attempt(
             () -> {
-              Partitioning empty = header();
+              PartitionScheme empty = header();
               while (in.hasMore() && !atDefinitions()) {
                 in.next();
               }
@@ -50,11 +50,11 @@ final class PartitionParser {
   }
 
   /** Reads the partitions in parentheses that ADD or REORGANIZE gives a table. */
-  Optional<List<Partition>> definitions(Partitioning of) {
+  Optional<List<Partition>> definitions(PartitionScheme of) {
     return attempt(() -> readDefinitions(of));
   }
 
-  static boolean hasDistinctNames(Partitioning partitioning) {
+  static boolean hasDistinctNames(PartitionScheme partitioning) {
     return partitioning.partitions().stream()
             .map(partition -> partition.name().toLowerCase(Locale.ROOT))
             .distinct()
@@ -70,7 +70,7 @@ final class PartitionParser {
     }
   }
 
-  private Partitioning header() {
+  private PartitionScheme header() {
     String kind = in.peek().keyword();
     in.expect("RANGE", "LIST");
     Method method = Method.valueOf(in.take("COLUMNS", "FIELDS") ? kind + "_COLUMNS" : kind);
@@ -81,7 +81,7 @@ final class PartitionParser {
           method.takesColumns() ? new ColumnValue(expressions.column().id()) : expressions.sum());
     } while (in.take(","));
     in.expect(")");
-    return new Partitioning(method, keys, List.of());
+    return new PartitionScheme(method, keys, List.of());
   }
 
   /** MariaDB lets a definition leave out the word PARTITION. */
@@ -90,7 +90,7 @@ final class PartitionParser {
         && (in.token(in.at() + 1).is("PARTITION") || in.token(in.at() + 2).is("VALUES", "DEFAULT"));
   }
 
-  private List<Partition> readDefinitions(Partitioning of) {
+  private List<Partition> readDefinitions(PartitionScheme of) {
     List<Partition> partitions = new ArrayList<>();
     in.expect("(");
     do {
@@ -103,7 +103,7 @@ final class PartitionParser {
     return partitions;
   }
 
-  private List<List<@Nullable Object>> tuples(Partitioning of) {
+  private List<List<@Nullable Object>> tuples(PartitionScheme of) {
     List<List<@Nullable Object>> tuples = new ArrayList<>();
     if (!of.method().isRange() && in.take("DEFAULT")) {
       return tuples;
@@ -124,7 +124,7 @@ final class PartitionParser {
     return tuples;
   }
 
-  private List<@Nullable Object> tuple(Partitioning of, boolean inParentheses) {
+  private List<@Nullable Object> tuple(PartitionScheme of, boolean inParentheses) {
     List<@Nullable Object> values = new ArrayList<>();
     require(!inParentheses || in.take("("));
     for (PartitionExpression key : of.expressions()) {

@@ -101,7 +101,7 @@ public final class MisplacedRows {
   }
 
   /** Returns whether a table still has one of its suspect partitions. */
-  public boolean anyIn(TableName table, Partitioning partitioning) {
+  public boolean anyIn(TableName table, PartitionScheme partitioning) {
     return names(table, false).stream()
         .anyMatch(
             name ->

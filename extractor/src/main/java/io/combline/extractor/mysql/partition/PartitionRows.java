@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the filters that choose a table's rows by their partition. */
 public final class PartitionRows {
-  private final Partitioning partitioning;
+  private final PartitionScheme partitioning;
   private final List<Integer> columns;
   private final List<TextOrder> orders;
 
-  public PartitionRows(Partitioning partitioning, TableSchema table) {
+  public PartitionRows(PartitionScheme partitioning, TableSchema table) {
     this.partitioning = partitioning;
     this.columns = partitioning.columns();
     this.orders =
@@ -38,18 +38,18 @@ public final class PartitionRows {
   }
 
   /** Chooses the rows whose values none of these lists has. */
-  public RowFilter unlistedIn(Partitioning other) {
+  public RowFilter unlistedIn(PartitionScheme other) {
     return filter(listedIn(other).negate());
   }
 
   /** Chooses the rows whose values are listed either here or in the other, but not in both. */
-  public RowFilter relistedIn(Partitioning other) {
+  public RowFilter relistedIn(PartitionScheme other) {
     Predicate<List<@Nullable Object>> before = listedIn(partitioning);
     Predicate<List<@Nullable Object>> after = listedIn(other);
     return filter(tuple -> before.test(tuple) != after.test(tuple));
   }
 
-  private Predicate<List<@Nullable Object>> listedIn(Partitioning lists) {
+  private Predicate<List<@Nullable Object>> listedIn(PartitionScheme lists) {
     Map<List<@Nullable Object>, Boolean> listed = new HashMap<>();
     lists.tuples().forEach(tuple -> listed.put(tuple, true));
     return tuple -> find(tuple, listed) != null;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expressions one expression, or with COLUMNS one for each column
  */
-public record Partitioning(
+public record PartitionScheme(
     Method method, List<PartitionExpression> expressions, List<Partition> partitions) {
   /** The methods whose partitions can be dropped. */
   public enum Method {
@@ -57,18 +57,18 @@ public record Partitioning(
     return partitions.stream().flatMap(partition -> partition.tuples().stream()).toList();
   }
 
-  public Partitioning plus(List<Partition> added) {
-    return new Partitioning(
+  public PartitionScheme plus(List<Partition> added) {
+    return new PartitionScheme(
         method, expressions, Stream.concat(partitions.stream(), added.stream()).toList());
   }
 
   /** Returns it with some partitions, which are neighbours, replaced by others or by none. */
-  public Partitioning replacing(List<String> names, List<Partition> replacements) {
+  public PartitionScheme replacing(List<String> names, List<Partition> replacements) {
     List<Partition> changed = new ArrayList<>(partitions);
     int first = (int) partitions.stream().takeWhile(old -> !old.isAmong(names)).count();
     changed.removeIf(old -> old.isAmong(names));
     changed.addAll(first, replacements);
-    return new Partitioning(method, expressions, changed);
+    return new PartitionScheme(method, expressions, changed);
   }
 
   /** Spells it as what follows PARTITION BY, with the names that these columns have. */
