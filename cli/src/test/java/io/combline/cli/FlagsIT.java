@@ -103,6 +103,27 @@ class FlagsIT {
   }
 
   @Test
+  @Tag("long")
+  void aDailyQueryIsLoadedEarlyOnlyForWait() throws Exception {
+    configure(new Project(folder), Schema.create(TestServers.oldPostgres(), "shop"));
+    project.set(source, "tables", "[]");
+    project.set(
+        "snapshots", "{daily: {source: " + source + ", query: 'SELECT 1 AS n', every: 1d}}");
+    TestClock clock = new TestClock(at("01T09:40"), 10);
+    try (ClockedSource run = new ClockedSource(project, clock).run()) {
+      patiently().until(() -> flags().equals(List.of("01/08")));
+      clock.set(at("01T10:01"));
+      patiently()
+          .until(
+              () -> run.pipeline.status().completeThroughMillis() > at("01T10:02").toEpochMilli());
+      assertThat(flags()).containsExactly("01/08");
+
+      project.run("wait", "--until", "" + at("01T10:00"), "--timeout", "2m");
+      patiently().until(() -> flags().contains("01/09"));
+    }
+  }
+
+  @Test
   void withoutHiveAFlagWaitsForTheTargets() throws Exception {
     Mart mart = Mart.postgres();
     Schema shop =

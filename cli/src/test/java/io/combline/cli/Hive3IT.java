@@ -43,6 +43,11 @@ class Hive3IT {
       project.run("merge");
       assertThat(other.query("SELECT sum(id), sum(n) FROM " + project.view("t")))
           .containsExactly(List.of("3", "14"));
+      assertThat(
+              other.query(
+                  "SELECT source_table, state FROM %s__combline.table_states WHERE complete_through > '2020-01-01'"
+                      .formatted(source)))
+          .containsExactly(List.of("t", "current"));
     }
   }
 }

@@ -131,7 +131,23 @@ class KerberosIT {
       String query = "SELECT sum(id) FROM " + viewsOf(project, shop) + ".t";
       assertThat(run(project("analyst", hive.url(), shop), "sql", "-e", query).expect(0).out())
           .contains("3");
-      assertThat(run(project("stranger", hive.url(), shop), "sql", "-e", query).err())
+
+      // The docs' ACLs show the stranger even a flag that is put later, and still no data.
+      String source =
+          storage + "/" + Config.load(project.config(), project.environment).sourceNames().get(0);
+      hdfs.order("-setfacl", "-m", "user:stranger:--x", storage, source);
+      hdfs.order(
+          "-setfacl",
+          "-R",
+          "-m",
+          "user:stranger:r-x,default:user:stranger:r-x",
+          source + "/complete");
+      hdfs.order("-rm", "-r", source + "/complete/*", source + "/published/next-flag-*");
+      run(project, "sync").expect(0);
+      Project stranger = project("stranger", hive.url(), shop);
+      assertThat(run(stranger, "sql", "-e", "dfs -ls -R " + source + "/complete").expect(0).out())
+          .contains("/_SUCCESS");
+      assertThat(run(stranger, "sql", "-e", query).err())
           .contains("Permission denied: user=stranger");
     }
     assertNoFileIsWorldReadable();
