@@ -82,4 +82,15 @@ class TransactionsIT {
     assertThat(project.attempt("as-of", "" + daysAgo(110), "--into", past).expect(2).err())
         .contains("retention");
   }
+
+  @Test
+  @Tag("long")
+  void aHistoryKeepsThemWhileTheSourceHasNoHive() {
+    project.set("history", "true");
+    commit(20);
+    project.set("history", null).set("hive", "none").target(Mart.postgres());
+    commit(10);
+    project.set("hive", "{url: '" + TestServers.cluster().hiveUrl() + "'}").run("sync");
+    assertThat(ages()).containsExactlyInAnyOrder("20", "10");
+  }
 }

@@ -150,9 +150,13 @@ final class LocalMerges implements Maintenance {
 
   /** Returns a line that reports the merge, or nothing if the plan was overtaken. */
   private Optional<String> run(MergePlan plan) throws InterruptedException {
-    // Only Hive reads the transactions, which would grow for ever. The lines of a table that lacks
-    // rows would make a base that lacks them too.
-    if (plan.tableId() == SourceState.TRANSACTIONS || plan.input().lacksRows()) {
+    // Only a history from the time with Hive can need the transactions. The lines of a table that
+    // lacks rows would make a base that lacks them too.
+    boolean expires =
+        plan.tableId() == SourceState.TRANSACTIONS
+            ? compactions.committedState().histories().isEmpty()
+            : plan.input().lacksRows();
+    if (expires) {
       return compactions
           .commitExpiry(plan)
           .map(
