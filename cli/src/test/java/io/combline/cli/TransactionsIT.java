@@ -63,8 +63,10 @@ class TransactionsIT {
 
   @Test
   @Tag("long")
-  void aHistoryKeepsItsCommitTimes() {
+  void aHistoryKeepsItsCommitTimes() throws InterruptedException {
     project.set("history", "true").set("transactions", "{retention: 1d}");
+    // The history's own first transaction must be the oldest, or the horizon could not pass it.
+    ClockedSource.syncAt(project, daysAgo(101));
     commit(100, 80, 40, 20);
     assertThat(ages()).containsExactlyInAnyOrder("100", "80", "40", "20");
 
