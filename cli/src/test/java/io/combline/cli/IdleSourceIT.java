@@ -48,6 +48,8 @@ class IdleSourceIT {
         await()
             .atMost(Duration.ofMinutes(3))
             .until(() -> run.pipeline.isOwner() && clock.hasElapsed(Duration.ofMinutes(5), 0));
+        // On a slow machine the start's own statements would otherwise reach into the hour.
+        run.sync();
         AtomicInteger statements = new AtomicInteger();
         hive.observe(sent -> statements.addAndGet(sent.contains("ExecuteStatement") ? 1 : 0));
         clock.sleep(Duration.ofHours(1));
