@@ -1,6 +1,7 @@
 package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.core.model.Part;
@@ -13,10 +14,14 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Properties;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.oozie.client.CoordinatorJob;
+import org.apache.oozie.client.Job;
 import org.apache.oozie.client.OozieClient;
 import org.apache.oozie.client.WorkflowJob;
 import org.awaitility.core.ThrowingRunnable;
@@ -263,6 +268,55 @@ class ScheduleIT {
         });
     assertThat(files("merges")).isEmpty();
     project.assertViewsEqualSources();
+  }
+
+  @Tag("long")
+  @Test
+  void syncRenewsAnOldCoordinatorSoThatOoziePurgesItsWorkflows() throws Exception {
+    schema.execute("CREATE TABLE t (id INT PRIMARY KEY)");
+    oozie("frequency: 72h");
+    project.run("schedule");
+    CoordinatorJob young = coordinators().get(0);
+    awaitRun();
+    syncADayLater(young);
+    assertThat(coordinators()).extracting(CoordinatorJob::getId).containsExactly(young.getId());
+
+    client.kill(young.getId());
+    Instant start = Instant.now().minus(8, ChronoUnit.DAYS).truncatedTo(ChronoUnit.HOURS);
+    Properties job = new Properties();
+    job.setProperty(OozieClient.USER_NAME, young.getUser());
+    job.setProperty(OozieClient.COORDINATOR_APP_PATH, young.getAppPath());
+    job.setProperty("start", start.toString().replace(":00Z", "Z"));
+    String old = client.run(job);
+    awaitRun();
+    String workflow =
+        client.getCoordJobInfo(old, "status=SUCCEEDED", 1, 1).getActions().get(0).getExternalId();
+    purge();
+    project.run("sync");
+    assertThat(client.getJobInfo(workflow)).isNotNull();
+    assertThat(coordinators()).extracting(CoordinatorJob::getId).containsExactly(old);
+
+    syncADayLater(young);
+    assertThat(project.run("schedule")).contains("Already scheduled").doesNotContain(old);
+    eventually(
+        () -> assertThat(client.getCoordJobInfo(old).getStatus()).isEqualTo(Job.Status.SUCCEEDED));
+    assertThat(coordinators())
+        .extracting(next -> next.getStartTime().toInstant())
+        .containsExactly(start.plus(9, ChronoUnit.DAYS));
+    project.run("schedule", "status");
+    purge();
+    assertThatThrownBy(() -> client.getJobInfo(workflow)).hasMessageContaining("E0604");
+  }
+
+  private void syncADayLater(CoordinatorJob job) throws Exception {
+    long yesterday = Instant.now().minus(25, ChronoUnit.HOURS).toEpochMilli();
+    Hdfs.fileSystem().setTimes(new org.apache.hadoop.fs.Path(job.getAppPath()), yesterday, -1);
+    project.run("sync");
+  }
+
+  /** Purges as Oozie does by default, but without waiting 30 days. */
+  private void purge() throws Exception {
+    client.purgeCommand("wf=0;coord=0;bundle=0;limit=100;oldcoordaction=false");
   }
 
   private static String claim(String script, String workflow) throws Exception {

@@ -2,6 +2,7 @@ package io.combline.hdfs.control;
 
 import io.combline.hdfs.io.SourceFolder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -28,6 +29,20 @@ public final class OozieFolder {
         (name, text) ->
             folder.putIfAbsent(
                 NAME + "/" + edition + "/" + name, text.getBytes(StandardCharsets.UTF_8)));
+  }
+
+  /** Renews the time of that file in each edition where it is older, and says whether any was. */
+  public boolean touchIfOlder(String file, Duration age) {
+    long before = folder.clock().millis() - age.toMillis();
+    List<String> old =
+        editions().stream()
+            .map(edition -> NAME + "/" + edition + "/" + file)
+            .filter(
+                path ->
+                    folder.status(path).filter(one -> one.modifiedAtMillis() < before).isPresent())
+            .toList();
+    old.forEach(folder::touch);
+    return !old.isEmpty();
   }
 
   public void delete(String edition) {

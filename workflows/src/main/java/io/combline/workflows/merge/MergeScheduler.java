@@ -10,6 +10,7 @@ import io.combline.core.util.Clock;
 import io.combline.core.util.Threads;
 import io.combline.hdfs.control.MergeFailureFiles;
 import io.combline.hive.HiveJobs;
+import io.combline.workflows.oozie.CoordinatorRenewal;
 import io.combline.workflows.settings.MergeSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class MergeScheduler {
   private final FailedMerges failures;
   private final OozieMerges oozie;
   private final MergeRunner oozieRunner;
+  private final CoordinatorRenewal renewal;
 
   /**
    * This lock is held while merges are planned or collected, but not while this process runs them.
@@ -69,6 +71,7 @@ public final class MergeScheduler {
     this.failures =
         new FailedMerges(new MergeFailureFiles(context.folder()), compactions, Clock.SYSTEM);
     this.oozie = new OozieMerges(context, oozieRunner, failures, compactions);
+    this.renewal = new CoordinatorRenewal(context.name(), context.folder(), settings.oozie());
   }
 
   public boolean due(Table table) {
@@ -134,6 +137,7 @@ public final class MergeScheduler {
       oozie.collect().forEach(this::log);
       oozie.diagnoseFailed(planning::hasQueuedThreads);
       oozie.offer(table -> due(table) && isReadyToMerge(table));
+      renewal.renewIfDue();
     } catch (ComblineException e) {
       LOG.warn(
           "{}: cannot exchange merges with Oozie; trying again later. {}",

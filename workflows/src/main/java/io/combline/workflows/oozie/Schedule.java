@@ -105,7 +105,10 @@ public final class Schedule {
                         "Oozie ended the job at once.\nSee: oozie jobs -jobtype coordinator -filter name="
                             + name,
                         null));
-    live.stream().map(Job::getId).filter(id -> !id.equals(kept)).forEach(oozie::kill);
+    live.stream()
+        .filter(job -> !job.getId().equals(kept) && !(runs(job, application) && hasEnd(job)))
+        .map(Job::getId)
+        .forEach(oozie::kill);
     folder.editions().stream()
         .filter(edition -> !edition.equals(application.edition()))
         .forEach(folder::delete);
@@ -115,9 +118,22 @@ public final class Schedule {
 
   private static Optional<String> current(List<CoordinatorJob> jobs, Application application) {
     return jobs.stream()
-        .filter(job -> job.getAppPath().startsWith(application.folder() + "/") && isActive(job))
+        .filter(job -> runs(job, application) && !hasEnd(job))
         .map(Job::getId)
         .findFirst();
+  }
+
+  private static boolean runs(CoordinatorJob job, Application application) {
+    return job.getAppPath().startsWith(application.folder() + "/") && isActive(job);
+  }
+
+  static boolean keepsFiring(CoordinatorJob job) {
+    return isActive(job) && !hasEnd(job);
+  }
+
+  /** A coordinator gets an end when {@link CoordinatorRenewal} has submitted its successor. */
+  private static boolean hasEnd(CoordinatorJob job) {
+    return job.getEndTime().toInstant().isBefore(Application.NO_END);
   }
 
   private static boolean isActive(CoordinatorJob job) {
@@ -136,11 +152,12 @@ public final class Schedule {
     List<String> lines = new ArrayList<>();
     for (CoordinatorJob job : live) {
       lines.add(
-          "Oozie job %s is %s, and fires %s."
+          "Oozie job %s is %s, and fires %s%s."
               .formatted(
                   job.getId(),
                   isActive(job) ? "running" : lowerCase(job.getStatus()),
-                  new Frequency(job.getFrequency())));
+                  new Frequency(job.getFrequency()),
+                  hasEnd(job) ? " until " + job.getEndTime().toInstant() : ""));
       lines.add(
           oozie
               .lastRun(job.getId())
@@ -164,7 +181,7 @@ public final class Schedule {
                 Collections.frequency(stages, Stage.RUNNING),
                 Collections.frequency(stages, Stage.DONE),
                 Collections.frequency(stages, Stage.FAILED)));
-    return new Report(live.stream().anyMatch(Schedule::isActive), lines);
+    return new Report(live.stream().anyMatch(Schedule::keepsFiring), lines);
   }
 
   private static String lowerCase(Enum<?> status) {
