@@ -14,6 +14,7 @@ import io.combline.hive.session.HiveErrors;
 import io.combline.hive.session.HiveSettings;
 import io.combline.hive.session.SessionPool;
 import io.combline.hive.sql.HiveQl;
+import io.combline.hive.sql.Latin1;
 import io.combline.hive.sql.ShardBranch;
 import io.combline.hive.sql.Templates;
 import io.combline.hive.views.PeriodColumn;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -40,8 +42,12 @@ public final class ShardViews {
   /** One shard's table. It has no file set while it is still being copied. */
   public record Member(String label, PublishedName publishedName, Optional<TableFileSet> fileSet) {}
 
+  /** What a view is made from. The period's name is empty if it has none. */
+  private record Definition(
+      String digest, List<ShardBranch> branches, List<String> columns, String period) {}
+
   private final String database;
-  private final Map<String, String> wanted = new TreeMap<>();
+  private final Map<String, Definition> wanted = new TreeMap<>();
   private final Set<String> leftAlone = new TreeSet<>();
   private final List<String> problems = new ArrayList<>();
 
@@ -129,23 +135,41 @@ public final class ShardViews {
     // Hive stores a view's column types when it is made, so a change of type needs a new view.
     String digest =
         ViewFingerprint.of(branches, types(schemas.values().iterator().next()) + period.orElse(""));
-    wanted.put(
-        table,
-        Templates.render(
-            "shard-view",
-            Map.of(
-                "view",
-                HiveQl.qualified(database, table),
-                "marks",
-                Map.of(MARK, digest),
-                "branches",
-                branches,
-                "columns",
-                columns,
-                "sourceColumn",
-                SOURCE_COLUMN,
-                "period",
-                period.orElse(""))));
+    wanted.put(table, new Definition(digest, branches, columns, period.orElse("")));
+  }
+
+  private String statement(CatalogReader catalog, String table, Definition view) {
+    UnaryOperator<String> naming =
+        hasLatin1Names(catalog, view) ? Latin1::columnName : UnaryOperator.identity();
+    return Templates.render(
+        "shard-view",
+        Map.of(
+            "view",
+            HiveQl.qualified(database, table),
+            "marks",
+            Map.of(MARK, view.digest()),
+            "branches",
+            view.branches().stream().map(branch -> branch.renamed(naming)).toList(),
+            "columns",
+            view.columns().stream().map(naming).toList(),
+            "sourceColumn",
+            SOURCE_COLUMN,
+            "period",
+            naming.apply(view.period())));
+  }
+
+  /** Whether the live views spell some names in another way, since the metastore is latin1. */
+  private static boolean hasLatin1Names(CatalogReader catalog, Definition view) {
+    ShardBranch first = view.branches().get(0);
+    List<String> others =
+        first.columns().stream().filter(name -> !Latin1.columnName(name).equals(name)).toList();
+    try {
+      return !others.isEmpty()
+          && catalog.columns(first.view()).contains(Latin1.columnName(others.get(0)));
+    } catch (HiveErrors.Refused e) {
+      // The view over that one will be refused too, and then the reason is reported.
+      return false;
+    }
   }
 
   private static Optional<String> periodName(Member member) {
@@ -194,26 +218,28 @@ public final class ShardViews {
     Map<String, String> hidden = new ConcurrentHashMap<>();
     List<Optional<String>> marks =
         catalog.sessions().map(present, name -> mark(catalog, name, hidden));
-    Map<String, String> changes = new TreeMap<>(wanted);
+    Map<String, String> changes = new TreeMap<>();
+    Map<String, Definition> differing = new TreeMap<>(wanted);
     for (int i = 0; i < present.size(); i++) {
       String name = present.get(i);
-      String statement = wanted.get(name);
-      if (statement == null) {
+      Definition view = wanted.get(name);
+      if (view == null) {
         if (marks.get(i).isPresent() && !leftAlone.contains(name)) {
           changes.put(name, statements.dropView(new ViewName(database, name)));
         }
       } else if (marks.get(i).isEmpty()) {
-        changes.remove(name);
+        differing.remove(name);
         messages.add(
             refused(
                 database + "." + name,
                 hidden.getOrDefault(
                     name,
                     "Hive has a table or view of that name already.\nDrop it, or give the shards another name.")));
-      } else if (statement.contains(marks.get(i).get())) {
-        changes.remove(name);
+      } else if (view.digest().equals(marks.get(i).get())) {
+        differing.remove(name);
       }
     }
+    differing.forEach((name, view) -> changes.put(name, statement(catalog, name, view)));
     return changes;
   }
 

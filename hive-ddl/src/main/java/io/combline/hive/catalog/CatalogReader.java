@@ -24,6 +24,11 @@ public record CatalogReader(SessionPool sessions, Namespace namespace) {
     return firstColumn("SHOW TABLES IN " + HiveQl.quoted(database));
   }
 
+  /** Lists a view's columns. */
+  public Set<String> columns(String qualifiedName) {
+    return firstColumn("DESCRIBE " + qualifiedName);
+  }
+
   public Set<Long> partitions(StoredTableName table) {
     return firstColumn("SHOW PARTITIONS " + namespace.qualified(table.name())).stream()
         .map(name -> name.substring(name.indexOf('=') + 1))

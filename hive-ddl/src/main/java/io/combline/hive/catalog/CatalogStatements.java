@@ -5,6 +5,7 @@ import io.combline.core.model.NameRule;
 import io.combline.core.model.Part;
 import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.sql.HiveServerInfo;
+import io.combline.hive.sql.Latin1;
 import io.combline.hive.sql.StoredField;
 import io.combline.hive.sql.TableDeclaration;
 import io.combline.hive.sql.Templates;
@@ -36,10 +37,11 @@ public record CatalogStatements(Namespace namespace) {
       columns.add(
           new TableDeclaration.DeclaredColumn(
               field.encoded(stored.times()),
-              column.name() + (field.raw() ? NameRule.RAW_SUFFIX : "")));
+              Latin1.comment(column.name() + (field.raw() ? NameRule.RAW_SUFFIX : ""))));
     }
     String comment =
-        (base && !stored.ofHistory() ? "Rows of " : "Changes to ") + stored.schema().name();
+        Latin1.comment(
+            (base && !stored.ofHistory() ? "Rows of " : "Changes to ") + stored.schema().name());
     return Templates.render(
         base ? "base-table" : "staging-table",
         Map.of(

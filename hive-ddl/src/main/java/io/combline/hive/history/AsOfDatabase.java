@@ -5,6 +5,7 @@ import io.combline.core.model.History;
 import io.combline.core.model.NameRule;
 import io.combline.hive.catalog.CatalogReader;
 import io.combline.hive.catalog.CatalogStatements;
+import io.combline.hive.catalog.MetastoreText;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.ViewName;
 import io.combline.hive.session.SessionPool;
@@ -39,13 +40,14 @@ public record AsOfDatabase(CatalogReader catalog, String name) {
     }
     Map<String, String> marks = Map.of(MARK, namespace.source() + " " + seqno);
     Map<String, String> views = new TreeMap<>();
+    MetastoreText text = new MetastoreText(catalog);
     for (History history : histories) {
       String table =
           NameRule.tableName(
               history.epochAt(seqno).orElseThrow().publishedName().table(), views.keySet());
       views.put(
           table,
-          new HistoryViews(namespace, history).asOf(new ViewName(name, table), seqno, marks));
+          new HistoryViews(namespace, history).asOf(new ViewName(name, table), seqno, marks, text));
     }
     SessionPool sessions = catalog.sessions();
     sessions.execute(statements.createDatabase(name));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.combline.core.ComblineException;
 import io.combline.hive.catalog.CatalogReader;
 import io.combline.hive.catalog.CatalogStatements;
+import io.combline.hive.catalog.MetastoreText;
 import io.combline.hive.catalog.StoredTableName;
 import io.combline.hive.catalog.TablePartitions;
 import io.combline.hive.catalog.ViewName;
@@ -55,7 +56,7 @@ final class ViewInstaller {
       DesiredCatalog wanted,
       Refusals refusals) {
     this.sessions = catalog.sessions();
-    this.statements = new ViewStatements(catalog.namespace());
+    this.statements = new ViewStatements(catalog.namespace(), new MetastoreText(catalog)::fit);
     this.ddl = new CatalogStatements(catalog.namespace());
     this.observed = observed;
     this.unguarded = new HashSet<>(observed.unguarded());

@@ -3,6 +3,7 @@ package io.combline.hive.publish;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.sql.CutGuard;
 import io.combline.hive.sql.HiveServerInfo;
+import io.combline.hive.sql.TableDeclaration;
 import io.combline.hive.sql.Templates;
 import io.combline.hive.views.DesiredCatalog;
 import io.combline.hive.views.LiveView;
@@ -11,11 +12,20 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 
-/** Writes the statements that make one source's views, the cut among them. */
-record ViewStatements(Namespace namespace) {
+/**
+ * Writes the statements that make one source's views, the cut among them.
+ *
+ * @param fitting changes the names and comments that the metastore cannot hold
+ */
+record ViewStatements(Namespace namespace, UnaryOperator<TableDeclaration> fitting) {
   /** A bridge has this as its fingerprint. No live view has, so a bridge is always replaced. */
   private static final String BRIDGE = "bridge";
+
+  ViewStatements(Namespace namespace) {
+    this(namespace, UnaryOperator.identity());
+  }
 
   /**
    * Returns the statement that moves the cut.
@@ -89,6 +99,7 @@ record ViewStatements(Namespace namespace) {
   private Map<String, Object> marked(
       Map<String, ?> variables, String fingerprint, DesiredCatalog desired, HiveServerInfo server) {
     Map<String, Object> all = new HashMap<>(variables);
+    all.computeIfPresent("declaration", (key, value) -> fitting.apply((TableDeclaration) value));
     all.put("marks", marks(fingerprint));
     all.put("server", server);
     all.put(

@@ -9,9 +9,11 @@ import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
 import io.combline.hive.sql.HiveQl;
+import io.combline.hive.sql.Latin1;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /** Reads a live view as any client would, and gives its rows as the source's. */
 public record LiveViewReader(HiveSession hive) implements QueryEngine.Reader {
@@ -27,8 +29,12 @@ public record LiveViewReader(HiveSession hive) implements QueryEngine.Reader {
   private static void readRows(
       HiveRows rows, List<Column> columns, PublishedName publishedName, RowSink sink)
       throws SQLException {
+    Set<String> inHive = Set.copyOf(rows.names());
     List<String> names =
-        columns.stream().map(one -> publishedName.columns().get(one.name())).toList();
+        columns.stream()
+            .map(one -> String.valueOf(publishedName.columns().get(one.name())))
+            .map(name -> inHive.contains(name) ? name : Latin1.columnName(name))
+            .toList();
     if (rows.names().size() < names.size()
         || !rows.names().subList(0, names.size()).equals(names)) {
       throw otherColumns();

@@ -56,6 +56,12 @@ public final class SessionPool implements AutoCloseable {
     return use(session -> session.show(sql));
   }
 
+  /** Returns the names that a query of a view gets for its columns. */
+  public List<String> labels(String view) {
+    return use(
+        session -> session.query("SELECT * FROM " + view, rows -> new HiveRows(rows).names()));
+  }
+
   /**
    * An idle connection may have died, in which case the work is done again on a new one. That is
    * safe, since every statement that comes through here can be repeated.

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 
 /** Writes text into HiveQL so that it stays text. Templates know this class as {@code $hiveql}. */
 public final class HiveQl {
-  /** The metastore keeps a column's comment in a column of this width. */
-  private static final int MAX_COLUMN_COMMENT = 256;
+  /** Hive's own metastore takes one character more, but Glue does not. */
+  private static final int MAX_COLUMN_COMMENT = 255;
 
   private static final Pattern PLAIN_NAME = Pattern.compile("[a-z][a-z0-9_]*");
 

@@ -12,6 +12,7 @@ import io.combline.core.model.PublishedName;
 import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.TableSchema;
 import io.combline.hive.catalog.LineHeader;
+import io.combline.hive.catalog.MetastoreText;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.catalog.ViewName;
 import io.combline.hive.sql.CutGuard;
@@ -179,7 +180,7 @@ public record HistoryViews(Namespace namespace, History history) {
    * Returns the statement for a view of the table as it was at a seqno. The history must have rows
    * for that seqno.
    */
-  public String asOf(ViewName name, long seqno, Map<String, String> marks) {
+  public String asOf(ViewName name, long seqno, Map<String, String> marks, MetastoreText text) {
     HistoryEpoch epoch = history.epochAt(seqno).orElseThrow();
     TableSchema schema = epoch.requireSchema();
     MergeOnReadQuery query =
@@ -188,10 +189,11 @@ public record HistoryViews(Namespace namespace, History history) {
         "as-of-view",
         Map.of(
             "declaration",
-                new TableDeclaration(
-                    name.toString(),
-                    schema.comment(),
-                    LiveView.columns(epoch.publishedName(), schema, query)),
+                text.fit(
+                    new TableDeclaration(
+                        name.toString(),
+                        schema.comment(),
+                        LiveView.columns(epoch.publishedName(), schema, query))),
             "marks", marks,
             "query", query,
             "seqno", seqno,

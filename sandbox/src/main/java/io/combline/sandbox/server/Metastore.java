@@ -34,7 +34,7 @@ final class Metastore implements AutoCloseable {
     System.setProperty("derby.stream.error.field", "java.lang.System.err");
     try (Connection derby = DriverManager.getConnection(URL + ";create=" + create)) {
       if (create) {
-        createTables();
+        createTables(URL, "org.apache.derby.jdbc.EmbeddedDriver", "APP");
         widenViews(derby);
       }
     }
@@ -52,7 +52,7 @@ final class Metastore implements AutoCloseable {
   }
 
   /** No jar holds Hive's schema scripts, so the tables are derived from its object mapping. */
-  private static void createTables() throws IOException {
+  static void createTables(String url, String driver, String user) throws IOException {
     String mapping;
     try (InputStream file =
         Objects.requireNonNull(ClassLoader.getSystemResourceAsStream(MAPPING))) {
@@ -69,11 +69,11 @@ final class Metastore implements AutoCloseable {
             JDOPersistenceManagerFactory.getPersistenceManagerFactory(
                 Map.of(
                     "javax.jdo.option.ConnectionURL",
-                    URL,
+                    url,
                     "javax.jdo.option.ConnectionUserName",
-                    "APP",
+                    user,
                     "javax.jdo.option.ConnectionDriverName",
-                    "org.apache.derby.jdbc.EmbeddedDriver",
+                    driver,
                     "datanucleus.schema.autoCreateAll",
                     "true",
                     "datanucleus.identifierFactory",
