@@ -1,7 +1,9 @@
 package io.combline.extractor.mysql.log;
 
 import io.combline.extractor.mysql.event.EndOfLogException;
+import io.combline.extractor.mysql.event.Event;
 import io.combline.extractor.mysql.event.EventReader;
+import io.combline.extractor.mysql.event.EventType;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.Gtids;
@@ -63,7 +65,7 @@ final class FailoverCheck {
       while (true) {
         if (start.read(reader.next(), reader) && start.origin().equals(ours.lastOrigin())) {
           return start.number() == ours.lastNumber()
-              && reader.next().seconds() != from.lastStatementSeconds();
+              && firstStatement(reader).seconds() != from.lastStatementSeconds();
         }
       }
     } catch (IOException e) {
@@ -73,5 +75,14 @@ final class FailoverCheck {
       }
       throw e;
     }
+  }
+
+  /**
+   * If the GTID that we asked for never existed, as before a new primary's first transaction, the
+   * server slips a list of GTIDs in after the next one.
+   */
+  private static Event firstStatement(EventReader reader) throws IOException {
+    Event event = reader.next();
+    return event.type() == EventType.FILE_NOTE ? reader.next() : event;
   }
 }
