@@ -39,6 +39,12 @@ class TargetBatchCostIT {
   private static final class CountingDialect extends MariaDbDialect {
     final Map<String, Integer> appliesByTable = new TreeMap<>();
     int columnsTyped;
+    int maxTables = Integer.MAX_VALUE;
+
+    @Override
+    public int maxTablesInTransaction() {
+      return maxTables;
+    }
 
     @Override
     public boolean hasSavepoints() {
@@ -97,6 +103,35 @@ class TargetBatchCostIT {
       assertThat(dialect.appliesByTable.get(table)).as(table).isBetween(1, fails ? 1 : 2);
       assertThat(mart.column(copy(table), "id")).as(table).hasSize(fails ? 0 : 1);
     }
+  }
+
+  @Test
+  void tablesBeyondATransactionsLimitWaitAndThenGoFirst() throws IOException {
+    List<String> all = List.of("t0", "t1", "t2");
+    start(all);
+    dialect.maxTables = 2;
+    try (Storage storage = Storage.open(project.storage())) {
+      Warehouse warehouse = open(storage);
+      for (int id = 1; id <= 2; id++) {
+        for (String table : all) {
+          shop.execute("INSERT INTO %s (id) VALUES (%d)".formatted(table, id));
+        }
+        if (id == 1) {
+          shop.execute("ALTER TABLE t2 ADD c INT DEFAULT 7");
+        }
+        AbstractTargetIT.captureOnly(project, mart);
+        TargetProgress progress = warehouse.deliver(project.state(source), 0, true);
+        assertThat(progress.waitingFor(TargetProgress.Wait.NEXT_BATCH)).hasSize(1);
+        assertThat(progress.tables().values())
+            .filteredOn(table -> table.state() == Table.State.CURRENT)
+            .hasSize(2);
+        assertThat(mart.column(copy("t2"), "id")).hasSize(id == 1 ? 0 : 2);
+      }
+      TargetProgress last = warehouse.deliver(project.state(source), 0, true);
+      assertThat(last.tables().values()).allMatch(table -> table.state() == Table.State.CURRENT);
+      assertThat(last.conflicts()).isZero();
+    }
+    mart.assertEqual(all.stream().map(table -> new Oracle.Pair(shop, table, copy(table))).toList());
   }
 
   @Test

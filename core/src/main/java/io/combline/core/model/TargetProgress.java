@@ -24,7 +24,7 @@ public record TargetProgress(
   /** What a table that is behind waits for. */
   public enum Wait {
     NOTHING,
-    /** The loads of other tables filled the last batch. */
+    /** Other tables filled the last batch. */
     NEXT_BATCH,
     /** Storage no longer has its rows. */
     NEW_COPY

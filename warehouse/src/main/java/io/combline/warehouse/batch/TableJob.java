@@ -269,15 +269,29 @@ final class TableJob {
     }
   }
 
+  /** Whether {@link #apply} has anything to do. */
+  boolean changesRows() {
+    return prepared != null && (prepared.changes() != null || prepared.migration() != null);
+  }
+
+  /** Returns the commit up to which the job's table had every change when the batch began. */
+  long appliedCommit() {
+    return filledTable().orElse(destination).record().commit();
+  }
+
+  /** Leaves the prepared work to the next batch. */
+  void postpone() {
+    outcome.waitFor(Wait.NEXT_BATCH);
+    prepared = null;
+  }
+
   /**
    * Changes the rows within the batch's transaction. Returns false if that fails. It may be called
    * again after a rollback.
    */
   boolean apply() {
     PreparedChange work = prepared;
-    return work == null
-        || (work.changes() == null && work.migration() == null)
-        || attempt(connection::tryInSavepoint, () -> apply(work));
+    return work == null || !changesRows() || attempt(connection::tryInSavepoint, () -> apply(work));
   }
 
   private void apply(PreparedChange work) {

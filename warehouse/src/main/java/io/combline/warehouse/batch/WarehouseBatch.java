@@ -11,6 +11,7 @@ import io.combline.warehouse.table.SchemaBatch;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -116,6 +117,7 @@ public final class WarehouseBatch {
   private void applyAndCommit(List<SchemaBatch> schemas, BatchPlan plan, Runnable lastStep) {
     List<TableJob> jobs =
         plan.jobs().stream().filter(job -> schemas.contains(job.schema())).toList();
+    postponeExcess(jobs);
     connection.checkConstraintsAtOnce();
     applyAll(jobs);
     jobs.forEach(TableJob::recordApplied);
@@ -133,6 +135,19 @@ public final class WarehouseBatch {
             schema.name());
       }
     }
+  }
+
+  /**
+   * The tables that are furthest behind go first, so that none starves. A dropped table never
+   * waits, since the engine would start no batch for its sake.
+   */
+  private void postponeExcess(List<TableJob> jobs) {
+    jobs.stream()
+        .filter(TableJob::changesRows)
+        .sorted(Comparator.comparing(TableJob::isLive).thenComparingLong(TableJob::appliedCommit))
+        .skip(dialect.maxTablesInTransaction())
+        .filter(TableJob::isLive)
+        .forEach(TableJob::postpone);
   }
 
   /**

@@ -57,6 +57,12 @@ public final class SingleStoreDialect extends MySqlFamilyDialect {
     return false;
   }
 
+  /** The server allows 1,024, and our bookkeeping and a temporary table for each copy may count. */
+  @Override
+  public int maxTablesInTransaction() {
+    return 500;
+  }
+
   @Override
   public boolean holds(Object value) {
     boolean tooEarly =

@@ -96,4 +96,9 @@ public interface WarehouseDialect extends TableStatements, ChangeStatements, Bul
   default boolean hasTransactionsAcrossSchemas() {
     return true;
   }
+
+  /** Returns how many copies one transaction may change. The others wait for the next batch. */
+  default int maxTablesInTransaction() {
+    return Integer.MAX_VALUE;
+  }
 }
