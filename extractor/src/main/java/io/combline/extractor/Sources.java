@@ -3,10 +3,8 @@ package io.combline.extractor;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.spi.Source;
-import io.combline.extractor.mysql.MySqlConnector;
 import io.combline.extractor.mysql.MySqlSource;
 import io.combline.extractor.mysql.server.ServerUrl;
-import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.postgres.PostgresSource;
 import io.combline.extractor.query.DriverConnector;
 import io.combline.extractor.query.EmptySource;
@@ -24,8 +22,8 @@ public final class Sources {
       return withQueries(settings, source, source.connector());
     }
     if (ServerUrl.accepts(settings.url())) {
-      Source source = new MySqlSource(settings);
-      return withQueries(settings, source, new MySqlConnector(new SourceServer(settings), source));
+      MySqlSource source = new MySqlSource(settings);
+      return withQueries(settings, source, source.connector());
     }
     if (settings.queriesOnly() && !settings.driver().isEmpty()) {
       return new SourceWithQueries(settings, new EmptySource(), new DriverConnector(settings));

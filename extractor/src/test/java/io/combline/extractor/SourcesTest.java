@@ -26,7 +26,10 @@ class SourcesTest {
         "jdbc:oracle:thin:u/hunter2@db1",
         "mysql://u:hunter2@db1/",
         "jdbc:mysql://db1:99999/?password=hunter2",
-        "jdbc:mysql://db1,db2/?password=hunter2",
+        "jdbc:mysql://db1,/?password=hunter2",
+        "jdbc:mysql://db1,db2:0/?password=hunter2",
+        "jdbc:mysql://address=(port=1)/?password=hunter2",
+        "jdbc:mysql://address=(host=db1)(sslMode=REQUIRED)(password=hunter2)/",
         "jdbc:mysql://db1/shop;password=hunter2",
         "jdbc:mysql://db1/?password=hunter2&sslMode=sometimes",
         "jdbc:mysql:///shop?password=hunter2"
@@ -52,6 +55,23 @@ class SourcesTest {
   void theUrlsDatabaseIsTheDefaultFilter(
       String url, String schema, String table, boolean selected) {
     assertThat(open(url).selects(new TableName(schema, table))).isEqualTo(selected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "jdbc:mysql://db1,db2:3307/shop | db1:3306,db2:3307",
+        "jdbc:mysql://u:p@db1, db2, db1/shop | db1:3306,db2:3306",
+        "jdbc:mysql:replication://db1:1,[::1]:2/shop?sslMode=REQUIRED | db1:1,[::1]:2",
+        "jdbc:mysql:loadbalance://db1,db2/shop | db1:3306,db2:3306",
+        "jdbc:mariadb:sequential://db1,db2/shop | db1:3306,db2:3306",
+        "jdbc:mariadb:aurora://db1/shop | db1:3306",
+        "jdbc:mariadb://address=(host=db1)(type=primary),address=(port=7)(host=::1)/shop | db1:3306,[::1]:7"
+      })
+  void aUrlMayHaveSeveralHosts(String url, String addresses) {
+    assertThat(ServerUrl.parse("main", url)).hasToString(addresses);
+    assertThat(open(url).selects(new TableName("other", "t"))).isFalse();
   }
 
   @ParameterizedTest

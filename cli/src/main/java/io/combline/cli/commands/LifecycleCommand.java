@@ -105,8 +105,10 @@ public abstract class LifecycleCommand extends Subcommand {
                 + " put it in the config and remove it again.")
             .formatted(lifecycle.name());
       }
-      services.source(lifecycle.name()).release();
-      return lifecycle.name() + " is removed. Take it out of the config.";
+      Optional<String> left = services.source(lifecycle.name()).release();
+      return lifecycle.name()
+          + " is removed. Take it out of the config."
+          + left.map(text -> "\n" + text).orElse("");
     }
 
     private static void remove(SourceLifecycle lifecycle, Optional<HiveSettings> hive)

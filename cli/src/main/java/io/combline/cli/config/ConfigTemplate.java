@@ -19,7 +19,7 @@ public final class ConfigTemplate {
   public static String render(String typedUrl, Optional<String> typedUser) {
     TypedUrl typed = TypedUrl.parse(typedUrl);
     String url = typed.jdbc();
-    if (!url.matches("jdbc:(mysql|mysql:thin|mariadb|postgresql)://[^/@\\s][^@?]*(\\?.*)?")) {
+    if (!url.matches("jdbc:((mysql|mariadb)(:[a-z-]+)?|postgresql)://[^/@\\s][^@?]*(\\?.*)?")) {
       throw ComblineException.user(
           "Cannot write a config: that is not the URL of a MySQL, MariaDB or PostgreSQL server.\n"
               + "Write it like jdbc:mysql://db1:3306/shop or jdbc:postgresql://db1:5432/shop");

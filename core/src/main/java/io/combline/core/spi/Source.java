@@ -34,6 +34,11 @@ public interface Source extends AutoCloseable {
     return new ServerIdentity("", "");
   }
 
+  /** Does as {@link #identity}, but first goes back to the known server if the URL has it too. */
+  default ServerIdentity identityPreferring(ServerIdentity known) {
+    return identity();
+  }
+
   /**
    * Proves that the server is the one that was read before, or its successor, and that its log is
    * complete. Writes nothing. A log that the known server has purged or reset passes, and is left
@@ -85,8 +90,14 @@ public interface Source extends AutoCloseable {
     return OptionalLong.empty();
   }
 
-  /** Removes whatever was set up in the source to capture from it. It can be done again. */
-  default void release() {}
+  /**
+   * Removes whatever was set up in the source to capture from it. It can be done again.
+   *
+   * @return tells the user of what had to stay
+   */
+  default Optional<String> release() {
+    return Optional.empty();
+  }
 
   /** Returns the selected tables that exist now, in order of name and without shadow tables. */
   List<Estimate> tables();

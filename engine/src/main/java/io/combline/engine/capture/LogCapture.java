@@ -154,7 +154,13 @@ public final class LogCapture {
 
   private void requireKnownServer() {
     source.requireKnown(resumeAt, pending.server());
-    pending.server(source.identity());
+    ServerIdentity now = source.identity();
+    pending
+        .server()
+        .filter(before -> !before.equals(now))
+        .ifPresent(
+            before -> LOG.info("{}: now reading {}, in place of {}", context.name(), now, before));
+    pending.server(now);
   }
 
   /**

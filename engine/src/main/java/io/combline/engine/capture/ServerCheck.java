@@ -79,7 +79,7 @@ public final class ServerCheck {
   /** Without a position, only the server's identity shows that it is the known one. */
   public static void requireForNewLog(String name, Source source, Optional<SourceState> state) {
     Optional<ServerIdentity> known = state.map(SourceState::server);
-    if (known.isPresent() && known.get().equals(source.identity())) {
+    if (known.isPresent() && known.get().equals(source.identityPreferring(known.get()))) {
       source.requireUnread();
       return;
     }

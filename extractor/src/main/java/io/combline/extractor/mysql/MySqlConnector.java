@@ -46,6 +46,11 @@ public record MySqlConnector(SourceServer server, Source source) implements Quer
   }
 
   @Override
+  public ServerIdentity identityPreferring(ServerIdentity known) {
+    return source.identityPreferring(known);
+  }
+
+  @Override
   public Finding transport(Connection connection) throws SQLException {
     String version = value(connection, "SHOW SESSION STATUS LIKE 'Ssl_version'");
     return Finding.ok(

@@ -1,9 +1,11 @@
 package io.combline.extractor.mysql;
 
+import io.combline.core.ComblineException;
 import io.combline.core.model.Finding;
 import io.combline.core.model.Position;
 import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.SourceSettings;
+import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.ChangeLog;
@@ -13,6 +15,7 @@ import io.combline.core.spi.TableReader;
 import io.combline.extractor.mysql.check.LogCoverageCheck;
 import io.combline.extractor.mysql.check.LogRetention;
 import io.combline.extractor.mysql.check.PrerequisiteCheck;
+import io.combline.extractor.mysql.check.SpareHostCheck;
 import io.combline.extractor.mysql.copy.ChunkReader;
 import io.combline.extractor.mysql.copy.TableSnapshot;
 import io.combline.extractor.mysql.follow.BrokenKeys;
@@ -21,10 +24,12 @@ import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.position.PrimaryClock;
+import io.combline.extractor.mysql.position.ReplicationStatus;
 import io.combline.extractor.mysql.schema.SourceCatalog;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +41,7 @@ public final class MySqlSource implements Source {
   private static final Duration SNAPSHOT_EVERY = Duration.ofMinutes(5);
 
   private final SourceServer server;
+  private final TableFilter filter;
   private final TableSelection selection;
   private final PrimaryClock clock = new PrimaryClock();
   private final MisplacedRows misplaced = new MisplacedRows();
@@ -49,29 +55,72 @@ public final class MySqlSource implements Source {
   private volatile Optional<BinlogPosition> floor = Optional.empty();
 
   public MySqlSource(SourceSettings settings) {
-    server = new SourceServer(settings);
-    selection = new TableSelection(server, settings.filter());
+    this(
+        new SourceServer(settings, session -> new ReplicationStatus(session).getsChanges()),
+        settings.filter());
+  }
+
+  private MySqlSource(SourceServer server, TableFilter filter) {
+    this.server = server;
+    this.filter = filter;
+    selection = new TableSelection(server, filter);
     logs = new LogOpener(server, selection, clock, misplaced, brokenKeys, this::raiseFloor);
+  }
+
+  /** Returns the connector for users' queries, which go to the same host as all else. */
+  public MySqlConnector connector() {
+    return new MySqlConnector(server, this);
   }
 
   @Override
   public List<Finding> check() {
-    return server.call(
-        "check the settings", session -> new PrerequisiteCheck(server, session, selection).run());
+    List<Finding> findings =
+        new ArrayList<>(
+            server.call(
+                "check the settings",
+                session -> new PrerequisiteCheck(server, session, selection).run()));
+    server.otherHosts().forEach(host -> findings.addAll(SpareHostCheck.run(host, filter)));
+    return findings;
   }
 
   @Override
   public ServerIdentity identity() {
-    return server.call("identify the server", server::identity);
+    try {
+      return server.call("identify the server", server::identity);
+    } catch (ComblineException e) {
+      // The next try starts over with a host that answers. This call must not return that host,
+      // since its caller may have just proven the old one.
+      if (server.hasSeveralHosts() && e.fault() == ComblineException.Fault.OUTSIDE) {
+        server.chooseHost(Optional.empty(), host -> {});
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public ServerIdentity identityPreferring(ServerIdentity known) {
+    if (server.hasSeveralHosts()) {
+      server.preferHost(known);
+    }
+    return identity();
   }
 
   @Override
   public void requireKnown(Position from, Optional<ServerIdentity> known) {
-    logs.requireKnown(from, known);
+    if (server.hasSeveralHosts()) {
+      server.chooseHost(
+          known.map(ServerIdentity::address),
+          host -> new MySqlSource(host, filter).requireKnown(from, known));
+    } else {
+      logs.requireKnown(from, known);
+    }
   }
 
   @Override
   public long completeThroughMillis(long nowMillis) {
+    if (server.mayBeDeposed()) {
+      return 0;
+    }
     return server.poll(
         "find the replication lag", session -> clock.completeThroughMillis(session, nowMillis));
   }

@@ -121,8 +121,8 @@ public final class PostgresSource implements Source {
   }
 
   @Override
-  public void release() {
-    server.call(
+  public Optional<String> release() {
+    return server.call(
         "drop the slot " + server.slot() + " and its publication",
         session -> {
           new ReplicationSlot(server, session).drop();
@@ -132,9 +132,9 @@ public final class PostgresSource implements Source {
             if (inserts.own() && inserts.exists()) {
               session.execute("DROP PUBLICATION " + SqlSession.quote(inserts.name()));
             }
-            new PublicationTrigger(server).dropIfAllowed(session);
+            return new PublicationTrigger(server).dropIfAllowed(session);
           }
-          return true;
+          return Optional.empty();
         });
   }
 

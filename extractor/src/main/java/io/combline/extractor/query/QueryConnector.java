@@ -50,6 +50,11 @@ public interface QueryConnector extends AutoCloseable {
 
   ServerIdentity identity();
 
+  /** Does as {@link #identity}, but first goes back to the known server if the URL has it too. */
+  default ServerIdentity identityPreferring(ServerIdentity known) {
+    return identity();
+  }
+
   Finding transport(Connection connection) throws SQLException;
 
   /** Returns the texts to try, in order, to prepare a statement that has the query's columns. */

@@ -112,6 +112,13 @@ public final class SourceWithQueries implements Source {
   }
 
   @Override
+  public ServerIdentity identityPreferring(ServerIdentity known) {
+    return settings.queriesOnly()
+        ? connector.identityPreferring(known)
+        : tables.identityPreferring(known);
+  }
+
+  @Override
   public void requireKnown(Position from, Optional<ServerIdentity> known) {
     if (!settings.queriesOnly() && !from.equals(EmptySource.NOWHERE)) {
       tables.requireKnown(from, known);
@@ -119,7 +126,7 @@ public final class SourceWithQueries implements Source {
     }
     // Without a log, nothing could prove that another server is the successor.
     if (known.isPresent()) {
-      ServerIdentity now = identity();
+      ServerIdentity now = identityPreferring(known.get());
       if (!now.id().equals(known.get().id())) {
         throw new UnknownServerException(
             settings.name(),
@@ -175,8 +182,8 @@ public final class SourceWithQueries implements Source {
   }
 
   @Override
-  public void release() {
-    tables.release();
+  public Optional<String> release() {
+    return tables.release();
   }
 
   @Override

@@ -218,9 +218,7 @@ class CheckIT {
         assertThat(source.retention()).contains(Duration.ofHours(2));
         List<Finding> findings =
             source.check().stream().filter(finding -> finding.level() != Finding.Level.OK).toList();
-        assertThat(findings)
-            .hasSize(3)
-            .allMatch(finding -> finding.fix().contains("RDS") && finding.fix().contains("Aurora"));
+        assertThat(findings).hasSize(3);
         findings.forEach(
             finding ->
                 sql.run(finding.fix().lines().findFirst().orElseThrow().replaceFirst(".*: ", "")));

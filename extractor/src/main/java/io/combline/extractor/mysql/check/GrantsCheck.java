@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -90,12 +91,13 @@ final class GrantsCheck {
     String fix = "Run on " + server.url() + ":\n" + statements();
     if (!needed.isEmpty()) {
       needed.addAll(advised);
-      return List.of(Finding.failed(account() + " lacks " + String.join("; ", needed), fix));
+      return List.of(Finding.failed(account(session) + " lacks " + String.join("; ", needed), fix));
     }
     if (!advised.isEmpty()) {
-      return List.of(Finding.warning(account() + " lacks " + String.join("; ", advised), fix));
+      return List.of(
+          Finding.warning(account(session) + " lacks " + String.join("; ", advised), fix));
     }
-    return List.of(Finding.ok(account() + " has the least grants needed:\n" + statements()));
+    return List.of(Finding.ok(account(session) + " has the least grants needed:\n" + statements()));
   }
 
   /** Returns the schemas that the filter names and that the user may not look into. */
@@ -108,6 +110,19 @@ final class GrantsCheck {
       }
     }
     return closed;
+  }
+
+  /** With {@code skip_show_database}, no other test can run without this grant. */
+  static Optional<Finding> toListDatabases(SourceServer server, SqlSession session)
+      throws SQLException {
+    if (!fails(() -> session.query("SHOW DATABASES LIKE ''"), SqlFailures::denied)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Finding.failed(
+            account(session) + " lacks SHOW DATABASES, which skip_show_database makes necessary",
+            "Run on %s:\nGRANT SHOW DATABASES ON *.* TO %s;"
+                .formatted(server.url(), account(session))));
   }
 
   boolean mayAskForLogStatus() throws SQLException {
@@ -138,17 +153,20 @@ final class GrantsCheck {
                 .noneMatch(pattern -> pattern.toString().matches("[^.]*\\*.*"));
     schemas.addAll(tablesCheck.schemas());
     Stream<String> scopes = allNamed ? schemas.stream().map(SqlSession::quote) : Stream.of("*");
-    String to = " TO " + account() + ";";
+    String to = " TO " + account(session) + ";";
+    // A service's administrator may be unable to grant the last one, which must not fail the rest.
+    boolean managed = MySqlFixes.serviceOf(session::variable).isPresent();
     return scopes
             .map(scope -> "GRANT SELECT, LOCK TABLES ON " + scope + ".*" + to + "\n")
             .collect(joining())
         + "GRANT REPLICATION SLAVE, REPLICATION CLIENT"
-        + (session.isMariaDb() ? ", SLAVE MONITOR" : ", XA_RECOVER_ADMIN")
+        + (managed ? " ON *.*" + to + "\nGRANT " : ", ")
+        + (session.isMariaDb() ? "SLAVE MONITOR" : "XA_RECOVER_ADMIN")
         + " ON *.*"
         + to;
   }
 
-  private String account() throws SQLException {
+  static String account(SqlSession session) throws SQLException {
     String account = session.value("SELECT CURRENT_USER()");
     int at = account.lastIndexOf('@');
     return Stream.of(account.substring(0, at), account.substring(at + 1))

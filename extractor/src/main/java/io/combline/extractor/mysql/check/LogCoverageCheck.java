@@ -128,7 +128,7 @@ public final class LogCoverageCheck {
 
   private List<Finding> findings(Needed needed) throws SQLException {
     if (!session.logIsOn()) {
-      return List.of(logIsOff());
+      return List.of(logIsOff(MySqlFixes.of(session, server.url())));
     }
     List<Finding> findings = new ArrayList<>();
     ReplicationStatus replication = new ReplicationStatus(session);
@@ -142,12 +142,9 @@ public final class LogCoverageCheck {
     return findings;
   }
 
-  private static Finding unloggedReplica(ReplicationStatus replication) throws SQLException {
+  private Finding unloggedReplica(ReplicationStatus replication) throws SQLException {
     String setting = replication.logSetting();
-    String fix =
-        "Put %s = ON under [mysqld] in the server's option file, and restart it.\n"
-                .formatted(setting)
-            + "On RDS and Aurora: turn the replica's automated backups on, or read the writer.";
+    String fix = MySqlFixes.of(session, server.url()).logReplicatedChanges(setting);
     return replication.isRunning()
         ? Finding.failed(setting + " is OFF, so this replica does not log what it replicates", fix)
         : Finding.warning(
@@ -157,13 +154,8 @@ public final class LogCoverageCheck {
             fix);
   }
 
-  static Finding logIsOff() {
-    return Finding.failed(
-        "log_bin is OFF, so there is no binary log to read",
-        """
-        Put log_bin = binlog under [mysqld] in the server's option file, and restart it.
-        On RDS: turn automated backups on. On Aurora: set binlog_format to ROW in the \
-        cluster's parameter group, and reboot.""");
+  static Finding logIsOff(MySqlFixes fixes) {
+    return Finding.failed("log_bin is OFF, so there is no binary log to read", fixes.turnLogOn());
   }
 
   private List<String> schemas(String list) {

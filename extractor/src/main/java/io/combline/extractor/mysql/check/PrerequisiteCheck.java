@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Tests everything that capturing from a server needs. */
 public final class PrerequisiteCheck {
@@ -40,6 +41,10 @@ public final class PrerequisiteCheck {
     Finding version = settings.version();
     if (version.level() == Finding.Level.FAILED) {
       return List.of(version);
+    }
+    Optional<Finding> unlisted = GrantsCheck.toListDatabases(server, session);
+    if (unlisted.isPresent()) {
+      return List.of(version, unlisted.get());
     }
     session.execute("SET SESSION lock_wait_timeout = 1");
     List<Source.Estimate> tables = catalog.tables();
@@ -89,6 +94,7 @@ public final class PrerequisiteCheck {
   }
 
   private static Finding unlogged(TableSchema table) {
+    boolean versioned = TableTraits.of(table).versioned();
     return Finding.warning(
         "%s cannot follow the log, since %s. It is %s"
             .formatted(
@@ -97,12 +103,19 @@ public final class PrerequisiteCheck {
                 table.unlogged().isPresent()
                     ? "kept by snapshots"
                     : "copied again after each logged change"),
-        "Exclude it, or make it a plain InnoDB table.");
+        "Exclude it, or make it a plain InnoDB table%s ALTER TABLE %s %s;"
+            .formatted(
+                versioned ? ", which deletes its history:" : ":",
+                SqlSession.quote(table.name()),
+                versioned ? "DROP SYSTEM VERSIONING" : "ENGINE = InnoDB"));
   }
 
   private static Finding broken(TableName table, String cause) {
     return Finding.warning(
-        table + " cannot be read, so it will be stale: " + cause, "Repair it, or exclude it.");
+        table + " cannot be read, so it will be stale: " + cause,
+        "Exclude it, or repair it. To see the damage: CHECK TABLE "
+            + SqlSession.quote(table)
+            + ";");
   }
 
   static String list(Collection<?> items) {

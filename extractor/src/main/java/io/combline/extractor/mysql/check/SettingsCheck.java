@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql.check;
 
 import io.combline.core.model.Finding;
+import io.combline.extractor.common.ManagedService;
 import io.combline.extractor.mysql.position.ReplicationStatus;
 import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.mysql.server.SqlSession;
@@ -14,23 +15,28 @@ import java.util.Map;
 final class SettingsCheck {
   private static final int OLDEST_MYSQL = 80_001;
   private static final int OLDEST_MARIADB = 101_100;
-  private static final Duration ADVISED_RETENTION = Duration.ofDays(7);
   private static final Duration SHORT_RETENTION = Duration.ofDays(1);
 
   private final SourceServer server;
   private final SqlSession session;
+  private final MySqlFixes fixes;
   private final Map<String, String> variables;
 
   SettingsCheck(SourceServer server, SqlSession session) throws SQLException {
     this.server = server;
     this.session = session;
+    this.fixes = MySqlFixes.of(session, server.url());
     this.variables = session.pairs("SHOW GLOBAL VARIABLES LIKE 'binlog%'");
   }
 
   Finding version() {
     String found = (session.isMariaDb() ? "MariaDB " : "MySQL ") + session.variable("version");
     return session.version() >= (session.isMariaDb() ? OLDEST_MARIADB : OLDEST_MYSQL)
-        ? Finding.ok(found + " at " + server.url())
+        ? Finding.ok(
+            found
+                + " at "
+                + server.url()
+                + fixes.service().map(service -> ", on " + service).orElse(""))
         : Finding.failed(
             found + " is too old",
             "Upgrade to MySQL 8.0 or MariaDB 10.11 or later, or read from a replica that runs one.");
@@ -38,7 +44,15 @@ final class SettingsCheck {
 
   List<Finding> log() throws SQLException {
     List<Finding> findings = new ArrayList<>();
-    findings.add(session.logIsOn() ? Finding.ok("log_bin is ON") : LogCoverageCheck.logIsOff());
+    findings.add(
+        session.logIsOn() ? Finding.ok("log_bin is ON") : LogCoverageCheck.logIsOff(fixes));
+    if (!variable("binlog_storage_engine").isEmpty()) {
+      findings.add(
+          Finding.failed(
+              "binlog_storage_engine is %s, and Combline cannot read such a log"
+                  .formatted(variable("binlog_storage_engine")),
+              "Remove binlog_storage_engine from the server's option file and restart it, or read a replica without it."));
+    }
     findings.add(require("binlog_format", "ROW", "so the log has statements in place of rows"));
     findings.add(require("binlog_row_metadata", "FULL", "so the log has no column names"));
     if (!variable("binlog_row_image").equals("FULL")) {
@@ -46,7 +60,7 @@ final class SettingsCheck {
           Finding.warning(
               "binlog_row_image is %s, so an update of a key may copy its table again"
                   .formatted(variable("binlog_row_image")),
-              set("binlog_row_image", "FULL")));
+              fixes.set("binlog_row_image", "FULL")));
     }
     if (session.logIsOn()) {
       findings.add(retention());
@@ -66,40 +80,28 @@ final class SettingsCheck {
     return List.of(
         Finding.warning(
             "This server is a replica whose replication does not run, so complete_through stands still",
-            "Run on %s: START REPLICA;\nIf it has been promoted, run RESET REPLICA ALL instead."
-                .formatted(server.url())));
+            fixes.startReplica()));
   }
 
   private Finding require(String name, String wanted, String otherwise) {
     String found = name + " is " + variable(name);
     return variable(name).equals(wanted)
         ? Finding.ok(found)
-        : Finding.failed(found + ", " + otherwise, set(name, wanted));
-  }
-
-  private String set(String name, Object value) {
-    return setOnOwnServer(name, value)
-        + "\nOn RDS: set %s to %s in the parameter group. On Aurora: in the cluster's."
-            .formatted(name, value);
-  }
-
-  private String setOnOwnServer(String name, Object value) {
-    String setting = name + " = " + value;
-    return session.isMariaDb()
-        ? "Run on %s: SET GLOBAL %s;\nAlso put %2$s under [mysqld] in its option file."
-            .formatted(server.url(), setting)
-        : "Run on %s: SET PERSIST %s;".formatted(server.url(), setting);
+        : Finding.failed(found + ", " + otherwise, fixes.set(name, wanted));
   }
 
   private Finding retention() throws SQLException {
-    String fix =
-        setOnOwnServer("binlog_expire_logs_seconds", ADVISED_RETENTION.toSeconds())
-            + "\nOn RDS and Aurora: CALL mysql.rds_set_configuration('binlog retention hours', %d);"
-                .formatted(ADVISED_RETENTION.toHours());
+    String fix = fixes.keepLog();
     LogRetention retention = LogRetention.of(session);
+    if (retention.hidden() && fixes.isOnAmazon()) {
+      return Finding.warning(
+          "Log retention is hidden from this user. By default the log is purged within minutes",
+          "%s\nTo let Combline see it: GRANT SELECT ON mysql.rds_configuration TO %s;"
+              .formatted(fix, GrantsCheck.account(session)));
+    }
     if (retention.hidden()) {
       return Finding.warning(
-          "Log retention is hidden from this user. By default RDS purges the log at once", fix);
+          "Log retention is the instance's days of transaction logs, which SQL does not show", fix);
     }
     return retention
         .kept()
@@ -107,10 +109,18 @@ final class SettingsCheck {
         .orElse(Finding.ok("Log retention: until the log is purged by hand"));
   }
 
-  private static Finding retention(Duration kept, String fix) {
+  private Finding retention(Duration kept, String fix) {
+    if (kept.isZero()) {
+      return Finding.warning(
+          "Log retention: none, so the log is purged as soon as nothing reads it. After any pause, every table may be copied again",
+          fix);
+    }
     String text =
         "Log retention: "
             + (kept.toHours() < 2 ? kept.toSeconds() + " seconds" : kept.toHours() + " hours")
+            + (fixes.isOn(ManagedService.CLOUD_SQL)
+                ? ", or the instance's days of transaction logs if those are fewer"
+                : "")
             + ". After a longer pause, every table is copied again";
     return kept.compareTo(SHORT_RETENTION) < 0 ? Finding.warning(text, fix) : Finding.ok(text);
   }

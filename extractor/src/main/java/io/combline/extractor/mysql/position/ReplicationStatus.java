@@ -128,6 +128,19 @@ public final class ReplicationStatus {
             && !(session.isMariaDb() ? applied().isEmpty() : channels().orElseThrow().isEmpty()));
   }
 
+  /** Returns whether the server takes writes or replicates, and has a log for them. */
+  public boolean getsChanges() throws SQLException {
+    try {
+      return session.logIsOn() && (!isReadOnly() || isRunning());
+    } catch (SQLException e) {
+      // The check of the grants reports that, with its fix.
+      if (SqlFailures.denied(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
   private boolean isReadOnly() throws SQLException {
     return !session.value("SELECT @@global.read_only").matches("0|OFF");
   }

@@ -65,9 +65,8 @@ public final class ReplicaConnection implements AutoCloseable {
       Configuration settings = server.configuration();
       plain.setTcpNoDelay(true);
       plain.setSoTimeout(settings.connectTimeout());
-      plain.connect(
-          new InetSocketAddress(server.url().host(), server.url().port()),
-          settings.connectTimeout());
+      HostAddress address = settings.addresses().get(0);
+      plain.connect(new InetSocketAddress(address.host, address.port), settings.connectTimeout());
       channel =
           settings.allowPublicKeyRetrieval()
               ? new PacketChannel(plain)

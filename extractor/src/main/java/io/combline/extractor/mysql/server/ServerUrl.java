@@ -10,21 +10,46 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The parts of a JDBC URL, in the spelling of either MySQL's or MariaDB's driver.
  *
+ * @param addresses has one or more, in the order of the URL
  * @param database is empty if the URL names none
  * @param options has the options by their names in lower case, without dashes and underscores
  */
-public record ServerUrl(String host, int port, String database, Map<String, String> options) {
+public record ServerUrl(List<Address> addresses, String database, Map<String, String> options) {
+  /** One host of a URL. */
+  public record Address(String host, int port) {
+    @Override
+    public String toString() {
+      return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+  }
+
+  /** The drivers' modes for several hosts are all taken alike, since only one log can be read. */
   private static final Pattern SCHEME =
-      Pattern.compile("\\s*jdbc:(mysql:thin|mysql|mariadb)://", Pattern.CASE_INSENSITIVE);
+      Pattern.compile(
+          "\\s*jdbc:(mysql:thin|mysql|mariadb)(:(sequential|replication|failover|load-?balance|aurora))?://",
+          Pattern.CASE_INSENSITIVE);
+
   private static final Pattern REST =
       Pattern.compile(
-          "(?:(?<user>[^:@/?]*)(?::(?<password>[^@?]*))?@)?"
-              + "(?:\\[(?<ipv6>[\\p{XDigit}:.]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?"
+          "(?:(?<user>[^:@/?]*)(?::(?<password>[^@?]*))?@)?(?<hosts>[^/?;@]+)"
               + "(?:/(?<database>[^?;@=]*))?(?:\\?(?<options>.*))?");
+  private static final Pattern HOST_AND_PORT =
+      Pattern.compile("(?<host>\\[[\\p{XDigit}:.]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?");
+
+  /** Any other key might be one for TLS, and so must not be ignored. */
+  private static final Pattern WITH_KEYS =
+      Pattern.compile(
+          "address=(?:\\((?:host=(?<host>\\[[\\p{XDigit}:.]+]|[\\w:.-]+)|port=(?<port>\\d{1,5})|type=\\w+|protocol=tcp)\\))+",
+          Pattern.CASE_INSENSITIVE);
+
+  private static final String SHAPE =
+      "it must name hosts, each with at most a port, and then at most a database and options";
   private static final int DEFAULT_PORT = 3306;
   private static final int MAX_PORT = 65_535;
 
@@ -36,12 +61,13 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
   public static ServerUrl parse(String source, String url) {
     Matcher rest = REST.matcher(SCHEME.matcher(url).replaceFirst("").strip());
     if (!rest.matches()) {
-      throw invalid(source, "it must name one host, then at most a port, a database and options");
+      throw invalid(source, SHAPE);
     }
-    int port = rest.group("port") == null ? DEFAULT_PORT : Integer.parseInt(rest.group("port"));
-    if (port == 0 || port > MAX_PORT) {
-      throw invalid(source, "its port is not between 1 and " + MAX_PORT);
-    }
+    List<Address> addresses =
+        Stream.of(rest.group("hosts").split(",", -1))
+            .map(text -> address(source, text.strip()))
+            .distinct()
+            .toList();
     Map<String, String> options = new HashMap<>();
     for (String part : List.of("user", "password")) {
       if (rest.group(part) != null) {
@@ -56,10 +82,26 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
         "sslmode",
         MySqlTls.mode(options, url.toLowerCase(Locale.ROOT).contains("jdbc:mariadb:"), invalid));
     return new ServerUrl(
-        Objects.requireNonNullElse(rest.group("host"), rest.group("ipv6")),
-        port,
+        addresses,
         MySqlTls.decode(Objects.requireNonNullElse(rest.group("database"), "")),
         Map.copyOf(options));
+  }
+
+  private static Address address(String source, String text) {
+    Matcher parts = (text.contains("=") ? WITH_KEYS : HOST_AND_PORT).matcher(text);
+    if (!parts.matches() || parts.group("host") == null) {
+      throw invalid(source, SHAPE);
+    }
+    int port = parts.group("port") == null ? DEFAULT_PORT : Integer.parseInt(parts.group("port"));
+    if (port == 0 || port > MAX_PORT) {
+      throw invalid(source, "its port is not between 1 and " + MAX_PORT);
+    }
+    return new Address(parts.group("host").replaceAll("[\\[\\]]", ""), port);
+  }
+
+  /** Returns a URL for each host, with the same database and options. */
+  List<ServerUrl> eachHost() {
+    return addresses.stream().map(one -> new ServerUrl(List.of(one), database, options)).toList();
   }
 
   String tlsMode() {
@@ -81,9 +123,9 @@ public record ServerUrl(String host, int port, String database, Map<String, Stri
             .formatted(source, cause));
   }
 
-  /** Returns only the host and port. */
+  /** Returns only the hosts and ports. */
   @Override
   public String toString() {
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    return addresses.stream().map(Address::toString).collect(Collectors.joining(","));
   }
 }

@@ -1,5 +1,6 @@
 package io.combline.extractor.mysql.server;
 
+import io.combline.core.ComblineException;
 import io.combline.core.jdbc.MySqlTls;
 import io.combline.core.model.Password;
 import io.combline.core.model.ServerIdentity;
@@ -8,21 +9,30 @@ import io.combline.core.spi.UnknownServerException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
 import org.mariadb.jdbc.util.constants.Capabilities;
 
-/** Opens connections to one address, behind which the server may change at any time. */
+/**
+ * Opens connections to one address, behind which the server may change at any time. If the URL has
+ * several hosts, all connections go to the one that {@link #chooseHost} has chosen last.
+ */
 public final class SourceServer implements AutoCloseable {
   /** Work that needs a connection. */
   public interface Work<T> {
     T run(SqlSession session) throws SQLException;
   }
 
+  private static final String IDENTIFY = "identify the server";
   private static final int CONNECT_MILLIS = 10_000;
   private static final int ANSWER_MILLIS = 60_000;
+  private static final Duration TEST_OTHERS_EVERY = Duration.ofSeconds(5);
   private static final Duration KEEP_FOR = Duration.ofMinutes(1);
 
   static {
@@ -31,37 +41,148 @@ public final class SourceServer implements AutoCloseable {
   }
 
   private final String name;
-  private final ServerUrl url;
+  private final List<ServerUrl> hosts;
+  private final Work<Boolean> getsChanges;
   private final String user;
   private final Password password;
-  private final SqlFailures failures;
+  private volatile ServerUrl url;
+  private volatile boolean chosen;
   private volatile boolean lacksTls;
   private volatile boolean foldsNames;
   private volatile String lastIdentity = "";
   private volatile @Nullable SqlSession kept;
-  private long keptSince;
+  private volatile long keptSince;
+  private volatile long othersTestedAt = System.nanoTime() - TEST_OTHERS_EVERY.toNanos();
 
   public SourceServer(SourceSettings settings) {
+    this(settings, session -> true);
+  }
+
+  /**
+   * @param getsChanges tells whether a host is still getting changes. Such hosts are preferred
+   */
+  public SourceServer(SourceSettings settings, Work<Boolean> getsChanges) {
+    this.getsChanges = getsChanges;
     name = settings.name();
-    url = ServerUrl.parse(name, settings.url());
+    hosts = ServerUrl.parse(name, settings.url()).eachHost();
+    url = hosts.get(0);
     user = settings.user().isEmpty() ? url.options().getOrDefault("user", "") : settings.user();
     password =
         settings.password().value().isEmpty()
             ? Password.of(url.options().getOrDefault("password", ""))
             : settings.password();
-    failures = new SqlFailures(name, url, user);
+  }
+
+  private SourceServer(SourceServer all, ServerUrl host) {
+    name = all.name;
+    hosts = List.of(host);
+    getsChanges = all.getsChanges;
+    user = all.user;
+    password = all.password;
+    url = host;
+  }
+
+  public boolean hasSeveralHosts() {
+    return hosts.size() > 1;
+  }
+
+  /**
+   * Sends all later connections to the best host that passes a test. The host in use is tried
+   * first, then the known one, and then the others in the URL's order.
+   *
+   * @param known is the address that was read before
+   * @param test gets a server for one host, and throws if that host must not be read
+   */
+  public void chooseHost(Optional<String> known, Consumer<SourceServer> test) {
+    choose(known, test).requirePassed();
+  }
+
+  /** Chooses the host that has the known server. If none has, the best of the others is taken. */
+  public void preferHost(ServerIdentity known) {
+    choose(
+        Optional.of(known.address()),
+        host -> {
+          if (!host.call(IDENTIFY, host::identity).id().equals(known.id())) {
+            throw new UnknownServerException(name, "they came from " + known + ".");
+          }
+        });
+  }
+
+  private HostChoice choose(Optional<String> known, Consumer<SourceServer> test) {
+    ServerUrl inUse = chosen ? url : null;
+    Comparator<ServerUrl> order =
+        Comparator.comparing((ServerUrl host) -> !host.equals(inUse))
+            .thenComparing(host -> !known.equals(Optional.of(host.toString())));
+    HostChoice choice =
+        HostChoice.among(
+            hosts.stream().sorted(order).map(host -> new SourceServer(this, host)).toList(),
+            test,
+            getsChanges);
+    SourceServer best = choice.server();
+    if (best != null) {
+      if (!best.url.equals(url)) {
+        // Two MariaDB hosts may have one server_id, so the shared connection could outlive this.
+        keptSince = System.nanoTime() - KEEP_FOR.toNanos();
+      }
+      lacksTls = best.lacksTls;
+      foldsNames = best.foldsNames;
+      lastIdentity = best.lastIdentity;
+      url = best.url;
+      chosen = true;
+    }
+    return choice;
+  }
+
+  /**
+   * Returns whether the host in use, among several, has stopped getting changes. Another host may
+   * then have taken over, so the end of this one's log says nothing about the present.
+   *
+   * @throws ComblineException if another host does get changes. The reader then connects again,
+   *     which has the hosts tested
+   */
+  public boolean mayBeDeposed() {
+    if (!hasSeveralHosts() || poll(IDENTIFY, getsChanges)) {
+      return false;
+    }
+    if (System.nanoTime() - othersTestedAt >= TEST_OTHERS_EVERY.toNanos()) {
+      SourceServer best = HostChoice.among(otherHosts(), host -> {}, getsChanges).server();
+      othersTestedAt = System.nanoTime();
+      if (best != null && best.call(IDENTIFY, getsChanges)) {
+        throw ComblineException.outside(
+            "The host %s of %s is read-only and does not replicate, but %s gets changes.\nCombline goes on there if that server has taken over."
+                .formatted(url, name, best.url),
+            null);
+      }
+    }
+    return true;
+  }
+
+  /** Returns a server for each of the URL's hosts but the one in use. */
+  public List<SourceServer> otherHosts() {
+    ServerUrl inUse = url;
+    return hosts.stream()
+        .filter(host -> !host.equals(inUse))
+        .map(host -> new SourceServer(this, host))
+        .toList();
+  }
+
+  private void chooseFirstHost() {
+    if (hasSeveralHosts() && !chosen) {
+      chooseHost(Optional.empty(), host -> {});
+    }
   }
 
   public String name() {
     return name;
   }
 
+  /** Returns the URL with only the host in use. */
   public ServerUrl url() {
     return url;
   }
 
   public SqlFailures failures() {
-    return failures;
+    return new SqlFailures(name, url, user);
   }
 
   /** Returns the identity of the server that a connection has reached. */
@@ -108,7 +229,7 @@ public final class SourceServer implements AutoCloseable {
     try (SqlSession session = connect()) {
       return work.run(session);
     } catch (SQLException e) {
-      throw failures.of(purpose, e);
+      throw failures().of(purpose, e);
     }
   }
 
@@ -135,7 +256,7 @@ public final class SourceServer implements AutoCloseable {
       return work.run(fresh);
     } catch (SQLException e) {
       close();
-      throw failures.of(purpose, e);
+      throw failures().of(purpose, e);
     }
   }
 
@@ -149,6 +270,7 @@ public final class SourceServer implements AutoCloseable {
   }
 
   public SqlSession connect() throws SQLException {
+    chooseFirstHost();
     SqlSession session = new SqlSession(logIn());
     lastIdentity = session.identity();
     foldsNames = !session.variable("lower_case_table_names").equals("0");
@@ -189,6 +311,7 @@ public final class SourceServer implements AutoCloseable {
 
   /** Returns the driver's settings, with TLS as the last connection found it. */
   Configuration configuration() throws SQLException {
+    chooseFirstHost();
     return configuration(!lacksTls);
   }
 

@@ -24,6 +24,7 @@ public final class SqlSession implements AutoCloseable {
       """
       SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'server_id', 'server_uuid',
         'gtid_mode', 'log_bin', 'lower_case_table_names', 'max_execution_time', 'server_uid',
+        'basedir', 'aurora_version', 'cloudsql_iam_authentication', 'aad_auth_only',
         'hostname', 'port', 'log_replica_updates', 'log_slave_updates',
         'max_statement_time', 'information_schema_stats_expiry',
         'show_gipk_in_create_table_and_information_schema')""";

@@ -30,15 +30,31 @@ public final class PrerequisiteCheck {
         has_database_privilege(current_database(), 'CREATE') AS may_create
       """;
 
+  /** Any user may call these functions, unless a service or an administrator has revoked that. */
+  private static final String REVOKED_FUNCTIONS =
+      """
+      (SELECT string_agg(oid::regprocedure::text, ', ' ORDER BY proname) FROM pg_proc
+      WHERE proname IN ('pg_control_system', 'pg_current_wal_lsn', 'pg_current_wal_flush_lsn', 'pg_walfile_name',
+          'pg_logical_emit_message', 'pg_create_logical_replication_slot', 'pg_drop_replication_slot',
+          'pg_logical_slot_peek_binary_changes')
+        AND pronamespace = 'pg_catalog'::regnamespace AND 'bytea'::regtype <> ALL (proargtypes)
+        AND NOT has_function_privilege(oid, 'EXECUTE'))
+      """;
+
   private final SourceServer server;
   private final SqlSession session;
   private final SqlSession.Row settings;
+  private final PostgresFixes fixes;
   private final List<Finding> findings = new ArrayList<>();
 
   public PrerequisiteCheck(SourceServer server, SqlSession session) throws SQLException {
     this.server = server;
     this.session = session;
     this.settings = session.row(session.version() < OLDEST_VERSION ? "SELECT" : SETTINGS);
+    this.fixes =
+        session.version() < OLDEST_VERSION
+            ? new PostgresFixes(Optional.empty())
+            : PostgresFixes.of(session);
   }
 
   public List<Finding> run(SourceCatalog catalog) throws SQLException {
@@ -58,9 +74,22 @@ public final class PrerequisiteCheck {
                     + session.version()
                     + " is newer than those that Combline is tested with.",
                 "")
-            : Finding.ok("PostgreSQL " + session.version()));
+            : Finding.ok(
+                "PostgreSQL "
+                    + session.version()
+                    + fixes.service().map(service -> ", on " + service).orElse("")));
     findings.add(server.transport("query", session.connection()));
     log();
+    String revoked = session.value(REVOKED_FUNCTIONS);
+    if (!revoked.isEmpty()) {
+      findings.add(
+          Finding.failed(
+              "The user " + settings.text("me") + " may not call " + revoked + ".",
+              "Run as %s: GRANT EXECUTE ON FUNCTION %s TO %s;"
+                  .formatted(fixes.administrator(), revoked, settings.text("me"))));
+      // The other tests call some of them.
+      return findings;
+    }
     slot();
     PgPublication publication = PgPublication.read(server, session);
     List<TableDescription> tables = catalog.all(session, publication);
@@ -80,12 +109,10 @@ public final class PrerequisiteCheck {
         settings.text("wal_level").equals("logical"),
         "wal_level is logical.",
         "wal_level is " + settings.text("wal_level") + ", so the log has no rows.",
-        "Run, then restart the server: ALTER SYSTEM SET wal_level = logical;");
+        fixes.decodeLogically());
     findings.add(
         settings.text("keep").equals("-1")
-            ? Finding.warning(
-                "max_slot_wal_keep_size is unlimited, so the log fills the disk while Combline is stopped.",
-                "Choose a size that the disk has room for: ALTER SYSTEM SET max_slot_wal_keep_size = '50GB'; SELECT pg_reload_conf();")
+            ? fixes.unlimitedLog()
             : Finding.ok(
                 "The server keeps up to " + settings.text("keep") + " of log for the slot."));
     if (settings
@@ -94,7 +121,7 @@ public final class PrerequisiteCheck {
       findings.add(
           Finding.failed(
               "synchronous_standby_names matches Combline, so commits could wait for its blocks.",
-              "List the standbys there by name."));
+              fixes.nameStandbys()));
     }
     if (settings.text("encoding").equals("SQL_ASCII")) {
       findings.add(
@@ -112,9 +139,8 @@ public final class PrerequisiteCheck {
           settings.number("used_slots") < settings.number("slots"),
           "There is room for the replication slot " + server.slot() + ".",
           "All " + settings.text("slots") + " replication slots are taken.",
-          "Drop one, or run and restart: ALTER SYSTEM SET max_replication_slots = "
-              + (settings.number("slots") + 4)
-              + ";");
+          "Drop one that nothing needs: SELECT pg_drop_replication_slot('NAME');\nOr allow more. "
+              + fixes.setAndRestart("max_replication_slots", settings.number("slots") + 4));
     } else if (!state.get().ours()) {
       findings.add(Finding.failed(slot.takenMessage(), ""));
     } else if (state.get().usable()) {
@@ -130,15 +156,14 @@ public final class PrerequisiteCheck {
                   + " was invalidated, so every table will be copied again.",
               ""));
     }
+    fixes.slotAtRisk(server.slot(), state.isPresent()).ifPresent(findings::add);
     if (settings.number("used_senders") < settings.number("senders")) {
       login();
     } else if (state.filter(found -> !found.reader().isEmpty()).isEmpty()) {
       findings.add(
           Finding.failed(
               "All " + settings.text("senders") + " WAL senders are taken.",
-              "Run, then restart the server: ALTER SYSTEM SET max_wal_senders = "
-                  + (settings.number("senders") + 4)
-                  + ";"));
+              fixes.setAndRestart("max_wal_senders", settings.number("senders") + 4)));
     }
   }
 
@@ -157,7 +182,7 @@ public final class PrerequisiteCheck {
       findings.add(
           Finding.failed(
               "The user " + settings.text("me") + " may not read the log.",
-              "Run as a superuser: ALTER ROLE " + settings.text("me") + " REPLICATION;"));
+              fixes.grantReplication(settings.text("me"))));
     }
   }
 
@@ -184,8 +209,9 @@ public final class PrerequisiteCheck {
         && (publication.exists() || !PublicationTrigger.mayManage(session))) {
       findings.add(
           Finding.warning(
-              "A published table that loses its key refuses UPDATE and DELETE until Combline next runs.",
-              "To rule that out, run as a superuser:\n" + trigger.statements()));
+              "A published table that loses its key refuses UPDATE and DELETE until Combline next runs, so a transaction that drops a key and then updates always fails.",
+              "To rule that out, "
+                  + fixes.installTrigger(session, settings.text("me"), trigger.statements())));
     }
   }
 }

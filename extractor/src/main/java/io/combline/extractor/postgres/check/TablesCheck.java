@@ -57,7 +57,7 @@ record TablesCheck(SourceServer server, SqlSession session, String user) {
       findings.add(
           Finding.warning(
               "Another session has locked " + some(locked) + ", so no copy can read there.",
-              "pg_locks shows which session it is."));
+              "To see which session it is: SELECT pid, relation::regclass FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND granted;"));
     }
     for (TableDescription table : tables) {
       Optional<ExternalRows> refusal = table.table().refusal();

@@ -3,6 +3,7 @@ package io.combline.extractor.postgres.schema;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /**
  * An event trigger that takes a table out of the publication in the very statement that takes its
@@ -78,12 +79,20 @@ public record PublicationTrigger(SourceServer server) {
 
   /**
    * A trigger that we may not drop is left behind. It does nothing once the publication is gone.
+   * The result then tells the user how to drop it.
    */
-  public void dropIfAllowed(SqlSession session) throws SQLException {
-    if (mayManage(session) && exists(session)) {
-      session.execute(
-          "DROP EVENT TRIGGER %s; DROP FUNCTION %1$s.unpublish(); DROP SCHEMA %1$s"
-              .formatted(SqlSession.quote(name())));
+  public Optional<String> dropIfAllowed(SqlSession session) throws SQLException {
+    if (!exists(session)) {
+      return Optional.empty();
     }
+    String drop =
+        "DROP EVENT TRIGGER %s; DROP FUNCTION %1$s.unpublish(); DROP SCHEMA %1$s;"
+            .formatted(SqlSession.quote(name()));
+    if (mayManage(session)) {
+      session.execute(drop);
+      return Optional.empty();
+    }
+    return Optional.of(
+        "The event trigger " + name() + " stays, and does nothing. Its owner can run: " + drop);
   }
 }
