@@ -2,24 +2,16 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.combline.sandbox.TestServers;
-import java.io.File;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -33,38 +25,6 @@ class MonitorIT {
     return HttpClient.newHttpClient()
         .send(
             HttpRequest.newBuilder(URI.create(url)).build(), HttpResponse.BodyHandlers.ofString());
-  }
-
-  /** The page as Chromium has it once its script has run. */
-  private String render(String url) throws Exception {
-    Optional<Path> chromium =
-        Stream.of(System.getenv("PATH").split(File.pathSeparator))
-            .map(entry -> Path.of(entry, "chromium"))
-            .filter(Files::isExecutable)
-            .findFirst();
-    assumeTrue(chromium.isPresent() || System.getenv("CI") != null, "chromium is not on the PATH");
-    List<String> command = new ArrayList<>(List.of(chromium.orElseThrow().toString()));
-    if (System.getProperty("user.name").equals("root")) {
-      command.add("--no-sandbox");
-    }
-    command.addAll(
-        List.of(
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-            "--user-data-dir=" + folder.resolve("browser"),
-            "--virtual-time-budget=2000",
-            "--dump-dom",
-            url));
-    Process browser =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
-    String page = browser.inputReader().lines().collect(Collectors.joining("\n"));
-    assertThat(browser.waitFor()).isZero();
-    return page;
   }
 
   @Test
@@ -115,7 +75,7 @@ class MonitorIT {
       schema.execute("SET binlog_format = STATEMENT", "DELETE FROM big WHERE id = 1");
       await().atMost(PATIENCE).until(() -> get(url + "health").body().contains("big is stale"));
       assertThat(get(url + "health").statusCode()).isEqualTo(503);
-      String page = render(url);
+      String page = Browser.render(url, folder);
       assertThat(page)
           .contains(">unhealthy</span>", "badge stale", "badge current", "&lt;b&gt;odd", ">pg</td>")
           .containsPattern("<polyline[^>]* points=\"[\\d.]+,[\\d.]+ [\\d.]+,");
@@ -135,7 +95,8 @@ class MonitorIT {
                   assertThat(get(url + "metrics").body())
                       .containsPattern("combline_table_recopies_total.*table=\"big\"} 1.0")
                       .containsPattern("combline_table_recopies_total.*odd\"} 0.0"));
-      assertThat(render(url)).containsPattern("Once, at [^<]+: a new copy was asked for");
+      assertThat(Browser.render(url, folder))
+          .containsPattern("Once, at [^<]+: a new copy was asked for");
 
       run.signal("TERM");
       assertThat(run.awaitEnd().expect(0).err() + page).doesNotContain(PASSWORD);

@@ -23,8 +23,12 @@ final class Monitored {
   }
 
   static void awaitHealth(int port, int code, String text) {
+    awaitAnswer(port, "health", code, text);
+  }
+
+  static void awaitAnswer(int port, String path, int code, String text) {
     HttpRequest request =
-        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/health")).build();
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/" + path)).build();
     await()
         .atMost(Duration.ofMinutes(1))
         .pollInterval(Duration.ofMillis(300))

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -23,6 +24,7 @@ final class Relay implements AutoCloseable {
   private final int serverPort;
   private volatile Consumer<String> observer = sent -> {};
   private volatile boolean down;
+  private volatile CompletableFuture<Boolean> frozen = CompletableFuture.completedFuture(true);
 
   Relay(int serverPort) throws IOException {
     this.serverPort = serverPort;
@@ -43,7 +45,13 @@ final class Relay implements AutoCloseable {
     sockets.forEach(this::drop);
   }
 
+  /** Keeps the connections open and passes nothing on, as a server that hangs would. */
+  void freeze() {
+    frozen = new CompletableFuture<>();
+  }
+
   void up() {
+    frozen.complete(true);
     down = false;
   }
 
@@ -78,6 +86,7 @@ final class Relay implements AutoCloseable {
       InputStream in = from.getInputStream();
       byte[] buffer = new byte[1 << 16];
       for (int count = 0; count >= 0 && !down; count = in.read(buffer)) {
+        frozen.join();
         seen.accept(new String(buffer, 0, count, StandardCharsets.ISO_8859_1));
         to.getOutputStream().write(buffer, 0, count);
       }
@@ -118,5 +127,6 @@ final class Relay implements AutoCloseable {
   public void close() throws IOException {
     listener.close();
     down();
+    frozen.complete(true);
   }
 }

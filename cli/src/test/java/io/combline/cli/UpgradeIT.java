@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,6 +47,27 @@ class UpgradeIT {
     try (Upgrade upgrade = new Upgrade(folder, false)) {
       restore(upgrade);
       goOn(upgrade);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void theDocumentedStepsUpgradeAndLeaveABackupInTheOldFormat() throws Exception {
+    try (Upgrade upgrade = new Upgrade(folder, false);
+        BackupPage operator = new BackupPage(upgrade.config(), upgrade.storage, Upgrade.SOURCE)) {
+      restore(upgrade);
+      SourceState old = upgrade.state();
+      Files.writeString(upgrade.config(), read(upgrade.config()) + "monitor.enabled: false\n");
+      operator.type(BackupPage.steps("Back up").get(0)).expect(0);
+      upgrade.step(LAST_STEP);
+
+      operator.follow(BackupPage.steps("Upgrade"));
+
+      upgrade.assertTargetEquals(LAST_STEP);
+      assertThat(versions(upgrade.state())).isEqualTo(versions(old));
+      Path commits = folder.resolve("storage-backup/old-before-upgrade/commits");
+      assertThat(commits.resolve(old.commit() + ".json")).exists();
+      assertThat(commits.resolve(old.commit() + 1 + ".json")).doesNotExist();
     }
   }
 

@@ -10,6 +10,7 @@ import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TypedRow;
+import io.combline.core.spi.Activity;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.ColumnScan;
 import io.combline.core.spi.CommitLog;
@@ -249,6 +250,11 @@ final class ObservedStorage implements SourceStorage {
   @Override
   public Marks marks() {
     return real.marks();
+  }
+
+  @Override
+  public Activity activity() {
+    return real.activity();
   }
 
   @Override

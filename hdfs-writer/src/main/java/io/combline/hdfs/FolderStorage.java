@@ -1,6 +1,7 @@
 package io.combline.hdfs;
 
 import io.combline.core.model.TableFileSet;
+import io.combline.core.spi.Activity;
 import io.combline.core.spi.Block;
 import io.combline.core.spi.ColumnScan;
 import io.combline.core.spi.CommitLog;
@@ -12,6 +13,7 @@ import io.combline.core.spi.Marks;
 import io.combline.core.spi.PauseFlag;
 import io.combline.core.spi.SourceStorage;
 import io.combline.core.spi.TableFiles;
+import io.combline.hdfs.control.ActivityFiles;
 import io.combline.hdfs.control.FaultFiles;
 import io.combline.hdfs.control.LeaseFile;
 import io.combline.hdfs.control.MarkFiles;
@@ -84,6 +86,11 @@ public final class FolderStorage implements SourceStorage {
   @Override
   public Marks marks() {
     return new MarkFiles(folder);
+  }
+
+  @Override
+  public Activity activity() {
+    return new ActivityFiles(folder);
   }
 
   @Override

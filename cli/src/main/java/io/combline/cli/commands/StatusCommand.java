@@ -2,16 +2,16 @@ package io.combline.cli.commands;
 
 import io.combline.cli.config.ConfigValues;
 import io.combline.cli.monitor.Health;
+import io.combline.cli.output.SourceReport;
 import io.combline.cli.output.StatusReport;
 import io.combline.cli.wiring.Services;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
 import io.combline.core.model.Table;
+import io.combline.core.spi.Activity;
 import io.combline.engine.status.Status;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import picocli.CommandLine.Command;
@@ -20,10 +20,10 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "status",
-    header = "Show each source's position and lag, and each table's state.",
+    header = "Show who follows each source, its lag and last error, and each table's state.",
     description =
         "A table is copying, current, snapshot or stale. It needs only the storage, so it also works while"
-            + " the source or Hive is down. Exits with 1 if a table is stale or a target fails.")
+            + " the source or Hive is down. Exits with 1 if a source is held or has failed, a table is stale or a target fails.")
 public final class StatusCommand extends Subcommand {
   @Mixin ConfigOption config = new ConfigOption();
 
@@ -44,23 +44,18 @@ public final class StatusCommand extends Subcommand {
   public Integer call() {
     Optional<Duration> allowedLag = maxLag.map(ConfigValues::duration);
     Services services = config.open(invocation());
-    List<Status> statuses = services.sourceNames().stream().map(services::status).toList();
-    Map<String, Long> heldLogBytes = new HashMap<>();
-    statuses.stream()
-        .filter(status -> status.position() != null)
-        .forEach(
-            status ->
-                heldLogBytes(services, status.source())
-                    .ifPresent(bytes -> heldLogBytes.put(status.source(), bytes)));
+    List<SourceReport> reports =
+        services.sourceNames().stream().map(name -> report(services, name)).toList();
+    List<Status> statuses = reports.stream().map(SourceReport::status).toList();
     if (json) {
-      console().say(StatusReport.json(statuses, heldLogBytes).toPrettyString());
+      console().say(StatusReport.json(reports).toPrettyString());
     } else {
-      StatusReport.print(statuses, heldLogBytes, console().out());
+      StatusReport.print(reports, console().out());
     }
     if (allowedLag.isPresent()) {
       List<String> problems =
-          statuses.stream()
-              .flatMap(one -> Health.problems(one, allowedLag.get()).stream())
+          reports.stream()
+              .flatMap(one -> Health.problems(one, allowedLag.get(), row -> 0).stream())
               .toList();
       problems.forEach(console().err()::println);
       return problems.isEmpty() ? 0 : Fault.CHECK.exitCode();
@@ -69,7 +64,8 @@ public final class StatusCommand extends Subcommand {
         one ->
             one.fault().ifPresent(fault -> console().err().println(one.source() + ": " + fault)));
     boolean stale =
-        statuses.stream().anyMatch(status -> status.fault().isPresent())
+        reports.stream().anyMatch(report -> !report.stoppages().isEmpty())
+            || statuses.stream().anyMatch(status -> status.fault().isPresent())
             || statuses.stream()
                 .flatMap(status -> status.tables().stream())
                 .anyMatch(row -> row.state() == Table.State.STALE)
@@ -84,6 +80,22 @@ public final class StatusCommand extends Subcommand {
                                             .behindIn(target.getKey(), row -> true)
                                             .isEmpty()));
     return stale ? Fault.CHECK.exitCode() : 0;
+  }
+
+  private SourceReport report(Services services, String name) {
+    Status status = services.status(name);
+    Optional<Activity> activity =
+        services.cluster().exists()
+            ? Optional.of(services.storageOf(name).activity())
+            : Optional.empty();
+    return new SourceReport(
+        status,
+        services.state(name),
+        services.config().policy(),
+        activity.flatMap(Activity::owner),
+        activity.flatMap(Activity::lastFailures),
+        status.mergeErrors(),
+        status.position() == null ? OptionalLong.empty() : heldLogBytes(services, name));
   }
 
   private OptionalLong heldLogBytes(Services services, String source) {

@@ -8,6 +8,7 @@ import io.combline.core.util.Bugs;
 import io.combline.core.util.Clock;
 import io.combline.engine.Pipeline;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -22,6 +23,13 @@ final class PipelineRunner implements AutoCloseable {
   /** The pause is shorter while the source is held, so that {@code accept} takes effect soon. */
   private static final Backoff.Rule WHILE_HELD = Backoff.Rule.fixed(Duration.ofSeconds(5));
 
+  /**
+   * A source may pass its check and then stop again for the same cause. Its failure is forgotten
+   * only after it has run for this long, or the health check would pass at each try.
+   */
+  private static final Duration PROVEN_AFTER = Duration.ofSeconds(10);
+
+  private static final Duration REPORT_POLL = Duration.ofSeconds(1);
   private static final String JOB = "following the source";
 
   private final Pipeline pipeline;
@@ -29,10 +37,16 @@ final class PipelineRunner implements AutoCloseable {
   private final Backoff whileHeld = new Backoff(WHILE_HELD, Clock.SYSTEM);
   private final CountDownLatch closed = new CountDownLatch(1);
 
+  private final FailureReporter reporter;
+
+  /** When the pipeline began to run; empty while it is checked or waits for its next try. */
+  private OptionalLong runningSinceNanos = OptionalLong.empty();
+
   private volatile boolean stoppedByBug;
 
   PipelineRunner(Pipeline pipeline) {
     this.pipeline = pipeline;
+    this.reporter = new FailureReporter(pipeline);
   }
 
   Pipeline pipeline() {
@@ -46,6 +60,7 @@ final class PipelineRunner implements AutoCloseable {
    * @param onBug is called with a bug in Combline, which no retry would cure
    */
   void start(boolean checked, Consumer<Throwable> onBug) {
+    BackgroundThreads.start(pipeline.context().name() + "-errors", this::reportUntilClosed);
     BackgroundThreads.start(
         pipeline.context().name(),
         () -> {
@@ -56,12 +71,42 @@ final class PipelineRunner implements AutoCloseable {
               String name = pipeline.context().name();
               ComblineException bug = Bugs.report(LOG::error, name, JOB, e);
               LOG.error("{}: stopped until `run` starts again. {}", name, bug.summary());
-              pipeline.context().metrics().failed(JOB, bug);
+              noteStop(bug);
+              reporter.update();
               stoppedByBug = true;
               onBug.accept(e);
             }
           }
         });
+  }
+
+  private void reportUntilClosed() throws InterruptedException {
+    while (!closed.await(REPORT_POLL.toMillis(), TimeUnit.MILLISECONDS)) {
+      forgetStopIfProven();
+      reporter.update();
+    }
+  }
+
+  private synchronized void noteStart(boolean mustProveItself) {
+    runningSinceNanos = OptionalLong.of(Clock.SYSTEM.nanos());
+    if (!mustProveItself) {
+      pipeline.context().metrics().restarted();
+    }
+  }
+
+  private synchronized void forgetStopIfProven() {
+    if (runningSinceNanos.stream()
+        .anyMatch(since -> Clock.SYSTEM.hasElapsed(PROVEN_AFTER, since))) {
+      pipeline.context().metrics().restarted();
+    }
+  }
+
+  /** Returns whether the pipeline had passed its check, and was running. */
+  private synchronized boolean noteStop(ComblineException failure) {
+    boolean wasRunning = runningSinceNanos.isPresent();
+    runningSinceNanos = OptionalLong.empty();
+    pipeline.context().metrics().stopped(JOB, failure);
+    return wasRunning;
   }
 
   boolean isStoppedByBug() {
@@ -70,20 +115,21 @@ final class PipelineRunner implements AutoCloseable {
 
   private void runUntilClosed(boolean checkedAtFirst) throws InterruptedException {
     String lastLogged = "";
+    boolean failedWhileRunning = false;
     for (boolean checked = checkedAtFirst; closed.getCount() > 0; checked = false) {
 
       try {
         if (!checked) {
           pipeline.awaitFitSource();
-          pipeline.context().metrics().recovered(JOB);
           lastLogged = "";
         }
+        noteStart(failedWhileRunning);
         pipeline.run();
       } catch (ComblineException e) {
         if (e.fault() == ComblineException.Fault.INTERNAL) {
           throw e;
         }
-        pipeline.context().metrics().failed(JOB, e);
+        failedWhileRunning = noteStop(e);
         Duration pause = (e instanceof UnknownServerException ? whileHeld : afterFailure).failed();
         if (!e.getMessage().equals(lastLogged)) {
           lastLogged = e.getMessage();
@@ -113,5 +159,6 @@ final class PipelineRunner implements AutoCloseable {
     } catch (ComblineException e) {
       LOG.debug("The owner failed as it was stopped", e);
     }
+    reporter.close();
   }
 }

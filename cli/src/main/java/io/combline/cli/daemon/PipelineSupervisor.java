@@ -107,17 +107,22 @@ public final class PipelineSupervisor implements AutoCloseable {
 
   private synchronized void apply(Services next, Prerequisites outcome) {
     Config old = services.config();
-    for (String name : List.copyOf(runners.keySet())) {
-      if (!old.hasSameSettingsFor(name, next.config())) {
-        LOG.info("{}: its config has changed.", name);
-        PipelineRunner runner = Objects.requireNonNull(runners.remove(name));
-        runner.close();
-        runner.pipeline().context().source().close();
-      }
+    List<String> changed =
+        runners.keySet().stream()
+            .filter(name -> !old.hasSameSettingsFor(name, next.config()))
+            .toList();
+    for (String name : changed) {
+      LOG.info("{}: its config has changed.", name);
+      // The runner stays listed until its successor is, so that the monitor never misses the
+      // source.
+      PipelineRunner runner = Objects.requireNonNull(runners.get(name));
+      runner.close();
+      runner.pipeline().context().source().close();
     }
     services = next;
+    runners.keySet().retainAll(next.sourceNames());
     for (String name : next.sourceNames()) {
-      if (!closed && !runners.containsKey(name)) {
+      if (!closed && (changed.contains(name) || !runners.containsKey(name))) {
         PipelineRunner runner = new PipelineRunner(new Pipeline(next.context(name)));
         runners.put(name, runner);
         runner.start(outcome.hasPassed(name), bugs::add);

@@ -1,10 +1,14 @@
 package io.combline.cli.monitor;
 
+import io.combline.cli.output.SourceReport;
 import io.combline.cli.output.Times;
+import io.combline.core.model.JobFailure;
+import io.combline.core.model.Recopies;
 import io.combline.engine.status.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /**
  * Finds the problems that should alert an operator. A failure that ends within the allowed lag is
@@ -13,9 +17,16 @@ import java.util.List;
 public final class Health {
   private Health() {}
 
-  /** A paused source has no problems, since someone paused it on purpose. */
-  public static List<String> problems(Status status, Duration maxLag) {
-    List<String> problems = new ArrayList<>();
+  /**
+   * Returns what fails the health check. A paused source has nothing, since someone paused it on
+   * purpose.
+   *
+   * @param lastSeenWell when this process last saw that a table was not stale; zero if never
+   */
+  public static List<String> problems(
+      SourceReport report, Duration maxLag, ToLongFunction<Status.Row> lastSeenWell) {
+    Status status = report.status();
+    List<String> problems = new ArrayList<>(report.stoppages());
     if (status.pause().isPresent()) {
       return problems;
     }
@@ -26,8 +37,10 @@ public final class Health {
       problems.add(status.source() + " is " + Times.brief(Times.lag(status).get()) + " behind");
     }
     for (Status.Row row : status.tables()) {
-      if (isOverdue(row.completeThroughMillis(), maxLag) && row.stale()) {
-        problems.add("%s: %s is stale: %s".formatted(status.source(), row.name(), row.reason()));
+      // A snapshot is old even while all is well, and a new table has no time yet.
+      long wellUntil = Math.max(row.completeThroughMillis(), lastSeenWell.applyAsLong(row));
+      if (row.stale() && isOverdue(wellUntil, maxLag.plus(plannedPause(row, wellUntil)))) {
+        problems.add(staleness(status, row));
       }
     }
     status
@@ -49,6 +62,49 @@ public final class Health {
                   status.behindIn(name, row -> isOverdue(row.behindSinceMillis(), allowed)));
             });
     return problems;
+  }
+
+  /**
+   * A table that goes stale soon after a copy waits for up to five minutes by design. If that
+   * counted as lag, the check would fail for a moment before each copy.
+   */
+  private static Duration plannedPause(Status.Row row, long staleSinceMillis) {
+    Recopies last = row.recopies();
+    return last != null && last.lastMillis() + last.pause().toMillis() > staleSinceMillis
+        ? last.pause()
+        : Duration.ZERO;
+  }
+
+  private static String staleness(Status status, Status.Row row) {
+    return "%s: %s is stale: %s".formatted(status.source(), row.name(), row.reason());
+  }
+
+  /** Returns all that is amiss, whether or not it has lasted long enough to be a problem. */
+  static List<String> warnings(SourceReport report) {
+    Status status = report.status();
+    String prefix = report.name() + ": ";
+    List<String> warnings = new ArrayList<>();
+    status.pause().ifPresent(pause -> warnings.add(pause.explain(report.name())));
+    if (report.state().equals("stopped")) {
+      warnings.add(prefix + "no process follows it");
+    }
+    report.failures().stream()
+        .filter(failure -> failure.kind() == JobFailure.Kind.OUTAGE)
+        .forEach(failure -> warnings.add(prefix + failure.summary()));
+    status.tables().stream()
+        .filter(Status.Row::stale)
+        .forEach(row -> warnings.add(staleness(status, row)));
+    report.mergeErrors().values().forEach(error -> warnings.add(prefix + error));
+    status
+        .targets()
+        .forEach(
+            (name, mark) -> {
+              if (mark.error() != null) {
+                warnings.add(prefix + "the last batch for " + name + " failed");
+              }
+              warnings.addAll(status.behindIn(name, row -> true));
+            });
+    return warnings;
   }
 
   private static boolean isOverdue(long millis, Duration maxLag) {

@@ -26,7 +26,7 @@ final class Metrics {
   private Metrics() {}
 
   /** Sources and tables come and go, so each scrape has a registry of its own. */
-  static String scrape(List<Sampler> sources, boolean healthy) {
+  static String scrape(List<Sampler.Sample> sources, boolean healthy) {
     Metrics metrics = new Metrics();
     try {
       new JvmMemoryMetrics().bindTo(metrics.registry);
@@ -38,12 +38,13 @@ final class Metrics {
     }
   }
 
-  private void add(Sampler source) {
-    Tags tags = Tags.of("source", source.name());
-    Status status = source.status();
+  private void add(Sampler.Sample source) {
+    Tags tags = Tags.of("source", source.report().name());
+    Status status = source.report().status();
     seconds("lag", "Time since the views were last known to be complete", tags, Times.lag(status));
     seconds("log.retention.left", "The log's retention less the lag", tags, source.retentionLeft());
     source
+        .report()
         .heldLogBytes()
         .ifPresent(
             bytes ->
@@ -123,11 +124,11 @@ final class Metrics {
     Gauge.builder("combline." + name, () -> value).description(help).tags(tags).register(registry);
   }
 
-  private void count(String name, String help, Sampler source, SourceMetrics.Count count) {
+  private void count(String name, String help, Sampler.Sample source, SourceMetrics.Count count) {
     FunctionCounter.builder(
             "combline." + name, source.metrics(), metrics -> (double) metrics.get(count))
         .description(help)
-        .tag("source", source.name())
+        .tag("source", source.report().name())
         .register(registry);
   }
 }

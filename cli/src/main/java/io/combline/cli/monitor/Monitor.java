@@ -5,8 +5,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.cli.config.Config;
+import io.combline.cli.output.SourceReport;
 import io.combline.cli.output.StatusReport;
 import io.combline.cli.process.BackgroundThreads;
+import io.combline.core.model.JobFailure;
 import io.combline.engine.Pipeline;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,39 +17,37 @@ import java.net.HttpURLConnection;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves {@code /metrics}, {@code /health} and the status page for some pipelines. */
+/**
+ * Serves {@code /metrics}, {@code /health}, {@code /live} and the status page for some pipelines.
+ */
 public final class Monitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
   private static final String JSON = "application/json";
 
   private final Duration maxLag;
   private final Supplier<List<Pipeline>> pipelines;
-  private final Map<Pipeline, Sampler> samplers = new LinkedHashMap<>();
+  private final Map<String, Sampler> samplers = new TreeMap<>();
   private final ReadOnlyServer server;
   private final Thread watcher;
 
   private Monitor(Config.Monitoring settings, Supplier<List<Pipeline>> pipelines) {
     this.maxLag = settings.maxLag();
     this.pipelines = pipelines;
-    this.server =
-        new ReadOnlyServer(
-            settings,
-            Map.of(
-                "/", () -> file("index.html", "text/html"),
-                "/page.css", () -> file("page.css", "text/css"),
-                "/page.js", () -> file("page.js", "text/javascript"),
-                "/status.json", () -> ok(JSON, status().toString()),
-                "/health", this::health,
-                "/metrics", () -> ok("text/plain; version=0.0.4", metrics())));
+    Map<String, Supplier<ReadOnlyServer.Reply>> routes = new HashMap<>(page(this::status));
+    routes.put("/health", this::health);
+    routes.put("/live", this::live);
+    routes.put("/metrics", () -> ok("text/plain; version=0.0.4", metrics()));
+    this.server = new ReadOnlyServer(settings, routes);
     this.watcher = BackgroundThreads.start("monitor", this::watch);
   }
 
@@ -56,6 +56,15 @@ public final class Monitor implements AutoCloseable {
     Monitor monitor = new Monitor(settings, pipelines);
     LOG.info("The status page is at {}", monitor.server.url());
     return monitor;
+  }
+
+  /** Returns the routes of the status page. */
+  static Map<String, Supplier<ReadOnlyServer.Reply>> page(Supplier<JsonNode> status) {
+    return Map.of(
+        "/", () -> file("index.html", "text/html"),
+        "/page.css", () -> file("page.css", "text/css"),
+        "/page.js", () -> file("page.js", "text/javascript"),
+        "/status.json", () -> ok(JSON, status.get().toString()));
   }
 
   private void watch() throws InterruptedException {
@@ -71,14 +80,19 @@ public final class Monitor implements AutoCloseable {
 
   private synchronized List<Sampler> samplers() {
     List<Pipeline> now = pipelines.get();
-    keepOnly(now);
-    return now.stream().map(pipeline -> samplers.computeIfAbsent(pipeline, Sampler::new)).toList();
+    keepOnly(now.stream().map(pipeline -> pipeline.context().name()).toList());
+    for (Pipeline pipeline : now) {
+      samplers
+          .computeIfAbsent(pipeline.context().name(), name -> new Sampler(pipeline))
+          .follow(pipeline);
+    }
+    return List.copyOf(samplers.values());
   }
 
-  private synchronized void keepOnly(List<Pipeline> kept) {
+  private synchronized void keepOnly(List<String> kept) {
     samplers.forEach(
-        (pipeline, sampler) -> {
-          if (!kept.contains(pipeline)) {
+        (name, sampler) -> {
+          if (!kept.contains(name)) {
             sampler.close();
           }
         });
@@ -87,19 +101,29 @@ public final class Monitor implements AutoCloseable {
 
   private List<String> problems() {
     return samplers().stream()
-        .flatMap(
-            one ->
-                Stream.concat(
-                    one.stoppages().stream(), Health.problems(one.status(), maxLag).stream()))
+        .flatMap(one -> Health.problems(one.sample().report(), maxLag, one::lastSeenWell).stream())
         .toList();
   }
 
   private String metrics() {
-    return Metrics.scrape(samplers(), problems().isEmpty());
+    return Metrics.scrape(samplers().stream().map(Sampler::sample).toList(), problems().isEmpty());
   }
 
   private ReadOnlyServer.Reply health() {
-    List<String> problems = problems();
+    return verdict(problems());
+  }
+
+  /** Fails only for what a restart of this process may cure. */
+  private ReadOnlyServer.Reply live() {
+    return verdict(
+        pipelines.get().stream()
+            .flatMap(pipeline -> pipeline.context().metrics().failures().stream())
+            .filter(failure -> failure.kind() == JobFailure.Kind.BUG)
+            .map(JobFailure::summary)
+            .toList());
+  }
+
+  private static ReadOnlyServer.Reply verdict(List<String> problems) {
     ObjectNode body = JsonNodeFactory.instance.objectNode();
     body.put("status", problems.isEmpty() ? "UP" : "DOWN");
     problems.forEach(body.putArray("problems")::add);
@@ -109,16 +133,16 @@ public final class Monitor implements AutoCloseable {
 
   private JsonNode status() {
     List<Sampler> sources = samplers();
-    Map<String, Long> heldLogBytes = new HashMap<>();
-    sources.forEach(
-        source -> source.heldLogBytes().ifPresent(bytes -> heldLogBytes.put(source.name(), bytes)));
-    ObjectNode report =
-        StatusReport.json(sources.stream().map(Sampler::status).toList(), heldLogBytes);
-    problems().forEach(report.putArray("problems")::add);
+    List<SourceReport> reports = sources.stream().map(one -> one.sample().report()).toList();
+    ObjectNode report = StatusReport.json(reports);
+    Set<String> problems = new LinkedHashSet<>(problems());
+    problems.forEach(report.putArray("problems")::add);
+    reports.stream()
+        .flatMap(one -> Health.warnings(one).stream())
+        .filter(warning -> !problems.contains(warning))
+        .forEach(report.putArray("warnings")::add);
     for (int i = 0; i < sources.size(); i++) {
-      ObjectNode source = (ObjectNode) report.get("sources").get(i);
-      sources.get(i).metrics().failures().forEach(source.putArray("failures")::add);
-      ArrayNode history = source.putArray("lag_history");
+      ArrayNode history = ((ObjectNode) report.get("sources").get(i)).putArray("lag_history");
       sources
           .get(i)
           .history()

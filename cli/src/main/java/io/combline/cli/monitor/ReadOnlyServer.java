@@ -95,7 +95,7 @@ final class ReadOnlyServer implements AutoCloseable {
     }
     Supplier<Reply> route = routes.get(exchange.getRequestURI().getPath());
     return route == null
-        ? refusal(HttpURLConnection.HTTP_NOT_FOUND, "There are /, /metrics and /health.")
+        ? refusal(HttpURLConnection.HTTP_NOT_FOUND, "There are /, /metrics, /health and /live.")
         : route.get();
   }
 

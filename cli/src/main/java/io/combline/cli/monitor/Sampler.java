@@ -1,17 +1,28 @@
 package io.combline.cli.monitor;
 
+import io.combline.cli.output.SourceReport;
 import io.combline.cli.output.Times;
 import io.combline.cli.process.BackgroundThreads;
 import io.combline.core.ComblineException;
+import io.combline.core.model.FailureReport;
+import io.combline.core.model.JobFailure;
+import io.combline.core.model.SourceState;
+import io.combline.core.spi.SourceStorage;
+import io.combline.core.util.ThisProcess;
 import io.combline.engine.Pipeline;
+import io.combline.engine.context.SourceContext;
 import io.combline.engine.status.Status;
 import io.combline.engine.task.SourceMetrics;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,10 +40,30 @@ final class Sampler implements AutoCloseable {
   /** The lag at one moment. */
   record LagSample(long millis, double lagSeconds) {}
 
-  private final Pipeline pipeline;
+  /**
+   * All that the metrics have of a source.
+   *
+   * @param retentionLeft how long Combline could stay stopped before the source purges log that it
+   *     needs, if that is known
+   */
+  record Sample(
+      SourceReport report,
+      SourceMetrics metrics,
+      boolean isOwner,
+      Optional<Duration> retentionLeft) {}
+
+  /** By table id, when each stale table was last seen not to be. */
+  private final Map<Long, Long> lastSeenWell = new ConcurrentHashMap<>();
+
   private final Deque<LagSample> history = new ArrayDeque<>();
   private final List<Thread> threads;
+  private volatile Pipeline pipeline;
   private volatile Status status;
+  private volatile Optional<SourceState> stored = Optional.empty();
+  private volatile Optional<String> storedOwner = Optional.empty();
+  private volatile Optional<FailureReport> storedFailures = Optional.empty();
+  private volatile Map<Long, String> mergeErrors = Map.of();
+  private long polledAtMillis;
   private volatile Optional<Duration> retention = Optional.empty();
   private volatile OptionalLong heldLogBytes = OptionalLong.empty();
 
@@ -48,12 +79,40 @@ final class Sampler implements AutoCloseable {
 
   private void watchStatus() throws InterruptedException {
     while (true) {
-      attempt(() -> status = pipeline.status());
+      attempt(this::poll);
       Times.lag(status).ifPresent(this::remember);
-      Thread.sleep(
-          (pipeline.isOwner() || status.position() == null ? POLL_AS_OWNER : POLL_AS_STANDBY)
-              .toMillis());
+      boolean often = pipeline.isOwner() || status.position() == null;
+      // A standby that becomes the owner must not show its old status for the rest of its pause.
+      for (long waited = 0;
+          waited < (often ? POLL_AS_OWNER : POLL_AS_STANDBY).toMillis()
+              && (often || !pipeline.isOwner());
+          waited += POLL_AS_OWNER.toMillis()) {
+        Thread.sleep(POLL_AS_OWNER.toMillis());
+      }
     }
+  }
+
+  private void poll() {
+    SourceStorage storage = pipeline.context().storage();
+    Status now = pipeline.status();
+    Set<Long> stale =
+        now.tables().stream()
+            .filter(Status.Row::stale)
+            .map(Status.Row::id)
+            .collect(Collectors.toSet());
+    lastSeenWell.keySet().retainAll(stale);
+    stale.forEach(id -> lastSeenWell.putIfAbsent(id, polledAtMillis));
+    polledAtMillis = System.currentTimeMillis();
+    status = now;
+    stored = pipeline.published();
+    mergeErrors = stored.map(storage.marks().mergeFailures()::causes).orElse(Map.of());
+    storedOwner = pipeline.isOwner() ? Optional.empty() : storage.activity().owner();
+    storedFailures = storage.activity().lastFailures();
+  }
+
+  /** Goes on with the pipeline that an edit of the config has put in the old one's place. */
+  void follow(Pipeline current) {
+    pipeline = current;
   }
 
   private void watchRetention() throws InterruptedException {
@@ -68,10 +127,6 @@ final class Sampler implements AutoCloseable {
       attempt(() -> heldLogBytes = pipeline.context().source().heldLogBytes());
       Thread.sleep(POLL_AS_STANDBY.toMillis());
     }
-  }
-
-  OptionalLong heldLogBytes() {
-    return heldLogBytes;
   }
 
   private static void attempt(Runnable step) {
@@ -96,32 +151,41 @@ final class Sampler implements AutoCloseable {
     return pipeline.context().name();
   }
 
-  Status status() {
-    return status;
+  long lastSeenWell(Status.Row row) {
+    return lastSeenWell.getOrDefault(row.id(), 0L);
   }
 
-  /**
-   * Returns the failures that do not end by themselves, for which no lag is allowed. A paused
-   * source has none.
-   */
-  List<String> stoppages() {
-    return status.pause().isPresent() ? List.of() : metrics().stoppages();
+  Sample sample() {
+    SourceContext context = pipeline.context();
+    boolean isOwner = pipeline.isOwner();
+    SourceReport report =
+        new SourceReport(
+            status,
+            stored,
+            context.policy(),
+            isOwner ? Optional.of(ThisProcess.NAME) : storedOwner,
+            lastFailures(context.metrics().failures(), isOwner),
+            mergeErrors,
+            heldLogBytes);
+    return new Sample(
+        report,
+        context.metrics(),
+        isOwner,
+        retention.flatMap(kept -> Times.lag(status).map(kept::minus)));
   }
 
-  SourceMetrics metrics() {
-    return pipeline.context().metrics();
-  }
-
-  boolean isOwner() {
-    return pipeline.isOwner();
-  }
-
-  /**
-   * Returns how long Combline could stay stopped before the source purges log that it needs, if
-   * that is known.
-   */
-  Optional<Duration> retentionLeft() {
-    return retention.flatMap(kept -> Times.lag(status).map(kept::minus));
+  /** Our own failures are newer than the stored report, and are known while the storage is down. */
+  private Optional<FailureReport> lastFailures(List<JobFailure> own, boolean isOwner) {
+    if (own.isEmpty()) {
+      return storedFailures.map(report -> isOwner ? report.asEnded() : report);
+    }
+    long now = System.currentTimeMillis();
+    long since =
+        storedFailures
+            .filter(report -> report.isOngoing(now))
+            .map(FailureReport::sinceMillis)
+            .orElse(now);
+    return Optional.of(new FailureReport(own, since, now, false));
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.combline.engine.status.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Computes lags, and formats durations for people to read. */
 public final class Times {
@@ -34,6 +35,11 @@ public final class Times {
    */
   public static Optional<Duration> lag(Status status) {
     return age(status.completeThroughMillis());
+  }
+
+  /** Returns a duration as JSON has it. */
+  static @Nullable Double seconds(Optional<Duration> time) {
+    return time.map(known -> known.toMillis() / 1000.0).orElse(null);
   }
 
   /** Formats a time in UTC. The result is empty for zero, which stands for an unknown time. */

@@ -1,9 +1,16 @@
 'use strict';
 
 const REFRESH_MILLIS = 3000;
+const ANSWER_MILLIS = 10000;
 const COLOURS = ['#0969da', '#d1730f', '#1a7f37', '#8250df', '#cf222e', '#1b7c83'];
 const PLOT = {left: 56, right: 890, top: 10, bottom: 175};
 const STATE_ORDER = ['stale', 'copying', 'snapshot', 'current'];
+const TABLES_AT_A_TIME = 100;
+const MOST_LINES = 10;
+
+const filter = document.getElementById('filter');
+let tables = [];
+let tableLimit = TABLES_AT_A_TIME;
 
 // Names come from the sources, so they are only ever set as text.
 function element(tag, content, className = '') {
@@ -24,6 +31,14 @@ const badge = state => element('td', element('span', state, 'badge ' + state));
 const number = value => element('td', value.toLocaleString('en'), 'number');
 const colour = index => COLOURS[index % COLOURS.length];
 const fill = (id, nodes) => document.getElementById(id).replaceChildren(...nodes);
+
+const lagCell = seconds => element('td', seconds === null ? '' : duration(seconds), 'number');
+
+function firstLines(tag, texts) {
+  const left = texts.length - MOST_LINES;
+  return [...texts.slice(0, MOST_LINES), ...(left > 0 ? [`and ${left.toLocaleString('en')} more`] : [])]
+    .map(text => element(tag, text, 'message'));
+}
 
 function duration(seconds) {
   const [size, unit] = seconds >= 7200 ? [3600, 'h'] : seconds >= 120 ? [60, 'min'] : [1, 's'];
@@ -59,11 +74,18 @@ function sourceRow(source, index) {
   key.style.color = colour(index);
   return element('tr', [
     element('td', [key, source.source]),
-    badge(source.failures.length > 0 ? 'retrying' : source.state),
-    element('td', source.lag === null ? '' : duration(source.lag), 'number'),
+    badge(source.state),
+    element('td', source.owner ?? 'none', 'nowrap'),
+    lagCell(source.lag),
     number(source.seqno),
-    element('td', source.position, 'position'),
+    element('td', source.position, 'nowrap'),
+    element('td', firstLines('div', source.errors.map(lastError))),
   ]);
+}
+
+function lastError({job, message, ongoing, since, seen_at: seenAt}) {
+  const when = `${ongoing ? 'Since' : 'Until'} ${new Date(ongoing ? since : seenAt).toLocaleString()}`;
+  return `${when}, in ${job}: ${message.split('\n')[0]}`;
 }
 
 function recopies({recopies: count, last_recopy: last}) {
@@ -74,11 +96,14 @@ function recopies({recopies: count, last_recopy: last}) {
 function tableRow(table) {
   return element('tr', [
     element('td', table.source),
-    element('td', `${table.schema}.${table.table}`),
-    element('td', table.hive_table),
+    element('td', [`${table.schema}.${table.table}`, element('div', table.hive_table, 'faint')]),
     badge(table.state),
+    lagCell(table.lag),
+    number(table.base_rows),
     number(table.unmerged),
-    element('td', table.reason),
+    element('td', table.size, 'number'),
+    element('td', table.next, 'nowrap'),
+    element('td', table.reason ?? table.merge_error, 'message'),
     element('td', recopies(table)),
   ]);
 }
@@ -89,11 +114,27 @@ function targetRow(target) {
     element('td', target.source),
     element('td', target.target),
     badge(target.error !== null ? 'retrying' : behind.length > 0 ? 'stale' : 'active'),
-    element('td', target.lag === null ? '' : duration(target.lag), 'number'),
+    lagCell(target.lag),
     number(target.seqno),
     number(target.conflicts),
-    element('td', behind.map(table => element('div', `${table.schema}.${table.table}: ${table.reason}`))),
+    element('td', firstLines('div', [
+      ...(target.error === null ? [] : [target.error]),
+      ...behind.map(table => `${table.schema}.${table.table}: ${table.reason}`),
+    ])),
   ]);
+}
+
+// Thousands of rows would make each refresh slow, so only the first are drawn.
+function showTables() {
+  const words = filter.value.toLowerCase().split(/\s+/);
+  const matching = tables.filter(table => {
+    const text = `${table.source}.${table.schema}.${table.table} ${table.hive_table ?? ''} ${table.state}`.toLowerCase();
+    return words.every(word => text.includes(word));
+  });
+  const shown = matching.slice(0, tableLimit);
+  fill('tables', shown.map(tableRow));
+  fill('count', [`${shown.length.toLocaleString('en')} of ${matching.length.toLocaleString('en')}`]);
+  document.getElementById('more').hidden = shown.length === matching.length;
 }
 
 function showHealth(state) {
@@ -102,20 +143,26 @@ function showHealth(state) {
 
 async function refresh() {
   try {
-    const status = await (await fetch('status.json')).json();
-    const failures = status.sources.flatMap(one => one.failures.map(text => `${one.source}: ${text}`));
-    const urgency = table => STATE_ORDER.indexOf(table.state);
-    showHealth(status.problems.length === 0 ? 'healthy' : 'unhealthy');
-    fill('problems', [...status.problems, ...failures].map(text => element('li', text)));
+    const status = await (await fetch('status.json', {signal: AbortSignal.timeout(ANSWER_MILLIS)})).json();
+    const urgency = table => table.merge_error === null ? STATE_ORDER.indexOf(table.state) : 0;
+    showHealth(status.problems.length > 0 ? 'unhealthy' : status.warnings.length > 0 ? 'degraded' : 'healthy');
+    fill('problems', firstLines('li', [...status.problems, ...status.warnings]));
     fill('chart', chart(status.sources));
     fill('sources', status.sources.map(sourceRow));
     document.getElementById('warehouses').hidden = status.targets.length === 0;
     fill('targets', status.targets.map(targetRow));
-    fill('tables', status.tables.sort((a, b) => urgency(a) - urgency(b)).map(tableRow));
+    tables = status.tables.sort((a, b) => urgency(a) - urgency(b));
+    showTables();
   } catch (failure) {
     showHealth('unreachable');
   }
   setTimeout(refresh, REFRESH_MILLIS);
 }
 
+filter.value = new URLSearchParams(location.search).get('filter') ?? '';
+filter.addEventListener('input', showTables);
+document.getElementById('more').addEventListener('click', () => {
+  tableLimit += TABLES_AT_A_TIME;
+  showTables();
+});
 refresh();

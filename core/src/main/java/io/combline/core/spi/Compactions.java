@@ -1,5 +1,6 @@
 package io.combline.core.spi;
 
+import io.combline.core.ComblineException;
 import io.combline.core.model.Folder;
 import io.combline.core.model.History;
 import io.combline.core.model.MergePlan;
@@ -64,6 +65,11 @@ public interface Compactions {
    */
   void updateHistory(long id, List<Folder> written, UnaryOperator<History> change)
       throws InterruptedException;
+
+  /** Has the status show that a job fails and will be tried again, until it has recovered. */
+  void failed(String job, ComblineException failure);
+
+  void recovered(String job);
 
   /** Deletes a history if it had ended by a seqno, and returns it in that case. */
   Optional<History> removeHistoryEndedBy(long id, long seqno) throws InterruptedException;

@@ -31,6 +31,8 @@ public interface SourceStorage {
 
   Marks marks();
 
+  Activity activity();
+
   FaultReports faults();
 
   PauseFlag pauseFlag();

@@ -15,6 +15,8 @@ import io.combline.engine.task.SourceMetrics;
 import io.combline.engine.task.Worker;
 import java.time.Duration;
 import java.util.OptionalLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Decides when the {@link PendingCommit} is sealed, and has the {@link CommitWriter} write it on
@@ -25,12 +27,15 @@ public final class Committer {
   /** A committed state, and a time before which it has every transaction of the source. */
   public record Committed(SourceState state, long completeThroughMillis) {}
 
+  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+
   /** A block stops growing at this size, even in a backlog. */
   private static final long FULL_BYTES = 64L << 20;
 
   /** While no selected table changes, the log position is saved once in this many intervals. */
   private static final int IDLE_INTERVALS = 6;
 
+  private final String name;
   private final PendingCommit pending;
   private final EventLoop loop;
   private final Clock clock;
@@ -55,6 +60,7 @@ public final class Committer {
 
   public Committer(
       TaskContext tasks, LogCapture capture, CommitWriter writer, Publisher publisher) {
+    this.name = tasks.context().name();
     this.pending = tasks.pending();
     this.loop = tasks.loop();
     this.clock = tasks.context().clock();
@@ -98,6 +104,7 @@ public final class Committer {
       retry.retryForever(() -> writer.commit(sealed.state(), sealed.files()));
     }
     metrics.committed(committed, sealed.state(), sealed.files().values());
+    TableEvents.between(committed, sealed.state()).forEach(line -> LOG.info("{}: {}", name, line));
     committed = sealed.state();
     sealed.written().complete(true);
     publisher.offer(sealed.state());

@@ -3,7 +3,6 @@ package io.combline.engine.copy;
 import io.combline.core.model.Recopies;
 import io.combline.core.model.Staleness;
 import io.combline.core.model.Table;
-import io.combline.core.util.Backoff;
 import io.combline.core.util.Clock;
 import io.combline.engine.context.Policy;
 import java.time.Duration;
@@ -18,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides when a table that needs a copy gets one, so that the source sees no surprising load. */
 final class RecopyRules {
-  private static final Backoff.Rule PAUSES =
-      Backoff.Rule.doubling(Duration.ofSeconds(2), Duration.ofMinutes(5));
   private static final Duration SNAPSHOT_PAUSE = Duration.ofSeconds(10);
 
   /** A copy that begins this long after the last one is followed by the shortest pause again. */
@@ -103,7 +100,7 @@ final class RecopyRules {
     }
     Duration waited = Duration.ofNanos(now - tries.waitingSince);
     return table.reason() == null
-        || (waited.compareTo(PAUSES.pauseAfter(tries.unserved + 1)) >= 0
+        || (waited.compareTo(Recopies.PAUSES.pauseAfter(tries.unserved + 1)) >= 0
             && isLongAfter(table.recopies(), waited));
   }
 
@@ -114,7 +111,7 @@ final class RecopyRules {
     }
     // The stored time may come from a clock that was ahead, so the table's own wait counts too.
     long since = Math.max(clock.millis() - recopies.lastMillis(), waited.toMillis());
-    return since >= PAUSES.pauseAfter(recopies.inARow() + 1).toMillis();
+    return since >= recopies.pause().toMillis();
   }
 
   /** Returns a table with a record of the copy that now begins, if it is copied again. */

@@ -1,5 +1,6 @@
 package io.combline.engine.maintenance;
 
+import io.combline.core.ComblineException;
 import io.combline.core.model.Folder;
 import io.combline.core.model.History;
 import io.combline.core.model.MergePlan;
@@ -17,6 +18,7 @@ import io.combline.engine.state.PartIds;
 import io.combline.engine.state.PendingCommit;
 import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.EventLoop;
+import io.combline.engine.task.SourceMetrics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,6 +39,7 @@ final class CompactionCommits implements Compactions {
   private final PendingCommit pending;
   private final PartIds partIds;
   private final Committer committer;
+  private final SourceMetrics metrics;
   private final Publisher publisher;
   private final TargetAppliers targets;
 
@@ -46,8 +49,19 @@ final class CompactionCommits implements Compactions {
     this.pending = tasks.pending();
     this.partIds = tasks.partIds();
     this.committer = committer;
+    this.metrics = tasks.context().metrics();
     this.publisher = publisher;
     this.targets = targets;
+  }
+
+  @Override
+  public void failed(String job, ComblineException failure) {
+    metrics.failed(job, ComblineException.outside(failure.getMessage(), failure));
+  }
+
+  @Override
+  public void recovered(String job) {
+    metrics.recovered(job);
   }
 
   @Override

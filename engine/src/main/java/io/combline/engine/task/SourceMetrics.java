@@ -1,16 +1,20 @@
 package io.combline.engine.task;
 
 import io.combline.core.ComblineException;
+import io.combline.core.model.JobFailure;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.StagingFile;
+import io.combline.core.spi.UnknownServerException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Counts what this process has done for one source, and lists the jobs that are failing now. */
 public final class SourceMetrics {
@@ -26,6 +30,7 @@ public final class SourceMetrics {
 
   private final LongAdder[] counts = new LongAdder[Count.values().length];
   private final Map<String, ComblineException> failures = new ConcurrentSkipListMap<>();
+  private volatile @Nullable JobFailure stoppage;
 
   public SourceMetrics() {
     Arrays.setAll(counts, unused -> new LongAdder());
@@ -35,19 +40,34 @@ public final class SourceMetrics {
     return adder(count).sum();
   }
 
-  /** Returns a line for each job that is being retried. */
-  public List<String> failures() {
-    return failures.entrySet().stream()
-        .map(job -> job.getKey() + ": " + job.getValue().summary())
+  /** Returns the jobs that are failing, with what has stopped the whole source first. */
+  public List<JobFailure> failures() {
+    return Stream.concat(
+            Stream.ofNullable(stoppage),
+            failures.entrySet().stream().map(job -> describe(job.getKey(), job.getValue())))
         .toList();
   }
 
-  /** Returns the failures that no retry will cure, so that a person has to act. */
-  public List<String> stoppages() {
-    return failures.values().stream()
-        .filter(failure -> failure.fault() != ComblineException.Fault.OUTSIDE)
-        .map(ComblineException::getMessage)
-        .toList();
+  private static JobFailure describe(String job, ComblineException failure) {
+    JobFailure.Kind kind =
+        switch (failure.fault()) {
+          case OUTSIDE -> JobFailure.Kind.OUTAGE;
+          case INTERNAL -> JobFailure.Kind.BUG;
+          case CHECK, USER ->
+              failure instanceof UnknownServerException
+                  ? JobFailure.Kind.HELD
+                  : JobFailure.Kind.BLOCKED;
+        };
+    return new JobFailure(job, kind, failure.getMessage());
+  }
+
+  /** Notes why the whole source has stopped. That outlasts the owner and its jobs. */
+  public void stopped(String job, ComblineException failure) {
+    stoppage = describe(job, failure);
+  }
+
+  public void restarted() {
+    stoppage = null;
   }
 
   public void failed(String job, ComblineException failure) {

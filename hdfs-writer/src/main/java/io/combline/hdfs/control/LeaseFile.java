@@ -2,6 +2,7 @@ package io.combline.hdfs.control;
 
 import io.combline.core.spi.DeposedException;
 import io.combline.core.spi.Lease;
+import io.combline.core.util.ThisProcess;
 import io.combline.hdfs.io.FileInfo;
 import io.combline.hdfs.io.SourceFolder;
 import java.nio.charset.StandardCharsets;
@@ -17,6 +18,9 @@ public final class LeaseFile implements Lease {
   private static final String NAME = "owner";
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
+  /** This is longer than the timeout, to allow for clocks that differ. */
+  private static final Duration SHOWN_AS_LIVE = Duration.ofSeconds(15);
+
   private final SourceFolder folder;
   private final byte[] token;
   private long seenModifiedAtMillis = -1;
@@ -25,8 +29,17 @@ public final class LeaseFile implements Lease {
   public LeaseFile(SourceFolder folder) {
     this.folder = folder;
     this.token =
-        ("pid " + ProcessHandle.current().pid() + " " + folder.uniqueName() + "\n")
-            .getBytes(StandardCharsets.UTF_8);
+        (ThisProcess.NAME + " " + folder.uniqueName() + "\n").getBytes(StandardCharsets.UTF_8);
+  }
+
+  /** Names the holder, if it has renewed the lease lately by our own clock. */
+  static Optional<String> liveHolder(SourceFolder folder) {
+    long horizon = folder.clock().millis() - SHOWN_AS_LIVE.toMillis();
+    return folder
+        .status(NAME)
+        .filter(file -> file.modifiedAtMillis() >= horizon)
+        .flatMap(file -> folder.read(NAME))
+        .map(token -> new String(token, StandardCharsets.UTF_8).strip().replaceFirst(" \\S+$", ""));
   }
 
   @Override

@@ -47,6 +47,8 @@ public final class HistoryCompactor {
    */
   private static final int TRIMS_PER_RETENTION = 10;
 
+  private static final String TRIMMING = "trimming the histories";
+
   private interface HistoryJob {
     List<String> run(History history, Compactions.HistoryRound round) throws InterruptedException;
   }
@@ -56,6 +58,9 @@ public final class HistoryCompactor {
   private final Compactions compactions;
   private final ScriptRunner scripts;
   private final Map<Long, Backoff> backoffs = new HashMap<>();
+
+  /** The names under which the status shows the failing jobs, by history id. */
+  private final Map<Long, String> failingJobs = new HashMap<>();
 
   public HistoryCompactor(MergeContext context, HiveJobs hive, Compactions compactions) {
     this.context = context;
@@ -72,7 +77,11 @@ public final class HistoryCompactor {
   /** Compacts and trims the histories that are due, except those that failed a short time ago. */
   public synchronized List<String> compactIfDue() throws InterruptedException {
     long now = System.currentTimeMillis();
-    Collection<History> all = compactions.pendingState().histories().values();
+    Map<Long, History> byId = compactions.pendingState().histories();
+    Collection<History> all = byId.values();
+    List.copyOf(failingJobs.keySet()).stream()
+        .filter(id -> !byId.containsKey(id))
+        .forEach(this::recovered);
     boolean trimDue =
         context.historyRetention().stream()
             .anyMatch(
@@ -90,6 +99,10 @@ public final class HistoryCompactor {
     return all.stream().anyMatch(due)
         ? forEachHistory(compactions.closeHistorySegments(due), this::compact)
         : List.of();
+  }
+
+  private void recovered(long historyId) {
+    Optional.ofNullable(failingJobs.remove(historyId)).ifPresent(compactions::recovered);
   }
 
   private boolean backoffElapsed(History history) {
@@ -121,7 +134,7 @@ public final class HistoryCompactor {
             .historyRetention()
             .map(Instant.now()::minus)
             .filter(compactions.committedState()::hasTransactionsSince)
-            .map(time -> hive.seqnoAt(time, round.seqno()));
+            .map(time -> seqnoAt(time, round));
     return forEachHistory(
         round,
         (history, unused) -> {
@@ -133,6 +146,17 @@ public final class HistoryCompactor {
           }
           return lines;
         });
+  }
+
+  private long seqnoAt(Instant time, Compactions.HistoryRound round) {
+    try {
+      long seqno = hive.seqnoAt(time, round.seqno());
+      compactions.recovered(TRIMMING);
+      return seqno;
+    } catch (ComblineException e) {
+      compactions.failed(TRIMMING, e);
+      throw e;
+    }
   }
 
   /** Erases what the chosen histories have of deleted rows, dropped columns and dropped tables. */
@@ -158,7 +182,9 @@ public final class HistoryCompactor {
     for (History history : round.histories()) {
       try {
         lines.addAll(job.run(history, round));
+        recovered(history.id());
       } catch (DamagedFileException e) {
+        recovered(history.id());
         lines.add(
             "Skipped the history of %s, which has a damaged file: %s"
                 .formatted(history.last().name(), e.summary()));
@@ -169,6 +195,10 @@ public final class HistoryCompactor {
         backoffs
             .computeIfAbsent(history.id(), id -> new Backoff(AFTER_FAILURE, Clock.SYSTEM))
             .failed();
+        compactions.failed(
+            failingJobs.computeIfAbsent(
+                history.id(), id -> "rewriting the history of " + history.last().name()),
+            failure);
         failed.add(
             "Cannot rewrite the history of " + history.last().name() + ": " + failure.getMessage());
       }
