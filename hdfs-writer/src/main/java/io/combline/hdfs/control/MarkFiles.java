@@ -26,7 +26,6 @@ public final class MarkFiles implements Marks {
   private static final String REFUSALS = PUBLISHED + "/refused.json";
   private static final String TARGETS = "targets";
   private static final Pattern MARK_NAME = Pattern.compile("\\d{1,18}-\\d{1,18}");
-  private static final int TRIES = 3;
 
   private final SourceFolder folder;
 
@@ -82,33 +81,17 @@ public final class MarkFiles implements Marks {
 
   @Override
   public Optional<TargetMark> target(String name) {
-    // The owner may replace the file between the listing and the read.
-    for (int tries = 0; tries < TRIES; tries++) {
-      Optional<TargetMark> mark =
-          folder.numbered(TARGETS + "/" + name).stream()
-              .max(Long::compare)
-              .flatMap(number -> folder.document(path(name, number), TargetProgressParser::mark));
-      if (mark.isPresent()) {
-        return mark;
-      }
-    }
-    return Optional.empty();
+    return targetMark(name).read(TargetProgressParser::mark);
   }
 
   @Override
   public void saveTarget(String name, TargetMark mark) {
-    List<Long> older = folder.numbered(TARGETS + "/" + name);
-    long newest = older.stream().max(Long::compare).orElse(0L);
     // A deposed owner's mark is out of date. The next owner would take the target for one that is
     // past its `keep`, and delete the changes that it needs.
-    if (folder
-        .document(path(name, newest), TargetProgressParser::mark)
-        .filter(stored -> stored.progress().commit() > mark.progress().commit())
-        .isPresent()) {
-      return;
-    }
-    folder.putIfAbsent(path(name, newest + 1), Document.write(TargetProgressParser.write(mark)));
-    older.forEach(number -> folder.delete(path(name, number)));
+    targetMark(name)
+        .replaceUnless(
+            TargetProgressParser.write(mark),
+            stored -> TargetProgressParser.mark(stored).progress().commit() > mark.progress().commit());
   }
 
   @Override
@@ -118,8 +101,8 @@ public final class MarkFiles implements Marks {
         .forEach(name -> folder.delete(TARGETS + "/" + name));
   }
 
-  private static String path(String target, long number) {
-    return TARGETS + "/" + target + "/" + number + ".json";
+  private NewestDocument targetMark(String name) {
+    return new NewestDocument(folder, TARGETS + "/" + name);
   }
 
   @Override
