@@ -80,6 +80,10 @@ class StatusIT {
       assertThat(project.run("status"))
           .containsPattern("big +- +current +\\d+s +3 +1 +[\\d.]+ (Ki)?B +merge in [45]\\dm");
 
+      project.set("block.rows", "many");
+      Monitored.awaitAnswer(port, "status.json", 200, "the previous config stays in use");
+      project.set("block.rows", null);
+
       shop.execute(
           "DROP TABLE brief", "SET binlog_format = STATEMENT", "DELETE FROM big WHERE id = 1");
       assertThat(page("copy on request"))
@@ -112,6 +116,11 @@ class StatusIT {
       log = run.awaitEnd().expect(0).err();
     }
     assertThat(awaitState("stopped").at("/errors/0/message").asText()).contains("Access denied");
+    project.attempt("run").expect(2);
+    assertThat(project.run("status"))
+        .containsSubsequence(
+            "stopped", "the check of " + source + " last failed at", "Access denied")
+        .doesNotContain(PASSWORD);
     assertThat(log)
         .containsSubsequence(
             big + " is new, and will be copied.",

@@ -1,5 +1,6 @@
 package io.combline.cli.commands;
 
+import io.combline.cli.check.FailedChecks;
 import io.combline.cli.check.Prerequisites;
 import io.combline.cli.config.Config;
 import io.combline.cli.daemon.PipelineSupervisor;
@@ -29,6 +30,7 @@ public final class RunCommand extends Subcommand {
     outcome.logWarnings();
     int exitCode = outcome.reportFailures(console());
     if (exitCode != 0 && !startsDespiteFailures(services, outcome)) {
+      FailedChecks.record(services, outcome);
       return exitCode;
     }
     services.cluster().keepSandboxUp();
@@ -38,7 +40,7 @@ public final class RunCommand extends Subcommand {
     PipelineSupervisor supervisor = resources.add(new PipelineSupervisor(invocation(), services));
     Config.Monitoring monitoring = services.config().monitoring();
     if (monitoring.enabled()) {
-      resources.add(Monitor.start(monitoring, supervisor::pipelines));
+      resources.add(Monitor.start(monitoring, supervisor::pipelines, supervisor::refusedEdit));
     }
     resources.onClose(
         BackgroundThreads.start(

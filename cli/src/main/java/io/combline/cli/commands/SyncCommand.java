@@ -1,5 +1,6 @@
 package io.combline.cli.commands;
 
+import io.combline.cli.check.FailedChecks;
 import io.combline.cli.check.Prerequisites;
 import io.combline.cli.daemon.ShardPublisher;
 import io.combline.cli.output.SyncReport;
@@ -27,6 +28,7 @@ public final class SyncCommand extends Subcommand {
     Prerequisites outcome = Prerequisites.testUnpaused(services);
     outcome.logWarnings();
     int checkExitCode = outcome.reportFailures(console());
+    FailedChecks.record(services, outcome);
     // The tables of a source with an incomplete log are stale, and Hive and the targets must be
     // told so.
     EachSource.all(

@@ -65,8 +65,12 @@ final class FailureReporter implements AutoCloseable {
     }
   }
 
-  /** A standby's trouble is not the source's, and a removed source's folder must stay empty. */
+  /**
+   * A standby's trouble is not the source's, and a removed source's folder must stay empty. This
+   * throws for the storage of a newer release, which must stay untouched too.
+   */
   private boolean speaksForTheSource() {
+    pipeline.context().storage().commits().requireKnownFormat();
     return pipeline.context().storage().pauseFlag().read().isEmpty()
         && (pipeline.isOwner() || activity.owner().isEmpty());
   }

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -32,6 +33,7 @@ public final class PipelineSupervisor implements AutoCloseable {
   private final BlockingQueue<Throwable> bugs = new LinkedBlockingQueue<>();
   private volatile Services services;
   private volatile boolean closed;
+  private volatile Optional<String> refusedEdit = Optional.empty();
 
   public PipelineSupervisor(Invocation invocation, Services services) {
     this.invocation = invocation;
@@ -44,6 +46,11 @@ public final class PipelineSupervisor implements AutoCloseable {
 
   public List<Pipeline> pipelines() {
     return runners.values().stream().map(PipelineRunner::pipeline).toList();
+  }
+
+  /** Says why the config in use is not the one in the file, if that is so. */
+  public Optional<String> refusedEdit() {
+    return refusedEdit;
   }
 
   /** Runs until it is closed or a bug has stopped every source, and returns the exit code. */
@@ -97,11 +104,13 @@ public final class PipelineSupervisor implements AutoCloseable {
         throw ComblineException.user(String.join("\n", outcome.failures()));
       }
       apply(next, outcome);
+      refusedEdit = Optional.empty();
     } catch (ComblineException e) {
-      LOG.error(
-          "Cannot apply the changes to {}, so the previous config stays in use. {}",
-          old.file(),
-          e.getMessage());
+      String message =
+          "Cannot apply the changes to %s, so the previous config stays in use. %s"
+              .formatted(old.file(), e.getMessage());
+      LOG.error("{}", message);
+      refusedEdit = Optional.of(message);
     }
   }
 

@@ -21,9 +21,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,13 +38,18 @@ public final class Monitor implements AutoCloseable {
 
   private final Duration maxLag;
   private final Supplier<List<Pipeline>> pipelines;
+  private final Supplier<Optional<String>> refusedEdit;
   private final Map<String, Sampler> samplers = new TreeMap<>();
   private final ReadOnlyServer server;
   private final Thread watcher;
 
-  private Monitor(Config.Monitoring settings, Supplier<List<Pipeline>> pipelines) {
+  private Monitor(
+      Config.Monitoring settings,
+      Supplier<List<Pipeline>> pipelines,
+      Supplier<Optional<String>> refusedEdit) {
     this.maxLag = settings.maxLag();
     this.pipelines = pipelines;
+    this.refusedEdit = refusedEdit;
     Map<String, Supplier<ReadOnlyServer.Reply>> routes = new HashMap<>(page(this::status));
     routes.put("/health", this::health);
     routes.put("/live", this::live);
@@ -51,9 +58,16 @@ public final class Monitor implements AutoCloseable {
     this.watcher = BackgroundThreads.start("monitor", this::watch);
   }
 
-  /** Starts the server. Throws if it cannot listen on the configured address. */
-  public static Monitor start(Config.Monitoring settings, Supplier<List<Pipeline>> pipelines) {
-    Monitor monitor = new Monitor(settings, pipelines);
+  /**
+   * Starts the server. Throws if it cannot listen on the configured address.
+   *
+   * @param refusedEdit says why an edit of the config has not been applied
+   */
+  public static Monitor start(
+      Config.Monitoring settings,
+      Supplier<List<Pipeline>> pipelines,
+      Supplier<Optional<String>> refusedEdit) {
+    Monitor monitor = new Monitor(settings, pipelines, refusedEdit);
     LOG.info("The status page is at {}", monitor.server.url());
     return monitor;
   }
@@ -137,8 +151,9 @@ public final class Monitor implements AutoCloseable {
     ObjectNode report = StatusReport.json(reports);
     Set<String> problems = new LinkedHashSet<>(problems());
     problems.forEach(report.putArray("problems")::add);
-    reports.stream()
-        .flatMap(one -> Health.warnings(one).stream())
+    Stream.concat(
+            refusedEdit.get().stream(),
+            reports.stream().flatMap(one -> Health.warnings(one).stream()))
         .filter(warning -> !problems.contains(warning))
         .forEach(report.putArray("warnings")::add);
     for (int i = 0; i < sources.size(); i++) {

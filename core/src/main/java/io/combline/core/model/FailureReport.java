@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * The jobs of a source that were failing when a {@code run} last had any such.
+ * The jobs of a source that were failing when a process last had any such.
  *
  * @param sinceMillis when the first of them began to fail
  * @param seenAtMillis when they were last seen to fail

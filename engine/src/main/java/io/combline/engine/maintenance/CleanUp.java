@@ -33,6 +33,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class CleanUp {
   private static final Logger LOG = LoggerFactory.getLogger(CleanUp.class);
+  private static final String JOB = "deleting old files";
   private static final Duration RESPONSES_KEPT = Duration.ofDays(1);
 
   private final SourceContext context;
@@ -94,7 +95,9 @@ public final class CleanUp {
       storage.commits().deleteAttemptsThrough(committer.committed());
       storage.commits().expireBefore(needs.oldestCommit());
       storage.mailbox().expire(RESPONSES_KEPT);
+      context.metrics().recovered(JOB);
     } catch (ComblineException e) {
+      context.metrics().failedInBackground(JOB, e);
       LOG.warn(
           "{}: cannot delete old files now, and will try again. {}",
           context.name(),

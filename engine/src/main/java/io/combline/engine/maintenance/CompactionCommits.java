@@ -56,7 +56,7 @@ final class CompactionCommits implements Compactions {
 
   @Override
   public void failed(String job, ComblineException failure) {
-    metrics.failed(job, ComblineException.outside(failure.getMessage(), failure));
+    metrics.failedInBackground(job, failure);
   }
 
   @Override

@@ -55,12 +55,25 @@ public record Housekeeping(
   public void startTimers() {
     new TreeMap<>(maintenance.timers())
         .forEach((name, job) -> tick(tasks.loop().newWorker(name, 1), job));
-    tick(audit.thread(), audit::doWhatIsDue);
-    tick(flagger.thread(), flagger::flagIfDue);
-    tick(trimmer.thread(), trimmer::trimIfMerged);
+    tick(audit.thread(), reported("looking for damaged files", audit::doWhatIsDue));
+    tick(flagger.thread(), reported("flagging complete hours", flagger::flagIfDue));
+    tick(trimmer.thread(), reported("trimming the transactions", trimmer::trimIfMerged));
     long grace = tasks.context().policy().merging().grace().toMillis();
     long pause = Math.max(TICK.toMillis(), Math.min(grace, LONGEST_BETWEEN_SWEEPS.toMillis()));
     cleanUp.sweepEvery(Duration.ofMillis(pause));
+  }
+
+  /** Has the status show a job's failure. Merges and history jobs report their own, by table. */
+  private Job reported(String name, Job job) {
+    return () -> {
+      try {
+        job.run();
+        tasks.context().metrics().recovered(name);
+      } catch (ComblineException e) {
+        tasks.context().metrics().failedInBackground(name, e);
+        throw e;
+      }
+    };
   }
 
   private void tick(Worker thread, Job job) {

@@ -74,6 +74,13 @@ public final class SourceMetrics {
     failures.put(job, failure);
   }
 
+  /**
+   * Notes a failure that the copies do not wait for, so it counts as an outage whatever its cause.
+   */
+  public void failedInBackground(String job, ComblineException failure) {
+    failed(job, ComblineException.outside(failure.getMessage(), failure));
+  }
+
   public void recovered(String job) {
     failures.remove(job);
   }

@@ -91,7 +91,8 @@ public final class MarkFiles implements Marks {
     targetMark(name)
         .replaceUnless(
             TargetProgressParser.write(mark),
-            stored -> TargetProgressParser.mark(stored).progress().commit() > mark.progress().commit());
+            stored ->
+                TargetProgressParser.mark(stored).progress().commit() > mark.progress().commit());
   }
 
   @Override
