@@ -177,4 +177,30 @@ class StatusIT {
       assertThat(error.get("message").asText()).contains("base");
     }
   }
+
+  @Test
+  @Tag("long")
+  void shardsThatDisagreeShowAsAnErrorUntilTheyAgree() throws Exception {
+    String table = "CREATE TABLE t (id INT PRIMARY KEY)";
+    Schema east = Schema.create(TestServers.mariaDb(), "east", table);
+    Schema west = Schema.create(TestServers.mariaDb(), "west", table);
+    String eastSource = configure(new Project(folder), east);
+    project.set(
+        "shards",
+        "{%s: [%s.%s, %s.%s]}"
+            .formatted(
+                Project.uniqueName("all"),
+                eastSource,
+                east.name(),
+                project.source(west),
+                west.name()));
+    project.run("sync");
+    try (Running run = project.start("run")) {
+      east.execute("ALTER TABLE t ADD extra INT");
+      assertThat(awaitState("retrying").at("/errors/0/message").asText())
+          .contains("the column extra");
+      west.execute("ALTER TABLE t ADD extra INT");
+      awaitState("active");
+    }
+  }
 }
