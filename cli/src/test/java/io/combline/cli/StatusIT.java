@@ -80,9 +80,9 @@ class StatusIT {
       assertThat(project.run("status"))
           .containsPattern("big +- +current +\\d+s +3 +1 +[\\d.]+ (Ki)?B +merge in [45]\\dm");
 
-      project.set("block.rows", "many");
+      project.set("block.rows", "many").config();
       Monitored.awaitAnswer(port, "status.json", 200, "the previous config stays in use");
-      project.set("block.rows", null);
+      project.set("block.rows", null).config();
 
       shop.execute(
           "DROP TABLE brief", "SET binlog_format = STATEMENT", "DELETE FROM big WHERE id = 1");

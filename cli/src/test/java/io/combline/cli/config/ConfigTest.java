@@ -197,6 +197,15 @@ class ConfigTest {
   }
 
   @Test
+  void aTargetsPatternsRestartASourceOnlyIfTheyChange() throws IOException {
+    String text =
+        SOURCE + "targets.dwh: {url: 'postgres://gp/dwh', tables: [shop.*], exclude: [shop.a]}\n";
+    assertThat(load(text).hasSameSettingsFor("main", load(text))).isTrue();
+    assertThat(load(text).hasSameSettingsFor("main", load(text.replace("shop.a", "shop.b"))))
+        .isFalse();
+  }
+
+  @Test
   void followsThePasswordInAFile() throws IOException {
     Path file = Files.writeString(folder.resolve("secret"), " old\n");
     Path user = Files.writeString(folder.resolve("user"), "etl\n");

@@ -4,6 +4,7 @@ import io.combline.core.ComblineException;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pattern of the form {@code schema.table}. It is split at its first dot, and {@code *} stands
@@ -48,6 +49,18 @@ public final class TablePattern {
 
   public boolean matchesSchema(String name) {
     return schema.matcher(name).matches();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TablePattern pattern
+        && text.equals(pattern.text)
+        && schema.pattern().equals(pattern.schema.pattern());
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.combline.engine.commit;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.Part;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
@@ -47,10 +48,11 @@ final class TableEvents {
         || old.state() == Table.State.SNAPSHOT) {
       return null;
     }
-    return old.current() && Objects.equals(old.recopies(), table.recopies())
-        ? "is emptied"
-        : "is copied (%,d rows)"
-            .formatted(files.parts().stream().mapToLong(part -> part.rows()).sum());
+    if (old.current() && Objects.equals(old.recopies(), table.recopies())) {
+      return "is emptied";
+    }
+    long rows = files.parts().stream().mapToLong(Part::rows).sum();
+    return rows == 1 ? "is copied (1 row)" : "is copied (%,d rows)".formatted(rows);
   }
 
   private static @Nullable String alteration(
