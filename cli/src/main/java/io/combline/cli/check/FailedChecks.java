@@ -8,6 +8,7 @@ import io.combline.core.model.JobFailure;
 import io.combline.core.spi.Activity;
 import io.combline.engine.status.Status;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,7 +60,7 @@ public final class FailedChecks {
     // A running process knows better how the source is.
     if (activity.owner().isEmpty()
         && activity.lastFailures().filter(report -> report.isOngoing(now)).isEmpty()) {
-      activity.saveFailures(new FailureReport(failures, now, now, true));
+      activity.saveFailures(FailureReport.of(failures, Optional.empty(), now).asEnded());
     }
   }
 }

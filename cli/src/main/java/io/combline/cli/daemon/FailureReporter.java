@@ -58,8 +58,7 @@ final class FailureReporter implements AutoCloseable {
             && last.failures().equals(failures)
             && now - last.seenAtMillis() < FailureReport.RENEW_EVERY.toMillis();
     if (!fresh && speaksForTheSource()) {
-      long since = Optional.ofNullable(last).map(FailureReport::sinceMillis).orElse(now);
-      FailureReport next = new FailureReport(failures, since, now, false);
+      FailureReport next = FailureReport.of(failures, Optional.ofNullable(last), now);
       activity.saveFailures(next);
       ongoing = next;
     }

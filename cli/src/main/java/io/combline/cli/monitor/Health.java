@@ -15,6 +15,9 @@ import java.util.function.ToLongFunction;
  * not one of them.
  */
 public final class Health {
+  /** A source that is on time is never behind by this much more than its block's interval. */
+  private static final Duration UNUSUAL_LAG = Duration.ofSeconds(30);
+
   private Health() {}
 
   /**
@@ -34,7 +37,7 @@ public final class Health {
     if (Times.lag(status).isEmpty()) {
       problems.add(status.source() + " has published nothing yet");
     } else if (Times.lag(status).get().compareTo(maxLag) > 0) {
-      problems.add(status.source() + " is " + Times.brief(Times.lag(status).get()) + " behind");
+      problems.add(behind(status, Times.lag(status).get()));
     }
     for (Status.Row row : status.tables()) {
       // A snapshot is old even while all is well, and a new table has no time yet.
@@ -75,6 +78,10 @@ public final class Health {
         : Duration.ZERO;
   }
 
+  private static String behind(Status status, Duration lag) {
+    return status.source() + " is " + Times.brief(lag) + " behind";
+  }
+
   private static String staleness(Status status, Status.Row row) {
     return "%s: %s is stale: %s".formatted(status.source(), row.name(), row.reason());
   }
@@ -88,6 +95,11 @@ public final class Health {
     if (report.state().equals("stopped")) {
       warnings.add(prefix + "no process follows it");
     }
+    // A server that hangs causes no error until a read times out, but its lag shows at once.
+    Duration usual = UNUSUAL_LAG.plus(report.policy().blocks().interval());
+    Times.lag(status)
+        .filter(lag -> status.pause().isEmpty() && lag.compareTo(usual) > 0)
+        .ifPresent(lag -> warnings.add(behind(status, lag)));
     report.failures().stream()
         .filter(failure -> failure.kind() == JobFailure.Kind.OUTAGE)
         .forEach(failure -> warnings.add(prefix + failure.summary()));
@@ -99,7 +111,7 @@ public final class Health {
         .targets()
         .forEach(
             (name, mark) -> {
-              if (mark.error() != null) {
+              if (mark.error() != null && report.failures().isEmpty()) {
                 warnings.add(prefix + "the last batch for " + name + " failed");
               }
               warnings.addAll(status.behindIn(name, row -> true));

@@ -179,13 +179,7 @@ final class Sampler implements AutoCloseable {
     if (own.isEmpty()) {
       return storedFailures.map(report -> isOwner ? report.asEnded() : report);
     }
-    long now = System.currentTimeMillis();
-    long since =
-        storedFailures
-            .filter(report -> report.isOngoing(now))
-            .map(FailureReport::sinceMillis)
-            .orElse(now);
-    return Optional.of(new FailureReport(own, since, now, false));
+    return Optional.of(FailureReport.of(own, storedFailures, System.currentTimeMillis()));
   }
 
   @Override

@@ -87,7 +87,7 @@ public final class StatusReport {
                                 .put("job", failure.job())
                                 .put("message", failure.message())
                                 .put("ongoing", ongoing)
-                                .put("since", Times.toTheSecond(last.sinceMillis()))
+                                .put("since", Times.toTheSecond(last.sinceMillis(failure)))
                                 .put("seen_at", Times.toTheSecond(last.seenAtMillis()))));
   }
 
@@ -144,11 +144,11 @@ public final class StatusReport {
   }
 
   private static void printFailures(SourceReport report, FailureReport last, PrintWriter out) {
-    String when =
-        report.failures().isEmpty()
-            ? "last failed at " + Times.toTheSecond(last.seenAtMillis())
-            : "has been failing since " + Times.toTheSecond(last.sinceMillis());
     for (JobFailure failure : last.failures()) {
+      String when =
+          report.failures().isEmpty()
+              ? "last failed at " + Times.toTheSecond(last.seenAtMillis())
+              : "has been failing since " + Times.toTheSecond(last.sinceMillis(failure));
       out.printf("%n%s: %s %s.%n", report.name(), TextTable.escapeControls(failure.job()), when);
       failure.message().lines().forEach(line -> out.println("  " + TextTable.escapeControls(line)));
     }

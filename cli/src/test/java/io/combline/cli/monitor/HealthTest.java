@@ -37,4 +37,14 @@ class HealthTest {
         .hasSize(healthy ? 0 : 1);
     assertThat(Health.warnings(report)).containsExactly("main: shop.t1 is stale: a cause");
   }
+
+  @ParameterizedTest
+  @CsvSource({"15, 0, 0", "50, 1, 0", "310, 1, 1"})
+  void anUnusualLagIsAWarningLongBeforeItFailsTheCheck(int lag, int warnings, int problems) {
+    SourceReport report = Reports.of(List.of(), ago(lag));
+    assertThat(Health.warnings(report))
+        .hasSize(warnings)
+        .allMatch(line -> line.endsWith("s behind"));
+    assertThat(Health.problems(report, DEFAULT_MAX_LAG, row -> 0)).hasSize(problems);
+  }
 }

@@ -6,13 +6,15 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TargetMark;
 import io.combline.core.model.TargetProgress;
+import io.combline.engine.context.Policy;
 import io.combline.engine.status.Status;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Makes the reports of a source that is up to date, with one target. */
+/** Makes the reports of a source with one target, which is up to date. */
 final class Reports {
   private Reports() {}
 
@@ -41,6 +43,10 @@ final class Reports {
   }
 
   static SourceReport of(List<Status.Row> tables) {
+    return of(tables, System.currentTimeMillis());
+  }
+
+  static SourceReport of(List<Status.Row> tables, long completeThroughMillis) {
     long now = System.currentTimeMillis();
     TargetMark mark = new TargetMark(TargetProgress.none(1), now, 0, null, false);
     Status status =
@@ -49,18 +55,24 @@ final class Reports {
             Optional.empty(),
             "binlog.000001:4",
             1,
-            now,
+            completeThroughMillis,
             tables,
             Map.of(),
             Map.of("dwh", mark),
             List.of(),
             true,
             Optional.empty());
-    // The policy is used only with a stored state.
+    Policy policy =
+        new Policy(
+            new Policy.Blocks(Duration.ofSeconds(10), 10_000),
+            null,
+            null,
+            Duration.ZERO,
+            Policy.Retention.FOREVER);
     return new SourceReport(
         status,
         Optional.empty(),
-        null,
+        policy,
         Optional.of("pid 1 on etl1"),
         Optional.empty(),
         Map.of(),

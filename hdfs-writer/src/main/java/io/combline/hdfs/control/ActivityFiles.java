@@ -1,6 +1,7 @@
 package io.combline.hdfs.control;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.combline.core.model.FailureReport;
 import io.combline.core.model.JobFailure;
@@ -31,7 +32,7 @@ public final class ActivityFiles implements Activity {
         json ->
             new FailureReport(
                 json.list("failures", ActivityFiles::failure),
-                json.number("since"),
+                json.map("since", job -> job, Members::number),
                 json.number("seenAt"),
                 json.flag("ended")));
   }
@@ -44,10 +45,8 @@ public final class ActivityFiles implements Activity {
   @Override
   public void saveFailures(FailureReport failures) {
     ObjectNode json =
-        Document.object()
-            .put("since", failures.sinceMillis())
-            .put("seenAt", failures.seenAtMillis())
-            .put("ended", failures.ended());
+        Document.object().put("seenAt", failures.seenAtMillis()).put("ended", failures.ended());
+    json.set("since", Document.map(failures.sinceMillis(), LongNode::new));
     report.replace(json.set("failures", Document.array(failures.failures(), ActivityFiles::write)));
   }
 
