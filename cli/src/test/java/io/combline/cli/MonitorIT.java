@@ -96,7 +96,7 @@ class MonitorIT {
                       .containsPattern("combline_table_recopies_total.*table=\"big\"} 1.0")
                       .containsPattern("combline_table_recopies_total.*odd\"} 0.0"));
       assertThat(Browser.render(url, folder))
-          .containsPattern("Once, at [^<]+: a new copy was asked for");
+          .containsPattern("Copied again once, at [^<]+: a new copy was asked for");
 
       run.signal("TERM");
       assertThat(run.awaitEnd().expect(0).err() + page).doesNotContain(PASSWORD);

@@ -106,7 +106,7 @@ class StatusIT {
           "ALTER USER %s IDENTIFIED BY 'other'".formatted(user), "KILL CONNECTION USER " + user);
       assertThat(awaitState("failed").get("owner").isNull()).isTrue();
       assertThat(page("\"state\":\"failed\""))
-          .contains(badge("unhealthy"), "badge failed", "Access denied for user")
+          .contains(badge("unhealthy"), "badge failed", "badge waiting", "Access denied for user")
           .doesNotContain(PASSWORD);
       assertThat(project.attempt("status").expect(1).out())
           .contains("has been failing since", "Access denied for user");

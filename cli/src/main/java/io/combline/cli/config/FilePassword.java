@@ -23,6 +23,14 @@ final class FilePassword implements Password {
     this.file = file;
     this.latest = ValueFile.read(file);
     values.add(latest);
+    warnOfSpace(latest);
+  }
+
+  /** A space may well belong to a password, but nobody sees it, and a failed login cannot say so. */
+  private void warnOfSpace(String password) {
+    if (!password.equals(password.strip())) {
+      LOG.warn("The text of {} begins or ends with white space, which counts as part of the password.", file);
+    }
   }
 
   @Override
@@ -31,6 +39,7 @@ final class FilePassword implements Password {
       String now = ValueFile.read(file);
       if (!now.equals(latest)) {
         LOG.info("The password in {} has changed. New connections use it.", file);
+        warnOfSpace(now);
       }
       latest = now;
       values.add(now);

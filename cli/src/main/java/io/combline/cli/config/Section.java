@@ -225,7 +225,7 @@ final class Section {
                 value instanceof SequenceNode list
                     ? list.getValue().stream()
                         .map(item -> parse(key, item, text(key, item), parser))
-                    : Stream.of(text(key, value).split(","))
+                    : Stream.of(text(key, value).split(",\\h*"))
                         .map(item -> parse(key, value, item, parser)))
         .toList();
   }

@@ -12,11 +12,11 @@ import java.nio.file.Path;
 final class ValueFile {
   private ValueFile() {}
 
-  /** Returns the text, without the byte order mark and the last line breaks that editors add. */
+  /** Returns the text, without the byte order mark and the blank lines at its end that editors add. */
   static String read(Path file) {
     String text;
     try {
-      text = Files.readString(file).replaceAll("\\A\uFEFF|[\r\n]+\\z", "");
+      text = Files.readString(file).replaceAll("\\A\uFEFF|[\r\n]\\s*\\z", "");
     } catch (NoSuchFileException e) {
       throw unusable(file, "it does not exist", "Create it, or correct the path.");
     } catch (AccessDeniedException e) {

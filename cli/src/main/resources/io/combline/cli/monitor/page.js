@@ -89,12 +89,14 @@ function lastError({job, message, ongoing, since, seen_at: seenAt}) {
 }
 
 function recopies({recopies: count, last_recopy: last}) {
-  const times = count === 1 ? 'Once,' : `${count} times, last`;
-  return last === null ? '' : `${times} at ${new Date(last.started_at).toLocaleString()}: ${last.cause}`;
+  const times = count === 1 ? 'once,' : `${count} times, last`;
+  return last === null ? '' : `Copied again ${times} at ${new Date(last.started_at).toLocaleString()}: ${last.cause}`;
 }
 
-function tableRow(table) {
-  return element('tr', [
+// Beside long names there is little room for a sentence, so the notes get a row of their own.
+function tableRows(table) {
+  const notes = [table.reason, table.merge_error, recopies(table)].filter(Boolean);
+  const figures = element('tr', [
     element('td', table.source),
     element('td', [`${table.schema}.${table.table}`, element('div', table.hive_table, 'faint')]),
     badge(table.state),
@@ -103,17 +105,18 @@ function tableRow(table) {
     number(table.unmerged),
     element('td', table.size, 'number'),
     element('td', table.next, 'nowrap'),
-    element('td', table.reason ?? table.merge_error, 'message'),
-    element('td', recopies(table)),
   ]);
+  const cell = Object.assign(element('td', firstLines('div', notes)), {colSpan: figures.cells.length - 1});
+  return notes.length === 0 ? [figures] : [figures, element('tr', [element('td'), cell], 'notes')];
 }
 
-function targetRow(target) {
+function targetRow(target, sources) {
+  const fed = sources.some(({source, owner}) => source === target.source && owner !== null);
   const behind = target.tables.filter(table => table.state === 'stale');
   return element('tr', [
     element('td', target.source),
     element('td', target.target),
-    badge(target.error !== null ? 'retrying' : behind.length > 0 ? 'stale' : 'active'),
+    badge(target.error !== null ? 'retrying' : behind.length > 0 ? 'stale' : fed ? 'active' : 'waiting'),
     lagCell(target.lag),
     number(target.seqno),
     number(target.conflicts),
@@ -132,13 +135,14 @@ function showTables() {
     return words.every(word => text.includes(word));
   });
   const shown = matching.slice(0, tableLimit);
-  fill('tables', shown.map(tableRow));
+  fill('tables', shown.flatMap(tableRows));
   fill('count', [`${shown.length.toLocaleString('en')} of ${matching.length.toLocaleString('en')}`]);
   document.getElementById('more').hidden = shown.length === matching.length;
 }
 
 function showHealth(state) {
   Object.assign(document.getElementById('health'), {textContent: state, className: 'badge ' + state});
+  document.body.classList.toggle('outdated', state === 'unreachable');
 }
 
 async function refresh() {
@@ -150,11 +154,12 @@ async function refresh() {
     fill('chart', chart(status.sources));
     fill('sources', status.sources.map(sourceRow));
     document.getElementById('warehouses').hidden = status.targets.length === 0;
-    fill('targets', status.targets.map(targetRow));
+    fill('targets', status.targets.map(target => targetRow(target, status.sources)));
     tables = status.tables.sort((a, b) => urgency(a) - urgency(b));
     showTables();
   } catch (failure) {
     showHealth('unreachable');
+    fill('problems', [element('li', 'Combline does not answer. What follows is from its last answer.')]);
   }
   setTimeout(refresh, REFRESH_MILLIS);
 }

@@ -170,7 +170,7 @@ class ConfigTest {
         load(
             SOURCE
                 + """
-                    tables: shop.a, shop.b,
+                    tables: shop.a,\u00A0shop.b,
                     exclude: ["shop.a,b"]
                 sources.main.rename.Shop.a: c
                 block.interval: 1h30m
@@ -221,7 +221,7 @@ class ConfigTest {
     assertThat(before.valueFiles()).containsExactly(user);
     assertThat(password.value()).isEqualTo(" old");
 
-    Files.writeString(file, "\uFEFF old ${2}\r\n");
+    Files.writeString(file, "\uFEFF old ${2}\r\n  \r\n");
     assertThat(password.value()).isEqualTo(" old ${2}");
     assertThat(password.hideIn("a old ${2}, b old")).isEqualTo("a***, b***");
     assertThat(load(text).hasSameSettingsFor("main", before)).isTrue();
