@@ -26,7 +26,10 @@ public final class InitCommand extends Subcommand {
       description = "The source's account. Default: combline")
   Optional<String> user = Optional.empty();
 
-  @Parameters(paramLabel = "URL", description = "The source's URL, such as mysql://db1/shop, postgres://db1/shop or a JDBC URL.")
+  @Parameters(
+      paramLabel = "URL",
+      description =
+          "The source's URL, such as mysql://db1/shop, postgres://db1/shop or a JDBC URL.")
   String url = "";
 
   @Override

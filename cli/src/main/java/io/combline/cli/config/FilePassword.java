@@ -26,10 +26,14 @@ final class FilePassword implements Password {
     warnOfSpace(latest);
   }
 
-  /** A space may well belong to a password, but nobody sees it, and a failed login cannot say so. */
+  /**
+   * A space may well belong to a password, but nobody sees it, and a failed login cannot say so.
+   */
   private void warnOfSpace(String password) {
     if (!password.equals(password.strip())) {
-      LOG.warn("The text of {} begins or ends with white space, which counts as part of the password.", file);
+      LOG.warn(
+          "The text of {} begins or ends with white space, which counts as part of the password.",
+          file);
     }
   }
 

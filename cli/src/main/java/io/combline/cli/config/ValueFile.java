@@ -12,7 +12,9 @@ import java.nio.file.Path;
 final class ValueFile {
   private ValueFile() {}
 
-  /** Returns the text, without the byte order mark and the blank lines at its end that editors add. */
+  /**
+   * Returns the text, without the byte order mark and the blank lines at its end that editors add.
+   */
   static String read(Path file) {
     String text;
     try {

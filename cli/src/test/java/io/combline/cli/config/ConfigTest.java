@@ -199,7 +199,8 @@ class ConfigTest {
   @Test
   void aTargetsPatternsRestartASourceOnlyIfTheyChange() throws IOException {
     String text =
-        SOURCE + "targets.dwh: {url: 'postgres://etl@gp/dwh', tables: [shop.*], exclude: [shop.a]}\n";
+        SOURCE
+            + "targets.dwh: {url: 'postgres://etl@gp/dwh', tables: [shop.*], exclude: [shop.a]}\n";
     assertThat(load(text).hasSameSettingsFor("main", load(text))).isTrue();
     assertThat(load(text).hasSameSettingsFor("main", load(text.replace("shop.a", "shop.b"))))
         .isFalse();

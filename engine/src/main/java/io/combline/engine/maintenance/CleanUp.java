@@ -72,7 +72,7 @@ public final class CleanUp {
     thread.every(pause, this::deleteUnneeded);
   }
 
-  /** Deletes what is due now. A failure is only logged. */
+  /** Deletes what is due now. A failure is only logged and shown in the status. */
   public void sweep() throws InterruptedException {
     thread.run(this::deleteUnneeded);
   }

@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
 /** Decides which tables are merged when, and whether by this process or by Oozie. */
 public final class MergeScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(MergeScheduler.class);
+  private static final String EXCHANGING = "exchanging merges with Oozie";
 
   /** A merge that this process runs. */
   private record RunningMerge(MergePlan wholeBase, Future<Optional<String>> result) {}
@@ -126,7 +127,7 @@ public final class MergeScheduler {
 
   /**
    * If the scheduler is Oozie, collects its results and offers it the tables that are due. A
-   * failure is only logged.
+   * failure is only logged and shown in the status.
    */
   public void exchangeWithOozie() throws InterruptedException {
     if (settings.scheduler() != MergeSettings.Scheduler.OOZIE || !planning.tryAcquire()) {
@@ -138,7 +139,9 @@ public final class MergeScheduler {
       oozie.diagnoseFailed(planning::hasQueuedThreads);
       oozie.offer(table -> due(table) && isReadyToMerge(table));
       renewal.renewIfDue();
+      compactions.recovered(EXCHANGING);
     } catch (ComblineException e) {
+      compactions.failed(EXCHANGING, e);
       LOG.warn(
           "{}: cannot exchange merges with Oozie; trying again later. {}",
           context.name(),
