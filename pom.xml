@@ -26,6 +26,7 @@
     <module>hive-ddl</module>
     <module>warehouse</module>
     <module>engine</module>
+    <module>script</module>
     <module>workflows</module>
     <module>sandbox</module>
     <module>sandbox/oozie</module>
@@ -61,6 +62,7 @@
     <combline.minio.home/>
     <combline.samples/>
     <combline.cluster.dir/>
+    <combline.duckdb.home/>
     <test.excluded.tags>long</test.excluded.tags>
   </properties>
 
@@ -111,6 +113,11 @@
       <dependency>
         <groupId>io.combline</groupId>
         <artifactId>combline-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.combline</groupId>
+        <artifactId>combline-script</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -361,6 +368,7 @@
             <combline.minio.home>${combline.minio.home}</combline.minio.home>
             <combline.samples>${combline.samples}</combline.samples>
             <combline.cluster.dir>${combline.cluster.dir}</combline.cluster.dir>
+            <combline.duckdb.home>${combline.duckdb.home}</combline.duckdb.home>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -47,6 +47,10 @@
     </dependency>
     <dependency>
       <groupId>io.combline</groupId>
+      <artifactId>combline-script</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.combline</groupId>
       <artifactId>combline-workflows</artifactId>
     </dependency>
     <dependency>

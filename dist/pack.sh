@@ -35,7 +35,7 @@ mkdir -p "$home/bin" "$home/lib" "$home/share"
 cp "$root/combline" "$root/ddlscan" "$home/bin"
 cp -R "$root/LICENSE" "$root/docs" "$home"
 find "$root" -maxdepth 1 -name README.md -exec cp {} "$home" \;
-cp combline.service Dockerfile prometheus-alerts.yml grafana-dashboard.json "$home/share"
+cp combline.service Dockerfile prometheus-alerts.yml grafana-dashboard.json load-duckdb.py "$home/share"
 link_jars "$root/cli/target/combline-cli-$version.jar:$(cat "$root/cli/target/runtime.classpath")" \
   lib '' >"$home/lib/runtime.classpath"
 "$home/bin/combline" generate-completion >"$home/share/combline-completion.bash"

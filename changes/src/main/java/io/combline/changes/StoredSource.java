@@ -3,6 +3,7 @@ package io.combline.changes;
 import io.combline.core.model.History;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.CommitLog;
+import io.combline.core.util.Clock;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.SourceFolder;
 import java.net.URI;
@@ -35,5 +36,14 @@ public final class StoredSource {
   /** Returns a reader of the tables as they are in a committed state. */
   public StoredCommit at(SourceState state) {
     return new StoredCommit(folder, state);
+  }
+
+  /** Returns the place for the position of a target that cannot keep that itself. */
+  public <T> StoredPosition<T> positionOf(String target, Class<T> type) {
+    return new StoredPosition<>(folder, target, type);
+  }
+
+  public Clock clock() {
+    return folder.clock();
   }
 }

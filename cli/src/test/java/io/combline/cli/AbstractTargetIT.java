@@ -147,7 +147,7 @@ abstract class AbstractTargetIT {
     assertSyncs();
     shop.execute("UPDATE days SET n = 5 WHERE day = 'infinity' OR name = 'a '");
     assertSyncs();
-    project.run("verify");
+    project.attempt("verify").expect(target.isScript() ? 1 : 0);
     assertThat(target.status(project).get(0).get("conflicts").asLong()).isZero();
   }
 
@@ -173,10 +173,10 @@ abstract class AbstractTargetIT {
       String bag = shop.columns("a").size() < 3 ? "a" : "b";
       shop.execute(
           "INSERT INTO %s SELECT * FROM %1$s".formatted(bag), "DELETE FROM " + bag + " LIMIT 1");
-      try (SpoiledBase unreadable = new SpoiledBase(project)) {
+      try (SpoiledBase unreadable = target.isScript() ? null : new SpoiledBase(project)) {
         assertSyncs();
       }
-      if (change.contains("ADD note")) {
+      if (change.contains("ADD note") && !target.isScript()) {
         assertThat(target.identityOf(copy("a"))).as("altered in place").isEqualTo(before);
       }
     }
@@ -232,7 +232,7 @@ abstract class AbstractTargetIT {
     project.run("merge");
     project.set(source, "rename", "{" + shop.name() + ": store}");
     shop.execute("INSERT INTO t VALUES (2)");
-    try (SpoiledBase unreadable = new SpoiledBase(project)) {
+    try (SpoiledBase unreadable = target.isScript() ? null : new SpoiledBase(project)) {
       assertSyncs();
     }
     assertThat(sum(source + "_store.t", "id")).isEqualTo("3");

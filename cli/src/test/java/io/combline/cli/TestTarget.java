@@ -20,6 +20,11 @@ interface TestTarget {
   /** Returns its keys in the config, as the inside of a YAML flow map. */
   String keys();
 
+  /** A script gets a table anew after a schema change, and {@code verify} cannot read it. */
+  default boolean isScript() {
+    return false;
+  }
+
   /** Returns the server's own port, to which a {@link Relay} can lead. */
   int serverPort();
 

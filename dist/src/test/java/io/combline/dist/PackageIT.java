@@ -110,6 +110,7 @@ class PackageIT {
       assertThat(root.resolve("share/combline.service")).content().contains("combline run");
       assertThat(root.resolve("share/prometheus-alerts.yml")).isNotEmptyFile();
       assertThat(root.resolve("share/grafana-dashboard.json")).isNotEmptyFile();
+      assertThat(root.resolve("share/load-duckdb.py")).isNotEmptyFile();
       assertThat(Files.readAllLines(root.resolve("share/Dockerfile")))
           .filteredOn(line -> line.startsWith("COPY "))
           .flatMap(line -> List.of(line.replaceAll("^COPY | \\S+$", "").split(" ")))

@@ -38,6 +38,7 @@ public final class TestServers {
   private static final String JAVA8_HOME = "combline.java8.home";
   private static final String MINIO_HOME = "combline.minio.home";
   private static final String SAMPLES = "combline.samples";
+  private static final String DUCKDB_HOME = "combline.duckdb.home";
   private static final String CLUSTER_DIR = "combline.cluster.dir";
 
   private static final Deque<Runnable> CLEAN_UP = new ConcurrentLinkedDeque<>();
@@ -187,6 +188,11 @@ public final class TestServers {
   /** For tests that start a MySQL of their own. Without it the test is aborted, or fails in CI. */
   public static Path mysqlHome() {
     return property(MYSQL_HOME).orElseGet(() -> missing(MYSQL_HOME, "holds bin/mysqld"));
+  }
+
+  /** A Python that has DuckDB. Without it the test is aborted, or fails in CI. */
+  public static Path duckDbHome() {
+    return property(DUCKDB_HOME).orElseGet(() -> missing(DUCKDB_HOME, "holds bin/python3"));
   }
 
   /** The sample databases. Without them the test is aborted, or fails in CI. */

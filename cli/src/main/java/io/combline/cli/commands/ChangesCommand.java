@@ -3,10 +3,10 @@ package io.combline.cli.commands;
 import io.combline.changes.ChangeFeed;
 import io.combline.changes.CommitTimes;
 import io.combline.changes.StoredSource;
+import io.combline.changes.output.OutputColumns;
 import io.combline.cli.config.ConfigValues;
 import io.combline.cli.output.ChangeFormat;
 import io.combline.cli.output.ChangeWriter;
-import io.combline.cli.output.FeedColumns;
 import io.combline.cli.wiring.Services;
 import io.combline.core.ComblineException;
 import io.combline.core.model.DroppedTable;
@@ -142,7 +142,7 @@ public final class ChangesCommand extends Subcommand {
     TableSchema columns = range.columnsAt(last, stored);
     ChangeWriter writer =
         format.open(
-            new FeedColumns(
+            new OutputColumns(
                 range.epochAt(last).publishedName(), columns, history.stored().rawColumns()),
             last,
             console());

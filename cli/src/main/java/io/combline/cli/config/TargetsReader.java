@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 /** Reads the config's {@code targets}. */
 final class TargetsReader {
   /** The first is the default. */
-  private static final List<TargetType> TYPES = List.of(new JdbcTargetType());
+  private static final List<TargetType> TYPES =
+      List.of(new JdbcTargetType(), new ScriptTargetType());
 
   private static final List<String> COMMON_KEYS =
       List.of("type", "interval", "keep", "tables", "exclude");

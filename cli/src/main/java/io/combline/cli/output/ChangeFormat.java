@@ -1,5 +1,7 @@
 package io.combline.cli.output;
 
+import io.combline.changes.output.OutputColumns;
+
 /** The ways to print a table's changes. */
 public enum ChangeFormat {
   JSONL,
@@ -9,7 +11,7 @@ public enum ChangeFormat {
   /**
    * @param throughSeqno the seqno through which the output will be complete
    */
-  public ChangeWriter open(FeedColumns columns, long throughSeqno, Console console) {
+  public ChangeWriter open(OutputColumns columns, long throughSeqno, Console console) {
     return switch (this) {
       case JSONL -> TextChangeWriter.jsonl(columns, console.out());
       case CSV -> TextChangeWriter.csv(columns, console.out());

@@ -2,6 +2,7 @@ package io.combline.cli.output;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.combline.core.ComblineException;
+import io.combline.core.util.Csv;
 import io.combline.hive.session.HiveRows;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -31,9 +32,11 @@ public enum ResultFormat {
         table.finish();
       }
       case CSV -> {
-        out.println(String.join(",", cells(names, i -> csv(names.get(i)))));
+        out.println(String.join(",", cells(names, i -> Csv.field(names.get(i)))));
         forEach(
-            rows, out, () -> out.println(String.join(",", cells(names, i -> csv(rows.text(i))))));
+            rows,
+            out,
+            () -> out.println(String.join(",", cells(names, i -> Csv.field(rows.text(i))))));
       }
       case JSONL -> {
         List<String> keys = cells(names, i -> new TextNode(names.get(i)) + ":");
@@ -66,15 +69,6 @@ public enum ResultFormat {
   static ComblineException closedOutput() {
     return ComblineException.outside(
         "Cannot write the whole result: the output is closed or full.", null);
-  }
-
-  /** NULL is written as an empty field, and an empty string as two quotes. */
-  static String csv(@Nullable String text) {
-    if (text == null) {
-      return "";
-    }
-    boolean plain = !text.isEmpty() && text.chars().noneMatch(c -> ",\"\r\n".indexOf(c) >= 0);
-    return plain ? text : '"' + text.replace("\"", "\"\"") + '"';
   }
 
   static String json(HiveRows.Kind kind, @Nullable String text) {

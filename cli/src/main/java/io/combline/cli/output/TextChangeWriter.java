@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.combline.changes.RowChange;
-import io.combline.cli.output.FeedColumns.OutputColumn;
+import io.combline.changes.output.OutputColumn;
+import io.combline.changes.output.OutputColumns;
 import io.combline.core.model.TypedValues;
+import io.combline.core.util.Csv;
 import io.combline.hive.session.HiveRows;
 import java.io.PrintWriter;
 import java.time.LocalDateTime;
@@ -26,7 +28,7 @@ final class TextChangeWriter implements ChangeWriter {
     this.line = line;
   }
 
-  static ChangeWriter jsonl(FeedColumns feed, PrintWriter out) {
+  static ChangeWriter jsonl(OutputColumns feed, PrintWriter out) {
     List<OutputColumn> columns = feed.list(Set.of());
     List<String> keys = columns.stream().map(column -> new TextNode(column.name()) + ":").toList();
     return new TextChangeWriter(
@@ -43,14 +45,14 @@ final class TextChangeWriter implements ChangeWriter {
         });
   }
 
-  static ChangeWriter csv(FeedColumns feed, PrintWriter out) {
+  static ChangeWriter csv(OutputColumns feed, PrintWriter out) {
     List<OutputColumn> columns = feed.list(Set.of("op", "seqno"));
     out.println("op,seqno," + columns.stream().map(OutputColumn::name).collect(joining(",")));
     return new TextChangeWriter(
         out,
         change ->
             columns.stream()
-                .map(column -> ResultFormat.csv(text(column.valueIn(change.values()))))
+                .map(column -> Csv.field(text(column.valueIn(change.values()))))
                 .collect(joining(",", change.kind() + "," + change.seqno() + ",", "")));
   }
 

@@ -21,6 +21,10 @@ public record TargetProgress(
     long conflicts,
     Map<Long, TableProgress> tables,
     List<Leftover> leftovers) {
+  /** The reason of a table that waits for a {@link Wait#NEW_COPY}. */
+  public static final String LACKS_ROWS =
+      "storage no longer has its rows, so it waits for a new copy (over recopy.max_size, for `combline recopy`)";
+
   /** What a table that is behind waits for. */
   public enum Wait {
     NOTHING,

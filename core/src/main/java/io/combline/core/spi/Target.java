@@ -5,6 +5,7 @@ import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetSettings;
+import java.util.OptionalLong;
 
 /**
  * A destination, such as a SQL warehouse, that takes one source's committed changes from storage.
@@ -27,6 +28,19 @@ public interface Target {
    * outside one.
    */
   void read(Table table, RowSink sink);
+
+  /** Whether {@link #read} works, so that its tables can be verified. */
+  default boolean isReadable() {
+    return true;
+  }
+
+  /**
+   * Returns the commit of a batch that it has to send again, and whose files must therefore stay.
+   * Any thread may call it.
+   */
+  default OptionalLong unfinishedCommit() {
+    return OptionalLong.empty();
+  }
 
   /** Makes a batch in progress fail. Any thread may call it. */
   void cancel();

@@ -219,11 +219,13 @@ final class TargetApplier implements CommitReader {
    */
   @Override
   public Needs needs() {
-    long batchCommit = commitInBatch;
+    long running = commitInBatch;
     // A batch that hangs would keep its files for ever.
-    if (!isKept(batchCommit)) {
+    if (!isKept(running)) {
       target.cancel();
     }
+    long batchCommit =
+        target.unfinishedCommit().stream().filter(this::isKept).reduce(running, Math::min);
     TargetProgress progress = mark.progress();
     // The next owner goes by the stored mark. If that mark's manifests were gone, it would take the
     // target for one that is past its `keep`.

@@ -11,6 +11,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TargetMark;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.Source;
+import io.combline.core.spi.Target;
 import io.combline.engine.Pipeline;
 import io.combline.engine.context.SourceContext;
 import java.util.ArrayDeque;
@@ -239,8 +240,8 @@ public final class Verifier {
     Optional<QueryEngine.Reader> hive = context.queryEngine().map(QueryEngine::openReader);
     try {
       hive.map(CopyLocation::of).ifPresent(locations::add);
-      context
-          .targets()
+      context.targets().stream()
+          .filter(Target::isReadable)
           .forEach(
               target ->
                   locations.add(
@@ -252,7 +253,10 @@ public final class Verifier {
         if (selecting.isEmpty()) {
           results.add(
               ComparisonResult.impossible(
-                  table.id(), table.name(), Optional.empty(), "no target selects it"));
+                  table.id(),
+                  table.name(),
+                  Optional.empty(),
+                  "no target selects it, or only a script, which cannot be read"));
         } else if (table.current()) {
           checks.add(new TableCheck(table, selecting, this::countRow));
         } else {

@@ -99,11 +99,16 @@ public final class MarkFiles implements Marks {
   public void deleteTargetsExcept(List<String> names) {
     folder.names(TARGETS).stream()
         .filter(name -> !names.contains(name))
-        .forEach(name -> folder.delete(TARGETS + "/" + name));
+        .forEach(name -> folder.delete(folderOf(name)));
+  }
+
+  /** Returns the folder that is deleted when a target leaves the config. */
+  public static String folderOf(String target) {
+    return TARGETS + "/" + target;
   }
 
   private NewestDocument targetMark(String name) {
-    return new NewestDocument(folder, TARGETS + "/" + name);
+    return new NewestDocument(folder, folderOf(name));
   }
 
   @Override

@@ -109,10 +109,7 @@ final class TableOutcome {
     if (waitsFor == Wait.NEW_COPY) {
       return old.with(old.loadedVersion().map(LoadedVersion::outdated).orElse(null))
           .at(commit)
-          .behind(
-              Table.State.COPYING,
-              "storage no longer has its rows, so it waits for a new copy (over recopy.max_size, for `combline recopy`)",
-              since);
+          .behind(Table.State.COPYING, TargetProgress.LACKS_ROWS, since);
     }
     // A table whose first copy has not ended needs no earlier commit, so its record need not hold
     // up clean-up.

@@ -1,42 +1,25 @@
-package io.combline.cli.output;
+package io.combline.changes.output;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.PublishedName;
-import io.combline.core.model.RawValue;
 import io.combline.core.model.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The columns of a row in the change feed, which are those of a live view.
+ * The columns of a row in a file for users, which are those of a live view.
  *
  * @param rawColumns the ids of the columns that have had a value which Hive cannot hold
  */
-public record FeedColumns(PublishedName name, TableSchema schema, Set<Integer> rawColumns) {
-  /**
-   * One column of the output.
-   *
-   * @param place the position of its value in a row of the table
-   * @param raw whether it has the text of the values that Hive cannot hold
-   */
-  record OutputColumn(String name, ColumnType type, int place, boolean raw) {
-    @Nullable Object valueIn(@Nullable Object[] row) {
-      if (row[place] instanceof RawValue unheld) {
-        return raw ? unheld.text() : null;
-      }
-      return raw ? null : row[place];
-    }
-  }
-
+public record OutputColumns(PublishedName name, TableSchema schema, Set<Integer> rawColumns) {
   /**
    * @param header the names of the columns that come before the row's, if they share one list
    */
-  List<OutputColumn> list(Set<String> header) {
+  public List<OutputColumn> list(Set<String> header) {
     List<Column> columns = schema.columns();
     PublishedName complete =
         NameRule.withColumns(name, columns.stream().map(Column::name).toList());
@@ -54,5 +37,14 @@ public record FeedColumns(PublishedName name, TableSchema schema, Set<Integer> r
     }
     plain.addAll(raw);
     return plain;
+  }
+
+  /** Returns the key's columns in its order, each with its raw column. It may be empty. */
+  public List<OutputColumn> key() {
+    List<OutputColumn> all = list(Set.of());
+    return schema.keyColumns().stream()
+        .map(schema.columns()::indexOf)
+        .flatMap(place -> all.stream().filter(column -> column.place() == place))
+        .toList();
   }
 }
