@@ -339,15 +339,7 @@
             <configuration>
               <!-- Other modules must resolve it even when tests are not compiled. -->
               <skip>false</skip>
-              <includes>
-                <include>**/TestServers*</include>
-                <include>**/Listeners*</include>
-                <include>**/Guest*</include>
-                <include>**/Hive3*</include>
-                <include>**/MariaDbHive*</include>
-                <include>**/ObserverHdfs*</include>
-                <include>**/SecureHdfs*</include>
-              </includes>
+              <includes><include>io/combline/**</include></includes>
             </configuration>
           </execution>
         </executions>
