@@ -3,6 +3,7 @@ package io.combline.cli;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
@@ -26,36 +27,30 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   /** The modules that each module may use. A module goes by its package below io.combline. */
   private static final Map<String, List<String>> MAY_USE =
-      Map.of(
-          "core",
-          List.of(),
-          "extractor",
-          List.of("core"),
-          "hdfs",
-          List.of("core"),
-          "hive",
-          List.of("core"),
-          "warehouse",
-          List.of("core", "changes"),
-          "workflows",
-          List.of("core", "hdfs", "hive"),
-          "changes",
-          List.of("core", "hdfs"),
-          "engine",
-          List.of("core"),
-          "sandbox",
-          List.of(),
-          "cli",
-          List.of(
-              "core",
-              "extractor",
-              "hdfs",
-              "hive",
-              "changes",
-              "warehouse",
-              "engine",
-              "workflows",
-              "sandbox"));
+      Map.ofEntries(
+          entry("core", List.of()),
+          entry("extractor", List.of("core")),
+          entry("hdfs", List.of("core")),
+          entry("hive", List.of("core")),
+          entry("warehouse", List.of("core", "changes")),
+          entry("script", List.of("core", "changes")),
+          entry("workflows", List.of("core", "hdfs", "hive")),
+          entry("changes", List.of("core", "hdfs")),
+          entry("engine", List.of("core")),
+          entry("sandbox", List.of()),
+          entry(
+              "cli",
+              List.of(
+                  "core",
+                  "extractor",
+                  "hdfs",
+                  "hive",
+                  "changes",
+                  "warehouse",
+                  "script",
+                  "engine",
+                  "workflows",
+                  "sandbox")));
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
