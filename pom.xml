@@ -25,6 +25,7 @@
     <module>ddlscan-templates</module>
     <module>hive-ddl</module>
     <module>warehouse</module>
+    <module>iceberg</module>
     <module>engine</module>
     <module>script</module>
     <module>workflows</module>
@@ -45,9 +46,10 @@
     <!-- The version that this Hadoop's S3 client was built with. -->
     <aws.version>2.29.52</aws.version>
     <hive.version>4.0.1</hive.version>
-    <parquet.version>1.16.0</parquet.version>
-    <!-- The line that Parquet is built against. It is not managed, so that the sandbox's servers keep their own. -->
-    <avro.version>1.11.5</avro.version>
+    <iceberg.version>1.12.0</iceberg.version>
+    <parquet.version>1.17.1</parquet.version>
+    <!-- The line that Iceberg is built against. It is not managed, so that the sandbox's servers keep their own. -->
+    <avro.version>1.12.2</avro.version>
     <oozie.version>5.2.1</oozie.version>
     <!-- The sandbox overrides these two, so that its servers get the versions they were built with. -->
     <jackson.version>2.23.0</jackson.version>
@@ -108,6 +110,11 @@
       <dependency>
         <groupId>io.combline</groupId>
         <artifactId>combline-warehouse</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.combline</groupId>
+        <artifactId>combline-iceberg</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

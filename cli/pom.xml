@@ -39,6 +39,10 @@
     </dependency>
     <dependency>
       <groupId>io.combline</groupId>
+      <artifactId>combline-iceberg</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.combline</groupId>
       <artifactId>combline-engine</artifactId>
     </dependency>
     <dependency>
@@ -79,7 +83,7 @@
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
-      <version>2.16.1</version>
+      <version>2.20.0</version>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
@@ -104,6 +108,20 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
+    </dependency>
+    <!-- Iceberg's REST server is a servlet in its tests' jar. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>12.1.15</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -1,6 +1,7 @@
 package io.combline.changes;
 
 import io.combline.core.model.TypedRow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The combined effect of one key's lines.
@@ -11,4 +12,9 @@ import io.combline.core.model.TypedRow;
  * @param oldRows with a key, 1 if the first line expects the table to have the row, and otherwise
  *     0. Without a key, the number of equal rows to remove, which is negative if rows are added
  */
-public record NetChange(RowKey key, TypedRow row, long oldRows) {}
+public record NetChange(RowKey key, TypedRow row, long oldRows) {
+  /** Returns what a partial row makes of the values that its key had. */
+  public @Nullable Object[] appliedTo(@Nullable Object[] old) {
+    return ChangeMap.apply(row, TypedRow.ofBase(old)).values();
+  }
+}

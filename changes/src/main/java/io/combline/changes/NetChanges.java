@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * to a temporary file, which {@link #close} deletes.
  */
 public final class NetChanges implements AutoCloseable {
-  static final long MEMORY_BYTES = Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 16);
+  /** This much of the heap is for one table's changes. */
+  public static final long MEMORY_BYTES =
+      Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 16);
 
   private final TableSchema table;
   private final long memoryBytes;

@@ -4,6 +4,8 @@ import io.combline.core.model.BinaryValue;
 import io.combline.core.model.TypedRow;
 import io.combline.core.model.TypedValues;
 import io.combline.hdfs.staging.StoredRowLimit;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Measures rows, so that they do not fill the heap. */
@@ -44,8 +46,13 @@ public final class RowSizes {
 
   /** Estimates how much of the heap a row takes while it is in a {@link ChangeMap}. */
   static long heapBytes(TypedRow row) {
+    return heapBytes(Arrays.asList(row.values()));
+  }
+
+  /** Estimates how much of the heap some values take as an entry of a map. */
+  public static long heapBytes(List<@Nullable Object> values) {
     long bytes = ENTRY_BYTES;
-    for (Object value : row.values()) {
+    for (Object value : values) {
       bytes += value == null ? 0 : VALUE_BYTES + length(value);
     }
     return bytes;

@@ -34,6 +34,7 @@ class ArchitectureTest {
           entry("hive", List.of("core")),
           entry("warehouse", List.of("core", "changes")),
           entry("script", List.of("core", "changes")),
+          entry("iceberg", List.of("core", "changes")),
           entry("workflows", List.of("core", "hdfs", "hive")),
           entry("changes", List.of("core", "hdfs")),
           entry("engine", List.of("core")),
@@ -48,6 +49,7 @@ class ArchitectureTest {
                   "changes",
                   "warehouse",
                   "script",
+                  "iceberg",
                   "engine",
                   "workflows",
                   "sandbox")));

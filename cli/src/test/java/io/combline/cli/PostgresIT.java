@@ -189,10 +189,7 @@ class PostgresIT {
   @Test
   void pagilaIsCopiedUnderWrites() throws Exception {
     try (Database server = Database.postgres(TestServers.postgresHome(), folder)) {
-      Path sample = TestServers.samples().resolve("pagila");
-      server.runScript("", sample.resolve("pagila-schema.sql"));
-      server.runScript("", sample.resolve("pagila-data.sql"));
-      Schema pagila = new Schema(server, "public");
+      Schema pagila = loadPagila(server);
       Project project = new Project(folder);
       String source = project.source(pagila);
       try (Load load = Load.of(pagila, PostgresIT::trade)) {
@@ -204,7 +201,14 @@ class PostgresIT {
     }
   }
 
-  private static List<String> trade(Random random) {
+  static Schema loadPagila(Database server) {
+    Path sample = TestServers.samples().resolve("pagila");
+    server.runScript("", sample.resolve("pagila-schema.sql"));
+    server.runScript("", sample.resolve("pagila-data.sql"));
+    return new Schema(server, "public");
+  }
+
+  static List<String> trade(Random random) {
     return List.of(
         "UPDATE payment SET payment_date = '2022-03-05 12:00:00Z', amount = 1.5 WHERE payment_id = "
             + (16_050 + random.nextInt(16_000)),

@@ -72,6 +72,12 @@ class PackageIT {
   }
 
   @Test
+  void theFullPackageRunsTheDemoOnIceberg() throws Exception {
+    assertThat(run(0, full.resolve("bin/combline"), "demo", "--iceberg"))
+        .containsSubsequence("$ combline sync", "$ combline verify", "orders in lake is equal");
+  }
+
+  @Test
   void theFullPackageRunsTheDemo() throws Exception {
     assertThat(run(0, full.resolve("bin/combline"), "demo"))
         .containsSubsequence(

@@ -150,6 +150,11 @@ final class RequestHandler {
       committer.awaitPublished();
       targets.deliverNow();
     }
+    targets.purge(
+        state.sourceTables().stream()
+            .map(Table::id)
+            .filter(request::covers)
+            .collect(Collectors.toSet()));
     lines.addAll(maintenance.purge(request));
     audit.takeReports();
     cleanUp.eraseNow();

@@ -170,6 +170,7 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
 
   private List<Finding> checkTarget(Services services, TargetDefinition target) {
     List<Finding> findings = new ArrayList<>(target.check());
+    MetastoreCheck.run(services, target).ifPresent(findings::add);
     // A source that has failed may have the tables that a pattern means.
     if (sources.stream().allMatch(source -> source.fault().isEmpty())) {
       findings.addAll(PatternChecks.ofTarget(services, target.settings().filter()));

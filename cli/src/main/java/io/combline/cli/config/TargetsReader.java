@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 final class TargetsReader {
   /** The first is the default. */
   private static final List<TargetType> TYPES =
-      List.of(new JdbcTargetType(), new ScriptTargetType());
+      List.of(new JdbcTargetType(), new IcebergTargetType(), new ScriptTargetType());
 
   private static final List<String> COMMON_KEYS =
       List.of("type", "interval", "keep", "tables", "exclude");

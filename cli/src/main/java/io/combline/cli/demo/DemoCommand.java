@@ -11,6 +11,8 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,16 +41,23 @@ public final class DemoCommand extends Subcommand {
       description = "Then stay up, following a trickle of changes, and print how to connect.")
   boolean keep;
 
+  @Option(
+      names = "--iceberg",
+      description = "Feed Iceberg tables in a local folder, with no HDFS and no Hive.")
+  boolean iceberg;
+
   private Path folder = Path.of("");
 
   @Override
   public Integer call() throws IOException {
     folder = Files.createTempDirectory("combline-demo");
     resources().onClose(() -> PathUtils.deleteDirectory(folder));
-    step("Starting MariaDB, HDFS and HiveServer2, and filling a shop database");
+    step(
+        iceberg
+            ? "Starting MariaDB, and filling a shop database"
+            : "Starting MariaDB, HDFS and HiveServer2, and filling a shop database");
     Database source = resources().add(Database.mariaDb(folder.resolve("mariadb")));
     source.runScript("", script("shop.sql"));
-    Cluster cluster = resources().add(Cluster.start(Config.sandboxFolder(config())));
     Files.writeString(
         config(),
         """
@@ -58,14 +67,24 @@ public final class DemoCommand extends Subcommand {
         """
             .formatted(ConfigTemplate.quoted(source.jdbcUrl() + "shop"), source.user()));
 
+    List<String> addresses = iceberg ? showIceberg(source) : showHive(source);
+
+    if (keep) {
+      stayUp(source, addresses);
+    } else {
+      step("Done. For your own database: combline init jdbc:mysql://HOST:3306/DATABASE");
+    }
+    return 0;
+  }
+
+  /** Returns the lines that say where the copies are. */
+  private List<String> showHive(Database source) throws IOException {
+    Cluster cluster = resources().add(Cluster.start(Config.sandboxFolder(config())));
     step("Copying its tables into Parquet");
     combline("sync");
     combline("sql", "-e", REVENUE);
 
-    step("Streaming 2,000 transactions and a new column from the log");
-    source.runScript("shop", script("trade.sql"));
-    combline("sync");
-    combline("status");
+    stream(source);
     combline("sql", "-e", REVENUE);
     combline("sql", "-e", BEST_CUSTOMERS);
 
@@ -74,20 +93,43 @@ public final class DemoCommand extends Subcommand {
 
     step("Comparing every row of Hive with MariaDB");
     combline("verify");
-    if (keep) {
-      stayUp(source, cluster);
-    } else {
-      step("Done. For your own database: combline init jdbc:mysql://HOST:3306/DATABASE");
-    }
-    return 0;
+    return List.of("Hive:    " + cluster.hiveUrl(), "HDFS:    " + cluster.hdfsUri() + "/combline");
   }
 
-  private void stayUp(Database source, Cluster cluster) throws IOException {
+  /** Returns the line that says where the copies are. */
+  private List<String> showIceberg(Database source) throws IOException {
+    String warehouse = "file:" + folder.resolve("lake");
+    Files.writeString(
+        config(),
+        """
+        hive: none
+        targets:
+          lake: {type: iceberg, catalog: {type: hadoop, warehouse: %s}, interval: 5s}
+        """
+            .formatted(ConfigTemplate.quoted(warehouse)),
+        StandardOpenOption.APPEND);
+    step("Copying its tables into Iceberg");
+    combline("sync");
+
+    stream(source);
+
+    step("Comparing every row of Iceberg with MariaDB");
+    combline("verify");
+    return List.of("Iceberg: " + warehouse + " (a Hadoop catalog, with the namespace main_shop)");
+  }
+
+  private void stream(Database source) throws IOException {
+    step("Streaming 2,000 transactions and a new column from the log");
+    source.runScript("shop", script("trade.sql"));
+    combline("sync");
+    combline("status");
+  }
+
+  private void stayUp(Database source, List<String> addresses) throws IOException {
     invocation().markRunsUntilStopped();
     step("Staying up, with a new order every second. Ctrl-C ends it");
     console().say("MariaDB: " + source.jdbcUrl() + "shop (user root, no password)");
-    console().say("Hive:    " + cluster.hiveUrl());
-    console().say("HDFS:    " + cluster.hdfsUri() + "/combline");
+    addresses.forEach(console()::say);
     console().say("Try:     combline status -c " + config());
     source.runScript("shop", script("trickle.sql"));
     combline("run");

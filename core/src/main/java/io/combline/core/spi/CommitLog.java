@@ -3,6 +3,7 @@ package io.combline.core.spi;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceState;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A source's committed states, which any process may read. Commits are numbered from one. */
 public interface CommitLog {
@@ -45,6 +46,23 @@ public interface CommitLog {
    * from one with the same number in a restored storage.
    */
   Optional<String> attemptOf(long commit);
+
+  /**
+   * Whether a state follows from the commit that a target has applied. It does not if the storage
+   * was restored from a backup since. Throws if the target is ahead of the state.
+   *
+   * @param attempt what {@link #attemptOf} gave for that commit
+   */
+  default boolean leadsTo(long commit, @Nullable String attempt, SourceState state) {
+    // A commit that is no longer kept cannot be compared. Its changes are then gone too, so the
+    // tables are loaded anyway.
+    boolean same =
+        attemptOf(commit).map(found -> found.equals(attempt)).orElse(commit <= state.commit());
+    if (same && commit > state.commit()) {
+      throw ComblineException.outside("Another process has applied a batch meanwhile.", null);
+    }
+    return same;
+  }
 
   /** The result is empty if there is no such commit yet, or any more. */
   Optional<Long> writtenAtMillis(long commit);

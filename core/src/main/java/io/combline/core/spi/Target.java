@@ -6,6 +6,7 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetSettings;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /**
  * A destination, such as a SQL warehouse, that takes one source's committed changes from storage.
@@ -40,6 +41,14 @@ public interface Target {
    */
   default OptionalLong unfinishedCommit() {
     return OptionalLong.empty();
+  }
+
+  /**
+   * Has the next batch erase what the target keeps of some tables' deleted rows and dropped
+   * columns. Call it from the thread that delivers. Returns false if it keeps nothing of the kind.
+   */
+  default boolean purgeInNextBatch(Set<Long> tableIds) {
+    return false;
   }
 
   /** Makes a batch in progress fail. Any thread may call it. */

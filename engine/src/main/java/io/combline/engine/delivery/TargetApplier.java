@@ -107,6 +107,18 @@ final class TargetApplier implements CommitReader {
         });
   }
 
+  /** The future is done once the target has erased those tables' old rows, or has had its tries. */
+  CompletableFuture<Boolean> purge(Set<Long> tableIds) {
+    return thread.submit(
+        () -> {
+          boolean keepsOldRows = target.purgeInNextBatch(tableIds);
+          if (keepsOldRows) {
+            catchUp();
+          }
+          return keepsOldRows;
+        });
+  }
+
   private void catchUp() throws InterruptedException {
     int failures = 0;
     for (boolean first = true; failures < TRIES; first = false) {

@@ -9,6 +9,7 @@ import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.TaskScheduler;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
@@ -40,6 +41,13 @@ public final class TargetAppliers {
       needsCopy |= scheduler.resultOf(delivery);
     }
     return needsCopy;
+  }
+
+  /** Has the targets erase what they keep of some tables' deleted rows and dropped columns. */
+  public void purge(Set<Long> tableIds) throws InterruptedException {
+    for (CompletableFuture<Boolean> purge : all.stream().map(one -> one.purge(tableIds)).toList()) {
+      scheduler.resultOf(purge);
+    }
   }
 
   /** Returns each target's mark by the target's name. */

@@ -1,5 +1,6 @@
 package io.combline.warehouse.batch;
 
+import io.combline.changes.LoadBudget;
 import io.combline.changes.StoredCommit;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;

@@ -1,5 +1,6 @@
 package io.combline.warehouse.batch;
 
+import io.combline.changes.LoadBudget;
 import io.combline.core.util.Clock;
 import io.combline.warehouse.offsets.BatchCache;
 import io.combline.warehouse.offsets.TableRecord;

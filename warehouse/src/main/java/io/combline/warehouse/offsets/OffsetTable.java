@@ -201,18 +201,7 @@ public final class OffsetTable {
       }
       return false;
     }
-    // A commit that is no longer kept cannot be compared. Its changes are then gone too, so the
-    // tables are loaded anyway.
-    boolean same =
-        offset
-            .commits()
-            .attemptOf(position.commit())
-            .map(found -> found.equals(position.attempt()))
-            .orElse(position.commit() <= state.commit());
-    if (same && position.commit() > state.commit()) {
-      throw overtaken();
-    }
-    return same;
+    return offset.commits().leadsTo(position.commit(), position.attempt(), state);
   }
 
   /** Corrects a record whose table someone has dropped, or whose rows came from another storage. */

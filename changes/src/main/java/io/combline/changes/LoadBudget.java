@@ -1,4 +1,4 @@
-package io.combline.warehouse.batch;
+package io.combline.changes;
 
 import io.combline.core.util.Backoff;
 import io.combline.core.util.Clock;
@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Keeps the tables that fail, or take long to load, from holding up the others for ever. */
-final class LoadBudget {
+public final class LoadBudget {
   /** A batch starts no further load after this long, so that what is loaded gets committed. */
   private static final Duration LOAD_TIME_PER_BATCH = Duration.ofMinutes(1);
 
@@ -23,43 +23,43 @@ final class LoadBudget {
   private long startedMillis;
   private boolean hasLoaded;
 
-  LoadBudget(Clock clock) {
+  public LoadBudget(Clock clock) {
     this.clock = clock;
   }
 
-  Clock clock() {
+  public Clock clock() {
     return clock;
   }
 
   /**
    * @param retryFailedTables whether to end every table's pause
    */
-  void startBatch(boolean retryFailedTables) {
+  public void startBatch(boolean retryFailedTables) {
     startedNanos = clock.nanos();
     startedMillis = clock.millis();
     hasLoaded = false;
     pausedTables.values().removeIf(backoff -> retryFailedTables || backoff.hasElapsed());
   }
 
-  long batchStartMillis() {
+  public long batchStartMillis() {
     return startedMillis;
   }
 
   /** Whether another load may start. A batch's first load always may. */
-  boolean tryStartLoad() {
+  public boolean tryStartLoad() {
     boolean first = !hasLoaded;
     hasLoaded = true;
     return first || !clock.hasElapsed(LOAD_TIME_PER_BATCH, startedNanos);
   }
 
-  void failed(long tableId, Duration took) {
+  public void failed(long tableId, Duration took) {
     pausedTables
         .computeIfAbsent(tableId, id -> new Backoff(Backoff.Rule.fixed(Duration.ZERO), clock))
         .failed(took.multipliedBy(PAUSE_FACTOR));
   }
 
   /** Whether this batch leaves out a table whose last try failed. */
-  boolean isPaused(long tableId) {
+  public boolean isPaused(long tableId) {
     return pausedTables.containsKey(tableId);
   }
 }

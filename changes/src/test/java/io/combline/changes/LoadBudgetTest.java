@@ -1,4 +1,4 @@
-package io.combline.warehouse.batch;
+package io.combline.changes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

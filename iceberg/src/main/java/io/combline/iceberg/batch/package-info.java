@@ -1,0 +1,5 @@
+/** One batch. {@link IcebergBatch} has the steps in order. */
+@NullMarked
+package io.combline.iceberg.batch;
+
+import org.jspecify.annotations.NullMarked;

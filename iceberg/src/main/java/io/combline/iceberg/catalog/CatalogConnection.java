@@ -1,0 +1,237 @@
+package io.combline.iceberg.catalog;
+
+import io.combline.core.ComblineException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.BaseTransaction;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchIcebergTableException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/** An open catalog of any type. Only {@link #cancel} may be called from another thread. */
+public final class CatalogConnection implements AutoCloseable {
+  /** A catalog that is silent for this long counts as down. */
+  static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+  private static final Configuration HADOOP = hadoopSettings();
+
+  private final IcebergSettings settings;
+  private final Catalog catalog;
+  private volatile boolean cancelled;
+
+  private CatalogConnection(IcebergSettings settings) {
+    this.settings = settings;
+    Map<String, String> properties = timeouts(settings.property(CatalogProperties.URI));
+    settings.catalog().forEach((key, value) -> properties.put(key, value.value()));
+    this.catalog =
+        is("hive")
+            ? new MetastoreCatalog(properties, HADOOP)
+            : CatalogUtil.buildIcebergCatalog(
+                properties.getOrDefault("name", settings.target().name()), properties, HADOOP);
+  }
+
+  /**
+   * Does some work on a new connection. Every failure of the catalog or its files is an outside
+   * one.
+   */
+  public static <T> T with(IcebergSettings settings, Function<CatalogConnection, T> work) {
+    try (CatalogConnection connection = new CatalogConnection(settings)) {
+      return work.apply(connection);
+    } catch (ComblineException e) {
+      throw e;
+    } catch (RuntimeException | LinkageError e) {
+      if (isBug(e)) {
+        throw e;
+      }
+      // The cause is left out, since its messages may hold a secret.
+      throw ComblineException.outside(
+          "Cannot use the Iceberg catalog of %s: %s\nCheck that it is up, and the keys under targets.%1$s.catalog."
+              .formatted(settings.target().name(), describe(settings, e)),
+          null);
+    }
+  }
+
+  /** Whether a failure is one that no catalog or file system reports. */
+  public static boolean isBug(Throwable failure) {
+    return failure instanceof NullPointerException
+        || failure instanceof ClassCastException
+        || failure instanceof IndexOutOfBoundsException;
+  }
+
+  private static Configuration hadoopSettings() {
+    Configuration hadoop = new Configuration();
+    // The engine tries again, and tells the user why. Hadoop's own tries would be silent.
+    hadoop.setInt("ipc.client.connect.max.retries", 1);
+    hadoop.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
+    hadoop.set("fs.file.impl", AtomicLocalFileSystem.class.getName());
+    hadoop.setBoolean("fs.file.impl.disable.cache", true);
+    return hadoop;
+  }
+
+  private static Map<String, String> timeouts(String uri) {
+    Map<String, String> properties = new HashMap<>();
+    String millis = Long.toString(TIMEOUT.toMillis());
+    if (uri.startsWith("jdbc:")) {
+      properties.put(
+          "jdbc.socketTimeout",
+          uri.startsWith("jdbc:postgresql:") ? Long.toString(TIMEOUT.toSeconds()) : millis);
+    } else if (uri.startsWith("http")) {
+      properties.put("rest.client.socket-timeout-ms", millis);
+      properties.put("rest.client.connection-timeout-ms", millis);
+      // The engine tries again, and tells the user why.
+      properties.put("rest.client.max-retries", "1");
+    }
+    return properties;
+  }
+
+  /** Returns a failure and its root cause as one line without secrets. */
+  public String describe(Throwable failure) {
+    return describe(settings, failure);
+  }
+
+  private static String describe(IcebergSettings settings, Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String text = firstLine(failure);
+    return settings.hideSecretsIn(
+        text.contains(firstLine(root)) ? text : text + ": " + firstLine(root));
+  }
+
+  private static String firstLine(Throwable failure) {
+    String message = failure instanceof LinkageError ? null : failure.getMessage();
+    return Objects.requireNonNullElse(message, failure.toString()).lines().findFirst().orElse("");
+  }
+
+  private boolean is(String type) {
+    return settings.catalogType().equals(type);
+  }
+
+  private SupportsNamespaces namespaceCatalog() {
+    return (SupportsNamespaces) catalog;
+  }
+
+  public List<Namespace> namespaces() {
+    requireNotCancelled();
+    try {
+      return namespaceCatalog().listNamespaces();
+    } catch (NoSuchNamespaceException noFolderYet) {
+      if (is("hadoop")) {
+        return List.of();
+      }
+      throw noFolderYet;
+    }
+  }
+
+  public void requireReachable() {
+    namespaces();
+  }
+
+  public boolean namespaceExists(Namespace namespace) {
+    return namespaceCatalog().namespaceExists(namespace);
+  }
+
+  public List<TableIdentifier> tables(Namespace namespace) {
+    return catalog.listTables(namespace);
+  }
+
+  /**
+   * Returns nothing if the name is free. Throws if something other than an Iceberg table has it.
+   */
+  public Optional<BaseTable> load(TableIdentifier name) {
+    requireNotCancelled();
+    try {
+      return Optional.of((BaseTable) catalog.loadTable(name));
+    } catch (NoSuchIcebergTableException e) {
+      throw foreign(name);
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      return Optional.empty();
+    }
+  }
+
+  public static ComblineException foreign(TableIdentifier name) {
+    return ComblineException.check(
+        "%s exists, and Combline did not make it.\nRename or drop it, or give the target a `prefix`."
+            .formatted(name));
+  }
+
+  /**
+   * Begins a table, which nobody sees until its operations commit.
+   *
+   * @param folderSuffix keeps its folder apart from that of a table which has had its name
+   */
+  public BaseTransaction beginTable(
+      TableIdentifier name, Schema schema, Map<String, String> properties, String folderSuffix) {
+    createIfAbsent(name.namespace());
+    Catalog.TableBuilder builder = catalog.buildTable(name, schema).withProperties(properties);
+    Transaction begun = builder.createTransaction();
+    // A REST server chooses the folder, and in a Hadoop catalog the folder is the name.
+    if (is("hive") || is("jdbc")) {
+      begun =
+          builder.withLocation(begun.table().location() + "-" + folderSuffix).createTransaction();
+    }
+    return (BaseTransaction) begun;
+  }
+
+  private void createIfAbsent(Namespace namespace) {
+    if (!namespaceExists(namespace)) {
+      namespaceCatalog().createNamespace(namespace, new HashMap<>());
+    }
+  }
+
+  /**
+   * Whether a table is its folder. It then cannot be renamed, and a drop deletes all the folder.
+   */
+  public boolean namesAreFolders() {
+    return is("hadoop");
+  }
+
+  public void rename(TableIdentifier from, TableIdentifier to) {
+    createIfAbsent(to.namespace());
+    catalog.renameTable(from, to);
+  }
+
+  /** Drops a table with its files. */
+  public void drop(TableIdentifier name) {
+    catalog.dropTable(name, !namesAreFolders());
+  }
+
+  /** Makes the work on this connection fail at its next row or table. */
+  public void cancel() {
+    cancelled = true;
+  }
+
+  public void requireNotCancelled() {
+    if (cancelled) {
+      throw ComblineException.outside("The batch was cancelled.", null);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      ((Closeable) catalog).close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
