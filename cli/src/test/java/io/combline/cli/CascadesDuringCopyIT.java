@@ -168,14 +168,18 @@ class CascadesDuringCopyIT {
   @MethodSource("io.combline.sandbox.TestServers#databases")
   void acrossAKillBetweenTwoChunks(Database server) throws Exception {
     start(server, 2 * ChunkReader.MAX_CHUNK_ROWS);
-    project.set("copy", "{connections: 1, rows_per_second: 40000}");
+    // The second chunk must take longer than it takes to index and commit the first.
+    project.set("copy", "{connections: 1, rows_per_second: 10000}");
     try (Spawned run = project.spawn("512m", "run")) {
       await().atMost(Duration.ofMinutes(3)).until(() -> item().isPresent());
-      cascadeUntil(table -> table.copy() != null && !table.copy().fileSet().parts().isEmpty());
+      cascadeUntil(
+          table ->
+              table.current()
+                  || (table.copy() != null && !table.copy().fileSet().parts().isEmpty()));
       run.signal("KILL");
-      run.awaitEnd();
+      String log = run.awaitEnd().err();
+      assertThat(item().orElseThrow().state()).as(log).isEqualTo(Table.State.COPYING);
     }
-    assertThat(item().orElseThrow().state()).isEqualTo(Table.State.COPYING);
     cascade();
     assertEndsEqualWithOneCopyEach();
   }

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -235,6 +236,44 @@ class CascadesIT {
 
     assertThat(sync()).containsExactly("child");
     project.assertEqualsSources(mart);
+  }
+
+  @Test
+  void soIsACharThatSpellsItsVarcharParentWithMoreBytes() {
+    start(TestServers.mysql());
+    shop.execute(
+        "CREATE TABLE parent (id INT PRIMARY KEY, code VARCHAR(2) COLLATE utf8mb4_0900_ai_ci UNIQUE)",
+        "INSERT INTO parent VALUES (1, 'aa'), (2, 'bb')");
+    child("padded", "CHAR(3) COLLATE utf8mb4_0900_ai_ci", "parent", "code", BOTH);
+    assertThat(cascadeFindings()).contains("padded (a CHAR refers to a VARCHAR");
+    shop.execute("SET foreign_key_checks = 0", "UPDATE padded SET p = 'áa' WHERE p = 'aa'");
+    project.run("sync");
+
+    shop.execute("SET foreign_key_checks = 1", "DELETE FROM parent WHERE id = 1");
+
+    assertThat(sync()).containsExactly("padded");
+    project.assertEqualsSources(mart);
+  }
+
+  /** The catalog is ahead of the log by then, and lists names that the log has yet to bring. */
+  @Test
+  void aTableThatIsRenamedWhileABacklogIsReadIsNotCopied() {
+    start(TestServers.mysql());
+    shop.execute(parent("parent"));
+    child("child0", "INT", "parent", "id", BOTH);
+    project.run("sync");
+    shop.execute("DELETE FROM parent WHERE id = 1");
+
+    CompletableFuture<String> backlog = CompletableFuture.supplyAsync(() -> project.run("sync"));
+    for (int i = 0; i < 300 && !backlog.isDone(); i++) {
+      shop.execute("RENAME TABLE child%d TO child%d".formatted(i, i + 1));
+    }
+    backlog.join();
+    project.run("sync");
+
+    project.assertEqualsSources(mart);
+    // A table that is added for a copy takes the next id.
+    assertThat(project.state(source).lastTableId()).isEqualTo(2);
   }
 
   @Tag("long")

@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -39,14 +38,6 @@ class GeneratedCascadesIT {
 
   /** The graphs of one project share each kill, and so the start of a JVM. */
   private static final int SEEDS_PER_PROJECT = 4;
-
-  /**
-   * A run may list a new table before it has read its CREATE. It then copies the table, and a
-   * change may start that copy again. And only the server can match some CHARs with a VARCHAR.
-   */
-  private static final Pattern EXPECTED_CAUSES =
-      Pattern.compile(
-          "was being copied|while it was copied|during its copy|only the source can tell");
 
   /** One seed's workload on one server. */
   private static final class Graph {
@@ -198,8 +189,7 @@ class GeneratedCascadesIT {
         .filter(
             table ->
                 table.name().schema().equals(graph.schema.name()) && copied.contains(table.label()))
-        .map(table -> table.label() + ": " + table.recopies())
-        .filter(EXPECTED_CAUSES.asPredicate().negate());
+        .map(table -> table.label() + ": " + table.recopies());
   }
 
   /** Adds the scripts of the graphs that the failure names, or of all if it names none. */

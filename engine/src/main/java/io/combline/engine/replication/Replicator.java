@@ -4,6 +4,7 @@ import io.combline.core.ComblineException;
 import io.combline.core.model.Position;
 import io.combline.core.model.ServerIdentity;
 import io.combline.core.model.Table;
+import io.combline.core.model.TableName;
 import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.Source;
 import io.combline.core.util.Clock;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +50,9 @@ public final class Replicator {
 
     /** {@link LogCapture#gaps} when the end was set. After another gap the end may never come. */
     private long gaps;
+
+    /** The tables that the source listed just before the end, if it was moved for their sake. */
+    private @Nullable Set<TableName> listed;
 
     private boolean reached;
   }
@@ -158,20 +163,41 @@ public final class Replicator {
         goal.completeThroughMillis = source.completeThroughMillis(clock.millis());
         goal.gaps = capture.gaps();
         goal.end = source.end();
+        goal.listed = null;
       }
     }
   }
 
   private void completeReachedGoals() {
     for (Goal goal : List.copyOf(goals)) {
-      if (goal.gaps == capture.gaps() && capture.reached(Objects.requireNonNull(goal.end))) {
-        discovery.discover();
+      if (goal.gaps == capture.gaps()
+          && capture.reached(Objects.requireNonNull(goal.end))
+          && discoverOrExtend(goal)) {
         discovered = true;
         pending.completeThrough(goal.completeThroughMillis);
         goal.reached = true;
         goals.remove(goal);
       }
     }
+  }
+
+  /**
+   * The source has gone on while the log was read, so it may list a table whose CREATE or RENAME
+   * comes after the goal. The goal then moves to the log's present end, once, and this returns
+   * false.
+   */
+  private boolean discoverOrExtend(Goal goal) {
+    Set<TableName> listed = discovery.list();
+    if (goal.listed == null && discovery.logMayAnnounce(listed)) {
+      Position end = source.end();
+      if (!capture.reached(end)) {
+        goal.end = end;
+        goal.listed = listed;
+        return false;
+      }
+    }
+    discovery.discover(listed, Objects.requireNonNullElse(goal.listed, listed));
+    return true;
   }
 
   private boolean needsLog() {

@@ -53,14 +53,35 @@ final class TableDiscovery {
     pending.sourceTables().forEach(edits::applyLayout);
   }
 
+  /** Asks the source for the selected tables that it has now. */
+  Set<TableName> list() {
+    return sizes.refresh();
+  }
+
   /**
-   * Adds the selected tables that the source has and the state lacks. The log must be caught up, or
-   * a table that was only renamed would be added as a new one.
+   * Returns whether some listed table is unknown, and the unread log may spare it a copy by
+   * creating it or renaming another to it. With no current table, as at the first start or after a
+   * gap, all are copied anyway.
    */
-  void discover() {
-    Set<TableName> listed = sizes.refresh();
+  boolean logMayAnnounce(Set<TableName> listed) {
+    return listed.stream().anyMatch(this::isUnknown)
+        && pending.sourceTables().stream().anyMatch(Table::current);
+  }
+
+  private boolean isUnknown(TableName name) {
+    return pending.table(name).isEmpty();
+  }
+
+  /**
+   * Adds the selected tables that the source has and the state lacks.
+   *
+   * @param listed the tables that the source has now
+   * @param earlier the tables that it had at a time that the log has reached. Any other came later,
+   *     and is left for the log to announce
+   */
+  void discover(Set<TableName> listed, Set<TableName> earlier) {
     List<TableName> fresh =
-        listed.stream().filter(name -> pending.table(name).isEmpty()).sorted().toList();
+        listed.stream().filter(earlier::contains).filter(this::isUnknown).sorted().toList();
     // This asks the source and may fail. It comes first, since the next try skips known tables.
     Map<TableName, List<Table>> suspects = privacy.mayBeRenamedInGap(fresh, source::describe);
     fresh.forEach(edits::discover);

@@ -18,6 +18,9 @@ final class RandomGraph {
     String name;
     final KeyDomain domain;
 
+    /** This is empty until the column is defined. */
+    String type = "";
+
     Field(String name, KeyDomain domain) {
       this.name = name;
       this.domain = domain;
@@ -72,7 +75,7 @@ final class RandomGraph {
   private final RandomValues choices;
   private final List<Node> tables = new ArrayList<>();
 
-  /** Most graphs keep clear of the two shapes that may cost a copy. */
+  /** Most graphs keep clear of the shapes that may cost a copy. */
   private final boolean allowsCopies;
 
   private boolean mayCostCopies;
@@ -94,7 +97,8 @@ final class RandomGraph {
 
   /**
    * Whether a column that a cascade sets to NULL belongs to another foreign key too, on either
-   * side, or a virtual column depends on a column that a cascade sets.
+   * side, or a virtual column depends on a column that a cascade sets, or a CHAR refers to a
+   * VARCHAR in a NO PAD collation.
    */
   boolean mayCostCopies() {
     return mayCostCopies;
@@ -154,7 +158,8 @@ final class RandomGraph {
       link.exists = true;
     }
     List<String> parts = new ArrayList<>(List.of("n INT NOT NULL DEFAULT 7", "note TEXT"));
-    table.fields.forEach(field -> parts.add(random.nextInt(parts.size() + 1), column(field)));
+    table.fields.forEach(
+        field -> parts.add(random.nextInt(parts.size() + 1), column(table, field)));
     for (Link link : table.links) {
       boolean sets = link.onDelete.equals(SET_NULL) || !link.onUpdate.equals(RESTRICT);
       if (allowsCopies && sets && random.nextInt(4) == 0) {
@@ -176,12 +181,26 @@ final class RandomGraph {
     return "ALTER TABLE %s %s, ADD %s"
         .formatted(
             child.name,
-            link.columns.stream().map(field -> "ADD " + column(field)).collect(joining(", ")),
+            link.columns.stream()
+                .map(field -> "ADD " + column(child, field))
+                .collect(joining(", ")),
             link.definition());
   }
 
-  private String column(Field field) {
-    return field.name + " " + choices.pick(field.domain.types());
+  private String column(Node table, Field field) {
+    field.type = choices.pick(field.domain.types());
+    if (field.type.matches("CHAR.*_0900_.*") && mayReferToVarchar(table, field)) {
+      mayCostCopies |= allowsCopies;
+      field.type = allowsCopies ? field.type : field.domain.types().get(0);
+    }
+    return field.name + " " + field.type;
+  }
+
+  private static boolean mayReferToVarchar(Node table, Field field) {
+    return table.links.stream()
+        .filter(link -> link.columns.contains(field))
+        .map(link -> link.referenced.get(link.columns.indexOf(field)))
+        .anyMatch(target -> !target.type.startsWith("CHAR"));
   }
 
   /** Gives the table a primary key or none, and at least one index to refer to. */

@@ -8,6 +8,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SourceCatalog;
+import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -16,9 +17,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Names the tables that a cascade would cost a new copy, since their copy cannot follow it. */
 final class CascadeCheck {
+  /** Matches the NO PAD collations of MySQL and MariaDB, except the binary ones. */
+  private static final Pattern NO_PAD_WITH_SPELLINGS = Pattern.compile(".*_(0900|nopad)_(?!bin).*");
+
   private final SourceCatalog catalog;
   private final TablesCheck tables;
   private final Set<TableName> selected;
@@ -73,6 +78,9 @@ final class CascadeCheck {
         return Optional.of("the log has only the key of the unselected " + key.parent());
       }
     }
+    if (tables.hasCharColumns(child) && paddingDecides(child, key)) {
+      return Optional.of("a CHAR refers to a VARCHAR in a NO PAD collation");
+    }
     boolean feedsGenerated =
         (setsNull(key) || key.changesOnUpdate())
             && tables.hasGeneratedColumns(child)
@@ -82,6 +90,29 @@ final class CascadeCheck {
                 .isPresent();
     return Optional.of("a generated column depends on its foreign key")
         .filter(unused -> feedsGenerated);
+  }
+
+  /** InnoDB pads a CHAR by its bytes, so two spellings of one key may then differ in its index. */
+  private boolean paddingDecides(TableName child, ForeignKey key) throws SQLException {
+    Optional<TableSchema> schema = catalog.describe(child);
+    for (int i = 0; schema.isPresent() && i < key.columns().size(); i++) {
+      Column own = schema.get().column(key.columns().get(i));
+      if (SqlType.of(own).name().equals("char")
+          && NO_PAD_WITH_SPELLINGS.matcher(ColumnTraits.of(own).collation()).matches()
+          && isVarchar(key.parent(), key.parentColumns().get(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isVarchar(TableName table, String column) throws SQLException {
+    return !tables.unreadable().contains(table)
+        && catalog.describe(table).map(TableSchema::columns).orElse(List.of()).stream()
+            .anyMatch(
+                one ->
+                    one.name().equalsIgnoreCase(column)
+                        && SqlType.of(one).name().equals("varchar"));
   }
 
   /** Whether a cascade into the parent may go on through a key that refers to it. */

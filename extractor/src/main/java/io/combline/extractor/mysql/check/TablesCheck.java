@@ -37,6 +37,7 @@ final class TablesCheck {
   private final Set<TableName> unreadable = new TreeSet<>();
   private final Set<TableName> keyless = new TreeSet<>();
   private final Set<TableName> withGeneratedColumns = new HashSet<>();
+  private final Set<TableName> withCharColumns = new HashSet<>();
   private final Set<TableName> versioned = new HashSet<>();
   private final Map<TableName, String> broken = new TreeMap<>();
   private final List<TableSchema> unlogged = new ArrayList<>();
@@ -62,6 +63,9 @@ final class TablesCheck {
       definition = catalog.definition(table).orElse("");
       if (definition.contains(" GENERATED ALWAYS AS ")) {
         withGeneratedColumns.add(table);
+      }
+      if (definition.contains(" char(")) {
+        withCharColumns.add(table);
       }
       columns.put(table, SourceCatalog.columnNames(definition));
       if (VERSIONED.matcher(definition).find()) {
@@ -121,6 +125,10 @@ final class TablesCheck {
 
   boolean hasGeneratedColumns(TableName table) {
     return withGeneratedColumns.contains(table);
+  }
+
+  boolean hasCharColumns(TableName table) {
+    return withCharColumns.contains(table);
   }
 
   boolean isVersioned(TableName table) {
