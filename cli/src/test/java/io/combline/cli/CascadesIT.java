@@ -239,6 +239,33 @@ class CascadesIT {
   }
 
   @Test
+  void soIsAChildWithAVirtualColumnThatOnlyTheServerCanCompute() {
+    start(TestServers.mysql());
+    shop.execute(parent("parent"));
+    Map<String, String> virtual =
+        Map.of(
+            "computed", "INT AS (p + 1)",
+            "unknown", "CHAR(32) AS (MD5(p))",
+            "left_out", "CHAR(32) AS (MD5(p))",
+            "too_long", "VARCHAR(2) AS (CONCAT('p', p))");
+    virtual.forEach(
+        (name, column) -> {
+          child(name, "INT", "parent", "id", BOTH);
+          shop.execute("ALTER TABLE %s ADD v %s".formatted(name, column));
+        });
+    hide(Map.of("left_out", "exclude: [v]"));
+    assertThat(cascadeFindings()).contains("unknown (only the server").doesNotContain("computed");
+    project.run("sync");
+
+    shop.execute("UPDATE parent SET id = 11 WHERE id = 1");
+
+    assertThat(sync()).containsExactly("too_long", "unknown");
+    assertCopiesEqual(
+        Map.of(
+            "parent", "*", "computed", "*", "unknown", "*", "left_out", "id, p", "too_long", "*"));
+  }
+
+  @Test
   void soIsACharThatSpellsItsVarcharParentWithMoreBytes() {
     start(TestServers.mysql());
     shop.execute(

@@ -54,7 +54,7 @@ final class FakeCascades {
             .add(
                 followed.test(child.name())
                     ? new Reference(
-                        key, match, List.of(1), List.of(Reference.Conversion.NONE), null, null)
+                        key, match, List.of(1), List.of(Reference.Conversion.NONE), null)
                     : Reference.blocked(child.name(), key, List.of(1), "it is not followed"));
       }
     }

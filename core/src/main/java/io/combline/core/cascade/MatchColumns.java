@@ -8,10 +8,17 @@ import java.util.List;
  *
  * @param ids the columns' ids
  * @param collations one for each column
+ * @param computed the columns that change when these are set, each after those that it reads
  */
-public record MatchColumns(TableName table, List<Integer> ids, List<Collation> collations) {
+public record MatchColumns(
+    TableName table, List<Integer> ids, List<Collation> collations, List<ComputedColumn> computed) {
   public MatchColumns {
     ids = List.copyOf(ids);
     collations = List.copyOf(collations);
+    computed = List.copyOf(computed);
+  }
+
+  public MatchColumns(TableName table, List<Integer> ids, List<Collation> collations) {
+    this(table, ids, collations, List.of());
   }
 }

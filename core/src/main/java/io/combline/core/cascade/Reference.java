@@ -19,15 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param parentIds the ids of the referenced columns; none if the parent is not followed
  * @param conversions one for each column
  * @param obstacle why no cascade can be carried out, as a phrase for the user; null if they can
- * @param updateObstacle the same for the cascades that keep the child's row
  */
 public record Reference(
     ForeignKey key,
     MatchColumns match,
     List<Integer> parentIds,
     List<Conversion> conversions,
-    @Nullable String obstacle,
-    @Nullable String updateObstacle) {
+    @Nullable String obstacle) {
 
   /**
    * Turns a parent's value into the child's terms, where their columns differ.
@@ -43,7 +41,7 @@ public record Reference(
   public static Reference blocked(
       TableName child, ForeignKey key, List<Integer> parentIds, String obstacle) {
     MatchColumns match = new MatchColumns(child, key.columns(), List.of());
-    return new Reference(key, match, parentIds, List.of(), obstacle, obstacle);
+    return new Reference(key, match, parentIds, List.of(), obstacle);
   }
 
   public TableName child() {
@@ -73,8 +71,7 @@ public record Reference(
       return Optional.of(
           "the action of the foreign key %s of %s is not known".formatted(key.name(), child()));
     }
-    boolean deletes = parentDeleted && key.onDelete() == ForeignKey.Action.CASCADE;
-    return Optional.ofNullable(obstacle != null || deletes ? obstacle : updateObstacle);
+    return Optional.ofNullable(obstacle);
   }
 
   /**

@@ -91,7 +91,11 @@ final class CascadeRun {
     try {
       stage(key, plan, masked);
     } catch (RowFilter.UndecidedException e) {
-      lose(key, DerivedChanges.UNDECIDED);
+      lose(
+          key,
+          plan.computes()
+              ? "only the source can compute its generated columns"
+              : DerivedChanges.UNDECIDED);
     }
   }
 

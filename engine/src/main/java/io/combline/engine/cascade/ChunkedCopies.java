@@ -59,9 +59,12 @@ final class ChunkedCopies implements AutoCloseable {
     if (router.deferred().tables().contains(plan.files().id())) {
       return Optional.of(MIXED);
     }
+    if (plan.computes()) {
+      // A chunk may have other values of their inputs than the rows had at the time of the cascade.
+      return Optional.of("a cascade changed its generated columns during its copy");
+    }
     // A row that gets another value may move between chunks, or match an earlier edit. And an
-    // update
-    // by the row's own key would hit it, whatever later lines have made of it.
+    // update by the row's own key would hit it, whatever later lines have made of it.
     boolean byKey = plan.key().match().ids().equals(plan.files().schema().key());
     if ((byKey && !plan.key().deletes())
         || some.stream()

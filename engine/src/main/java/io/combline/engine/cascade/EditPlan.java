@@ -1,6 +1,7 @@
 package io.combline.engine.cascade;
 
 import io.combline.core.cascade.Collation;
+import io.combline.core.cascade.ComputedColumn;
 import io.combline.core.cascade.ForeignKeyGraph;
 import io.combline.core.cascade.HashedValue;
 import io.combline.core.cascade.MatchColumns;
@@ -18,9 +19,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out once how to carry out all edits that match and set the same columns of a table. */
@@ -92,6 +95,7 @@ final class EditPlan {
   private final TableSchema schema;
   private final Set<Integer> hashed;
   private final boolean replacesRows;
+  private final List<ComputedColumn> computed;
   private final IndexLayout layout;
   private final IndexedRows rows;
   private final List<Onward> onward;
@@ -112,13 +116,17 @@ final class EditPlan {
         !key.deletes()
             && (schema.key().isEmpty() || !Collections.disjoint(schema.key(), key.assigned()));
     List<Reference> references = graph.referencesTo(key.match().table());
+    this.computed =
+        key.match().computed().stream()
+            .filter(one -> !key.deletes() && schema.has(one.id()))
+            .toList();
+    List<Integer> referenced =
+        references.stream().flatMap(one -> one.parentIds().stream()).toList();
+    List<Integer> inputs = computed.stream().flatMap(one -> one.inputs().stream()).toList();
     List<Integer> further =
         replacesRows
             ? IndexLayout.allColumns(schema)
-            : references.stream()
-                .flatMap(one -> one.parentIds().stream())
-                .filter(schema::has)
-                .toList();
+            : Stream.concat(referenced.stream(), inputs.stream()).filter(schema::has).toList();
     this.layout = IndexLayout.of(schema, key.match().ids(), key.match().collations(), further);
     this.rows = new IndexedRows(schema, layout);
     this.onward =
@@ -126,7 +134,25 @@ final class EditPlan {
             .filter(reference -> reference.fires(key.deletes(), key.assigned()))
             .map(Onward::new)
             .toList();
-    this.obstacle = excludedColumn(key.match().ids()).or(this::hashedText);
+    this.obstacle =
+        excludedColumn(key.match().ids())
+            .or(this::hashedText)
+            .or(() -> excludedColumn(inputs))
+            .or(() -> uncomputable(inputs, referenced));
+  }
+
+  private Optional<String> uncomputable(List<Integer> inputs, List<Integer> referenced) {
+    List<Integer> results = computed.stream().map(ComputedColumn::id).toList();
+    return Stream.concat(inputs.stream(), results.stream())
+        .filter(hashed::contains)
+        .map(id -> phrase(id, "hashed"))
+        .findFirst()
+        .or(
+            () ->
+                results.stream()
+                    .filter(id -> schema.key().contains(id) || referenced.contains(id))
+                    .map(id -> phrase(id, "a generated key"))
+                    .findFirst());
   }
 
   private Optional<String> excludedColumn(List<Integer> ids) {
@@ -162,6 +188,11 @@ final class EditPlan {
 
   List<Onward> onward() {
     return onward;
+  }
+
+  /** Whether the edits also change generated columns. */
+  boolean computes() {
+    return !computed.isEmpty();
   }
 
   /** Returns why the copy lacks what it takes to carry out an edit, if it does. */
@@ -245,9 +276,22 @@ final class EditPlan {
     if (key.deletes()) {
       rows.delete(found, entry, sink);
     } else if (replacesRows) {
-      rows.replace(found, entry, assignments, sink);
+      rows.replace(found, entry, withComputed(found, entry, assignments), sink);
     } else {
-      rows.update(found, entry, assignments, sink);
+      rows.update(found, entry, withComputed(found, entry, assignments), sink);
     }
+  }
+
+  private Map<Integer, @Nullable Object> withComputed(
+      RowIndex found, long entry, Map<Integer, @Nullable Object> assignments) {
+    if (computed.isEmpty()) {
+      return assignments;
+    }
+    @Nullable Object[] row = found.row(entry);
+    Map<Integer, @Nullable Object> all = new HashMap<>(assignments);
+    IntFunction<@Nullable Object> values =
+        id -> all.getOrDefault(id, row[layout.columns().indexOf(id)]);
+    computed.forEach(column -> all.put(column.id(), column.evaluate(values)));
+    return all;
   }
 }

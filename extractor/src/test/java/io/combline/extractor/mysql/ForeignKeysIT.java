@@ -8,6 +8,7 @@ import io.combline.core.model.Position;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
+import io.combline.extractor.mysql.follow.VirtualColumn;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.testing.MemoryTable;
@@ -81,8 +82,11 @@ class ForeignKeysIT {
       for (TableSchema table :
           List.of(
               tracked(replica, sql, "t"), replica.source.describe(sql.name("t")).orElseThrow())) {
-        assertThat(ColumnTraits.feedsGeneratedColumn(table, List.of(1))).isFalse();
-        assertThat(ColumnTraits.feedsGeneratedColumn(table, List.of(1, 2))).isTrue();
+        assertThat(VirtualColumn.over(table, List.of(1))).isEmpty();
+        assertThat(VirtualColumn.over(table, List.of(1, 2)))
+            .singleElement()
+            .extracting(column -> column.evaluate(id -> 10 * id))
+            .isEqualTo(40);
       }
     }
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.follow.VirtualColumn;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -32,7 +33,8 @@ class KeyConfirmationsTest {
 
     assertThat(KeyOutlines.of(assumed)).containsExactly(EXACT);
     assertThat(ColumnTraits.of(assumed.column(2)).collation()).isEqualTo("latin1_bin");
-    assertThat(ColumnTraits.feedsGeneratedColumn(assumed, List.of(2))).isFalse();
+    assertThat(VirtualColumn.over(assumed, List.of(2))).isEmpty();
+    assertThat(VirtualColumn.over(assumed, List.of(1)).get(0).inputs()).containsExactly(1);
     assertThat(stored.columns()).isEqualTo(OfflineLog.inFormatOne(assumed).columns());
 
     log.run("ALTER TABLE c COMMENT ''");

@@ -135,6 +135,7 @@ final class OfflineLog implements Lookups {
                       old.defaultValue(),
                       old.generated(),
                       Optional.empty(),
+                      Optional.empty(),
                       old.autoIncrement())
                   .applyTo(column, column.sourceType());
             });

@@ -6,6 +6,7 @@ import io.combline.core.model.Finding;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.follow.VirtualColumn;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SourceCatalog;
 import io.combline.extractor.mysql.schema.SqlType;
@@ -84,11 +85,10 @@ final class CascadeCheck {
     boolean feedsGenerated =
         (setsNull(key) || key.changesOnUpdate())
             && tables.hasGeneratedColumns(child)
-            && catalog
-                .describe(child)
-                .filter(schema -> ColumnTraits.feedsGeneratedColumn(schema, key.columns()))
-                .isPresent();
-    return Optional.of("a generated column depends on its foreign key")
+            && catalog.describe(child).stream()
+                .flatMap(schema -> VirtualColumn.over(schema, key.columns()).stream())
+                .anyMatch(column -> !column.isComputable());
+    return Optional.of("only the server can compute a generated column over its foreign key")
         .filter(unused -> feedsGenerated);
   }
 

@@ -60,7 +60,7 @@ final class Definitions {
   private final TableDraft draft;
   private final List<NamedKey> keys = new ArrayList<>();
 
-  private final Map<Integer, String> expressions = new HashMap<>();
+  private final Map<Integer, GeneratedColumns.Expression> expressions = new HashMap<>();
   private final List<Column> oldColumns;
   private final Map<Integer, List<Token>> defaultClauses = new HashMap<>();
 
@@ -189,13 +189,7 @@ final class Definitions {
         .getRuleContexts(ReferenceColumnConstraintContext.class)
         .forEach(part -> foreignKeys.addInline(name, part.referenceDefinition()));
     last(definition, GeneratedColumnConstraintContext.class)
-        .ifPresent(
-            part ->
-                expressions.put(
-                    id,
-                    syntax.tokens(part).stream()
-                        .map(Token::text)
-                        .collect(Collectors.joining(" "))));
+        .ifPresent(part -> expressions.put(id, expression(syntax.tokens(part))));
     if (generated && definition.getText().matches(".*ASROW(START|END).*")) {
       throw UnsupportedDdlException.notUnderstood();
     }
@@ -216,8 +210,20 @@ final class Definitions {
                 generated || autoIncrement ? Optional.empty() : defaultValue,
                 generated,
                 Optional.empty(),
+                Optional.empty(),
                 autoIncrement)
             .attributes());
+  }
+
+  /** {@link Simplifier} has put the whole expression into the one token that is a number. */
+  private GeneratedColumns.Expression expression(List<Token> clause) {
+    return new GeneratedColumns.Expression(
+        clause.stream()
+            .filter(token -> token.kind() == Token.Kind.NUMBER)
+            .map(Token::text)
+            .collect(Collectors.joining()),
+        !settings.changesMeanings()
+            && clause.stream().noneMatch(token -> token.is("STORED", "PERSISTENT")));
   }
 
   /** Returns what follows DEFAULT in a column that was read, or no tokens if nothing does. */

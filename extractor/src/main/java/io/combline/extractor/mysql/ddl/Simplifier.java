@@ -1,5 +1,7 @@
 package io.combline.extractor.mysql.ddl;
 
+import io.combline.extractor.mysql.schema.QuotedStrings;
+import io.combline.extractor.mysql.server.SqlSession;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -108,7 +110,7 @@ final class Simplifier {
 
   /**
    * Puts one token in an expression's place. The grammar sees a number. For a generated column, its
-   * text is the expression's words and names.
+   * text is the expression.
    */
   private void skipExpression() {
     int start = at;
@@ -119,11 +121,16 @@ final class Simplifier {
       at++;
     } while (depth > 0 && at < in.size());
     String words =
-        in.subList(start, at).stream()
-            .filter(Token::isName)
-            .map(Token::text)
-            .collect(Collectors.joining(" "));
+        in.subList(start, at).stream().map(Simplifier::spelled).collect(Collectors.joining(" "));
     out.addAll(List.of(OPEN, new Token(Token.Kind.NUMBER, generates ? words : "0"), CLOSE));
+  }
+
+  private static String spelled(Token token) {
+    return switch (token.kind()) {
+      case QUOTED_NAME -> SqlSession.quote(token.text());
+      case STRING -> QuotedStrings.of(token.text());
+      default -> token.text();
+    };
   }
 
   /**

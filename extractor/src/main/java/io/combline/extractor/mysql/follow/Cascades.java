@@ -8,6 +8,7 @@ import io.combline.core.model.Column;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.extractor.mysql.schema.TableTraits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -61,6 +62,11 @@ public final class Cascades {
   /** Returns a followed table's schema, if the reference has one as its child. */
   public Optional<TableSchema> childOf(Reference reference) {
     return tables.schema(reference.child());
+  }
+
+  /** Only the schema of a followed table rules out that it is system-versioned. */
+  public boolean mayBeVersioned(TableName parent) {
+    return tables.schema(parent).map(schema -> TableTraits.of(schema).versioned()).orElse(true);
   }
 
   /** Returns a reference whose parent has these columns, as its row events describe them. */

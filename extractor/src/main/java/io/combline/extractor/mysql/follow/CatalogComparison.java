@@ -5,6 +5,7 @@ import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.ForeignKeys;
+import io.combline.extractor.mysql.schema.GeneratedColumns;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableTraits;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -177,9 +179,17 @@ final class CatalogComparison {
     }
     Column collated =
         traits.collation().isEmpty() ? column : ColumnTraits.collated(column, traits.collation());
+    // No column has the id 0, so a formula with a name that the tracked table lacks is not
+    // computed.
+    IntUnaryOperator trackedId = id -> translated(List.of(id)).stream().findAny().orElse(0);
+    Optional<String> formula =
+        traits
+            .formula()
+            .filter(unused -> lacksInputs(column))
+            .map(text -> GeneratedColumns.renumbered(text, trackedId));
     return traits
         .computedFrom()
-        .map(ids -> ColumnTraits.computedFrom(collated, translated(ids)))
+        .map(ids -> ColumnTraits.computedFrom(collated, translated(ids), formula))
         .orElse(collated);
   }
 

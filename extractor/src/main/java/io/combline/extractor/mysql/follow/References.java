@@ -1,6 +1,7 @@
 package io.combline.extractor.mysql.follow;
 
 import io.combline.core.cascade.Collation;
+import io.combline.core.cascade.ComputedColumn;
 import io.combline.core.cascade.MatchColumns;
 import io.combline.core.cascade.Reference;
 import io.combline.core.model.Column;
@@ -66,14 +67,13 @@ final class References {
       compared.add(padding.isPresent() ? padding.get() : collation.get());
       conversions.add(padding.map(CharPadding::conversion).orElseGet(() -> byNumber(own, parent)));
     }
-    boolean feedsGenerated = ColumnTraits.feedsGeneratedColumn(child, key.columns());
+    List<ComputedColumn> computed = List.copyOf(VirtualColumn.over(child, key.columns()));
     return new Reference(
         key,
-        new MatchColumns(child.name(), key.columns(), compared),
+        new MatchColumns(child.name(), key.columns(), compared, computed),
         parentIds,
         conversions,
-        null,
-        feedsGenerated ? "a generated column depends on " + subject : null);
+        null);
   }
 
   /**

@@ -32,7 +32,11 @@ final class ParentRows {
   ParentRows(TableName name, @Nullable TableMap map, MappedTable.Context context) {
     List<LoggedColumn> logged = map == null ? List.of() : map.columns();
     Charsets charsets = context.charsets();
-    this.mayBeVersioned = context.mariaDb() && map != null && looksVersioned(map);
+    this.mayBeVersioned =
+        context.mariaDb()
+            && map != null
+            && looksVersioned(map)
+            && context.cascades().mayBeVersioned(name);
     this.name = name;
     this.cascades = context.cascades();
     List<ReferencedColumns> all =

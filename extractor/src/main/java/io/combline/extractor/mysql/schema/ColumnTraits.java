@@ -1,7 +1,6 @@
 package io.combline.extractor.mysql.schema;
 
 import io.combline.core.model.Column;
-import io.combline.core.model.TableSchema;
 import io.combline.extractor.common.Columns;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +16,8 @@ import java.util.stream.Stream;
  * @param collation is the server's name for it, or is empty if there is none or it is not certain
  * @param computedFrom the ids of the columns that a generated column's expression may use. It is
  *     absent if they are not known, and for other columns
+ * @param formula a virtual column's expression as {@link GeneratedColumns} spells it. It is absent
+ *     if that cannot be done
  * @param defaultValue the value that an INSERT stores if it leaves the column out, where that is
  *     known
  */
@@ -26,9 +27,11 @@ public record ColumnTraits(
     Optional<Constant> defaultValue,
     boolean generated,
     Optional<List<Integer>> computedFrom,
+    Optional<String> formula,
     boolean autoIncrement) {
   private static final String COLLATION = Column.DETAIL + "collation";
   private static final String COMPUTED_FROM = Column.DETAIL + "computedFrom";
+  private static final String FORMULA = Column.DETAIL + "formula";
   private static final String CHARSET = "charset";
   private static final String DEFAULT = "default";
   private static final String DEFAULT_NULL = "defaultNull";
@@ -45,6 +48,7 @@ public record ColumnTraits(
             : Optional.ofNullable(attributes.get(DEFAULT)).map(Constant::new),
         attributes.containsKey(GENERATED),
         Optional.ofNullable(attributes.get(COMPUTED_FROM)).map(ColumnTraits::ids),
+        Optional.ofNullable(attributes.get(FORMULA)),
         attributes.containsKey(AUTO_INCREMENT));
   }
 
@@ -54,37 +58,20 @@ public record ColumnTraits(
         : Stream.of(text.split(",", -1)).map(Integer::valueOf).toList();
   }
 
-  /**
-   * Returns whether a generated column of the table may change when one of these columns does. It
-   * is true if that is not known.
-   */
-  public static boolean feedsGeneratedColumn(TableSchema table, List<Integer> columnIds) {
-    // An id that the table lacks was of a column that was dropped and added again under its name.
-    return table.columns().stream()
-        .map(ColumnTraits::of)
-        .filter(ColumnTraits::generated)
-        .anyMatch(
-            traits ->
-                traits
-                    .computedFrom()
-                    .map(
-                        used ->
-                            used.stream().anyMatch(id -> columnIds.contains(id) || !table.has(id)))
-                    .orElse(true));
-  }
-
   public ColumnTraits withDefaultValue(Optional<Constant> changed) {
-    return new ColumnTraits(charset, collation, changed, generated, computedFrom, autoIncrement);
+    return new ColumnTraits(
+        charset, collation, changed, generated, computedFrom, formula, autoIncrement);
   }
 
   public ColumnTraits withCharset(String newCharset, String newCollation) {
     return new ColumnTraits(
-        newCharset, newCollation, defaultValue, generated, computedFrom, autoIncrement);
+        newCharset, newCollation, defaultValue, generated, computedFrom, formula, autoIncrement);
   }
 
   /** Returns a copy of a generated column that is known to use no columns but these. */
-  public static Column computedFrom(Column old, List<Integer> ids) {
-    return Columns.plus(old, COMPUTED_FROM, text(ids));
+  public static Column computedFrom(Column old, List<Integer> ids, Optional<String> formula) {
+    Column traced = Columns.plus(old, COMPUTED_FROM, text(ids));
+    return formula.map(text -> Columns.plus(traced, FORMULA, text)).orElse(traced);
   }
 
   /** Returns a copy of a column whose collation has become known. */
@@ -105,6 +92,7 @@ public record ColumnTraits(
       attributes.put(COLLATION, collation);
     }
     computedFrom.ifPresent(ids -> attributes.put(COMPUTED_FROM, text(ids)));
+    formula.ifPresent(text -> attributes.put(FORMULA, text));
     if (defaultValue.isPresent()) {
       String text = defaultValue.get().text();
       attributes.put(text == null ? DEFAULT_NULL : DEFAULT, text == null ? "" : text);

@@ -7,7 +7,7 @@ import java.util.List;
 public final class QuotedStrings {
   private QuotedStrings() {}
 
-  static String of(String text) {
+  public static String of(String text) {
     return "'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
   }
 

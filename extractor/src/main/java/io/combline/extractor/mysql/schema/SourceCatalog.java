@@ -279,7 +279,7 @@ public final class SourceCatalog {
 
   public List<Column> columns(TableName name) throws SQLException {
     List<Column> columns = new ArrayList<>();
-    Map<Integer, String> expressions = new HashMap<>();
+    Map<Integer, GeneratedColumns.Expression> expressions = new HashMap<>();
     String fields =
         "COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_COMMENT, CHARACTER_SET_NAME, EXTRA, COLUMN_DEFAULT, COLLATION_NAME, GENERATION_EXPRESSION";
     for (Row row : about(name, fields, "COLUMNS", "ORDER BY ORDINAL_POSITION")) {
@@ -296,9 +296,12 @@ public final class SourceCatalog {
                   : defaultValue(type, nullable, row.values().get(6)),
               extra.matches(".*(virtual|stored) generated.*"),
               Optional.empty(),
+              Optional.empty(),
               autoIncrement);
       if (traits.generated() && !row.text(8).isEmpty()) {
-        expressions.put(columns.size() + 1, row.text(8));
+        expressions.put(
+            columns.size() + 1,
+            new GeneratedColumns.Expression(row.text(8), extra.contains("virtual generated")));
       }
       columns.add(
           new Column(

@@ -24,7 +24,7 @@ class DdlSyntaxTest {
           ADD `a, b` CHAR(2) DEFAULT 'x,', DROP 語     | ADD a, b CHAR ( 2 ) DEFAULT x, / DROP 語
           ADD a INET6                                  | ADD a INET6
           ADD a INT DEFAULT (-1)                       | ADD a INT DEFAULT - 1
-          ADD a INT AS (b MEMBER OF (c->'$.d'))        | ADD a INT AS ( b MEMBER OF c )
+          ADD a INT AS (b MEMBER OF (c->'$.d'))        | ADD a INT AS ( ( b MEMBER OF ( c -> '$.d' ) ) )
           ADD CHECK (a > 1) NOT ENFORCED               | ADD CHECK ( 0 )
           ADD a POINT SRID 4326 NOT NULL               | ADD a POINT NOT NULL
           ADD a TEXT COMPRESSED=zlib                   | ADD a TEXT
