@@ -1,6 +1,7 @@
 package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.combline.sandbox.Cluster;
 import io.combline.sandbox.Database;
@@ -75,21 +76,23 @@ class MetastoresIT {
   @Test
   @Tag("long")
   void aLatin1MetastoreGetsNamesAndCommentsThatItHolds() throws Exception {
-    try (Database server = Database.mariaDb(TestServers.newFolder("metastore"), "--skip-log-bin")) {
+    try (Database server =
+        Database.mariaDb(
+            TestServers.newFolder("metastore"),
+            "--skip-log-bin",
+            "--sql-mode=ANSI_QUOTES,STRICT_ALL_TABLES")) {
       Schema metastore =
           Schema.create(server, "hive", "ALTER DATABASE CHARACTER SET latin1 COLLATE latin1_bin");
       try (MariaDbHive sandbox =
               new MariaDbHive(TestServers.newFolder("latin1"), server, metastore.name());
           Hive hive = new Hive(sandbox.cluster().hiveUrl())) {
+        String chinese = "CREATE VIEW lax COMMENT '表' AS SELECT 1 AS one";
+        assertThatIllegalStateException().isThrownBy(() -> hive.query(chinese));
         Project strict = everyKindOfView(sandbox.cluster(), hive);
 
         // Without strict mode, MariaDB stores question marks where it would have refused.
-        metastore.execute("SET GLOBAL sql_mode = ''");
-        metastore
-            .query(
-                "SELECT id FROM information_schema.processlist WHERE db = database() AND id <> connection_id()")
-            .forEach(row -> metastore.execute("KILL " + row.get(0)));
-        hive.query("CREATE VIEW lax COMMENT '表' AS SELECT 1 AS one");
+        metastore.execute("SET GLOBAL sql_mode = 'ANSI_QUOTES'");
+        hive.query(chinese);
         assertThat(comments(hive, "lax")).contains("?");
         assertThat(commentsOfANewSource(sandbox.cluster(), hive)).contains("é /u540d", "ü /u8868");
 

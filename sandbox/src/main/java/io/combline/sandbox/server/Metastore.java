@@ -34,7 +34,7 @@ final class Metastore implements AutoCloseable {
     System.setProperty("derby.stream.error.field", "java.lang.System.err");
     try (Connection derby = DriverManager.getConnection(URL + ";create=" + create)) {
       if (create) {
-        createTables(URL, "org.apache.derby.jdbc.EmbeddedDriver", "APP");
+        createTables(URL, "org.apache.derby.jdbc.EmbeddedDriver", "APP", "");
         widenViews(derby);
       }
     }
@@ -52,7 +52,8 @@ final class Metastore implements AutoCloseable {
   }
 
   /** No jar holds Hive's schema scripts, so the tables are derived from its object mapping. */
-  static void createTables(String url, String driver, String user) throws IOException {
+  static void createTables(String url, String driver, String user, String password)
+      throws IOException {
     String mapping;
     try (InputStream file =
         Objects.requireNonNull(ClassLoader.getSystemResourceAsStream(MAPPING))) {
@@ -72,6 +73,8 @@ final class Metastore implements AutoCloseable {
                     url,
                     "javax.jdo.option.ConnectionUserName",
                     user,
+                    "javax.jdo.option.ConnectionPassword",
+                    password,
                     "javax.jdo.option.ConnectionDriverName",
                     driver,
                     "datanucleus.schema.autoCreateAll",

@@ -19,7 +19,8 @@ public final class MariaDbHiveServer {
     Metastore.createTables(
         settings.getProperty("javax.jdo.option.ConnectionURL"),
         settings.getProperty("javax.jdo.option.ConnectionDriverName"),
-        settings.getProperty("javax.jdo.option.ConnectionUserName"));
+        settings.getProperty("javax.jdo.option.ConnectionUserName"),
+        settings.getProperty("javax.jdo.option.ConnectionPassword"));
     ClusterServer.main(args);
   }
 }
