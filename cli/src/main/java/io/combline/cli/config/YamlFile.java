@@ -8,6 +8,8 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -19,6 +21,9 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 /** Parses a file, with errors that quote none of it, since any line may hold a password. */
 final class YamlFile {
   private static final String WRITE_ONE = "Write one with `combline init URL`";
+
+  /** Text from a web page has these in its indentation, or after a key's colon. */
+  private static final Pattern NO_BREAK_SPACE = Pattern.compile("(?m)^ *(?:[\\w.]+:)?\\xa0");
 
   private YamlFile() {}
 
@@ -39,6 +44,12 @@ final class YamlFile {
   }
 
   static Node parse(Path file, String text) {
+    Matcher space = NO_BREAK_SPACE.matcher(text);
+    if (space.find()) {
+      throw ComblineException.user(
+          "Invalid config %s, line %d: it has a no-break space, which YAML takes for a letter.\nType the line's spaces again."
+              .formatted(file, text.substring(0, space.end()).lines().count()));
+    }
     try {
       return new Compose(LoadSettings.builder().setSchema(new CoreSchema()).build())
           .composeString(text)

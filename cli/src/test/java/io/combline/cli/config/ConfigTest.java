@@ -320,6 +320,8 @@ class ConfigTest {
         "sources.main.user: again | sources.main.user is given twice | Remove one",
         "block.intreval: 1s | line 5: unknown key block.intreval | Did you mean interval?",
         "block.interval: 1h30 | is not a duration | 1h30m",
+        "'    password:\u00a0s3cret' | line 5: it has a no-break space | spaces again",
+        "\u00a0\u00a0password: s3cret | line 5: it has a no-break space | spaces again",
         "block.interval: 3000d 3000d | is not a duration | ten years",
         "recopy: {max_size: huge} | is not a size | 10GiB"
       })
