@@ -117,7 +117,8 @@ class StatusIT {
     }
     assertThat(awaitState("stopped").at("/errors/0/message").asText()).contains("Access denied");
     project.attempt("run").expect(2);
-    assertThat(project.run("status"))
+    // The table is still stale, which the exit code reports.
+    assertThat(project.attempt("status").expect(1).out())
         .containsSubsequence(
             "stopped", "the check of " + source + " last failed at", "Access denied")
         .doesNotContain(PASSWORD);
@@ -135,18 +136,20 @@ class StatusIT {
     Schema shop =
         Schema.create(TestServers.oldPostgres(), "shop", "CREATE TABLE t (id INT PRIMARY KEY)");
     String source = configure(Project.withoutHive(folder), shop);
-    project.target(Mart.postgres());
+    project.target(Mart.postgres(), "interval: 1h");
     try (Relay relay = new Relay(shop.server().port())) {
       project.set(
           source,
           "url",
           "postgres://127.0.0.1:%d/postgres?socketTimeout=5".formatted(relay.port()));
       try (Running run = project.start("run")) {
-        project.awaitState("t", "current");
+        // The target does not wait an interval for its first rows.
+        Monitored.awaitHealth(port, 200, "UP");
+        assertThat(project.status().at("/targets/0/tables/0/state").asText()).isEqualTo("current");
         relay.freeze();
         assertThat(awaitState("retrying").at("/errors/0/job").asText())
             .isEqualTo("reading the source");
-        assertThat(page("\"state\":\"retrying\"")).contains(badge("degraded"), "badge retrying");
+        assertThat(page("timed out")).contains(badge("degraded"), "badge retrying", "timed out");
         relay.up();
         awaitState("active");
       }

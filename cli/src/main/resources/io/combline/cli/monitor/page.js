@@ -73,7 +73,7 @@ function sourceRow(source, index) {
   const key = element('span', '● ');
   key.style.color = colour(index);
   return element('tr', [
-    element('td', [key, source.source]),
+    element('td', [key, source.source], 'nowrap'),
     badge(source.state),
     element('td', source.owner ?? 'none', 'nowrap'),
     lagCell(source.lag),
@@ -116,7 +116,7 @@ function targetRow(target, sources) {
   return element('tr', [
     element('td', target.source),
     element('td', target.target),
-    badge(target.error !== null ? 'retrying' : behind.length > 0 ? 'stale' : fed ? 'active' : 'waiting'),
+    badge(!fed ? 'waiting' : target.error !== null ? 'retrying' : behind.length > 0 ? 'stale' : 'active'),
     lagCell(target.lag),
     number(target.seqno),
     number(target.conflicts),

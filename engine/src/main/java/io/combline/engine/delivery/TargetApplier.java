@@ -18,6 +18,8 @@ import io.combline.engine.state.TaskContext;
 import io.combline.engine.task.Retry;
 import io.combline.engine.task.Worker;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -41,6 +43,8 @@ final class TargetApplier implements CommitReader {
   /** An idle target's mark is saved at most this often. */
   private static final long MARK_EVERY_MILLIS = 10_000;
 
+  private static final Duration LOOK_WHILE_EMPTY = Duration.ofSeconds(1);
+
   private final SourceContext context;
   private final Target target;
   private final String name;
@@ -51,6 +55,8 @@ final class TargetApplier implements CommitReader {
   private volatile TargetMark mark;
   private volatile @Nullable TargetMark written;
   private boolean delivered;
+  private Duration pause = Duration.ZERO;
+  private long pausedAtNanos;
   private volatile boolean ending;
 
   /**
@@ -66,6 +72,7 @@ final class TargetApplier implements CommitReader {
     this.replicator = replicator;
     this.retry = context.newRetry("applying to " + name);
     this.thread = tasks.loop().newWorker("target-" + name, 1);
+    this.pausedAtNanos = context.clock().nanos();
     this.written = context.storage().marks().target(name).orElse(null);
     this.mark = Objects.requireNonNullElse(written, TargetMark.none(tasks.pending().nextCommit()));
   }
@@ -80,7 +87,31 @@ final class TargetApplier implements CommitReader {
 
   /** Delivers a batch at once, and then one in each of the target's intervals. */
   void deliverRegularly() {
-    thread.repeat(Duration.ZERO, this::deliverOnce);
+    thread.repeat(Duration.ZERO, this::deliverIfDue);
+  }
+
+  /**
+   * A new source's first batch comes before any table is copied. The target should not stay empty
+   * for a whole interval then, so it also gets a batch once the first copies are done.
+   */
+  private Duration deliverIfDue() throws InterruptedException {
+    if (context.clock().hasElapsed(pause, pausedAtNanos) || (isEmpty() && firstCopiesAreDone())) {
+      pause = deliverOnce();
+      pausedAtNanos = context.clock().nanos();
+    }
+    Duration left = pause.minus(context.clock().since(pausedAtNanos));
+    return isEmpty() ? Collections.min(List.of(left, LOOK_WHILE_EMPTY)) : left;
+  }
+
+  private boolean isEmpty() {
+    return mark.completeThroughMillis() == 0 && mark.error() == null;
+  }
+
+  private boolean firstCopiesAreDone() {
+    Committer.Committed latest = committer.latest();
+    return latest.completeThroughMillis() > 0
+        && latest.state().sourceTables().stream()
+            .noneMatch(table -> table.state() == Table.State.COPYING);
   }
 
   /** Returns the pause before the next batch. */

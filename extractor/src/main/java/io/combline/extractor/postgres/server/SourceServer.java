@@ -8,6 +8,7 @@ import io.combline.core.model.Finding;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TablePattern;
 import io.combline.extractor.common.RowSizeLimit;
+import java.io.IOException;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -287,6 +288,11 @@ public final class SourceServer implements AutoCloseable {
                     .findFirst()
                     .orElse("")
                     .replaceFirst("^(ERROR|FATAL): ", ""));
+    // The driver's own words do not tell a frozen server from an unknown host or a cut connection.
+    if (e.getCause() instanceof IOException cause
+        && !text.contains(String.valueOf(cause.getMessage()))) {
+      text += " (" + cause + ")";
+    }
     if (text.matches(".*(SSL root certificate|PKIX|could not be verified|TrustAnchor).*")) {
       return new ComblineException(
           Fault.USER,
