@@ -1,5 +1,6 @@
 package io.combline.script;
 
+import java.util.HashSet;
 import io.combline.changes.StoredCommit;
 import io.combline.changes.StoredSource;
 import io.combline.core.model.SourceState;
@@ -116,6 +117,10 @@ final class BatchWriter {
         loaded.putIfAbsent(table.id(), old);
       }
     }
+    // After a fresh start only the name says which of the script's tables it is.
+    Set<Batch.Name> behind = tables.stream().map(TableWriter::nameOf).collect(Collectors.toCollection(HashSet::new));
+    behind.removeAll(names());
+    from.tables().forEach((id, old) -> { if (id < 0 && behind.remove(old.name())) { loaded.put(id, old); } });
   }
 
   private List<Batch.Name> dropped() {
