@@ -26,6 +26,7 @@
     <module>hive-ddl</module>
     <module>warehouse</module>
     <module>iceberg</module>
+    <module>kudu</module>
     <module>engine</module>
     <module>script</module>
     <module>workflows</module>
@@ -47,6 +48,7 @@
     <aws.version>2.29.52</aws.version>
     <hive.version>4.0.1</hive.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <kudu.version>1.18.1</kudu.version>
     <parquet.version>1.17.1</parquet.version>
     <!-- The line that Iceberg is built against. It is not managed, so that the sandbox's servers keep their own. -->
     <avro.version>1.12.2</avro.version>
@@ -115,6 +117,11 @@
       <dependency>
         <groupId>io.combline</groupId>
         <artifactId>combline-iceberg</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.combline</groupId>
+        <artifactId>combline-kudu</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -39,6 +39,13 @@
       <version>${debezium.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kudu</groupId>
+      <artifactId>kudu-binary</artifactId>
+      <version>${kudu.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
     <!-- The compiler needs the annotations that the driver's classes carry. -->
     <dependency>
       <groupId>org.checkerframework</groupId>

@@ -43,6 +43,10 @@
     </dependency>
     <dependency>
       <groupId>io.combline</groupId>
+      <artifactId>combline-kudu</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.combline</groupId>
       <artifactId>combline-engine</artifactId>
     </dependency>
     <dependency>
@@ -108,6 +112,13 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kudu</groupId>
+      <artifactId>kudu-binary</artifactId>
+      <version>${kudu.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>test</scope>
     </dependency>
     <!-- Iceberg's REST server is a servlet in its tests' jar. -->
     <dependency>

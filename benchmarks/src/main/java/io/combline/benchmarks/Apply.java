@@ -19,46 +19,21 @@ import java.util.concurrent.Callable;
 
 /** Applies committed changes to a target in one batch, beside one statement for each. */
 record Apply(Rig rig, SourceKind target, boolean spread) {
-  private static final String TABLE = "apply.t";
 
   void run(Report report) throws Exception {
-    long changes = rig.effort().scaled(200_000);
-    Origin origin = rig.origin(SourceKind.MYSQL);
-    origin.recreate("apply");
-    origin.sql().execute(TableShape.SYSBENCH.create(SourceKind.MYSQL, TABLE));
-    if (spread) {
-      origin.fill(TableShape.SYSBENCH, TABLE, 5 * changes);
-    }
-    BenchmarkProject project = new BenchmarkProject(rig, origin, "apply");
-    project.run("sync");
-    SourceState before = project.state(0);
-    if (spread) {
-      origin.logSpreadUpdates(TABLE, changes, 5 * changes);
-    } else {
-      origin.logBacklog(TableShape.SYSBENCH, TABLE, changes);
-    }
-    project.run("sync");
+    StoredChanges changes = StoredChanges.capture(rig, spread);
+    BenchmarkProject project = changes.project();
     try (Storage storage = Storage.open(project.storage());
         Database server = rig.warehouse(target)) {
-      race(
-          new Origin(target, server),
-          project,
-          storage.source(project.source(0)),
-          before,
-          Fingerprint.of(origin, TABLE),
-          report);
+      race(new Origin(target, server), changes, storage.source(project.source(0)), report);
     }
     project.delete();
   }
 
-  private void race(
-      Origin mart,
-      BenchmarkProject project,
-      SourceFolder folder,
-      SourceState before,
-      Fingerprint expected,
-      Report report)
+  private void race(Origin mart, StoredChanges changes, SourceFolder folder, Report report)
       throws Exception {
+    BenchmarkProject project = changes.project();
+    SourceState before = changes.before();
     SourceState after = project.state(0);
     Warehouse warehouse =
         new Warehouse(
@@ -70,11 +45,7 @@ record Apply(Rig rig, SourceKind target, boolean spread) {
             project.source(0),
             folder.location(),
             new StoredSource(folder));
-    List<TypedRow> lines = new ArrayList<>();
-    new StoredSource(folder)
-        .at(after)
-        .table(1, project.fileSet())
-        .readStagedAfter(before.commit(), lines::add);
+    List<TypedRow> lines = changes.lines(folder);
     Map<String, Callable<?>> sides = new LinkedHashMap<>();
     sides.put("Combline", () -> warehouse.deliver(after, 0, true));
     if (rig.effort().withPeers()) {
@@ -99,7 +70,7 @@ record Apply(Rig rig, SourceKind target, boolean spread) {
         long began = System.nanoTime();
         side.getValue().call();
         seconds.add(Rig.secondsSince(began));
-        Fingerprint.of(mart, project.view()).require(expected, side.getKey());
+        Fingerprint.of(mart, project.view()).require(changes.expected(), side.getKey());
         if (!rig.effort().withPeers()) {
           report.fact(work, "%.1f s".formatted(seconds.get(0)));
         } else if (seconds.size() > 1) {

@@ -49,6 +49,7 @@ public final class Benchmarks implements Callable<Integer> {
       WITH_SERVERS.put(name + "-mix", (rig, report) -> new Apply(rig, target, false).run(report));
       WITH_SERVERS.put(name + "-spread", (rig, report) -> new Apply(rig, target, true).run(report));
     }
+    WITH_SERVERS.put("apply-kudu", ApplyToKudu::run);
     WITH_SERVERS.put("cascades-shop", Shop::run);
     WITH_SERVERS.put("cascades-drain", CascadeDrain::run);
     WITH_SERVERS.put("cascades-size", CascadeSize::run);

@@ -10,6 +10,10 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
+import org.apache.kudu.client.AsyncKuduScanner;
+import org.apache.kudu.client.KuduClient;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.RowResult;
 
 /** A table's row count, and the sum of the CRC-32 of each row's id, k and c. */
 record Fingerprint(long rows, long sum) {
@@ -24,6 +28,23 @@ record Fingerprint(long rows, long sum) {
 
   static Fingerprint of(Sql hive, String table) throws SQLException {
     return read(hive, "concat_ws('|', CAST(id AS STRING), CAST(k AS STRING), c)", table);
+  }
+
+  static Fingerprint of(KuduClient kudu, String table) throws KuduException {
+    long rows = 0;
+    long sum = 0;
+    for (RowResult row :
+        kudu.newScannerBuilder(kudu.openTable(table))
+            .readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT)
+            .build()) {
+      CRC32 crc = new CRC32();
+      crc.update(
+          (row.getInt("id") + "|" + row.getInt("k") + "|" + row.getString("c"))
+              .getBytes(StandardCharsets.UTF_8));
+      rows++;
+      sum += crc.getValue();
+    }
+    return new Fingerprint(rows, sum);
   }
 
   /** Takes the CRC-32 of another text than that of id, k and c. */

@@ -46,6 +46,11 @@ public final class StoredPosition<T> {
     return read(newest(numbers()));
   }
 
+  /** Whether no other process has saved a position since this one's last load or save. */
+  public boolean isUnchanged() {
+    return newest(numbers()) == number;
+  }
+
   /** Throws if another process has saved a position since this one's last load. */
   public void save(T position) {
     long next = number + 1;

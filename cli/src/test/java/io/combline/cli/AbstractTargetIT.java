@@ -173,7 +173,7 @@ abstract class AbstractTargetIT {
       String bag = shop.columns("a").size() < 3 ? "a" : "b";
       shop.execute(
           "INSERT INTO %s SELECT * FROM %1$s".formatted(bag), "DELETE FROM " + bag + " LIMIT 1");
-      try (SpoiledBase unreadable = target.isScript() ? null : new SpoiledBase(project)) {
+      try (SpoiledBase unreadable = target.rewritesItsOwnRows() ? new SpoiledBase(project) : null) {
         assertSyncs();
       }
       if (change.contains("ADD note") && !target.isScript()) {

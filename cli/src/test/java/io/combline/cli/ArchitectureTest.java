@@ -35,6 +35,7 @@ class ArchitectureTest {
           entry("warehouse", List.of("core", "changes")),
           entry("script", List.of("core", "changes")),
           entry("iceberg", List.of("core", "changes")),
+          entry("kudu", List.of("core", "changes")),
           entry("workflows", List.of("core", "hdfs", "hive")),
           entry("changes", List.of("core", "hdfs")),
           entry("engine", List.of("core")),
@@ -50,6 +51,7 @@ class ArchitectureTest {
                   "warehouse",
                   "script",
                   "iceberg",
+                  "kudu",
                   "engine",
                   "workflows",
                   "sandbox")));

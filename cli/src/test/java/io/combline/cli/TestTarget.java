@@ -25,6 +25,11 @@ interface TestTarget {
     return false;
   }
 
+  /** Whether it follows any change of columns without reading storage's base again. */
+  default boolean rewritesItsOwnRows() {
+    return !isScript();
+  }
+
   /** Returns the server's own port, to which a {@link Relay} can lead. */
   int serverPort();
 

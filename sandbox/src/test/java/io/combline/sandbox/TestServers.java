@@ -46,6 +46,7 @@ public final class TestServers {
   private static Cluster cluster;
   private static Oozie oozie;
   private static Minio minio;
+  private static KuduCluster kudu;
   private static Cluster clusterWithMinio;
   private static Hive3 hive3;
   private static Database mariaDb;
@@ -117,6 +118,15 @@ public final class TestServers {
       CLEAN_UP.push(clusterWithMinio::close);
     }
     return clusterWithMinio;
+  }
+
+  /** The module must depend on kudu-binary. */
+  public static synchronized KuduCluster kudu() {
+    if (kudu == null) {
+      kudu = new KuduCluster(newFolder("kudu"));
+      CLEAN_UP.push(kudu::close);
+    }
+    return kudu;
   }
 
   public static synchronized Database mariaDb() {

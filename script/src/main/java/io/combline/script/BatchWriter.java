@@ -1,6 +1,5 @@
 package io.combline.script;
 
-import java.util.HashSet;
 import io.combline.changes.StoredCommit;
 import io.combline.changes.StoredSource;
 import io.combline.core.model.SourceState;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -118,9 +118,16 @@ final class BatchWriter {
       }
     }
     // After a fresh start only the name says which of the script's tables it is.
-    Set<Batch.Name> behind = tables.stream().map(TableWriter::nameOf).collect(Collectors.toCollection(HashSet::new));
+    Set<Batch.Name> behind =
+        tables.stream().map(TableWriter::nameOf).collect(Collectors.toCollection(HashSet::new));
     behind.removeAll(names());
-    from.tables().forEach((id, old) -> { if (id < 0 && behind.remove(old.name())) { loaded.put(id, old); } });
+    from.tables()
+        .forEach(
+            (id, old) -> {
+              if (id < 0 && behind.remove(old.name())) {
+                loaded.put(id, old);
+              }
+            });
   }
 
   private List<Batch.Name> dropped() {

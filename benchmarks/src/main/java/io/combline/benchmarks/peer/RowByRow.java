@@ -6,6 +6,11 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import org.apache.kudu.client.KuduClient;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.KuduSession;
+import org.apache.kudu.client.KuduTable;
+import org.apache.kudu.client.Operation;
 
 /**
  * Applies a sysbench-like table's changes with a prepared statement for each, as a row applier
@@ -51,6 +56,23 @@ public final class RowByRow {
       }
     }
     return statements;
+  }
+
+  /** Does the same in Kudu, and waits for each answer. The lines must be those of whole updates. */
+  public static void update(KuduClient kudu, String name, List<TypedRow> lines)
+      throws KuduException {
+    KuduTable table = kudu.openTable(name);
+    KuduSession session = kudu.newSession();
+    for (TypedRow line : lines) {
+      if (line.operation() == TypedRow.Operation.INSERT) {
+        Operation upsert = table.newUpsert();
+        for (int i = 0; i < line.values().length; i++) {
+          upsert.getRow().addObject(i, line.values()[i]);
+        }
+        session.apply(upsert);
+      }
+    }
+    session.close();
   }
 
   private static void write(PreparedStatement statement, TypedRow row) throws SQLException {

@@ -1,5 +1,6 @@
 package io.combline.cli.config;
 
+import io.combline.changes.TargetDefinition;
 import io.combline.core.model.MergePolicy;
 import io.combline.core.model.SnapshotQuery;
 import io.combline.core.model.SourceSettings;
@@ -13,10 +14,12 @@ import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.settings.MergeSettings;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 
 /** Reads a config file. It lists the keys and their defaults. */
 final class ConfigReader {
@@ -43,15 +46,17 @@ final class ConfigReader {
               HistoryReader.read(root, name, names),
               PartitionReader.read(source)));
     }
+    List<TargetDefinition> targets =
+        TargetsReader.read(root.section("targets"), file, keepDropped(root));
     Config config =
         new Config(
             file,
             sources,
             rules,
             NamingReader.shards(root.section("shards"), names),
-            TargetsReader.read(root.section("targets"), file, policy(root).keepDropped()),
+            targets,
             cluster(root, file),
-            policy(root),
+            policy(root, targets),
             merges(root),
             monitoring(root.section("monitor").allow("enabled", "host", "port", "max_lag")),
             typed.valueFiles());
@@ -265,23 +270,31 @@ final class ConfigReader {
             .resolveSibling(kerberos.required("keytab", "/etc/combline.keytab").strip()));
   }
 
-  private static Policy policy(Section root) {
+  private static Policy policy(Section root, List<TargetDefinition> targets) {
+    Duration blockInterval =
+        targets.stream()
+            .flatMap(target -> target.longestBlock().stream())
+            .reduce(Duration.ofSeconds(10), BinaryOperator.minBy(Comparator.naturalOrder()));
     Section block = root.section("block").allow("interval", "rows");
     Section copy = root.section("copy").allow("connections", "rows_per_second");
     Section recopy = root.section("recopy").allow("max_size", "window");
     return new Policy(
-        new Policy.Blocks(interval(block, Duration.ofSeconds(10)), rows(block).orElse(10_000L)),
+        new Policy.Blocks(interval(block, blockInterval), rows(block).orElse(10_000L)),
         new Policy.Copying(
             threads(copy, "connections", 4),
             copy.parsed("rows_per_second", text -> ConfigValues.count(text, MAX_ROWS)),
             recopy.parsed("max_size", ConfigValues::bytes).orElse(10L << 30),
             recopy.parsed("window", ConfigValues::window)),
         mergePolicy(root),
-        root.section("dropped")
-            .allow("keep")
-            .parsed("keep", ConfigValues::duration)
-            .orElse(Duration.ofDays(7)),
+        keepDropped(root),
         new Policy.Retention(retention(root, "transactions"), retention(root, "flags")));
+  }
+
+  private static Duration keepDropped(Section root) {
+    return root.section("dropped")
+        .allow("keep")
+        .parsed("keep", ConfigValues::duration)
+        .orElse(Duration.ofDays(7));
   }
 
   private static Optional<Duration> retention(Section root, String key) {

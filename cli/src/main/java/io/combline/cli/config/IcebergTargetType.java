@@ -41,7 +41,7 @@ final class IcebergTargetType implements TargetType {
         new IcebergSettings(
             settings,
             catalog(target.caseSensitiveSection("catalog")),
-            target.parsed("prefix", IcebergTargetType::prefix).orElse(""),
+            target.parsed("prefix", TargetsReader::prefix).orElse(""),
             target.parsed("format", IcebergTargetType::format).orElse(2),
             target
                 .section("snapshots")
@@ -91,15 +91,6 @@ final class IcebergTargetType implements TargetType {
           "a hadoop catalog commits by a rename, which is not atomic in '" + folder + "'.",
           "Put the warehouse on hdfs:// or file://, or use a hive, rest or jdbc catalog.");
     }
-  }
-
-  private static String prefix(String typed) {
-    if (!typed.matches("([a-z][a-z0-9_]{0,19})?")) {
-      throw ComblineException.user(
-          "'%s' cannot start the name of a namespace.\nUse up to 20 small letters, digits and _, with a letter first, as in lake_"
-              .formatted(typed));
-    }
-    return typed;
   }
 
   private static int format(String typed) {

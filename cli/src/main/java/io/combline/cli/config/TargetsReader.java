@@ -16,7 +16,11 @@ import java.util.stream.Stream;
 final class TargetsReader {
   /** The first is the default. */
   private static final List<TargetType> TYPES =
-      List.of(new JdbcTargetType(), new IcebergTargetType(), new ScriptTargetType());
+      List.of(
+          new JdbcTargetType(),
+          new IcebergTargetType(),
+          new KuduTargetType(),
+          new ScriptTargetType());
 
   private static final List<String> COMMON_KEYS =
       List.of("type", "interval", "keep", "tables", "exclude");
@@ -82,5 +86,15 @@ final class TargetsReader {
           "List patterns such as shop.orders, or remove the key to get every table.");
     }
     return new TableFilter(tables, target.list("exclude", TablePattern::parse));
+  }
+
+  /** Reads the text that a target puts before its databases' names. */
+  static String prefix(String typed) {
+    if (!typed.matches("([a-z][a-z0-9_]{0,19})?")) {
+      throw ComblineException.user(
+          "'%s' cannot start the name of a database.\nUse up to 20 small letters, digits and _, with a letter first, as in lake_"
+              .formatted(typed));
+    }
+    return typed;
   }
 }

@@ -47,6 +47,14 @@ class ConfigTest {
   }
 
   @Test
+  void kuduShortensOnlyTheDefaultOfBlocks() throws IOException {
+    String kudu = SOURCE + "targets: {fresh: {type: kudu, masters: 'a, b:7051', interval: 1s}}\n";
+    assertThat(load(kudu).policy().blocks().interval()).hasMillis(500);
+    assertThat(load(kudu.replace("1s", "1m")).policy().blocks().interval()).hasSeconds(10);
+    assertThat(load(kudu + "block: {interval: 3s}").policy().blocks().interval()).hasSeconds(3);
+  }
+
+  @Test
   void readsEveryKey() throws IOException {
     Config config =
         load(
@@ -290,6 +298,8 @@ class ConfigTest {
         "targets: {d: {type: iceberg, catalog: {type: hadoop, warehouse: lake}}} | names no file system | file:///",
         "targets: {d: {type: iceberg, catalog: {type: rest, uri: 'http://h'}, format: 1}} | not a format | deletion vectors",
         "targets: {d: {type: iceberg, catalog: {type: rest, uri: 'http://h'}, prefix: a.b}} | cannot start | lake_",
+        "targets: {d: {type: kudu}} | masters is missing | kudu1:7051",
+        "targets: {d: {type: kudu, masters: 'http://k:8051'}} | not the address of a Kudu master | kudu1:7051",
         "targets: {d: {type: jbdc}} | not a type of target | Did you mean jdbc",
         "targets: {d: {url: x, dialect: oracle, user: u}} | not a dialect | greenplum",
         "targets: {d: {url: x, user: u, password: s3cret}} | dialect is missing | postgresql",

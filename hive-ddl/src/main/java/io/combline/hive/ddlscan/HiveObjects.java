@@ -1,6 +1,7 @@
 package io.combline.hive.ddlscan;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.NameClaims;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
@@ -76,6 +77,11 @@ public final class HiveObjects {
   /** Returns a table's name in Hive, unquoted and without its database. */
   public String name(ScanTable table, String prefix) {
     return plain(visible(prefix + stems.get(table.tableName())));
+  }
+
+  /** Returns the name that a source would publish a table under, if no other table wanted it. */
+  public String publishedName(ScanTable table, String source) {
+    return NameRule.assign(source, table.tableName(), List.of(), new NameClaims()).dotted();
   }
 
   public String location(ScanTable table, String root) {

@@ -35,6 +35,7 @@ public final class Scan {
           "ddl-mysql-hive-merge.vm",
           "ddl-mysql-hive-metadata.vm",
           "ddl-mysql-greenplum.vm",
+          "ddl-mysql-impala-kudu.vm",
           "ddl-mysql-postgresql.vm",
           "ddl-mysql-redshift.vm",
           "ddl-mysql-redshift-staging.vm",

@@ -112,6 +112,23 @@ class ScanTest {
   }
 
   @Test
+  void impalaGetsAnExternalTableOverEachOfKudus() {
+    assertThat(
+            Scans.bundled(
+                "ddl-mysql-impala-kudu.vm",
+                Map.of("schemaPrefix", "fresh_", "prefix", "k_", "source", "eu"),
+                ORDERS,
+                LOG))
+        .containsOnlyOnce("CREATE DATABASE IF NOT EXISTS `fresh_shop`;")
+        .contains(
+            """
+        CREATE EXTERNAL TABLE IF NOT EXISTS `fresh_shop`.`orders`
+        STORED AS KUDU
+        TBLPROPERTIES ('kudu.table_name' = 'k_eu_shop.orders');
+        """);
+  }
+
+  @Test
   void metadataIsJson() {
     assertThat(
             Scans.bundled("ddl-mysql-hive-metadata.vm", Map.of("schemaPrefix", "a_"), ORDERS, LOG))

@@ -1,0 +1,255 @@
+package io.combline.kudu;
+
+import io.combline.changes.StoredCommit;
+import io.combline.core.ComblineException;
+import io.combline.core.model.DroppedTable;
+import io.combline.core.model.SourceState;
+import io.combline.core.model.Table;
+import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TargetProgress;
+import io.combline.core.model.TargetProgress.TableProgress;
+import io.combline.core.model.TargetProgress.Wait;
+import io.combline.core.util.Bugs;
+import io.combline.core.util.TemporaryFiles;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kudu.client.KuduException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a source's tables in Kudu to one committed state. */
+final class KuduBatch {
+  private static final Logger LOG = LoggerFactory.getLogger(KuduBatch.class);
+
+  private final KuduTarget target;
+  private final KuduConnection kudu;
+  private final KuduCatalog catalog;
+  private final SourceState state;
+  private final StoredCommit commit;
+  private final long completeThroughMillis;
+
+  /** The tables that are up to date, by their ids. */
+  private final Map<Long, KuduPosition.Loaded> done = new HashMap<>();
+
+  private final Map<Long, String> failures = new HashMap<>();
+  private final Map<Long, Wait> waits = new HashMap<>();
+
+  private interface Step {
+    void run() throws KuduException;
+  }
+
+  KuduBatch(KuduTarget target, KuduConnection kudu, SourceState state, long completeThroughMillis)
+      throws KuduException {
+    this.target = target;
+    this.kudu = kudu;
+    this.catalog = target.catalog(kudu);
+    this.state = state;
+    this.commit = target.storage().at(state);
+    this.completeThroughMillis = completeThroughMillis;
+  }
+
+  TargetProgress run() throws KuduException {
+    KuduPositions positions = new KuduPositions(kudu, catalog);
+    KuduPosition from = target.begin(state, positions.highestCommit());
+    kudu.writeAfter(from.snapshotMicros());
+    List<Table> tables =
+        state.droppedAndSourceTables().stream()
+            .filter(
+                table ->
+                    table.publishedName() != null
+                        && target.settings().filter().selects(table.name()))
+            .toList();
+    Map<Long, KuduPosition.Loaded> loaded = new HashMap<>();
+    try (KuduCheckpoint checkpoint = target.checkpoint(from)) {
+      Consumer<String> beforeWrite =
+          kuduId -> {
+            target.throwIfCancelled();
+            checkpoint.beforeWrite(kuduId);
+          };
+      for (Table table : tables) {
+        write(table, from.tables().get(table.id()), beforeWrite);
+      }
+      long micros = kudu.markSnapshot();
+      for (Table table : tables) {
+        KuduPosition.Loaded result = done.get(table.id());
+        KuduPosition.Loaded old = from.tables().get(table.id());
+        if (result != null && attempt(table, () -> giveName(result, beforeWrite))) {
+          loaded.put(table.id(), result.at(micros));
+        } else if (old != null) {
+          loaded.put(table.id(), old);
+        }
+      }
+      checkpoint.finish(micros, loaded);
+    }
+    List<KuduPositions.Row> rows = new ArrayList<>();
+    Map<Long, TableProgress> progress = new HashMap<>();
+    for (Table table : tables) {
+      KuduPositions.Row row = rowOf(table, loaded.get(table.id()));
+      rows.add(row);
+      if (isLive(table)) {
+        progress.put(table.id(), progressOf(table, row));
+      }
+    }
+    positions.replace(rows);
+    return new TargetProgress(
+        state.commit(), state.seqno(), 0, progress, dropUnused(rows, positions.id()));
+  }
+
+  private void write(Table table, KuduPosition.@Nullable Loaded old, Consumer<String> beforeWrite) {
+    target.throwIfCancelled();
+    TableFileSet fileSet = table.served();
+    if (fileSet == null) {
+      return;
+    }
+    Optional<String> obstacle =
+        Optional.ofNullable(fileSet.damage())
+            .map(damage -> "Its files in storage are damaged: " + damage)
+            .or(() -> target.pauseOf(table.id()));
+    if (obstacle.isPresent()) {
+      failures.put(table.id(), obstacle.get());
+      return;
+    }
+    attempt(
+        table,
+        () -> {
+          String name = target.definition().nameOf(table);
+          if (old == null || !catalog.idOf(name).equals(Optional.of(old.shape().kuduId()))) {
+            catalog.requireFreeOrOurs(name);
+          }
+          KuduTableJob job = new KuduTableJob(kudu, catalog, table, commit, beforeWrite);
+          Optional<KuduPosition.Shape> updated = old == null ? Optional.empty() : job.update(old);
+          if (updated.isPresent() || mayLoad(table)) {
+            done.put(
+                table.id(),
+                new KuduPosition.Loaded(
+                    name,
+                    updated.isPresent() ? updated.get() : job.load(),
+                    fileSet.newest().number(),
+                    state.commit(),
+                    state.seqno(),
+                    0,
+                    isLive(table) ? table.completeThroughMillis(completeThroughMillis) : 0));
+          }
+        });
+  }
+
+  private boolean mayLoad(Table table) {
+    if (state.lacksRowsOf(table.requireServed())) {
+      waits.put(table.id(), Wait.NEW_COPY);
+    } else if (isLive(table) && !target.budget().tryStartLoad()) {
+      waits.put(table.id(), Wait.NEXT_BATCH);
+    }
+    return !waits.containsKey(table.id());
+  }
+
+  private boolean isLive(Table table) {
+    return state.table(table.id()).isPresent();
+  }
+
+  private void giveName(KuduPosition.Loaded table, Consumer<String> beforeWrite)
+      throws KuduException {
+    String kuduId = table.shape().kuduId();
+    if (!catalog.idOf(table.name()).equals(Optional.of(kuduId))) {
+      beforeWrite.accept(kuduId);
+      catalog.rename(kuduId, table.name());
+    }
+  }
+
+  /** Returns whether a table's step has worked. Throws if the whole batch must fail. */
+  private boolean attempt(Table table, Step step) {
+    long began = target.budget().clock().nanos();
+    Optional<String> failure = failureOf(table.label(), step);
+    failure.ifPresent(
+        cause -> {
+          done.remove(table.id());
+          failures.put(table.id(), cause);
+          target.failed(table.id(), cause, target.budget().clock().since(began));
+        });
+    return failure.isEmpty();
+  }
+
+  private Optional<String> failureOf(String table, Step step) {
+    ComblineException failure;
+    try {
+      step.run();
+      return Optional.empty();
+    } catch (KuduException e) {
+      failure = kudu.failure(e.getStatus());
+    } catch (RuntimeException | OutOfMemoryError e) {
+      failure = Bugs.report(LOG::error, target.source(), "writing " + table + " to Kudu", e);
+    }
+    if (failure.fault() == ComblineException.Fault.OUTSIDE && !TemporaryFiles.caused(failure)) {
+      throw failure;
+    }
+    return Optional.of(String.valueOf(failure.getMessage()));
+  }
+
+  private KuduPositions.Row rowOf(Table table, KuduPosition.@Nullable Loaded loaded) {
+    String name = target.definition().nameOf(table);
+    DroppedTable dropped = state.dropped().get(table.id());
+    String failure = failures.getOrDefault(table.id(), dropped == null ? null : dropped.reason());
+    if (failure != null) {
+      return new KuduPositions.Row(name, Table.State.STALE, failure, loaded);
+    }
+    Wait wait = waits.get(table.id());
+    return wait == null
+        ? new KuduPositions.Row(name, table.state(), table.explanation().orElse(null), loaded)
+        : new KuduPositions.Row(
+            name,
+            Table.State.COPYING,
+            wait == Wait.NEW_COPY ? TargetProgress.LACKS_ROWS : null,
+            loaded);
+  }
+
+  private TableProgress progressOf(Table table, KuduPositions.Row row) {
+    Wait wait = waits.getOrDefault(table.id(), Wait.NOTHING);
+    KuduPosition.Loaded loaded = wait == Wait.NEW_COPY ? null : row.loaded();
+    return new TableProgress(
+        row.name(),
+        row.state(),
+        row.reason(),
+        loaded == null ? 0 : loaded.version(),
+        loaded == null ? state.commit() : loaded.commit(),
+        done.containsKey(table.id()) ? table.frozenAtMillis() : 0,
+        target.behindSinceMillis(
+            table.id(), failures.containsKey(table.id()) || wait == Wait.NEW_COPY),
+        wait);
+  }
+
+  /** Drops the source's tables that no row needs, and returns those that stay nonetheless. */
+  private List<TargetProgress.Leftover> dropUnused(
+      List<KuduPositions.Row> rows, String positionsId) {
+    // A storage that was started anew knows no table at first, and that is no reason to drop any.
+    if (state.lastTableId() == SourceState.TRANSACTIONS) {
+      return List.of();
+    }
+    Set<String> unused = new HashSet<>(catalog.ids());
+    unused.remove(positionsId);
+    for (KuduPositions.Row row : rows) {
+      catalog.idOf(row.name()).ifPresent(unused::remove);
+      if (row.loaded() != null) {
+        unused.remove(row.loaded().shape().kuduId());
+      }
+    }
+    List<TargetProgress.Leftover> leftovers = new ArrayList<>();
+    for (String id : unused) {
+      String name = catalog.nameOf(id).orElseThrow();
+      failureOf(name, () -> catalog.dropIfOurs(id))
+          .ifPresent(
+              cause ->
+                  leftovers.add(
+                      new TargetProgress.Leftover(
+                          name,
+                          "It cannot be dropped. " + cause,
+                          target.budget().batchStartMillis())));
+    }
+    return leftovers;
+  }
+}
