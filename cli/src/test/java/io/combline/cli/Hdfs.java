@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocatedFileStatus;
@@ -80,12 +82,29 @@ final class Hdfs {
     return found;
   }
 
+  /** The compression of the Parquet files below a folder. */
+  static Set<String> codecs(String folder) throws IOException {
+    Set<String> codecs = new HashSet<>();
+    for (String file : files(folder)) {
+      if (read(file).startsWith("PAR1")) {
+        try (ParquetFileReader reader = openParquet(file)) {
+          reader
+              .getRowGroups()
+              .forEach(group -> codecs.add(group.getColumns().get(0).getCodec().name()));
+        }
+      }
+    }
+    return codecs;
+  }
+
+  private static ParquetFileReader openParquet(String file) throws IOException {
+    return ParquetFileReader.open(
+        HadoopInputFile.fromPath(fileSystem().makeQualified(new Path(file)), new Configuration()));
+  }
+
   private static String parquetValues(String file) throws IOException {
     StringBuilder values = new StringBuilder();
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            HadoopInputFile.fromPath(
-                fileSystem().makeQualified(new Path(file)), new Configuration()))) {
+    try (ParquetFileReader reader = openParquet(file)) {
       MessageType schema = reader.getFileMetaData().getSchema();
       for (var group = reader.readNextRowGroup();
           group != null;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.cli.config.Config;
 import io.combline.cli.demo.DemoCommand;
 import io.combline.sandbox.Database;
+import io.combline.sandbox.Ensemble;
 import io.combline.sandbox.Hive3;
 import io.combline.sandbox.Oozie;
 import io.combline.sandbox.SecureHdfs;
@@ -113,6 +114,17 @@ class KerberosIT {
           project("combline", NO_HIVE, smallShop())
               .set("oozie", "{url: '%s'}".formatted(oozie.url().replace("127.0.0.1", "localhost")));
       assertThat(run(project, "schedule", "status").expect(1).out()).contains("Not scheduled");
+    }
+  }
+
+  @Test
+  void zooKeeperTellsThePrincipalAndHttpTakesTheTicket() throws Exception {
+    try (Ensemble ensemble =
+        new Ensemble(TestServers.newFolder("ensemble"), TestServers.cluster().hdfsUri())) {
+      ensemble.startWithKerberos(hdfs);
+      Project project = project("combline", ensemble.url(ensemble.zooKeeper()), smallShop());
+      assertThat(run(project, "sql", "SELECT concat('I am ', current_user())").expect(0).out())
+          .contains("I am combline");
     }
   }
 

@@ -5,6 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -200,6 +204,32 @@ class PackageIT {
           .doesNotContain("Exception", "mvnw");
     }
     assertThat(home.toFile().list()).containsExactly("combline.yaml");
+  }
+
+  @Test
+  void theProductionPackageHasTheClientsForHttpAndForZooKeeperWithTls() throws Exception {
+    assertThat(firstBytesSentFor(";transportMode=http")).startsWith("POST /");
+    // This byte begins a TLS handshake.
+    assertThat(firstBytesSentFor(";serviceDiscoveryMode=zooKeeper;zooKeeperSSLEnable=true"))
+        .startsWith("\026");
+  }
+
+  private String firstBytesSentFor(String hiveOptions) throws Exception {
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+      server.setSoTimeout(60_000);
+      Files.writeString(
+          home.resolve("combline.yaml"),
+          CONFIG
+              + "storage: '%s'\nhive: {url: 'jdbc:hive2://127.0.0.1:%d/%s'}\n"
+                  .formatted(home.resolve("storage"), server.getLocalPort(), hiveOptions));
+      Process sql =
+          start(home.resolve("sql.log"), production.resolve("bin/combline"), "sql", "SELECT 1");
+      try (Socket client = server.accept()) {
+        return new String(client.getInputStream().readNBytes(8), StandardCharsets.ISO_8859_1);
+      } finally {
+        sql.destroyForcibly().waitFor();
+      }
+    }
   }
 
   @Test

@@ -40,6 +40,10 @@ public final class HiveCheck {
 
   private static final int ENOUGH_COUNTERS = 1000;
 
+  private static final Finding FORCED_LOCKS =
+      Finding.ok(
+          "Hive has a lock manager, and Combline may not turn it off. So a DROP may have to wait for the queries that read its object");
+
   private HiveCheck() {}
 
   public static List<Finding> run(HiveSettings settings) {
@@ -64,6 +68,9 @@ public final class HiveCheck {
       }
       counters(session).ifPresent(findings::add);
       findings.addAll(mergeSettings(session));
+      if (session.server().hasForcedLocks()) {
+        findings.add(FORCED_LOCKS);
+      }
       return findings;
     }
   }

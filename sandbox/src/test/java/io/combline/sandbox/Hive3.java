@@ -6,6 +6,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -22,6 +23,20 @@ public final class Hive3 extends Guest {
   static Hive3 on(Path folder, URI hdfs) {
     Hive3 hive = new Hive3(folder);
     hive.start(List.of(), false, List.of("-Dsandbox.hdfs=" + hdfs));
+    return hive;
+  }
+
+  /**
+   * With SQL-standard authorization.
+   *
+   * @param transactionManager DbTxnManager as HDP has it, or DummyTxnManager for ZooKeeper's locks
+   */
+  public static Hive3 authorizing(Path folder, URI hdfs, String transactionManager) {
+    List<String> options = new ArrayList<>(List.of("-Dsandbox.hdfs=" + hdfs));
+    options.add("-Dhive.txn.manager=org.apache.hadoop.hive.ql.lockmgr." + transactionManager);
+    Ensemble.AUTHORIZATION.forEach((name, value) -> options.add("-D" + name + "=" + value));
+    Hive3 hive = new Hive3(folder);
+    hive.start(List.of(), false, options);
     return hive;
   }
 

@@ -3,6 +3,7 @@ package io.combline.cli.check;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Finding;
 import io.combline.core.model.MergePlan;
+import io.combline.core.model.Part;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
@@ -16,6 +17,7 @@ import io.combline.hdfs.io.Storage;
 import io.combline.hive.HiveJobs;
 import io.combline.hive.publish.HiveRemoval;
 import io.combline.hive.publish.HiveViews;
+import io.combline.hive.publish.StatementTrial;
 import io.combline.hive.session.HiveSession;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.settings.MergeSettings;
@@ -25,11 +27,15 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * Writes one row, has Hive merge it, and deletes the result. That shows that Combline and Hive have
- * all the permissions that they need.
+ * Writes one row, publishes it, has Hive merge it, and deletes the result. That takes a statement
+ * of every kind that Combline issues, and so shows that Combline and Hive have all the permissions
+ * that they need.
  */
 final class MergeSmokeTest {
   private static final Pattern DENIED_USER = Pattern.compile("Permission denied: user=([\\w.-]+)");
+
+  /** A merge into several parts asks more of Hive. The row, whose key is 1, goes into the first. */
+  private static final List<List<String>> TWO_PARTS = List.of(List.of("2"));
 
   private MergeSmokeTest() {}
 
@@ -39,6 +45,12 @@ final class MergeSmokeTest {
       return storage.withScratchFolder(folder -> run(folder, hive, merges));
     } catch (ComblineException e) {
       String text = "A trial of writing, merging and deleting failed. " + e.getMessage();
+      if (text.contains("HiveAccessControlException")) {
+        return Finding.failed(
+            text,
+            "Give Combline's user all privileges on the databases combline_check_* and SOURCE_*, and on %s."
+                .formatted(storage.location()));
+      }
       if (!text.contains("Permission denied")) {
         return Finding.failed(
             text, "See HiveServer2's log, and whether the user may create databases.");
@@ -67,7 +79,9 @@ final class MergeSmokeTest {
     TableFileSet fileSet = state.table(SourceState.TRANSACTIONS).map(Table::served).orElseThrow();
     MergePlan plan =
         new MergePlan(
-            SourceState.TRANSACTIONS, fileSet, state.commit(), state.seqno(), 1, List.of());
+            SourceState.TRANSACTIONS, fileSet, state.commit(), state.seqno(), 1, TWO_PARTS);
+    Part written;
+    Optional<Finding> advice;
     try (HiveRemoval removal = HiveRemoval.prepare(settings, source, folder.location());
         HiveViews views =
             new HiveViews(settings, source, folder.location(), commit -> Optional.empty());
@@ -75,14 +89,20 @@ final class MergeSmokeTest {
         HiveSession session = HiveSession.open(settings)) {
       try {
         views.reconcile(state);
+        if (!views.refusals().isEmpty()) {
+          throw ComblineException.outside(String.join("\n", views.refusals().values()), null);
+        }
         session.runScript(merges.inQueue(hive.mergeScript(plan)));
+        written = new TableFolders(folder).adopt(plan.outputs().get(0), fileSet.schema());
+        advice = StatementTrial.run(settings, source, folder.location(), plan, written);
       } finally {
         removal.run();
       }
     }
-    long rows = new TableFolders(folder).adopt(plan.outputs().get(0), fileSet.schema()).rows();
+    long rows = written.rows();
     return rows == 1
-        ? Finding.ok("Combline wrote a row, Hive merged it, and Combline deleted the result.")
+        ? advice.orElse(
+            Finding.ok("Combline wrote a row, Hive merged it, and Combline deleted the result."))
         : Finding.failed(
             "Hive merged one row into %d.".formatted(rows),
             "Check that Hive reaches the same files under " + folder.location().resolve("."));

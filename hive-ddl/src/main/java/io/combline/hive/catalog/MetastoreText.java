@@ -67,6 +67,13 @@ public final class MetastoreText {
         Latin1.comment(column.comment(), one -> holds(Place.COLUMN_COMMENT, one)));
   }
 
+  /** Issues the statements of a probe, and throws if Hive refuses one. The probe's view stays. */
+  public void tryProbe() {
+    String view = catalog.namespace().qualified("probe_trial");
+    catalog.sessions().execute(statement(view, Place.COLUMN_NAME, ""));
+    storedSample(view, Place.COLUMN_NAME);
+  }
+
   private boolean holds(Place place, int character) {
     return rangeOf(character)
         .map(range -> ("probe_" + place + "_" + range).toLowerCase(Locale.ROOT))

@@ -37,10 +37,28 @@ record CutViews(CatalogReader catalog) {
 
   /** Returns the tokens of the definitions that the cut lists as right. */
   Set<String> listedTokens() {
-    List<String> row = cutRow();
+    return tokensIn(cutRow());
+  }
+
+  private static Set<String> tokensIn(List<String> row) {
     return row.size() == CUT_COLUMNS
         ? Set.copyOf(List.of(row.get(CUT_COLUMNS - 1).split(" ", -1)))
         : Set.of();
+  }
+
+  /**
+   * Records whether the cut is settled. ALTER VIEW cannot move the cut, even if it comes late. But
+   * where locks are forced it would wait for every reader, so there the view is replaced by itself.
+   */
+  void mark(Cut cut) {
+    if (catalog.sessions().server().hasForcedLocks()) {
+      List<String> row = cutRow();
+      if (row.size() == CUT_COLUMNS && row.get(1).equals(Long.toString(cut.commit()))) {
+        catalog.sessions().execute(statements().moveCut(cut, tokensIn(row)));
+        return;
+      }
+    }
+    catalog.sessions().execute(statements().markCut(cut));
   }
 
   private List<String> cutRow() {

@@ -97,7 +97,7 @@ final class PublishRun {
 
   private Cut unsettle(Cut cut) {
     if (cut.settled()) {
-      execute(statements.markCut(cut.unsettled()));
+      new CutViews(catalog).mark(cut.unsettled());
     }
     return cut.unsettled();
   }
@@ -190,7 +190,7 @@ final class PublishRun {
     Set<String> lasting = union(right, supersede(plan, outgoing));
     Cut cut = finalCut(plan, lasting);
     if (lasting.equals(listed)) {
-      execute(statements.markCut(cut));
+      new CutViews(catalog).mark(cut);
       return cut;
     }
     // Some outgoing definitions must leave the list, but a query may just have fetched one of them.
@@ -270,7 +270,7 @@ final class PublishRun {
             .read()
             .filter(now -> now.commit() > wanted.commit())
             .map(Cut::unsettled);
-    later.ifPresent(cut -> execute(statements.markCut(cut)));
+    later.ifPresent(new CutViews(catalog)::mark);
     return later;
   }
 

@@ -14,6 +14,9 @@ import java.util.stream.Stream;
  * may quote the URL, so they are not kept as causes, and no password reaches a log.
  */
 public final class HiveErrors {
+  /** The SQL state of a lost connection, which the server also gives to some of its own errors. */
+  static final String LINK_FAILURE = "08S01";
+
   private static final int MAX_REASON = 500;
   private static final int MAX_STATEMENT = 80;
   private static final String CAUSED_BY = "Caused by: ";
@@ -52,6 +55,9 @@ public final class HiveErrors {
               "[Tt]oo many (clients|connections)",
               "remaining connection slots"));
 
+  /** What a server says of a session that timed out, or that a gateway had opened on another. */
+  private static final Pattern FORGOTTEN = Pattern.compile("Invalid (Session|Operation)Handle");
+
   /** The server did not refuse the statement: it is gone, or has forgotten the session. */
   public static final class ConnectionLost extends ComblineException {
     private static final long serialVersionUID = 1;
@@ -86,25 +92,6 @@ public final class HiveErrors {
 
   private HiveErrors() {}
 
-  static ComblineException invalidUrl(HiveSettings settings) {
-    return ComblineException.user(
-        "Invalid Hive URL '" + settings + "'.\nWrite it like jdbc:hive2://host:10000/default");
-  }
-
-  static ComblineException cannotConnect(HiveSettings settings, Throwable failure) {
-    if (failure instanceof IllegalArgumentException
-        || failure.getClass().getSimpleName().equals("JdbcUriParseException")) {
-      return invalidUrl(settings);
-    }
-    String fix =
-        String.valueOf(failure.getMessage()).matches("(?s).*(GSS initiate|Unsupported mechanism).*")
-            ? "For Kerberos, set kerberos in the config and end hive.url with ;principal=hive/_HOST@REALM"
-            : "Check that HiveServer2 runs there, and the hive url, user and password.";
-    return ComblineException.outside(
-        "Cannot connect to Hive at %s: %s\n%s".formatted(settings, reason(settings, failure), fix),
-        null);
-  }
-
   static ComblineException statementFailed(HiveSettings settings, String sql, SQLException e) {
     return failed(Fault.OUTSIDE, settings, sql, e);
   }
@@ -118,6 +105,11 @@ public final class HiveErrors {
     return failed(compiling ? Fault.USER : Fault.OUTSIDE, settings, sql, e);
   }
 
+  static Refused lockedOut(HiveSettings settings, String sql) {
+    return new Refused(
+        describe(settings, sql, "A query has a lock on it, which SHOW LOCKS EXTENDED shows."));
+  }
+
   public static ComblineException interrupted(InterruptedException e) {
     Thread.currentThread().interrupt();
     return ComblineException.outside("Interrupted while waiting for Hive.", e);
@@ -125,10 +117,8 @@ public final class HiveErrors {
 
   private static ComblineException failed(
       Fault fault, HiveSettings settings, String sql, SQLException e) {
-    String start = shorten(settings.redact(sql).strip().replaceAll("\\s+", " "), MAX_STATEMENT);
-    String message = "Hive at %s failed on: %s\n%s".formatted(settings, start, reason(settings, e));
-    boolean lost = "08S01".equals(e.getSQLState()) && !isFromServer(e);
-    if (lost || message.contains("Invalid SessionHandle")) {
+    String message = describe(settings, sql, reason(settings, e));
+    if (isConnectionLost(e) || FORGOTTEN.matcher(message).find()) {
       return new ConnectionLost(message);
     }
     if (fault != Fault.OUTSIDE || !isFromServer(e) || mentions(e, OUTAGE)) {
@@ -137,7 +127,16 @@ public final class HiveErrors {
     return mentions(e, CONTENTION) ? new Contended(message) : new Refused(message);
   }
 
-  private static boolean mentions(Throwable failure, Pattern pattern) {
+  static boolean isConnectionLost(SQLException e) {
+    return LINK_FAILURE.equals(e.getSQLState()) && !isFromServer(e);
+  }
+
+  private static String describe(HiveSettings settings, String sql, String reason) {
+    String start = shorten(settings.redact(sql).strip().replaceAll("\\s+", " "), MAX_STATEMENT);
+    return "Hive at %s failed on: %s\n%s".formatted(settings, start, reason);
+  }
+
+  static boolean mentions(Throwable failure, Pattern pattern) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
         .anyMatch(cause -> pattern.matcher(cause.toString()).find());
   }

@@ -1,22 +1,19 @@
 package io.combline.hive.session;
 
 import io.combline.core.ComblineException;
-import io.combline.core.util.Threads;
 import io.combline.hive.sql.HiveServerInfo;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Properties;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import org.apache.hive.jdbc.HiveConnection;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,10 +21,17 @@ import org.slf4j.LoggerFactory;
 /** One connection to HiveServer2, for one thread at a time. Failures are ComblineExceptions. */
 public final class HiveSession implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(HiveSession.class);
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
 
-  /** A running statement is polled every few seconds, so only a dead server is silent this long. */
-  private static final Duration SILENCE_TIMEOUT = Duration.ofMinutes(10);
+  private static final String CONCURRENCY = "hive.support.concurrency";
+  private static final String TRANSACTION_MANAGER = "hive.txn.manager";
+
+  /** After this time a DROP counts as refused, so that publishing goes on. */
+  private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
+
+  /** A connection that was idle for longer than this is tested before it is used. */
+  private static final Duration TRUSTED_IDLE_TIME = Duration.ofSeconds(2);
+
+  private static final TimeLimit CLOSING = new TimeLimit(Duration.ofSeconds(5));
 
   /** Makes a value of a result. */
   @FunctionalInterface
@@ -50,6 +54,7 @@ public final class HiveSession implements AutoCloseable {
   private volatile @Nullable Statement running;
   private volatile boolean cancelled;
   private @Nullable HiveServerInfo server;
+  private long lastUsedNanos = System.nanoTime();
 
   private HiveSession(HiveSettings settings, Connection connection) {
     this.settings = settings;
@@ -57,68 +62,36 @@ public final class HiveSession implements AutoCloseable {
   }
 
   public static HiveSession open(HiveSettings settings) {
-    // Without a host the driver would start a Hive of its own in this process.
-    if (!settings.url().matches("(?s)jdbc:hive2://[^/;?#].*")) {
-      throw HiveErrors.invalidUrl(settings);
-    }
-    // The driver has one timeout for both connecting and reading, and reading needs a long one. So
-    // another thread connects, and this one stops waiting for it.
-    CompletableFuture<HiveSession> opening = new CompletableFuture<>();
-    Threads.named("hive-connect").newThread(() -> connect(settings, opening)).start();
-    try {
-      return opening.orTimeout(CONNECT_TIMEOUT.toSeconds(), TimeUnit.SECONDS).get();
-    } catch (ExecutionException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      throw HiveErrors.cannotConnect(
-          settings,
-          cause instanceof TimeoutException
-              ? new TimeoutException("no answer within " + CONNECT_TIMEOUT.toSeconds() + " s")
-              : cause);
-    } catch (InterruptedException e) {
-      opening.cancel(false);
-      throw HiveErrors.interrupted(e);
-    }
-  }
-
-  private static void connect(HiveSettings settings, CompletableFuture<HiveSession> opening) {
-    Properties login = new Properties();
-    if (settings.user() != null || !settings.url().contains(";user=")) {
-      login.put(
-          "user", Objects.requireNonNullElse(settings.user(), System.getProperty("user.name")));
-    }
-    if (settings.password() != null) {
-      login.put("password", settings.password().value());
-    }
-    try {
-      HiveSession session =
-          new HiveSession(settings, new HiveConnection(withOurDefaults(settings.url()), login));
-      if (!opening.complete(session)) {
-        session.close();
-      }
-    } catch (SQLException | RuntimeException | LinkageError e) {
-      opening.completeExceptionally(e);
-    }
-  }
-
-  private static String withOurDefaults(String url) {
-    return withOption(
-        withOption(url, "socketTimeout", SILENCE_TIMEOUT.toMillis()),
-        "thrift.client.max.message.size",
-        Integer.MAX_VALUE);
-  }
-
-  /** The driver reads its options only from the URL, between the database and any ? or #. */
-  private static String withOption(String url, String name, long value) {
-    if (url.contains(name + "=")) {
-      return url;
-    }
-    String head = url.split("[?#]", 2)[0];
-    String database = head.matches("jdbc:hive2://[^/;]*") ? "/" : "";
-    return head + database + ";" + name + "=" + value + url.substring(head.length());
+    return new HiveSession(settings, new HiveConnector(settings).connect());
   }
 
   public void execute(String sql) {
-    run(sql, statement -> statement.execute(sql));
+    Set<String> locks = DropLocks.neededBy(sql);
+    if (!locks.isEmpty() && server().hasForcedLocks()) {
+      dropUnlessLocked(sql, locks);
+    } else {
+      run(sql, statement -> statement.execute(sql));
+    }
+  }
+
+  /**
+   * A statement that times out still waits for its lock in the server, where it holds a thread.
+   * Repeated attempts would use those up, so this looks first.
+   */
+  private void dropUnlessLocked(String sql, Set<String> locks) {
+    if (show("SHOW LOCKS").stream().anyMatch(lock -> locks.contains(lock.get(0)))) {
+      throw HiveErrors.lockedOut(settings, sql);
+    }
+    run(
+        sql,
+        statement -> {
+          statement.setQueryTimeout((int) LOCK_PATIENCE.toSeconds());
+          try {
+            return statement.execute(sql);
+          } catch (SQLTimeoutException e) {
+            throw HiveErrors.lockedOut(settings, sql);
+          }
+        });
   }
 
   /**
@@ -185,12 +158,35 @@ public final class HiveSession implements AutoCloseable {
   /** Returns the facts about the server. It asks for them only once. */
   public HiveServerInfo server() {
     if (server == null) {
-      server =
-          new HiveServerInfo(
-              serverVersion().startsWith("3.") ? 3 : 4,
-              setting("hive.support.concurrency").equalsIgnoreCase("true"));
+      server = askServer();
     }
     return server;
+  }
+
+  private HiveServerInfo askServer() {
+    int major = serverVersion().startsWith("3.") ? 3 : 4;
+    if (!setting(CONCURRENCY).equalsIgnoreCase("true")) {
+      return new HiveServerInfo(major, false, false);
+    }
+    String manager = setting(TRANSACTION_MANAGER);
+    if (maySet(CONCURRENCY, "true") && maySet(TRANSACTION_MANAGER, manager)) {
+      return new HiveServerInfo(major, true, true);
+    }
+    // This manager locks no view, and no external table unless it is told to.
+    boolean sparesOurs =
+        manager.endsWith(".DbTxnManager")
+            && !setting("hive.txn.ext.locking.enabled").equalsIgnoreCase("true");
+    return new HiveServerInfo(major, !sparesOurs, false);
+  }
+
+  /** Hive refuses a setting by its name, so assigning its present value is a harmless test. */
+  private boolean maySet(String name, String presentValue) {
+    try {
+      execute("SET " + name + "=" + presentValue);
+      return true;
+    } catch (HiveErrors.Refused e) {
+      return false;
+    }
   }
 
   public String serverVersion() {
@@ -208,14 +204,50 @@ public final class HiveSession implements AutoCloseable {
   }
 
   private <T> T withStatement(StatementFunction<T> function) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      running = statement;
+    if (System.nanoTime() - lastUsedNanos > TRUSTED_IDLE_TIME.toNanos()) {
+      ping();
+    }
+    Statement statement = connection.createStatement();
+    running = statement;
+    boolean reachable = true;
+    try {
       if (cancelled) {
         throw ComblineException.outside("The Hive session was cancelled.", null);
       }
       return function.apply(statement);
+    } catch (SQLException e) {
+      reachable = !HiveErrors.isConnectionLost(e);
+      throw e;
     } finally {
       running = null;
+      // Closing would wait for a silent server a second time.
+      if (reachable) {
+        closeQuietly(statement);
+      }
+      lastUsedNanos = System.nanoTime();
+    }
+  }
+
+  /**
+   * Notices a silent server much sooner than a statement would. A ping that fails at once is
+   * ignored: it has rid the driver of an HTTP connection that the other end had closed, or else the
+   * statement fails too.
+   */
+  private void ping() throws SQLException {
+    try {
+      HiveConnector.PROMPTLY.call(() -> connection.isValid(0));
+    } catch (ExecutionException e) {
+      throw new SQLException("Failed to ping", HiveErrors.LINK_FAILURE, TimeLimit.causeOf(e));
+    } catch (InterruptedException e) {
+      throw HiveErrors.interrupted(e);
+    }
+  }
+
+  private static void closeQuietly(Statement statement) {
+    try {
+      statement.close();
+    } catch (SQLException e) {
+      LOG.debug("The connection was lost after the statement", e);
     }
   }
 
@@ -232,12 +264,16 @@ public final class HiveSession implements AutoCloseable {
     }
   }
 
+  /** Waits only briefly, since the server may be silent. */
   @Override
   public void close() {
     try {
-      connection.close();
-    } catch (SQLException e) {
-      LOG.debug("The connection was already lost", e);
+      Runnable closing = () -> HiveConnector.close(connection);
+      CLOSING.call(Executors.callable(closing));
+    } catch (ExecutionException e) {
+      LOG.debug("The session is still being closed", e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 }

@@ -174,7 +174,7 @@ final class SampleViews {
   /** Renders every view of every state, and a bridge to each live view from the state before. */
   static List<String> statements(List<SourceState> life) {
     ViewStatements statements = new ViewStatements(NAMESPACE);
-    HiveServerInfo server = new HiveServerInfo(4, false);
+    HiveServerInfo server = new HiveServerInfo(4, false, false);
     List<String> all = new ArrayList<>();
     DesiredCatalog before = DesiredCatalog.of(NAMESPACE, life.get(0));
     for (SourceState state : life) {

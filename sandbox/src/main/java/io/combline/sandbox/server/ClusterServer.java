@@ -72,7 +72,7 @@ public final class ClusterServer {
     hive.init(settings);
     hive.start();
     started.push(hive::stop);
-    awaitListening();
+    awaitListening(port);
 
     if (fresh || !Files.exists(folder.port())) {
       Files.writeString(folder.port(), port + "\n");
@@ -97,7 +97,7 @@ public final class ClusterServer {
   }
 
   // HiveServer2 binds its port on another thread.
-  private void awaitListening() throws IOException, InterruptedException {
+  static void awaitListening(int port) throws IOException, InterruptedException {
     while (true) {
       try (Socket socket = new Socket()) {
         socket.connect(Ports.address(port));

@@ -10,6 +10,7 @@ import io.combline.hdfs.StoredKeys;
 import io.combline.hdfs.TableFolders;
 import io.combline.hdfs.merge.PartSelection;
 import io.combline.hive.HiveJobs;
+import io.combline.hive.session.HiveErrors;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -73,9 +74,20 @@ final class MergeRunner {
     return context.settings().inQueue(hive.mergeScript(narrowed));
   }
 
-  /** Narrows the plan, runs its script from this process, and then does as {@link #accept}. */
+  /**
+   * Narrows the plan, runs its script from this process, and then does as {@link #accept}. If the
+   * server is lost, another may answer. That attempt gets new parts, since the first may run on.
+   */
   Future<Optional<String>> start(MergePlan wholeBase) {
-    return threads.submit(() -> run(wholeBase, this::narrow));
+    return threads.submit(
+        () -> {
+          try {
+            return run(wholeBase, this::narrow);
+          } catch (HiveErrors.ConnectionLost e) {
+            LOG.warn("{}: a merge lost its HiveServer2, and starts again", context.name());
+            return run(wholeBase, this::narrow);
+          }
+        });
   }
 
   /**

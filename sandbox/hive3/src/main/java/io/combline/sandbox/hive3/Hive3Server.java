@@ -15,6 +15,7 @@ import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.RetryingHMSHandler;
 import org.apache.hadoop.hive.metastore.TSetIpAddressProcessor;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
+import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hive.service.server.HiveServer2;
 import org.apache.thrift.server.TThreadPoolServer;
@@ -45,6 +46,9 @@ public final class Hive3Server {
           settings.getVar(HiveConf.ConfVars.HIVE_SERVER2_KERBEROS_KEYTAB));
     }
     IHMSHandler metastore = startMetastore();
+    if (settings.getVar(HiveConf.ConfVars.HIVE_TXN_MANAGER).endsWith(".DbTxnManager")) {
+      TxnDbUtil.prepDb(MetastoreConf.newMetastoreConf());
+    }
     HiveServer2 hive = new HiveServer2();
     hive.init(settings);
     hive.start();
