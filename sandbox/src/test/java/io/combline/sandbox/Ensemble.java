@@ -145,6 +145,8 @@ public final class Ensemble implements AutoCloseable {
     settings.put("hive.server2.authentication.kerberos.keytab", realm.keytab("hive").toString());
     settings.put("hive.zookeeper.kerberos.enabled", "false");
     settings.put("hive.execution.engine", "mr");
+    // Its scratch folders are on the ensemble's HDFS, which has no Kerberos.
+    settings.put("ipc.client.fallback-to-simple-auth-allowed", "true");
     String[] krb5 = realm.realmOption("1d").substring("-D".length()).split("=", 2);
     settings.put(krb5[0], krb5[1]);
     return startMember(own, settings, realm.settings());
