@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 
 /** A load script as a user would write it, from the docs alone. It takes a URL, user and folder. */
@@ -71,7 +72,7 @@ record PostgresLoader(Connection connection, Path folder) {
       }
     }
     if (batch.get("previous").isNull()) {
-      dropAll(text(batch, "source"));
+      dropAllBut(batch.get("behind"), text(batch, "source"));
     }
     execute("DELETE FROM " + schema + ".combline_position");
     try (PreparedStatement insert =
@@ -83,15 +84,20 @@ record PostgresLoader(Connection connection, Path folder) {
     return true;
   }
 
-  private void dropAll(String source) throws SQLException {
+  private void dropAllBut(JsonNode kept, String source) throws SQLException {
+    String names =
+        kept.valueStream()
+            .map(table -> text(table, "schema") + "." + text(table, "table"))
+            .collect(Collectors.joining(","));
     execute(
         """
         DO $$ DECLARE name text; BEGIN
-          FOR name IN SELECT nspname FROM pg_namespace WHERE nspname ~ '^%1$s_' AND nspname <> '%1$s_loader'
-          LOOP EXECUTE 'DROP SCHEMA ' || quote_ident(name) || ' CASCADE'; END LOOP;
+          FOR name IN SELECT quote_ident(schemaname) || '.' || quote_ident(tablename) FROM pg_tables
+            WHERE schemaname ~ '^%1$s_' AND schemaname <> '%1$s_loader' AND schemaname || '.' || tablename <> ALL ('{%2$s}')
+          LOOP EXECUTE 'DROP TABLE ' || name; END LOOP;
         END $$\
         """
-            .formatted(source));
+            .formatted(source, names));
   }
 
   private void loadTable(JsonNode table) throws Exception {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param previous the id of the last batch that the script has loaded. It is null if the script
  *     must start afresh
  * @param dropped the tables that an earlier batch has brought, and that are no more
+ * @param behind the tables that it cannot bring up to date, and that should stay as they are
  */
 record Batch(
     String id,
@@ -19,6 +20,7 @@ record Batch(
     long seqno,
     String format,
     List<Name> dropped,
+    List<Name> behind,
     List<TableChanges> tables) {
 
   /** A table's name in the target. */

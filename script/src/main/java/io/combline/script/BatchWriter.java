@@ -59,6 +59,11 @@ final class BatchWriter {
         TableWriter.deleteFilesOf(table, folder);
       }
     }
+    List<Batch.Name> behind =
+        tables.stream()
+            .filter(table -> !loaded.containsKey(table.id()))
+            .map(TableWriter::nameOf)
+            .toList();
     keepTablesThatAreBehind(tables);
     Batch batch =
         new Batch(
@@ -69,6 +74,7 @@ final class BatchWriter {
             state.seqno(),
             script.format().toString(),
             dropped(),
+            behind,
             changes);
     return new ScriptPosition.Offer(
         batch,
@@ -118,13 +124,13 @@ final class BatchWriter {
       }
     }
     // After a fresh start only the name says which of the script's tables it is.
-    Set<Batch.Name> behind =
+    Set<Batch.Name> missing =
         tables.stream().map(TableWriter::nameOf).collect(Collectors.toCollection(HashSet::new));
-    behind.removeAll(names());
+    missing.removeAll(names());
     from.tables()
         .forEach(
             (id, old) -> {
-              if (id < 0 && behind.remove(old.name())) {
+              if (id < 0 && missing.remove(old.name())) {
                 loaded.put(id, old);
               }
             });
