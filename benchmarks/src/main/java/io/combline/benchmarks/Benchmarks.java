@@ -53,6 +53,8 @@ public final class Benchmarks implements Callable<Integer> {
     WITH_SERVERS.put("cascades-shop", Shop::run);
     WITH_SERVERS.put("cascades-drain", CascadeDrain::run);
     WITH_SERVERS.put("cascades-size", CascadeSize::run);
+    WITH_SERVERS.put("verify", Verify::run);
+    WITH_SERVERS.put("many-tables", ManyTables::run);
     WITH_SERVERS.put("keys", Keys::run);
     WITH_SERVERS.put("latency", Latency::run);
     WITH_SERVERS.put("idle", Latency::runIdle);
@@ -63,7 +65,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Parameters(
       paramLabel = "NAME",
       description =
-          "drain, copy, merge, queries, apply, cascades, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
+          "drain, copy, merge, queries, apply, cascades, verify, many-tables, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
   List<String> names = new ArrayList<>();
 
   @Option(

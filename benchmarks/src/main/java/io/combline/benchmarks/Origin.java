@@ -113,10 +113,8 @@ record Origin(SourceKind dialect, Database server) {
     recreate(schema);
     for (int i = 0; i < count; i++) {
       String table = schema + ".t" + i;
-      sql()
-          .execute(
-              TableShape.SYSBENCH.create(dialect, table),
-              TableShape.SYSBENCH.insert(dialect, table, "0", rows));
+      sql().execute(TableShape.SYSBENCH.create(dialect, table));
+      fill(TableShape.SYSBENCH, table, rows);
     }
   }
 
