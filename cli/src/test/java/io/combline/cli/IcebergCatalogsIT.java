@@ -5,20 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.extractor.testing.Case;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
-import java.io.Closeable;
+import io.combline.sandbox.ThriftHive;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Map;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.CatalogUtil;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.rest.RESTCatalogAdapter;
-import org.apache.iceberg.rest.RESTCatalogServlet;
-import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
-import org.eclipse.jetty.ee10.servlet.ServletHolder;
-import org.eclipse.jetty.server.Server;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,20 +45,8 @@ class IcebergCatalogsIT {
 
   @Test
   void eachCaseWithPartitionsAndVectorsInARestCatalog() throws Exception {
-    Catalog store =
-        CatalogUtil.buildIcebergCatalog("store", Lake.jdbc(3).catalog(), new Configuration());
-    ServletContextHandler context = new ServletContextHandler();
-    context.addServlet(
-        new ServletHolder(new RESTCatalogServlet(new RESTCatalogAdapter(store))), "/*");
-    Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-    server.setHandler(context);
-    server.start();
-    try (Closeable closed = (Closeable) store) {
-      int port = server.getURI().getPort();
-      replayCases(
-          new Lake(Map.of("type", "rest", "uri", "http://127.0.0.1:" + port), port, port, "", 3));
-    } finally {
-      server.stop();
+    try (RestCatalog rest = new RestCatalog(Lake.jdbc(3))) {
+      replayCases(rest.lake(3));
     }
   }
 
@@ -85,6 +63,38 @@ class IcebergCatalogsIT {
       }
       project.run("sync");
       project.assertEqualsSources(lake);
+    }
+  }
+
+  @Test
+  void aMetastoreKeepsItsTablesInABucket() throws Exception {
+    try (ThriftHive hive = new ThriftHive(TestServers.newFolder("cluster"))) {
+      String root = Bucket.newFolder();
+      Schema shop =
+          Schema.create(
+              TestServers.mariaDb(),
+              "shop",
+              "CREATE TABLE a (n INT)",
+              "CREATE TABLE b (n INT)",
+              "INSERT INTO a VALUES (1), (1)",
+              "INSERT INTO b VALUES (2)");
+      Map<String, String> catalog =
+          Map.of("type", "hive", "uri", hive.metastoreUri(), "warehouse", Bucket.URL + root);
+      Project project = Project.withoutHive(folder).target(new Lake(catalog, 0, 0, "", 2));
+      project.source(shop);
+      project.run("sync");
+      assertThat(Bucket.files(root)).anyMatch(file -> file.matches(".*/b-.*parquet"));
+
+      shop.execute(
+          "DELETE FROM a LIMIT 1",
+          "ALTER TABLE a ADD day DATE FIRST",
+          "RENAME TABLE a TO c",
+          "DROP TABLE b");
+      project.run("purge");
+      assertThat(project.run("verify")).contains("c in lake is equal");
+      assertThat(Bucket.files(root))
+          .anyMatch(file -> file.matches(".*/a-.*parquet"))
+          .noneMatch(file -> file.contains("/b-"));
     }
   }
 }

@@ -19,6 +19,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -304,6 +305,42 @@ class IcebergIT {
       }
     }
     project.assertEqualsSources(lake);
+  }
+
+  @Test
+  void theWarehouseMayBeInABucket() throws Exception {
+    String root = Bucket.newFolder();
+    try (RestCatalog rest = new RestCatalog(Lake.jdbc(2, Bucket.URL + root))) {
+      create(
+          rest.lake(2),
+          TestServers.mariaDb(),
+          "CREATE TABLE t (id INT PRIMARY KEY, n INT)",
+          "INSERT INTO t SELECT n, 0 FROM " + Schema.numbers(100));
+      assertSyncs();
+      assertSyncs("UPDATE t SET n = 1 WHERE id = 1");
+      project.run("purge");
+      project.assertEqualsSources(lake);
+      assertThat(Bucket.files(root)).filteredOn(file -> file.contains("/t/data/")).hasSize(1);
+    }
+  }
+
+  @Test
+  void aWrongBucketOrKeyGetsItsCauseAndFix() throws Exception {
+    String root = Bucket.newFolder();
+    create(Lake.jdbc(2, "s3://missing/lake"), TestServers.mariaDb(), "CREATE TABLE t (id INT)");
+    for (String command : List.of("check", "sync")) {
+      assertThat(project.attempt(command).expect(3).toString())
+          .contains("bucket does not exist", "Create the bucket");
+    }
+
+    Configuration settings = Bucket.settings(TestServers.minio().port());
+    settings.set("fs.s3a.secret.key", "a-wrong-secret");
+    Bucket.useSettings(project.target(Lake.jdbc(2, Bucket.URL + root)), folder, settings);
+    try (Spawned check = project.spawn("256m", "check")) {
+      assertThat(check.awaitEnd().expect(3).toString())
+          .contains("fs.s3a.secret.key")
+          .doesNotContain("a-wrong-secret");
+    }
   }
 
   @Test

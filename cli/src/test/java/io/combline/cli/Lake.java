@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogUtil;
@@ -48,6 +49,10 @@ record Lake(Map<String, String> catalog, int serverPort, int port, String prefix
 
   /** Returns a JDBC catalog in a new database of PostgreSQL's, with its files on the local disk. */
   static Lake jdbc(int format) {
+    return jdbc(format, newWarehouse());
+  }
+
+  static Lake jdbc(int format, String warehouse) {
     Database server = Mart.postgres().server();
     String database = Project.uniqueName("lake");
     Mart.postgres().execute("CREATE DATABASE " + database);
@@ -60,7 +65,7 @@ record Lake(Map<String, String> catalog, int serverPort, int port, String prefix
             "jdbc.user",
             server.user(),
             "warehouse",
-            newWarehouse()),
+            warehouse),
         server.port(),
         server.port(),
         "",
@@ -241,31 +246,42 @@ record Lake(Map<String, String> catalog, int serverPort, int port, String prefix
   private static List<String> differences(Oracle.Pair pair, Table table) {
     assertThat(all(table.newScan().planFiles()).stream().flatMap(file -> file.deletes().stream()))
         .allMatch(deletes -> deletes.content() == FileContent.POSITION_DELETES);
-    List<List<String>> declared = pair.schema().columns(pair.table());
     List<String> names = table.schema().columns().stream().map(Types.NestedField::name).toList();
+    return differences(
+        pair,
+        names,
+        table.schema().columns().stream().map(field -> field.type().toString()).toList(),
+        rows(table).stream()
+            .map(row -> names.stream().map(name -> text(row.getField(name))).toList())
+            .toList());
+  }
+
+  /** Returns how the texts that some reader gives differ from the source's table. */
+  static List<String> differences(
+      Oracle.Pair pair, List<String> names, List<String> types, List<List<String>> rows) {
+    List<List<String>> declared = pair.schema().columns(pair.table());
     assertThat(names.subList(declared.size(), names.size()))
         .as("%s", pair)
         .allMatch(raw -> raw.endsWith("__raw"));
     Oracle.assertNamed(pair, declared, names);
-    List<String> types =
-        table.schema().columns().stream()
-            .map(field -> field.type().toString().replaceAll("\\(.*", ""))
-            .toList();
     return Oracle.differencesOfRows(
-        new Oracle.Shape(pair, names, types, List.of()),
-        rows(table).stream()
+        new Oracle.Shape(
+            pair,
+            names,
+            types.stream().map(type -> type.replaceAll("\\(.*", "")).toList(),
+            List.of()),
+        rows.stream()
             .map(
                 row ->
-                    names.subList(0, declared.size()).stream()
-                        .map(
-                            name ->
-                                text(
-                                    row.getField(
-                                        row.getField(name + "__raw") == null
-                                            ? name
-                                            : name + "__raw")))
+                    IntStream.range(0, declared.size())
+                        .mapToObj(i -> valueOrRaw(row, i, names))
                         .toList())
             .toList());
+  }
+
+  private static String valueOrRaw(List<String> row, int place, List<String> names) {
+    int raw = names.indexOf(names.get(place) + "__raw");
+    return raw < 0 || row.get(raw) == null ? row.get(place) : row.get(raw);
   }
 
   @Override

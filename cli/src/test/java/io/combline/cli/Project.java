@@ -113,23 +113,26 @@ final class Project {
 
   /** Every table of the sources is in the target with just its rows, and there is no other. */
   void assertEqualsSources(TestTarget mart) {
-    List<Oracle.Pair> pairs =
-        pairs(
-            mart.status(this).stream()
-                .flatMap(
-                    source ->
-                        source
-                            .get("tables")
-                            .valueStream()
-                            .map(
-                                row ->
-                                    ((ObjectNode) row)
-                                        .<JsonNode>set("source", source.get("source"))))
-                .toList(),
-            "target_table");
+    List<Oracle.Pair> pairs = pairs(mart);
     mart.assertEqual(pairs);
     assertThat(schemas.keySet().stream().flatMap(source -> mart.tables(source).stream()))
         .containsExactlyInAnyOrderElementsOf(pairs.stream().map(Oracle.Pair::view).toList());
+  }
+
+  /** Every table of the sources with its copy in a target, which is current. */
+  List<Oracle.Pair> pairs(TestTarget mart) {
+    return pairs(
+        mart.status(this).stream()
+            .flatMap(
+                source ->
+                    source
+                        .get("tables")
+                        .valueStream()
+                        .map(
+                            row ->
+                                ((ObjectNode) row).<JsonNode>set("source", source.get("source"))))
+            .toList(),
+        "target_table");
   }
 
   /** Sets a top-level key to some YAML, or removes it for null. */

@@ -64,7 +64,7 @@ class SakilaIT {
     }
   }
 
-  private static Schema load() {
+  static Schema load() {
     Database mysql = TestServers.mysql();
     Path sample = TestServers.samples().resolve("sakila-mysql");
     mysql.runScript("", sample.resolve("sakila-mv-schema.sql"));
@@ -74,7 +74,7 @@ class SakilaIT {
     return sakila;
   }
 
-  private static List<String> trade(Random random) {
+  static List<String> trade(Random random) {
     return List.of(
         "INSERT INTO payment (customer_id, staff_id, amount, payment_date) VALUES (%d, 1, 2.99, NOW())"
             .formatted(1 + random.nextInt(599)),

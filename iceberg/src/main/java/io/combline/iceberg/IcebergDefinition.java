@@ -19,7 +19,17 @@ public record IcebergDefinition(IcebergSettings iceberg) implements TargetDefini
 
   @Override
   public List<Finding> check() {
-    CatalogConnection.with(iceberg, CatalogConnection::namespaces);
+    String warehouse = iceberg.property("warehouse");
+    CatalogConnection.with(
+        iceberg,
+        catalog -> {
+          // The catalog has other keys to the bucket, or none, so reaching it proves nothing of
+          // ours.
+          if (warehouse.matches("s3a?://.*")) {
+            catalog.requireWritable(warehouse);
+          }
+          return catalog.namespaces();
+        });
     return List.of(Finding.ok("Reached the %s catalog.".formatted(iceberg.catalogType())));
   }
 

@@ -82,7 +82,7 @@ public final class Hive3 extends Guest {
     return "jdbc:hive2://%s:%d/default%s".formatted(Ports.LOOPBACK, port, login);
   }
 
-  String metastoreUri() {
+  public String metastoreUri() {
     return "thrift://%s:%d".formatted(Ports.LOOPBACK, port + 2);
   }
 }

@@ -39,6 +39,8 @@ public final class TestServers {
   private static final String MINIO_HOME = "combline.minio.home";
   private static final String SAMPLES = "combline.samples";
   private static final String DUCKDB_HOME = "combline.duckdb.home";
+  private static final String TRINO_HOME = "combline.trino.home";
+  private static final String PYICEBERG_HOME = "combline.pyiceberg.home";
   private static final String CLUSTER_DIR = "combline.cluster.dir";
 
   private static final Deque<Runnable> CLEAN_UP = new ConcurrentLinkedDeque<>();
@@ -203,6 +205,16 @@ public final class TestServers {
   /** A Python that has DuckDB. Without it the test is aborted, or fails in CI. */
   public static Path duckDbHome() {
     return property(DUCKDB_HOME).orElseGet(() -> missing(DUCKDB_HOME, "holds bin/python3"));
+  }
+
+  /** Java 25 and the list of Trino's jars. Without them the test is aborted, or fails in CI. */
+  public static Path trinoHome() {
+    return property(TRINO_HOME).orElseGet(() -> missing(TRINO_HOME, "holds server.classpath"));
+  }
+
+  /** A Python that has PyIceberg. Without it the test is aborted, or fails in CI. */
+  public static Path pyIcebergHome() {
+    return property(PYICEBERG_HOME).orElseGet(() -> missing(PYICEBERG_HOME, "holds bin/python3"));
   }
 
   /** The sample databases. Without them the test is aborted, or fails in CI. */

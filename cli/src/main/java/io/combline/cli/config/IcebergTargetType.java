@@ -71,6 +71,14 @@ final class IcebergTargetType implements TargetType {
     if (!type.equals("rest")) {
       catalog.text("warehouse").ifPresent(folder -> requireUsable(catalog, type, folder));
     }
+    for (String key : catalog.keys()) {
+      if (key.startsWith("s3.")) {
+        throw catalog.errorAt(
+            key,
+            key + " is for Iceberg's S3 client, and Combline uses Hadoop's.",
+            "Remove it, and put fs.s3a.endpoint, fs.s3a.access.key and the like in HADOOP_CONF_DIR's core-site.xml.");
+      }
+    }
     Map<String, Password> properties = new HashMap<>();
     catalog
         .keys()

@@ -300,6 +300,7 @@ class ConfigTest {
         "targets: {d: {type: iceberg, catalog: {type: rest, uri: 'http://h'}, prefix: a.b}} | cannot start | lake_",
         "targets: {d: {type: kudu}} | masters is missing | kudu1:7051",
         "targets: {d: {type: kudu, masters: 'http://k:8051'}} | not the address of a Kudu master | kudu1:7051",
+        "targets: {d: {type: iceberg, catalog: {type: rest, uri: 'http://h', s3.secret-access-key: s3cret}}} | uses Hadoop's | core-site.xml",
         "targets: {d: {type: jbdc}} | not a type of target | Did you mean jdbc",
         "targets: {d: {url: x, dialect: oracle, user: u}} | not a dialect | greenplum",
         "targets: {d: {url: x, user: u, password: s3cret}} | dialect is missing | postgresql",

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
@@ -47,18 +46,6 @@ final class S3FileIO implements FileIO {
     this.fileSystem = fileSystem;
     this.root = root;
     this.common = new HadoopFileIO(fileSystem, root);
-  }
-
-  /** Overrides the settings that must suit this process, and not the cluster's jobs. */
-  static void configure(Configuration settings) {
-    settings.setBoolean("fs.s3a.create.conditional.enabled", true);
-    // By default the rows would wait in temporary files that every local user can read.
-    settings.set("fs.s3a.fast.upload.buffer", "bytebuffer");
-    settings.set("fs.s3a.multipart.size", "8M");
-    settings.setInt("fs.s3a.fast.upload.active.blocks", 2);
-    // Our own retries tell the user what is going on.
-    settings.setInt("fs.s3a.attempts.maximum", 2);
-    settings.setInt("fs.s3a.retry.limit", 1);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.combline.hdfs.io;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Finding;
 import io.combline.core.util.Clock;
+import io.combline.core.util.S3Access;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -58,7 +59,7 @@ public final class Storage implements AutoCloseable {
     // These settings send fewer and larger packets than the defaults, in the same memory.
     settings.setInt("dfs.client-write-packet-size", 256 << 10);
     settings.setInt("dfs.client.write.max-packets-in-flight", 20);
-    S3FileIO.configure(settings);
+    S3Access.OVERRIDES.forEach(settings::set);
     try {
       URI address = new Path(location).toUri();
       StorageUrl.requireSupported(

@@ -1,6 +1,7 @@
 package io.combline.hdfs.io;
 
 import io.combline.core.ComblineException;
+import io.combline.core.util.S3Access;
 import java.util.regex.Pattern;
 
 /** Turns a file system's failure into an error that gives the path, the cause and the fix. */
@@ -11,8 +12,6 @@ final class StorageErrors {
   private static final Pattern FULL =
       Pattern.compile(
           "No space left|QuotaExceeded|quota exceeded|could only be written to|StorageFull");
-
-  private static final Pattern S3_DENIED = Pattern.compile("AccessDenied|NoAuthWithAWS|NoAwsCred");
 
   private StorageErrors() {}
 
@@ -46,14 +45,6 @@ final class StorageErrors {
   }
 
   private static String s3Fix(String failure) {
-    if (failure.contains("NoSuchBucket")) {
-      return "Create the bucket, or correct its name in storage.";
-    }
-    if (FULL.matcher(failure).find()) {
-      return fix(failure);
-    }
-    return S3_DENIED.matcher(failure).find()
-        ? "Check fs.s3a.access.key and fs.s3a.secret.key in HADOOP_CONF_DIR, or the role in use, and that they may list the bucket and get, put and delete its objects."
-        : "Check that the store is up, and fs.s3a.endpoint and fs.s3a.endpoint.region in HADOOP_CONF_DIR.";
+    return FULL.matcher(failure).find() ? fix(failure) : S3Access.fixFor(failure, "storage");
   }
 }

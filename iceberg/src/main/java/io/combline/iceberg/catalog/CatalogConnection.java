@@ -1,6 +1,7 @@
 package io.combline.iceberg.catalog;
 
 import io.combline.core.ComblineException;
+import io.combline.core.util.S3Access;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.BaseTransaction;
@@ -25,6 +28,9 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchIcebergTableException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.hadoop.HadoopFileIO;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.LocationUtil;
 
 /** An open catalog of any type. Only {@link #cancel} may be called from another thread. */
 public final class CatalogConnection implements AutoCloseable {
@@ -40,6 +46,8 @@ public final class CatalogConnection implements AutoCloseable {
   private CatalogConnection(IcebergSettings settings) {
     this.settings = settings;
     Map<String, String> properties = timeouts(settings.property(CatalogProperties.URI));
+    // For a REST catalog, Iceberg would first look for its own S3 client.
+    properties.put(CatalogProperties.FILE_IO_IMPL, HadoopFileIO.class.getName());
     settings.catalog().forEach((key, value) -> properties.put(key, value.value()));
     this.catalog =
         is("hive")
@@ -63,10 +71,19 @@ public final class CatalogConnection implements AutoCloseable {
       }
       // The cause is left out, since its messages may hold a secret.
       throw ComblineException.outside(
-          "Cannot use the Iceberg catalog of %s: %s\nCheck that it is up, and the keys under targets.%1$s.catalog."
-              .formatted(settings.target().name(), describe(settings, e)),
+          "Cannot use the Iceberg catalog of %s: %s\n%s"
+              .formatted(settings.target().name(), describe(settings, e), fixFor(settings, e)),
           null);
     }
+  }
+
+  private static String fixFor(IcebergSettings settings, Throwable failure) {
+    String key = "targets." + settings.target().name() + ".catalog";
+    String causes =
+        Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList().toString();
+    return causes.contains("software.amazon") || causes.contains("fs.s3a")
+        ? S3Access.fixFor(causes, key + ".warehouse")
+        : "Check that it is up, and the keys under " + key + ".";
   }
 
   /** Whether a failure is one that no catalog or file system reports. */
@@ -83,6 +100,9 @@ public final class CatalogConnection implements AutoCloseable {
     hadoop.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
     hadoop.set("fs.file.impl", AtomicLocalFileSystem.class.getName());
     hadoop.setBoolean("fs.file.impl.disable.cache", true);
+    S3Access.OVERRIDES.forEach(hadoop::set);
+    // Other engines and REST servers write S3's locations as s3://.
+    hadoop.setIfUnset("fs.s3.impl", "org.apache.hadoop.fs.s3a.S3AFileSystem");
     return hadoop;
   }
 
@@ -144,6 +164,17 @@ public final class CatalogConnection implements AutoCloseable {
 
   public void requireReachable() {
     namespaces();
+  }
+
+  /** Creates and deletes an empty file. */
+  public void requireWritable(String folder) {
+    String probe = LocationUtil.stripTrailingSlash(folder) + "/.probe-" + UUID.randomUUID();
+    try (FileIO io = new HadoopFileIO(HADOOP)) {
+      io.newOutputFile(probe).create().close();
+      io.deleteFile(probe);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public boolean namespaceExists(Namespace namespace) {

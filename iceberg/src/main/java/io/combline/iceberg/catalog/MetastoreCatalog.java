@@ -24,7 +24,6 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.hive.HiveTableOperations;
 import org.apache.iceberg.hive.MetastoreUtil;
 import org.apache.iceberg.io.FileIO;
@@ -60,16 +59,20 @@ final class MetastoreCatalog extends BaseMetastoreCatalog implements SupportsNam
         MetastoreConf.ConfVars.CLIENT_SOCKET_TIMEOUT,
         CatalogConnection.TIMEOUT.toSeconds(),
         TimeUnit.SECONDS);
-    io =
-        CatalogUtil.loadFileIO(
-            configured.getOrDefault(CatalogProperties.FILE_IO_IMPL, HadoopFileIO.class.getName()),
-            configured,
-            hadoop);
+    io = CatalogUtil.loadFileIO(configured.get(CatalogProperties.FILE_IO_IMPL), configured, hadoop);
     try {
       client = new MetastoreClient(settings);
     } catch (MetaException e) {
       throw failure(e);
     }
+    // The metastore compares columns by their places, and so would refuse to drop or move one.
+    // The setting holds for this connection only.
+    call(
+        server -> {
+          server.setMetaConf(
+              MetastoreConf.ConfVars.DISALLOW_INCOMPATIBLE_COL_TYPE_CHANGES.getVarname(), "false");
+          return true;
+        });
     // Since Hive 4, the server compares and swaps by itself. The property tells every engine so.
     if (!call(server -> server.getVersion()).matches("[0-3]\\..*")) {
       properties.putIfAbsent(

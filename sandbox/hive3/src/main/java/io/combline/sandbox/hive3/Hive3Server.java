@@ -68,6 +68,8 @@ public final class Hive3Server {
             settings, new HiveMetaStore.HMSHandler("sandbox", settings, false), false);
     // This makes the tables. Only on Derby is a view limited to 32,700 characters.
     metastore.get_all_tables("default");
+    // Iceberg's commits take the metastore's locks, which are in these further tables.
+    TxnDbUtil.prepDb(settings);
     try (Connection derby =
             DriverManager.getConnection(settings.get("javax.jdo.option.ConnectionURL"));
         Statement statement = derby.createStatement()) {
