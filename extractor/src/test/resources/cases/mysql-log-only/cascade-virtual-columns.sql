@@ -5,7 +5,7 @@ CREATE TABLE keyed (id INT PRIMARY KEY, p INT, n BIGINT UNSIGNED, gone DATETIME,
   sum BIGINT AS (p * 3 - id DIV 2 + p % 4), chained BIGINT UNSIGNED AS (IFNULL(n, 5) + filled + 1),
   label VARCHAR(30) AS (CONCAT('p-', IFNULL(p, 'none'), '/', id)),
   grade INT AS (CASE WHEN p >= 20 AND n <> 2 THEN 1 WHEN p <= 10 OR n > 2 THEN NULLIF(p, 10) ELSE 3 END),
-  known INT AS (p IS NOT NULL AND n < 3), unrelated VARCHAR(32) AS (MD5(id)), KEY (filled),
+  known INT AS (p IS NOT NULL AND n < 3), unrelated VARCHAR(32) AS (HEX(id)), KEY (filled),
   FOREIGN KEY (p) REFERENCES p (id) ON DELETE SET NULL ON UPDATE CASCADE);
 CREATE TABLE keyless (code VARCHAR(9), note CHAR(4), joined VARCHAR(20) AS (CONCAT(COALESCE(code, ''), ':', note)),
   FOREIGN KEY (code) REFERENCES p (code) ON DELETE SET NULL ON UPDATE CASCADE) CHARSET utf8mb4;
