@@ -19,6 +19,7 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Catalog;
@@ -191,6 +192,10 @@ public final class CatalogConnection implements AutoCloseable {
   public Optional<BaseTable> load(TableIdentifier name) {
     requireNotCancelled();
     try {
+      // Iceberg takes a missing `files` or `history` for a metadata table, and REST then fails.
+      if (MetadataTableType.from(name.name()) != null && !tables(name.namespace()).contains(name)) {
+        return Optional.empty();
+      }
       return Optional.of((BaseTable) catalog.loadTable(name));
     } catch (NoSuchIcebergTableException e) {
       throw foreign(name);
