@@ -57,9 +57,10 @@ final class BenchmarkProject {
                   schemas.get(i),
                   sourceKeys));
     }
-    config.append(
-        "storage: %s\nhive: {url: '%s'}\nmonitor: {enabled: false}\n%s\n"
-            .formatted(storage(), rig.hive().url(), settings));
+    if (!settings.contains("hive: none")) {
+      config.append("hive: {url: '%s'}\n".formatted(rig.hive().url()));
+    }
+    config.append("storage: %s\nmonitor: {enabled: false}\n%s\n".formatted(storage(), settings));
     Files.writeString(folder.resolve("combline.yaml"), config);
   }
 

@@ -50,6 +50,9 @@ public final class Benchmarks implements Callable<Integer> {
       WITH_SERVERS.put(name + "-spread", (rig, report) -> new Apply(rig, target, true).run(report));
     }
     WITH_SERVERS.put("apply-kudu", ApplyToKudu::run);
+    WITH_SERVERS.put("iceberg-copy", IcebergRace::copy);
+    WITH_SERVERS.put("iceberg-drain", IcebergRace::drain);
+    WITH_SERVERS.put("iceberg-batches", IcebergBatches::run);
     WITH_SERVERS.put("cascades-shop", Shop::run);
     WITH_SERVERS.put("cascades-drain", CascadeDrain::run);
     WITH_SERVERS.put("cascades-size", CascadeSize::run);
@@ -65,7 +68,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Parameters(
       paramLabel = "NAME",
       description =
-          "drain, copy, merge, queries, apply, cascades, verify, many-tables, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
+          "drain, copy, merge, queries, apply, iceberg, cascades, verify, many-tables, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -75,7 +78,7 @@ public final class Benchmarks implements Callable<Integer> {
 
   @Option(
       names = "--servers",
-      description = "Has mysql-8.4/ and postgresql-18/, as .ci/run installs them.")
+      description = "Has mysql-8.4/, postgresql-18/ and trino/, as .ci/run -Plong installs them.")
   Path servers =
       Path.of(
           System.getenv()
@@ -90,7 +93,8 @@ public final class Benchmarks implements Callable<Integer> {
 
   @Option(
       names = "--no-peers",
-      description = "Leaves out Debezium, the classic merge and the row applier, for profiling.")
+      description =
+          "Leaves out Debezium, Flink CDC, the classic merge and the row applier, for profiling.")
   boolean withoutPeers;
 
   public static void main(String[] args) {

@@ -65,6 +65,10 @@ final class Rig implements AutoCloseable {
     return dir;
   }
 
+  Path servers() {
+    return servers;
+  }
+
   Effort effort() {
     return effort;
   }
