@@ -35,6 +35,7 @@
     <module>sandbox/hive3</module>
     <module>sandbox/spark</module>
     <module>cli</module>
+    <module>bridge</module>
     <module>dist</module>
     <module>benchmarks</module>
   </modules>
@@ -261,7 +262,7 @@
     </dependency>
   </dependencies>
 
-  <!-- Hive's and Hadoop's POMs name these. Declaring them disabled keeps the build on Central. -->
+  <!-- Hive's, Hadoop's and Debezium's POMs name these. Declaring them disabled keeps the build on Central. -->
   <repositories>
     <repository>
       <id>shibboleth</id>
@@ -307,6 +308,12 @@
     </repository>
     <repository>
       <id>eclipselink.repository</id>
+      <url>https://repo.maven.apache.org/maven2</url>
+      <releases><enabled>false</enabled></releases>
+      <snapshots><enabled>false</enabled></snapshots>
+    </repository>
+    <repository>
+      <id>confluent</id>
       <url>https://repo.maven.apache.org/maven2</url>
       <releases><enabled>false</enabled></releases>
       <snapshots><enabled>false</enabled></snapshots>

@@ -23,6 +23,15 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.combline</groupId>
+      <artifactId>combline-bridge</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>
       <version>${debezium.version}</version>

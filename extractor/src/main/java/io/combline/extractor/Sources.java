@@ -25,6 +25,9 @@ public final class Sources {
       MySqlSource source = new MySqlSource(settings);
       return withQueries(settings, source, source.connector());
     }
+    if (!settings.queriesOnly() && AddOnLoader.isNeededFor(settings.url())) {
+      return AddOnLoader.load(settings.name()).open(settings);
+    }
     if (settings.queriesOnly() && !settings.driver().isEmpty()) {
       return new SourceWithQueries(settings, new EmptySource(), new DriverConnector(settings));
     }

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.ComblineException;
+import io.combline.core.model.Password;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.server.ServerUrl;
+import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,7 +26,7 @@ class SourcesTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "jdbc:oracle:thin:u/hunter2@db1",
+        "jdbc:db2://db1:50000/shop:password=hunter2;",
         "mysql://u:hunter2@db1/",
         "jdbc:mysql://db1:99999/?password=hunter2",
         "jdbc:mysql://db1,/?password=hunter2",
@@ -83,5 +86,29 @@ class SourcesTest {
     ServerUrl parsed = ServerUrl.parse("main", url);
     assertThat(parsed).hasToString(address);
     assertThat(parsed.options()).containsEntry("password", password);
+  }
+
+  @Test
+  void oraclesTablesNeedTheAddOn() {
+    assertThatThrownBy(() -> open("jdbc:oracle:thin:u/hunter2@db1"))
+        .hasMessageContainingAll("needs the Oracle add-on", "copy bridge/target/addon to")
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void oraclesSnapshotsNeedOnlyTheirDriver() {
+    SourceSettings settings =
+        new SourceSettings(
+            "erp",
+            "jdbc:oracle:thin:@db1",
+            "u",
+            Password.NONE,
+            TableFilter.ALL,
+            List.of(),
+            List.of(),
+            true,
+            List.of(Path.of("ojdbc11.jar")));
+    assertThatThrownBy(() -> Sources.open(settings))
+        .hasMessageContaining("there is no file ojdbc11.jar");
   }
 }

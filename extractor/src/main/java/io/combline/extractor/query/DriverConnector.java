@@ -55,7 +55,7 @@ public final class DriverConnector implements QueryConnector {
   }
 
   /** Returns the URL's host, port and database, without its login and its other options. */
-  static String address(String url) {
+  public static String address(String url) {
     String plain =
         Secrets.hideInUrl(url.replaceFirst("^(jdbc:oracle:\\w+:).*@", "$1@").replace('&', ';'), ';')
             .replaceFirst("//[^/]*:\\*\\*\\*@", "//");

@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Maps a result's columns to ours, and reads their values. */
-final class JdbcValues {
+public final class JdbcValues {
   private static final int LAST_YEAR = 9999;
 
   private JdbcValues() {}
@@ -77,7 +77,7 @@ final class JdbcValues {
    *
    * @return the length of a text or binary value, and otherwise zero
    */
-  static int push(ResultSet row, int i, Column column, boolean hasZone, RowSink sink)
+  public static int push(ResultSet row, int i, Column column, boolean hasZone, RowSink sink)
       throws SQLException {
     ColumnType type = column.type();
     switch (type.kind()) {

@@ -2,6 +2,7 @@ package io.combline.extractor.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
@@ -197,6 +198,7 @@ public abstract class SourceContract {
 
   @Test
   void everydayDdlCostsNoCopy() throws SQLException {
+    assumeTrue(database.reportsDdl(), "The source is not told of DDL");
     start();
     for (String statement :
         List.of(

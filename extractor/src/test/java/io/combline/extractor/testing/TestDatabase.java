@@ -19,6 +19,11 @@ public interface TestDatabase extends AutoCloseable {
   /** Makes the log give the changes of a table that has no key, if the server must be told to. */
   default void logWholeRows(String table) throws SQLException {}
 
+  /** Whether the source can learn what DDL did. If not, each statement may cost a copy. */
+  default boolean reportsDdl() {
+    return true;
+  }
+
   /** Returns the statement that changes a column's type to text. */
   String changeToText(String table, String column);
 
