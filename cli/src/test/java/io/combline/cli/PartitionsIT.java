@@ -283,7 +283,7 @@ class PartitionsIT {
   @Tag("long")
   @Test
   void manyPeriods() {
-    int days = Integer.getInteger("combline.days", 200);
+    int days = Integer.getInteger("combline.days", 1100);
     createShop();
     shop.execute(
         "TRUNCATE orders",

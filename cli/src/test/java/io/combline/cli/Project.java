@@ -172,6 +172,13 @@ final class Project {
     return this;
   }
 
+  /** Hive takes minutes for thousands of periods, so a large table goes by year. */
+  private static String unitOf(Schema schema, String table, List<String> column) {
+    return schema.rows(table).size() > 1000
+        ? "year"
+        : List.of("day", "month", "year").get(Math.floorMod((table + column).hashCode(), 3));
+  }
+
   private static String partitionRule(Schema schema, String table) {
     return schema.columns(table).stream()
         .filter(column -> column.get(1).matches("(date|datetime|timestamp(tz)?)\\b[^\\[]*"))
@@ -179,10 +186,7 @@ final class Project {
         .map(
             column ->
                 "{column: %s, by: %s}"
-                    .formatted(
-                        ConfigTemplate.quoted(column.get(0)),
-                        List.of("day", "month", "year")
-                            .get(Math.floorMod((table + column).hashCode(), 3))))
+                    .formatted(ConfigTemplate.quoted(column.get(0)), unitOf(schema, table, column)))
         .orElse(null);
   }
 

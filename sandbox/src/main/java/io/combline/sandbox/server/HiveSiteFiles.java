@@ -52,6 +52,8 @@ final class HiveSiteFiles {
     site.set("hive.server2.logging.operation.enabled", "false");
     site.set("javax.jdo.option.ConnectionURL", Metastore.URL);
     site.set("hive.metastore.schema.verification", "false");
+    // Derby overflows its stack on the default, which is a thousand partitions in one statement.
+    site.set("hive.metastore.direct.sql.batch.size", "100");
     site.set("hive.hmshandler.retry.interval", "200ms");
     site.set("hive.metastore.warehouse.dir", "/warehouse");
     // These poll for features that need tables which the metastore lacks.
