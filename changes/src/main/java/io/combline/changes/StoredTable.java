@@ -22,7 +22,7 @@ import java.util.function.Predicate;
  * damaged file.
  *
  * <p>Without Hive, format 1 deleted a table's files once the targets had them. Ask {@link
- * io.combline.core.model.SourceState#lacksRowsOf} before reading anything but recent lines.
+ * TableFileSet#lacksRows} before reading anything but recent lines.
  */
 public final class StoredTable {
   private final SourceFolder folder;

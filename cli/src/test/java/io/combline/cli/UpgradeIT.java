@@ -83,8 +83,7 @@ class UpgradeIT {
       assertThat(encodingsOfItems(merged)).containsExactly(TimeEncoding.DAYS);
       assertThat(merged.sourceTables())
           .allMatch(table -> table.served().segments().isEmpty())
-          .filteredOn(
-              table -> merged.lacksRowsOf(table.served()) && table.served().parts().isEmpty())
+          .filteredOn(table -> table.served().lacksRows() && table.served().parts().isEmpty())
           .map(table -> table.name().table())
           .containsExactly("tally");
 

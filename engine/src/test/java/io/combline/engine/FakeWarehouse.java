@@ -106,7 +106,7 @@ final class FakeWarehouse {
 
   private Optional<Loaded> load(Table table, SourceState state) {
     TableFileSet served = table.requireServed();
-    return state.lacksRowsOf(served)
+    return served.lacksRows()
         ? Optional.empty()
         : Optional.of(
             loaded(Rows.of(simulation.files, table.id(), served, state.seqno()), served, state));

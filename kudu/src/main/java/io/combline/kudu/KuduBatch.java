@@ -141,7 +141,7 @@ final class KuduBatch {
   }
 
   private boolean mayLoad(Table table) {
-    if (state.lacksRowsOf(table.requireServed())) {
+    if (table.requireServed().lacksRows()) {
       waits.put(table.id(), Wait.NEW_COPY);
     } else if (isLive(table) && !target.budget().tryStartLoad()) {
       waits.put(table.id(), Wait.NEXT_BATCH);

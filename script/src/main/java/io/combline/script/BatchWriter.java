@@ -104,7 +104,7 @@ final class BatchWriter {
         new TableWriter(table, stored.table(table.id(), table.served()), folder, script.format());
     LoadedTable old = from.tables().get(table.id());
     Optional<Batch.TableChanges> written = Optional.ofNullable(old).flatMap(writer::writeChanges);
-    if (written.isEmpty() && state.lacksRowsOf(table.served())) {
+    if (written.isEmpty() && table.served().lacksRows()) {
       return;
     }
     Batch.TableChanges entry = written.orElseGet(() -> writer.writeRows(old));

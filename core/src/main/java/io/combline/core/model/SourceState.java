@@ -72,11 +72,6 @@ public record SourceState(
         server);
   }
 
-  /** Whether rows of a file set were deleted from storage, so that only a copy brings them back. */
-  public boolean lacksRowsOf(TableFileSet fileSet) {
-    return fileSet.lacksRows();
-  }
-
   /** Whether the table of transactions still has every transaction that committed after a time. */
   public boolean hasTransactionsSince(Instant time) {
     return table(TRANSACTIONS).orElseThrow().frozenAtMillis() <= time.toEpochMilli();

@@ -185,7 +185,7 @@ public final class CopyCoordinator {
     if (served != null
         && table.current()
         && table.copy() == null
-        && pending.sealed().lacksRowsOf(served)
+        && served.lacksRows()
         && !isTooLarge(table)) {
       edits.markStale(table, reason);
     }

@@ -93,7 +93,7 @@ public final class Recovery {
           Stream.concat(
                   state.tables().values().stream(),
                   state.dropped().values().stream().map(DroppedTable::table))
-              .filter(table -> table.served() != null && state.lacksRowsOf(table.requireServed()))
+              .filter(table -> table.served() != null && table.requireServed().lacksRows())
               .forEach(
                   table ->
                       damages.markServed(

@@ -177,7 +177,7 @@ final class TableUpdate {
   }
 
   private boolean mayLoad() {
-    if (batch.state().lacksRowsOf(table.requireServed())) {
+    if (table.requireServed().lacksRows()) {
       waitsFor = Wait.NEW_COPY;
     } else if (isLive() && !batch.budget().tryStartLoad()) {
       // A dropped table never waits, since the engine would start no batch for its sake.

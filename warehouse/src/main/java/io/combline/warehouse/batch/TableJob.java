@@ -257,7 +257,7 @@ final class TableJob {
   }
 
   private void prepareLoad(TablePreparer preparer) {
-    if (context.state().lacksRowsOf(fileSet())) {
+    if (fileSet().lacksRows()) {
       outcome.waitFor(Wait.NEW_COPY);
     } else if (isLive() && !context.budget().tryStartLoad()) {
       // A dropped table never waits, since the engine would start no batch for its sake.
