@@ -52,6 +52,7 @@ class ManyPartsIT {
             .isLessThan(4);
       }
       assertStatistics(hive);
+      assertJoinsByKey(hive);
       assertRight(hive);
       change(3);
       assertRight(hive);
@@ -73,9 +74,14 @@ class ManyPartsIT {
     }
   }
 
-  /** Makes tables of several parts, and one without a key. */
+  /** Makes tables of several parts, one without a key, and one whose key has a zero date. */
   private void split(String hiveUrl) {
-    shop = Schema.create(TestServers.mariaDb(), "shop", "CREATE TABLE bag (n INT, note TEXT)");
+    shop =
+        Schema.create(
+            TestServers.mariaDb(),
+            "shop",
+            "CREATE TABLE bag (n INT, note TEXT)",
+            "CREATE TABLE days (day DATE, n INT, note TEXT, PRIMARY KEY (day, n))");
     KEYS.forEach(
         (table, key) ->
             shop.execute(
@@ -91,7 +97,9 @@ class ManyPartsIT {
                 "INSERT INTO %s SELECT %s, n, 'new' FROM %s"
                     .formatted(table, key.value(), numbers)));
     shop.execute(
-        "INSERT INTO bag SELECT nullif(n DIV 2, 1), if(n > 2, 'new', NULL) FROM " + numbers);
+        "INSERT INTO bag SELECT nullif(n DIV 2, 1), if(n > 2, 'new', NULL) FROM " + numbers,
+        "SET sql_mode = ''",
+        "INSERT INTO days SELECT if(n = 1, '0000-00-00', '2020-01-01'), n, 'new' FROM " + numbers);
     project.run("sync");
     project.run("merge");
   }
@@ -104,6 +112,7 @@ class ManyPartsIT {
           "DELETE FROM %s WHERE n = %d".formatted(table, n - 1));
     }
     shop.execute(
+        "UPDATE days SET note = 'changed at %d' WHERE n %% 3 = %1$d %% 3".formatted(n),
         n == ROWS - 1
             ? "INSERT INTO bag VALUES (7, 'new'), (0, 'zero')"
             : "DELETE FROM bag WHERE n IS NULL OR n = 7 ORDER BY n LIMIT 3");
@@ -117,6 +126,19 @@ class ManyPartsIT {
     Oracle.assertEqual(engine, project.pairs());
     String query = KEYS.keySet().stream().map(this::filters).collect(joining(" UNION ALL "));
     assertThat(engine.query(query.replace("@", project.view("bag").replace("bag", ""))))
+        .containsExactlyInAnyOrderElementsOf(shop.query(query.replace("@", "")))
+        .isNotEmpty();
+  }
+
+  /** Hive tries to prune one side's partitions by the keys that the other side has left. */
+  private void assertJoinsByKey(Hive hive) {
+    String query =
+        KEYS.keySet().stream()
+            .map(
+                "SELECT a.n, b.note FROM @%1$s a JOIN @%1$s b ON a.id = b.id WHERE b.n IN (5, 999)"
+                    ::formatted)
+            .collect(joining(" UNION ALL "));
+    assertThat(hive.query(query.replace("@", project.view("bag").replace("bag", ""))))
         .containsExactlyInAnyOrderElementsOf(shop.query(query.replace("@", "")))
         .isNotEmpty();
   }

@@ -14,11 +14,12 @@ import java.util.stream.Collectors;
  *
  * @param halves the searches among the parts with lower and with higher keys; empty if this is one
  *     range
- * @param lowerParts the ids of the first half's parts, with commas between them
+ * @param doubledLowerParts twice the id of each of the first half's parts, with commas between them
  * @param above a number below every key of the range; empty text if there is no such bound
  * @param below a number above every key of the range; likewise
  */
-public record KeyRanges(List<KeyRanges> halves, String lowerParts, String above, String below) {
+public record KeyRanges(
+    List<KeyRanges> halves, String doubledLowerParts, String above, String below) {
   /** Each level costs every query that reads the column, so parts share ranges beyond this. */
   private static final int LEVELS = 5;
 
@@ -60,7 +61,7 @@ public record KeyRanges(List<KeyRanges> halves, String lowerParts, String above,
         List.of(
             search(lower, type, levels - 1, first, false),
             search(parts.subList(lower.size(), parts.size()), type, levels - 1, false, last)),
-        lower.stream().map(part -> Long.toString(part.id())).collect(Collectors.joining(", ")),
+        lower.stream().map(part -> Long.toString(2 * part.id())).collect(Collectors.joining(", ")),
         "",
         "");
   }

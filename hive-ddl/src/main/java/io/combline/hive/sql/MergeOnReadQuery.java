@@ -45,6 +45,11 @@ public record MergeOnReadQuery(
     public boolean hasRaw() {
       return !rawName.isEmpty();
     }
+
+    /** Whether rows are matched by an expression of it, and not by its value. */
+    public boolean isComputed() {
+      return hasRaw() || field.isFloating();
+    }
   }
 
   /** The fields of one type. A query over partial rows packs them into an array of this name. */
@@ -179,6 +184,10 @@ public record MergeOnReadQuery(
 
   public List<KeyPart> keyParts() {
     return IntStream.range(0, key.size()).mapToObj(this::keyPart).toList();
+  }
+
+  public boolean hasComputedKey() {
+    return keyParts().stream().anyMatch(KeyPart::isComputed);
   }
 
   /** Returns the aliases of the key's columns, with commas between them. */
