@@ -7,6 +7,7 @@ import io.combline.hive.session.HiveErrors;
 import io.combline.hive.session.HiveSession;
 import io.combline.hive.session.HiveSettings;
 import io.combline.sandbox.Hive3;
+import io.combline.sandbox.Listeners;
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,6 +18,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class Hive3IT {
+  @Test
+  void listensOnlyOnLoopback() throws Exception {
+    assertThat(TestServers.hive3().listeners())
+        .isNotEmpty()
+        .allMatch(listener -> listener.address().equals(Listeners.LOOPBACK));
+  }
+
   @Test
   void aQueryThatHoldsItsLocksStopsNeitherPublishingNorOtherReaders(@TempDir Path folder)
       throws Exception {

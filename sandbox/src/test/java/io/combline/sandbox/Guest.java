@@ -104,4 +104,8 @@ public class Guest implements AutoCloseable {
   public void close() {
     process.stop();
   }
+
+  public List<Listeners.Listener> listeners() throws IOException {
+    return Listeners.of(process.handle().pid());
+  }
 }

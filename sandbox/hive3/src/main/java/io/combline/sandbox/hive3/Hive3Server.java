@@ -1,6 +1,7 @@
 package io.combline.sandbox.hive3;
 
 import java.io.File;
+import java.lang.reflect.Field;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -17,6 +18,8 @@ import org.apache.hadoop.hive.metastore.TSetIpAddressProcessor;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
 import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hive.service.Service;
+import org.apache.hive.service.cli.thrift.ThriftCLIService;
 import org.apache.hive.service.server.HiveServer2;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
@@ -51,6 +54,7 @@ public final class Hive3Server {
     }
     HiveServer2 hive = new HiveServer2();
     hive.init(settings);
+    bindToLoopback(hive);
     hive.start();
     // Hive's own main method would listen on every address.
     TThreadPoolServer thrift =
@@ -59,6 +63,17 @@ public final class Hive3Server {
                 .processor(new TSetIpAddressProcessor<>(metastore)));
     Files.createFile(Paths.get("ready"));
     thrift.serve();
+  }
+
+  /** Hive 3.1.3 reads its bind.host but never keeps it, and so would listen on every address. */
+  private static void bindToLoopback(HiveServer2 hive) throws ReflectiveOperationException {
+    Field host = ThriftCLIService.class.getDeclaredField("hiveHost");
+    host.setAccessible(true);
+    for (Service service : hive.getServices()) {
+      if (service instanceof ThriftCLIService) {
+        host.set(service, InetAddress.getLoopbackAddress().getHostAddress());
+      }
+    }
   }
 
   private static IHMSHandler startMetastore() throws Exception {
