@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.oozie.client.CoordinatorAction;
 import org.apache.oozie.client.OozieClient;
 import org.awaitility.core.ConditionFactory;
@@ -75,7 +76,13 @@ class FlagsIT {
     ClockedSource.syncAt(project, at("02T02:10"));
     assertThat(flags()).containsExactly("01/21", "01/22", "01/23", "02/00", "02/01");
 
-    Hdfs.fileSystem().setTimes(new org.apache.hadoop.fs.Path(flagFolder() + "2025-03-01"), 1, -1);
+    for (FileStatus old :
+        Hdfs.fileSystem()
+            .globStatus(
+                new org.apache.hadoop.fs.Path(
+                    flagFolder() + "{2025-03-01,2025-03-01/*,2025-03-01/*/*}"))) {
+      Hdfs.fileSystem().setTimes(old.getPath(), 1, -1);
+    }
     ClockedSource.syncAt(project, at("02T03:10"));
     assertThat(flags()).containsExactly("02/00", "02/01", "02/02");
   }

@@ -80,7 +80,7 @@ class UpgradeIT {
       assertThat(upgrade.run("merge")).isEmpty();
       assertThat(upgrade.run("sync")).isEmpty();
       SourceState merged = upgrade.state();
-      assertThat(encodingsOfItems(merged)).containsExactly(TimeEncoding.DAYS);
+      assertThat(encodingsOfItems(merged)).containsExactly(TimeEncoding.TEXT);
       assertThat(merged.sourceTables())
           .allMatch(table -> table.served().segments().isEmpty())
           .filteredOn(table -> table.served().lacksRows() && table.served().parts().isEmpty())
@@ -180,7 +180,7 @@ class UpgradeIT {
       assertThat(upgrade.state().sourceTables())
           .hasSize(3)
           .allMatch(table -> table.current() && table.served().segments().isEmpty());
-      assertThat(encodingsOfItems(upgrade.state())).containsExactly(TimeEncoding.DAYS);
+      assertThat(encodingsOfItems(upgrade.state())).containsExactly(TimeEncoding.MICROS);
       Oracle.assertEqual(hive, pairs);
     }
     upgrade.assertTargetEquals(LAST_STEP);
@@ -208,7 +208,9 @@ class UpgradeIT {
     SourceState now = upgrade.state();
     assertThat(versions(now)).isEqualTo(versions(old));
     assertThat(encodingsOfItems(old)).containsOnly(TimeEncoding.TEXT);
-    assertThat(encodingsOfItems(now)).startsWith(TimeEncoding.TEXT).endsWith(TimeEncoding.DAYS);
+    assertThat(encodingsOfItems(now))
+        .startsWith(TimeEncoding.TEXT)
+        .endsWith(now.views().published() ? TimeEncoding.MICROS : TimeEncoding.TEXT);
     upgrade.assertTargetEquals(LAST_STEP);
     assertThat(upgrade.target.value(oldestRow))
         .as("the target's oldest row, which a new load would replace")

@@ -7,8 +7,6 @@ public enum TimeEncoding {
   /** Both are text, which every engine reads exactly, but slowly. */
   TEXT,
 
-  DAYS,
-
   /**
    * A timestamp is Parquet's own, in microseconds and without a zone, which Hive 3 cannot read. A
    * date is an INT of days since 1970, since the calendar of Parquet's DATE depends on settings.
