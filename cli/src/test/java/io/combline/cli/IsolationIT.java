@@ -68,7 +68,9 @@ class IsolationIT {
       assertArrives(1);
       Monitored.awaitHealth(port, 503, "password");
       Monitored.awaitHealth(port, 503, "names snn");
-      assertThat(folder.resolve("storage").resolve(misspelt)).doesNotExist();
+      Path stored = folder.resolve("storage").resolve(misspelt);
+      await().atMost(PATIENCE).until(() -> Files.exists(stored));
+      assertThat(stored.toFile().list()).as("only the error, for status").containsExactly("errors");
 
       Path requests =
           Files.createDirectories(folder.resolve("storage").resolve(source).resolve("requests"));

@@ -79,6 +79,8 @@ class PostgresMigrationsIT {
             "shop",
             "CREATE TABLE hit (at date PRIMARY KEY, ip text, n numeric(3,1)) PARTITION BY RANGE (at)",
             "CREATE TABLE old PARTITION OF hit FOR VALUES FROM (MINVALUE) TO ('2026-02-01')",
+            // Its unchanged file shows that the new type has not rewritten the table.
+            "CREATE TABLE late PARTITION OF hit FOR VALUES FROM ('2030-01-01') TO (MAXVALUE)",
             "INSERT INTO hit VALUES ('2026-01-31', 'secret', 'NaN')");
     Mart mart = Mart.postgres();
     Project project = Project.withoutHive(folder).target(mart);
