@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Follows the steps of docs/backup.md, while the source changes between them. */
+@Tag("long")
 class BackupIT {
   private final Mart mart = Mart.postgres();
 
@@ -65,7 +66,6 @@ class BackupIT {
   }
 
   @Test
-  @Tag("long")
   void aRestoreOnHdfsRebuildsTheViewsAndLeavesNoGapInAHistory() throws Exception {
     try (BackupPage operator =
         backUpAndGoOn(new Project(folder).set("history", "[orders]"), TestServers.mariaDb())) {
@@ -87,7 +87,6 @@ class BackupIT {
   }
 
   @Test
-  @Tag("long")
   void aRestoredPostgresSourceIsHeldUntilItIsAccepted() throws Exception {
     try (BackupPage operator =
         backUpAndGoOn(Project.withoutHive(folder), TestServers.oldPostgres())) {

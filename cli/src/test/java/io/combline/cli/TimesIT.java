@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Takes the dates and times that engines tend to alter through every encoding. */
+@Tag("long")
 class TimesIT {
   /** Hive runs in New York, and the test in Tehran. */
   private static final List<String> TIMES =
@@ -71,7 +72,6 @@ class TimesIT {
     }
   }
 
-  @Tag("long")
   @Test
   void hive3ReadsThemAndSoDoesHive4AfterAnUpgrade() {
     copyAndChange(TestServers.hive3().url());
@@ -91,7 +91,6 @@ class TimesIT {
     assertThat(project.copiedAgain(source)).isEmpty();
   }
 
-  @Tag("long")
   @Test
   void sparkReadsWhatEitherHiveHas() {
     try (Spark spark = new Spark()) {
@@ -111,7 +110,6 @@ class TimesIT {
     }
   }
 
-  @Tag("long")
   @Test
   void aHistoryBeginsWithTheTimesOfTheParts() {
     copyAndChange(TestServers.cluster().hiveUrl());

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The table of transactions has a retention, which is never shorter than a history's. */
+@Tag("long")
 class TransactionsIT {
   private Project project;
   private Schema shop;
@@ -62,7 +63,6 @@ class TransactionsIT {
   }
 
   @Test
-  @Tag("long")
   void aHistoryKeepsItsCommitTimes() throws InterruptedException {
     project.set("history", "true").set("transactions", "{retention: 1d}");
     // The history's own first transaction must be the oldest, or the horizon could not pass it.
@@ -86,7 +86,6 @@ class TransactionsIT {
   }
 
   @Test
-  @Tag("long")
   void aHistoryKeepsThemWhileTheSourceHasNoHive() {
     project.set("history", "true");
     commit(20);
