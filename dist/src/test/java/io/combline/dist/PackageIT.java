@@ -136,8 +136,9 @@ class PackageIT {
     }
     assertThat(run(0, home.resolve("combline"), "--version")).contains("combline " + VERSION);
     assertThat(run(0, home.resolve("ddlscan"), "--help")).contains("ddlscan");
+    // Bash's own compopt works only while a key is being pressed.
     String typing =
-        "source \"$0\"; COMP_LINE='combline sch'; COMP_WORDS=(combline sch); COMP_CWORD=1;"
+        "compopt() { :; }; source \"$0\"; COMP_LINE='combline sch'; COMP_WORDS=(combline sch); COMP_CWORD=1;"
             + " _complete_combline; echo \"${COMPREPLY[@]}\"";
     assertThat(run(0, "bash", "-c", typing, production.resolve("share/combline-completion.bash")))
         .isEqualToIgnoringWhitespace("schedule");
