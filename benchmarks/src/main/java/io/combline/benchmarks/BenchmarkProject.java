@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ import org.apache.hadoop.fs.FileStatus;
 final class BenchmarkProject {
   private static final AtomicLong COUNT = new AtomicLong();
   private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("->(\\d+)M");
+  private static final Pattern MINUTES_AND_SECONDS = Pattern.compile("(\\d+)m([\\d.]+)s");
 
   private final Rig rig;
   private final String name = "d" + COUNT.incrementAndGet();
@@ -86,7 +88,10 @@ final class BenchmarkProject {
   double run(String... args) throws IOException, InterruptedException {
     // If the class-data archive is due, the launcher builds it now, and not in the timed command.
     Rig.time(command("sync", "--help"), environment(), log());
-    return Rig.time(command(args), environment(), log());
+    List<String> counted =
+        new ArrayList<>(List.of("sh", "-c", "\"$@\" && times >\"$0\"", cpuTimes().toString()));
+    counted.addAll(command(args));
+    return Rig.time(counted, environment(), log());
   }
 
   /** Syncs, and gives the seconds from the commit that takes over to that of the last block. */
@@ -121,6 +126,20 @@ final class BenchmarkProject {
         "-Xmx512m -Xlog:gc:file=%s::filecount=0 %s"
             .formatted(
                 folder.resolve("gc.log"), System.getenv().getOrDefault("COMBLINE_OPTS", "")));
+  }
+
+  private Path cpuTimes() {
+    return folder.resolve("times.txt");
+  }
+
+  /** The seconds for which the last command ran on a CPU, in all its threads and in the kernel. */
+  double cpuSeconds() throws IOException {
+    return MINUTES_AND_SECONDS
+        .matcher(Files.readString(cpuTimes()))
+        .results()
+        .mapToDouble(
+            time -> 60 * Double.parseDouble(time.group(1)) + Double.parseDouble(time.group(2)))
+        .sum();
   }
 
   /** The output of the last command. */

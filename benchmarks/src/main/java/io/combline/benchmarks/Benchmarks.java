@@ -36,11 +36,17 @@ public final class Benchmarks implements Callable<Integer> {
       for (TableShape shape : List.of(TableShape.SYSBENCH, TableShape.MIXED)) {
         WITH_SERVERS.put(
             "drain-" + dialect.key() + "-" + shape.key(),
-            (rig, report) -> new Drain(rig, dialect, shape).run(report));
+            (rig, report) -> new Drain(rig, rig.origin(dialect), shape).run(report));
+        WITH_SERVERS.put(
+            "copy-" + dialect.key() + "-" + shape.key(),
+            (rig, report) -> FirstCopy.run(rig, dialect, shape, report));
       }
-      WITH_SERVERS.put(
-          "copy-" + dialect.key(), (rig, report) -> FirstCopy.run(rig, dialect, report));
     }
+    WITH_SERVERS.put(
+        "bridge",
+        (rig, report) ->
+            new Drain(rig, rig.origin(SourceKind.MYSQL), TableShape.SYSBENCH)
+                .throughBridge(report));
     WITH_SERVERS.put("merge-classic", Merge::run);
     WITH_SERVERS.put("merge-cycle", MergeCycle::run);
     WITH_SERVERS.put("queries", Queries::run);
@@ -68,7 +74,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Parameters(
       paramLabel = "NAME",
       description =
-          "drain, copy, merge, queries, apply, iceberg, cascades, verify, many-tables, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
+          "drain, copy, bridge, merge, queries, apply, iceberg, cascades, verify, many-tables, keys, latency, idle, growth, week or parquet, or the start of a finer name, such as drain-mysql-mixed. Default: all.")
   List<String> names = new ArrayList<>();
 
   @Option(

@@ -8,61 +8,76 @@ import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 
 /** Drains a backlog into committed blocks, beside Debezium and a read that discards the log. */
-record Drain(Rig rig, SourceKind dialect, TableShape shape) {
+record Drain(Rig rig, Origin origin, TableShape shape) {
   private static final String TABLE = "backlog.t";
 
   void run(Report report) throws Exception {
-    long changes = rig.effort().scaled(5_000_000);
-    List<BenchmarkProject> deployments = new ArrayList<>();
-    List<BenchmarkProject> bridged = new ArrayList<>();
-    Origin origin = logBacklog(changes, deployments, bridged);
+    List<BenchmarkProject> deployments = logBacklog("jdbc:");
     Fingerprint expected = Fingerprint.of(origin, TABLE);
-    String work = "Drain %s, %s".formatted(dialect, shape);
+    String work = "Drain %s, %s".formatted(origin.dialect(), shape);
     for (int run = 0; run < deployments.size(); run++) {
-      double ours = drain(deployments.get(run), changes, expected);
+      double ours = drain(deployments.get(run), expected);
       report.fact(work + ": heap", deployments.get(run).heap() + " MiB");
       double discard =
           rig.peer(
                   Discard.class,
-                  dialect.key() + "-log",
+                  origin.dialect().key() + "-log",
                   origin.server().port(),
-                  changes,
+                  changes(),
                   "discard" + run)
               .reading();
       report.time(work, ours, "discarding the log", discard);
       if (rig.effort().withPeers()) {
-        double debezium =
-            DebeziumRun.time(rig, origin, TABLE, changes, expected, "debezium" + run).reading();
-        report.time(work, ours, "Debezium", debezium);
-        if (!bridged.isEmpty()) {
-          double bridge = drain(bridged.get(run), changes, expected);
-          report.time(work + ", through the bridge", bridge, "Debezium", debezium);
-        }
+        report.time(work, ours, "Debezium", debezium(run, expected));
       }
     }
   }
 
-  /** Every run of every side begins at the empty table, and so reads the same log. */
-  private Origin logBacklog(
-      long changes, List<BenchmarkProject> deployments, List<BenchmarkProject> bridged)
-      throws Exception {
-    Origin origin = rig.origin(dialect);
+  /** Has the bridge run the peer's connector, from the add-on that benchmarks/run has made. */
+  void throughBridge(Report report) throws Exception {
+    List<BenchmarkProject> deployments = logBacklog("jdbc:debezium:");
+    Fingerprint expected = Fingerprint.of(origin, TABLE);
+    for (int run = 0; run < deployments.size(); run++) {
+      report.time(
+          "Drain %s through the bridge".formatted(origin.dialect()),
+          drain(deployments.get(run), expected),
+          "Debezium",
+          debezium(run, expected));
+    }
+  }
+
+  private long changes() {
+    return rig.effort().scaled(5_000_000);
+  }
+
+  private double debezium(int run, Fingerprint expected) throws Exception {
+    return DebeziumRun.time(rig, origin, TABLE, changes(), expected, "debezium" + run).reading();
+  }
+
+  /**
+   * Returns a project for each run. Every run of every side begins at the empty table, and so reads
+   * the same log.
+   *
+   * @param scheme what the source's URL has in place of {@code jdbc:}
+   */
+  private List<BenchmarkProject> logBacklog(String scheme) throws Exception {
+    List<BenchmarkProject> deployments = new ArrayList<>();
     origin.recreate("backlog");
-    origin.sql().execute(shape.create(dialect, TABLE));
-    if (dialect == SourceKind.POSTGRES) {
+    origin.sql().execute(shape.create(origin.dialect(), TABLE));
+    if (origin.dialect() == SourceKind.POSTGRES) {
       origin
           .sql()
           .execute(
               "DROP PUBLICATION IF EXISTS peers", "CREATE PUBLICATION peers FOR TABLE " + TABLE);
     }
     for (int run = 0; run < rig.effort().runs(); run++) {
-      deployments.add(new BenchmarkProject(rig, origin, "backlog"));
-      deployments.get(run).run("sync");
-      if (dialect == SourceKind.MYSQL && shape == TableShape.SYSBENCH && rig.effort().withPeers()) {
-        bridged.add(throughBridge(origin));
-      }
+      BenchmarkProject project = new BenchmarkProject(rig, origin, "backlog");
+      Path config = project.log().resolveSibling("combline.yaml");
+      Files.writeString(config, Files.readString(config).replace("jdbc:mysql:", scheme + "mysql:"));
+      project.run("sync");
+      deployments.add(project);
     }
-    for (int run = 0; dialect == SourceKind.POSTGRES && run < deployments.size(); run++) {
+    for (int run = 0; origin.dialect() == SourceKind.POSTGRES && run < deployments.size(); run++) {
       for (String peer : List.of("discard", "debezium")) {
         origin
             .sql()
@@ -71,25 +86,14 @@ record Drain(Rig rig, SourceKind dialect, TableShape shape) {
                     .formatted(peer, run));
       }
     }
-    origin.logBacklog(shape, TABLE, changes);
-    return origin;
-  }
-
-  /** Has the bridge run the peer's connector, from the add-on that benchmarks/run has made. */
-  private BenchmarkProject throughBridge(Origin origin) throws Exception {
-    BenchmarkProject project = new BenchmarkProject(rig, origin, "backlog");
-    Path config = project.log().resolveSibling("combline.yaml");
-    Files.writeString(
-        config, Files.readString(config).replace("jdbc:mysql:", "jdbc:debezium:mysql:"));
-    project.run("sync");
-    return project;
+    origin.logBacklog(shape, TABLE, changes());
+    return deployments;
   }
 
   /** Gives the seconds that it took, once its lines have been checked. */
-  private double drain(BenchmarkProject project, long changes, Fingerprint expected)
-      throws Exception {
+  private double drain(BenchmarkProject project, Fingerprint expected) throws Exception {
     double seconds = project.drain();
-    Fingerprint.Replay replay = new Fingerprint.Replay(changes, 3);
+    Fingerprint.Replay replay = new Fingerprint.Replay(changes(), 3);
     for (FileStatus block : project.stagingFiles()) {
       replay.apply(rig.hdfs().open(block.getPath()));
     }

@@ -8,17 +8,20 @@ final class FirstCopy {
 
   private FirstCopy() {}
 
-  static void run(Rig rig, SourceKind dialect, Report report) throws Exception {
+  static void run(Rig rig, SourceKind dialect, TableShape shape, Report report) throws Exception {
     long rows = rig.effort().scaled(ROWS);
     Origin origin = rig.origin(dialect);
-    String schema = origin.filled(TableShape.SYSBENCH, rows);
+    String schema = origin.filled(shape, rows);
     Fingerprint expected = Fingerprint.of(origin, schema + ".t");
-    String work = "Copy " + dialect;
+    String work = "Copy %s, %s".formatted(dialect, shape);
     for (int run = 0; run < rig.effort().runs(); run++) {
       BenchmarkProject project = new BenchmarkProject(rig, origin, schema);
       double ours = project.run("sync");
       Fingerprint.of(rig.hive(), project.view()).require(expected, "Combline");
       report.fact(work + ": heap", project.heap() + " MiB");
+      report.fact(
+          "%s: rows for each CPU second, run %d".formatted(work, run + 1),
+          "%,.0f".formatted(rows / project.cpuSeconds()));
       project.delete();
 
       double discard =
