@@ -1,14 +1,12 @@
 package io.combline.kudu;
 
 import io.combline.changes.StoredCommit;
+import io.combline.changes.TableDelivery;
 import io.combline.core.ComblineException;
-import io.combline.core.model.DroppedTable;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
-import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetProgress.TableProgress;
-import io.combline.core.model.TargetProgress.Wait;
 import io.combline.core.util.Bugs;
 import io.combline.core.util.TemporaryFiles;
 import java.util.ArrayList;
@@ -38,9 +36,6 @@ final class KuduBatch {
   /** The tables that are up to date, by their ids. */
   private final Map<Long, KuduPosition.Loaded> done = new HashMap<>();
 
-  private final Map<Long, String> failures = new HashMap<>();
-  private final Map<Long, Wait> waits = new HashMap<>();
-
   private interface Step {
     void run() throws KuduException;
   }
@@ -59,13 +54,7 @@ final class KuduBatch {
     KuduPositions positions = new KuduPositions(kudu, catalog);
     KuduPosition from = target.begin(state, positions.highestCommit());
     kudu.writeAfter(from.snapshotMicros());
-    List<Table> tables =
-        state.droppedAndSourceTables().stream()
-            .filter(
-                table ->
-                    table.publishedName() != null
-                        && target.settings().filter().selects(table.name()))
-            .toList();
+    List<TableDelivery> deliveries = TableDelivery.select(target.settings(), state);
     Map<Long, KuduPosition.Loaded> loaded = new HashMap<>();
     try (KuduCheckpoint checkpoint = target.checkpoint(from)) {
       Consumer<String> beforeWrite =
@@ -73,14 +62,15 @@ final class KuduBatch {
             target.throwIfCancelled();
             checkpoint.beforeWrite(kuduId);
           };
-      for (Table table : tables) {
-        write(table, from.tables().get(table.id()), beforeWrite);
+      for (TableDelivery delivery : deliveries) {
+        write(delivery, from.tables().get(delivery.table().id()), beforeWrite);
       }
       long micros = kudu.markSnapshot();
-      for (Table table : tables) {
+      for (TableDelivery delivery : deliveries) {
+        Table table = delivery.table();
         KuduPosition.Loaded result = done.get(table.id());
         KuduPosition.Loaded old = from.tables().get(table.id());
-        if (result != null && attempt(table, () -> giveName(result, beforeWrite))) {
+        if (result != null && attempt(delivery, () -> giveName(result, beforeWrite))) {
           loaded.put(table.id(), result.at(micros));
         } else if (old != null) {
           loaded.put(table.id(), old);
@@ -90,11 +80,17 @@ final class KuduBatch {
     }
     List<KuduPositions.Row> rows = new ArrayList<>();
     Map<Long, TableProgress> progress = new HashMap<>();
-    for (Table table : tables) {
-      KuduPositions.Row row = rowOf(table, loaded.get(table.id()));
+    for (TableDelivery delivery : deliveries) {
+      long id = delivery.table().id();
+      KuduPositions.Row row =
+          new KuduPositions.Row(
+              target.definition().nameOf(delivery.table()),
+              delivery.state(),
+              delivery.reason(),
+              loaded.get(id));
       rows.add(row);
-      if (isLive(table)) {
-        progress.put(table.id(), progressOf(table, row));
+      if (delivery.isLive()) {
+        progress.put(id, progressOf(delivery, row));
       }
     }
     positions.replace(rows);
@@ -102,22 +98,18 @@ final class KuduBatch {
         state.commit(), state.seqno(), 0, progress, dropUnused(rows, positions.id()));
   }
 
-  private void write(Table table, KuduPosition.@Nullable Loaded old, Consumer<String> beforeWrite) {
+  private void write(
+      TableDelivery delivery, KuduPosition.@Nullable Loaded old, Consumer<String> beforeWrite) {
     target.throwIfCancelled();
-    TableFileSet fileSet = table.served();
-    if (fileSet == null) {
-      return;
+    Table table = delivery.table();
+    if (delivery.canStart()) {
+      target.pauseOf(table.id()).ifPresent(delivery::fail);
     }
-    Optional<String> obstacle =
-        Optional.ofNullable(fileSet.damage())
-            .map(damage -> "Its files in storage are damaged: " + damage)
-            .or(() -> target.pauseOf(table.id()));
-    if (obstacle.isPresent()) {
-      failures.put(table.id(), obstacle.get());
+    if (!delivery.canStart()) {
       return;
     }
     attempt(
-        table,
+        delivery,
         () -> {
           String name = target.definition().nameOf(table);
           if (old == null || !catalog.idOf(name).equals(Optional.of(old.shape().kuduId()))) {
@@ -125,32 +117,19 @@ final class KuduBatch {
           }
           KuduTableJob job = new KuduTableJob(kudu, catalog, table, commit, beforeWrite);
           Optional<KuduPosition.Shape> updated = old == null ? Optional.empty() : job.update(old);
-          if (updated.isPresent() || mayLoad(table)) {
+          if (updated.isPresent() || delivery.mayLoad(target.budget())) {
             done.put(
                 table.id(),
                 new KuduPosition.Loaded(
                     name,
                     updated.isPresent() ? updated.get() : job.load(),
-                    fileSet.newest().number(),
+                    table.requireServed().newest().number(),
                     state.commit(),
                     state.seqno(),
                     0,
-                    isLive(table) ? table.completeThroughMillis(completeThroughMillis) : 0));
+                    delivery.isLive() ? table.completeThroughMillis(completeThroughMillis) : 0));
           }
         });
-  }
-
-  private boolean mayLoad(Table table) {
-    if (table.requireServed().lacksRows()) {
-      waits.put(table.id(), Wait.NEW_COPY);
-    } else if (isLive(table) && !target.budget().tryStartLoad()) {
-      waits.put(table.id(), Wait.NEXT_BATCH);
-    }
-    return !waits.containsKey(table.id());
-  }
-
-  private boolean isLive(Table table) {
-    return state.table(table.id()).isPresent();
   }
 
   private void giveName(KuduPosition.Loaded table, Consumer<String> beforeWrite)
@@ -163,13 +142,14 @@ final class KuduBatch {
   }
 
   /** Returns whether a table's step has worked. Throws if the whole batch must fail. */
-  private boolean attempt(Table table, Step step) {
+  private boolean attempt(TableDelivery delivery, Step step) {
+    Table table = delivery.table();
     long began = target.budget().clock().nanos();
     Optional<String> failure = failureOf(table.label(), step);
     failure.ifPresent(
         cause -> {
           done.remove(table.id());
-          failures.put(table.id(), cause);
+          delivery.fail(cause);
           target.failed(table.id(), cause, target.budget().clock().since(began));
         });
     return failure.isEmpty();
@@ -191,36 +171,15 @@ final class KuduBatch {
     return Optional.of(String.valueOf(failure.getMessage()));
   }
 
-  private KuduPositions.Row rowOf(Table table, KuduPosition.@Nullable Loaded loaded) {
-    String name = target.definition().nameOf(table);
-    DroppedTable dropped = state.dropped().get(table.id());
-    String failure = failures.getOrDefault(table.id(), dropped == null ? null : dropped.reason());
-    if (failure != null) {
-      return new KuduPositions.Row(name, Table.State.STALE, failure, loaded);
-    }
-    Wait wait = waits.get(table.id());
-    return wait == null
-        ? new KuduPositions.Row(name, table.state(), table.explanation().orElse(null), loaded)
-        : new KuduPositions.Row(
-            name,
-            Table.State.COPYING,
-            wait == Wait.NEW_COPY ? TargetProgress.LACKS_ROWS : null,
-            loaded);
-  }
-
-  private TableProgress progressOf(Table table, KuduPositions.Row row) {
-    Wait wait = waits.getOrDefault(table.id(), Wait.NOTHING);
-    KuduPosition.Loaded loaded = wait == Wait.NEW_COPY ? null : row.loaded();
-    return new TableProgress(
-        row.name(),
-        row.state(),
-        row.reason(),
-        loaded == null ? 0 : loaded.version(),
-        loaded == null ? state.commit() : loaded.commit(),
-        done.containsKey(table.id()) ? table.frozenAtMillis() : 0,
-        target.behindSinceMillis(
-            table.id(), failures.containsKey(table.id()) || wait == Wait.NEW_COPY),
-        wait);
+  private TableProgress progressOf(TableDelivery delivery, KuduPositions.Row row) {
+    long since =
+        delivery.behindSinceMillis(
+            target.lastProgress().behindSinceMillis(delivery.table().id()),
+            target.budget().batchStartMillis());
+    KuduPosition.Loaded loaded = row.loaded();
+    return loaded == null
+        ? delivery.progress(row.name(), 0, 0, since)
+        : delivery.progress(row.name(), loaded.version(), loaded.commit(), since);
   }
 
   /** Drops the source's tables that no row needs, and returns those that stay nonetheless. */

@@ -35,7 +35,7 @@ final class KuduTarget implements Target {
   private final StoredPosition<KuduPosition> stored;
   private final LoadBudget budget;
   private final Map<Long, String> lastFailures = new HashMap<>();
-  private final Map<Long, Long> behindSinceMillis = new HashMap<>();
+  private TargetProgress lastProgress = TargetProgress.none(0);
   private volatile boolean cancelled;
 
   KuduTarget(KuduDefinition definition, String source, StoredSource storage) {
@@ -56,8 +56,10 @@ final class KuduTarget implements Target {
       SourceState state, long completeThroughMillis, boolean retryFailedTables) {
     cancelled = false;
     budget.startBatch(retryFailedTables);
-    return KuduConnection.with(
-        definition, kudu -> new KuduBatch(this, kudu, state, completeThroughMillis).run());
+    lastProgress =
+        KuduConnection.with(
+            definition, kudu -> new KuduBatch(this, kudu, state, completeThroughMillis).run());
+    return lastProgress;
   }
 
   /**
@@ -67,8 +69,7 @@ final class KuduTarget implements Target {
    */
   KuduPosition begin(SourceState state, long commitInKudu) {
     KuduPosition position = stored.load().orElse(KuduPosition.START);
-    // Storage that was restored from a backup has an older position than Kudu, or has lost its
-    // commit.
+    // Storage that was restored from a backup is behind Kudu, or has lost the commit.
     boolean follows =
         position.commit() >= commitInKudu
             && storage.commits().leadsTo(position.commit(), position.attempt(), state);
@@ -170,13 +171,8 @@ final class KuduTarget implements Target {
     return Optional.ofNullable(lastFailures.get(tableId)).filter(cause -> budget.isPaused(tableId));
   }
 
-  /** Notes whether a table is behind, and returns since when it has been, or zero. */
-  long behindSinceMillis(long tableId, boolean isBehind) {
-    if (!isBehind) {
-      behindSinceMillis.remove(tableId);
-      return 0;
-    }
-    return behindSinceMillis.computeIfAbsent(tableId, id -> budget.batchStartMillis());
+  TargetProgress lastProgress() {
+    return lastProgress;
   }
 
   KuduDefinition definition() {

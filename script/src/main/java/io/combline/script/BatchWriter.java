@@ -2,6 +2,7 @@ package io.combline.script;
 
 import io.combline.changes.StoredCommit;
 import io.combline.changes.StoredSource;
+import io.combline.changes.TableDelivery;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.spi.DamagedFileException;
@@ -10,7 +11,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,9 +24,9 @@ final class BatchWriter {
   private final ScriptPosition from;
   private final SourceState state;
   private final StoredCommit stored;
+  private final List<TableDelivery> deliveries;
   private final List<Batch.TableChanges> changes = new ArrayList<>();
   private final Map<Long, LoadedTable> loaded = new HashMap<>();
-  private final Map<Long, String> failures = new HashMap<>();
 
   BatchWriter(
       ScriptDefinition script, StoredSource storage, ScriptPosition from, SourceState state) {
@@ -35,36 +35,37 @@ final class BatchWriter {
     this.from = from;
     this.state = state;
     this.stored = storage.at(state);
-  }
-
-  /** Returns the tables of a state that the script is meant to have. */
-  static List<Table> selected(ScriptDefinition script, SourceState state) {
-    return state.sourceTables().stream()
-        .filter(table -> table.publishedName() != null)
-        .filter(table -> script.settings().filter().selects(table.name()))
-        .toList();
+    this.deliveries =
+        TableDelivery.select(script.settings(), state).stream()
+            .filter(TableDelivery::isLive)
+            .toList();
   }
 
   /**
    * @param betweenTables throws if the batch is cancelled
    */
   ScriptPosition.Offer write(String id, String source, Path folder, Runnable betweenTables) {
-    List<Table> tables = selected(script, state);
-    for (Table table : tables) {
+    for (TableDelivery delivery : deliveries) {
       betweenTables.run();
       try {
-        writeTable(table, folder);
+        writeTable(delivery, folder);
       } catch (DamagedFileException e) {
-        failures.put(table.id(), e.summary());
-        TableWriter.deleteFilesOf(table, folder);
+        delivery.fail(e.summary());
+        TableWriter.deleteFilesOf(delivery.table(), folder);
       }
     }
-    List<Batch.Name> behind =
-        tables.stream()
+    List<Table> behind =
+        deliveries.stream()
+            .map(TableDelivery::table)
             .filter(table -> !loaded.containsKey(table.id()))
-            .map(TableWriter::nameOf)
             .toList();
-    keepTablesThatAreBehind(tables);
+    keepOldRows(behind);
+    // After a fresh start only its name says that the script has such a table.
+    Set<Batch.Name> stillKnown =
+        behind.stream()
+            .map(TableWriter::nameOf)
+            .filter(from.knownNames()::contains)
+            .collect(Collectors.toSet());
     Batch batch =
         new Batch(
             id,
@@ -73,8 +74,8 @@ final class BatchWriter {
             storage.location().toString(),
             state.seqno(),
             script.format().toString(),
-            dropped(),
-            behind,
+            dropped(stillKnown),
+            behind.stream().map(TableWriter::nameOf).toList(),
             changes);
     return new ScriptPosition.Offer(
         batch,
@@ -83,28 +84,25 @@ final class BatchWriter {
             state.commit(),
             storage.commits().attemptOf(state.commit()).orElse(""),
             loaded,
+            stillKnown,
             null));
   }
 
-  /** Returns, by id, why some tables' files could not be read. */
-  Map<Long, String> failures() {
-    return failures;
+  List<TableDelivery> deliveries() {
+    return deliveries;
   }
 
-  private void writeTable(Table table, Path folder) {
-    if (table.served() == null) {
+  private void writeTable(TableDelivery delivery, Path folder) {
+    if (!delivery.canStart()) {
       return;
     }
-    String damage = table.served().damage();
-    if (damage != null) {
-      failures.put(table.id(), "Its files in storage are damaged: " + damage);
-      return;
-    }
+    Table table = delivery.table();
     TableWriter writer =
-        new TableWriter(table, stored.table(table.id(), table.served()), folder, script.format());
+        new TableWriter(
+            table, stored.table(table.id(), table.requireServed()), folder, script.format());
     LoadedTable old = from.tables().get(table.id());
     Optional<Batch.TableChanges> written = Optional.ofNullable(old).flatMap(writer::writeChanges);
-    if (written.isEmpty() && table.served().lacksRows()) {
+    if (written.isEmpty() && !delivery.mayLoad()) {
       return;
     }
     Batch.TableChanges entry = written.orElseGet(() -> writer.writeRows(old));
@@ -114,34 +112,22 @@ final class BatchWriter {
     loaded.put(table.id(), writer.loadedAt(state.commit()));
   }
 
-  /** Such a table keeps its old rows under its old name, unless another has taken that. */
-  private void keepTablesThatAreBehind(List<Table> tables) {
+  /** A table that is behind keeps its old rows and name, unless another has taken that name. */
+  private void keepOldRows(List<Table> behind) {
     Set<Batch.Name> taken = names();
-    for (Table table : tables) {
+    for (Table table : behind) {
       LoadedTable old = from.tables().get(table.id());
       if (old != null && !taken.contains(old.name())) {
-        loaded.putIfAbsent(table.id(), old);
+        loaded.put(table.id(), old);
       }
     }
-    // After a fresh start only the name says which of the script's tables it is.
-    Set<Batch.Name> missing =
-        tables.stream().map(TableWriter::nameOf).collect(Collectors.toCollection(HashSet::new));
-    missing.removeAll(names());
-    from.tables()
-        .forEach(
-            (id, old) -> {
-              if (id < 0 && missing.remove(old.name())) {
-                loaded.put(id, old);
-              }
-            });
   }
 
-  private List<Batch.Name> dropped() {
-    Set<Batch.Name> remaining = names();
-    return from.tables().values().stream()
-        .map(LoadedTable::name)
-        .filter(name -> !remaining.contains(name))
-        .distinct()
+  private List<Batch.Name> dropped(Set<Batch.Name> stillKnown) {
+    Set<Batch.Name> gone = from.names();
+    gone.removeAll(names());
+    gone.removeAll(stillKnown);
+    return gone.stream()
         .sorted(Comparator.comparing(Batch.Name::schema).thenComparing(Batch.Name::table))
         .toList();
   }

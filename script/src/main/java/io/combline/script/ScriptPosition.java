@@ -1,8 +1,9 @@
 package io.combline.script;
 
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param batch the id of the last batch for which it exited with 0, or null if it starts afresh
  * @param attempt tells the commit from another with its number, after manifests were lost
  * @param tables by id
+ * @param knownNames the tables that it may still have from before a fresh start
  * @param offer a later batch that the script may or may not have loaded
  */
 record ScriptPosition(
@@ -19,8 +21,9 @@ record ScriptPosition(
     long commit,
     String attempt,
     Map<Long, LoadedTable> tables,
+    Set<Batch.Name> knownNames,
     @Nullable Offer offer) {
-  static final ScriptPosition START = new ScriptPosition(null, 0, "", Map.of(), null);
+  static final ScriptPosition START = new ScriptPosition(null, 0, "", Map.of(), Set.of(), null);
 
   /**
    * What the script has of one table.
@@ -43,7 +46,7 @@ record ScriptPosition(
   record Offer(Batch batch, ScriptPosition result) {}
 
   ScriptPosition with(Offer made) {
-    return new ScriptPosition(batch, commit, attempt, tables, made);
+    return new ScriptPosition(batch, commit, attempt, tables, knownNames, made);
   }
 
   /** Returns the last position that the script may have reached. */
@@ -56,11 +59,15 @@ record ScriptPosition(
    * know, so that the next batch can drop those that are gone.
    */
   ScriptPosition afresh() {
-    Map<Long, LoadedTable> known = new HashMap<>();
-    for (ScriptPosition position : List.of(this, furthest())) {
-      // No table has a negative id, so none of these is taken for a loaded one.
-      position.tables.values().forEach(table -> known.put(-1L - known.size(), table));
-    }
-    return new ScriptPosition(null, 0, "", known, null);
+    Set<Batch.Name> known = names();
+    known.addAll(furthest().names());
+    return new ScriptPosition(null, 0, "", Map.of(), known, null);
+  }
+
+  /** Returns the name of every table that the script may have at this position. */
+  Set<Batch.Name> names() {
+    Set<Batch.Name> names = new HashSet<>(knownNames);
+    tables.values().forEach(table -> names.add(table.name()));
+    return names;
   }
 }

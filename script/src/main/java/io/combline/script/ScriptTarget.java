@@ -5,12 +5,12 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.combline.changes.StoredPosition;
 import io.combline.changes.StoredSource;
+import io.combline.changes.TableDelivery;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetProgress.TableProgress;
-import io.combline.core.model.TargetProgress.Wait;
 import io.combline.core.model.TargetSettings;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.spi.RowSink;
@@ -46,9 +46,7 @@ final class ScriptTarget implements Target {
   private final StoredSource storage;
   private final StoredPosition<ScriptPosition> stored;
 
-  /** Since when each table that is behind has been so, by its id. */
-  private final Map<Long, Long> behindSinceMillis = new HashMap<>();
-
+  private TargetProgress lastProgress = TargetProgress.none(0);
   private volatile CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
 
   ScriptTarget(ScriptDefinition script, String source, StoredSource storage) {
@@ -79,7 +77,8 @@ final class ScriptTarget implements Target {
         if (!offer.result().equals(from)) {
           stored.save(offer.result());
         }
-        return progress(state, offer.result(), writer.failures());
+        lastProgress = progress(state, offer.result(), writer.deliveries());
+        return lastProgress;
       }
     } catch (IOException | UncheckedIOException e) {
       throw ComblineException.outside(
@@ -148,32 +147,20 @@ final class ScriptTarget implements Target {
   }
 
   private TargetProgress progress(
-      SourceState state, ScriptPosition position, Map<Long, String> failures) {
+      SourceState state, ScriptPosition position, List<TableDelivery> deliveries) {
     Map<Long, TableProgress> tables = new HashMap<>();
-    for (Table table : BatchWriter.selected(script, state)) {
-      LoadedTable loaded = position.tables().get(table.id());
-      Batch.Name name = TableWriter.nameOf(table);
-      String failure = failures.get(table.id());
-      boolean caughtUp = failure == null && loaded != null && loaded.commit() == state.commit();
-      boolean lacksRows = !caughtUp && failure == null && table.served() != null;
-      if (failure == null && !lacksRows) {
-        behindSinceMillis.remove(table.id());
-      } else {
-        behindSinceMillis.putIfAbsent(table.id(), storage.clock().millis());
-      }
-      Table.State shown = lacksRows ? Table.State.COPYING : table.state();
-      String reason = lacksRows ? TargetProgress.LACKS_ROWS : table.explanation().orElse(null);
+    for (TableDelivery delivery : deliveries) {
+      long id = delivery.table().id();
+      Batch.Name parts = TableWriter.nameOf(delivery.table());
+      String name = parts.schema() + "." + parts.table();
+      long since =
+          delivery.behindSinceMillis(lastProgress.behindSinceMillis(id), storage.clock().millis());
+      LoadedTable loaded = position.tables().get(id);
       tables.put(
-          table.id(),
-          new TableProgress(
-              name.schema() + "." + name.table(),
-              failure == null ? shown : Table.State.STALE,
-              failure == null ? reason : failure,
-              loaded == null ? 0 : loaded.version(),
-              loaded == null || lacksRows ? state.commit() : loaded.commit(),
-              caughtUp ? table.frozenAtMillis() : 0,
-              behindSinceMillis.getOrDefault(table.id(), 0L),
-              lacksRows ? Wait.NEW_COPY : Wait.NOTHING));
+          id,
+          loaded == null
+              ? delivery.progress(name, 0, 0, since)
+              : delivery.progress(name, loaded.version(), loaded.commit(), since));
     }
     return new TargetProgress(state.commit(), state.seqno(), 0, tables, List.of());
   }

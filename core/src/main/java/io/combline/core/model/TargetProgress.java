@@ -84,6 +84,11 @@ public record TargetProgress(
     return table(tableId).map(TableProgress::commit).orElse(commit);
   }
 
+  /** Returns a table's {@link TableProgress#behindSinceMillis}, or zero if it is unknown. */
+  public long behindSinceMillis(long tableId) {
+    return table(tableId).map(TableProgress::behindSinceMillis).orElse(0L);
+  }
+
   /** Whether the target has loaded a table's file set, and applied its last change of columns. */
   public boolean has(long tableId, TableFileSet fileSet) {
     return table(tableId).filter(row -> row.version() == fileSet.newest().number()).isPresent();

@@ -1,5 +1,6 @@
 package io.combline.iceberg.batch;
 
+import io.combline.changes.TableDelivery;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
@@ -30,13 +31,11 @@ public final class IcebergBatch {
       BatchScope batch, PendingUpkeep upkeep, long completeThroughMillis) {
     PositionTable positions = new PositionTable(batch);
     List<TableUpdate> updates =
-        batch.state().droppedAndSourceTables().stream()
-            .filter(table -> table.publishedName() != null)
-            .filter(table -> batch.settings().target().filter().selects(table.name()))
+        TableDelivery.select(batch.settings().target(), batch.state()).stream()
             .map(
-                table ->
+                one ->
                     new TableUpdate(
-                        batch, positions, upkeep, table, nameOf(batch.settings(), table)))
+                        batch, positions, upkeep, one, nameOf(batch.settings(), one.table())))
             .toList();
     MisplacedTables misplaced = new MisplacedTables(batch, updates);
     misplaced.rename();

@@ -1,13 +1,12 @@
 package io.combline.iceberg.batch;
 
 import io.combline.changes.NetChanges;
+import io.combline.changes.TableDelivery;
 import io.combline.core.ComblineException;
-import io.combline.core.model.DroppedTable;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TargetProgress;
-import io.combline.core.model.TargetProgress.Wait;
 import io.combline.iceberg.catalog.CatalogConnection;
 import io.combline.iceberg.table.CompactionPolicy;
 import io.combline.iceberg.table.DataFileReader;
@@ -42,6 +41,7 @@ final class TableUpdate {
   private final BatchScope batch;
   private final PositionTable positions;
   private final PendingUpkeep upkeep;
+  private final TableDelivery delivery;
   private final Table table;
   private final TableIdentifier name;
   private final @Nullable TablePosition before;
@@ -49,8 +49,6 @@ final class TableUpdate {
   /** What the table holds, once it is known to be up to date. */
   private @Nullable TableStamp result;
 
-  private Wait waitsFor = Wait.NOTHING;
-  private @Nullable String failure;
   private boolean undidWrite;
   private boolean expiryIsDue;
   private long sweptAtMillis;
@@ -59,12 +57,13 @@ final class TableUpdate {
       BatchScope batch,
       PositionTable positions,
       PendingUpkeep upkeep,
-      Table table,
+      TableDelivery delivery,
       TableIdentifier name) {
     this.batch = batch;
     this.positions = positions;
     this.upkeep = upkeep;
-    this.table = table;
+    this.delivery = delivery;
+    this.table = delivery.table();
     this.name = name;
     this.before = positions.rowOf(table.id()).orElse(null);
     this.sweptAtMillis = before == null ? 0 : before.details().sweptAtMillis();
@@ -83,7 +82,7 @@ final class TableUpdate {
   }
 
   Optional<String> failure() {
-    return Optional.ofNullable(failure);
+    return delivery.failure();
   }
 
   /** Whether someone else had written to the table, and this has loaded it again. */
@@ -100,22 +99,19 @@ final class TableUpdate {
   }
 
   void run() {
-    TableFileSet fileSet = table.served();
-    if (fileSet == null) {
+    if (!delivery.canStart()) {
       return;
     }
-    if (fileSet.damage() != null) {
-      failure = "Its files in storage are damaged: " + fileSet.damage();
-    } else if (before != null
+    if (before != null
         && before.state() == Table.State.STALE
         && batch.budget().isPaused(table.id())) {
-      failure = before.reason();
+      delivery.fail(String.valueOf(before.reason()));
     } else {
       long began = batch.budget().clock().nanos();
       // Unless this step ends well, it may leave files behind.
       boolean wasClean = upkeep.toSweep.add(table.id());
-      failure = batch.tryStep(name, this::update).orElse(null);
-      if (failure != null) {
+      batch.tryStep(name, this::update).ifPresent(delivery::fail);
+      if (failure().isPresent()) {
         result = null;
         batch.budget().failed(table.id(), batch.budget().clock().since(began));
       } else if (wasClean) {
@@ -177,17 +173,11 @@ final class TableUpdate {
   }
 
   private boolean mayLoad() {
-    if (table.requireServed().lacksRows()) {
-      waitsFor = Wait.NEW_COPY;
-    } else if (isLive() && !batch.budget().tryStartLoad()) {
-      // A dropped table never waits, since the engine would start no batch for its sake.
-      waitsFor = Wait.NEXT_BATCH;
-    }
-    return waitsFor == Wait.NOTHING;
+    return delivery.mayLoad(batch.budget());
   }
 
   boolean isLive() {
-    return batch.state().table(table.id()).isPresent();
+    return delivery.isLive();
   }
 
   private TableSchema source() {
@@ -343,13 +333,13 @@ final class TableUpdate {
   TablePosition position(long completeThroughMillis) {
     TableStamp stamp = result;
     if (stamp != null) {
-      DroppedTable dropped = batch.state().dropped().get(table.id());
+
       return new TablePosition(
           name,
-          dropped == null ? table.state() : Table.State.STALE,
-          dropped == null ? table.explanation().orElse(null) : dropped.reason(),
+          delivery.state(),
+          delivery.reason(),
           stamp.snapshotId(),
-          dropped == null ? table.completeThroughMillis(completeThroughMillis) : 0,
+          isLive() ? table.completeThroughMillis(completeThroughMillis) : 0,
           new TablePosition.Details(
               table.id(),
               stamp.uuid(),
@@ -359,16 +349,11 @@ final class TableUpdate {
               0,
               sweptAtMillis));
     }
-    long since =
-        before == null || before.details().behindSinceMillis() == 0
-            ? batch.startMillis()
-            : before.details().behindSinceMillis();
-    if (failure != null) {
-      return behind(Table.State.STALE, failure, since);
-    }
-    return waitsFor == Wait.NEW_COPY
-        ? behind(Table.State.COPYING, TargetProgress.LACKS_ROWS, since)
-        : behind(table.served() == null ? table.state() : Table.State.COPYING, table.reason(), 0);
+    long earlier = before == null ? 0 : before.details().behindSinceMillis();
+    return behind(
+        delivery.state(),
+        delivery.reason(),
+        delivery.behindSinceMillis(earlier, batch.startMillis()));
   }
 
   /** Returns the row of a table that stays as the last batch left it. */
@@ -394,15 +379,10 @@ final class TableUpdate {
 
   TargetProgress.TableProgress progress(TablePosition position) {
     TablePosition.Details details = position.details();
-    boolean needsOldLines = waitsFor != Wait.NEW_COPY;
-    return new TargetProgress.TableProgress(
+    return delivery.progress(
         name.toString(),
-        position.state(),
-        position.reason(),
-        needsOldLines ? details.version() : 0,
-        needsOldLines ? details.through().number() : batch.commit().number(),
-        isDone() ? table.frozenAtMillis() : 0,
-        details.behindSinceMillis(),
-        waitsFor);
+        details.version(),
+        details.through().number(),
+        details.behindSinceMillis());
   }
 }
