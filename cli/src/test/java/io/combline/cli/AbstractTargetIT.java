@@ -164,6 +164,7 @@ abstract class AbstractTargetIT {
             "ALTER TABLE a ADD note VARCHAR(30) DEFAULT 'it''s; \\\\ ? {fn x} $t;', ADD bytes VARBINARY(4) DEFAULT x'005c27', RENAME COLUMN x TO z",
             "ALTER TABLE a MODIFY y DOUBLE, MODIFY z VARCHAR(20), MODIFY xmin DATETIME",
             "ALTER TABLE a RENAME COLUMN z TO note, RENAME COLUMN note TO z",
+            "ALTER TABLE a RENAME COLUMN y TO weight",
             "ALTER TABLE b ADD price DECIMAL(5,2) DEFAULT 1.5 FIRST",
             "RENAME TABLE a TO c, b TO a, c TO b",
             "RENAME TABLE a TO c, b TO a, c TO b")) {

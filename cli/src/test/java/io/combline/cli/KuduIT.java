@@ -79,8 +79,9 @@ class KuduIT {
     assertThat(kudu.identityOf(copy("t"))).isEqualTo(before);
     project.run("verify");
 
-    shop.execute("DROP TABLE odd");
+    shop.execute("DROP TABLE odd", "ALTER TABLE t RENAME COLUMN note TO remark");
     assertSyncs();
+    assertThat(kudu.column(copy("t"), "remark")).containsExactlyInAnyOrder("é", null);
     assertThat(KuduMart.allTables(source))
         .containsExactlyInAnyOrder(
             copy("t"),

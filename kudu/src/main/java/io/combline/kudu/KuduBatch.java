@@ -94,6 +94,7 @@ final class KuduBatch {
       }
     }
     positions.replace(rows);
+    target.knownColumns().keySet().retainAll(catalog.ids());
     return new TargetProgress(
         state.commit(), state.seqno(), 0, progress, dropUnused(rows, positions.id()));
   }
@@ -116,7 +117,8 @@ final class KuduBatch {
             catalog.requireFreeOrOurs(name);
           }
           KuduTableJob job = new KuduTableJob(kudu, catalog, table, commit, beforeWrite);
-          Optional<KuduPosition.Shape> updated = old == null ? Optional.empty() : job.update(old);
+          Optional<KuduPosition.Shape> updated =
+              old == null ? Optional.empty() : job.update(old, target.knownColumns());
           if (updated.isPresent() || delivery.mayLoad(target.budget())) {
             done.put(
                 table.id(),

@@ -3,12 +3,15 @@ package io.combline.kudu;
 import io.combline.changes.NetChanges;
 import io.combline.changes.StoredCommit;
 import io.combline.changes.StoredTable;
+import io.combline.changes.output.OutputColumn;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Part;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TypedRow;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kudu.client.KuduException;
@@ -40,8 +43,13 @@ final class KuduTableJob {
     this.beforeWrite = beforeWrite;
   }
 
-  /** Applies the changes since a batch. Returns nothing if the table must be loaded instead. */
-  Optional<KuduPosition.Shape> update(KuduPosition.Loaded old) throws KuduException {
+  /**
+   * Applies the changes since a batch. Returns nothing if the table must be loaded instead.
+   *
+   * @param knownColumns those that tables are known to have, by Kudu's id. This keeps it up to date
+   */
+  Optional<KuduPosition.Shape> update(
+      KuduPosition.Loaded old, Map<String, List<OutputColumn>> knownColumns) throws KuduException {
     KuduPosition.Shape shape = old.shape();
     if (shape.origin() != fileSet.origin() || catalog.nameOf(shape.kuduId()).isEmpty()) {
       return Optional.empty();
@@ -56,9 +64,13 @@ final class KuduTableJob {
           })) {
         return Optional.empty();
       }
-      if (changes.isEmpty() && old.version() == fileSet.newest().number()) {
+      // A column can get another name without a new version, and without a changed row.
+      if (changes.isEmpty()
+          && old.version() == fileSet.newest().number()
+          && layout.columns().equals(knownColumns.get(shape.kuduId()))) {
         return Optional.of(shape);
       }
+      knownColumns.remove(shape.kuduId());
       if (mayBeRefused[0]) {
         requireFit(old.commit());
       }
@@ -72,9 +84,11 @@ final class KuduTableJob {
         kudu.client().alterTable(table.getName(), alteration.get().steps());
         table = catalog.open(shape.kuduId());
       }
-      return apply(changes, table, old.snapshotMicros())
-          ? Optional.of(shapeOf(table))
-          : Optional.empty();
+      if (!changes.isEmpty() && !apply(changes, table, old.snapshotMicros())) {
+        return Optional.empty();
+      }
+      knownColumns.put(shape.kuduId(), layout.columns());
+      return Optional.of(shapeOf(table));
     }
   }
 

@@ -35,6 +35,7 @@ final class KuduTarget implements Target {
   private final StoredPosition<KuduPosition> stored;
   private final LoadBudget budget;
   private final Map<Long, String> lastFailures = new HashMap<>();
+  private final Map<String, List<OutputColumn>> knownColumns = new HashMap<>();
   private TargetProgress lastProgress = TargetProgress.none(0);
   private volatile boolean cancelled;
 
@@ -169,6 +170,11 @@ final class KuduTarget implements Target {
   /** Returns the cause of a table's last failure, while this batch should not try it again. */
   Optional<String> pauseOf(long tableId) {
     return Optional.ofNullable(lastFailures.get(tableId)).filter(cause -> budget.isPaused(tableId));
+  }
+
+  /** Returns the columns that this process has seen each table have, by Kudu's id of the table. */
+  Map<String, List<OutputColumn>> knownColumns() {
+    return knownColumns;
   }
 
   TargetProgress lastProgress() {
