@@ -59,6 +59,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- An odd zone, unlike any test server's, exposes code that depends on the JVM's. -->
     <test.jvm.options>-Duser.timezone=Asia/Tehran -Dfile.encoding=UTF-8</test.jvm.options>
+    <!-- The server tests mostly run cold code, so the optimizing compiler only takes CPU from the servers. -->
+    <test.compiler.options>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=160m</test.compiler.options>
     <!-- Inputs of the server tests; see TestServers in the sandbox module. -->
     <combline.mysql.home/>
     <combline.mysql9.home/>
@@ -378,7 +380,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>${test.jvm.options}</argLine>
+          <argLine>${test.jvm.options} ${test.compiler.options}</argLine>
+          <!-- The slowest class, CasesIT, then starts early, and no fork is left to run it alone. -->
+          <runOrder>alphabetical</runOrder>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <excludedGroups>${test.excluded.tags}</excludedGroups>
           <systemPropertyVariables>
@@ -420,6 +424,7 @@
       <id>long</id>
       <properties>
         <test.excluded.tags/>
+        <test.compiler.options/>
       </properties>
     </profile>
     <!-- The formatter, the linter and Error Prone. -Dfast leaves them out. -->

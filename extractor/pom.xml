@@ -73,7 +73,9 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>${test.jvm.options} -Xmx512m</argLine>
+          <argLine>${test.jvm.options} ${test.compiler.options} -Xmx512m</argLine>
+          <!-- These tests mostly wait for servers, and the cli's cannot start before they end. -->
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <!-- Shares the cases and the workload generator with the end-to-end tests. -->

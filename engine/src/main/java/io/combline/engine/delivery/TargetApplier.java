@@ -154,8 +154,9 @@ final class TargetApplier implements CommitReader {
     int failures = 0;
     for (boolean first = true; failures < TRIES; first = false) {
       if (!deliver(first || failures > 0)) {
-        failures++;
-        retry.awaitNextTry();
+        if (++failures < TRIES) {
+          retry.awaitNextTry();
+        }
       } else if (!waitingFor(Wait.NEXT_BATCH)) {
         return;
       }

@@ -326,7 +326,7 @@ class PartitionsIT {
   @OnEachVersion
   void randomJobsEndEqualToTheirSource(Database server) throws Exception {
     long first = Long.getLong("combline.seed", 1);
-    for (long seed = first; seed < first + Integer.getInteger("combline.runs", 10); seed++) {
+    for (long seed = first; seed < first + Integer.getInteger("combline.seeds", 10); seed++) {
       Random random = new Random(seed);
       try (Db db = new Db(server, SET_UP)) {
         db.run("CREATE PUBLICATION everything FOR ALL TABLES");

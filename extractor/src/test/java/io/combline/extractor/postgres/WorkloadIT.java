@@ -21,7 +21,7 @@ class WorkloadIT {
   @Tag("long")
   @OnEachVersion
   void manyRunsEndEqualToTheirSource(Database server) throws Exception {
-    for (int run = 1; run <= Integer.getInteger("combline.runs", 30); run++) {
+    for (int run = 1; run <= Integer.getInteger("combline.seeds", 30); run++) {
       run(server, SEED + run, 1000);
     }
   }

@@ -50,7 +50,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class DamagedLogTest {
   private static final long SEED = Long.getLong("combline.seed", 1);
-  private static final int RUNS = Integer.getInteger("combline.runs", 250);
+  private static final int RUNS = Integer.getInteger("combline.seeds", 250);
   private static final String END = "the end of the sample";
 
   /** What was committed, and the failure that ended the reading. */
