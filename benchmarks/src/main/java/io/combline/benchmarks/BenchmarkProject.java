@@ -71,6 +71,13 @@ final class BenchmarkProject {
     this(rig, origin, List.of(schema), "merge: {rows: 1000000}");
   }
 
+  /** Replaces some text in the config. */
+  BenchmarkProject edit(String old, String replacement) throws IOException {
+    Path file = folder.resolve("combline.yaml");
+    Files.writeString(file, Files.readString(file).replace(old, replacement));
+    return this;
+  }
+
   String source(int index) {
     return name + "s" + index;
   }

@@ -56,6 +56,7 @@ public final class Benchmarks implements Callable<Integer> {
       WITH_SERVERS.put(name + "-spread", (rig, report) -> new Apply(rig, target, true).run(report));
     }
     WITH_SERVERS.put("apply-kudu", ApplyToKudu::run);
+    WITH_SERVERS.put("apply-script", ApplyToScript::run);
     WITH_SERVERS.put("iceberg-copy", IcebergRace::copy);
     WITH_SERVERS.put("iceberg-drain", IcebergRace::drain);
     WITH_SERVERS.put("iceberg-batches", IcebergBatches::run);
@@ -67,7 +68,10 @@ public final class Benchmarks implements Callable<Integer> {
     WITH_SERVERS.put("keys", Keys::run);
     WITH_SERVERS.put("latency", Latency::run);
     WITH_SERVERS.put("idle", Latency::runIdle);
-    WITH_SERVERS.put("growth", Growth::run);
+    WITH_SERVERS.put("growth-sync", Growth::run);
+    WITH_SERVERS.put("growth-history", HistoryGrowth::run);
+    WITH_SERVERS.put("growth-copies", CopyGrowth::run);
+    WITH_SERVERS.put("growth-catalog", CatalogGrowth::run);
     WITH_SERVERS.put("week", Week::run);
   }
 

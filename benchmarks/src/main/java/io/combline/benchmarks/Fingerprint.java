@@ -8,12 +8,15 @@ import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import java.util.zip.CRC32;
 import org.apache.kudu.client.AsyncKuduScanner;
 import org.apache.kudu.client.KuduClient;
 import org.apache.kudu.client.KuduException;
-import org.apache.kudu.client.RowResult;
+import org.apache.kudu.client.KuduScanner;
 
 /** A table's row count, and the sum of the CRC-32 of each row's id, k and c. */
 record Fingerprint(long rows, long sum) {
@@ -31,20 +34,26 @@ record Fingerprint(long rows, long sum) {
   }
 
   static Fingerprint of(KuduClient kudu, String table) throws KuduException {
-    long rows = 0;
-    long sum = 0;
-    for (RowResult row :
+    KuduScanner scan =
         kudu.newScannerBuilder(kudu.openTable(table))
             .readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT)
-            .build()) {
-      CRC32 crc = new CRC32();
-      crc.update(
-          (row.getInt("id") + "|" + row.getInt("k") + "|" + row.getString("c"))
-              .getBytes(StandardCharsets.UTF_8));
-      rows++;
-      sum += crc.getValue();
-    }
-    return new Fingerprint(rows, sum);
+            .build();
+    return of(
+        StreamSupport.stream(scan.spliterator(), false)
+            .map(row -> row.getInt("id") + "|" + row.getInt("k") + "|" + row.getString("c")));
+  }
+
+  /** Takes rows that are written as {@code id|k|c}. */
+  static Fingerprint of(Stream<String> rows) {
+    LongSummaryStatistics checksums =
+        rows.mapToLong(
+                row -> {
+                  CRC32 crc = new CRC32();
+                  crc.update(row.getBytes(StandardCharsets.UTF_8));
+                  return crc.getValue();
+                })
+            .summaryStatistics();
+    return new Fingerprint(checksums.getCount(), checksums.getSum());
   }
 
   /** Takes the CRC-32 of another text than that of id, k and c. */

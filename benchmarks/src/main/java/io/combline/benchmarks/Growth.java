@@ -80,7 +80,7 @@ record Growth(Rig rig, Origin origin, Report report) {
     return Race.median(seconds);
   }
 
-  private static String times(double small, double large) {
+  static String times(double small, double large) {
     return "%.1f s and %.1f s, or %.1f times".formatted(small, large, large / small);
   }
 }

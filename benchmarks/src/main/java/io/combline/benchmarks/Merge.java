@@ -4,13 +4,9 @@ import io.combline.core.model.NameRule;
 import io.combline.core.model.Part;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.Predicate;
 
-/**
- * Queries and merges 1% of changes, beside the classic view and merge that sort the whole table.
- */
+/** Merges 1% of changes, beside the classic merge that sorts the whole table. */
 record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Report report) {
-  private static final String AGGREGATE = "SELECT count(*), sum(k), max(c) FROM ";
 
   static void run(Rig rig, Report report) throws Exception {
     long rows = rig.effort().scaled(FirstCopy.ROWS);
@@ -22,7 +18,7 @@ record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Rep
     Merge merge = new Merge(rig, origin, schema + ".t", project, report);
     for (int run = 0; run < rig.effort().runs(); run++) {
       merge.change("id % 100 = " + run);
-      merge.query();
+
       merge.merge("Merge changes spread evenly");
       merge.change("id > " + (rows - rows / 100));
       merge.merge("Merge changes to recent keys");
@@ -49,35 +45,6 @@ record Merge(Rig rig, Origin origin, String table, BenchmarkProject project, Rep
     WHERE age = 1 AND op = 'I') classic
     """
         .formatted(stored("base"), stored("staging"));
-  }
-
-  private void query() throws SQLException {
-    String work = "Aggregate over the live view";
-    String base = "(SELECT c2 AS k, c3 AS c FROM " + stored("base") + ") base";
-    // A server in use has compiled its code.
-    rig.hive().query(AGGREGATE + base);
-    rig.hive().query(AGGREGATE + project.view());
-
-    List<List<String>> expected = origin.sql().query(AGGREGATE + table);
-    double ours = aggregate(project.view(), expected::equals);
-    report.time(
-        work,
-        ours,
-        "the bare base",
-        aggregate(base, rows -> rows.get(0).get(0).equals(expected.get(0).get(0))));
-    if (rig.effort().withPeers()) {
-      report.time(work, ours, "the classic view", aggregate(classic(), expected::equals));
-    }
-  }
-
-  private double aggregate(String from, Predicate<List<List<String>>> isRight) throws SQLException {
-    long began = System.nanoTime();
-    List<List<String>> result = rig.hive().query(AGGREGATE + from);
-    double seconds = Rig.secondsSince(began);
-    if (!isRight.test(result)) {
-      throw new IllegalStateException(from + " gave " + result);
-    }
-    return seconds;
   }
 
   private void merge(String work) throws Exception {
