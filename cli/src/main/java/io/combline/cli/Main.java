@@ -45,7 +45,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "combline",
     description =
-        "Keeps tables in Hive and in SQL warehouses as live, exact copies of MySQL, MariaDB and PostgreSQL tables.",
+        "Keeps tables in Hive and in other targets as live, exact copies of MySQL, MariaDB and PostgreSQL tables.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.VersionProvider.class,
     subcommands = {

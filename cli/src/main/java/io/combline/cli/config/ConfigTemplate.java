@@ -44,7 +44,8 @@ public final class ConfigTemplate {
     # storage: hdfs://namenode:8020/combline
     # hive: {url: "jdbc:hive2://hs2:10000"}
 
-    # Warehouses to feed as well; with `hive: none`, instead. Also greenplum, vertica, singlestore and mariadb.
+    # Warehouses to feed as well; with `hive: none`, instead. Also greenplum, vertica, singlestore and mariadb,
+    # and with `type` in place of `url`: iceberg, kudu and script.
     # targets:
     #   dwh: {url: "jdbc:postgresql://dwh:5432/dwh", dialect: postgresql, user: etl, password: "${DWH_PASSWORD}"}
 
