@@ -11,7 +11,10 @@ import io.combline.hdfs.SchemaProjection;
 import io.combline.hdfs.io.SourceFolder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +57,9 @@ public final class ChangeFeed {
    */
   public void read(TableSchema columns, Consumer<RowChange> changes) {
     boolean sameKey = before == null || before.requireSchema().key().equals(columns.key());
-    if (sameKey && !columns.key().isEmpty()) {
+    if (before == null && !columns.key().isEmpty()) {
+      giveAllRows(columns, changes);
+    } else if (sameKey && !columns.key().isEmpty()) {
       compareByKey(columns, changes);
     } else {
       compareWholeRows(columns.reshaped(columns.columns(), List.of()), changes);
@@ -71,20 +76,56 @@ public final class ChangeFeed {
         readChangedKeys(columns, lines);
       } else {
         stored.read(after.since(), until, columns, row -> true, lines::add);
-        if (before != null) {
-          stored.read(before.since(), since, columns, row -> true, lines::add);
-        }
+        stored.read(
+            Objects.requireNonNull(before).since(), since, columns, row -> true, lines::add);
       }
       lines.drain(KeyChange::new, change -> change.give(changes));
     }
   }
 
+  /** Most rows are still those of the last copy. Those have one line each, and need no sorting. */
+  private void giveAllRows(TableSchema columns, Consumer<RowChange> changes) {
+    try (LinesByKey lines = new LinesByKey(columns, memoryBytes);
+        Spill<NetChange> unchanged = new Spill<>(new NetChangeFormat(columns), Long.MAX_VALUE)) {
+      Predicate<TypedRow> changed =
+          readLinesAfter(after.since(), columns, lines).orElse(row -> false);
+      stored.read(
+          after.since(),
+          after.since(),
+          columns,
+          row -> true,
+          line -> {
+            if (changed.test(line.row())) {
+              lines.add(line);
+            } else {
+              unchanged.add(new NetChange(RowKey.of(), line.row(), 0));
+            }
+          });
+      unchanged.forEachGroup(
+          copied ->
+              changes.accept(
+                  new RowChange(RowChange.Kind.INSERT, after.since(), copied.row().values())),
+          () -> {});
+      lines.drain(KeyChange::new, change -> change.give(changes));
+    }
+  }
+
   private void readChangedKeys(TableSchema columns, LinesByKey lines) {
+    readLinesAfter(since, columns, lines)
+        .ifPresent(changed -> stored.read(after.since(), since, columns, changed, lines::add));
+  }
+
+  /**
+   * Returns a test that passes the keys of those lines and few others, or nothing if there is no
+   * line.
+   */
+  private Optional<Predicate<TypedRow>> readLinesAfter(
+      long seqno, TableSchema columns, LinesByKey lines) {
     int[] keyPlaces = ChangeMap.keyPlaces(columns);
     ToIntFunction<TypedRow> hash = row -> RowKey.ofRow(row.values(), keyPlaces).hashCode();
-    KeyFilter changed = new KeyFilter(stored.mostLines(since + 1, until));
+    KeyFilter changed = new KeyFilter(stored.mostLines(seqno + 1, until));
     stored.read(
-        since + 1,
+        seqno + 1,
         until,
         columns,
         row -> true,
@@ -92,14 +133,9 @@ public final class ChangeFeed {
           changed.add(hash.applyAsInt(line.row()));
           lines.add(line);
         });
-    if (!changed.isEmpty()) {
-      stored.read(
-          after.since(),
-          since,
-          columns,
-          row -> changed.mayContain(hash.applyAsInt(row)),
-          lines::add);
-    }
+    return changed.isEmpty()
+        ? Optional.empty()
+        : Optional.of(row -> changed.mayContain(hash.applyAsInt(row)));
   }
 
   /** One key's row at each of the two seqnos. */

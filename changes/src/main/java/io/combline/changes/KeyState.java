@@ -17,11 +17,19 @@ final class KeyState implements Consumer<HistoryLine> {
 
   @Override
   public void accept(HistoryLine line) {
-    if (lines.stream().anyMatch(kept -> overrides(kept, line))) {
-      return;
+    int place = 0;
+    for (int i = lines.size() - 1; i >= 0; i--) {
+      HistoryLine kept = lines.get(i);
+      if (overrides(kept, line)) {
+        return;
+      }
+      if (overrides(line, kept)) {
+        lines.remove(i);
+      } else if (line.follows(kept)) {
+        place++;
+      }
     }
-    lines.removeIf(kept -> overrides(line, kept));
-    lines.add((int) lines.stream().filter(line::follows).count(), line);
+    lines.add(place, line);
   }
 
   private static boolean overrides(HistoryLine later, HistoryLine earlier) {
@@ -31,11 +39,11 @@ final class KeyState implements Consumer<HistoryLine> {
 
   /** Returns the row as an insert with the seqno of its last line, or null if there is no row. */
   @Nullable TypedRow row() {
-    return lines.stream()
-        .map(HistoryLine::row)
-        .reduce((earlier, later) -> ChangeMap.apply(later, earlier))
-        .filter(row -> row.operation() == TypedRow.Operation.INSERT)
-        .orElse(null);
+    TypedRow row = null;
+    for (HistoryLine line : lines) {
+      row = row == null ? line.row() : ChangeMap.apply(line.row(), row);
+    }
+    return row != null && row.operation() == TypedRow.Operation.INSERT ? row : null;
   }
 
   /** Returns the seqno of the last line, or zero if there is none. */

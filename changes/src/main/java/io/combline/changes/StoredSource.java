@@ -4,9 +4,11 @@ import io.combline.core.model.History;
 import io.combline.core.model.SourceState;
 import io.combline.core.spi.CommitLog;
 import io.combline.core.util.Clock;
+import io.combline.hdfs.CommitTimes;
 import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.SourceFolder;
 import java.net.URI;
+import java.time.Instant;
 
 /** One source's storage as a target or the change feed reads it. */
 public final class StoredSource {
@@ -31,6 +33,11 @@ public final class StoredSource {
    */
   public ChangeFeed changes(History history, long since, long until) {
     return new ChangeFeed(folder, history, since, until, NetChanges.MEMORY_BYTES);
+  }
+
+  /** Returns the last seqno before the first transaction that committed after a time. */
+  public long seqnoAt(SourceState state, Instant time) {
+    return CommitTimes.seqnoAt(folder, state, time);
   }
 
   /** Returns a reader of the tables as they are in a committed state. */

@@ -72,6 +72,13 @@ class ChangeFeedTest extends StorageFixture {
       assertThat(changes)
           .containsExactlyInAnyOrderElementsOf(difference(states.get(since), states.get(until)));
     }
+    for (int until : List.of(5, 20, 600)) {
+      List<String> changes = new ArrayList<>();
+      new ChangeFeed(folder, history, ChangeFeed.START, until, memoryBytes)
+          .read(SCHEMA, change -> changes.add(change.kind() + Arrays.toString(change.values())));
+      assertThat(changes)
+          .containsExactlyInAnyOrderElementsOf(difference(Map.of(), states.get(until)));
+    }
   }
 
   private static History historyOf(TestTable table, long since) {

@@ -3,6 +3,7 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
+import io.combline.core.model.Part;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -210,6 +212,8 @@ class PrivateColumnsIT {
                 .formatted(MARKER),
             "CREATE TABLE tags (tag TEXT)",
             "INSERT INTO tags VALUES ('%s'), ('kept')".formatted(MARKER),
+            "CREATE TABLE quiet (id INT PRIMARY KEY, note TEXT)",
+            "INSERT INTO quiet VALUES (1, 'kept')",
             "CREATE TABLE old (id INT PRIMARY KEY, note TEXT)",
             "INSERT INTO old VALUES (1, '%s')".formatted(MARKER));
     String source = source(shop, "{}");
@@ -232,6 +236,24 @@ class PrivateColumnsIT {
                 "SELECT id, name FROM %s__history WHERE op = 'I' ORDER BY id, name"
                     .formatted(project.view("people"))))
         .containsExactly(List.of("1", "first"), List.of("1", "second"), List.of("3", "another"));
+
+    Map<String, List<Part>> before = historyParts(source);
+    shop.execute(
+        "INSERT INTO quiet VALUES (2, '%s')".formatted(MARKER), "DELETE FROM quiet WHERE id = 2");
+    logged("purge").expect(0);
+    assertNoMarker();
+    assertThat(historyParts(source))
+        .as("only the history that has changed is rewritten")
+        .containsEntry("people", before.get("people"))
+        .containsEntry("tags", before.get("tags"))
+        .doesNotContainEntry("quiet", before.get("quiet"));
     project.run("verify");
+  }
+
+  private Map<String, List<Part>> historyParts(String source) {
+    return project.state(source).histories().values().stream()
+        .collect(
+            Collectors.toMap(
+                history -> history.last().name().table(), history -> history.stored().parts()));
   }
 }

@@ -12,6 +12,7 @@ import io.combline.hdfs.parquet.LineHeaders;
 import io.combline.hdfs.parquet.ParquetRows;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -37,6 +38,24 @@ public final class HistoryPartReader {
     return stored.parts().stream()
         .filter(part -> History.lowestSeqno(part) <= last && History.highestSeqno(part) >= first)
         .toList();
+  }
+
+  /** Whether there is any such line. It decodes none of the table's columns. */
+  public boolean hasLines() {
+    AtomicBoolean found = new AtomicBoolean();
+    for (Part part : parts()) {
+      files.forEachFile(
+          part,
+          file -> {
+            for (int group = 0; !found.get() && group < file.getRowGroups().size(); group++) {
+              found.set(new LineHeaders(file, group).hasLinesBetween(first, last));
+            }
+          });
+      if (found.get()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**

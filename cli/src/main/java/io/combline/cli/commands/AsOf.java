@@ -1,5 +1,6 @@
 package io.combline.cli.commands;
 
+import io.combline.changes.StoredSource;
 import io.combline.core.model.History;
 import io.combline.core.model.SourceState;
 import io.combline.engine.Pipeline;
@@ -29,18 +30,14 @@ record AsOf(Pipeline pipeline, String schema) {
   }
 
   /** Shows the schema as it was just before the first transaction that committed after a time. */
-  Result atTime(Instant time, HiveSettings settings, String database) throws InterruptedException {
+  Result atTime(Instant time, StoredSource storage, HiveSettings settings, String database)
+      throws InterruptedException {
     SourceState state = points().reaching(time);
-    try (HiveJobs hive = open(settings)) {
-      return show(hive, state, hive.seqnoAt(time, state.seqno()), time.toString(), database);
-    }
+    return show(settings, state, storage.seqnoAt(state, time), time.toString(), database);
   }
 
   Result atSeqno(long seqno, HiveSettings settings, String database) throws InterruptedException {
-    SourceState state = points().reaching(seqno);
-    try (HiveJobs hive = open(settings)) {
-      return show(hive, state, seqno, "seqno " + seqno, database);
-    }
+    return show(settings, points().reaching(seqno), seqno, "seqno " + seqno, database);
   }
 
   private PastPoints points() {
@@ -48,7 +45,7 @@ record AsOf(Pipeline pipeline, String schema) {
   }
 
   private Result show(
-      HiveJobs hive, SourceState state, long seqno, String requested, String database) {
+      HiveSettings settings, SourceState state, long seqno, String requested, String database) {
     PastSchema past = new PastSchema(state, schema, seqno);
     List<History> shown = past.withRows();
     for (History history : shown) {
@@ -73,7 +70,9 @@ record AsOf(Pipeline pipeline, String schema) {
     if (!past.withGap().isEmpty()) {
       throw points().gap(past.withGap().get(0), seqno, requested);
     }
-    hive.showAsOf(database, seqno, shown);
+    try (HiveJobs hive = open(settings)) {
+      hive.showAsOf(database, seqno, shown);
+    }
     return new Result(seqno, shown.size(), past.warnings());
   }
 

@@ -2,6 +2,7 @@ package io.combline.cli.commands;
 
 import static java.util.stream.Collectors.joining;
 
+import io.combline.changes.StoredSource;
 import io.combline.cli.config.ConfigValues;
 import io.combline.cli.wiring.Services;
 import io.combline.core.ComblineException;
@@ -55,9 +56,11 @@ public final class AsOfCommand extends Subcommand {
         PastPoints.isSeqno(point) ? Optional.empty() : Optional.of(ConfigValues.instant(point));
     Services services = config.open(invocation());
     AsOf chosen = choose(services);
+    StoredSource storage =
+        new StoredSource(services.storage().source(chosen.pipeline().context().name()));
     AsOf.Result result =
         time.isPresent()
-            ? chosen.atTime(time.get(), services.hive(), into)
+            ? chosen.atTime(time.get(), storage, services.hive(), into)
             : chosen.atSeqno(Long.parseLong(point), services.hive(), into);
     result.warnings().forEach(console().err()::println);
     console()

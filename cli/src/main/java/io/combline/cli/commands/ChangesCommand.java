@@ -1,7 +1,6 @@
 package io.combline.cli.commands;
 
 import io.combline.changes.ChangeFeed;
-import io.combline.changes.CommitTimes;
 import io.combline.changes.StoredSource;
 import io.combline.changes.output.OutputColumns;
 import io.combline.cli.config.ConfigValues;
@@ -49,7 +48,7 @@ public final class ChangesCommand extends Subcommand {
 
     long resolve(PastPoints points, StoredSource storage) throws InterruptedException {
       if (time != null) {
-        return CommitTimes.seqnoAt(storage, points.reaching(time), time);
+        return storage.seqnoAt(points.reaching(time), time);
       }
       points.reaching(seqno);
       return seqno;

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -153,17 +154,18 @@ public final class DdlscanCommand implements Callable<Integer> {
             "Cannot scan %s: there is no such database, or it has no table that %s may read.\nCheck -db, and the user's SELECT privilege."
                 .formatted(schema, settings.user()));
       }
-      // A server that ignores letter case may spell the database's name differently from the
-      // user.
+      // A server that ignores letter case may spell the database's name in another way.
       String spelled = all.get(0).schema();
       List<TableName> wanted =
           chosen
-              .map(names -> names.stream().map(name -> new TableName(spelled, name)).toList())
+              .map(
+                  names ->
+                      names.stream().distinct().map(name -> new TableName(spelled, name)).toList())
               .orElse(all);
+      List<Optional<TableSchema>> described = source.describeAll(wanted);
       List<TableSchema> found =
-          wanted.stream()
-              .distinct()
-              .map(name -> source.describe(name).orElseThrow(() -> unknown(name, all)))
+          IntStream.range(0, wanted.size())
+              .mapToObj(i -> described.get(i).orElseThrow(() -> unknown(wanted.get(i), all)))
               .toList();
       return new Scan.Subject(settings.url(), settings.user(), schema, found, all);
     }

@@ -1,6 +1,6 @@
 package io.combline.cli.output;
 
-import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.combline.core.ComblineException;
 import io.combline.core.util.Csv;
 import io.combline.hive.session.HiveRows;
@@ -39,7 +39,7 @@ public enum ResultFormat {
             () -> out.println(String.join(",", cells(names, i -> Csv.field(rows.text(i))))));
       }
       case JSONL -> {
-        List<String> keys = cells(names, i -> new TextNode(names.get(i)) + ":");
+        List<String> keys = cells(names, i -> quoted(names.get(i)) + ":");
         IntFunction<String> member = i -> keys.get(i) + json(rows.kind(i), rows.text(i));
         forEach(rows, out, () -> out.println("{" + String.join(",", cells(names, member)) + "}"));
       }
@@ -79,6 +79,12 @@ public enum ResultFormat {
     boolean bare =
         kind == HiveRows.Kind.BOOLEAN
             || (kind == HiveRows.Kind.NUMBER && Character.isDigit(text.charAt(text.length() - 1)));
-    return bare ? text : new TextNode(text).toString();
+    return bare ? text : quoted(text);
+  }
+
+  static String quoted(String text) {
+    StringBuilder json = new StringBuilder(text.length() + 2).append('"');
+    JsonStringEncoder.getInstance().quoteAsString(text, json);
+    return json.append('"').toString();
   }
 }

@@ -2,7 +2,6 @@ package io.combline.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.combline.changes.RowChange;
 import io.combline.changes.output.OutputColumn;
 import io.combline.changes.output.OutputColumns;
@@ -30,7 +29,8 @@ final class TextChangeWriter implements ChangeWriter {
 
   static ChangeWriter jsonl(OutputColumns feed, PrintWriter out) {
     List<OutputColumn> columns = feed.list(Set.of());
-    List<String> keys = columns.stream().map(column -> new TextNode(column.name()) + ":").toList();
+    List<String> keys =
+        columns.stream().map(column -> ResultFormat.quoted(column.name()) + ":").toList();
     return new TextChangeWriter(
         out,
         change -> {

@@ -113,6 +113,11 @@ public interface Source extends AutoCloseable {
   /** Returns a table's schema as it is declared now, if the table exists. */
   Optional<TableSchema> describe(TableName table);
 
+  /** Describes several tables, in their order. A source may do that faster than one by one. */
+  default List<Optional<TableSchema>> describeAll(List<TableName> tables) {
+    return tables.stream().map(this::describe).toList();
+  }
+
   /**
    * Returns a stored schema's attributes with the facts that only the log has shown and that a new
    * copy of the table must have too. Needs no connection.

@@ -30,7 +30,7 @@ public final class TextValues {
       case DECIMAL -> pushDecimal(type, text, sink);
       case FLOAT -> sink.float32(Float.parseFloat(text));
       case DOUBLE -> sink.float64(Double.parseDouble(text));
-      case DATE, TIMESTAMP -> pushTime(type, text, sink);
+      case DATE, TIMESTAMP -> pushTimeText(type, text, sink);
       case STRING -> {
         byte[] bytes = utf8(text);
         sink.text(bytes, 0, bytes.length);
@@ -51,7 +51,7 @@ public final class TextValues {
     sink.decimal(digits, 0, digits.length);
   }
 
-  private static void pushTime(ColumnType type, String text, RowSink sink) {
+  private static void pushTimeText(ColumnType type, String text, RowSink sink) {
     boolean isDate = type.kind() == ColumnType.Kind.DATE;
     LocalDateTime time;
     try {
@@ -65,7 +65,14 @@ public final class TextValues {
     }
     if (time.getYear() < 1 || time.getYear() > 9999) {
       sink.raw(text);
-    } else if (isDate) {
+    } else {
+      pushTime(type, time, sink);
+    }
+  }
+
+  /** Gives the sink a DATE or a TIMESTAMP of the years 1 to 9999. */
+  public static void pushTime(ColumnType type, LocalDateTime time, RowSink sink) {
+    if (type.kind() == ColumnType.Kind.DATE) {
       sink.date(time.getYear(), time.getMonthValue(), time.getDayOfMonth());
     } else {
       sink.timestamp(time, time.get(ChronoField.MICRO_OF_SECOND));

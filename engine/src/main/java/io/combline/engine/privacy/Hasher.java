@@ -5,13 +5,14 @@ import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextSink;
 import io.combline.core.spi.TextValues;
 import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
 import java.util.function.Consumer;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces each value that it is given by the value's HMAC-SHA256, in hexadecimal digits. */
 final class Hasher extends TextSink {
+  private static final byte[] DIGITS = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
+
   private final Mac mac;
   private final Consumer<byte[]> hashes;
   private final Runnable nulls;
@@ -49,6 +50,13 @@ final class Hasher extends TextSink {
   @Override
   public void binary(byte[] bytes, int offset, int length) {
     mac.update(bytes, offset, length);
-    hashes.accept(HexFormat.of().formatHex(mac.doFinal()).getBytes(StandardCharsets.US_ASCII));
+    byte[] hash = mac.doFinal();
+    // HexFormat would take as long as the hash itself.
+    byte[] digits = new byte[2 * hash.length];
+    for (int i = 0; i < hash.length; i++) {
+      digits[2 * i] = DIGITS[(hash[i] >> 4) & 0xF];
+      digits[2 * i + 1] = DIGITS[hash[i] & 0xF];
+    }
+    hashes.accept(digits);
   }
 }

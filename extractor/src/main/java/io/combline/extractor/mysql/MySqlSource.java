@@ -148,9 +148,21 @@ public final class MySqlSource implements Source {
 
   @Override
   public Optional<TableSchema> describe(TableName table) {
-    return server
-        .call("describe " + table, session -> new SourceCatalog(session, selection).describe(table))
-        .map(misplaced::notedInCopy);
+    return describeAll(List.of(table)).get(0);
+  }
+
+  @Override
+  public List<Optional<TableSchema>> describeAll(List<TableName> tables) {
+    return server.call(
+        "describe " + (tables.size() == 1 ? tables.get(0) : tables.size() + " tables"),
+        session -> {
+          SourceCatalog catalog = new SourceCatalog(session, selection);
+          List<Optional<TableSchema>> found = new ArrayList<>();
+          for (TableName table : tables) {
+            found.add(catalog.describe(table).map(misplaced::notedInCopy));
+          }
+          return found;
+        });
   }
 
   @Override

@@ -83,19 +83,27 @@ public final class JdbcValues {
     switch (type.kind()) {
       case BOOLEAN -> {
         boolean value = row.getBoolean(i);
-        TextValues.push(type, row.wasNull() ? null : Boolean.toString(value), sink);
+        if (!pushedNull(row, sink)) {
+          sink.integer(value ? 1 : 0);
+        }
       }
       case FLOAT -> {
         float value = row.getFloat(i);
-        TextValues.push(type, row.wasNull() ? null : Float.toString(value), sink);
+        if (!pushedNull(row, sink)) {
+          sink.float32(value);
+        }
       }
       case DOUBLE -> {
         double value = row.getDouble(i);
-        TextValues.push(type, row.wasNull() ? null : Double.toString(value), sink);
+        if (!pushedNull(row, sink)) {
+          sink.float64(value);
+        }
       }
       case TINYINT, SMALLINT, INT, BIGINT -> {
         long value = row.getLong(i);
-        TextValues.push(type, row.wasNull() ? null : Long.toString(value), sink);
+        if (!pushedNull(row, sink)) {
+          sink.integer(value);
+        }
       }
       case DECIMAL -> TextValues.push(type, checked(row.getString(i), column), sink);
       case STRING -> {
@@ -115,6 +123,14 @@ public final class JdbcValues {
       case DATE, TIMESTAMP -> pushTime(row, i, type, hasZone, sink);
     }
     return 0;
+  }
+
+  private static boolean pushedNull(ResultSet row, RowSink sink) throws SQLException {
+    boolean isNull = row.wasNull();
+    if (isNull) {
+      sink.nullValue();
+    }
+    return isNull;
   }
 
   /**
@@ -165,10 +181,7 @@ public final class JdbcValues {
                         && one.getYear() <= LAST_YEAR
                         && one.truncatedTo(ChronoUnit.MICROS).equals(one));
     if (time.isPresent()) {
-      TextValues.push(
-          type,
-          (type.kind() == Kind.DATE ? time.get().toLocalDate() : time.get()).toString(),
-          sink);
+      TextValues.pushTime(type, time.get(), sink);
       return;
     }
     String text = row.getString(i);

@@ -28,16 +28,7 @@ public record AsOfDatabase(CatalogReader catalog, String name) {
     Namespace namespace = catalog.namespace();
     CatalogStatements statements = new CatalogStatements(namespace);
     Set<String> old = catalog.databases().contains(name) ? catalog.tables(name) : Set.of();
-    for (String table : old) {
-      if (catalog
-          .properties(HiveQl.qualified(name, table))
-          .filter(all -> !all.containsKey(MARK))
-          .isPresent()) {
-        throw ComblineException.user(
-            "Cannot use the database %s: it holds %s, which as-of did not make.\nGive --into a new name."
-                .formatted(name, table));
-      }
-    }
+    catalog.sessions().map(old, this::requireOurs);
     Map<String, String> marks = Map.of(MARK, namespace.source() + " " + seqno);
     Map<String, String> views = new TreeMap<>();
     MetastoreText text = new MetastoreText(catalog);
@@ -56,5 +47,17 @@ public record AsOfDatabase(CatalogReader catalog, String name) {
     sessions.executeAll(
         old.stream().map(table -> statements.dropView(new ViewName(name, table))).toList());
     sessions.executeAll(views.values());
+  }
+
+  private String requireOurs(String table) {
+    if (catalog
+        .properties(HiveQl.qualified(name, table))
+        .filter(all -> !all.containsKey(MARK))
+        .isPresent()) {
+      throw ComblineException.user(
+          "Cannot use the database %s: it holds %s, which as-of did not make.\nGive --into a new name."
+              .formatted(name, table));
+    }
+    return table;
   }
 }

@@ -13,6 +13,8 @@ import io.combline.core.spi.DamagedFileException;
 import io.combline.core.util.Backoff;
 import io.combline.core.util.Bugs;
 import io.combline.core.util.Clock;
+import io.combline.hdfs.CommitTimes;
+import io.combline.hdfs.HistoryPartReader;
 import io.combline.hdfs.TableFolders;
 import io.combline.hive.HiveJobs;
 import io.combline.workflows.merge.MergeContext;
@@ -57,6 +59,7 @@ public final class HistoryCompactor {
   private final HiveJobs hive;
   private final Compactions compactions;
   private final ScriptRunner scripts;
+  private final ScriptRunner.Series series;
   private final Map<Long, Backoff> backoffs = new HashMap<>();
 
   /** The names under which the status shows the failing jobs, by history id. */
@@ -67,6 +70,7 @@ public final class HistoryCompactor {
     this.hive = hive;
     this.compactions = compactions;
     this.scripts = new ScriptRunner(context);
+    this.series = scripts.newSeries();
   }
 
   /** Makes the script that is running fail. Any thread may call it. */
@@ -150,7 +154,10 @@ public final class HistoryCompactor {
 
   private long seqnoAt(Instant time, Compactions.HistoryRound round) {
     try {
-      long seqno = hive.seqnoAt(time, round.seqno());
+      long seqno =
+          Math.min(
+              round.seqno(),
+              CommitTimes.seqnoAt(context.folder(), compactions.committedState(), time));
       compactions.recovered(TRIMMING);
       return seqno;
     } catch (ComblineException e) {
@@ -175,6 +182,13 @@ public final class HistoryCompactor {
 
   /** Runs a job for each history. A failure does not stop the others, and is thrown at the end. */
   private List<String> forEachHistory(Compactions.HistoryRound round, HistoryJob job)
+      throws InterruptedException {
+    try (series) {
+      return runForEach(round, job);
+    }
+  }
+
+  private List<String> runForEach(Compactions.HistoryRound round, HistoryJob job)
       throws InterruptedException {
     List<String> lines = new ArrayList<>();
     List<String> failed = new ArrayList<>();
@@ -282,6 +296,12 @@ public final class HistoryCompactor {
   }
 
   private List<String> purge(long id, HistoryEpoch epoch, long seqno) throws InterruptedException {
+    List<String> report = List.of("Purged the history of " + epoch.name());
+    if (current(id).stream()
+        .allMatch(one -> isUnchangedSincePurge(one) || hasOnlyItsFirstRows(one, epoch))) {
+      compactions.updateHistory(id, List.of(), now -> now.purgedThrough(seqno));
+      return report;
+    }
     TableSchema schema = epoch.requireSchema();
     // Only the key tells which of the older rows still exist. So the lines from before the
     // current key are trimmed away first, or all older lines if there is no key.
@@ -307,7 +327,27 @@ public final class HistoryCompactor {
                           .map(one -> withoutDroppedColumns(one, epoch))
                           .toList()));
     }
-    return List.of("Purged the history of " + epoch.name());
+    return report;
+  }
+
+  /**
+   * Whether the last purge has seen all of a history's compacted lines, and its present columns.
+   */
+  private static boolean isUnchangedSincePurge(History history) {
+    return history.last().from() <= history.purgedSeqno()
+        && history.stored().parts().stream()
+            .allMatch(part -> History.highestSeqno(part) <= history.purgedSeqno());
+  }
+
+  /** Whether a history's compacted lines are just the rows with which it began. */
+  private boolean hasOnlyItsFirstRows(History history, HistoryEpoch epoch) {
+    if (history.stored().versions().size() > 1
+        || history.stored().parts().stream()
+            .anyMatch(part -> History.lowestSeqno(part) < epoch.since())) {
+      return false;
+    }
+    return !new HistoryPartReader(context.folder(), history, epoch.since() + 1, Long.MAX_VALUE)
+        .hasLines();
   }
 
   /**
@@ -367,7 +407,7 @@ public final class HistoryCompactor {
     Runnable checkInputs = () -> rewrite.forEachInput(files::requireIntact);
     List<Part> parts;
     try {
-      rewrite.script().ifPresent(script -> scripts.run(script, checkInputs));
+      rewrite.script().ifPresent(script -> series.run(script, checkInputs));
       checkInputs.run();
       parts = rewrite.result(files);
     } catch (ComblineException e) {
