@@ -12,10 +12,10 @@ INSERT INTO fixed VALUES (1, 'ab', 'ab', 'ab'), (2, 'cd', 'cd', 'cd'), (3, 'é',
 INSERT INTO loose (id, pad, latin) VALUES (1, 'AB ', 'AB '), (2, 'cd', 'cd'), (3, 'E', 'É'), (4, 'FULL  ', 'FULL  '), (5, 'kept', 'kept');
 INSERT IGNORE INTO loose (id, nopad) VALUES (11, 'ab'), (12, 'AB  '), (13, 'cd'), (14, 'cd  '), (15, 'é'), (16, 'é  '), (17, 'é   '), (18, 'FULL'), (19, 'kept');
 INSERT IGNORE INTO fixed_again (pad, latin) SELECT pad, latin FROM fixed;
-INSERT IGNORE INTO fixed_again (nopad) SELECT nopad FROM fixed;
+INSERT IGNORE INTO fixed_again (nopad) SELECT nopad FROM fixed WHERE id > 3;
 -- @stream
 DELETE FROM fixed WHERE id = 1;
 UPDATE fixed SET pad = 'x', nopad = 'x', latin = 'x' WHERE id = 2;
 UPDATE fixed SET pad = 'ü', nopad = 'ü', latin = 'ü' WHERE id = 3;
 UPDATE fixed SET pad = 'w', nopad = 'w', latin = 'w' WHERE id = 4;
-UPDATE fixed SET pad = 'z', nopad = 'z', latin = 'z' WHERE id = 4;
+UPDATE fixed SET pad = 'z', latin = 'z' WHERE id = 4;

@@ -199,87 +199,138 @@ class CascadesIT {
 
   /** Its deletes are logged as updates, and the purge of its old versions as deletes. */
   @Test
-  void soIsTheChildOfASystemVersionedParent() {
+  void aSystemVersionedParentCascadesFromItsCurrentRows() {
     start(TestServers.mariaDb());
-    Schema outside = Schema.create(shop.server(), "outside", parent("parent"));
+    Schema outside = Schema.create(shop.server(), "outside", parent("hidden"));
+    outside.execute(parent("declared"));
     outside.execute(
-        "ALTER TABLE parent ADD SYSTEM VERSIONING", "UPDATE parent SET code = UPPER(code)");
-    child("child", "INT", outside.name() + ".parent", "id", BOTH);
-    assertThat(cascadeFindings()).contains("parent is system-versioned");
+        "ALTER TABLE hidden ADD SYSTEM VERSIONING",
+        "ALTER TABLE declared ADD since TIMESTAMP(6) AS ROW START, ADD until TIMESTAMP(6) AS ROW END,"
+            + " ADD PERIOD FOR SYSTEM_TIME (since, until), ADD SYSTEM VERSIONING",
+        "CREATE TABLE alike (id INT, row_start TIMESTAMP(6) NOT NULL DEFAULT NOW(6),"
+            + " row_end TIMESTAMP(6) DEFAULT '2038-01-19 08:59:07.999999', PRIMARY KEY (id, row_end))",
+        "INSERT INTO alike (id) VALUES (1), (2)");
+    child("of_hidden", "INT", outside.name() + ".hidden", "id", BOTH);
+    child(
+        "of_declared",
+        "VARCHAR(9)",
+        outside.name() + ".declared",
+        "code",
+        "ON DELETE SET NULL ON UPDATE CASCADE");
+    child("of_alike", "INT", outside.name() + ".alike", "id", BOTH);
+    assertThat(cascadeFindings()).doesNotContain("of_");
     project.run("sync");
 
-    for (String change : List.of("DELETE HISTORY FROM parent", "DELETE FROM parent WHERE id = 1")) {
-      outside.execute(change);
-      assertThat(sync()).containsExactly("child");
-      project.assertEqualsSources(mart);
+    for (String parent : List.of("hidden", "declared")) {
+      outside.execute(
+          Stream.of(
+                  "UPDATE %s SET code = UPPER(code)",
+                  "DELETE HISTORY FROM %s",
+                  "DELETE FROM %s WHERE id = 1",
+                  "UPDATE %s SET id = 12, code = 'l' WHERE id = 2",
+                  "REPLACE INTO %s (id, code) VALUES (3, 'C')",
+                  "SET STATEMENT timestamp = 1000 FOR DELETE FROM %s WHERE id = 4",
+                  "SET binlog_row_image = " + (parent.equals("hidden") ? "MINIMAL" : "FULL"),
+                  "DELETE FROM %s WHERE id = 5",
+                  "UPDATE %s SET id = 16 WHERE id = 6",
+                  "DELETE HISTORY FROM %s",
+                  "SET binlog_row_image = FULL")
+              .map(change -> change.formatted(parent))
+              .toArray(String[]::new));
     }
-  }
+    outside.execute(
+        "UPDATE alike SET row_end = NOW(6) WHERE id = 1", "DELETE FROM alike WHERE id = 2");
+    List<String> read = sync(outside);
+    project.assertEqualsSources(mart);
+    assertThat(read).isEmpty();
 
-  @Test
-  void soIsAChildWhoseResultDependsOnTheOrderOfItsKeys() {
-    start(TestServers.mysql());
-    Schema outside = Schema.create(shop.server(), "outside", parent("parent"));
-    String refers = "FOREIGN KEY (p) REFERENCES " + outside.name() + ".parent (id) ON DELETE ";
-    shop.execute(
-        "CREATE TABLE via (id INT PRIMARY KEY, p INT, UNIQUE (p, id), CONSTRAINT a "
-            + refers
-            + "CASCADE)",
-        "CREATE TABLE child (id INT PRIMARY KEY, p INT, v INT, CONSTRAINT b "
-            + refers
-            + "SET NULL, CONSTRAINT c FOREIGN KEY (p, v) REFERENCES via (p, id) ON DELETE CASCADE)",
-        "INSERT INTO via VALUES (1, 1), (2, 2)",
-        "INSERT INTO child VALUES (1, 1, 1), (2, 2, 2)");
-    assertThat(cascadeFindings()).contains("child (the result depends on when");
-    project.run("sync");
-
-    outside.execute("DELETE FROM parent WHERE id = 1");
-
-    assertThat(sync()).containsExactly("child");
+    // The catalog no longer shows what the first of these meant.
+    outside.execute(
+        "DELETE FROM hidden WHERE id = 12", "ALTER TABLE hidden DROP SYSTEM VERSIONING");
+    assertThat(sync()).containsExactly("of_hidden");
     project.assertEqualsSources(mart);
   }
 
+  /** The rebuild changes which key comes first, and nothing that the catalog shows. */
   @Test
-  void soIsAChildWithAVirtualColumnThatOnlyTheServerCanCompute() {
+  void soIsAChildWhoseRowTwoSecondaryIndexesReach() {
+    start(TestServers.mariaDb());
+    shop.execute(
+        "CREATE TABLE parent (id INT PRIMARY KEY, a INT, b INT, KEY (a))",
+        "ALTER TABLE parent ADD UNIQUE (b)",
+        "CREATE TABLE child (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES parent (a) ON DELETE CASCADE,"
+            + " FOREIGN KEY (p) REFERENCES parent (b) ON DELETE SET NULL)",
+        "INSERT INTO parent VALUES (1, 1, 1), (2, 2, 2), (3, 3, 4), (4, 4, 3)",
+        "INSERT INTO child SELECT id, id FROM parent");
+    assertThat(cascadeFindings()).contains("child (if two foreign keys");
+    project.run("sync");
+
+    shop.execute("DELETE FROM parent WHERE id = 3");
+    assertThat(sync()).isEmpty();
+    List<List<String>> definition = shop.query("SHOW CREATE TABLE parent");
+    shop.execute(
+        "DELETE FROM parent WHERE id = 1",
+        "ALTER TABLE parent FORCE",
+        "DELETE FROM parent WHERE id = 2");
+
+    assertThat(sync()).containsExactly("child");
+    project.assertEqualsSources(mart);
+    assertThat(shop.query("SHOW CREATE TABLE parent")).isEqualTo(definition);
+    assertThat(shop.query("SELECT id FROM child WHERE id < 3")).containsExactly(List.of("2"));
+  }
+
+  @Test
+  void soIsAChildWhoseCopyLacksTheInputOfAVirtualColumn() {
     start(TestServers.mysql());
     shop.execute(parent("parent"));
-    Map<String, String> virtual =
+    Map<String, String> columns =
         Map.of(
-            "computed", "INT AS (p + 1)",
-            "unknown", "CHAR(32) AS (MD5(p))",
-            "left_out", "CHAR(32) AS (MD5(p))",
-            "too_long", "VARCHAR(2) AS (CONCAT('p', p))");
-    virtual.forEach(
+            "hashed_result", "v CHAR(32) AS (MD5(p))",
+            "hashed_input", "n INT DEFAULT 3, ADD v INT AS (n + p)",
+            "decimal_in_json",
+                "j JSON DEFAULT (JSON_ARRAY(1.10)), ADD v TEXT AS (IF(p > 9, j, NULL))",
+            "zero_filled", "n INT(3) ZEROFILL DEFAULT 1, ADD v TEXT AS (CONCAT(n, p))");
+    columns.forEach(
         (name, column) -> {
           child(name, "INT", "parent", "id", BOTH);
-          shop.execute("ALTER TABLE %s ADD v %s".formatted(name, column));
+          shop.execute("ALTER TABLE %s ADD %s".formatted(name, column));
         });
-    hide(Map.of("left_out", "exclude: [v]"));
-    assertThat(cascadeFindings()).contains("unknown (only the server").doesNotContain("computed");
+    hide(Map.of("hashed_result", "hash: [v]", "hashed_input", "hash: [n]"));
+    assertThat(cascadeFindings())
+        .contains("zero_filled (the copy", "hashed_input.n is")
+        .doesNotContain("hashed_result");
     project.run("sync");
 
     shop.execute("UPDATE parent SET id = 11 WHERE id = 1");
 
-    assertThat(sync()).containsExactly("too_long", "unknown");
+    assertThat(sync()).containsExactly("decimal_in_json", "hashed_input", "zero_filled");
     assertCopiesEqual(
         Map.of(
-            "parent", "*", "computed", "*", "unknown", "*", "left_out", "id, p", "too_long", "*"));
+            "parent", "*",
+            "hashed_result", "id, p, " + hashed("v"),
+            "hashed_input", "id, p, " + hashed("n") + ", v",
+            "decimal_in_json", "*",
+            "zero_filled", "*"));
   }
 
+  /** A deleted row that the server has yet to purge hides the second child from the cascade. */
   @Test
-  void soIsACharThatSpellsItsVarcharParentWithMoreBytes() {
+  void soIsACharThatCouldSpellItsVarcharParentWithPadding() {
     start(TestServers.mysql());
     shop.execute(
-        "CREATE TABLE parent (id INT PRIMARY KEY, code VARCHAR(2) COLLATE utf8mb4_0900_ai_ci UNIQUE)",
-        "INSERT INTO parent VALUES (1, 'aa'), (2, 'bb')");
+        "CREATE TABLE parent (id INT PRIMARY KEY, code VARCHAR(3) COLLATE utf8mb4_0900_ai_ci UNIQUE)",
+        "INSERT INTO parent VALUES (1, 'aa'), (2, 'áb')");
     child("padded", "CHAR(3) COLLATE utf8mb4_0900_ai_ci", "parent", "code", BOTH);
+    shop.execute("INSERT INTO padded VALUES (-1, 'ab')");
     assertThat(cascadeFindings()).contains("padded (a CHAR refers to a VARCHAR");
-    shop.execute("SET foreign_key_checks = 0", "UPDATE padded SET p = 'áa' WHERE p = 'aa'");
     project.run("sync");
 
-    shop.execute("SET foreign_key_checks = 1", "DELETE FROM parent WHERE id = 1");
+    shop.execute(
+        "BEGIN", "DELETE FROM padded WHERE id = -1", "DELETE FROM parent WHERE id = 2", "COMMIT");
 
     assertThat(sync()).containsExactly("padded");
     project.assertEqualsSources(mart);
+    assertThat(shop.query("SELECT p FROM padded WHERE id = 2")).containsExactly(List.of("áb"));
   }
 
   /** The catalog is ahead of the log by then, and lists names that the log has yet to bring. */

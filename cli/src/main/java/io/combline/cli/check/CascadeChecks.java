@@ -16,6 +16,8 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.engine.privacy.PrivateColumns;
+import io.combline.extractor.mysql.follow.VirtualColumn;
+import io.combline.extractor.mysql.schema.ForeignKeys;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,14 +105,29 @@ final class CascadeChecks {
             Stream.ofNullable(schemas.get(key.parent()))
                 .filter(parent -> !cascadingKeys(parent).isEmpty())
                 .flatMap(parent -> referenced(parent, key).flatMap(one -> obstacle(parent, one)));
-        Stream.concat(
+        Stream.of(
                 key.columns().stream().flatMap(id -> obstacle(child, child.inSource().column(id))),
-                inParent)
+                inParent,
+                privateInputs(child, key))
+            .flatMap(some -> some)
             .findFirst()
             .ifPresent(obstacle -> obstacles.putIfAbsent(child.name(), obstacle));
       }
     }
     return obstacles;
+  }
+
+  private static Stream<String> privateInputs(TableSchema stored, ForeignKey key) {
+    return VirtualColumn.over(stored.inSource(), key.columns()).stream()
+        .filter(virtual -> ForeignKeys.maySet(key) && stored.has(virtual.column().id()))
+        .flatMap(virtual -> virtual.inputs().stream())
+        .filter(input -> !stored.has(input.id()) || stored.column(input.id()).hashKey().isPresent())
+        .map(
+            input ->
+                stored.name().table()
+                    + "."
+                    + input.name()
+                    + " is a virtual column's private input");
   }
 
   private static Stream<Column> referenced(TableSchema parent, ForeignKey key) {

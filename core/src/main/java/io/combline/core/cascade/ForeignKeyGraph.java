@@ -2,14 +2,15 @@ package io.combline.core.cascade;
 
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.function.BiPredicate;
 
 /**
  * The foreign keys through which a cascade can reach a followed table, as of one point of the log.
@@ -28,26 +29,56 @@ public final class ForeignKeyGraph {
     public TableName table() {
       return reference.child();
     }
-
-    /**
-     * Whether another step into the table would miss rows, if this one had set their columns to
-     * NULL first.
-     */
-    private boolean hides(Step other) {
-      List<Integer> own = reference.match().ids();
-      List<Integer> others = other.reference.match().ids();
-      return !Collections.disjoint(own, others) && !(effect == other.effect && own.equals(others));
-    }
   }
 
-  /** Says to the user why a table of {@link #orderDecidesIn} is copied again. */
-  public static final String ORDER_DECIDES =
-      "the result depends on when the server sets a key to NULL";
-
   private final Map<TableName, List<Reference>> byParent;
+  private final BiPredicate<Reference, Reference> precedes;
+  private final Map<TableName, List<Integer>> referringColumns = new HashMap<>();
 
+  /** Makes a graph in which the order of no two keys is known. */
   public ForeignKeyGraph(Map<TableName, List<Reference>> byParent) {
+    this(byParent, (one, other) -> false);
+  }
+
+  /**
+   * @param byParent has each parent's keys in the order in which they are to be followed
+   * @param precedes says whether the source surely follows one of them before another
+   */
+  public ForeignKeyGraph(
+      Map<TableName, List<Reference>> byParent, BiPredicate<Reference, Reference> precedes) {
     this.byParent = Map.copyOf(byParent);
+    this.precedes = precedes;
+    byParent.values().stream()
+        .flatMap(List::stream)
+        .forEach(
+            one ->
+                referringColumns
+                    .computeIfAbsent(one.child(), unused -> new ArrayList<>())
+                    .addAll(one.match().ids()));
+  }
+
+  boolean precedes(Reference one, Reference other) {
+    return precedes.test(one, other);
+  }
+
+  /** Returns the ids of the columns in a table's own foreign keys. Some may come twice. */
+  public List<Integer> referringColumns(TableName child) {
+    return referringColumns.getOrDefault(child, List.of());
+  }
+
+  /**
+   * Whether one foreign key sees both of two changes of a table's row.
+   *
+   * @param set the columns that the first change sets
+   * @param other those that the second sets; none if it deletes the row
+   */
+  boolean refersToBoth(TableName table, Collection<Integer> set, Collection<Integer> other) {
+    return referencesTo(table).stream()
+        .map(Reference::parentIds)
+        .anyMatch(
+            ids ->
+                !Collections.disjoint(ids, set)
+                    && (other.isEmpty() || !Collections.disjoint(ids, other)));
   }
 
   public Set<TableName> parents() {
@@ -74,22 +105,6 @@ public final class ForeignKeyGraph {
     Set<Step> steps = new LinkedHashSet<>();
     addSteps(reference, parentDeleted ? Effect.DELETE : Effect.UPDATE, steps);
     return steps;
-  }
-
-  /**
-   * Returns the tables in which the result of some steps depends on their order. A step that sets a
-   * column to NULL hides its rows from another that matches by that column.
-   */
-  public static Set<TableName> orderDecidesIn(Set<Step> steps) {
-    Set<TableName> tables = new TreeSet<>();
-    for (List<Step> same : steps.stream().collect(Collectors.groupingBy(Step::table)).values()) {
-      for (Step nulling : same) {
-        if (nulling.effect() == Effect.SET_NULL && same.stream().anyMatch(nulling::hides)) {
-          tables.add(nulling.table());
-        }
-      }
-    }
-    return tables;
   }
 
   private void addSteps(

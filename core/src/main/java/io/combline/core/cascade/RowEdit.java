@@ -11,9 +11,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values one for each of the columns that it matches by
  * @param assignments the new values by column id; none for a DELETE
+ * @param path how a cascade got here; null unless the order of its edits may matter
  */
 public record RowEdit(
-    MatchColumns match, List<Object> values, Map<Integer, @Nullable Object> assignments) {
+    MatchColumns match,
+    List<Object> values,
+    Map<Integer, @Nullable Object> assignments,
+    @Nullable CascadePath path) {
+  public RowEdit(
+      MatchColumns match, List<Object> values, Map<Integer, @Nullable Object> assignments) {
+    this(match, values, assignments, null);
+  }
+
+  public RowEdit on(@Nullable CascadePath reachedBy) {
+    return reachedBy == null ? this : new RowEdit(match, values, assignments, reachedBy);
+  }
+
   public boolean deletes() {
     return assignments.isEmpty();
   }

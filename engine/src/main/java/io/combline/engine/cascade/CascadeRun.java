@@ -1,13 +1,17 @@
 package io.combline.engine.cascade;
 
 import io.combline.core.ComblineException;
+import io.combline.core.cascade.CascadePath;
 import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.OrderCheck;
+import io.combline.core.cascade.Overlaps;
 import io.combline.core.cascade.Reference;
 import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.RowFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.spi.RowSink;
 import io.combline.engine.context.SourceContext;
+import io.combline.engine.privacy.PrivateColumns;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -64,10 +68,21 @@ final class CascadeRun {
   private Map<TableName, String> run(RowEdit edit) {
     try {
       apply(EditPlan.Key.of(edit), List.of(edit));
+      CascadePath path = edit.path();
+      if (path != null) {
+        loseWhatOrderDecides(path.check());
+      }
       return lost;
     } finally {
       router.indexes().closeScans();
     }
+  }
+
+  private void loseWhatOrderDecides(OrderCheck check) {
+    if (check.isUndecided()) {
+      check.overlaps().atStake().forEach(table -> lose(table, OrderCheck.UNKNOWN_ORDER));
+    }
+    check.overlaps().spoiledBy(lost.keySet()).forEach(table -> lose(table, Overlaps.SPOILED));
   }
 
   private void apply(EditPlan.Key key, List<RowEdit> edits) {
@@ -94,7 +109,7 @@ final class CascadeRun {
       lose(
           key,
           plan.computes()
-              ? "only the source can compute its generated columns"
+              ? "the copy does not show what its virtual columns become"
               : DerivedChanges.UNDECIDED);
     }
   }
@@ -137,14 +152,15 @@ final class CascadeRun {
       shared.chunked().add(graph, plan, edits);
     }
     RowSink sink = router.sink(plan.files());
+    PrivateColumns rules = shared.context().privateColumns();
     if (plan.onward().isEmpty()) {
-      edits.forEach(edit -> plan.stage(edit, index, sink, entry -> {}));
+      edits.forEach(edit -> plan.stage(edit, index, sink, rules, entry -> {}));
       return;
     }
     // All rows of this level are changed first, since the next level may be the same table.
     try (EditedRows edited = new EditedRows(edits)) {
       for (int i = 0; i < edits.size(); i++) {
-        plan.stage(edits.get(i), index, sink, edited.collectorFor(i));
+        plan.stage(edits.get(i), index, sink, rules, edited.collectorFor(i));
       }
       if (!edited.isEmpty()) {
         plan.onward().forEach(onward -> follow(onward, key.deletes(), index, edited));
@@ -161,7 +177,7 @@ final class CascadeRun {
     edited.forEach(
         (parent, entry) ->
             onward
-                .edit(index.row(entry), parent)
+                .edit(index, entry, parent)
                 .ifPresent(
                     edit -> {
                       if (batch.size() == BATCH
@@ -204,6 +220,7 @@ final class CascadeRun {
     List<Integer> assigned = key.assigned().stream().sorted().toList();
     CascadeRun later = new CascadeRun(shared, graph, waiting, shared.lostInReplay());
     for (RowEdit edit : edits) {
+      CascadePath path = edit.path();
       Object[] values =
           Stream.concat(edit.values().stream(), assigned.stream().map(edit.assignments()::get))
               .toArray();
@@ -211,9 +228,9 @@ final class CascadeRun {
           .deferred()
           .add(
               files.id(),
-              List.of(graph, key, waiting),
+              Arrays.asList(graph, key, waiting, path),
               values,
-              stored -> later.run(restored(key, assigned, stored)));
+              stored -> later.run(restored(key, assigned, stored).on(path)));
     }
   }
 

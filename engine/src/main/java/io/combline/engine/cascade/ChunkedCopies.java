@@ -1,5 +1,6 @@
 package io.combline.engine.cascade;
 
+import io.combline.core.cascade.CascadePath;
 import io.combline.core.cascade.ForeignKeyGraph;
 import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.Part;
@@ -34,6 +35,9 @@ final class ChunkedCopies implements AutoCloseable {
    */
   static final String MIXED = "both a cascade and a dropped partition came during its copy";
 
+  private static final String SHARED_COLUMN =
+      "two foreign keys that share a column cascaded during its copy";
+
   private final PendingCommit pending;
   private final LineRouter router;
   private final Map<FollowedFiles.Id, ChunkEdits> edits = new HashMap<>();
@@ -63,6 +67,11 @@ final class ChunkedCopies implements AutoCloseable {
       // A chunk may have other values of their inputs than the rows had at the time of the cascade.
       return Optional.of("a cascade changed its generated columns during its copy");
     }
+    CascadePath path = some.get(0).path();
+    if (path != null && path.check().overlaps().contested().contains(plan.key().match().table())) {
+      // The rows that two keys reach may be in a chunk that has yet to arrive.
+      return Optional.of(SHARED_COLUMN);
+    }
     // A row that gets another value may move between chunks, or match an earlier edit. And an
     // update by the row's own key would hit it, whatever later lines have made of it.
     boolean byKey = plan.key().match().ids().equals(plan.files().schema().key());
@@ -74,7 +83,7 @@ final class ChunkedCopies implements AutoCloseable {
     }
     return Optional.ofNullable(edits.get(plan.files().id()))
         .filter(earlier -> !earlier.commutesWith(plan.key()))
-        .map(unused -> "two foreign keys that share a column cascaded during its copy");
+        .map(unused -> SHARED_COLUMN);
   }
 
   /** Remembers some masked edits for the chunks to come. */

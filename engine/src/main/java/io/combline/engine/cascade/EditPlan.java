@@ -1,5 +1,6 @@
 package io.combline.engine.cascade;
 
+import io.combline.core.cascade.CascadePath;
 import io.combline.core.cascade.Collation;
 import io.combline.core.cascade.ComputedColumn;
 import io.combline.core.cascade.ForeignKeyGraph;
@@ -19,7 +20,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,14 +28,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out once how to carry out all edits that match and set the same columns of a table. */
 final class EditPlan {
+  private static final int ROWS_PER_COMPUTATION = 250;
+
   /**
    * What edits need to have in common to share a plan.
    *
    * @param assigned the ids of the columns that they set; none if they delete
+   * @param ordered whether they have paths, since their order may matter
    */
-  record Key(MatchColumns match, Set<Integer> assigned) {
+  record Key(MatchColumns match, Set<Integer> assigned, boolean ordered) {
     static Key of(RowEdit edit) {
-      return new Key(edit.match(), edit.assignments().keySet());
+      return new Key(edit.match(), edit.assignments().keySet(), edit.path() != null);
     }
 
     boolean deletes() {
@@ -77,7 +80,8 @@ final class EditPlan {
     }
 
     /** Returns what an edit of one row does to its children. */
-    Optional<RowEdit> edit(@Nullable Object[] row, RowEdit edit) {
+    Optional<RowEdit> edit(RowIndex found, long entry, RowEdit edit) {
+      @Nullable Object[] row = found.row(entry);
       @Nullable Object[] before = new Object[places.length];
       @Nullable Object[] after = new Object[places.length];
       for (int i = 0; i < places.length; i++) {
@@ -86,7 +90,10 @@ final class EditPlan {
         before[i] = value != null && hashed.contains(id) ? new HashedValue((String) value) : value;
         after[i] = edit.assignments().getOrDefault(id, before[i]);
       }
-      return reference.edit(before, edit.deletes() ? null : after);
+      CascadePath path = edit.path();
+      return reference
+          .edit(before, edit.deletes() ? null : after)
+          .map(next -> path == null ? next : next.on(path.then(entry, reference)));
     }
   }
 
@@ -123,10 +130,16 @@ final class EditPlan {
     List<Integer> referenced =
         references.stream().flatMap(one -> one.parentIds().stream()).toList();
     List<Integer> inputs = computed.stream().flatMap(one -> one.inputs().stream()).toList();
+    List<Integer> results = computed.stream().map(ComputedColumn::id).toList();
+    List<Integer> referring =
+        key.ordered() ? graph.referringColumns(key.match().table()) : List.of();
     List<Integer> further =
         replacesRows
             ? IndexLayout.allColumns(schema)
-            : Stream.concat(referenced.stream(), inputs.stream()).filter(schema::has).toList();
+            : Stream.of(referenced, inputs, results, referring)
+                .flatMap(List::stream)
+                .filter(schema::has)
+                .toList();
     this.layout = IndexLayout.of(schema, key.match().ids(), key.match().collations(), further);
     this.rows = new IndexedRows(schema, layout);
     this.onward =
@@ -138,12 +151,12 @@ final class EditPlan {
         excludedColumn(key.match().ids())
             .or(this::hashedText)
             .or(() -> excludedColumn(inputs))
-            .or(() -> uncomputable(inputs, referenced));
+            .or(() -> uncomputable(inputs, results, referenced));
   }
 
-  private Optional<String> uncomputable(List<Integer> inputs, List<Integer> referenced) {
-    List<Integer> results = computed.stream().map(ComputedColumn::id).toList();
-    return Stream.concat(inputs.stream(), results.stream())
+  private Optional<String> uncomputable(
+      List<Integer> inputs, List<Integer> results, List<Integer> referenced) {
+    return inputs.stream()
         .filter(hashed::contains)
         .map(id -> phrase(id, "hashed"))
         .findFirst()
@@ -217,7 +230,7 @@ final class EditPlan {
     }
     Map<Integer, @Nullable Object> assignments = new HashMap<>();
     edit.assignments().forEach((id, value) -> assignments.put(id, masked(id, value, rules)));
-    return new RowEdit(edit.match(), values, assignments);
+    return new RowEdit(edit.match(), values, assignments, edit.path());
   }
 
   private @Nullable Object masked(int id, @Nullable Object value, PrivateColumns rules) {
@@ -255,20 +268,32 @@ final class EditPlan {
   }
 
   /** Stages the lines of a masked edit, and gives the entries that its rows had before. */
-  void stage(RowEdit edit, RowIndex found, RowSink sink, LongConsumer entries) {
+  void stage(
+      RowEdit edit, RowIndex found, RowSink sink, PrivateColumns rules, LongConsumer entries) {
+    CascadePath path = edit.path();
+    if (path != null) {
+      path.check().begin(path, edit, storedValues(edit));
+    }
+    List<Long> uncomputed = new ArrayList<>();
     found.take(
         storedValues(edit),
         entry -> {
-          stage(found, entry, edit.assignments(), sink);
+          if (computed.isEmpty()) {
+            stage(found, entry, edit.assignments(), sink);
+          } else {
+            uncomputed.add(entry);
+          }
+          if (uncomputed.size() == ROWS_PER_COMPUTATION) {
+            computeAndStage(edit, found, uncomputed, sink, rules);
+          }
+          if (path != null) {
+            path.check().changed(path, edit, entry, layout.columns(), found.row(entry));
+          }
           entries.accept(entry);
         });
-  }
-
-  /** Stages the change of one row by an edit that deletes it or sets only NULLs. */
-  void stageNulls(RowIndex found, long entry, RowSink sink) {
-    Map<Integer, @Nullable Object> nulls = new HashMap<>();
-    key.assigned().forEach(id -> nulls.put(id, null));
-    stage(found, entry, nulls, sink);
+    if (!uncomputed.isEmpty()) {
+      computeAndStage(edit, found, uncomputed, sink, rules);
+    }
   }
 
   private void stage(
@@ -276,22 +301,29 @@ final class EditPlan {
     if (key.deletes()) {
       rows.delete(found, entry, sink);
     } else if (replacesRows) {
-      rows.replace(found, entry, withComputed(found, entry, assignments), sink);
+      rows.replace(found, entry, assignments, sink);
     } else {
-      rows.update(found, entry, withComputed(found, entry, assignments), sink);
+      rows.update(found, entry, assignments, sink);
     }
   }
 
-  private Map<Integer, @Nullable Object> withComputed(
-      RowIndex found, long entry, Map<Integer, @Nullable Object> assignments) {
-    if (computed.isEmpty()) {
-      return assignments;
+  /** Stages the rows of some entries with their generated columns, and empties the list. */
+  private void computeAndStage(
+      RowEdit edit, RowIndex found, List<Long> entries, RowSink sink, PrivateColumns rules) {
+    List<Map<Integer, @Nullable Object>> assignments =
+        new ComputedValues(
+                computed, layout, (id, value) -> HashedValue.unwrap(masked(id, value, rules)))
+            .complete(entries.stream().map(found::row).toList(), edit.assignments());
+    for (int i = 0; i < entries.size(); i++) {
+      stage(found, entries.get(i), assignments.get(i), sink);
     }
-    @Nullable Object[] row = found.row(entry);
-    Map<Integer, @Nullable Object> all = new HashMap<>(assignments);
-    IntFunction<@Nullable Object> values =
-        id -> all.getOrDefault(id, row[layout.columns().indexOf(id)]);
-    computed.forEach(column -> all.put(column.id(), column.evaluate(values)));
-    return all;
+    entries.clear();
+  }
+
+  /** Stages the change of one row by an edit that deletes it or sets only NULLs. */
+  void stageNulls(RowIndex found, long entry, RowSink sink) {
+    Map<Integer, @Nullable Object> nulls = new HashMap<>();
+    key.assigned().forEach(id -> nulls.put(id, null));
+    stage(found, entry, nulls, sink);
   }
 }

@@ -16,9 +16,6 @@ import org.jspecify.annotations.Nullable;
  * giving the values that the row had when it was found.
  */
 final class RowIndex implements AutoCloseable {
-  /** An odd factor with many bits keeps keys of two small numbers apart. */
-  private static final int HASH_FACTOR = 0x9E3779B1;
-
   private static final int COUNT_FIELD = 0;
 
   /**
@@ -116,7 +113,7 @@ final class RowIndex implements AutoCloseable {
 
   private void append(@Nullable Object[] row, int count) {
     List<Object> matched = count > 0 || count == EMPTIED ? matchedValues(row) : List.of();
-    int matchHash = hash(layout.collations(), matched);
+    int matchHash = Collation.hash(layout.collations(), matched);
     byKey.growIfFull();
     byMatch.growIfFull();
     long entry = log.add(row);
@@ -154,20 +151,10 @@ final class RowIndex implements AutoCloseable {
     return Arrays.asList(values);
   }
 
-  /** Returns the same hash for lists of values that the collations take for the same. */
-  static int hash(List<Collation> collations, List<? extends @Nullable Object> values) {
-    int hash = 0;
-    for (int i = 0; i < values.size(); i++) {
-      Object value = values.get(i);
-      hash = hash * HASH_FACTOR + (value == null ? 0 : collations.get(i).hash(value));
-    }
-    return hash;
-  }
-
   private int keyHash(@Nullable Object[] row) {
     int hash = 0;
     for (int i = 0; i < layout.keyWidth(); i++) {
-      hash = hash * HASH_FACTOR + Objects.hashCode(row[i]);
+      hash = hash * Collation.HASH_FACTOR + Objects.hashCode(row[i]);
     }
     return hash;
   }
@@ -202,7 +189,7 @@ final class RowIndex implements AutoCloseable {
       }
       return;
     }
-    long entry = byMatch.first(hash(layout.collations(), values));
+    long entry = byMatch.first(Collation.hash(layout.collations(), values));
     if (isLongChain(entry)) {
       @Nullable Object[] row = new Object[width];
       Arrays.setAll(row, place -> valueAt(place, values));
@@ -233,7 +220,7 @@ final class RowIndex implements AutoCloseable {
    */
   long firstThatFinds(List<Object> stored) {
     long found = RowLog.NONE;
-    long entry = byMatch.first(hash(layout.collations(), stored));
+    long entry = byMatch.first(Collation.hash(layout.collations(), stored));
     for (; entry != RowLog.NONE; entry = byMatch.next(entry)) {
       found = same(stored, matchedValues(entry)) ? entry : found;
     }
@@ -246,12 +233,7 @@ final class RowIndex implements AutoCloseable {
   }
 
   private boolean same(List<Object> stored, List<Object> wanted) {
-    for (int i = 0; i < wanted.size(); i++) {
-      if (!layout.collations().get(i).same(stored.get(i), wanted.get(i))) {
-        return false;
-      }
-    }
-    return true;
+    return Collation.same(layout.collations(), stored, wanted);
   }
 
   /** Returns a mark for {@link #forEachRowSince}. */

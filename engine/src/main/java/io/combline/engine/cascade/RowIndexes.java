@@ -180,14 +180,14 @@ final class RowIndexes implements AutoCloseable {
     }
     scansLeft.put(key, left - 1);
     int[] hashes =
-        wanted.stream().mapToInt(values -> RowIndex.hash(collations, values)).sorted().toArray();
+        wanted.stream().mapToInt(values -> Collation.hash(collations, values)).sorted().toArray();
     RowIndex found =
         scan(
             files,
             layout,
             new RowFilter(
                 columns,
-                values -> Arrays.binarySearch(hashes, RowIndex.hash(collations, values)) >= 0));
+                values -> Arrays.binarySearch(hashes, Collation.hash(collations, values)) >= 0));
     try {
       return found.missedMove() ? requireComplete(files, layout) : found;
     } catch (ComblineException e) {

@@ -85,8 +85,8 @@ class ForeignKeysIT {
         assertThat(VirtualColumn.over(table, List.of(1))).isEmpty();
         assertThat(VirtualColumn.over(table, List.of(1, 2)))
             .singleElement()
-            .extracting(column -> column.evaluate(id -> 10 * id))
-            .isEqualTo(40);
+            .extracting(column -> column.formula().replaceAll("[ ()]", ""))
+            .isEqualTo("`#2`*2");
       }
     }
   }

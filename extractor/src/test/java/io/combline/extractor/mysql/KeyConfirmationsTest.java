@@ -34,7 +34,8 @@ class KeyConfirmationsTest {
     assertThat(KeyOutlines.of(assumed)).containsExactly(EXACT);
     assertThat(ColumnTraits.of(assumed.column(2)).collation()).isEqualTo("latin1_bin");
     assertThat(VirtualColumn.over(assumed, List.of(2))).isEmpty();
-    assertThat(VirtualColumn.over(assumed, List.of(1)).get(0).inputs()).containsExactly(1);
+    assertThat(VirtualColumn.over(assumed, List.of(1)).get(0).inputs())
+        .containsExactly(assumed.column(1));
     assertThat(stored.columns()).isEqualTo(OfflineLog.inFormatOne(assumed).columns());
 
     log.run("ALTER TABLE c COMMENT ''");

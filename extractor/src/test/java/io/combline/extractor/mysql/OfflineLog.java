@@ -1,6 +1,5 @@
 package io.combline.extractor.mysql;
 
-import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
@@ -13,7 +12,6 @@ import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.BrokenKeys;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
-import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.follow.ZoneConverter;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
@@ -33,7 +31,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** Applies statements as if a server had logged them in the database shop. It connects to none. */
-final class OfflineLog implements Lookups {
+final class OfflineLog implements PlainLookups {
   private static final BinlogPosition LONG_AGO =
       new BinlogPosition("earlier", new FileOffset("b.1", 4), null, null);
 
@@ -162,21 +160,6 @@ final class OfflineLog implements Lookups {
   @Override
   public Described describe(Set<TableName> wanted) {
     return new Described(present, new BinlogPosition("1", new FileOffset("b.1", end), null, null));
-  }
-
-  @Override
-  public Optional<String> collationName(int id) {
-    return Optional.empty();
-  }
-
-  @Override
-  public String engine(TableName table) {
-    return "innodb";
-  }
-
-  @Override
-  public Optional<Collation> collation(String name) {
-    return Optional.of(Collation.EXACT);
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.combline.extractor.mysql.check;
 
 import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.OrderCheck;
+import io.combline.core.cascade.Overlaps;
 import io.combline.core.model.Column;
 import io.combline.core.model.Finding;
 import io.combline.core.model.ForeignKey;
@@ -8,6 +10,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.VirtualColumn;
 import io.combline.extractor.mysql.schema.ColumnTraits;
+import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.mysql.schema.SourceCatalog;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.server.SqlSession;
@@ -51,12 +54,13 @@ final class CascadeCheck {
       return List.of(Finding.ok("The server logs the cascades of foreign keys"));
     }
     Map<TableName, String> obstacles = new TreeMap<>();
-    orderDecidesIn().forEach(child -> obstacles.put(child, ForeignKeyGraph.ORDER_DECIDES));
+
     for (TableName child : children) {
       for (ForeignKey key : tables.cascadingKeys(child)) {
         obstacle(child, key).ifPresent(obstacle -> obstacles.putIfAbsent(child, obstacle));
       }
     }
+    contested().forEach(child -> obstacles.putIfAbsent(child, "if " + OrderCheck.UNKNOWN_ORDER));
     return List.of(
         obstacles.isEmpty()
             ? Finding.ok(
@@ -68,9 +72,7 @@ final class CascadeCheck {
   }
 
   private Optional<String> obstacle(TableName child, ForeignKey key) throws SQLException {
-    if (tables.isVersioned(key.parent())) {
-      return Optional.of(key.parent() + " is system-versioned");
-    }
+
     if (!selected.contains(key.parent())) {
       if (tables.cascadingKeys(key.parent()).stream().anyMatch(above -> leadsTo(above, key))) {
         return Optional.of(key.parent() + " in between is not selected");
@@ -83,12 +85,12 @@ final class CascadeCheck {
       return Optional.of("a CHAR refers to a VARCHAR in a NO PAD collation");
     }
     boolean feedsGenerated =
-        (setsNull(key) || key.changesOnUpdate())
+        ForeignKeys.maySet(key)
             && tables.hasGeneratedColumns(child)
             && catalog.describe(child).stream()
                 .flatMap(schema -> VirtualColumn.over(schema, key.columns()).stream())
                 .anyMatch(column -> !column.isComputable());
-    return Optional.of("only the server can compute a generated column over its foreign key")
+    return Optional.of("the copy does not show what a virtual column over its foreign key becomes")
         .filter(unused -> feedsGenerated);
   }
 
@@ -118,20 +120,21 @@ final class CascadeCheck {
   /** Whether a cascade into the parent may go on through a key that refers to it. */
   private static boolean leadsTo(ForeignKey above, ForeignKey key) {
     return (above.onDelete() == ForeignKey.Action.CASCADE && key.changesOnDelete())
-        || ((setsNull(above) || above.changesOnUpdate()) && key.changesOnUpdate());
+        || (ForeignKeys.maySet(above) && key.changesOnUpdate());
   }
 
-  private static boolean setsNull(ForeignKey key) {
-    return key.onDelete() == ForeignKey.Action.SET_NULL
-        || key.onUpdate() == ForeignKey.Action.SET_NULL;
-  }
-
-  private Set<TableName> orderDecidesIn() {
+  /** Leaves out the tables that only get new keys, since two such paths seldom disagree. */
+  private Set<TableName> contested() {
     ForeignKeyGraph graph = tables.graph();
     Set<TableName> found = new HashSet<>();
     for (TableName parent : graph.parents()) {
-      found.addAll(ForeignKeyGraph.orderDecidesIn(graph.stepsFrom(parent, true, List.of())));
-      found.addAll(ForeignKeyGraph.orderDecidesIn(graph.stepsFrom(parent, false, List.of())));
+      for (boolean deleted : List.of(true, false)) {
+        graph.stepsFrom(parent, deleted, List.of()).stream()
+            .filter(step -> step.effect() == ForeignKeyGraph.Effect.SET_NULL)
+            .map(ForeignKeyGraph.Step::table)
+            .filter(Overlaps.of(graph, parent, deleted).contested()::contains)
+            .forEach(found::add);
+      }
     }
     found.retainAll(selected);
     return found;

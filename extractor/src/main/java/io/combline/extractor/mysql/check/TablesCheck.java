@@ -30,15 +30,13 @@ final class TablesCheck {
   private static final Pattern PLAIN_KEYED =
       Pattern.compile("(?s)(?!.*SYSTEM VERSIONING).*\n  PRIMARY KEY .*\n\\) ENGINE=InnoDB.*");
 
-  private static final Pattern VERSIONED = Pattern.compile("\n\\) .* WITH SYSTEM VERSIONING");
-
   private final Map<TableName, List<ForeignKey>> cascades = new HashMap<>();
   private final Map<TableName, List<String>> columns = new HashMap<>();
   private final Set<TableName> unreadable = new TreeSet<>();
   private final Set<TableName> keyless = new TreeSet<>();
   private final Set<TableName> withGeneratedColumns = new HashSet<>();
   private final Set<TableName> withCharColumns = new HashSet<>();
-  private final Set<TableName> versioned = new HashSet<>();
+
   private final Map<TableName, String> broken = new TreeMap<>();
   private final List<TableSchema> unlogged = new ArrayList<>();
 
@@ -68,9 +66,7 @@ final class TablesCheck {
         withCharColumns.add(table);
       }
       columns.put(table, SourceCatalog.columnNames(definition));
-      if (VERSIONED.matcher(definition).find()) {
-        versioned.add(table);
-      }
+
       if (isSelected && !PLAIN_KEYED.matcher(definition).matches()) {
         catalog.describe(table).ifPresent(this::note);
       }
@@ -129,10 +125,6 @@ final class TablesCheck {
 
   boolean hasCharColumns(TableName table) {
     return withCharColumns.contains(table);
-  }
-
-  boolean isVersioned(TableName table) {
-    return versioned.contains(table);
   }
 
   /** Returns the cascading keys of all these tables, in a graph that can only be searched. */

@@ -5,12 +5,17 @@ import static java.util.stream.Collectors.joining;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
+import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TypedRow;
+import io.combline.core.spi.CapturingSink;
+import io.combline.core.spi.DiscardingRowSink;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SqlType;
+import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.server.LargeRows;
 import io.combline.extractor.mysql.server.RowTooLargeException;
 import io.combline.extractor.mysql.server.SourceServer;
@@ -20,10 +25,12 @@ import io.combline.extractor.mysql.value.Temporals;
 import io.combline.extractor.mysql.value.Utf8;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Selects a table's columns in forms that lose nothing, and gives them to a sink. */
-final class RowReader {
+public final class RowReader {
   private static final int SMALL_ROWS_IN_MEMORY = 128;
 
   private interface Getter {
@@ -34,6 +41,7 @@ final class RowReader {
     void push(byte[] value, RowSink sink);
   }
 
+  private final TableSchema table;
   private final String select;
   private final String selectLargest;
   private final String from;
@@ -41,6 +49,7 @@ final class RowReader {
   private final int rowsInMemory;
 
   RowReader(TableSchema table) {
+    this.table = table;
     List<Column> columns = table.columns();
     select = columns.stream().map(RowReader::expression).collect(joining(", ", "SELECT ", ""));
     selectLargest =
@@ -54,20 +63,52 @@ final class RowReader {
         columns.stream().map(SqlType::of).anyMatch(RowReader::mayBeHuge) ? 1 : SMALL_ROWS_IN_MEMORY;
   }
 
+  /** Returns a reader of one column that belongs to no table. */
+  public static RowReader of(Column column) {
+    TableDraft draft = new TableDraft(new TableName("", ""));
+    draft.columns().add(column);
+    return new RowReader(draft.build());
+  }
+
   void read(SqlSession session, String condition, RowSink sink) throws SQLException {
     try (LargeRows large = LargeRows.watch()) {
       // The result is left open, since closing it after a failure would read all the rest of it.
       // Closing the session frees it.
       ResultSet rows = session.scan(select + from + condition, rowsInMemory);
       while (rows.next()) {
-        sink.beginInsert();
-        for (int i = 0; i < getters.length; i++) {
-          getters[i].push(rows, i + 1, sink);
-        }
-        sink.endRow();
+        push(rows, sink);
         large.nextRow();
       }
     }
+  }
+
+  /** Returns the start of a query for the columns. */
+  public String select() {
+    return select;
+  }
+
+  /** Runs SQL that has {@link #select} once or more, and lends each row of its few results. */
+  public void readValues(SqlSession session, String sql, Consumer<TypedRow> lines)
+      throws SQLException {
+    List<Integer> ids = table.columns().stream().map(Column::id).toList();
+    RowSink sink = new CapturingSink(table, ids, DiscardingRowSink.INSTANCE, lines);
+    try (Statement statement = session.run(sql)) {
+      for (ResultSet rows = statement.getResultSet();
+          rows != null;
+          rows = statement.getMoreResults() ? statement.getResultSet() : null) {
+        while (rows.next()) {
+          push(rows, sink);
+        }
+      }
+    }
+  }
+
+  private void push(ResultSet row, RowSink sink) throws SQLException {
+    sink.beginInsert();
+    for (int i = 0; i < getters.length; i++) {
+      getters[i].push(row, i + 1, sink);
+    }
+    sink.endRow();
   }
 
   /**

@@ -222,8 +222,8 @@ final class Definitions {
             .filter(token -> token.kind() == Token.Kind.NUMBER)
             .map(Token::text)
             .collect(Collectors.joining()),
-        !settings.changesMeanings()
-            && clause.stream().noneMatch(token -> token.is("STORED", "PERSISTENT")));
+        clause.stream().noneMatch(token -> token.is("STORED", "PERSISTENT")),
+        false);
   }
 
   /** Returns what follows DEFAULT in a column that was read, or no tokens if nothing does. */

@@ -2,6 +2,7 @@ package io.combline.extractor.mysql.ddl;
 
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
+import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.mysql.schema.TableSelection;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +11,6 @@ import java.util.Optional;
 final class ForeignKeyNames {
   private static final String GENERATED = "_ibfk_";
   private static final int FIRST_MYSQL_TO_IGNORE_INDEX_NAME = 80_016;
-  private static final int FIRST_MARIADB_WITH_OTHER_NAMES = 120_100;
 
   private final TableName table;
   private final ParserSettings settings;
@@ -26,7 +26,8 @@ final class ForeignKeyNames {
     this.settings = settings;
     numbersKnown =
         before.stream().noneMatch(ForeignKeyNames::isUnsure)
-            && !(settings.mariaDb() && settings.version() >= FIRST_MARIADB_WITH_OTHER_NAMES);
+            && !(settings.mariaDb()
+                && settings.version() >= ForeignKeys.FIRST_MARIADB_WITH_OTHER_NAMES);
     lastNumber =
         before.stream()
             .flatMap(key -> suffix(key, table, selection).stream())

@@ -43,7 +43,7 @@ final class TableDdl {
     if (mayHaveExisted && tables.schema(name).isPresent() && !statement.contains("SELECT")) {
       return;
     }
-    cascades.redefined(name, false);
+    cascades.redefined(name, statement.token(1).is("OR"));
     boolean shadow = tables.isShadow(name);
     if (shadow || tables.isPublished(name)) {
       create(name, statement, shadow, mayHaveExisted);
@@ -128,6 +128,9 @@ final class TableDdl {
     List<Token> body = statement.rest();
     AlterOutline outline = new AlterOutline(statement);
     cascades.redefined(name, outline.dropsConstraint() || outline.reusesColumnName());
+    if (statement.contains("VERSIONING")) {
+      cascades.versioningChanged(name);
+    }
     boolean mayBeParent = children.mayBeParent(name);
     Optional<TableSchema> before = tables.schema(name);
     if (ignores) {

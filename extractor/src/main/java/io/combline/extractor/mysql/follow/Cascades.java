@@ -2,6 +2,7 @@ package io.combline.extractor.mysql.follow;
 
 import io.combline.core.cascade.Collation;
 import io.combline.core.cascade.ForeignKeyGraph;
+import io.combline.core.cascade.Overlaps;
 import io.combline.core.cascade.Reference;
 import io.combline.core.cascade.RowEdit;
 import io.combline.core.model.Column;
@@ -12,7 +13,6 @@ import io.combline.extractor.mysql.schema.TableTraits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -64,15 +65,38 @@ public final class Cascades {
     return tables.schema(reference.child());
   }
 
-  /** Only the schema of a followed table rules out that it is system-versioned. */
-  public boolean mayBeVersioned(TableName parent) {
-    return tables.schema(parent).map(schema -> TableTraits.of(schema).versioned()).orElse(true);
+  /**
+   * Returns the column with the end of each row's version, or "" unless the parent is
+   * system-versioned. The result is empty if that is not known. The catalog answers for the
+   * present, so DDL that may have changed the answer gives up the parent's descendants.
+   */
+  public Optional<String> rowEnd(TableName parent) {
+    return isUnversioned(parent) ? Optional.of("") : lookups.rowEnd(parent);
+  }
+
+  private boolean isUnversioned(TableName table) {
+    return tables.schema(table).filter(schema -> !TableTraits.of(schema).versioned()).isPresent();
+  }
+
+  /** Handles DDL after which the catalog may say otherwise of a table's system versioning. */
+  public void versioningChanged(TableName table) {
+    if (!isUnversioned(table) && !referencesTo(table).isEmpty()) {
+      loseDescendants(table, "the system versioning of its ancestor " + table + " changed");
+    }
   }
 
   /** Returns a reference whose parent has these columns, as its row events describe them. */
   public Reference withParentColumns(Reference reference, List<Column> columns) {
     return childOf(reference)
-        .map(child -> References.of(child, reference.key(), columns, List.of(), this::collation))
+        .map(
+            child ->
+                References.of(
+                    child,
+                    reference.key(),
+                    columns,
+                    List.of(),
+                    this::collation,
+                    lookups.evaluator()))
         .map(this::unlessBroken)
         .orElse(reference);
   }
@@ -81,13 +105,11 @@ public final class Cascades {
    * Prepares for cascades from a table's rows. It must be called before the first of them, and
    * again once the followed tables have changed.
    */
-  public void expect(TableName parent, boolean deletes) {
+  public Overlaps expect(TableName parent, boolean deletes) {
     Set<ForeignKeyGraph.Step> steps = graph().stepsFrom(parent, deletes, List.of());
     tables.cascadedInto(parent);
     steps.forEach(step -> tables.cascadedInto(step.table()));
-    for (TableName table : ForeignKeyGraph.orderDecidesIn(steps)) {
-      tables.lost(table, cause(parent, deletes) + ", and " + ForeignKeyGraph.ORDER_DECIDES);
-    }
+    return Overlaps.of(graph(), parent, deletes);
   }
 
   /** Has the sink carry out an edit that comes from a delete or an update in a parent. */
@@ -102,14 +124,16 @@ public final class Cascades {
   }
 
   /** Gives up the tables that a cascade through one reference may have reached. */
-  public void blocked(Reference reference, boolean deletes, String obstacle) {
+  public void blocked(Reference reference, boolean deletes, String obstacle, Overlaps overlaps) {
     TableName parent = reference.key().parent();
-    lose(
-        referencesTo(parent).stream()
-            .filter(
-                one -> one.child().equals(reference.child()) && one.key().equals(reference.key())),
-        deletes,
-        cause(parent, deletes) + ", and " + obstacle);
+    Set<TableName> reached = new TreeSet<>();
+    referencesTo(parent).stream()
+        .filter(one -> one.child().equals(reference.child()) && one.key().equals(reference.key()))
+        .flatMap(one -> graph.stepsThrough(one, deletes).stream())
+        .forEach(step -> reached.add(step.table()));
+    String cause = cause(parent, deletes) + ", and ";
+    reached.forEach(table -> tables.lost(table, cause + obstacle));
+    overlaps.spoiledBy(reached).forEach(table -> tables.lost(table, cause + Overlaps.SPOILED));
   }
 
   /** Handles a delete of a parent's rows that the log does not show. */
@@ -174,6 +198,15 @@ public final class Cascades {
                 .foreignKeys(last)
                 .map(keys -> keys.stream().anyMatch(ForeignKey::cascades))
                 .orElse(true);
+    if (!isUnversioned(from)
+        && !referencesTo(from).isEmpty()
+        && lookups
+            .rowEnd(from)
+            .filter(end -> !end.equals(lookups.rowEnd(last).orElse("")))
+            .isPresent()) {
+      // Another table has the old name by now, and the catalog has answered for that one.
+      versioningChanged(from);
+    }
     for (TableName name : List.of(from, to)) {
       redefined(name, hasUnfollowedChild || mayHaveParents);
     }
@@ -302,8 +335,13 @@ public final class Cascades {
         }
       }
     }
-    byParent.values().forEach(some -> some.sort(Comparator.comparing(Reference::child)));
-    graph = new ForeignKeyGraph(byParent);
+    Map<TableName, TableSchema> followed = new HashMap<>();
+    byParent
+        .keySet()
+        .forEach(name -> tables.schema(name).ifPresent(one -> followed.put(name, one)));
+    CascadeOrder order = new CascadeOrder(followed, lookups::ordersKeysByName);
+    byParent.values().forEach(some -> some.sort(order.comparator()));
+    graph = new ForeignKeyGraph(byParent, order::precedes);
     parents.clear();
     parents.addAll(byParent.keySet());
   }
@@ -329,7 +367,9 @@ public final class Cascades {
             : " in between is not selected";
     return tables
         .schema(child)
-        .map(schema -> References.of(schema, key, columns, ids, this::collation))
+        .map(
+            schema ->
+                References.of(schema, key, columns, ids, this::collation, lookups.evaluator()))
         .orElseGet(() -> Reference.blocked(child, key, ids, child + absent));
   }
 

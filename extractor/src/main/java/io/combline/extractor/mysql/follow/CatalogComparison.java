@@ -10,6 +10,7 @@ import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
 import io.combline.extractor.mysql.schema.TableTraits;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +21,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Compares what the log has shown of a table with what the catalog says, in the facts that a
@@ -44,18 +46,42 @@ final class CatalogComparison {
     ForeignKeys.cascading(table).forEach(key -> ids.addAll(key.columns()));
     if (!ids.isEmpty()) {
       table.columns().stream()
-          .filter(column -> ColumnTraits.of(column).generated())
+          .filter(CatalogComparison::lacksInputs)
           .forEach(column -> ids.add(column.id()));
     }
+    for (VirtualColumn virtual : virtualColumns(table)) {
+      ids.add(virtual.column().id());
+      virtual.inputs().forEach(input -> ids.add(input.id()));
+    }
     return ids;
+  }
+
+  /** Returns the columns that a cascade into the table may have to compute. */
+  private static List<VirtualColumn> virtualColumns(TableSchema table) {
+    List<Integer> set =
+        table.foreignKeys().stream()
+            .filter(ForeignKeys::maySet)
+            .flatMap(key -> key.columns().stream())
+            .toList();
+    return set.isEmpty() ? List.of() : VirtualColumn.over(table, set);
   }
 
   /** Returns whether an action of the table is unknown, or a fact about one of these columns. */
   static boolean lacksFacts(TableSchema table, Set<Integer> columnIds) {
     return table.foreignKeys().stream().anyMatch(ForeignKeys::isUnknown)
-        || table.columns().stream()
-            .filter(column -> columnIds.contains(column.id()))
-            .anyMatch(column -> lacksCollation(column) || lacksInputs(column));
+        || !Collections.disjoint(incomplete(table), columnIds);
+  }
+
+  /** Returns the ids of the columns whose collation or expression a cascade would not know. */
+  static Set<Integer> incomplete(TableSchema table) {
+    return Stream.concat(
+            table.columns().stream()
+                .filter(column -> lacksCollation(column) || lacksInputs(column)),
+            virtualColumns(table).stream()
+                .filter(VirtualColumn::lacksExpression)
+                .map(VirtualColumn::column))
+        .map(Column::id)
+        .collect(Collectors.toSet());
   }
 
   /** Returns a text that is the same in every process, for a table that the catalog described. */
@@ -115,17 +141,16 @@ final class CatalogComparison {
                 Collectors.groupingBy(
                     CatalogComparison::target, LinkedHashMap::new, Collectors.toList()));
     TableDraft draft = new TableDraft(tracked);
-    Set<Integer> needed =
-        cascadeColumns(
-            draft.withForeignKeys(
-                byTarget.values().stream().flatMap(own -> assumed(own).stream()).toList()));
-    draft
-        .columns()
-        .replaceAll(
-            column ->
-                needed.contains(column.id()) && (lacksCollation(column) || lacksInputs(column))
-                    ? completed(column)
-                    : column);
+    TableSchema keyed =
+        draft.withForeignKeys(
+            byTarget.values().stream().flatMap(own -> assumed(own).stream()).toList());
+    Set<Integer> needed = cascadeColumns(keyed);
+    needed.retainAll(incomplete(keyed));
+    draft.columns().replaceAll(column -> needed.contains(column.id()) ? completed(column) : column);
+    if (draft.traits().collation().isEmpty()
+        && virtualColumns(draft.build()).stream().anyMatch(VirtualColumn::lacksExpression)) {
+      draft.charset(draft.traits().charset(), TableTraits.of(described).collation());
+    }
     return draft.build();
   }
 
@@ -179,13 +204,17 @@ final class CatalogComparison {
     }
     Column collated =
         traits.collation().isEmpty() ? column : ColumnTraits.collated(column, traits.collation());
-    // No column has the id 0, so a formula with a name that the tracked table lacks is not
-    // computed.
-    IntUnaryOperator trackedId = id -> translated(List.of(id)).stream().findAny().orElse(0);
+    if (ColumnTraits.of(column).formula().isPresent()) {
+      return collated;
+    }
+    IntUnaryOperator trackedId = id -> translated(List.of(id)).get(0);
     Optional<String> formula =
         traits
             .formula()
-            .filter(unused -> lacksInputs(column))
+            .filter(
+                text ->
+                    traits.computedFrom().stream()
+                        .allMatch(ids -> translated(ids).size() == ids.size()))
             .map(text -> GeneratedColumns.renumbered(text, trackedId));
     return traits
         .computedFrom()

@@ -10,6 +10,7 @@ import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SqlType;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * Compares the values of a foreign key that joins a CHAR and a VARCHAR. A CHAR is read without
@@ -20,6 +21,8 @@ import java.util.Optional;
  */
 record CharPadding(Collation collation, boolean parentIsChar, int length, boolean countsBytes)
     implements Collation {
+
+  private static final Pattern WEIGHTLESS = Pattern.compile("[\\p{M}\\p{C}]");
 
   /** The result is empty unless just one of the columns is a CHAR. */
   static Optional<CharPadding> between(Column child, Column parent, Collation collation) {
@@ -59,12 +62,21 @@ record CharPadding(Collation collation, boolean parentIsChar, int length, boolea
     }
     String own = (String) stored;
     String bare = stripped(wanted);
-    // Spellings with unlike padding lie apart in the index, so it depends on their order which are
-    // found.
-    if (spaces(own) != spaces(bare) && collation.same(own, bare) && !collation.same("a", "a ")) {
+    boolean found = collation.same(padded(own), wanted);
+    // InnoDB sorts this index without the padding, but searches it with it. So a spelling with
+    // other
+    // padding may end the search early, even in a deleted row that the server has yet to purge.
+    boolean inDoubt =
+        mayBePadded(bare) ? found : !found && bare.equals(wanted) && collation.same(own, bare);
+    if (inDoubt && !collation.equals(Collation.EXACT) && !collation.same("a", "a ")) {
       throw new RowFilter.UndecidedException();
     }
-    return collation.same(padded(own), wanted);
+    return found;
+  }
+
+  /** Whether a text has a spelling that does not fill the CHAR, as it would without its accents. */
+  private boolean mayBePadded(String text) {
+    return WEIGHTLESS.matcher(text).replaceAll("").codePoints().count() < length;
   }
 
   private String padded(String text) {

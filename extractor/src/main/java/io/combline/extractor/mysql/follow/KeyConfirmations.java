@@ -8,6 +8,7 @@ import io.combline.extractor.mysql.event.LoggedColumn;
 import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.ForeignKeys;
+import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -118,8 +119,11 @@ final class KeyConfirmations {
         .columns()
         .replaceAll(
             column ->
-                CatalogComparison.lacksCollation(column)
-                        && (state == null || !state.isReliedOn(column.id()))
+                SqlType.of(column).hasCharset()
+                        && ColumnTraits.of(column).collation().isEmpty()
+                        && !(CatalogComparison.lacksCollation(column)
+                            && state != null
+                            && state.isReliedOn(column.id()))
                     ? collated(column, logged)
                     : column);
     if (draft.columns().equals(tracked.columns())) {

@@ -53,6 +53,14 @@ public interface Lookups {
   /** The result is empty if the server has no collation of that name. */
   Optional<Collation> collation(String name);
 
+  Evaluator evaluator();
+
+  /** Whether InnoDB orders foreign keys by their schemas and names. */
+  boolean ordersKeysByName();
+
+  /** See {@link io.combline.extractor.mysql.schema.SourceCatalog#rowEnd}. */
+  Optional<String> rowEnd(TableName table);
+
   Indirections indirections(String schema);
 
   /** Describes those of the selected tables that are wanted and have partitions. */

@@ -43,7 +43,8 @@ final class References {
       ForeignKey key,
       List<Column> parentColumns,
       List<Integer> parentIds,
-      Function<String, Optional<Collation>> collations) {
+      Function<String, Optional<Collation>> collations,
+      Evaluator evaluator) {
     String subject = "the foreign key %s of %s".formatted(key.name(), child.name());
     if (key.columns().isEmpty() || key.columns().size() != parentColumns.size()) {
       return Reference.blocked(
@@ -67,7 +68,10 @@ final class References {
       compared.add(padding.isPresent() ? padding.get() : collation.get());
       conversions.add(padding.map(CharPadding::conversion).orElseGet(() -> byNumber(own, parent)));
     }
-    List<ComputedColumn> computed = List.copyOf(VirtualColumn.over(child, key.columns()));
+    List<ComputedColumn> computed =
+        VirtualColumn.over(child, key.columns()).stream()
+            .map(one -> one.computedBy(evaluator))
+            .toList();
     return new Reference(
         key,
         new MatchColumns(child.name(), key.columns(), compared, computed),

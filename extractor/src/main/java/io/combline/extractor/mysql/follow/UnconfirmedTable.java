@@ -168,7 +168,9 @@ final class UnconfirmedTable {
 
   /** Returns whether the cascade relies on more than earlier ones did. */
   boolean cascaded(TableSchema tracked) {
-    boolean more = reliedOn.addAll(CatalogComparison.cascadeColumns(assumed().orElse(tracked)));
+    // A generated column may be left alone only on the catalog's word.
+    boolean more = reliedOn.addAll(CatalogComparison.cascadeColumns(tracked));
+    more |= reliedOn.addAll(CatalogComparison.cascadeColumns(assumed().orElse(tracked)));
     needsMark |= more;
     return more;
   }
@@ -228,9 +230,8 @@ final class UnconfirmedTable {
 
   void columnsRedefined(TableSchema before, IntPredicate redefined) {
     refuted |=
-        before.columns().stream()
-            .filter(column -> reliedOn.contains(column.id()) && redefined.test(column.id()))
-            .anyMatch(CatalogComparison::lacksCollation);
+        CatalogComparison.incomplete(before).stream()
+            .anyMatch(id -> reliedOn.contains(id) && redefined.test(id));
     lookUpAgain();
   }
 

@@ -5,11 +5,13 @@ import io.combline.core.model.ForeignKey;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.follow.BrokenKeys;
+import io.combline.extractor.mysql.follow.Evaluator;
 import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.follow.ZoneConverter;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.LogStatus;
 import io.combline.extractor.mysql.schema.CharacterSets;
+import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.mysql.schema.SourceCatalog;
 import io.combline.extractor.mysql.schema.TableSelection;
 import io.combline.extractor.mysql.server.SourceServer;
@@ -120,6 +122,25 @@ final class CatalogLookups implements Lookups {
   @Override
   public Optional<Collation> collation(String name) {
     return ServerCollation.of(server, name);
+  }
+
+  @Override
+  public Evaluator evaluator() {
+    return new ServerEvaluator(server);
+  }
+
+  @Override
+  public boolean ordersKeysByName() {
+    return server.poll(
+        "find the version",
+        session ->
+            !session.isMariaDb() || session.version() < ForeignKeys.FIRST_MARIADB_WITH_OTHER_NAMES);
+  }
+
+  @Override
+  public Optional<String> rowEnd(TableName table) {
+    return server.poll(
+        "describe " + table, session -> new SourceCatalog(session, selection).rowEnd(table));
   }
 
   @Override

@@ -163,9 +163,11 @@ final class MappedTable {
     }
     tables.lost(name, unusable.get());
     // The rest of the event goes unread, so its cascades are unknown.
-    if (cascades && event.type() == EventType.DELETE_ROWS) {
+    boolean deletes = event.type() == EventType.DELETE_ROWS;
+    if (cascades && (deletes || (parent != null && parent.isVersioned()))) {
       context.cascades().deleted(name);
-    } else if (cascades) {
+    }
+    if (cascades && !deletes) {
       context
           .cascades()
           .updated(name, column -> known == null || event.isOversized() || mayBeSet(known, column));

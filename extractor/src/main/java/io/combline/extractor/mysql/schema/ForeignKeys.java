@@ -9,6 +9,9 @@ import java.util.stream.IntStream;
 
 /** What the statements in the log and the catalog have in common about foreign keys. */
 public final class ForeignKeys {
+  /** From this version on, a new key's name is unique only in its table, and may be a number. */
+  public static final int FIRST_MARIADB_WITH_OTHER_NAMES = 120_100;
+
   private ForeignKeys() {}
 
   /**
@@ -28,6 +31,11 @@ public final class ForeignKeys {
   /** Returns those of a table's keys that may change its rows. */
   public static List<ForeignKey> cascading(TableSchema table) {
     return table.foreignKeys().stream().filter(ForeignKey::cascades).toList();
+  }
+
+  /** Whether a cascade through a key may set its columns, rather than only delete rows. */
+  public static boolean maySet(ForeignKey key) {
+    return key.changesOnUpdate() || (key.changesOnDelete() && key.onDelete() != Action.CASCADE);
   }
 
   public static boolean isUnknown(ForeignKey key) {

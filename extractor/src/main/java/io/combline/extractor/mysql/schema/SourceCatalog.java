@@ -108,6 +108,19 @@ public final class SourceCatalog {
     return tables.isEmpty() ? "" : tables.get(0).text(0).toLowerCase(Locale.ROOT);
   }
 
+  /**
+   * Returns the name of the column in which a system-versioned table has the end of each version,
+   * or "" for another table. The result is empty if the table does not exist.
+   */
+  public Optional<String> rowEnd(TableName name) throws SQLException {
+    List<Row> declared =
+        about(name, "COLUMN_NAME", "COLUMNS", "AND GENERATION_EXPRESSION = 'ROW END'");
+    String column = declared.isEmpty() ? "row_end" : declared.get(0).text(0);
+    return about(name, "TABLE_TYPE", "TABLES", "AND " + IS_TABLE).stream()
+        .map(table -> table.text(0).equals("BASE TABLE") ? "" : column)
+        .findFirst();
+  }
+
   public long averageRowBytes(TableName name) throws SQLException {
     return about(name, "AVG_ROW_LENGTH", "TABLES", "").stream()
         .mapToLong(row -> row.number(0))
@@ -301,7 +314,8 @@ public final class SourceCatalog {
       if (traits.generated() && !row.text(8).isEmpty()) {
         expressions.put(
             columns.size() + 1,
-            new GeneratedColumns.Expression(row.text(8), extra.contains("virtual generated")));
+            GeneratedColumns.Expression.ofCatalog(
+                row.text(8), extra.contains("virtual generated"), session.isMariaDb()));
       }
       columns.add(
           new Column(

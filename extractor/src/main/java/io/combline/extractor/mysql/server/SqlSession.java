@@ -25,7 +25,7 @@ public final class SqlSession implements AutoCloseable {
       SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'server_id', 'server_uuid',
         'gtid_mode', 'log_bin', 'lower_case_table_names', 'max_execution_time', 'server_uid',
         'basedir', 'aurora_version', 'cloudsql_iam_authentication', 'aad_auth_only',
-        'hostname', 'port', 'log_replica_updates', 'log_slave_updates',
+        'hostname', 'port', 'max_allowed_packet', 'log_replica_updates', 'log_slave_updates',
         'max_statement_time', 'information_schema_stats_expiry',
         'show_gipk_in_create_table_and_information_schema')""";
   private static final String SETTINGS =
@@ -128,10 +128,15 @@ public final class SqlSession implements AutoCloseable {
   }
 
   public void execute(String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute(sql);
-    }
+    run(sql).close();
+  }
+
+  /** Runs SQL that may have several results. The caller reads them and closes the statement. */
+  public Statement run(String sql) throws SQLException {
+    Statement statement = connection.createStatement();
+    statement.setEscapeProcessing(false);
+    statement.execute(sql);
+    return statement;
   }
 
   public List<Row> query(String sql) throws SQLException {

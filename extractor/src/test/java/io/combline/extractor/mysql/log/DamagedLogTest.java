@@ -5,17 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.ComblineException;
-import io.combline.core.cascade.Collation;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
 import io.combline.core.model.TableName;
 import io.combline.core.spi.ChangeSink;
 import io.combline.core.spi.RowSink;
+import io.combline.extractor.mysql.PlainLookups;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.BrokenKeys;
-import io.combline.extractor.mysql.follow.Lookups;
 import io.combline.extractor.mysql.follow.ZoneConverter;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
@@ -223,7 +222,7 @@ class DamagedLogTest {
   }
 
   /** Stands where the server would: the sample is all there is. */
-  private static final class Nowhere implements Binlog.Link, Lookups {
+  private static final class Nowhere implements Binlog.Link, PlainLookups {
     @Override
     public List<String> names() {
       return List.of();
@@ -262,21 +261,6 @@ class DamagedLogTest {
     @Override
     public Described describe(Set<TableName> tables) {
       return new Described(Map.of(), indirections("").asOf());
-    }
-
-    @Override
-    public Optional<String> collationName(int id) {
-      return Optional.empty();
-    }
-
-    @Override
-    public String engine(TableName table) {
-      return "innodb";
-    }
-
-    @Override
-    public Optional<Collation> collation(String name) {
-      return Optional.of(Collation.EXACT);
     }
 
     @Override
