@@ -9,8 +9,9 @@ import org.apache.iceberg.hadoop.HadoopTables;
 
 /**
  * Has Flink CDC write a sysbench-like table {@code t} into Iceberg, and prints the seconds since
- * its job began to run. The arguments are MySQL's port, the schema and the warehouse. To read the
- * log and not the table, add the log's file and offset, and the id of the last row that it inserts.
+ * its start and since its job began to run. The arguments are MySQL's port, the schema and the
+ * warehouse. To read the log and not the table, add the log's file and offset, and the id of the
+ * last row that it inserts.
  */
 public final class FlinkCdc {
   private static final String COLUMNS =
@@ -28,7 +29,8 @@ public final class FlinkCdc {
     }
   }
 
-  private static double run(String[] args) throws Exception {
+  private static String run(String[] args) throws Exception {
+    long started = System.nanoTime();
     boolean copies = args.length == 3;
     TableEnvironment flink =
         TableEnvironment.create(
@@ -46,10 +48,12 @@ public final class FlinkCdc {
             ? "'snapshot', 'scan.incremental.snapshot.chunk.size' = '100000'"
             : "'specific-offset', 'scan.startup.specific-offset.file' = '%s', 'scan.startup.specific-offset.pos' = '%s'"
                 .formatted(args[3], args[4]);
+    // With Debezium's default queue, the source can stall at about 1,500 changes a second.
     flink.executeSql(
         """
         CREATE TABLE origin %s WITH ('connector' = 'mysql-cdc', 'hostname' = '127.0.0.1', 'port' = '%s',
-          'username' = 'root', 'password' = '', 'database-name' = '%s', 'table-name' = 't', 'scan.startup.mode' = %s)
+          'username' = 'root', 'password' = '', 'database-name' = '%s', 'table-name' = 't', 'scan.startup.mode' = %s,
+          'debezium.poll.interval.ms' = '10', 'debezium.max.batch.size' = '8192', 'debezium.max.queue.size' = '32768')
         """
             .formatted(COLUMNS, args[0], args[1], start));
     flink.executeSql(
@@ -57,7 +61,7 @@ public final class FlinkCdc {
             .formatted(args[2]));
     flink.executeSql("CREATE DATABASE lake.db");
     flink.executeSql(
-        "CREATE TABLE lake.db.t %s WITH ('format-version' = '2', 'write.upsert.enabled' = '%s')"
+        "CREATE TABLE lake.db.t %s WITH ('format-version' = '2', 'write.upsert.enabled' = '%s', 'write.parquet.compression-codec' = 'snappy')"
             .formatted(COLUMNS, !copies));
     Table table = new HadoopTables().load(args[2] + "/db/t");
 
@@ -73,7 +77,8 @@ public final class FlinkCdc {
     if (copies || job.getJobExecutionResult().isDone()) {
       job.getJobExecutionResult().get();
     }
-    return (System.nanoTime() - began) / 1e9;
+    long ended = System.nanoTime();
+    return (ended - started) / 1e9 + " " + (ended - began) / 1e9;
   }
 
   /** The row has the highest id, so the files' bounds tell. */

@@ -5,11 +5,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.ContentSummary;
+import org.apache.iceberg.Table;
 
 /** Gives an Iceberg table many batches of scattered updates, and scans it beside a fresh one. */
 final class IcebergBatches {
-  private static final int SCANS = 8;
+  private static final int BATCHES = 1000;
+  private static final int REPORTS = 4;
+  private static final int SCANS = 7;
 
   /** These scans of each table only warm Trino up. */
   private static final int UNTIMED_SCANS = 3;
@@ -18,35 +23,32 @@ final class IcebergBatches {
 
   static void run(Rig rig, Report report) throws Exception {
     long rows = rig.effort().scaled(FirstCopy.ROWS);
-    long batches = rig.effort().scaled(1000);
+    long batches = rig.effort().scaled(BATCHES);
     Origin origin = rig.origin(SourceKind.MYSQL);
-    origin.recreate("worn");
-    origin.sql().execute(TableShape.SYSBENCH.create(SourceKind.MYSQL, "worn.t"));
-    origin.fill(TableShape.SYSBENCH, "worn.t", rows);
-    IcebergTable worn = IcebergTable.fedFrom(rig, origin, "worn", "snapshots: {keep: 1m}");
+    String schema = origin.filled(TableShape.SYSBENCH, rows);
+    // A batch begins as soon as its changes are there, so these times stand for much longer ones.
+    IcebergTable worn =
+        IcebergTable.fedFrom(
+            rig,
+            origin,
+            schema,
+            "interval: 20ms, snapshots: {keep: 20s}",
+            "block: {interval: 20ms}");
     worn.project().run("sync");
-
-    long heap = 0;
-    List<Double> seconds = new ArrayList<>();
-    for (long batch = 1; batch <= batches; batch++) {
-      // The batches update 9% of the rows, which leaves the files just short of their compaction.
-      origin
-          .sql()
-          .execute(
-              "UPDATE worn.t JOIN helper.numbers ON i <= 900 AND id = 1 + (%d + i) * 7919 %% %d SET k = k + 1, c = reverse(c)"
-                  .formatted(batch * 900, rows));
-      seconds.add(worn.project().run("sync"));
-      heap = Math.max(heap, worn.project().heap());
-      if (batch == batches / 2 || batch == batches) {
-        report.fact("Iceberg after %d batches".formatted(batch), usage(rig, worn));
-      }
+    Process daemon = worn.project().start("run");
+    try {
+      wear(rig, origin, schema, worn, daemon, report);
+    } finally {
+      daemon.destroy();
+      daemon.waitFor();
     }
     report.fact(
-        "Iceberg: a batch",
-        "%.1f s with start-up, and a heap of at most %d MiB".formatted(Race.median(seconds), heap));
-    IcebergTable.fingerprint(worn.location()).require(Fingerprint.of(origin, "worn.t"), "Combline");
+        "Iceberg: the heap in %d batches".formatted(batches),
+        "at most %d MiB".formatted(worn.project().heap()));
+    IcebergTable.fingerprint(worn.location())
+        .require(Fingerprint.of(origin, schema + ".t"), "Combline");
 
-    IcebergTable fresh = IcebergTable.fedFrom(rig, origin, "worn", "");
+    IcebergTable fresh = IcebergTable.fedFrom(rig, origin, schema);
     fresh.project().run("sync");
     report.fact("Iceberg when fresh", usage(rig, fresh));
     List<Double> scans = scan(rig, worn, fresh);
@@ -60,6 +62,42 @@ final class IcebergBatches {
     worn.project().delete();
     fresh.project().delete();
     IcebergTable.deleteAll(rig);
+  }
+
+  private static void wear(
+      Rig rig, Origin origin, String schema, IcebergTable worn, Process daemon, Report report)
+      throws Exception {
+    long rows = rig.effort().scaled(FirstCopy.ROWS);
+    long batches = rig.effort().scaled(BATCHES);
+    Table table = IcebergTable.load(worn.location());
+    List<Double> seconds = new ArrayList<>();
+    for (long batch = 1; batch <= batches; batch++) {
+      String before = seqno(table);
+      // The batches update 9% of the rows, which leaves the files just short of their compaction.
+      origin
+          .sql()
+          .execute(
+              "UPDATE %s.t JOIN helper.numbers ON i <= 900 AND id = 1 + (%d + i) * 7919 %% %d SET k = k + 1, c = reverse(c)"
+                  .formatted(schema, batch * 900, rows));
+      long began = System.nanoTime();
+      while (seqno(table).equals(before)) {
+        if (daemon.waitFor(10, TimeUnit.MILLISECONDS)) {
+          throw new IllegalStateException(Files.readString(worn.project().log()));
+        }
+      }
+      seconds.add(Rig.secondsSince(began));
+      if (batch * REPORTS % batches < REPORTS) {
+        report.fact(
+            "Iceberg after %d batches".formatted(batch),
+            "%.2f s a batch; %s".formatted(Race.median(seconds), usage(rig, worn)));
+        seconds.clear();
+      }
+    }
+  }
+
+  private static String seqno(Table table) {
+    table.refresh();
+    return Objects.requireNonNull(table.currentSnapshot().summary().get("combline.seqno"));
   }
 
   private static String usage(Rig rig, IcebergTable table) throws IOException {

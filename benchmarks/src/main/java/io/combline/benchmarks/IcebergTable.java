@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.zip.CRC32;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -12,10 +13,15 @@ import org.apache.iceberg.io.CloseableIterable;
 
 /** A table {@code t} in a Hadoop catalog on HDFS, and the project that feeds it. */
 record IcebergTable(BenchmarkProject project, String location) {
+  static IcebergTable fedFrom(Rig rig, Origin origin, String schema) throws IOException {
+    return fedFrom(rig, origin, schema, "", "");
+  }
+
   /**
    * @param keys further keys of the target
+   * @param settings further lines of the config
    */
-  static IcebergTable fedFrom(Rig rig, Origin origin, String schema, String keys)
+  static IcebergTable fedFrom(Rig rig, Origin origin, String schema, String keys, String settings)
       throws IOException {
     String warehouse = warehouse(rig);
     BenchmarkProject project =
@@ -23,9 +29,28 @@ record IcebergTable(BenchmarkProject project, String location) {
             rig,
             origin,
             List.of(schema),
-            "hive: none\ntargets: {lake: {type: iceberg, catalog: {type: hadoop, warehouse: '%s'}, %s}}"
-                .formatted(warehouse, keys));
+            "hive: none\ntargets: {lake: {type: iceberg, catalog: {type: hadoop, warehouse: '%s'}, %s}}\n%s"
+                .formatted(warehouse, keys, settings));
     return new IcebergTable(project, warehouse + "/" + project.view().replace('.', '/'));
+  }
+
+  /**
+   * Returns the seconds until a sync had committed the table: from its start, and from the commit
+   * with which it took over the source.
+   */
+  Rig.Times timesSince(long startMillis) throws IOException {
+    long tookOver =
+        project.files("commits/*.json").stream()
+            .mapToLong(FileStatus::getModificationTime)
+            .filter(time -> time >= startMillis)
+            .min()
+            .orElseThrow();
+    // A snapshot's own time is from before its commit. The positions are written after that.
+    long committed =
+        load(location.replaceFirst("[^/]*/t$", project.source(0) + "__combline/positions"))
+            .currentSnapshot()
+            .timestampMillis();
+    return new Rig.Times((committed - startMillis) / 1e3, (committed - tookOver) / 1e3);
   }
 
   static String warehouse(Rig rig) throws IOException {
