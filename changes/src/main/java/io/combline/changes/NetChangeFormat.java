@@ -48,6 +48,8 @@ final class NetChangeFormat implements Spill.Format<NetChange> {
 
   @Override
   public int keyHash(NetChange change) {
-    return change.key().hashCode();
+    // The Parquet writer's dictionary hashes a number as Spill does, and is slow if all the
+    // values in a group begin with the same bits.
+    return Integer.reverse(change.key().hashCode());
   }
 }

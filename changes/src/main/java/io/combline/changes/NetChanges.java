@@ -33,7 +33,11 @@ public final class NetChanges implements AutoCloseable {
 
   /** Takes the next line in the log's order. */
   public void add(TypedRow line) {
-    bytes += changes.add(changes.changeOf(line));
+    add(changes.changeOf(line));
+  }
+
+  void add(NetChange change) {
+    bytes += changes.add(change);
     if (bytes > memoryBytes) {
       if (spill == null) {
         spill = new Spill<>(new NetChangeFormat(table));

@@ -14,6 +14,9 @@ public final class RowKey {
   /** With the usual 31, keys of two small numbers would often collide. */
   private static final int HASH_FACTOR = 0x9E3779B1;
 
+  /** These places make a key of all of a row's values. */
+  static final int[] ALL = {};
+
   private final @Nullable Object[] values;
 
   private RowKey(@Nullable Object[] values) {
@@ -39,6 +42,11 @@ public final class RowKey {
       values[i] = row[places[i]];
     }
     return new RowKey(values);
+  }
+
+  /** Nobody may change the result. */
+  @Nullable Object[] array() {
+    return values;
   }
 
   public List<@Nullable Object> values() {

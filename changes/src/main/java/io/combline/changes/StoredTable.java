@@ -1,18 +1,27 @@
 package io.combline.changes;
 
 import io.combline.core.model.Column;
+import io.combline.core.model.DataFile;
+import io.combline.core.model.Folder;
+import io.combline.core.model.Part;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TypedRow;
 import io.combline.core.model.TypedValues;
 import io.combline.core.spi.DamagedFileException;
+import io.combline.core.util.Parallel;
 import io.combline.hdfs.FileSetReader;
 import io.combline.hdfs.RecentCommits;
+import io.combline.hdfs.StoredKeys;
+import io.combline.hdfs.data.DataFiles;
 import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.io.SourceFolder;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -25,6 +34,11 @@ import java.util.function.Predicate;
  * TableFileSet#lacksRows} before reading anything but recent lines.
  */
 public final class StoredTable {
+  private static final int KEYS_AT_ONCE = 10_000;
+
+  /** Each thread may hold a column of a row group in memory. */
+  private static final int FILE_THREADS = 2;
+
   private final SourceFolder folder;
   private final RecentCommits recentCommits;
   private final long tableId;
@@ -57,12 +71,91 @@ public final class StoredTable {
    *     merged. The caller must then forget those that it was given, and read the whole table
    */
   public boolean readStagedAfter(long commit, Consumer<TypedRow> sink) {
-    return recentCommits.readStagedAfter(commit, tableId, fileSet, sink);
+    return recentCommits
+        .linesAfter(commit, tableId, fileSet)
+        .filter(lines -> lines.read(sink))
+        .isPresent();
+  }
+
+  /**
+   * Returns the net changes of the lines that {@link #readStagedAfter} gives, or nothing where it
+   * returns false.
+   */
+  public Optional<ReducedLines> changesAfter(long commit) {
+    return changesAfter(commit, NetChanges.MEMORY_BYTES);
+  }
+
+  Optional<ReducedLines> changesAfter(long commit, long memoryBytes) {
+    return recentCommits
+        .linesAfter(commit, tableId, fileSet)
+        .flatMap(lines -> ReducedLines.of(fileSet.schema(), lines, memoryBytes));
   }
 
   /** Gives the rows that the table has at this commit, as inserts in no particular order. */
   public void readRows(Consumer<TypedRow> sink) {
     readRows(NetChanges.MEMORY_BYTES, sink);
+  }
+
+  /**
+   * Gives the same rows, but as whole files where a part needs neither a change nor a conversion.
+   */
+  public void readRows(BaseFile.Sink files, Consumer<TypedRow> otherRows) {
+    List<Part> unchanged = unchangedParts();
+    Set<Part> given = ConcurrentHashMap.newKeySet();
+    Parallel.forEach(unchanged, FILE_THREADS, part -> give(part, files, given));
+    List<Part> rest = fileSet.parts().stream().filter(part -> !given.contains(part)).toList();
+    new StoredTable(folder, recentCommits, tableId, fileSet.withParts(rest)).readRows(otherRows);
+  }
+
+  private List<Part> unchangedParts() {
+    List<Part> parts = new ArrayList<>(fileSet.parts());
+    parts.removeIf(
+        part ->
+            part.files().size() != 1
+                || part.rows() == 0
+                || !fileSet.version(part.version()).schema().storedLike(fileSet.schema()));
+    if (parts.isEmpty()) {
+      return parts;
+    }
+    List<RowKey> keys = new ArrayList<>();
+    Runnable dropChanged =
+        () -> {
+          parts.removeAll(PartBounds.partsThatMayHold(fileSet.withParts(parts), keys));
+          keys.clear();
+        };
+    new StoredKeys(folder, tableId, fileSet)
+        .scan(List.of(), fileSet.schema().key())
+        .readLines(
+            List.of(),
+            line -> {
+              // Without a key, an insert replaces no row.
+              if (!parts.isEmpty()
+                  && (!fileSet.schema().key().isEmpty()
+                      || line.operation() != TypedRow.Operation.INSERT)) {
+                keys.add(RowKey.of(line.values()));
+              }
+              if (keys.size() == KEYS_AT_ONCE) {
+                dropChanged.run();
+              }
+            });
+    dropChanged.run();
+    return parts;
+  }
+
+  private void give(Part part, BaseFile.Sink files, Set<Part> given) {
+    DataFile stored = part.files().get(0);
+    DataFiles.checkedAfterwards(folder)
+        .read(
+            Folder.part(tableId, part.version(), part.id()),
+            stored,
+            in -> {
+              try (BaseFile file = new BaseFile(fileSet.schema(), in, stored.bytes())) {
+                if (!file.mayHaveLargeRows()) {
+                  files.accept(file);
+                  given.add(part);
+                }
+              }
+            });
   }
 
   void readRows(long memoryBytes, Consumer<TypedRow> sink) {

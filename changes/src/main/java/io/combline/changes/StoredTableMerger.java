@@ -7,9 +7,11 @@ import io.combline.core.model.Part;
 import io.combline.core.model.Partitioning;
 import io.combline.core.model.SortKey;
 import io.combline.core.model.TableFileSet;
+import io.combline.core.model.TypedRow;
 import io.combline.core.spi.PartWriter;
 import io.combline.core.spi.TableMerger;
 import io.combline.hdfs.FileSetReader;
+import io.combline.hdfs.StagedLines;
 import io.combline.hdfs.StoredKeys;
 import io.combline.hdfs.TableFolders;
 import io.combline.hdfs.data.LongValues;
@@ -17,6 +19,7 @@ import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.merge.PartSelection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -101,7 +104,21 @@ public final class StoredTableMerger implements TableMerger {
     }
 
     RowSource lines() {
-      return sink -> reader(fileSet).readStaged(sink.andThen(line -> afterRow.run()));
+      return sink -> readLines(sink.andThen(line -> afterRow.run()));
+    }
+
+    /** With a key, one line stands for all of that key's, so fewer go to temporary files. */
+    private void readLines(Consumer<TypedRow> sink) {
+      if (fileSet.schema().key().isEmpty()) {
+        reader(fileSet).readStaged(sink);
+        return;
+      }
+      ReducedLines.of(
+              fileSet.schema(),
+              StagedLines.unmerged(folder, tableId, fileSet),
+              NetChanges.MEMORY_BYTES)
+          .orElseThrow()
+          .drain(change -> sink.accept(change.row()));
     }
 
     RowSource rowsOf(List<Part> parts) {

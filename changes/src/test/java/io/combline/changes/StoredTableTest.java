@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.changes.ModelTable.Lines;
+import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.Folder;
 import io.combline.core.model.Part;
@@ -15,14 +16,18 @@ import io.combline.core.spi.DamagedFileException;
 import io.combline.hdfs.staging.StoredRowLimit;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -57,6 +62,12 @@ class StoredTableTest extends StorageFixture {
         stored.readRows(memoryBytes, row -> rows.add(Arrays.asList(row.values())));
         assertThat(rows).containsExactlyInAnyOrderElementsOf(model.rows);
       }
+      // With these limits no key is remembered, a few are, and all are.
+      for (long memoryBytes : new long[] {1, 250, 1 << 20}) {
+        assertApplies(model, stored.changesAfter(since, memoryBytes).orElseThrow()::drain);
+      }
+      assertThat(rowsWithWholeFiles(stored, model.table.columns()))
+          .containsExactlyInAnyOrderElementsOf(model.rows);
       if (model.hasKey()) {
         assertRowsByKey(model, 1);
         assertRowsByKey(model, 3);
@@ -71,23 +82,46 @@ class StoredTableTest extends StorageFixture {
     }
   }
 
-  /** Applies the net changes to the earlier rows as a target would. */
   private static void assertNetChanges(ModelTable model, long since, long memoryBytes) {
-    List<List<Object>> target = new ArrayList<>(model.earlierRows);
-    Set<RowKey> seen = new HashSet<>();
     try (NetChanges changes = new NetChanges(model.table.fileSet().schema(), memoryBytes)) {
       assertThat(model.table.stored().readStagedAfter(since, changes::add)).isTrue();
-      changes.drain(
-          change -> {
-            assertThat(seen.add(change.key())).as("one change for %s", change.key()).isTrue();
-            if (model.hasKey()) {
-              applyByKey(model, change, target);
-            } else {
-              applyToMultiset(change, target);
-            }
-          });
+      assertApplies(model, changes::drain);
     }
+  }
+
+  /** Applies the net changes to the earlier rows as a target would. */
+  private static void assertApplies(ModelTable model, Consumer<Consumer<NetChange>> changes) {
+    List<List<Object>> target = new ArrayList<>(model.earlierRows);
+    Set<RowKey> seen = new HashSet<>();
+    changes.accept(
+        change -> {
+          assertThat(seen.add(change.key())).as("one change for %s", change.key()).isTrue();
+          if (model.hasKey()) {
+            applyByKey(model, change, target);
+          } else {
+            applyToMultiset(change, target);
+          }
+        });
     assertThat(target).containsExactlyInAnyOrderElementsOf(model.rows);
+  }
+
+  private static List<List<Object>> rowsWithWholeFiles(StoredTable stored, List<Column> columns) {
+    List<List<Object>> rows = Collections.synchronizedList(new ArrayList<>());
+    stored.readRows(
+        file -> rows.addAll(rowsOf(file, columns)), row -> rows.add(Arrays.asList(row.values())));
+    return rows;
+  }
+
+  private static List<List<Object>> rowsOf(BaseFile file, List<Column> columns) throws IOException {
+    List<List<Object>> rows =
+        Stream.<List<Object>>generate(ArrayList::new)
+            .limit(file.groups().get(0).getRowCount())
+            .toList();
+    for (Column column : columns) {
+      Iterator<List<Object>> next = rows.iterator();
+      file.readColumn(0, column, value -> next.next().add(value));
+    }
+    return rows;
   }
 
   private static void applyByKey(ModelTable model, NetChange change, List<List<Object>> target) {
@@ -150,6 +184,36 @@ class StoredTableTest extends StorageFixture {
   }
 
   @Test
+  void givesWholeOnlyTheIntactFilesThatNoLineChanges() throws IOException {
+    TestTable table = names();
+    Part whole = table.addPart(List.of(List.of(2, "two"), List.of(9, "nine")));
+    table.addPart(List.of(List.of(10, "ten"), List.of(30, "thirty")));
+    table.delete(List.of(30, "thirty"));
+    table.insert(List.of(1, "one"));
+    table.commit();
+    List<List<Object>> inFiles = new ArrayList<>();
+    List<Object> otherKeys = new ArrayList<>();
+    table
+        .stored()
+        .readRows(
+            file -> inFiles.addAll(rowsOf(file, table.columns())),
+            row -> otherKeys.add(row.values()[0]));
+    assertThat(inFiles).containsExactly(List.of(2, "two"), List.of(9, "nine"));
+    assertThat(otherKeys).containsExactlyInAnyOrder(1, 10);
+
+    Path path =
+        pathOf(Folder.part(TestTable.ID, 1, whole.id())).resolve(whole.files().get(0).name());
+    byte[] intact = Files.readAllBytes(path);
+    for (int place : List.of(0, 20, intact.length - 20, intact.length - 1)) {
+      byte[] altered = intact.clone();
+      altered[place] ^= 1;
+      Files.write(path, altered);
+      assertThatThrownBy(() -> table.stored().readRows(file -> {}, row -> {}))
+          .isInstanceOf(DamagedFileException.class);
+    }
+  }
+
+  @Test
   void refusesAKeyThatCouldNeverMatch() {
     TestTable table = names();
     table.commit();
@@ -193,9 +257,12 @@ class StoredTableTest extends StorageFixture {
 
     Files.delete(pathOf(Folder.segment(TestTable.ID, 1, 2)).resolve("block-2.csv"));
     assertThat(table.stored().readStagedAfter(1, line -> {})).isFalse();
+    assertThat(table.stored().changesAfter(1)).isEmpty();
 
     Files.writeString(pathOf(Folder.segment(TestTable.ID, 1, 3)).resolve("block-3.csv"), "I\n");
     assertThatThrownBy(() -> table.stored().readStagedAfter(2, line -> {}))
+        .isInstanceOf(DamagedFileException.class);
+    assertThatThrownBy(() -> table.stored().changesAfter(2))
         .isInstanceOf(DamagedFileException.class);
   }
 

@@ -142,6 +142,10 @@ class IcebergReadersIT {
           pairs -> assertEqual(trino, pairs, table -> "SELECT * FROM lake." + table));
 
       project.run("merge");
+      // A second set of tables is loaded from the parts that Hive has just written.
+      Lake again = inMetastore(hive.metastoreUri(), warehouse, "again_", 2);
+      project.target(again).run("sync");
+      assertEqual(trino, project.pairs(again), table -> "SELECT * FROM lake." + table);
       trino.ask(
           catalog.formatted(
               "views",

@@ -10,14 +10,17 @@ import io.combline.core.model.TypedRow;
 import io.combline.core.spi.DamagedFileException;
 import io.combline.hdfs.data.DataFiles;
 import io.combline.hdfs.data.LongValues;
+import io.combline.hdfs.format.Manifest;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.parquet.ParquetInput;
 import io.combline.hdfs.parquet.ParquetRows;
 import io.combline.hdfs.staging.StagingReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -103,14 +106,24 @@ public final class FileSetReader {
     StagingReader.readTyped(in, schema, longValues, row -> rows.accept(projection.apply(row)));
   }
 
-  /** A version takes no more lines once there is a newer one, so older versions go first. */
   void forEachStagedFile(StagingFileReader use) {
-    List<Segment> inOrder =
-        fileSet.segments().stream().sorted(Comparator.comparingInt(Segment::version)).toList();
-    for (Segment segment : inOrder) {
-      TableSchema schema = fileSet.version(segment.version()).schema();
-      Folder place = Folder.segment(tableId, segment.version(), segment.id());
-      segment.files().forEach(file -> files.read(place, file, in -> use.read(schema, in)));
+    for (Manifest.StagedFile staged : stagedFiles(tableId, fileSet)) {
+      TableSchema schema = fileSet.version(staged.segment().version()).schema();
+      files.read(
+          staged.segment(), Objects.requireNonNull(staged.file()), in -> use.read(schema, in));
     }
+  }
+
+  /** A version takes no more lines once there is a newer one, so older versions go first. */
+  static List<Manifest.StagedFile> stagedFiles(long tableId, TableFileSet fileSet) {
+    List<Manifest.StagedFile> inOrder = new ArrayList<>();
+    for (Segment segment :
+        fileSet.segments().stream().sorted(Comparator.comparingInt(Segment::version)).toList()) {
+      Folder place = Folder.segment(tableId, segment.version(), segment.id());
+      segment
+          .files()
+          .forEach(file -> inOrder.add(new Manifest.StagedFile(place, file.name(), file)));
+    }
+    return inOrder;
   }
 }

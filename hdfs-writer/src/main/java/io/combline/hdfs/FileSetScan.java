@@ -121,8 +121,7 @@ final class FileSetScan implements ColumnScan {
     }
   }
 
-  private void readLines(TableSchema schema, InputStream in, Consumer<TypedRow> lines)
-      throws IOException {
+  void readLines(TableSchema schema, InputStream in, Consumer<TypedRow> lines) throws IOException {
     TableSchema stored = narrowed(schema);
     SchemaProjection projection = new SchemaProjection(stored, wanted, LongValues.WHOLE);
     StagingReader.readColumns(

@@ -1,14 +1,7 @@
 package io.combline.hdfs;
 
-import io.combline.core.model.DataFile;
-import io.combline.core.model.Folder;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.TableFileSet;
-import io.combline.core.model.TableSchema;
-import io.combline.core.model.TypedRow;
-import io.combline.core.spi.DamagedFileException;
-import io.combline.hdfs.data.DataFiles;
-import io.combline.hdfs.data.LongValues;
 import io.combline.hdfs.format.Manifest;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.manifest.ManifestLog;
@@ -21,7 +14,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
 /**
@@ -43,17 +35,13 @@ public final class RecentCommits {
   }
 
   /**
-   * Gives a table's lines in the log's order and in its newest columns.
+   * Returns a table's lines, or nothing if some of them are no longer listed.
    *
    * @param commit the commit after which to begin, at which the file set had the same origin
-   * @return false if some lines are no longer kept, or are damaged in a segment that has been
-   *     merged
-   * @throws DamagedFileException if a file is damaged that the file set still needs
    */
-  public boolean readStagedAfter(
-      long commit, long tableId, TableFileSet fileSet, Consumer<TypedRow> rows) {
+  public Optional<StagedLines> linesAfter(long commit, long tableId, TableFileSet fileSet) {
     if (!listBackTo(commit)) {
-      return false;
+      return Optional.empty();
     }
     // Versions outside the file set's range belong to copies of the table that are not served.
     List<Manifest.StagedFile> files =
@@ -68,7 +56,8 @@ public final class RecentCommits {
                     version(file) >= fileSet.origin() && version(file) <= fileSet.newest().number())
             .toList();
     return files.stream().allMatch(file -> fileSet.has(version(file)))
-        && files.stream().allMatch(file -> read(file, fileSet, rows));
+        ? Optional.of(new StagedLines(folder, tableId, fileSet, files))
+        : Optional.empty();
   }
 
   private static int version(Manifest.StagedFile file) {
@@ -97,26 +86,6 @@ public final class RecentCommits {
       }
     }
     listedAfter = commit;
-    return true;
-  }
-
-  private boolean read(Manifest.StagedFile staged, TableFileSet fileSet, Consumer<TypedRow> rows) {
-    Folder place = staged.segment();
-    TableSchema schema = fileSet.version(place.version()).schema();
-    DataFiles.Reader reader =
-        in ->
-            new FileSetReader(folder, place.tableId(), fileSet, LongValues.WHOLE)
-                .readLines(schema, in, rows);
-    Optional<DataFile> inForce =
-        fileSet.segments().stream()
-            .filter(one -> one.id() == place.id() && one.version() == place.version())
-            .flatMap(one -> one.files().stream())
-            .filter(file -> file.name().equals(staged.name()))
-            .findFirst();
-    if (inForce.isEmpty()) {
-      return new DataFiles(folder).readIfKept(staged, reader);
-    }
-    new DataFiles(folder).read(place, inForce.get(), reader);
     return true;
   }
 }

@@ -17,7 +17,7 @@ import java.util.zip.CRC32C;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Opens committed files. No byte of one is passed on until all of them have been checked. */
+/** Opens committed files. By default, no byte of one is passed on until all have been checked. */
 public final class DataFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DataFiles.class);
   private static final int BUFFER_BYTES = 1 << 16;
@@ -28,9 +28,23 @@ public final class DataFiles {
   }
 
   private final SourceFolder folder;
+  private final boolean checksFirst;
 
   public DataFiles(SourceFolder folder) {
+    this(folder, true);
+  }
+
+  private DataFiles(SourceFolder folder, boolean checksFirst) {
     this.folder = folder;
+    this.checksFirst = checksFirst;
+  }
+
+  /**
+   * Returns an instance that reads each file only once, and so learns of damage only after its
+   * reader has had the bytes. The caller must then discard what it has made of them.
+   */
+  public static DataFiles checkedAfterwards(SourceFolder folder) {
+    return new DataFiles(folder, false);
   }
 
   /**
@@ -79,22 +93,50 @@ public final class DataFiles {
             place.path() + "/" + file.name(),
             in -> {
               try {
-                DataFile found = describe(file.name(), in, file.rows());
-                if (!found.equals(file)) {
-                  return Optional.of(
-                      found.bytes() == file.bytes()
-                          ? "is altered"
-                          : wrongLength(found.bytes(), file));
-                }
-                in.seek(0);
-                reader.read(in);
-                return Optional.<String>empty();
+                return checksFirst
+                    ? checkAndRead(in, file, reader)
+                    : readAndCheck(in, file, reader);
               } catch (CorruptBlockException e) {
                 return Optional.of("is altered");
               }
             })
         .orElse(Optional.of("is lost"))
         .map(what -> phrase(place, file.name(), what));
+  }
+
+  private static Optional<String> checkAndRead(SeekableInput in, DataFile file, Reader reader)
+      throws IOException {
+    Optional<String> damage = damage(new ChecksummedInput(in), file);
+    if (damage.isEmpty()) {
+      in.seek(0);
+      reader.read(in);
+    }
+    return damage;
+  }
+
+  private static Optional<String> readAndCheck(SeekableInput in, DataFile file, Reader reader)
+      throws IOException {
+    ChecksummedInput summing = new ChecksummedInput(in);
+    try {
+      reader.read(summing);
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // A damaged file can make its reader fail in any way.
+      Optional<String> damage = damage(summing, file);
+      if (damage.isEmpty()) {
+        throw e;
+      }
+      return damage;
+    }
+    return damage(summing, file);
+  }
+
+  private static Optional<String> damage(ChecksummedInput in, DataFile file) throws IOException {
+    DataFile found = in.describe(file.name(), file.rows());
+    if (found.equals(file)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        found.bytes() == file.bytes() ? "is altered" : wrongLength(found.bytes(), file));
   }
 
   public static String wrongLength(long bytes, DataFile file) {

@@ -3,6 +3,7 @@ package io.combline.hdfs.io;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Finding;
 import io.combline.core.util.Clock;
+import io.combline.core.util.HdfsAccess;
 import io.combline.core.util.S3Access;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,19 +47,10 @@ public final class Storage implements AutoCloseable {
     ObserverReads.makeCurrent(settings);
     // We close the file system ourselves, after the last block of a shutdown is committed.
     settings.setBoolean("fs.automatic.close", false);
-    // Our own retries tell the user what is going on; Hadoop's would be silent for 15 minutes.
-    settings.setInt("ipc.client.connect.max.retries", 1);
-    settings.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
     FsPermission umask = FsPermission.getUMask(settings);
     FsPermission.setUMask(
         settings, new FsPermission(umask.getUserAction(), umask.getGroupAction(), FsAction.ALL));
-    // Closing a file often beats the DataNode's report to the NameNode, and would then sleep for
-    // 400 ms. The pause doubles with each try, so more tries from 4 ms wait as long in all.
-    settings.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 4);
-    settings.setInt("dfs.client.block.write.locateFollowingBlock.retries", 12);
-    // These settings send fewer and larger packets than the defaults, in the same memory.
-    settings.setInt("dfs.client-write-packet-size", 256 << 10);
-    settings.setInt("dfs.client.write.max-packets-in-flight", 20);
+    HdfsAccess.OVERRIDES.forEach(settings::set);
     S3Access.OVERRIDES.forEach(settings::set);
     try {
       URI address = new Path(location).toUri();

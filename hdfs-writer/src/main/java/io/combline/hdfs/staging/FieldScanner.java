@@ -2,7 +2,10 @@ package io.combline.hdfs.staging;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -15,6 +18,12 @@ final class FieldScanner {
   private static final int SMALL_BYTES = 1 << 10;
   private static final int HUGE_BYTES = 1 << 20;
   private static final int END_OF_FILE = -1;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long EACH_BYTE = 0x0101010101010101L;
+
+  /** A long holds every number of this many digits. */
+  private static final int LONG_DIGITS = 18;
 
   private final InputStream in;
   private final long longestLine;
@@ -45,11 +54,34 @@ final class FieldScanner {
   boolean nextLine() throws IOException {
     // A line break within a value is written as a backslash and an n, so this one ends the line.
     while (!lineEnded && hasByte()) {
-      lineEnded = buffer[position++] == '\n';
+      int end = endOfLine();
+      lineEnded = end < limit;
+      position = Math.min(end + 1, limit);
     }
     lineOffset = bufferOffset + position;
     lineEnded = !hasByte();
     return !lineEnded;
+  }
+
+  /** Returns where in the buffer the next line break is, or the buffer's end. */
+  private int endOfLine() {
+    int at = position;
+    for (; at <= limit - Long.BYTES; at += Long.BYTES) {
+      long found = firstMatch((long) WORDS.get(buffer, at), '\n');
+      if (found != 0) {
+        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+      }
+    }
+    while (at < limit && buffer[at] != '\n') {
+      at++;
+    }
+    return at;
+  }
+
+  /** Looks at eight bytes at once. The result's lowest set bit is in the first that matches. */
+  private static long firstMatch(long word, int wanted) {
+    long differences = word ^ (EACH_BYTE * wanted);
+    return (differences - EACH_BYTE) & ~differences & (EACH_BYTE << 7);
   }
 
   /** Lets go of the room that a huge field took, since its row's consumer needs the heap. */
@@ -124,7 +156,16 @@ final class FieldScanner {
   /** Returns where in the buffer the next separator, line break or backslash is, if it is near. */
   private int endOfPlainBytes(int mostBytes) {
     int end = position + Math.min(mostBytes, limit - position);
-    for (int at = position; at < end; at++) {
+    int at = position;
+    for (; at <= end - Long.BYTES; at += Long.BYTES) {
+      long word = (long) WORDS.get(buffer, at);
+      long found =
+          firstMatch(word, LineBuffer.SEPARATOR) | firstMatch(word, '\n') | firstMatch(word, '\\');
+      if (found != 0) {
+        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+      }
+    }
+    for (; at < end; at++) {
       byte next = buffer[at];
       if (next == LineBuffer.SEPARATOR || next == '\n' || next == '\\') {
         return at;
@@ -169,6 +210,26 @@ final class FieldScanner {
 
   boolean isNull() {
     return isNull;
+  }
+
+  int length() {
+    return pieceLength;
+  }
+
+  char firstLetter() {
+    return (char) piece[pieceStart];
+  }
+
+  /** Parses the field, without making a text of it if it is a few plain digits. */
+  long integer() {
+    boolean plain = pieceLength > 0 && pieceLength <= LONG_DIGITS;
+    long value = 0;
+    for (int i = 0; plain && i < pieceLength; i++) {
+      int digit = piece[pieceStart + i] - '0';
+      plain = digit >= 0 && digit <= 9;
+      value = value * 10 + digit;
+    }
+    return plain ? value : Long.parseLong(text());
   }
 
   String text() {

@@ -18,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
@@ -43,6 +44,8 @@ public final class StagingReader {
 
   /** This has the position of the column that each of a line's fields belongs to. */
   private final int[] places;
+
+  private final ValueReader rawReader = place -> raw();
 
   private char operation;
   private boolean[] set = StoredRow.WHOLE;
@@ -81,6 +84,24 @@ public final class StagingReader {
   }
 
   /**
+   * Gives some of the lines with typed values.
+   *
+   * @param wanted is asked before each line
+   */
+  public static void readSome(
+      InputStream in, TableSchema table, BooleanSupplier wanted, Consumer<TypedRow> rows)
+      throws IOException {
+    StagingReader reader = new StagingReader(in, table, StoredRowLimit.LINE_BYTES);
+    ValueReader values = reader::value;
+    while (reader.fields.nextLine()) {
+      if (wanted.getAsBoolean()) {
+        reader.readHeader();
+        rows.accept(reader.typedRow(reader.places.length, values));
+      }
+    }
+  }
+
+  /**
    * Gives each line with only some columns, in the order of their list. The size of the others does
    * not matter.
    */
@@ -113,10 +134,14 @@ public final class StagingReader {
   private void forEachLine(int mostFields, ValueReader reader, Consumer<TypedRow> rows)
       throws IOException {
     while (nextLine()) {
-      @Nullable Object[] values = new Object[types.length];
-      readValues(values, mostFields, reader, place -> raw());
-      rows.accept(new TypedRow(TypedRow.Operation.ofLetter(operation), seqno, set, values));
+      rows.accept(typedRow(mostFields, reader));
     }
+  }
+
+  private TypedRow typedRow(int mostFields, ValueReader reader) throws IOException {
+    @Nullable Object[] values = new Object[types.length];
+    readValues(values, mostFields, reader, rawReader);
+    return new TypedRow(TypedRow.Operation.ofLetter(operation), seqno, set, values);
   }
 
   /**
@@ -130,27 +155,30 @@ public final class StagingReader {
     return set;
   }
 
-  /** Reads the three fields before a line's values: the operation, the seqno and the row id. */
   private boolean nextLine() throws IOException {
     if (!fields.nextLine()) {
       return false;
     }
-    fields.readField();
-    String letterAndMask = fields.text();
-    operation = letterAndMask.charAt(0);
-    set = columnsSetBy(letterAndMask);
-    fields.readField();
-    seqno = Long.parseLong(fields.text());
-    fields.skipField();
+    readHeader();
     return true;
+  }
+
+  /** Reads the three fields before a line's values: the operation, the seqno and the row id. */
+  private void readHeader() throws IOException {
+    fields.readField();
+    operation = fields.firstLetter();
+    set = fields.length() == 1 ? StoredRow.WHOLE : columnsSetBy(fields.text());
+    fields.readField();
+    seqno = fields.integer();
+    fields.skipField();
   }
 
   /** A line has fields after those of its columns only if Hive cannot hold one of its values. */
   private void readValues(
-      @Nullable Object[] values, int mostFields, ValueReader reader, ValueReader rawReader)
+      @Nullable Object[] values, int mostFields, ValueReader reader, ValueReader rawTexts)
       throws IOException {
     for (int i = 0; i < mostFields && (i < types.length || fields.hasField()); i++) {
-      Object value = (i < types.length ? reader : rawReader).read(places[i]);
+      Object value = (i < types.length ? reader : rawTexts).read(places[i]);
       if (value != null) {
         values[places[i]] = value;
       }
@@ -179,15 +207,21 @@ public final class StagingReader {
     return decode(types[place]);
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // The decoder wraps a new array from its start.
   private @Nullable Object decode(ColumnType type) {
     if (fields.isNull()) {
       return null;
     }
-    if (type.kind() != ColumnType.Kind.BINARY) {
-      return TypedValues.parse(type, fields.text());
-    }
-    // Decoding the bytes themselves spares a copy of a value that may be huge.
+    return switch (type.kind()) {
+      case TINYINT, SMALLINT, INT -> Integer.valueOf(Math.toIntExact(fields.integer()));
+      case BIGINT -> Long.valueOf(fields.integer());
+      case BINARY -> binary();
+      default -> TypedValues.parse(type, fields.text());
+    };
+  }
+
+  /** Decoding the bytes themselves spares a copy of a value that may be huge. */
+  @SuppressWarnings("ByteBufferBackingArray") // The decoder wraps a new array from its start.
+  private BinaryValue binary() {
     ByteBuffer decoded = Base64.getDecoder().decode(fields.bytes());
     byte[] array = decoded.array();
     return new BinaryValue(

@@ -1,9 +1,11 @@
 package io.combline.iceberg.batch;
 
+import io.combline.core.util.Clock;
+import io.combline.iceberg.table.KeyIndexes;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The work on tables, by their ids, that one batch leaves to the next. */
+/** The work on tables, by their ids, and the caches that one batch leaves to the next. */
 public final class PendingUpkeep {
   /** These may have files that are due for compaction. */
   final Set<Long> toCompact = new HashSet<>();
@@ -17,7 +19,10 @@ public final class PendingUpkeep {
   /** A purge has yet to expire the old snapshots of these. */
   final Set<Long> toErase = new HashSet<>();
 
+  final KeyIndexes indexes = new KeyIndexes(Clock.SYSTEM);
+
   public void purge(Set<Long> tableIds) {
+    indexes.clear();
     toRewrite.addAll(tableIds);
     toErase.addAll(tableIds);
   }

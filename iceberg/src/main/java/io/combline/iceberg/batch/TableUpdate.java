@@ -1,6 +1,6 @@
 package io.combline.iceberg.batch;
 
-import io.combline.changes.NetChanges;
+import io.combline.changes.ReducedLines;
 import io.combline.changes.TableDelivery;
 import io.combline.core.ComblineException;
 import io.combline.core.model.Table;
@@ -187,19 +187,17 @@ final class TableUpdate {
   private void load(StagedTable staged, String fileToken) {
     SchemaEvolution change = SchemaEvolution.replacingRows(table, staged.metadata());
     change.stage(staged, batch.settings().format());
-    new TableContents(staged, change.layout(), source())
-        .replace(
-            rows -> batch.stored(table).readRows(row -> rows.accept(row.values())), batch.commit());
+    new TableContents(staged, change.layout(), source()).load(batch.stored(table), batch.commit());
     commit(staged, fileToken, change.layout());
   }
 
   /** Returns false if storage no longer has the changes. */
   private boolean applyChanges(BaseTable present, TableStamp stamp, StorageCommit position) {
-    try (NetChanges changes = new NetChanges(source());
-        StagedTable staged = StagedTable.of(batch.catalog(), name, present, stamp.fileToken())) {
-      if (!batch.stored(table).readStagedAfter(position.number(), changes::add)) {
-        return false;
-      }
+    ReducedLines changes = batch.stored(table).changesAfter(position.number()).orElse(null);
+    if (changes == null) {
+      return false;
+    }
+    try (StagedTable staged = StagedTable.of(batch.catalog(), name, present, stamp.fileToken())) {
       TableLayout old = new TableLayout(present.schema(), stamp.columnIds());
       SchemaEvolution change = SchemaEvolution.keepingRows(table, staged.metadata(), old);
       if (changes.isEmpty()
@@ -215,7 +213,7 @@ final class TableUpdate {
         DataFileReader reader = new DataFileReader(present, old, source().columns());
         contents.replace(rows -> reader.readRows(TableContents.files(present), rows), position);
       }
-      contents.apply(changes, batch.commit());
+      contents.apply(changes::drain, upkeep.indexes, batch.commit());
       commit(staged, stamp.fileToken(), change.layout());
       upkeep.toCompact.add(table.id());
       return true;

@@ -1,6 +1,7 @@
 package io.combline.iceberg.catalog;
 
 import io.combline.core.ComblineException;
+import io.combline.core.util.HdfsAccess;
 import io.combline.core.util.S3Access;
 import java.io.Closeable;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -38,6 +40,9 @@ public final class CatalogConnection implements AutoCloseable {
   /** A catalog that is silent for this long counts as down. */
   static final Duration TIMEOUT = Duration.ofMinutes(2);
 
+  /** New tables are compressed as storage is, so that a load can copy its pages. */
+  public static final String CODEC = "snappy";
+
   private static final Configuration HADOOP = hadoopSettings();
 
   private final IcebergSettings settings;
@@ -49,6 +54,8 @@ public final class CatalogConnection implements AutoCloseable {
     Map<String, String> properties = timeouts(settings.property(CatalogProperties.URI));
     // For a REST catalog, Iceberg would first look for its own S3 client.
     properties.put(CatalogProperties.FILE_IO_IMPL, HadoopFileIO.class.getName());
+    properties.put(
+        CatalogProperties.TABLE_DEFAULT_PREFIX + TableProperties.PARQUET_COMPRESSION, CODEC);
     settings.catalog().forEach((key, value) -> properties.put(key, value.value()));
     this.catalog =
         is("hive")
@@ -96,9 +103,7 @@ public final class CatalogConnection implements AutoCloseable {
 
   private static Configuration hadoopSettings() {
     Configuration hadoop = new Configuration();
-    // The engine tries again, and tells the user why. Hadoop's own tries would be silent.
-    hadoop.setInt("ipc.client.connect.max.retries", 1);
-    hadoop.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
+    HdfsAccess.OVERRIDES.forEach(hadoop::set);
     hadoop.set("fs.file.impl", AtomicLocalFileSystem.class.getName());
     hadoop.setBoolean("fs.file.impl.disable.cache", true);
     S3Access.OVERRIDES.forEach(hadoop::set);

@@ -103,11 +103,14 @@ final class DataFileWriter implements AutoCloseable {
       if (rawPlaces[i] >= 0) {
         record.set(rawPlaces[i], raw);
       } else if (raw != null) {
-        throw new IllegalStateException(
-            "Storage has not noted the raw values of " + columns.get(i).name());
+        throw unnotedRawValue(columns.get(i));
       }
     }
     open.write(record);
+  }
+
+  static IllegalStateException unnotedRawValue(Column column) {
+    return new IllegalStateException("Storage has not noted the raw values of " + column.name());
   }
 
   private DataWriter<Record> beginFile(@Nullable Integer period) {

@@ -2,11 +2,13 @@ package io.combline.iceberg.table;
 
 import io.combline.changes.NetChange;
 import io.combline.changes.NetChanges;
+import io.combline.changes.StoredTable;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -74,6 +76,23 @@ public final class TableContents {
     overwrite(staged, write(reader), commit);
   }
 
+  /** Replaces all rows by those in storage. */
+  public void load(StoredTable stored, StorageCommit commit) {
+    if (!BaseFileCopier.suits(staged.table())) {
+      replace(rows -> stored.readRows(row -> rows.accept(row.values())), commit);
+      return;
+    }
+    BaseFileCopier copier = new BaseFileCopier(staged, layout, source);
+    List<DataFile> files = Collections.synchronizedList(new ArrayList<>());
+    List<DataFile> others =
+        write(
+            rows ->
+                stored.readRows(
+                    base -> files.add(copier.copy(base)), row -> rows.accept(row.values())));
+    files.addAll(others);
+    overwrite(staged, files, commit);
+  }
+
   /** Replaces all rows of a small table without partitions. */
   public static void replace(StagedTable staged, List<Record> rows, StorageCommit commit) {
     DataWriter<Record> writer = DataFileWriter.open(staged, null);
@@ -103,7 +122,8 @@ public final class TableContents {
   /**
    * Applies net changes. It makes a snapshot even of none, so that the snapshot has the new schema.
    */
-  public void apply(NetChanges changes, StorageCommit commit) {
+  public void apply(
+      Consumer<Consumer<NetChange>> changes, KeyIndexes indexes, StorageCommit commit) {
     RowDelta delta =
         staged
             .table()
@@ -111,8 +131,9 @@ public final class TableContents {
             .validateFromSnapshot(staged.table().currentSnapshot().snapshotId());
     write(
             rows -> {
-              RowDeleter deleter = new RowDeleter(staged, layout, source, memoryBytes * 2, rows);
-              changes.drain(change -> apply(change, deleter, rows));
+              RowDeleter deleter =
+                  new RowDeleter(staged, layout, source, indexes, memoryBytes * 2, rows);
+              changes.accept(change -> apply(change, deleter, rows));
               deleter.addTo(delta);
             })
         .forEach(delta::addRows);

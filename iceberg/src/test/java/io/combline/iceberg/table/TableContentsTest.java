@@ -17,6 +17,7 @@ import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TargetSettings;
 import io.combline.core.model.TypedRow;
+import io.combline.core.util.Clock;
 import io.combline.iceberg.catalog.CatalogConnection;
 import io.combline.iceberg.catalog.IcebergSettings;
 import java.nio.file.Path;
@@ -51,6 +52,7 @@ class TableContentsTest {
       List.of("", "a prefix longer than a bound ", "\uFFFD", "\uD83D\uDE00");
 
   @TempDir Path folder;
+  private final KeyIndexes indexes = new KeyIndexes(Clock.SYSTEM, 1);
   private final Random random = new Random(1);
   private final List<List<Object>> model = new ArrayList<>();
 
@@ -86,16 +88,9 @@ class TableContentsTest {
                     new SchemaVersion(
                         1, source, new StorageLayout(new Partitioning(2, Partitioning.Unit.YEAR))),
                     0));
-    IcebergSettings settings =
-        new IcebergSettings(
-            new TargetSettings("lake", Duration.ZERO, Duration.ZERO),
-            Map.of("type", Password.of("hadoop"), "warehouse", Password.of("file:" + folder)),
-            "",
-            format,
-            Duration.ZERO);
 
     CatalogConnection.with(
-        settings,
+        settings(folder, format),
         catalog -> {
           try (StagedTable staged =
               StagedTable.create(
@@ -109,7 +104,7 @@ class TableContentsTest {
               try (NetChanges changes = new NetChanges(source)) {
                 IntStream.range(0, batch == 0 ? 400 : 25)
                     .forEach(line -> changes.add(nextLine(kind, hasKey)));
-                contents.apply(changes, COMMIT);
+                contents.apply(changes::drain, indexes, COMMIT);
               }
               List<FileScanTask> due = CompactionPolicy.choose(TableContents.files(staged.table()));
               if (!due.isEmpty()) {
@@ -124,6 +119,15 @@ class TableContentsTest {
           }
           return assertThat(read).hasSizeGreaterThan(50).containsExactlyInAnyOrderElementsOf(model);
         });
+  }
+
+  static IcebergSettings settings(Path folder, int format) {
+    return new IcebergSettings(
+        new TargetSettings("lake", Duration.ZERO, Duration.ZERO),
+        Map.of("type", Password.of("hadoop"), "warehouse", Password.of("file:" + folder)),
+        "",
+        format,
+        Duration.ZERO);
   }
 
   private static Column column(int id, ColumnType.Kind kind) {
