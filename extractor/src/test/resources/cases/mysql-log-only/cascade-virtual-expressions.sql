@@ -2,7 +2,7 @@
 CREATE TABLE p (id INT PRIMARY KEY);
 CREATE TABLE typed (id INT PRIMARY KEY, p INT, size ENUM('s', 'm', 'l'), flags SET('a', 'b'), price DECIMAL(8, 3), weight FLOAT, bits BIT(9),
   born YEAR, at TIMESTAMP(3) NULL, day DATE, span TIME(1), raw BINARY(3), latin CHAR(4) CHARSET latin1, doc JSON, place POINT, huge BIGINT UNSIGNED,
-  digest CHAR(32) AS (MD5(p)),
+  digest CHAR(64) AS (SHA2(p, 256)),
   labels VARCHAR(20) AS (CONCAT_WS('/', p + size, p + flags, size, flags)),
   numbers VARCHAR(99) AS (CONCAT_WS('/', p * price, weight * p, bits + p, born, huge - p)),
   times VARCHAR(99) AS (CONCAT_WS('/', day + INTERVAL p DAY, span, at + INTERVAL p SECOND)),
@@ -12,7 +12,7 @@ CREATE TABLE typed (id INT PRIMARY KEY, p INT, size ENUM('s', 'm', 'l'), flags S
   quoted TEXT AS (CONCAT('it''s "é" \\ `#1` ?', p, latin = 'E')),
   clipped TINYINT AS (p * 10), cut VARCHAR(2) AS (CONCAT('p', p)), rounded DECIMAL(4, 1) AS (p / 3), third FLOAT AS (p / 3e0),
   due DATE AS (day + INTERVAL p * 12 HOUR), state ENUM('orphan', 'owned') AS (IF(p IS NULL, 'orphan', 'owned')),
-  chained VARCHAR(40) AS (CONCAT(UPPER(digest), state + 0, cut)), kept INT AS (id + 1) STORED,
+  chained VARCHAR(80) AS (CONCAT(UPPER(digest), state + 0, cut)), kept INT AS (id + 1) STORED,
   FOREIGN KEY (p) REFERENCES p (id) ON DELETE SET NULL ON UPDATE CASCADE) CHARSET utf8mb4;
 SET sql_mode = '';
 INSERT INTO p VALUES (1), (2), (3), (4);
