@@ -7,7 +7,6 @@ import java.io.OutputStream;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Properties;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -18,6 +17,8 @@ import org.apache.hadoop.conf.Configuration;
  * plan or result keeps Hive's default, so that a query that works here works on a real cluster.
  */
 final class HiveSiteFiles {
+  private static final String COMMON = "scratch-site.xml";
+
   private HiveSiteFiles() {}
 
   static void write(ClusterFolder folder, int port) throws IOException {
@@ -30,10 +31,18 @@ final class HiveSiteFiles {
       overrides.load(file);
     }
     overrides.stringPropertyNames().forEach(name -> site.set(name, overrides.getProperty(name)));
-    for (String name : List.of("hive-site.xml", "tez-site.xml")) {
-      try (OutputStream file = Files.newOutputStream(folder.settings().resolve(name))) {
-        site.writeXml(file);
-      }
+    write(site, folder.settings().resolve("hive-site.xml"));
+    write(site, folder.settings().resolve("tez-site.xml"));
+    // Hadoop keeps the local file system of whoever asks first, so HDFS needs this setting too.
+    Configuration common = new Configuration(false);
+    common.set("fs.file.impl", ScratchFileSystem.class.getName());
+    write(common, folder.settings().resolve(COMMON));
+    Configuration.addDefaultResource(COMMON);
+  }
+
+  private static void write(Configuration site, Path file) throws IOException {
+    try (OutputStream out = Files.newOutputStream(file)) {
+      site.writeXml(out);
     }
   }
 
@@ -63,6 +72,7 @@ final class HiveSiteFiles {
   }
 
   private static void scratch(Configuration site, Path scratch) throws IOException {
+
     site.set("hadoop.tmp.dir", scratch.resolve("hadoop").toString());
     // On local disk, Tez works inside the session's folder, which Hive deletes with the session.
     site.set("hive.exec.scratchdir", "file://" + scratch.resolve("sessions"));
