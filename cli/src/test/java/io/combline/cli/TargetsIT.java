@@ -72,8 +72,11 @@ class TargetsIT {
         "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)",
         "CREATE TABLE bag (a INT)",
         "INSERT INTO t VALUES (1, 1, 1), (2, 2, 2), (3, 3, 3), (4, 4, 4), (6, 6, 6)",
-        "INSERT INTO bag VALUES (1), (1), (NULL)");
+        "INSERT INTO bag VALUES (1), (1), (NULL)",
+        "CREATE TABLE few (id INT PRIMARY KEY, a INT)",
+        "INSERT INTO few VALUES (1, 1), (2, 2)");
     mart.execute(
+        "DELETE FROM " + copy("few") + " WHERE id = 1",
         "DELETE FROM " + copy("t") + " WHERE id <= 3",
         "INSERT INTO " + copy("t") + " VALUES (5, 0, 0)",
         "DELETE FROM " + copy("bag") + " WHERE a IS NULL");
@@ -82,6 +85,7 @@ class TargetsIT {
         "UPDATE t SET a = 0 WHERE id IN (2, 6)",
         "INSERT INTO t VALUES (5, 5, 5)",
         "DELETE FROM bag ORDER BY a LIMIT 2",
+        "UPDATE few SET a = 0",
         "SET binlog_row_image = MINIMAL",
         "UPDATE t SET a = NULL WHERE id IN (3, 4)");
     Instant began = Instant.now();
@@ -95,7 +99,12 @@ class TargetsIT {
                 .stream()
                 .map(row -> row.get(0)))
         .containsExactlyInAnyOrder(
-            "t delete 1", "t update 2", "t update 3", "t insert 5", "bag delete NULL");
+            "t delete 1",
+            "t update 2",
+            "t update 3",
+            "t insert 5",
+            "bag delete NULL",
+            "few update 1");
     assertThat(project.attempt("verify").expect(1).out())
         .contains(
             "t in %s DIFFERS in 1 row (".formatted(mart.name()),
@@ -111,7 +120,7 @@ class TargetsIT {
               () ->
                   assertThat(IOUtils.toString(metrics, StandardCharsets.UTF_8))
                       .contains(
-                          "combline_target_conflicts_total{source=\"%s\",target=\"%s\"} 5.0"
+                          "combline_target_conflicts_total{source=\"%s\",target=\"%s\"} 6.0"
                               .formatted(source, mart.name()),
                           "combline_healthy 1.0"));
       project.run("verify", "--repair");

@@ -57,8 +57,7 @@ final class TableJob {
   private List<TargetColumn> columns = List.of();
   private boolean created;
 
-  private long conflicts;
-  private long removedRows;
+  private ChangeTable.Applied applied = new ChangeTable.Applied(0, 0);
   private Duration spent = Duration.ZERO;
 
   /**
@@ -315,11 +314,11 @@ final class TableJob {
   private void applyChanges(PreparedChange work, TargetTable into) {
     ChangeTable changes = work.changes();
     if (changes != null) {
-      conflicts =
+      Optional<String> shownName =
           work.overlapsCopy()
-              ? 0
-              : changes.recordConflicts(into, filledTable().orElse(destination).name());
-      connection.deferringConstraints(() -> removedRows = changes.applyTo(into));
+              ? Optional.empty()
+              : Optional.of(filledTable().orElse(destination).name());
+      connection.deferringConstraints(() -> applied = changes.applyTo(into, shownName));
     }
   }
 
@@ -332,7 +331,7 @@ final class TableJob {
     if (work == null) {
       return;
     }
-    schema().countConflicts(conflicts);
+    schema().countConflicts(applied.conflicts());
     if (!work.replacesAfterCommit()) {
       recordRows(work);
     }
@@ -372,7 +371,9 @@ final class TableJob {
     LoadedVersion old = target.record().loadedVersion().orElse(LoadedVersion.NOTHING);
     boolean changed = work.changes() != null || work.replacement() != null;
     long deadRows =
-        work.replacement() != null && !created ? Vacuum.ALL_ROWS : old.deadRows() + removedRows;
+        work.replacement() != null && !created
+            ? Vacuum.ALL_ROWS
+            : old.deadRows() + applied.removedRows();
     LoadedVersion loaded =
         old.withColumns(columns)
             .withDeadRows(context.dialect().needsVacuum() ? deadRows : 0)

@@ -85,9 +85,10 @@ public interface ChangeStatements extends SqlSyntax {
    * Records each change that does not find the table as the source had it.
    *
    * @param name the table's name as the conflicts should show it
+   * @param ofDeletes false to leave out the changes that should delete a row by a plain key
    */
   default String recordConflicts(
-      ChangeJoin join, String conflictsTable, String source, String name) {
+      ChangeJoin join, String conflictsTable, String source, String name, boolean ofDeletes) {
     TargetTableSchema schema = join.schema();
     List<String> keyTexts =
         schema.identity().stream()
@@ -111,6 +112,7 @@ public interface ChangeStatements extends SqlSyntax {
             "hasPlainKey",
             schema.hasPlainKey()));
     if (schema.hasPlainKey()) {
+      variables.put("ofDeletes", ofDeletes);
       variables.put("tableByKey", tableByKey(join));
       variables.put("firstKeyColumn", join.tableValue(schema.key().get(0)));
     }

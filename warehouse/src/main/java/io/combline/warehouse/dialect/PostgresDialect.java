@@ -7,6 +7,7 @@ import io.combline.warehouse.sql.SqlQuery;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** PostgreSQL. A table has a primary key, and its rewrites are invisible to older snapshots. */
@@ -37,7 +38,17 @@ public class PostgresDialect extends PostgresFamilyDialect {
             "SET tcp_keepalives_idle = 60",
             "SET tcp_keepalives_interval = 10",
             "SET tcp_keepalives_count = 6");
-    return Stream.concat(super.sessionSettings().stream(), keepAlive).toList();
+    // With the defaults, a batch of some megabytes is joined and sorted on disk.
+    Stream<String> memory =
+        Stream.of("work_mem", "temp_buffers").map(PostgresDialect::atLeast64MiB);
+    return Stream.of(super.sessionSettings().stream(), keepAlive, memory)
+        .flatMap(Function.identity())
+        .toList();
+  }
+
+  private static String atLeast64MiB(String setting) {
+    return "SELECT set_config('%1$s', '64MB', false) WHERE pg_size_bytes(current_setting('%1$s')) < 64 << 20"
+        .formatted(setting);
   }
 
   @Override

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -304,6 +305,17 @@ public final class WarehouseConnection implements AutoCloseable {
     Optional<String> cause = tryOrUndo(step, () -> run(() -> connection.rollback(start)));
     run(() -> connection.releaseSavepoint(start));
     return cause;
+  }
+
+  /** Runs a step, and undoes it if it returns false. The warehouse must have savepoints. */
+  public boolean keepIf(BooleanSupplier step) {
+    Savepoint start = call(connection::setSavepoint);
+    boolean kept = step.getAsBoolean();
+    if (!kept) {
+      run(() -> connection.rollback(start));
+    }
+    run(() -> connection.releaseSavepoint(start));
+    return kept;
   }
 
   /**

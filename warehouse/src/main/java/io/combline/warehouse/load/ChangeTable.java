@@ -13,6 +13,7 @@ import io.combline.warehouse.table.SchemaBatch;
 import io.combline.warehouse.table.TargetTable;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -20,6 +21,13 @@ import java.util.Set;
  * ChangeStatements} describes its columns.
  */
 public final class ChangeTable {
+  /**
+   * What the changes did to a table.
+   *
+   * @param removedRows how many rows they deleted or updated
+   */
+  public record Applied(long conflicts, long removedRows) {}
+
   private static final List<String> HEADER = List.of("op", "expected", "line", "seqno", "mask");
 
   private final SchemaBatch in;
@@ -30,6 +38,9 @@ public final class ChangeTable {
   private final String duplicatesTable;
   private final Set<Operation> operations = EnumSet.noneOf(Operation.class);
   private long lines;
+
+  /** How many of the lines should each find a row and delete it, perhaps to replace it. */
+  private long deletingLines;
 
   private ChangeTable(SchemaBatch in, TargetTableSchema schema) {
     this.in = in;
@@ -73,6 +84,7 @@ public final class ChangeTable {
 
   private void add(Operation operation, long expected, TypedRow row, BulkLoader loader) {
     operations.add(operation);
+    deletingLines += expected > 0 && operation != Operation.UPDATE ? 1 : 0;
     StringBuilder header = new StringBuilder();
     header
         .append(operation.letter())
@@ -89,40 +101,51 @@ public final class ChangeTable {
   }
 
   /**
-   * Records the changes that do not find the table as the source had it, and returns their number.
+   * Applies the changes, and records those that do not find the table as the source had it.
    *
-   * @param shownName the table's name as the conflicts should show it
+   * @param shownName the table's name as the conflicts should show it; empty to record none
    */
-  public long recordConflicts(TargetTable table, String shownName) {
-    return removesRows()
-        ? connection.execute(
-            dialect.recordConflicts(joinWith(table), in.conflictsTable(), in.source(), shownName))
-        : 0;
-  }
-
-  /** Returns how many rows it has deleted or updated. */
-  public long applyTo(TargetTable table) {
-    ChangeJoin join = joinWith(table);
+  public Applied applyTo(TargetTable table, Optional<String> shownName) {
+    ChangeJoin join = ChangeJoin.of(dialect, schema, table.qualified(), name);
+    long conflicts = 0;
     long removed = 0;
-    if (removesRows()) {
+    if (shownName.isPresent() && deleteIfAllAreFound(join, shownName.get())) {
+      removed = deletingLines;
+    } else if (removesRows()) {
+      conflicts = shownName.map(shown -> recordConflicts(join, shown, true)).orElse(0L);
       if (!schema.hasKey()) {
         connection.execute(dialect.saveDuplicates(join, duplicatesTable));
       }
-      removed += connection.execute(dialect.deleteRows(join));
+      removed = connection.execute(dialect.deleteRows(join));
     }
     connection.execute(dialect.insertRows(join, duplicatesTable));
     if (operations.contains(Operation.UPDATE) && !schema.outsideKey().isEmpty()) {
       removed += connection.execute(dialect.updateRows(join));
     }
-    return removed;
+    return new Applied(conflicts, removed);
+  }
+
+  /**
+   * Conflicts are rare, and looking for them costs as much as the DELETE. So this lets the number
+   * of deleted rows show that there are none. Otherwise it changes nothing, and returns false.
+   */
+  private boolean deleteIfAllAreFound(ChangeJoin join, String shownName) {
+    return schema.hasPlainKey()
+        && dialect.hasSavepoints()
+        && deletingLines > 0
+        && connection.keepIf(
+            () ->
+                (deletingLines == lines || recordConflicts(join, shownName, false) == 0)
+                    && connection.execute(dialect.deleteRows(join)) == deletingLines);
+  }
+
+  private long recordConflicts(ChangeJoin join, String shownName, boolean ofDeletes) {
+    return connection.execute(
+        dialect.recordConflicts(join, in.conflictsTable(), in.source(), shownName, ofDeletes));
   }
 
   /** With a key, even an insert removes the row that it finds. */
   private boolean removesRows() {
     return schema.hasKey() || operations.contains(Operation.DELETE);
-  }
-
-  private ChangeJoin joinWith(TargetTable table) {
-    return ChangeJoin.of(dialect, schema, table.qualified(), name);
   }
 }

@@ -101,7 +101,8 @@ class DialectStatementsTest {
     add("prepare joins" + with, dialect.prepareJoins(CHANGES, schema));
     add(
         "record conflicts" + with,
-        dialect.recordConflicts(join, SCHEMA + ".combline_conflicts", "the_source", "the_name"));
+        dialect.recordConflicts(
+            join, SCHEMA + ".combline_conflicts", "the_source", "the_name", true));
     add("delete" + with, dialect.deleteRows(join));
     add("insert" + with, dialect.insertRows(join, DUPLICATES));
     if (schema.hasKey()) {
