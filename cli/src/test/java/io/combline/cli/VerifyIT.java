@@ -53,6 +53,54 @@ class VerifyIT {
         .containsExactlyInAnyOrder(List.of("altered"), List.of("missing"));
   }
 
+  /**
+   * If Hive's hashes differed from ours, verify would still be right, but would fetch every row.
+   */
+  @Test
+  void fetchesOnlyTheRowsNearADifference() throws Exception {
+    Schema schema =
+        Schema.create(
+            TestServers.mariaDb(),
+            "sums",
+            "SET sql_mode = ''",
+            """
+            CREATE TABLE kinds (t TINYINT, b BIGINT, u BIGINT UNSIGNED, price DECIMAL(18,4), wide DECIMAL(38,10),
+              f FLOAT, x DOUBLE, d DATE, ts DATETIME(6), s TEXT, bin BLOB)""",
+            """
+            INSERT INTO kinds VALUES
+              (-128, -9223372036854775808, 18446744073709551615, -99999999999999.9999, -0.5, 0.1, -1e300,
+                '0001-01-01', '1582-10-10 02:30:00.120', 'é€😀x', 0xFF00),
+              (0, 1, 100, 0, 100, 0, 1.5, '0000-00-00', '0000-00-00 00:00:00', '', ''),
+              (1, 2, 0, 10, 0, 3e10, 0, '9999-12-31', '2024-03-10 02:30:00', 'é', 0x01),
+              (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)""",
+            "CREATE TABLE pairs (name VARCHAR(9), id BIGINT, a INT, b INT, PRIMARY KEY (name, id))",
+            "INSERT INTO pairs SELECT CONCAT('n', seq % 2), CAST(seq AS SIGNED) - 2000, seq, 7 FROM seq_1_to_5000");
+    Project project = new Project(folder);
+    project.source(schema);
+    project.run("sync");
+    // Sums that are linear would miss values that have changed places.
+    schema.execute(
+        "INSERT INTO kinds SELECT * FROM kinds",
+        BEHIND_THE_LOG,
+        "UPDATE pairs SET a = 2002 - a WHERE id IN (-1000, -998)",
+        "UPDATE pairs SET a = 7, b = 4000 WHERE id = 2000");
+
+    try (Spawned verify = project.spawn("128m", "verify", "--verbose")) {
+      Outcome outcome = verify.awaitEnd().expect(1);
+      assertThat(outcome.out())
+          .contains(
+              "kinds is equal (8 rows compared)",
+              "pairs DIFFERS in 3 rows (5,000 rows compared)",
+              "id=-1000: differs in a\n",
+              "id=-998: differs in a\n",
+              "id=2000: differs in a, b\n");
+      assertThat(outcome.err())
+          .containsOnlyOnce("sum(row_hash)")
+          .contains("SELECT * FROM " + project.view("pairs") + "\nWHERE")
+          .doesNotContain("SELECT * FROM " + project.view("kinds"));
+    }
+  }
+
   @Test
   void mendsTablesWithAwkwardKeysOrNone() {
     Schema schema =

@@ -8,6 +8,8 @@ package io.combline.core.model;
 public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
   public static final int MAX_PRECISION = 38;
 
+  private static final int LONG_DIGITS = 18;
+
   /** The kinds of types, which have the same names in Hive. */
   public enum Kind {
     BOOLEAN,
@@ -63,6 +65,11 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
       case TINYINT, SMALLINT, INT, BIGINT, DECIMAL -> true;
       case BOOLEAN, FLOAT, DOUBLE, DATE, TIMESTAMP, STRING, BINARY -> false;
     };
+  }
+
+  /** Whether it is a DECIMAL whose digits always fit a long. */
+  public boolean fitsLong() {
+    return kind == Kind.DECIMAL && precision <= LONG_DIGITS;
   }
 
   public boolean isTime() {

@@ -285,4 +285,9 @@ public record TableFileSet(
             segments.stream().map(one -> Folder.segment(id, one.version(), one.id())))
         .flatMap(some -> some);
   }
+
+  /** Guesses the number of rows, for which it takes two staged lines as one new row. */
+  public long estimatedRows() {
+    return parts.stream().mapToLong(Part::rows).sum() + unmergedLines() / 2;
+  }
 }

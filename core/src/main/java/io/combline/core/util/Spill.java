@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,22 @@ public final class Spill<T> implements AutoCloseable {
       count++;
     } catch (IOException e) {
       throw TemporaryFiles.failure(e);
+    }
+  }
+
+  /** Returns a new file with the records that a function passes on for each of these. */
+  public Spill<T> mapMulti(BiConsumer<T, Consumer<T>> mapper) {
+    Spill<T> result = new Spill<>(format, groupBytes);
+    try {
+      out.flush();
+      forEach(record -> mapper.accept(record, result::add));
+      return result;
+    } catch (IOException e) {
+      result.close();
+      throw TemporaryFiles.failure(e);
+    } catch (RuntimeException e) {
+      result.close();
+      throw e;
     }
   }
 

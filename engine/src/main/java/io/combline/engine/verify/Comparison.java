@@ -38,6 +38,11 @@ final class Comparison implements Spill.Group<RowDigest> {
     this.table = table;
   }
 
+  /** Counts rows that are known to be equal without their digests. */
+  void countEqual(long equalRows) {
+    rows += equalRows;
+  }
+
   @Override
   public void accept(RowDigest digest) {
     KeyOccurrences seen = byKey.computeIfAbsent(digest.key(), key -> new KeyOccurrences());

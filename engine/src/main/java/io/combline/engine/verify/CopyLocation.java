@@ -40,6 +40,10 @@ record CopyLocation(
         (table, sink) -> read(target, table, sink));
   }
 
+  boolean isHive() {
+    return target.isEmpty();
+  }
+
   /** A target that goes away stops no other comparison. */
   private static void read(Target target, Table table, RowSink sink) {
     try {

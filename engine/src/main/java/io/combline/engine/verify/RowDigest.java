@@ -12,10 +12,11 @@ import java.util.Objects;
  * The little that a comparison keeps of a row.
  *
  * @param key the key's values; for a table without one, the start of the row and its hash
+ * @param bucket its place in the table's {@link io.combline.core.model.BucketSums}
  * @param columns a short hash of each column, enough to say which ones differ
  */
 @SuppressWarnings({"ArrayRecordComponent", "EnumOrdinal"})
-record RowDigest(Side side, List<String> key, long hash, int[] columns) {
+record RowDigest(Side side, List<String> key, int bucket, long hash, int[] columns) {
   /** Where a row was seen. */
   enum Side {
     SOURCE,
@@ -43,12 +44,17 @@ record RowDigest(Side side, List<String> key, long hash, int[] columns) {
         }
       };
 
+  RowDigest on(Side other) {
+    return new RowDigest(other, key, bucket, hash, columns);
+  }
+
   private void write(DataOutputStream out) throws IOException {
     out.writeByte(side.ordinal());
     out.writeByte(key.size());
     for (String value : key) {
       Spill.writeText(value, out);
     }
+    out.writeShort(bucket);
     out.writeLong(hash);
     out.writeShort(columns.length);
     for (int column : columns) {
@@ -62,11 +68,12 @@ record RowDigest(Side side, List<String> key, long hash, int[] columns) {
     for (int values = in.readUnsignedByte(); values > 0; values--) {
       key.add(Objects.requireNonNull(Spill.readText(in)));
     }
+    int bucket = in.readUnsignedShort();
     long hash = in.readLong();
     int[] columns = new int[in.readUnsignedShort()];
     for (int i = 0; i < columns.length; i++) {
       columns[i] = in.readInt();
     }
-    return new RowDigest(side, key, hash, columns);
+    return new RowDigest(side, key, bucket, hash, columns);
   }
 }

@@ -7,6 +7,7 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableSchema;
+import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
@@ -34,6 +35,7 @@ final class TableCheck implements AutoCloseable {
   private final TableSchema schema;
 
   private final Runnable afterRow;
+  private final BucketComparison buckets;
 
   /** Each copy has a file of digests, which also gets those of the source and of the log. */
   private final Map<CopyLocation, Spill<RowDigest>> digests = new LinkedHashMap<>();
@@ -46,32 +48,48 @@ final class TableCheck implements AutoCloseable {
     this.schema = Objects.requireNonNull(table.served()).schema();
     locations.forEach(location -> digests.put(location, new Spill<>(RowDigest.FORMAT)));
     this.afterRow = afterRow;
+    this.buckets = new BucketComparison(table.requireServed());
+  }
+
+  Table table() {
+    return table;
   }
 
   /**
-   * Reads the table in the source and in each copy. If one of them is not as it was copied, that is
-   * noted as an obstacle, and other tables are still compared.
+   * Reads the table in the source. If it is not as it was copied, that is noted as an obstacle, and
+   * other tables are still compared.
    */
-  void readAllSides(SourceContext context, Position notBefore) {
+  void readSource(SourceContext context, Position notBefore) {
     obstacleTo(() -> requireIntactFiles(context))
         .or(
             () ->
-                obstacleTo(() -> readSource(context.source(), context.privateColumns(), notBefore)))
+                obstacleTo(
+                    () -> digestSource(context.source(), context.privateColumns(), notBefore)))
         .ifPresent(cause -> obstacle = cause);
+  }
+
+  /**
+   * Reads each copy, once the source has been read.
+   *
+   * @param view has the sums of the table's view, if Hive has computed them
+   */
+  void readCopies(Optional<QueryEngine.SummedView> view) {
     if (obstacle == null) {
       digests.forEach(
           (location, file) ->
               location
                   .obstacle()
                   .apply(table)
-                  .or(
-                      () ->
-                          obstacleTo(
-                              () ->
-                                  location
-                                      .reader()
-                                      .accept(table, sink(RowDigest.Side.COPY, file::add))))
+                  .or(() -> obstacleTo(() -> readCopy(location, view, file)))
                   .ifPresent(cause -> locationObstacles.put(location, cause)));
+    }
+  }
+
+  private void readCopy(
+      CopyLocation location, Optional<QueryEngine.SummedView> view, Spill<RowDigest> file) {
+    RowSink sink = sink(RowDigest.Side.COPY, file::add);
+    if (!location.isHive() || view.isEmpty() || !buckets.readDiffering(view.get(), sink)) {
+      location.reader().accept(table, sink);
     }
   }
 
@@ -92,15 +110,19 @@ final class TableCheck implements AutoCloseable {
     }
   }
 
-  private void addToAll(RowDigest digest) {
-    digests.values().forEach(file -> file.add(digest));
+  private Consumer<RowDigest> addToAll(Consumer<RowDigest> first) {
+    return digests.values().stream()
+        .<Consumer<RowDigest>>map(file -> file::add)
+        .reduce(first, Consumer::andThen);
   }
 
   /**
    * @param changes the lines of one commit; empty if that commit is no longer kept
    */
   void readChanges(Optional<TableFiles.StagedLines> changes) {
-    RowSink sink = new RowDigester(schema, RowDigest.Side.LOG, this::addToAll);
+    RowSink sink =
+        new RowDigester(
+            schema, RowDigest.Side.LOG, buckets.buckets(), addToAll(buckets::addChange));
     if (changes.filter(found -> found.read(table.id(), version(table), sink)).isEmpty()) {
       obstacle = "its latest changes were cleaned up too soon; raise merge.grace";
     }
@@ -114,14 +136,15 @@ final class TableCheck implements AutoCloseable {
     return new RowDigester(
         schema,
         side,
+        buckets.buckets(),
         digest -> {
           into.accept(digest);
           afterRow.run();
         });
   }
 
-  private void readSource(Source source, PrivateColumns rules, Position notBefore) {
-    RowSink sink = sink(RowDigest.Side.SOURCE, this::addToAll);
+  private void digestSource(Source source, PrivateColumns rules, Position notBefore) {
+    RowSink sink = sink(RowDigest.Side.SOURCE, addToAll(buckets::addSourceRow));
     if (schema.key().isEmpty()) {
       try (Snapshot snapshot =
           source.snapshot(schema.name(), notBefore).orElseThrow(() -> columnsChanged())) {
@@ -173,7 +196,11 @@ final class TableCheck implements AutoCloseable {
       return ComparisonResult.impossible(table.id(), table.name(), location.target(), reason);
     }
     Comparison comparison = new Comparison(schema);
-    file.forEachGroup(comparison);
+    if (location.isHive()) {
+      buckets.compare(file, comparison);
+    } else {
+      file.forEachGroup(comparison);
+    }
     return comparison.result(table.id(), location.target());
   }
 

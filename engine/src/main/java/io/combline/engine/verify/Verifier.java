@@ -2,7 +2,7 @@ package io.combline.engine.verify;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.combline.core.model.Part;
+import io.combline.core.model.Position;
 import io.combline.core.model.Request;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
@@ -12,6 +12,7 @@ import io.combline.core.model.TargetMark;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.Target;
+import io.combline.core.util.Parallel;
 import io.combline.engine.Pipeline;
 import io.combline.engine.context.SourceContext;
 import java.util.ArrayDeque;
@@ -85,14 +86,14 @@ public final class Verifier {
       Deque<TableName> queue =
           new ArrayDeque<>(
               left.isEmpty()
-                  ? visible(state).keySet().stream().filter(name -> copiesOf(name) > 0).toList()
+                  ? visible(state).keySet().stream().filter(this::hasCopy).toList()
                   : renamed(left, ids, state));
       rowsRead = 0;
       rowsExpected =
           queue.stream()
               .map(visible(state)::get)
               .filter(Objects::nonNull)
-              .mapToLong(table -> (1 + copiesOf(table.name())) * rows(table))
+              .mapToLong(table -> (1 + targetsOf(table.name())) * rows(table))
               .sum();
       left = new ArrayList<>();
       while (!queue.isEmpty()) {
@@ -121,12 +122,14 @@ public final class Verifier {
     }
   }
 
-  /** Returns in how many places a table can be compared. */
-  private long copiesOf(TableName name) {
-    return context.queryEngine().stream().count()
-        + context.targets().stream()
-            .filter(target -> target.settings().filter().selects(name))
-            .count();
+  private boolean hasCopy(TableName name) {
+    return context.queryEngine().isPresent() || targetsOf(name) > 0;
+  }
+
+  private long targetsOf(TableName name) {
+    return context.targets().stream()
+        .filter(target -> target.settings().filter().selects(name))
+        .count();
   }
 
   /** Returns the tables' present names, and notes their ids under those. */
@@ -224,9 +227,7 @@ public final class Verifier {
 
   private static long rows(Table table) {
     TableFileSet fileSet = table.served();
-    return fileSet == null
-        ? 0
-        : fileSet.parts().stream().mapToLong(Part::rows).sum() + fileSet.unmergedLines() / 2;
+    return fileSet == null ? 0 : fileSet.estimatedRows();
   }
 
   /**
@@ -273,7 +274,7 @@ public final class Verifier {
               .reduce(state.commit(), Math::min);
       try (ChangeWatch watch = ChangeWatch.start(context, oldest, checks)) {
         source.visible(Optional.of(state.position()));
-        checks.forEach(check -> check.readAllSides(context, state.position()));
+        readAllSides(checks, hive, state.position());
         SourceState after = stateAfter(Request.Kind.CATCH_UP);
         watch.readThrough(after.commit());
         checks.forEach(check -> results.addAll(check.results(after)));
@@ -285,11 +286,23 @@ public final class Verifier {
     }
   }
 
+  /** Hive sums up its views while the source is read. */
+  private void readAllSides(
+      List<TableCheck> checks, Optional<QueryEngine.Reader> hive, Position notBefore) {
+    List<Table> tables = checks.stream().map(TableCheck::table).toList();
+    Map<Long, QueryEngine.SummedView> views = new HashMap<>();
+    List<Runnable> sides = new ArrayList<>();
+    sides.add(() -> checks.forEach(check -> check.readSource(context, notBefore)));
+    hive.ifPresent(reader -> sides.add(() -> views.putAll(reader.sum(tables))));
+    Parallel.forEach(sides, sides.size(), Runnable::run);
+    checks.forEach(check -> check.readCopies(Optional.ofNullable(views.get(check.table().id()))));
+  }
+
   private void countRow() {
     if (++rowsRead % ROWS_PER_REPORT == 0) {
       context
           .progress()
-          .show(job(), rowsRead, "rows", (double) rowsRead / Math.max(1, rowsExpected));
+          .show(job(), rowsRead, "rows", (double) rowsRead / Math.max(rowsRead, rowsExpected));
     }
   }
 

@@ -1,52 +1,48 @@
 package io.combline.hive.session;
 
-import io.combline.core.ComblineException;
 import io.combline.core.model.Column;
-import io.combline.core.model.NameRule;
-import io.combline.core.model.PublishedName;
 import io.combline.core.model.Table;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
 import io.combline.hive.sql.HiveQl;
-import io.combline.hive.sql.Latin1;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads a live view as any client would, and gives its rows as the source's. */
 public record LiveViewReader(HiveSession hive) implements QueryEngine.Reader {
+  private static final Logger LOG = LoggerFactory.getLogger(LiveViewReader.class);
+
   @Override
   public void read(Table table, RowSink sink) {
-    PublishedName publishedName = Objects.requireNonNull(table.publishedName());
-    List<Column> columns = Objects.requireNonNull(table.served()).schema().columns();
-    hive.execute(
-        "SELECT * FROM " + HiveQl.qualified(publishedName),
-        results -> readRows(new HiveRows(results), columns, publishedName, sink));
+    read(
+        table,
+        "SELECT * FROM " + HiveQl.qualified(Objects.requireNonNull(table.publishedName())),
+        sink);
   }
 
-  private static void readRows(
-      HiveRows rows, List<Column> columns, PublishedName publishedName, RowSink sink)
-      throws SQLException {
-    Set<String> inHive = Set.copyOf(rows.names());
-    List<String> names =
-        columns.stream()
-            .map(one -> String.valueOf(publishedName.columns().get(one.name())))
-            .map(name -> inHive.contains(name) ? name : Latin1.columnName(name))
-            .toList();
-    if (rows.names().size() < names.size()
-        || !rows.names().subList(0, names.size()).equals(names)) {
-      throw otherColumns();
-    }
-    int[] raw =
-        names.stream()
-            .mapToInt(name -> rows.names().lastIndexOf(name + NameRule.RAW_SUFFIX))
-            .toArray();
+  /** Runs a query that gives all columns of a table's view. */
+  void read(Table table, String query, RowSink sink) {
+    LOG.debug("{}", query);
+    hive.execute(query, results -> readRows(new HiveRows(results), table, sink));
+  }
+
+  @Override
+  public Map<Long, QueryEngine.SummedView> sum(List<Table> tables) {
+    return ViewSums.of(this, tables);
+  }
+
+  private static void readRows(HiveRows rows, Table table, RowSink sink) throws SQLException {
+    List<Column> columns = table.requireServed().schema().columns();
+    int[] raw = ViewColumns.rawIndexes(table, rows.names());
     while (rows.next()) {
       sink.beginInsert();
       for (int i = 0; i < columns.size(); i++) {
-        String rawText = raw[i] < names.size() ? null : rows.text(raw[i]);
+        String rawText = raw[i] < 0 ? null : rows.text(raw[i]);
         if (rawText != null) {
           sink.raw(rawText);
         } else {
@@ -61,12 +57,8 @@ public record LiveViewReader(HiveSession hive) implements QueryEngine.Reader {
     try {
       TextValues.push(column.type(), rows.text(index), sink);
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw otherColumns();
+      throw ViewColumns.otherColumns();
     }
-  }
-
-  private static ComblineException otherColumns() {
-    return ComblineException.check("its columns in Hive are not those that were copied");
   }
 
   @Override

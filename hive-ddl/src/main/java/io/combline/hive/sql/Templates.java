@@ -51,7 +51,16 @@ public final class Templates {
 
   /** Renders a statement or script for Hive from the folder {@code pipeline}. */
   public static String render(String template, Map<String, ?> variables) {
-    return renderResource(FOLDER + "pipeline/" + template + ".vm", List.of(), variables).strip();
+    return renderResource(inPipeline(template), List.of(), variables).strip();
+  }
+
+  /** Does as {@link #render(String, Map)}, with the macros of another file in that folder. */
+  public static String render(String template, String macros, Map<String, ?> variables) {
+    return renderResource(inPipeline(template), List.of(inPipeline(macros)), variables).strip();
+  }
+
+  private static String inPipeline(String template) {
+    return FOLDER + "pipeline/" + template + ".vm";
   }
 
   /**
