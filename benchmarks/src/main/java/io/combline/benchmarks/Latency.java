@@ -1,6 +1,8 @@
 package io.combline.benchmarks;
 
 import io.combline.core.model.NameRule;
+import io.combline.hdfs.control.MarkFiles;
+import io.combline.hdfs.io.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
@@ -14,14 +16,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Follows 200 tables of 5 sources under 5,000 changes a second, and then idle. */
+/** Follows 200 tables of 5 sources under 5,000 changes a second, or idle. */
 record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> schemas, int tables) {
   private static final int SOURCES = 5;
   private static final int ROWS = 1000;
   private static final int ROWS_PER_TRANSACTION = 10;
   private static final int TRANSACTIONS_PER_SECOND = 100;
   private static final int WARM_UP_SECONDS = 20;
-  private static final int LOAD_SECONDS = 90;
+  private static final int LOAD_SECONDS = 30;
 
   /** By this time the last block is published, and the first audit of Hive is over. */
   private static final int SETTLE_SECONDS = 60;
@@ -29,7 +31,7 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
   /** The audits of Hive repeat after this time, so it scales to an hour exactly. */
   private static final int IDLE_SECONDS = 360;
 
-  private static final long POLL_MILLIS = 250;
+  private static final long POLL_MILLIS = 50;
   private static final Pattern STATEMENT =
       Pattern.compile("(?m)^.*DEBUG.* (SHOW|SELECT|SET|CREATE|ALTER|DROP|INSERT) ");
 
@@ -37,17 +39,16 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
   private record Footprint(long nanos, long files, long reads, long writes) {}
 
   static void run(Rig rig, Report report) throws Exception {
-    Latency latency = synced(rig, report);
+    Latency latency = synced(rig, "block: {interval: 1s}");
     latency.follow(report);
     latency.project.delete();
   }
 
-  /** Leaves out the load. */
   static void runIdle(Rig rig, Report report) throws Exception {
-    Latency latency = synced(rig, new Report());
+    Latency latency = synced(rig, "");
     Process run = latency.project.start("run", "--verbose");
     try {
-      report.fact("An idle hour, without a load before it", latency.idleHour());
+      report.fact("An idle hour", latency.idleHour());
     } finally {
       run.destroy();
       run.waitFor();
@@ -55,18 +56,15 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
     latency.project.delete();
   }
 
-  private static Latency synced(Rig rig, Report report) throws Exception {
+  private static Latency synced(Rig rig, String settings) throws Exception {
     Origin origin = rig.origin(SourceKind.MYSQL);
     int tables = (int) rig.effort().scaled(40);
     List<String> schemas = IntStream.range(0, SOURCES).mapToObj(i -> "shop" + i).toList();
     for (String schema : schemas) {
       origin.manyTables(schema, tables, ROWS);
     }
-    BenchmarkProject project = new BenchmarkProject(rig, origin, schemas, "");
-    report.fact(
-        "First sync of %d tables".formatted(SOURCES * tables),
-        "%.0f s".formatted(project.run("sync")));
-    report.fact("Sync of them with nothing to do", "%.1f s".formatted(project.run("sync")));
+    BenchmarkProject project = new BenchmarkProject(rig, origin, schemas, settings);
+    project.run("sync");
     return new Latency(rig, origin, project, schemas, tables);
   }
 
@@ -82,17 +80,18 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
     try {
       load(WARM_UP_SECONDS);
       Footprint before = footprint();
-      List<Double> delays = load(LOAD_SECONDS);
-      Footprint loaded = footprint();
-      report.fact(
-          "Commit to visible, with blocks of at most 10 s",
-          "median %.1f s, p99 %.1f s, longest %.1f s"
-              .formatted(
-                  Race.median(delays),
-                  delays.get(delays.size() * 99 / 100),
-                  delays.get(delays.size() - 1)));
-      report.fact("An hour under load", perHour(before, loaded));
-      report.fact("An idle hour", idleHour());
+      for (int round = 1; round <= rig.effort().runs(); round++) {
+        List<Double> delays = load(LOAD_SECONDS);
+        report.fact(
+            "Commit to visible, with blocks of at most 1 s, in round " + round,
+            "median %.2f s, p99 %.2f s, longest %.2f s"
+                .formatted(
+                    Race.median(delays),
+                    delays.get(delays.size() * 99 / 100),
+                    delays.get(delays.size() - 1)));
+      }
+      report.fact("An hour under load", perHour(before, footprint()));
+
     } finally {
       run.destroy();
       run.waitFor();
@@ -137,12 +136,23 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
         .formatted(schema, number % tables, first + 1, first + ROWS_PER_TRANSACTION);
   }
 
-  /** Gives the time at which Hive was seen to show each of the transactions after a seqno. */
+  /**
+   * Gives the time at which Hive was seen to show each of the transactions after a seqno. Hive is
+   * asked only when the published mark has moved, since polling it would take much of a core.
+   */
   private List<Long> watchCut(String source, long seqno, int count) throws Exception {
     List<Long> seen = new ArrayList<>();
-    try (Connection hive = rig.hive().connect()) {
+    try (Connection hive = rig.hive().connect();
+        Storage storage = Storage.open(project.storage())) {
+      MarkFiles marks = new MarkFiles(storage.source(source));
+      long asked = 0;
       while (seen.size() < count) {
-        Thread.sleep(POLL_MILLIS);
+        long published = marks.published().commit();
+        if (published <= asked) {
+          Thread.sleep(POLL_MILLIS);
+          continue;
+        }
+        asked = published;
         String query =
             "SHOW TBLPROPERTIES "
                 + NameRule.internalDatabase(source)

@@ -41,6 +41,7 @@ final class Project {
   final Map<String, String> environment = new HashMap<>();
 
   private final String hiveUrl;
+  private boolean mergesLocally = Boolean.getBoolean("combline.local.merges");
 
   Project(Path folder) {
     this(folder, TestServers.cluster().hiveUrl());
@@ -135,6 +136,14 @@ final class Project {
         "target_table");
   }
 
+  /**
+   * Keeps the default {@code merge.local_size}. Without this, Hive merges even the smallest table.
+   */
+  Project mergingLocally() {
+    mergesLocally = true;
+    return this;
+  }
+
   /** Sets a top-level key to some YAML, or removes it for null. */
   Project set(String key, String yaml) {
     settings.compute(key, (unused, old) -> yaml);
@@ -203,7 +212,11 @@ final class Project {
           text.append("  " + name + ":\n");
           keys.forEach((key, yaml) -> text.append("    " + key + ": " + yaml + "\n"));
         });
-    settings.forEach((key, yaml) -> text.append(key + ": " + yaml + "\n"));
+    Map<String, String> all = new LinkedHashMap<>(settings);
+    if (!mergesLocally && !hiveUrl.isEmpty()) {
+      all.merge("merge", "{local_size: 0}", (own, unused) -> own.replace("{", "{local_size: 0, "));
+    }
+    all.forEach((key, yaml) -> text.append(key + ": " + yaml + "\n"));
     Path file = folder.resolve("combline.yaml");
     try {
       // A running command may be reading it.

@@ -15,7 +15,7 @@ class SakilaIT {
   @Test
   void isCopiedUnderWritesAndReadByBeeline(@TempDir Path folder) throws Exception {
     Schema sakila = load();
-    Project project = new Project(folder);
+    Project project = new Project(folder).mergingLocally();
     String source = project.source(sakila);
     Mart.both().forEach(project::target);
 

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -119,7 +120,13 @@ public final class TableFolders implements TableFiles {
 
   @Override
   public List<Folder> parts() {
-    return versions().stream().flatMap(this::partsOf).toList();
+    return listAll(versions(), this::partsOf);
+  }
+
+  private <T> List<Folder> listAll(List<T> parents, Function<T, Stream<Folder>> listing) {
+    return folder.parallelMap(parents, parent -> listing.apply(parent).toList()).stream()
+        .flatMap(List::stream)
+        .toList();
   }
 
   private Stream<Folder> partsOf(Folder version) {
@@ -136,12 +143,11 @@ public final class TableFolders implements TableFiles {
 
   @Override
   public List<Folder> versions() {
-    return ids("tables", "").stream()
-        .flatMap(
-            table ->
-                ids("tables/" + table, "v").stream()
-                    .map(version -> Folder.version(table, version.intValue())))
-        .toList();
+    return listAll(
+        ids("tables", ""),
+        table ->
+            ids("tables/" + table, "v").stream()
+                .map(version -> Folder.version(table, version.intValue())));
   }
 
   private List<Long> ids(String parent, String prefix) {

@@ -307,7 +307,15 @@ final class ConfigReader {
   private static MergePolicy mergePolicy(Section root) {
     Section merge =
         root.section("merge")
-            .allow("interval", "rows", "concurrency", "part_size", "grace", "queue", "scheduler");
+            .allow(
+                "interval",
+                "rows",
+                "concurrency",
+                "part_size",
+                "local_size",
+                "grace",
+                "queue",
+                "scheduler");
     return new MergePolicy(
         interval(merge, Duration.ofHours(1)),
         rows(merge).stream().mapToLong(Long::longValue).findFirst(),
@@ -320,6 +328,7 @@ final class ConfigReader {
         mergePolicy(root),
         threads(merge, "concurrency", 2),
         merge.parsed("part_size", ConfigValues::bytes).orElse(64L << 20),
+        merge.parsed("local_size", ConfigValues::bytes).orElse(32L << 20),
         merge.parsed("queue", MergeReader::queue),
         merge.parsed("scheduler", MergeReader::scheduler).orElse(MergeSettings.Scheduler.TIMER),
         MergeReader.oozie(root.section("oozie")));

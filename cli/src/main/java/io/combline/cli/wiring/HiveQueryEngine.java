@@ -1,6 +1,7 @@
 package io.combline.cli.wiring;
 
 import io.combline.changes.StoredMergeCheck;
+import io.combline.changes.StoredTableMerger;
 import io.combline.cli.config.Config;
 import io.combline.core.model.TimeEncoding;
 import io.combline.core.spi.CommitLog;
@@ -35,6 +36,7 @@ public record HiveQueryEngine(MergeContext context, CommitLog commits) implement
             config.merges(),
             config.rules(source).history().retention(),
             new StoredMergeCheck(folder),
+            new StoredTableMerger(folder, config.merges().partBytes()),
             progress),
         storage.commits());
   }

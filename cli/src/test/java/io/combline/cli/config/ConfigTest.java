@@ -68,7 +68,7 @@ class ConfigTest {
                 block: {interval: 1.5 s, rows: 20_000}
                 copy: {connections: 3, rows_per_second: 900}
                 recopy: {max_size: 2 GiB, window: 23:00-4:30}
-                merge: {interval: 2h, rows: 5, concurrency: 7, part_size: 16MiB, grace: 0}
+                merge: {interval: 2h, rows: 5, concurrency: 7, part_size: 16MiB, local_size: 0, grace: 0}
                 transactions: {retention: forever}
                 """);
     SourceSettings source = config.sources().get(0);
@@ -95,6 +95,7 @@ class ConfigTest {
                 config.policy().merging(),
                 7,
                 16L << 20,
+                0,
                 Optional.empty(),
                 MergeSettings.Scheduler.TIMER,
                 OozieSettings.DEFAULT));

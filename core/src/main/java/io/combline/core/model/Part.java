@@ -22,6 +22,9 @@ public record Part(
     List<DataFile> files,
     String period,
     long rawBytes) {
+  /** What Hive assumes of a file whose raw size it does not know. */
+  public static final int USUAL_COMPRESSION = 10;
+
   public Part {
     lowest = List.copyOf(lowest);
     highest = List.copyOf(highest);
@@ -50,5 +53,14 @@ public record Part(
 
   public Part withRawBytes(long changed) {
     return new Part(id, version, rows, bytes, lowest, highest, files, period, changed);
+  }
+
+  /**
+   * Estimates the size of its rows in memory. Parquet's encodings can make a column smaller than
+   * its values, so each value counts for some bytes at least.
+   */
+  public long bytesInMemory(TableSchema schema) {
+    long raw = rawBytes > 0 ? rawBytes : bytes * USUAL_COMPRESSION;
+    return Math.max(raw, rows * schema.columns().size() * Long.BYTES);
   }
 }

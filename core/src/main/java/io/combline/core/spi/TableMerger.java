@@ -6,7 +6,10 @@ import io.combline.core.model.Part;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Writes a merge's new parts in this process, for a source that has no {@link QueryEngine}. */
+/**
+ * Writes a merge's new parts in this process, for a small table or a source without a {@link
+ * QueryEngine}.
+ */
 public interface TableMerger {
   /**
    * The outcome of a merge, which has yet to be committed.

@@ -35,6 +35,9 @@ public final class Committer {
   /** While no selected table changes, the log position is saved once in this many intervals. */
   private static final int IDLE_INTERVALS = 6;
 
+  /** The edits of this much time share a commit, so that many small copies or merges cost few. */
+  private static final Duration BETWEEN_EDITS = Duration.ofMillis(500);
+
   private final String name;
   private final PendingCommit pending;
   private final EventLoop loop;
@@ -56,6 +59,7 @@ public final class Committer {
   /** When the pending commit first had something to commit; empty until it has. */
   private OptionalLong changedAtNanos = OptionalLong.empty();
 
+  private long sealedAtNanos;
   private long seenPublished;
 
   public Committer(
@@ -74,6 +78,7 @@ public final class Committer {
     this.committed = pending.sealed();
     this.lastSealed = new Committed(committed, pending.completeThroughMillis());
     this.latest = lastSealed;
+    this.sealedAtNanos = clock.nanos();
     // The first commit is made even if nothing is new, because it fences the previous owner.
     this.wantedCommit = pending.nextCommit();
   }
@@ -92,6 +97,7 @@ public final class Committer {
       }
       PendingCommit.Sealed sealed = pending.seal(capture.position(), clock.millis());
       changedAtNanos = OptionalLong.empty();
+      sealedAtNanos = clock.nanos();
       noteSealedIsComplete();
       thread.start(() -> write(sealed));
     } else if (pending.block().lines() == 0 && !pending.edited()) {
@@ -126,7 +132,11 @@ public final class Committer {
     return wantedCommit > pending.sealed().commit()
         || isFull()
         || (changedAtNanos.isPresent() && clock.hasElapsed(interval, changedAtNanos.getAsLong()))
-        || (!capture.inBacklog() && (pending.edited() || changes >= policy.rows()));
+        || (!capture.inBacklog() && (editsAreDue() || changes >= policy.rows()));
+  }
+
+  private boolean editsAreDue() {
+    return pending.edited() && clock.hasElapsed(BETWEEN_EDITS, sealedAtNanos);
   }
 
   /** Whether the block must be written before more of the log is read. */

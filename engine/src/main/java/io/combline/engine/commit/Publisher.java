@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -41,6 +42,8 @@ public final class Publisher implements CommitReader {
 
   /** Hive cannot fence a deposed owner's last statement, which most likely lands by this time. */
   private static final Duration FIRST_AUDIT = Duration.ofSeconds(45);
+
+  private static final Duration AUDIT_SPREAD = Duration.ofSeconds(10);
 
   /** The cut is compared this often, and an idle source's time is announced. */
   private static final Duration CHECK_EVERY = Duration.ofMinutes(2);
@@ -112,7 +115,9 @@ public final class Publisher implements CommitReader {
 
   public void start() {
     thread.every(IDLE_TURN, this::turn);
-    auditThread.repeat(FIRST_AUDIT, this::check);
+    // If all sources of a process were audited at once, Hive would be slow for their blocks.
+    long offset = new SplittableRandom(context.name().hashCode()).nextLong(AUDIT_SPREAD.toMillis());
+    auditThread.repeat(FIRST_AUDIT.plusMillis(offset), this::check);
   }
 
   void offer(SourceState state) {

@@ -2,7 +2,7 @@ package io.combline.engine.maintenance;
 
 import io.combline.core.ComblineException;
 import io.combline.core.merge.FailedMerges;
-import io.combline.core.model.Folder;
+import io.combline.core.merge.LocalMerge;
 import io.combline.core.model.History;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Request;
@@ -164,33 +164,12 @@ final class LocalMerges implements Maintenance {
                   "Marked %,d staged lines of %s for deletion"
                       .formatted(plan.input().unmergedLines(), table.label()));
     }
-    if (compactions.stillValid(List.of(plan)).isEmpty()) {
-      return Optional.empty();
-    }
-    List<Folder> outputs = new ArrayList<>();
-    try {
-      TableMerger.Merged merged =
-          context.merger().merge(plan, () -> nextOutput(plan, outputs), this::throwIfCancelled);
-      return compactions
-          .commitMerge(
-              plan.narrowed(merged.replaced(), plan.newPart(), List.of()), merged.written())
-          .map(plan::report);
-    } finally {
-      compactions.discard(outputs);
-    }
-  }
-
-  private Folder nextOutput(MergePlan plan, List<Folder> outputs) {
-    long id = outputs.isEmpty() ? plan.newPart() : compactions.newPartIds(1);
-    Folder part = Folder.part(plan.tableId(), plan.input().newest().number(), id);
-    outputs.add(part);
-    return part;
+    return new LocalMerge(context.merger(), compactions, this::throwIfCancelled).run(plan);
   }
 
   private void throwIfCancelled() {
     if (cancelled) {
-      throw ComblineException.outside(
-          "The merge was cancelled, because Combline is stopping.", null);
+      throw LocalMerge.cancellation();
     }
   }
 

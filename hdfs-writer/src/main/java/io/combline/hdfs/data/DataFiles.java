@@ -91,8 +91,9 @@ public final class DataFiles {
     return folder
         .readIfExists(
             place.path() + "/" + file.name(),
-            in -> {
+            stored -> {
               try {
+                SeekableInput in = stored.inMemoryIfSmall(file.bytes());
                 return checksFirst
                     ? checkAndRead(in, file, reader)
                     : readAndCheck(in, file, reader);

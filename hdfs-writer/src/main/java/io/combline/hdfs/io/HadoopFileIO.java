@@ -22,6 +22,7 @@ import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsCreateModes;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /**
  * A folder on HDFS or on a local disk. A put-if-absent writes a draft and renames it, since a
@@ -169,6 +170,10 @@ public final class HadoopFileIO implements FileIO {
   public boolean moveIfAbsent(String from, String to) throws IOException {
     Path source = resolve(from);
     Path target = resolve(to);
+    // The folder is usually there. If it is not, HDFS refuses the rename and changes nothing.
+    if (fileSystem instanceof DistributedFileSystem && fileSystem.rename(source, target)) {
+      return true;
+    }
     fileSystem.mkdirs(target.getParent());
     if (!(fileSystem instanceof RawLocalFileSystem local)) {
       return fileSystem.rename(source, target);

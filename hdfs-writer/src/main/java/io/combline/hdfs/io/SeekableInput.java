@@ -5,6 +5,24 @@ import java.io.InputStream;
 
 /** An open file that can be read from any offset. */
 public abstract class SeekableInput extends InputStream {
+  private static final int SMALL_BYTES = 1 << 20;
+
+  /**
+   * Reads a small file into memory, since each seek in a remote file costs a new request. The file
+   * must be at its start. A larger one is returned as it is.
+   */
+  public SeekableInput inMemoryIfSmall(long expectedBytes) throws IOException {
+    if (expectedBytes >= SMALL_BYTES) {
+      return this;
+    }
+    byte[] start = readNBytes(SMALL_BYTES);
+    if (start.length < SMALL_BYTES) {
+      return new MemoryInput(start);
+    }
+    seek(0);
+    return this;
+  }
+
   /** The offset of the next byte that will be read. */
   public abstract long position() throws IOException;
 

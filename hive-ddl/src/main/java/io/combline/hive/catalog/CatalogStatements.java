@@ -3,6 +3,7 @@ package io.combline.hive.catalog;
 import io.combline.core.model.Column;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.Part;
+import io.combline.core.model.TableFileSet;
 import io.combline.hive.catalog.StoredTableName.Role;
 import io.combline.hive.sql.HiveServerInfo;
 import io.combline.hive.sql.Latin1;
@@ -15,8 +16,8 @@ import java.util.Map;
 
 /** Writes the statements that make and drop databases, stored tables and partitions. */
 public record CatalogStatements(Namespace namespace) {
-  /** What Hive itself assumes of a file whose raw size it does not know. */
-  private static final int USUAL_COMPRESSION = 10;
+  /** By default Hive broadcasts a table of up to 10 MB in a join, so this leaves a margin. */
+  private static final long TINY_BYTES = 2L << 20;
 
   public String createDatabase(String name) {
     return Templates.call("createDatabase", name);
@@ -66,18 +67,29 @@ public record CatalogStatements(Namespace namespace) {
   }
 
   /**
-   * Tells Hive a part's rows and their size in memory, by which it plans joins. Parquet's encodings
-   * can make a column smaller than its values, so each value counts for some bytes at least.
+   * Whether a table's statistics are worth their statements. They are not if it is one part that is
+   * tiny both in truth and by Hive's own estimate.
    */
+  public static boolean needsStatistics(TableFileSet fileSet) {
+    return fileSet.parts().size() > 1
+        || fileSet.parts().stream()
+            .anyMatch(
+                part ->
+                    Math.max(
+                            part.bytesInMemory(fileSet.schema()),
+                            part.bytes() * Part.USUAL_COMPRESSION)
+                        > TINY_BYTES);
+  }
+
+  /** Tells Hive a part's rows and their size in memory, by which it plans joins. */
   public String setStatistics(TablePartitions stored, Part part) {
-    long raw = part.rawBytes() > 0 ? part.rawBytes() : part.bytes() * USUAL_COMPRESSION;
-    long least = part.rows() * stored.schema().columns().size() * Long.BYTES;
+
     return Templates.call(
         "setStatistics",
         namespace.qualified(stored.table().name()),
         part.id(),
         part.rows(),
-        Math.max(raw, least));
+        part.bytesInMemory(stored.schema()));
   }
 
   public String dropPartitions(StoredTableName table, List<Long> ids) {

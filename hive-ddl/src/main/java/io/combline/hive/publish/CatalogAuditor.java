@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -68,12 +69,16 @@ final class CatalogAuditor implements AutoCloseable {
         .isPresent();
   }
 
-  /** Whether all objects exist, and the cut and the next few tables are as they were published. */
-  boolean looksIntact() {
+  /**
+   * Whether all objects exist, and the cut and the next few tables are as they were published.
+   *
+   * @param betweenPublishes runs a test while no publish does
+   */
+  boolean looksIntact(Predicate<BooleanSupplier> betweenPublishes) {
     LastPublish last = lastPublish.get().orElse(null);
     onlyRefused.set(false);
-    // A publish may move the cut during one reading of it, but hardly during two.
-    if (last == null || IntStream.range(0, 2).noneMatch(attempt -> cutIsOurs())) {
+    // A publish may move the cut while it is read, and a false alarm holds up blocks for seconds.
+    if (last == null || !(cutIsOurs() || betweenPublishes.test(this::cutIsOurs))) {
       return false;
     }
     Set<Long> tableIds = nextTables(last.desired());

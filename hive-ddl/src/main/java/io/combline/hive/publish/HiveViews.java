@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -123,7 +124,11 @@ public final class HiveViews implements Views {
   @Override
   public boolean looksIntact() {
     tableStates.doubt();
-    return auditor.looksIntact();
+    return auditor.looksIntact(this::betweenPublishes);
+  }
+
+  private synchronized boolean betweenPublishes(BooleanSupplier test) {
+    return test.getAsBoolean();
   }
 
   @Override

@@ -115,7 +115,9 @@ final class ViewInstaller {
     Map<String, String> texts = new LinkedHashMap<>();
     for (LiveView view : wanted.views().values()) {
       for (TablePartitions stored : view.storedTables()) {
-        if (stored.table().role() == StoredTableName.Role.BASE && !refusedTables.contains(stored)) {
+        if (stored.table().role() == StoredTableName.Role.BASE
+            && !refusedTables.contains(stored)
+            && CatalogStatements.needsStatistics(view.fileSet())) {
           Set<Long> ids =
               Set.copyOf(
                   unguarded.contains(view.name())

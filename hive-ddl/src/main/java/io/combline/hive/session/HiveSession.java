@@ -169,7 +169,8 @@ public final class HiveSession implements AutoCloseable {
       return new HiveServerInfo(major, false, false);
     }
     String manager = setting(TRANSACTION_MANAGER);
-    if (maySet(CONCURRENCY, "true") && maySet(TRANSACTION_MANAGER, manager)) {
+    // Hive refuses a setting by its name, so assigning its present value is a harmless test.
+    if (trySet(CONCURRENCY, "true") && trySet(TRANSACTION_MANAGER, manager)) {
       return new HiveServerInfo(major, true, true);
     }
     // This manager locks no view, and no external table unless it is told to.
@@ -179,10 +180,10 @@ public final class HiveSession implements AutoCloseable {
     return new HiveServerInfo(major, !sparesOurs, false);
   }
 
-  /** Hive refuses a setting by its name, so assigning its present value is a harmless test. */
-  private boolean maySet(String name, String presentValue) {
+  /** Changes a setting for this session, and returns false if Hive refuses. */
+  boolean trySet(String name, String value) {
     try {
-      execute("SET " + name + "=" + presentValue);
+      execute("SET " + name + "=" + value);
       return true;
     } catch (HiveErrors.Refused e) {
       return false;

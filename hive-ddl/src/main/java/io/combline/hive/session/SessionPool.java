@@ -87,6 +87,10 @@ public final class SessionPool implements AutoCloseable {
       if (session.server().locks()) {
         session.runScript(Templates.call("withoutLocks", session.server()));
       }
+      if (session.server().major() > 3) {
+        // Hive 4 would optimize each view's query at CREATE VIEW, and then throw the plan away.
+        session.trySet("hive.cbo.enable", "false");
+      }
       return session;
     } catch (RuntimeException e) {
       session.close();

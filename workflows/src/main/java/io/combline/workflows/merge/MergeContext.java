@@ -2,6 +2,7 @@ package io.combline.workflows.merge;
 
 import io.combline.core.spi.MergeCheck;
 import io.combline.core.spi.Progress;
+import io.combline.core.spi.TableMerger;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hive.session.HiveSettings;
 import io.combline.workflows.settings.MergeSettings;
@@ -21,4 +22,5 @@ public record MergeContext(
     MergeSettings settings,
     Optional<Duration> historyRetention,
     MergeCheck check,
+    TableMerger merger,
     Progress progress) {}

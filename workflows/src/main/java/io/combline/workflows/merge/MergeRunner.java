@@ -1,8 +1,11 @@
 package io.combline.workflows.merge;
 
+import io.combline.core.merge.LocalMerge;
 import io.combline.core.model.Folder;
 import io.combline.core.model.MergePlan;
 import io.combline.core.model.Part;
+import io.combline.core.model.Segment;
+import io.combline.core.model.TableFileSet;
 import io.combline.core.spi.Compactions;
 import io.combline.core.util.Bugs;
 import io.combline.core.util.Threads;
@@ -24,7 +27,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Takes one planned merge through its steps: it chooses the parts to rewrite, has Hive write the
  * new ones, checks them, and commits them. If Oozie runs the script, only the other steps happen
- * here.
+ * here. A small table is merged in this process, since any Hive job takes seconds.
  *
  * <p>The engine plans a merge of a table's whole base, which is called {@code wholeBase} here. That
  * plan is never run. {@link #narrow} turns it into the {@code narrowed} plan, which has only the
@@ -79,6 +82,9 @@ final class MergeRunner {
    * server is lost, another may answer. That attempt gets new parts, since the first may run on.
    */
   Future<Optional<String>> start(MergePlan wholeBase) {
+    if (isSmall(wholeBase.input())) {
+      return threads.submit(() -> runLocally(wholeBase));
+    }
     return threads.submit(
         () -> {
           try {
@@ -88,6 +94,26 @@ final class MergeRunner {
             return run(wholeBase, this::narrow);
           }
         });
+  }
+
+  private boolean isSmall(TableFileSet table) {
+    long base = table.parts().stream().mapToLong(part -> part.bytesInMemory(table.schema())).sum();
+    long staged = table.segments().stream().mapToLong(Segment::bytes).sum();
+    return base + staged < context.settings().localBytes();
+  }
+
+  private Optional<String> runLocally(MergePlan wholeBase) throws InterruptedException {
+    try {
+      return new LocalMerge(context.merger(), compactions, this::throwIfClosed).run(wholeBase);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      throw Bugs.report(LOG::error, context.name(), "merging", e);
+    }
+  }
+
+  private void throwIfClosed() {
+    if (threads.isShutdown()) {
+      throw LocalMerge.cancellation();
+    }
   }
 
   /**

@@ -8,12 +8,14 @@ import java.util.Optional;
  *
  * @param concurrency how many merges of one source run at once
  * @param partBytes the size of the parts that a merge writes
+ * @param localBytes a table that is smaller, with its staged lines, is merged without a Hive job
  * @param queue the plain name of a YARN queue; empty for the default
  */
 public record MergeSettings(
     MergePolicy policy,
     int concurrency,
     long partBytes,
+    long localBytes,
     Optional<String> queue,
     Scheduler scheduler,
     OozieSettings oozie) {

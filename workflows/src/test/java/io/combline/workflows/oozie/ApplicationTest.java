@@ -51,6 +51,7 @@ class ApplicationTest {
         new MergePolicy(Duration.ofHours(1), 1, Duration.ZERO),
         lanes,
         1,
+        0,
         queue,
         MergeSettings.Scheduler.OOZIE,
         oozie);

@@ -11,8 +11,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.Configuration;
@@ -45,6 +47,10 @@ public final class SourceServer implements AutoCloseable {
   private final Work<Boolean> getsChanges;
   private final String user;
   private final Password password;
+
+  /** By host and TLS mode, since the driver takes as long to parse its settings as to connect. */
+  private final Map<String, Configuration> configurations = new ConcurrentHashMap<>();
+
   private volatile ServerUrl url;
   private volatile boolean chosen;
   private volatile boolean lacksTls;
@@ -323,7 +329,18 @@ public final class SourceServer implements AutoCloseable {
   }
 
   private Configuration configuration(String tlsMode) throws SQLException {
-    Properties properties = MySqlTls.forDriver(url.options());
+    ServerUrl host = url;
+    String key = host + " " + tlsMode;
+    Configuration known = configurations.get(key);
+    if (known == null) {
+      known = parseConfiguration(host, tlsMode);
+      configurations.put(key, known);
+    }
+    return known;
+  }
+
+  private Configuration parseConfiguration(ServerUrl host, String tlsMode) throws SQLException {
+    Properties properties = MySqlTls.forDriver(host.options());
     properties.setProperty("sslMode", tlsMode);
     properties.setProperty("socketFactory", LargeRows.Sockets.class.getName());
     properties.setProperty("user", user);
@@ -335,6 +352,6 @@ public final class SourceServer implements AutoCloseable {
     properties.setProperty("socketTimeout", Integer.toString(ANSWER_MILLIS));
     properties.setProperty(
         "maxAllowedPacket", Integer.toString(RowTooLargeException.MAX_ROW_BYTES));
-    return Configuration.parse("jdbc:mariadb://" + url + "/", properties);
+    return Configuration.parse("jdbc:mariadb://" + host + "/", properties);
   }
 }
