@@ -38,10 +38,11 @@ final class ChecksummedInput extends SeekableInput {
       seek(summed);
       readNBytes((int) (target - summed));
     }
-    if (target != position) {
+    // After a failed read, only the file itself knows where it is.
+    if (target != in.position()) {
       in.seek(target);
-      position = target;
     }
+    position = target;
   }
 
   @Override
