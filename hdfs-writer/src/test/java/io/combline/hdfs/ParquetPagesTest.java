@@ -127,6 +127,24 @@ class ParquetPagesTest {
   }
 
   @Test
+  void compressesOnlyTheColumnsWhereThatPays() throws IOException {
+    Random random = new Random(1);
+    List<List<Object>> values = new ArrayList<>();
+    for (long row = 0; row < 2 * PAGE; row++) {
+      values.add(List.of(random.nextLong(), row));
+    }
+
+    Path file = write(Examples.version(Kind.BIGINT, Kind.BIGINT), values);
+
+    assertThat(read(file, 2)).isEqualTo(values);
+    try (ParquetFileReader reader = open(file)) {
+      assertThat(reader.getRowGroups().get(0).getColumns())
+          .map(column -> column.getCodec().name())
+          .containsExactly("UNCOMPRESSED", "SNAPPY");
+    }
+  }
+
+  @Test
   void largeValuesFillPagesAndRowGroups() throws IOException {
     Random random = new Random(1);
     List<List<Object>> values = new ArrayList<>();

@@ -4,11 +4,10 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +29,9 @@ final class DirectParquetWriter implements AutoCloseable {
   private final DurableOutputFile target;
   private final Schema avroSchema;
   private final MessageType schema;
-  private final CompressionCodecFactory codecs;
+  private final PageMemory memory = new PageMemory();
   private final ColumnChunkWriter[] columns;
-  private ColumnChunkPageWriteStore pages;
+  private final ColumnChunkPageWriteStore[] pages;
   private @Nullable ParquetFileWriter file;
   private long rowsInGroup;
   private long bytesSinceCheck;
@@ -41,24 +40,26 @@ final class DirectParquetWriter implements AutoCloseable {
     this.target = target;
     this.avroSchema = avroSchema;
     this.schema = AvroSchemas.toParquet(avroSchema);
-    this.codecs = ParquetCodecs.forWriting(ColumnChunkWriter.PAGE_BYTES);
+    this.pages = new ColumnChunkPageWriteStore[schema.getFieldCount()];
     this.columns = new ColumnChunkWriter[schema.getFieldCount()];
     beginGroup();
   }
 
   private void beginGroup() {
-    pages =
-        new ColumnChunkPageWriteStore(
-            codecs.getCompressor(CompressionCodecName.SNAPPY),
-            schema,
-            PROPERTIES.getAllocator(),
-            PROPERTIES.getColumnIndexTruncateLength(),
-            PROPERTIES.getPageWriteChecksumEnabled());
-    schema.getColumns().stream()
-        .map(
-            column -> new ColumnChunkWriter(column.getPrimitiveType(), pages.getPageWriter(column)))
-        .toList()
-        .toArray(columns);
+    memory.clear();
+    for (int i = 0; i < columns.length; i++) {
+      // A store has one codec, so each column has its own.
+      MessageType alone = new MessageType(schema.getName(), schema.getType(i));
+      ColumnDescriptor column = alone.getColumns().get(0);
+      pages[i] =
+          new ColumnChunkPageWriteStore(
+              new ColumnCompressor(memory),
+              alone,
+              memory,
+              PROPERTIES.getColumnIndexTruncateLength(),
+              PROPERTIES.getPageWriteChecksumEnabled());
+      columns[i] = new ColumnChunkWriter(column.getPrimitiveType(), pages[i].getPageWriter(column));
+    }
     rowsInGroup = 0;
   }
 
@@ -91,10 +92,10 @@ final class DirectParquetWriter implements AutoCloseable {
       file.start();
     }
     file.startBlock(rowsInGroup);
-    for (ColumnChunkWriter column : columns) {
-      column.finish();
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].finish();
+      pages[i].flushToFileWriter(file);
     }
-    pages.flushToFileWriter(file);
     file.endBlock();
   }
 
@@ -110,7 +111,7 @@ final class DirectParquetWriter implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    codecs.release();
+    memory.clear();
     if (file != null) {
       file.close();
     }

@@ -3,8 +3,6 @@ package io.combline.hdfs.parquet;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.compression.CompressionCodecFactory;
-import org.apache.parquet.hadoop.CodecFactory;
 
 /** Sets up Parquet's compression, which is built on Hadoop's codecs whatever the file system is. */
 final class ParquetCodecs {
@@ -12,11 +10,6 @@ final class ParquetCodecs {
   private static final Configuration SETTINGS = new Configuration();
 
   private ParquetCodecs() {}
-
-  /** The caller releases the result. */
-  static CompressionCodecFactory forWriting(int pageBytes) {
-    return new CodecFactory(SETTINGS, pageBytes);
-  }
 
   /** The options hold decompressors, so each reader needs its own. */
   static ParquetReadOptions forReading() {

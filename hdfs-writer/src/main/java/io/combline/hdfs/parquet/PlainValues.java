@@ -176,15 +176,30 @@ final class PlainValues {
   private void boundBinaries(Statistics<?> into) {
     int lowest = 0;
     int highest = 0;
+    long lowestPrefix = prefix(0);
+    long highestPrefix = lowestPrefix;
     for (int at = length(0); at < size; at += length(at)) {
-      if (compare(at, highest) > 0) {
+      long prefix = prefix(at);
+      if (prefix > highestPrefix || (prefix == highestPrefix && compare(at, highest) > 0)) {
         highest = at;
-      } else if (compare(at, lowest) < 0) {
+        highestPrefix = prefix;
+      } else if (prefix < lowestPrefix || (prefix == lowestPrefix && compare(at, lowest) < 0)) {
         lowest = at;
+        lowestPrefix = prefix;
       }
     }
     into.updateStats(binary(lowest));
     into.updateStats(binary(highest));
+  }
+
+  /**
+   * Returns a value's first eight bytes as a number. Values whose numbers differ are in their
+   * order.
+   */
+  private long prefix(int start) {
+    int length = Math.min(Long.BYTES, start + length(start) - content(start));
+    long first = length == 0 ? 0 : Long.reverseBytes(shortValue(content(start), length));
+    return width == VARIABLE ? first ^ Long.MIN_VALUE : first;
   }
 
   /** Compares by unsigned bytes, except that the first byte of a decimal has its sign. */
