@@ -1,10 +1,12 @@
 package io.combline.extractor.mysql.copy;
 
+import static io.combline.extractor.common.AsciiNumbers.pair;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.combline.core.ComblineException;
 import io.combline.core.model.Column;
-import io.combline.core.model.ColumnType;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
@@ -12,41 +14,34 @@ import io.combline.core.spi.CapturingSink;
 import io.combline.core.spi.DiscardingRowSink;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
+import io.combline.extractor.common.AsciiNumbers;
+import io.combline.extractor.mysql.event.Bytes;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
-import io.combline.extractor.mysql.server.LargeRows;
 import io.combline.extractor.mysql.server.RowTooLargeException;
 import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.mysql.server.SqlFailures;
 import io.combline.extractor.mysql.server.SqlSession;
 import io.combline.extractor.mysql.value.Temporals;
 import io.combline.extractor.mysql.value.Utf8;
+import io.combline.extractor.mysql.value.ValueDecoder;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Selects a table's columns in forms that lose nothing, and gives them to a sink. */
 public final class RowReader {
-  private static final int SMALL_ROWS_IN_MEMORY = 128;
-
-  private interface Getter {
-    void push(ResultSet row, int index, RowSink sink) throws SQLException;
-  }
-
-  private interface BytesGetter {
-    void push(byte[] value, RowSink sink);
-  }
+  /** This stands in place of the length of a NULL. */
+  private static final byte NULL = (byte) 0xFB;
 
   private final TableSchema table;
   private final String select;
   private final String selectLargest;
   private final String from;
-  private final Getter[] getters;
-  private final int rowsInMemory;
+  private final ValueDecoder[] decoders;
 
   RowReader(TableSchema table) {
     this.table = table;
@@ -58,9 +53,7 @@ public final class RowReader {
             .map(column -> " + COALESCE(LENGTH(" + expression(column) + "), 0)")
             .collect(joining("", "SELECT MAX(0", ")"));
     from = " FROM " + SqlSession.quote(table.name()) + " WHERE ";
-    getters = columns.stream().map(RowReader::getter).toArray(Getter[]::new);
-    rowsInMemory =
-        columns.stream().map(SqlType::of).anyMatch(RowReader::mayBeHuge) ? 1 : SMALL_ROWS_IN_MEMORY;
+    decoders = columns.stream().map(RowReader::decoder).toArray(ValueDecoder[]::new);
   }
 
   /** Returns a reader of one column that belongs to no table. */
@@ -71,15 +64,7 @@ public final class RowReader {
   }
 
   void read(SqlSession session, String condition, RowSink sink) throws SQLException {
-    try (LargeRows large = LargeRows.watch()) {
-      // The result is left open, since closing it after a failure would read all the rest of it.
-      // Closing the session frees it.
-      ResultSet rows = session.scan(select + from + condition, rowsInMemory);
-      while (rows.next()) {
-        push(rows, sink);
-        large.nextRow();
-      }
-    }
+    session.scanPackets(select + from + condition, packet -> push(packet, sink));
   }
 
   /** Returns the start of a query for the columns. */
@@ -92,21 +77,20 @@ public final class RowReader {
       throws SQLException {
     List<Integer> ids = table.columns().stream().map(Column::id).toList();
     RowSink sink = new CapturingSink(table, ids, DiscardingRowSink.INSTANCE, lines);
-    try (Statement statement = session.run(sql)) {
-      for (ResultSet rows = statement.getResultSet();
-          rows != null;
-          rows = statement.getMoreResults() ? statement.getResultSet() : null) {
-        while (rows.next()) {
-          push(rows, sink);
-        }
-      }
-    }
+    session.queryPackets(sql, packet -> push(packet, sink));
   }
 
-  private void push(ResultSet row, RowSink sink) throws SQLException {
+  private void push(byte[] packet, RowSink sink) {
+    Bytes row = new Bytes(packet);
     sink.beginInsert();
-    for (int i = 0; i < getters.length; i++) {
-      getters[i].push(row, i + 1, sink);
+    for (ValueDecoder decoder : decoders) {
+      if (packet[row.at()] == NULL) {
+        row.skip(1);
+        sink.nullValue();
+      } else {
+        int length = (int) row.packed();
+        decoder.push(packet, row.skip(length), length, sink);
+      }
     }
     sink.endRow();
   }
@@ -144,101 +128,61 @@ public final class RowReader {
     String name = SqlSession.quote(column.name());
     SqlType type = SqlType.of(column);
     return switch (type.family()) {
-      case INTEGER, YEAR, BIT, DECIMAL -> {
-        // Adding zero drops the leading zeros of ZEROFILL, and turns a BIT into a number.
-        boolean plain = type.family() == SqlType.Family.INTEGER && !type.zerofill();
-        String number = plain ? name : name + " + 0";
-        yield isLong(column) ? number : "CONCAT(" + number + ")";
-      }
+      // Adding zero drops the leading zeros of ZEROFILL, and turns a BIT into a number.
+      case INTEGER, DECIMAL -> type.zerofill() ? name + " + 0" : name;
+      case YEAR, BIT -> name + " + 0";
       // The server prints a FLOAT with only 6 digits, but prints a product with all of them.
       case FLOAT, DOUBLE -> name + " * 1e0";
-      case DATE, DATETIME, TIMESTAMP, TIME, PRINTED -> "CONCAT(" + name + ")";
-      // The driver fails on a result that has MySQL's type for vectors.
-      case OPAQUE -> type.name().equals("vector") ? "CAST(" + name + " AS BINARY)" : name;
-      case TEXT, ENUM, SET, JSON, BYTES -> name;
+      case PRINTED -> "CONCAT(" + name + ")";
+      case OPAQUE, DATE, DATETIME, TIMESTAMP, TIME, TEXT, ENUM, SET, JSON, BYTES -> name;
     };
   }
 
-  private static boolean isLong(Column column) {
-    return column.type().kind() != ColumnType.Kind.DECIMAL
-        && column.type().kind() != ColumnType.Kind.STRING;
-  }
-
-  private static Getter getter(Column column) {
+  private static ValueDecoder decoder(Column column) {
     SqlType type = SqlType.of(column);
-    // These are read as strings. The driver gives no bytes for JSON, and the bytes of labels and of
-    // binary text need not be UTF-8.
+    // The bytes of JSON, of labels and of binary text need not be UTF-8.
     if (type.family() == SqlType.Family.JSON
         || !type.labels().isEmpty()
         || (type.hasCharset() && ColumnTraits.of(column).charset().equals(CharacterSets.BINARY))) {
-      return (row, index, sink) -> TextValues.push(column.type(), row.getString(index), sink);
+      return (bytes, from, length, sink) ->
+          TextValues.push(column.type(), new String(bytes, from, length, UTF_8), sink);
     }
     return switch (column.type().kind()) {
       case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT -> RowReader::integer;
-      case FLOAT -> (row, index, sink) -> approximate(row, index, true, sink);
-      case DOUBLE -> (row, index, sink) -> approximate(row, index, false, sink);
-      case DECIMAL -> bytes((value, sink) -> sink.decimal(value, 0, value.length));
-      case DATE, TIMESTAMP -> bytes(RowReader::moment);
-      case STRING -> bytes((value, sink) -> Utf8.push(value, 0, value.length, sink));
-      case BINARY -> bytes((value, sink) -> sink.binary(value, 0, value.length));
+      case FLOAT ->
+          (bytes, from, length, sink) -> sink.float32((float) approximate(bytes, from, length));
+      case DOUBLE -> (bytes, from, length, sink) -> sink.float64(approximate(bytes, from, length));
+      case DECIMAL -> (bytes, from, length, sink) -> sink.decimal(bytes, from, length);
+      case DATE, TIMESTAMP -> RowReader::moment;
+      case STRING -> Utf8::push;
+      case BINARY -> (bytes, from, length, sink) -> sink.binary(bytes, from, length);
     };
   }
 
-  private static Getter bytes(BytesGetter getter) {
-    return (row, index, sink) -> {
-      byte[] value = row.getBytes(index);
-      if (value == null) {
-        sink.nullValue();
-      } else {
-        getter.push(value, sink);
-      }
-    };
+  private static void integer(byte[] text, int from, int length, RowSink sink) {
+    sink.integer(AsciiNumbers.signed(text, from, length));
   }
 
-  private static void integer(ResultSet row, int index, RowSink sink) throws SQLException {
-    long value = row.getLong(index);
-    if (row.wasNull()) {
-      sink.nullValue();
-    } else {
-      sink.integer(value);
-    }
-  }
-
-  private static void approximate(ResultSet row, int index, boolean single, RowSink sink)
-      throws SQLException {
-    double value = row.getDouble(index);
-    if (row.wasNull()) {
-      sink.nullValue();
-    } else if (single) {
-      sink.float32((float) value);
-    } else {
-      sink.float64(value);
-    }
+  private static double approximate(byte[] text, int from, int length) {
+    return Double.parseDouble(new String(text, from, length, ISO_8859_1));
   }
 
   /**
    * Parses a date such as {@code 2021-03-14}, which a time such as {@code 02:30:00.700} may follow.
    */
-  private static void moment(byte[] text, RowSink sink) {
-    int year = number(text, 0, 4);
-    int month = number(text, 5, 2);
-    int day = number(text, 8, 2);
-    if (text.length == 10) {
+  private static void moment(byte[] text, int from, int length, RowSink sink) {
+    int year = 100 * pair(text, from) + pair(text, from + 2);
+    int month = pair(text, from + 5);
+    int day = pair(text, from + 8);
+    if (length == 10) {
       Temporals.date(year, month, day, sink);
       return;
     }
-    int digits = Math.max(0, text.length - 20);
+    int digits = Math.max(0, length - 20);
+    int fraction = (int) AsciiNumbers.unsigned(text, from + 20, digits);
     long packed =
         Temporals.pack(
-            year, month, day, number(text, 11, 2), number(text, 14, 2), number(text, 17, 2));
-    Temporals.dateTime(packed, Temporals.micros(number(text, 20, digits), digits), digits, sink);
-  }
-
-  private static int number(byte[] text, int from, int digits) {
-    int value = 0;
-    for (int at = from; at < from + digits; at++) {
-      value = value * 10 + text[at] - '0';
-    }
-    return value;
+            year, month, day, pair(text, from + 11), pair(text, from + 14), pair(text, from + 17));
+    Temporals.dateTime(packed, Temporals.micros(fraction, digits), digits, sink);
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -174,6 +175,15 @@ public final class SqlSession implements AutoCloseable {
     statement.setEscapeProcessing(false);
     statement.setFetchSize(rowsInMemory);
     return statement.executeQuery(sql);
+  }
+
+  /** Runs a query that may be slow, and passes on each row's packet in the text protocol. */
+  public void scanPackets(String sql, Consumer<byte[]> rows) throws SQLException {
+    connection.setNetworkTimeout(Runnable::run, SCAN_MILLIS);
+    connection
+        .unwrap(org.mariadb.jdbc.Connection.class)
+        .getClient()
+        .execute(new RowPackets(sql, rows), false);
   }
 
   private static List<Row> rows(ResultSet result) throws SQLException {

@@ -1,9 +1,12 @@
 package io.combline.extractor.postgres.value;
 
+import static io.combline.extractor.common.AsciiNumbers.pair;
+
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
+import io.combline.extractor.common.AsciiNumbers;
 import io.combline.extractor.common.RowSizeLimit;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -28,10 +31,7 @@ public final class ValueDecoder {
     switch (kinds[column]) {
       case BOOLEAN -> sink.integer(text[offset] == 't' ? 1 : 0);
       case TINYINT, SMALLINT, INT, BIGINT ->
-          sink.integer(
-              text[offset] == '-'
-                  ? -digits(text, offset + 1, length - 1)
-                  : digits(text, offset, length));
+          sink.integer(AsciiNumbers.signed(text, offset, length));
       case DECIMAL -> {
         if (text[offset] == 'N') {
           sink.raw(ascii(text, offset, length));
@@ -58,7 +58,7 @@ public final class ValueDecoder {
       sink.raw(ascii(text, at, length));
       return;
     }
-    int year = (int) digits(text, at, 4);
+    int year = 100 * pair(text, at) + pair(text, at + 2);
     if (kind == Kind.DATE) {
       sink.date(year, pair(text, at + 5), pair(text, at + 8));
       return;
@@ -90,19 +90,6 @@ public final class ValueDecoder {
                   | HexFormat.fromHexDigit(hex[offset + 2 * i + 1]));
     }
     sink.binary(decoded, 0, count);
-  }
-
-  private static int pair(byte[] text, int offset) {
-    return (int) digits(text, offset, 2);
-  }
-
-  /** The lowest BIGINT overflows here, and again when it is negated, which makes it right. */
-  private static long digits(byte[] text, int offset, int length) {
-    long value = 0;
-    for (int i = offset; i < offset + length; i++) {
-      value = value * 10 + text[i] - '0';
-    }
-    return value;
   }
 
   private static String ascii(byte[] text, int offset, int length) {
