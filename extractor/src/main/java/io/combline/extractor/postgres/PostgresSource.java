@@ -14,6 +14,7 @@ import io.combline.core.spi.TableReader;
 import io.combline.extractor.postgres.check.PrerequisiteCheck;
 import io.combline.extractor.postgres.copy.ChunkReader;
 import io.combline.extractor.postgres.copy.CopyStarter;
+import io.combline.extractor.postgres.log.BacklogPolicy;
 import io.combline.extractor.postgres.log.IdentityCheck;
 import io.combline.extractor.postgres.log.WalLog;
 import io.combline.extractor.postgres.position.LogEndMarker;
@@ -38,6 +39,7 @@ public final class PostgresSource implements Source {
   private final SourceServer server;
   private final SourceCatalog catalog;
   private final LogEndMarker endMarker = new LogEndMarker();
+  private final BacklogPolicy backlogs;
   private final CopyStarter starts;
   private volatile boolean takingOver;
 
@@ -45,6 +47,7 @@ public final class PostgresSource implements Source {
     server = new SourceServer(settings);
     catalog = new SourceCatalog(server, settings.filter());
     starts = new CopyStarter(server, catalog, endMarker);
+    backlogs = new BacklogPolicy(server);
   }
 
   public static boolean accepts(String url) {
@@ -214,7 +217,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public ChangeLog openLog(Position from) {
-    return WalLog.open(server, catalog, endMarker, from);
+    return WalLog.open(server, catalog, endMarker, backlogs, from);
   }
 
   @Override

@@ -11,11 +11,13 @@ import java.util.Optional;
  * One connection to the slot, which is proven to continue from a position, and the poller that runs
  * ahead of it.
  *
+ * @param backlog is read in place of the stream, if there is one
  * @param inserts the publication of inserts that the stream includes, if it does
  */
 record WalConnection(
     SqlSession link,
     WalStream stream,
+    Optional<BacklogReader> backlog,
     CatalogPoller poller,
     WalPosition.Timeline history,
     Optional<WalPosition.Inserts> inserts)
@@ -32,6 +34,7 @@ record WalConnection(
       SqlSession session,
       WalPosition from,
       InsertsSwitch inserts,
+      BacklogPolicy policy,
       PollerFactory pollers)
       throws SQLException {
     ContinuityCheck continuity = new ContinuityCheck(server, session, from);
@@ -39,25 +42,38 @@ record WalConnection(
     new IdentityCheck(server, session).requireUnread();
     new ReplicationSlot(server, session).evictReader();
     SqlSession link = server.openForReplication();
+    Optional<SqlSession> batches = Optional.empty();
     try {
       WalPosition.Timeline history = continuity.requireTimeline(link);
       continuity.requireSamePast(continuity.requireSlot());
       inserts.prepare(session);
+      batches = policy.connect(session, from.lsn());
       WalStream stream = new WalStream(server, link, from.lsn(), inserts.inUse().isPresent());
       // Until we held the slot, someone could have moved it, and the server would then skip ahead
       // silently.
       continuity.requireSlot();
-      CatalogPoller poller = pollers.open(link.driver().getBackendPID());
-      return new WalConnection(link, stream, poller, history, inserts.inUse());
+      Optional<BacklogReader> backlog =
+          batches.isEmpty()
+              ? Optional.empty()
+              : Optional.of(new BacklogReader(server, policy, batches.get(), stream));
+      CatalogPoller poller = pollers.open(stream.reader());
+      return new WalConnection(link, stream, backlog, poller, history, inserts.inUse());
     } catch (SQLException | RuntimeException e) {
       link.close();
+      batches.ifPresent(SqlSession::close);
       throw e;
     }
+  }
+
+  /** Returns where the next message comes from. */
+  MessageSource messages() {
+    return backlog.isEmpty() ? stream : backlog.get();
   }
 
   @Override
   public void close() {
     link.close();
+    backlog.ifPresent(BacklogReader::close);
     poller.close();
   }
 }

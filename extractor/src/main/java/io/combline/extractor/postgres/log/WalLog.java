@@ -10,6 +10,7 @@ import io.combline.extractor.postgres.event.BeginMessage;
 import io.combline.extractor.postgres.event.RelationMessage;
 import io.combline.extractor.postgres.follow.FollowedTables;
 import io.combline.extractor.postgres.position.LogEndMarker;
+import io.combline.extractor.postgres.position.ReplicationSlot;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.schema.PgPublication;
 import io.combline.extractor.postgres.schema.SourceCatalog;
@@ -35,13 +36,19 @@ public final class WalLog implements ChangeLog {
   private final SourceServer server;
   private final FollowedTables tables = new FollowedTables();
   private final InsertsSwitch inserts;
+  private final BacklogPolicy backlogs;
   private final WalConnection.PollerFactory pollers;
   private final WalPosition.Timeline history;
   private volatile WalConnection connection;
   private volatile boolean closed;
+  private volatile boolean failed;
   private @Nullable BeginMessage waiting;
   private WalPosition.Anchor anchor;
   private long lsn;
+
+  /** Where the log ended at the last poll. */
+  private long logEnd;
+
   private long countedMicros;
   private boolean unsettled;
   private boolean gaveUpCatchingUp;
@@ -51,15 +58,17 @@ public final class WalLog implements ChangeLog {
       SourceServer server,
       SourceCatalog catalog,
       LogEndMarker endMarker,
+      BacklogPolicy backlogs,
       SqlSession session,
       WalPosition from)
       throws SQLException {
     InsertsSwitch insertsSwitch = new InsertsSwitch(server, endMarker, from.inserts());
     this.server = server;
     this.inserts = insertsSwitch;
+    this.backlogs = backlogs;
     this.pollers =
         reader -> new CatalogPoller(server, catalog, endMarker, tables, insertsSwitch, reader);
-    this.connection = WalConnection.open(server, session, from, inserts, pollers);
+    this.connection = WalConnection.open(server, session, from, inserts, backlogs, pollers);
     this.history = connection.history();
     this.anchor = from.anchor();
     this.lsn = from.lsn();
@@ -68,7 +77,11 @@ public final class WalLog implements ChangeLog {
   }
 
   public static WalLog open(
-      SourceServer server, SourceCatalog catalog, LogEndMarker endMarker, Position position) {
+      SourceServer server,
+      SourceCatalog catalog,
+      LogEndMarker endMarker,
+      BacklogPolicy backlogs,
+      Position position) {
     return server.call(
         "read the log",
         session ->
@@ -76,6 +89,7 @@ public final class WalLog implements ChangeLog {
                 server,
                 catalog,
                 endMarker,
+                backlogs,
                 session,
                 new IdentityCheck(server, session).requireCluster(position, Optional.empty())));
   }
@@ -115,6 +129,9 @@ public final class WalLog implements ChangeLog {
   private boolean readTransaction(ChangeSink sink, Duration wait) {
     long deadline = System.nanoTime() + wait.toNanos();
     try {
+      if (hasOutdatedConnection()) {
+        reconnect();
+      }
       while (!step(sink)) {
         connection.stream().keepAlive();
         if (System.nanoTime() - deadline >= 0) {
@@ -130,6 +147,7 @@ public final class WalLog implements ChangeLog {
 
   /** The loss of the publication of inserts is no gap. The next connection does without it. */
   private RuntimeException failure(SQLException e) {
+    failed = true;
     Optional<WalPosition.Inserts> used = connection.inserts();
     if (used.isPresent()
         && ContinuityCheck.NO_PUBLICATION.equals(e.getSQLState())
@@ -141,15 +159,42 @@ public final class WalLog implements ChangeLog {
     return ContinuityCheck.failure(server, e);
   }
 
-  /** Starts the stream anew at our position, since a stream cannot change its publications. */
+  private boolean hasOutdatedConnection() {
+    return connection.messages() instanceof BacklogReader backlog
+        ? backlog.isOver()
+        : backlogs.isDue(lsn, logEnd);
+  }
+
+  /** A stream that was not read has not told the slot which log it no longer needs. */
+  private void disconnect() {
+    WalConnection old = connection;
+    old.close();
+    if (old.backlog().isPresent() && !failed) {
+      try {
+        server.call(
+            "release the log",
+            session -> {
+              new ReplicationSlot(server, session).releaseConfirmedLog(old.stream().reader());
+              return true;
+            });
+      } catch (ComblineException e) {
+        // The next stream does the same, only more slowly.
+      }
+    }
+  }
+
+  /**
+   * Connects anew at our position, since a stream can change neither its start nor its
+   * publications.
+   */
   private void reconnect() {
-    connection.close();
+    disconnect();
     waiting = null;
     confirmed = null;
     connection =
         server.call(
             "read the log",
-            session -> WalConnection.open(server, session, here(), inserts, pollers));
+            session -> WalConnection.open(server, session, here(), inserts, backlogs, pollers));
     if (closed || !connection.history().equals(history)) {
       connection.close();
       throw ComblineException.outside(
@@ -162,7 +207,7 @@ public final class WalLog implements ChangeLog {
       reconnect();
     }
     if (waiting == null) {
-      ByteBuffer message = connection.stream().poll();
+      ByteBuffer message = connection.messages().poll();
       if (message == null) {
         return idle(sink);
       }
@@ -191,7 +236,7 @@ public final class WalLog implements ChangeLog {
    * includes changes of tables that are not published.
    */
   private boolean idle(ChangeSink sink) throws SQLException {
-    long sent = Math.max(lsn, connection.stream().received());
+    long sent = Math.max(lsn, connection.messages().received());
     CatalogPoller poller = connection.poller();
     CatalogPoller.Poll poll = poller.poll(last -> last.lsn() >= sent).orElseGet(poller::last);
     long reached = Math.max(lsn, Math.min(sent, poll.lsn()));
@@ -208,8 +253,9 @@ public final class WalLog implements ChangeLog {
 
   /** Reads a transaction's changes, and returns the end of its commit record. */
   private long changes(BeginMessage transaction, ChangeSink sink) throws SQLException {
+    MessageSource messages = connection.messages();
     while (true) {
-      ByteBuffer message = connection.stream().next();
+      ByteBuffer message = messages.next();
       byte kind = message.get();
       switch (kind) {
         case 'I', 'U', 'D', FollowedTables.TOO_LARGE, FollowedTables.UNCONVERTIBLE ->
@@ -235,6 +281,7 @@ public final class WalLog implements ChangeLog {
   private void moveTo(long reached) {
     lsn = reached;
     unsettled = !tables.settled();
+    logEnd = connection.poller().last().lsn();
     countedMicros = connection.poller().last().countedMicros();
     inserts.advanceTo(reached);
   }
@@ -269,6 +316,6 @@ public final class WalLog implements ChangeLog {
   @Override
   public void close() {
     closed = true;
-    connection.close();
+    disconnect();
   }
 }

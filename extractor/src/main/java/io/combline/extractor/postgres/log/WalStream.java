@@ -1,39 +1,30 @@
 package io.combline.extractor.postgres.log;
 
-import io.combline.extractor.common.RowSizeLimit;
 import io.combline.extractor.postgres.event.BeginMessage;
-import io.combline.extractor.postgres.follow.FollowedTables;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.server.CopyProtocol;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
-import io.combline.extractor.postgres.server.TextConverter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Speaks the replication protocol: it receives pgoutput's messages, and sends our status. Their
- * text comes in the database's encoding and is converted here, since the server could never get
- * past a character that UTF-8 lacks.
- */
-final class WalStream {
+/** Speaks the replication protocol: it receives pgoutput's messages, and sends our status. */
+final class WalStream implements MessageSource {
 
   private static final long STATUS_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
 
   /** A kind, two positions and a time come before each message of pgoutput. */
   private static final int HEADER_BYTES = 1 + 3 * Long.BYTES;
 
-  /** A row's message starts with its kind and its table's id. */
-  private static final int ROW_START_BYTES = HEADER_BYTES + 1 + Integer.BYTES;
-
   private final SourceServer server;
   private final CopyProtocol protocol;
-  private final TextConverter text;
-  private final byte[] start = new byte[ROW_START_BYTES];
+  private final PluginMessages messages;
+  private final int reader;
+  private final String publications;
+  private final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
   private long received;
   private long confirmed;
   private long statusSentAt = System.nanoTime();
@@ -45,21 +36,17 @@ final class WalStream {
       throws SQLException {
     this.server = server;
     this.protocol = new CopyProtocol(link.connection());
-    this.text = server.converter(link);
+    this.messages = new PluginMessages(protocol, server.converter(link));
+    this.reader = link.driver().getBackendPID();
+    this.publications = server.publicationNames(withInserts);
     this.received = from;
     String command =
         "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', publication_names %s)"
-            .formatted(
-                SqlSession.quote(server.slot()),
-                WalPosition.print(from),
-                server.publicationNames(withInserts));
-    byte[] encoded =
-        TextConverter.bytes(link.value(TextConverter.unconverted(SqlSession.literal(command))));
+            .formatted(SqlSession.quote(server.slot()), WalPosition.print(from), publications);
+    byte[] encoded = PluginMessages.encode(link, command);
     try {
       protocol.setReadTimeout(server.silenceSeconds() * 1000);
-      if (text.needed()) {
-        protocol.execute("SET client_encoding = SQL_ASCII");
-      }
+      messages.requestUnconverted();
       protocol.start(encoded);
       // The server's first answer says that the slot is ours.
       protocol.next();
@@ -68,23 +55,23 @@ final class WalStream {
     }
   }
 
-  /** Returns how far the server has read its log. */
-  long received() {
+  /** Returns the server's process that reads the slot. */
+  int reader() {
+    return reader;
+  }
+
+  /** Returns the names of the publications that it reads, as an SQL literal. */
+  String publications() {
+    return publications;
+  }
+
+  @Override
+  public long received() {
     return received;
   }
 
-  /** Waits for the next message of a transaction. */
-  ByteBuffer next() throws SQLException {
-    for (ByteBuffer message = poll(); ; message = poll()) {
-      if (message != null) {
-        return message;
-      }
-      SqlSession.pause(1);
-    }
-  }
-
-  /** Returns the next message if it has begun to arrive, and otherwise null. */
-  @Nullable ByteBuffer poll() throws SQLException {
+  @Override
+  public @Nullable ByteBuffer poll() throws SQLException {
     try {
       keepAlive();
       while (protocol.hasMessage()) {
@@ -110,56 +97,15 @@ final class WalStream {
 
   /** Reads one message, and returns null if it is a keepalive. */
   private @Nullable ByteBuffer read(int length) throws IOException, SQLException {
-    int known = Math.min(length, start.length);
-    protocol.read(start, 0, known);
-    received = Math.max(received, ByteBuffer.wrap(start).getLong(1));
-    if (start[0] == 'k') {
-      if (start[length - 1] != 0) {
-        sendStatus();
-      }
-      return null;
+    protocol.read(header.array(), 0, Math.min(length, HEADER_BYTES));
+    received = Math.max(received, header.getLong(1));
+    if (header.get(0) != 'k') {
+      return messages.read(length - HEADER_BYTES);
     }
-    byte[] whole = allocate(length);
-    if (whole == null) {
-      protocol.skip(length - known);
-      return inPlaceOfRow(FollowedTables.TOO_LARGE);
+    if (header.get(length - 1) != 0) {
+      sendStatus();
     }
-    protocol.read(whole, known, length - known);
-    ByteBuffer message = ByteBuffer.wrap(whole).position(HEADER_BYTES);
-    return text.needed() ? converted(message) : message;
-  }
-
-  private ByteBuffer converted(ByteBuffer message) {
-    try {
-      ByteBuffer converted = new MessageConverter(text, message).convert();
-      return converted == null ? inPlaceOfRow(FollowedTables.UNCONVERTIBLE) : converted;
-    } catch (OutOfMemoryError e) {
-      if (!isLargeRow(message.limit())) {
-        throw e;
-      }
-      return inPlaceOfRow(FollowedTables.TOO_LARGE);
-    }
-  }
-
-  /** Returns a message of our own, with the table's id from the row that it replaces. */
-  private ByteBuffer inPlaceOfRow(byte kind) {
-    start[HEADER_BYTES] = kind;
-    return ByteBuffer.wrap(start).position(HEADER_BYTES);
-  }
-
-  private boolean isLargeRow(int length) {
-    return length > RowSizeLimit.SMALL_BYTES && "IUD".indexOf(start[HEADER_BYTES]) >= 0;
-  }
-
-  private byte @Nullable [] allocate(int length) {
-    if (!isLargeRow(length)) {
-      return Arrays.copyOf(start, length);
-    }
-    try {
-      return length > RowSizeLimit.BYTES ? null : Arrays.copyOf(start, length);
-    } catch (OutOfMemoryError noRoom) {
-      return null;
-    }
+    return null;
   }
 
   /**

@@ -132,17 +132,34 @@ public record ReplicationSlot(SourceServer server, SqlSession session) {
         cause);
   }
 
-  /** Ends the connection of an earlier owner, which may be frozen or cut off from the server. */
+  /** Ends the connections of an earlier owner, which may be frozen or cut off from the server. */
   public void evictReader() throws SQLException {
     session.execute(
         """
         SELECT pg_terminate_backend(pid, 5000) FROM pg_replication_slots JOIN pg_stat_activity ON pid = active_pid
-        WHERE slot_name = %s AND application_name IN (%s, %s) AND usename = session_user
+        WHERE (slot_name = %s OR (temporary AND slot_name = %s)) AND application_name IN (%s, %s) AND usename = session_user
         """
             .formatted(
                 name(),
+                SqlSession.literal(server.slotCopy()),
                 SqlSession.literal(SourceServer.APPLICATION),
                 SqlSession.literal(server.application())));
+  }
+
+  /**
+   * Lets the server delete the log that has been confirmed but not decoded through this slot. Only
+   * decoding moves the slot's restart position. Peeking does that, and confirms nothing.
+   *
+   * @param reader our own process that has held the slot, and may not have ended yet
+   */
+  public void releaseConfirmedLog(int reader) throws SQLException {
+    session.execute(
+        """
+      SELECT pg_terminate_backend(active_pid, 5000) FROM pg_replication_slots WHERE slot_name = %1$s AND active_pid = %2$d;
+      SELECT count(*) FROM pg_logical_slot_peek_binary_changes(%1$s,
+        (SELECT confirmed_flush_lsn FROM pg_replication_slots WHERE slot_name = %1$s), 1, 'proto_version', '1', 'publication_names', %3$s)
+      """
+            .formatted(name(), reader, server.publicationNames(false)));
   }
 
   public void drop() throws SQLException {

@@ -99,6 +99,11 @@ public final class SourceServer implements AutoCloseable {
     return options.getProperty("slot", "combline_" + settings.name());
   }
 
+  /** Returns the name of the slot's temporary copy, from which a backlog is read. */
+  public String slotCopy() {
+    return slot() + "__copy";
+  }
+
   /** Returns the publication that someone else maintains, if the URL names one. */
   public Optional<String> givenPublication() {
     return Optional.ofNullable(options.getProperty("publication"));
@@ -192,6 +197,11 @@ public final class SourceServer implements AutoCloseable {
 
   public SqlSession open() throws SQLException {
     return withSettings(connect(KeepAliveSockets.class, ""));
+  }
+
+  /** Opens a connection whose buffer suits a backlog's large results. */
+  public SqlSession openForBacklog() throws SQLException {
+    return withSettings(connect(LogSockets.class, ""));
   }
 
   public SqlSession openForReplication() throws SQLException {
