@@ -2,15 +2,19 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.sandbox.ObserverHdfs;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -24,7 +28,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Erasure-coded folders and Observer NameNodes. */
+/** Files of many blocks, erasure-coded folders and Observer NameNodes. */
 class HdfsFeaturesIT {
   private static final byte[] BYTES = {1, 2, 3};
 
@@ -60,6 +64,36 @@ class HdfsFeaturesIT {
       found.add(files.next());
     }
     return found;
+  }
+
+  private static long blocksForcedToDisk() throws IOException {
+    int port =
+        Arrays.stream(((DistributedFileSystem) Hdfs.fileSystem()).getDataNodeStats())
+            .findFirst()
+            .orElseThrow()
+            .getInfoPort();
+    URI metrics =
+        URI.create(
+            "http://127.0.0.1:" + port + "/jmx?qry=Hadoop:service=DataNode,name=DataNodeActivity*");
+    try (InputStream in = metrics.toURL().openStream()) {
+      return new ObjectMapper().readTree(in).findValue("FsyncCount").asLong();
+    }
+  }
+
+  @Test
+  void forcesEveryBlockOfALargeFileToDisk() throws Exception {
+    int blocks = 30;
+    Configuration settings = new Configuration();
+    settings.setInt("dfs.blocksize", 1 << 20);
+    String location = TestServers.cluster().hdfsUri() + "/tests/" + Project.uniqueName("blocks");
+    long before = blocksForcedToDisk();
+
+    try (Storage storage = Storage.open(location, settings)) {
+      storage.source("s").write("large", out -> out.write(new byte[blocks << 20]));
+    }
+
+    await().until(() -> blocksForcedToDisk() >= before + blocks);
+    Hdfs.delete(location);
   }
 
   @Test

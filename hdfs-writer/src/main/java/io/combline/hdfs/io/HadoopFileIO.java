@@ -108,7 +108,9 @@ public final class HadoopFileIO implements FileIO {
   private FSDataOutputStream createReplicated(String path, boolean overwrite) throws IOException {
     createRoot();
     Path file = resolve(path);
-    EnumSet<CreateFlag> flags = EnumSet.of(CreateFlag.CREATE, CreateFlag.SHOULD_REPLICATE);
+    // An hsync reaches only the last block of a file, and SYNC_BLOCK covers the earlier ones.
+    EnumSet<CreateFlag> flags =
+        EnumSet.of(CreateFlag.CREATE, CreateFlag.SHOULD_REPLICATE, CreateFlag.SYNC_BLOCK);
     if (overwrite) {
       flags.add(CreateFlag.OVERWRITE);
     }
