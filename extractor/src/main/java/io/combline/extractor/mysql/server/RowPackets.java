@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import org.mariadb.jdbc.Statement;
 import org.mariadb.jdbc.client.Completion;
 import org.mariadb.jdbc.client.Context;
+import org.mariadb.jdbc.client.ReadableByteBuf;
 import org.mariadb.jdbc.client.socket.Reader;
 import org.mariadb.jdbc.client.socket.Writer;
 import org.mariadb.jdbc.client.util.ClosableLock;
@@ -13,6 +14,7 @@ import org.mariadb.jdbc.export.ExceptionFactory;
 import org.mariadb.jdbc.message.ClientMessage;
 import org.mariadb.jdbc.message.client.QueryPacket;
 import org.mariadb.jdbc.message.server.ErrorPacket;
+import org.mariadb.jdbc.message.server.OkPacket;
 
 /**
  * A query whose rows go to a consumer as the server sends them. A {@code ResultSet} would copy each
@@ -47,14 +49,17 @@ record RowPackets(String sql, Consumer<byte[]> rows) implements ClientMessage, C
       ClientMessage message,
       Consumer<String> redirect)
       throws IOException, SQLException {
-    int columns =
-        reader.readableBufFromArray(next(reader, context, errors)).readIntLengthEncodedNotNull();
+    ReadableByteBuf first = reader.readableBufFromArray(next(reader, context, errors));
+    if (first.getByte() == 0) {
+      return OkPacket.parse(first, context);
+    }
+    int columns = first.readIntLengthEncodedNotNull();
     int descriptions = context.isEofDeprecated() ? columns : columns + 1;
     for (int i = 0; i < descriptions; i++) {
       next(reader, context, errors);
     }
     try (LargeRows large = LargeRows.watch()) {
-      while (passOn(next(reader, context, errors))) {
+      while (passOn(next(reader, context, errors), context)) {
         large.nextRow();
       }
     }
@@ -62,12 +67,24 @@ record RowPackets(String sql, Consumer<byte[]> rows) implements ClientMessage, C
   }
 
   /** Returns false for the packet that ends the result. */
-  private boolean passOn(byte[] packet) {
-    boolean isRow = packet[0] != END || packet.length >= FULL_PACKET;
-    if (isRow) {
+  private boolean passOn(byte[] packet, Context context) {
+    if (packet[0] != END || packet.length >= FULL_PACKET) {
       rows.accept(packet);
+      return true;
     }
-    return isRow;
+    // The status tells the driver whether another result follows. Before it stand a count and an
+    // id,
+    // or in the older protocol the number of warnings.
+    ReadableByteBuf end = new ReadableByteBuf(packet);
+    end.skip();
+    if (context.isEofDeprecated()) {
+      end.readLongLengthEncodedNotNull();
+      end.readLongLengthEncodedNotNull();
+    } else {
+      end.skip(Short.BYTES);
+    }
+    context.setServerStatus(end.readUnsignedShort());
+    return false;
   }
 
   private static byte[] next(Reader reader, Context context, ExceptionFactory errors)

@@ -129,15 +129,10 @@ public final class SqlSession implements AutoCloseable {
   }
 
   public void execute(String sql) throws SQLException {
-    run(sql).close();
-  }
-
-  /** Runs SQL that may have several results. The caller reads them and closes the statement. */
-  public Statement run(String sql) throws SQLException {
-    Statement statement = connection.createStatement();
-    statement.setEscapeProcessing(false);
-    statement.execute(sql);
-    return statement;
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(sql);
+    }
   }
 
   public List<Row> query(String sql) throws SQLException {
@@ -180,6 +175,11 @@ public final class SqlSession implements AutoCloseable {
   /** Runs a query that may be slow, and passes on each row's packet in the text protocol. */
   public void scanPackets(String sql, Consumer<byte[]> rows) throws SQLException {
     connection.setNetworkTimeout(Runnable::run, SCAN_MILLIS);
+    queryPackets(sql, rows);
+  }
+
+  /** Does the same for a quick statement, which may have any number of results. */
+  public void queryPackets(String sql, Consumer<byte[]> rows) throws SQLException {
     connection
         .unwrap(org.mariadb.jdbc.Connection.class)
         .getClient()
