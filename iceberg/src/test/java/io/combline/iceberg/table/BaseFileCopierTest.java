@@ -8,6 +8,7 @@ import io.combline.core.model.BinaryValue;
 import io.combline.core.model.Column;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.Folder;
+import io.combline.core.model.Password;
 import io.combline.core.model.Position;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.RawValue;
@@ -17,6 +18,7 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableName;
 import io.combline.core.model.TableSchema;
+import io.combline.core.model.TargetSettings;
 import io.combline.core.model.TimeEncoding;
 import io.combline.core.model.TypedRow;
 import io.combline.core.model.ViewState;
@@ -26,11 +28,14 @@ import io.combline.hdfs.FolderStorage;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.iceberg.catalog.CatalogConnection;
+import io.combline.iceberg.catalog.IcebergSettings;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -43,6 +48,8 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -151,6 +158,27 @@ class BaseFileCopierTest {
             }
           });
     }
+  }
+
+  @Test
+  void aTableWithAnotherCodecGetsNoCopies() {
+    Map<String, Password> catalog = new HashMap<>(TableContentsTest.settings(folder, 2).catalog());
+    catalog.put("table-default.write.parquet.compression-codec", Password.of("zstd"));
+    Schema schema = new Schema(Types.NestedField.optional(1, "n", Types.IntegerType.get()));
+    CatalogConnection.with(
+        new IcebergSettings(
+            new TargetSettings("lake", Duration.ZERO, Duration.ZERO),
+            catalog,
+            "",
+            2,
+            Duration.ZERO),
+        connection -> {
+          try (StagedTable staged = StagedTable.create(connection, NAME, schema, 2, "token")) {
+            assertThat(staged.table().properties())
+                .containsEntry("write.parquet.compression-codec", "zstd");
+            return assertThat(BaseFileCopier.suits(staged.table())).isFalse();
+          }
+        });
   }
 
   private static TableFileSet store(SourceFolder files, SchemaVersion version) {
