@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
@@ -332,7 +333,9 @@ public final class SourceServer implements AutoCloseable {
     ServerUrl host = url;
     String key = host + " " + tlsMode;
     Configuration known = configurations.get(key);
-    if (known == null) {
+    // The password may come from a file, and may have been replaced since.
+    if (known == null
+        || !password.value().equals(Objects.requireNonNullElse(known.password(), ""))) {
       known = parseConfiguration(host, tlsMode);
       configurations.put(key, known);
     }

@@ -69,8 +69,9 @@ final class BacklogReader implements MessageSource, AutoCloseable {
     this.copy = SqlSession.literal(server.slotCopy());
     this.publications = PluginMessages.encode(session, stream.publications());
     // If we freeze or stop reading, this session must not hold a snapshot and a slot for ever.
-session.execute("SET tcp_user_timeout = '5min'; SET idle_session_timeout = '5min'");
-try { messages.requestUnconverted();
+    session.execute("SET tcp_user_timeout = '5min'; SET idle_session_timeout = '5min'");
+    try {
+      messages.requestUnconverted();
       // The reader's id shows that this session has reached the stream's server. Advancing fails
       // if the slot is already further on.
       startBatch(
