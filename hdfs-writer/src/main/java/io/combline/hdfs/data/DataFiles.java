@@ -11,16 +11,13 @@ import io.combline.hdfs.io.CorruptBlockException;
 import io.combline.hdfs.io.SeekableInput;
 import io.combline.hdfs.io.SourceFolder;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Optional;
-import java.util.zip.CRC32C;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Opens committed files. By default, no byte of one is passed on until all have been checked. */
 public final class DataFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DataFiles.class);
-  private static final int BUFFER_BYTES = 1 << 16;
 
   /** Reads an intact file from its start. */
   public interface Reader {
@@ -157,15 +154,8 @@ public final class DataFiles {
     }
   }
 
-  /** Reads a file to its end, to learn its length and checksum. */
-  public static DataFile describe(String name, InputStream in, long rows) throws IOException {
-    CRC32C checksum = new CRC32C();
-    byte[] buffer = new byte[BUFFER_BYTES];
-    long bytes = 0;
-    for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
-      checksum.update(buffer, 0, length);
-      bytes += length;
-    }
-    return new DataFile(name, bytes, (int) checksum.getValue(), rows);
+  /** Reads a whole file, to learn its length and checksum. */
+  public static DataFile describe(String name, SeekableInput in, long rows) throws IOException {
+    return new ChecksummedInput(in).describe(name, rows);
   }
 }

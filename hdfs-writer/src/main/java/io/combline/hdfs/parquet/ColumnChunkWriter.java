@@ -20,7 +20,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  * short loops that are cheap to compile and to run.
  */
 final class ColumnChunkWriter {
-  static final int PAGE_BYTES = 1_000_000;
+  private static final int PAGE_BYTES = 1_000_000;
   static final int PAGE_ROWS = 20_000;
 
   /** A flat column has no repetition levels, and this is how Parquet's own writer says so. */
