@@ -16,6 +16,8 @@ public final class SourceTypeLimits {
   private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
   private static final Pattern DECIMAL = Pattern.compile("(?i)DECIMAL\\((\\d+),(\\d+)\\)");
 
+  private static final Pattern NUMERIC = Pattern.compile("numeric\\((\\d+),(-?\\d+)\\)");
+
   /** MySQL's longest decimal has 65 digits, a sign and a point. */
   public static final int LONGEST_DECIMAL = 67;
 
@@ -80,11 +82,28 @@ public final class SourceTypeLimits {
       return length(declared);
     }
     return switch (name(declared)) {
-      case "time" -> "-838:59:59.000000".length();
-      case "decimal" -> LONGEST_DECIMAL;
+      case "time" ->
+          (declared.endsWith(" with time zone") ? "23:59:59.999999+15:59:59" : "-838:59:59.000000")
+              .length();
+      case "decimal" -> Math.max(LONGEST_DECIMAL, longestNumeric(declared));
       case "uuid" -> new UUID(0, 0).toString().length();
       default -> 4 * length(declared);
     };
+  }
+
+  /**
+   * Returns the longest text of PostgreSQL's numeric, with its sign and point, or zero for another
+   * type.
+   */
+  private static int longestNumeric(String declared) {
+    Matcher numeric = NUMERIC.matcher(declared);
+    if (!numeric.matches()) {
+      return 0;
+    }
+    // The scale may be negative, or greater than the precision.
+    int scale = Integer.parseInt(numeric.group(2));
+    int wholeDigits = Math.max(1, Integer.parseInt(numeric.group(1)) - scale);
+    return wholeDigits + Math.max(0, scale) + 2;
   }
 
   /**
