@@ -5,11 +5,9 @@ import io.combline.core.model.Part;
 import io.combline.core.model.RawValue;
 import io.combline.core.model.SortKey;
 import io.combline.core.model.TableFileSet;
-import io.combline.core.model.TypedValues;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.TreeSet;
 
 /** Chooses the parts that may hold some keys, by the lowest and highest key of each. */
@@ -25,9 +23,7 @@ final class PartBounds {
         // Such a value has no place in the parts' order.
         return fileSet.parts();
       }
-      List<String> texts =
-          leading.stream().map(Objects::requireNonNull).map(TypedValues::sortText).toList();
-      sorted.add(new SortKey(columns, texts));
+      sorted.add(SortKey.ofValues(columns, key.array()));
     }
     return fileSet.parts().stream().filter(part -> mayHold(part, columns, sorted)).toList();
   }

@@ -6,14 +6,11 @@ import io.combline.core.model.SortKey;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
 import io.combline.core.model.TypedRow;
-import io.combline.core.model.TypedValues;
 import io.combline.core.util.Spill;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -97,8 +94,8 @@ final class RangeSpills implements AutoCloseable {
   }
 
   /** The file keeps only the row, and its reader needs nothing else. */
-  private NetChange asChange(TypedRow row) {
-    return new NetChange(RowKey.ofRow(row.values(), places), row, 0);
+  private static NetChange asChange(TypedRow row) {
+    return new NetChange(RowKey.of(), row, 0);
   }
 
   static void read(Spill<NetChange> file, Consumer<TypedRow> sink) {
@@ -106,18 +103,14 @@ final class RangeSpills implements AutoCloseable {
   }
 
   private @Nullable Range rangeOf(TypedRow row) {
-    List<String> key = new ArrayList<>(places.length);
-    for (int place : places) {
-      key.add(TypedValues.sortText(Objects.requireNonNull(row.values()[place])));
-    }
-    int number = numberOf(key);
+    int number = numberOf(SortKey.ofValues(columns, RowKey.ofRow(row.values(), places).array()));
     return number < firstUntaken || number >= windowEnd
         ? null
         : ranges.computeIfAbsent(number, unused -> new Range());
   }
 
-  private int numberOf(List<String> key) {
-    int found = Collections.binarySearch(splitPoints, new SortKey(columns, key));
+  private int numberOf(SortKey key) {
+    int found = Collections.binarySearch(splitPoints, key);
     return found >= 0 ? found + 1 : -found - 1;
   }
 
@@ -130,11 +123,15 @@ final class RangeSpills implements AutoCloseable {
   }
 
   private int firstRangeOf(Part part) {
-    return part.lowest().size() < columns.size() ? 0 : numberOf(part.lowest());
+    return part.lowest().size() < columns.size()
+        ? 0
+        : numberOf(new SortKey(columns, part.lowest()));
   }
 
   private int lastRangeOf(Part part) {
-    return part.highest().size() < columns.size() ? splitPoints.size() : numberOf(part.highest());
+    return part.highest().size() < columns.size()
+        ? splitPoints.size()
+        : numberOf(new SortKey(columns, part.highest()));
   }
 
   /** Gives the rows of each range that lies below a part of this window. */

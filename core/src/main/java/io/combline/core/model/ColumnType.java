@@ -78,7 +78,7 @@ public record ColumnType(Kind kind, int precision, int scale, boolean withNaN) {
 
   /** Whether sources have values of this type that Hive cannot hold, such as a zero date. */
   public boolean mayNeedRaw() {
-    return kind == Kind.DATE || kind == Kind.TIMESTAMP || withNaN;
+    return isTime() || withNaN;
   }
 
   /** Returns the type as HiveQL spells it. */

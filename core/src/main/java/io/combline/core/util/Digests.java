@@ -5,6 +5,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
+/** Hashes text, for the names and ids that must be the same in every process. */
 public final class Digests {
   private Digests() {}
 
