@@ -110,7 +110,7 @@ final class BridgeSource implements Source {
 
   @Override
   public boolean excludes(TableName table) {
-    return server.settings().filter().exclude().stream().anyMatch(one -> one.matches(table));
+    return server.settings().filter().excludes(table);
   }
 
   @Override

@@ -82,8 +82,7 @@ public final class BridgedServer implements QueryConnector {
   /** A connector's message may quote its settings. */
   public String withoutSecrets(@Nullable String message) {
     String text = Secrets.hideIn(String.valueOf(message), dialect.jdbcUrl(), '&');
-    String password = settings.password().value();
-    return password.isEmpty() ? text : text.replace(password, Secrets.MASK);
+    return settings.password().hideIn(text);
   }
 
   @Override

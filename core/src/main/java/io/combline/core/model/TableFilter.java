@@ -19,6 +19,11 @@ public record TableFilter(List<TablePattern> include, List<TablePattern> exclude
 
   public boolean selects(TableName name) {
     return (include.isEmpty() || include.stream().anyMatch(pattern -> pattern.matches(name)))
-        && exclude.stream().noneMatch(pattern -> pattern.matches(name));
+        && !excludes(name);
+  }
+
+  /** Whether one of the {@code exclude} patterns names a table. */
+  public boolean excludes(TableName name) {
+    return exclude.stream().anyMatch(pattern -> pattern.matches(name));
   }
 }
