@@ -43,7 +43,8 @@ public class KeepAliveSockets extends SocketFactory {
     return probing(new Socket(host, port, local, localPort));
   }
 
-  protected static Socket probing(Socket socket) throws IOException {
+  /** Has a socket probe its peer while it is idle, and returns it. */
+  public static Socket probing(Socket socket) throws IOException {
     socket.setKeepAlive(true);
     return socket
         .setOption(ExtendedSocketOptions.TCP_KEEPIDLE, IDLE_SECONDS)

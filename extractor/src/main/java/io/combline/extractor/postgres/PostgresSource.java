@@ -72,33 +72,18 @@ public final class PostgresSource implements Source {
 
   @Override
   public void requireKnown(Position from, Optional<ServerIdentity> known) {
-    server.call(
-        IDENTIFY,
-        session -> {
-          new IdentityCheck(server, session).require(from, known);
-          return true;
-        });
+    server.run(IDENTIFY, session -> new IdentityCheck(server, session).require(from, known));
   }
 
   @Override
   public void requireUnused() {
-    server.call(
-        IDENTIFY,
-        session -> {
-          new IdentityCheck(server, session).requireUnused();
-          return true;
-        });
+    server.run(IDENTIFY, session -> new IdentityCheck(server, session).requireUnused());
   }
 
   @Override
   public void requireUnread() {
     if (!takingOver) {
-      server.call(
-          IDENTIFY,
-          session -> {
-            new IdentityCheck(server, session).requireUnread();
-            return true;
-          });
+      server.run(IDENTIFY, session -> new IdentityCheck(server, session).requireUnread());
     }
   }
 
@@ -159,7 +144,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public boolean excludes(TableName table) {
-    return catalog.filter().exclude().stream().anyMatch(pattern -> pattern.matches(table));
+    return catalog.filter().excludes(table);
   }
 
   @Override
@@ -212,7 +197,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public boolean sameServer(Position one, Position other) {
-    return WalPosition.parse(one).history().sameRun(WalPosition.parse(other).history());
+    return WalPosition.parse(one).timeline().sameRun(WalPosition.parse(other).timeline());
   }
 
   @Override

@@ -320,7 +320,8 @@ class AppendOnlyIT {
 
   @Tag("long")
   @OnEachVersion
-  void soDoesOneThatIsDroppedWhileItsInsertsWait(Database server) throws Exception {
+  void aPublicationDroppedWhileItsInsertsWaitCostsOnlyItsOwnTablesACopy(Database server)
+      throws Exception {
     try (Db db = new Db(server, EVENTS, KEYED);
         Mirror mirror = new Mirror(db, db.appending("", "public.events"))) {
       for (boolean killed : List.of(false, true)) {

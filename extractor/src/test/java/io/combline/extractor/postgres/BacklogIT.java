@@ -31,14 +31,21 @@ class BacklogIT {
       END LOOP; END $$
       """;
 
+  /** The build may have set the property for all tests. */
+  private final String usualBacklog = System.getProperty(SMALLEST_BACKLOG);
+
   @BeforeEach
   void countFewRowsAsABacklog() {
     System.setProperty(SMALLEST_BACKLOG, "5000");
   }
 
   @AfterEach
-  void restoreTheDefault() {
-    System.clearProperty(SMALLEST_BACKLOG);
+  void restoreTheUsualBacklog() {
+    if (usualBacklog == null) {
+      System.clearProperty(SMALLEST_BACKLOG);
+    } else {
+      System.setProperty(SMALLEST_BACKLOG, usualBacklog);
+    }
   }
 
   private static boolean hasCopy(Db db) throws SQLException {

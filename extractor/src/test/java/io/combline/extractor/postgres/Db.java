@@ -137,7 +137,7 @@ final class Db implements AutoCloseable {
             server.jdbcUrl() + name + options,
             server.user(),
             Password.NONE,
-            TableFilter.of(List.of(), List.of()),
+            TableFilter.ALL,
             Stream.of(appendOnly).map(TablePattern::parse).toList(),
             List.of(),
             false,

@@ -186,7 +186,7 @@ class MigrationsIT {
 
   /** Format 1 has neither bounds nor labels, so a drop needs a poll before it. */
   @Test
-  void aSchemaOfFormat1GainsThemWithoutACopy() throws Exception {
+  void aSchemaOfFormat1GainsBoundsAndLabelsWithoutACopy() throws Exception {
     try (Db db = new Db(TestServers.oldPostgres(), SET_UP);
         Mirror mirror = new Mirror(db)) {
       storeAsFormat1(mirror);

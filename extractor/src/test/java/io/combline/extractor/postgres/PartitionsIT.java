@@ -237,7 +237,7 @@ class PartitionsIT {
    */
   @Tag("long")
   @OnEachVersion
-  void theSameHoldsForAPublicationOfAllTables(Database server) throws Exception {
+  void aPublicationOfAllTablesFollowsEachChangeAlike(Database server) throws Exception {
     try (Db db = new Db(server, SET_UP)) {
       db.run("CREATE PUBLICATION everything FOR ALL TABLES");
       try (Mirror mirror = new Mirror(db, db.sourceAs(server.user(), "?publication=everything"))) {

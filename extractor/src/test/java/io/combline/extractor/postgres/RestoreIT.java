@@ -140,7 +140,7 @@ class RestoreIT {
       promoted.openLog(position).close();
       moved.awaitSlot("NOT active");
       moved.run("SELECT pg_drop_replication_slot('" + db.slot + "')");
-      assertThat(WalPosition.parse(promoted.end()).history().timeline()).isEqualTo(2);
+      assertThat(WalPosition.parse(promoted.end()).timeline().number()).isEqualTo(2);
       assertThatThrownBy(() -> promoted.requireKnown(position, known))
           .isInstanceOf(UnknownServerException.class)
           .hasMessageContaining(db.slot);

@@ -13,7 +13,6 @@ import io.combline.core.spi.LogGapException;
 import io.combline.core.spi.Snapshot;
 import io.combline.core.spi.Source;
 import io.combline.core.spi.UnknownServerException;
-import io.combline.extractor.postgres.copy.CopyStarter;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
@@ -53,7 +52,8 @@ class SlotIT {
       mirror
           .log()
           .confirm(
-              WalPosition.at(WalPosition.lsn(first), WalPosition.parse(mirror.position()).history())
+              WalPosition.at(
+                      WalPosition.lsn(first), WalPosition.parse(mirror.position()).timeline())
                   .toPosition());
       db.run("INSERT INTO other SELECT generate_series(1, 10000)");
       long end = WalPosition.lsn(db.value("SELECT pg_current_wal_flush_lsn()"));
@@ -213,7 +213,7 @@ class SlotIT {
         Mirror mirror = new Mirror(db)) {
       TableSchema schema = mirror.table("t").schema;
       assertThat(schema.columns().get(1).attributes())
-          .as("what an earlier release stored")
+          .as("what format 1 stored")
           .isEqualTo(Map.of("type", "790", "definition", ""));
       Map<String, String> stored = new HashMap<>(schema.attributes());
       assertThat(stored.remove("money")).isEqualTo("-$1,234.50");
@@ -229,7 +229,7 @@ class SlotIT {
 
   private static void restartWith(Mirror mirror, Map<String, String> attributes) {
     mirror.disconnect();
-    mirror.table("t").schema = CopyStarter.with(mirror.table("t").schema, attributes);
+    mirror.table("t").schema = mirror.table("t").schema.withAttributes(attributes);
   }
 
   /** The pipeline begins a copy on another thread than the log's. */

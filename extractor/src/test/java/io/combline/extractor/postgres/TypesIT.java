@@ -119,18 +119,10 @@ class TypesIT {
         SourceServer connections =
             new SourceServer(
                 new SourceSettings(
-                    "s",
-                    server.jdbcUrl() + db.name,
-                    server.user(),
-                    "",
-                    TableFilter.of(List.of(), List.of())))) {
+                    "s", server.jdbcUrl() + db.name, server.user(), "", TableFilter.ALL))) {
       TableSchema table = source.describe(new TableName("public", "t")).orElseThrow();
       TableReader reader =
-          new ChunkReader(
-              connections,
-              new SourceCatalog(connections, TableFilter.of(List.of(), List.of())),
-              table,
-              7);
+          new ChunkReader(connections, new SourceCatalog(connections, TableFilter.ALL), table, 7);
       List<List<String>> rows = new ArrayList<>();
       String after = null;
       do {

@@ -3,7 +3,6 @@ package io.combline.extractor.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import io.combline.extractor.postgres.copy.CopyStarter;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.nio.charset.StandardCharsets;
@@ -107,7 +106,7 @@ class WidePublicationIT {
   }
 
   @Test
-  void underASchemaSoDoesAVisitToAnother() throws Exception {
+  void underASchemaAVisitToAnotherCostsACopyToo() throws Exception {
     try (Db db = new Db(TestServers.newPostgres(), TABLES);
         Mirror mirror = mirror(db, "TABLES IN SCHEMA public")) {
       assertCosts(db, mirror, CHANGES);
@@ -154,7 +153,7 @@ class WidePublicationIT {
                 + UUID.nameUUIDFromBytes(files.getBytes(StandardCharsets.UTF_8))
                     .toString()
                     .substring(0, 18));
-        table.schema = CopyStarter.with(table.schema, stored);
+        table.schema = table.schema.withAttributes(stored);
       }
       assertCosts(
           db,

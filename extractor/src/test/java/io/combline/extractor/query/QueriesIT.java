@@ -43,7 +43,7 @@ class QueriesIT {
             url,
             user,
             Password.NONE,
-            TableFilter.of(List.of(), List.of()),
+            TableFilter.ALL,
             List.of(),
             List.of(new SnapshotQuery("q", sql, EVERY)),
             true,

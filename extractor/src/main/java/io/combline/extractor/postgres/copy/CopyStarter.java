@@ -107,7 +107,8 @@ public final class CopyStarter {
               rowsOf,
               now.schema(),
               endMarker.end(session).seeing(seen).toPosition())
-          : new TableSnapshot(server, reader, rowsOf, with(now.schema(), activity), notBefore);
+          : new TableSnapshot(
+              server, reader, rowsOf, withActivity(now.schema(), activity), notBefore);
     } catch (SQLException | RuntimeException e) {
       reader.close();
       throw e;
@@ -232,7 +233,7 @@ public final class CopyStarter {
               Optional<TableDescription> now = catalog.one(session, snapshot.name());
               return now.isEmpty()
                   || (now.get().table().uncounted() && age.compareTo(LONGEST_UNCOUNTED_AGE) >= 0)
-                  || !with(now.get().schema(), activity(session, now.get().table()))
+                  || !withActivity(now.get().schema(), activity(session, now.get().table()))
                       .equals(snapshot);
             });
   }
@@ -251,22 +252,9 @@ public final class CopyStarter {
             .formatted(leafOids(table), table.externalRows().isPresent()));
   }
 
-  private static TableSchema with(TableSchema schema, String activity) {
+  private static TableSchema withActivity(TableSchema schema, String activity) {
     Map<String, String> attributes = new HashMap<>(schema.attributes());
     attributes.put(ACTIVITY, activity);
-    return with(schema, attributes);
-  }
-
-  public static TableSchema with(TableSchema schema, Map<String, String> attributes) {
-    return new TableSchema(
-        schema.name(),
-        schema.comment(),
-        schema.columns(),
-        schema.key(),
-        schema.uniqueKeys(),
-        schema.foreignKeys(),
-        schema.lastColumnId(),
-        false,
-        attributes);
+    return schema.withAttributes(attributes);
   }
 }

@@ -33,7 +33,7 @@ record ColumnChange(Column old, Column now) {
     return !labels(old).isEmpty() && labels(now).containsAll(labels(old));
   }
 
-  /** An earlier release stored an enum's definition without its labels. */
+  /** Format 1 stored an enum's definition without its labels. */
   private boolean onlyListsLabels() {
     return labels(old).isEmpty() && definition(now).startsWith(definition(old) + " ");
   }

@@ -149,7 +149,7 @@ public final class FollowedTables {
    */
   public void compare(List<TableDescription> catalog, SqlSession session, LongSupplier end)
       throws SQLException {
-    PartitionProbe server = new CatalogProbe(session);
+    PartitionProbe fresh = new CatalogProbe(session);
     names =
         catalog.stream()
             .map(one -> one.table().relation())
@@ -190,10 +190,10 @@ public final class FollowedTables {
           pendingEvents.add(sink -> announce(name, sink));
         }
       } else if (table != null) {
-        compare(table, now, server, end);
+        compare(table, now, fresh, end);
       }
     }
-    probe = server;
+    probe = fresh;
     indexLeaves();
   }
 
@@ -204,11 +204,11 @@ public final class FollowedTables {
   }
 
   private void compare(
-      FollowedTable table, TableDescription now, PartitionProbe server, LongSupplier end)
+      FollowedTable table, TableDescription now, PartitionProbe fresh, LongSupplier end)
       throws SQLException {
     SchemaDiff diff = new SchemaDiff(table.schema(), now);
     Optional<String> reasonToRecopy =
-        diff.reasonToRecopy(server, end).or(() -> missedRows(table, diff.partitions()));
+        diff.reasonToRecopy(fresh, end).or(() -> missedRows(table, diff.partitions()));
     if (reasonToRecopy.isPresent()) {
       pendingEvents.add(sink -> lose(table, reasonToRecopy.get(), sink));
       return;
@@ -453,9 +453,9 @@ public final class FollowedTables {
       } else if (writer == null) {
         lose(table, "the log has rows of it with other columns or another replica identity", sink);
       } else if (!writer.write(kind, message, sink.rows(table.name()))) {
-        lose(table, "a  row's key changed, and the log lacks the row's large values", sink);
+        lose(table, "a row's key changed, and the log lacks the row's large values", sink);
       } else if (kind != 'D' && !hasPresentLabels(table, writer, message, transaction)) {
-        lose(table, "a  new label of an enum may have been renamed", sink);
+        lose(table, "a new label of an enum may have been renamed", sink);
       }
     } catch (RowFilter.UndecidedException e) {
       lose(table, PartitionDiff.GONE + PartitionDiff.UNDECIDED, sink);

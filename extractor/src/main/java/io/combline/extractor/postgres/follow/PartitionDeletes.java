@@ -167,9 +167,9 @@ final class PartitionDeletes {
   void deleteThrough(long lsn, ChangeSink sink) {
     int count = (int) removed.stream().takeWhile(one -> one.until() <= lsn).count();
     if (count > 0) {
-      RowFilter others = RowFilters.except(RowFilters.ALL, bounds.subList(0, count));
+      RowFilter others = RowFilters.except(RowFilter.ALL, bounds.subList(0, count));
       sink.deleteWhere(
-          table.name(), RowFilters.except(RowFilters.ALL, List.of(others)), PartitionDiff.GONE);
+          table.name(), RowFilters.except(RowFilter.ALL, List.of(others)), PartitionDiff.GONE);
       table.keepRemoved(removed.subList(count, removed.size()), sink);
     }
   }
@@ -192,7 +192,7 @@ final class PartitionDeletes {
         table.leaves().stream().allMatch(oid -> chosen.contains(oid) || owners.containsKey(oid));
     RowFilter rows =
         all
-            ? RowFilters.ALL
+            ? RowFilter.ALL
             : PartitionTree.rowsOf(chosen, table.oid(), present, probe)
                 .orElseThrow(RowFilter.UndecidedException::new);
     sink.deleteWhere(table.name(), RowFilters.except(rows, bounds), reason);

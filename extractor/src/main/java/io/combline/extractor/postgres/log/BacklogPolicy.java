@@ -38,9 +38,12 @@ public final class BacklogPolicy {
     return leastBytes;
   }
 
-  /** Opens a session for batches, if they pay and the server has a slot and a session to spare. */
+  /**
+   * Opens a session for batches, if they are worthwhile and the server has a slot and a session to
+   * spare.
+   */
   Optional<SqlSession> connect(SqlSession session, long from) throws SQLException {
-    if (!pays(session, from)) {
+    if (!batchesAreWorthwhile(session, from)) {
       return Optional.empty();
     }
     try {
@@ -55,10 +58,10 @@ public final class BacklogPolicy {
   boolean isDue(long from, long logEnd) {
     return logEnd - from >= STREAM_TOLERANCE * leastBytes
         && System.nanoTime() - askedAtNanos >= ASK_EVERY.toNanos()
-        && server.call("read the log", session -> pays(session, from));
+        && server.call("read the log", session -> batchesAreWorthwhile(session, from));
   }
 
-  private boolean pays(SqlSession session, long from) throws SQLException {
+  private boolean batchesAreWorthwhile(SqlSession session, long from) throws SQLException {
     askedAtNanos = System.nanoTime();
     return askedAtNanos - pausedUntilNanos >= 0
         && readableBytes(session, server.slot(), from) >= leastBytes

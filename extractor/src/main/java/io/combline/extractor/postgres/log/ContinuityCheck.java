@@ -43,12 +43,12 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
   /** After a failover, the new timeline must have branched off at or past our position. */
   WalPosition.Timeline requireTimeline(SqlSession link) throws SQLException {
     WalPosition.Timeline now = WalPosition.Timeline.of(link);
-    long ours = from.history().timeline();
+    long ours = from.timeline().number();
     boolean continues =
-        now.system().equals(from.history().system())
-            && (now.timeline() == ours
-                || (now.timeline() > ours
-                    && link.row("TIMELINE_HISTORY " + now.timeline())
+        now.system().equals(from.timeline().system())
+            && (now.number() == ours
+                || (now.number() > ours
+                    && link.row("TIMELINE_HISTORY " + now.number())
                         .text("content")
                         .lines()
                         .map(line -> line.split("\t", -1))
@@ -59,7 +59,7 @@ record ContinuityCheck(SourceServer server, SqlSession session, WalPosition from
     if (!continues) {
       throw new LogGapException(
           "The server's timeline %d lacks changes that were copied from timeline %d."
-              .formatted(now.timeline(), ours));
+              .formatted(now.number(), ours));
     }
     return now;
   }

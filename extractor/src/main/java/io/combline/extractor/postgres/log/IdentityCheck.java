@@ -78,8 +78,8 @@ public final class IdentityCheck {
       throw other(known, "a server of another kind", "is PostgreSQL");
     }
     WalPosition from = WalPosition.parse(position);
-    if (!from.history().system().equals(system)) {
-      throw other(known, cluster(from.history().system()), "is another PostgreSQL cluster");
+    if (!from.timeline().system().equals(system)) {
+      throw other(known, cluster(from.timeline().system()), "is another PostgreSQL cluster");
     }
     return from;
   }
@@ -129,7 +129,7 @@ public final class IdentityCheck {
    */
   private void requireSuccessor(WalPosition from) throws SQLException {
     WalPosition.Timeline now = WalPosition.Timeline.of(session);
-    if (now.equals(from.history())) {
+    if (now.equals(from.timeline())) {
       // It is the same running server, under another name.
       return;
     }

@@ -19,7 +19,7 @@ record WalConnection(
     WalStream stream,
     Optional<BacklogReader> backlog,
     CatalogPoller poller,
-    WalPosition.Timeline history,
+    WalPosition.Timeline timeline,
     Optional<WalPosition.Inserts> inserts)
     implements AutoCloseable {
   interface PollerFactory {
@@ -44,7 +44,7 @@ record WalConnection(
     SqlSession link = server.openForReplication();
     Optional<SqlSession> batches = Optional.empty();
     try {
-      WalPosition.Timeline history = continuity.requireTimeline(link);
+      WalPosition.Timeline timeline = continuity.requireTimeline(link);
       continuity.requireSamePast(continuity.requireSlot());
       inserts.prepare(session);
       batches = policy.connect(session, from.lsn());
@@ -57,7 +57,7 @@ record WalConnection(
               ? Optional.empty()
               : Optional.of(new BacklogReader(server, policy, batches.get(), stream));
       CatalogPoller poller = pollers.open(stream.reader());
-      return new WalConnection(link, stream, backlog, poller, history, inserts.inUse());
+      return new WalConnection(link, stream, backlog, poller, timeline, inserts.inUse());
     } catch (SQLException | RuntimeException e) {
       link.close();
       batches.ifPresent(SqlSession::close);

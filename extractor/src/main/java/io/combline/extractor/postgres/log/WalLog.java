@@ -38,7 +38,7 @@ public final class WalLog implements ChangeLog {
   private final InsertsSwitch inserts;
   private final BacklogPolicy backlogs;
   private final WalConnection.PollerFactory pollers;
-  private final WalPosition.Timeline history;
+  private final WalPosition.Timeline timeline;
   private volatile WalConnection connection;
   private volatile boolean closed;
   private volatile boolean failed;
@@ -69,7 +69,7 @@ public final class WalLog implements ChangeLog {
     this.pollers =
         reader -> new CatalogPoller(server, catalog, endMarker, tables, insertsSwitch, reader);
     this.connection = WalConnection.open(server, session, from, inserts, backlogs, pollers);
-    this.history = connection.history();
+    this.timeline = connection.timeline();
     this.anchor = from.anchor();
     this.lsn = from.lsn();
     this.countedMicros = from.countedMicros();
@@ -171,12 +171,10 @@ public final class WalLog implements ChangeLog {
     old.close();
     if (old.backlog().isPresent() && !failed) {
       try {
-        server.call(
+        server.run(
             "release the log",
-            session -> {
-              new ReplicationSlot(server, session).releaseConfirmedLog(old.stream().reader());
-              return true;
-            });
+            session ->
+                new ReplicationSlot(server, session).releaseConfirmedLog(old.stream().reader()));
       } catch (ComblineException e) {
         // The next stream does the same, only more slowly.
       }
@@ -195,7 +193,7 @@ public final class WalLog implements ChangeLog {
         server.call(
             "read the log",
             session -> WalConnection.open(server, session, here(), inserts, backlogs, pollers));
-    if (closed || !connection.history().equals(history)) {
+    if (closed || !connection.timeline().equals(timeline)) {
       connection.close();
       throw ComblineException.outside(
           "The connection to the log of " + server.name() + " has ended.", null);
@@ -297,7 +295,7 @@ public final class WalLog implements ChangeLog {
 
   private WalPosition here() {
     return new WalPosition(
-        lsn, history, anchor, inserts.inUse(), countedMicros, unsettled, Optional.empty());
+        lsn, timeline, anchor, inserts.inUse(), countedMicros, unsettled, Optional.empty());
   }
 
   @Override

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies and combines filters that need different columns. */
 public final class RowFilters {
-  public static final RowFilter ALL = new RowFilter(List.of(), row -> true);
 
   private RowFilters() {}
 

@@ -46,8 +46,8 @@ public final class LogEndMarker {
   }
 
   public static WalPosition write(SqlSession session) throws SQLException {
-    WalPosition.Timeline history = WalPosition.Timeline.of(session);
+    WalPosition.Timeline timeline = WalPosition.Timeline.of(session);
     return WalPosition.at(
-        WalPosition.lsn(session.value("pg_logical_emit_message(true, 'combline', '')")), history);
+        WalPosition.lsn(session.value("pg_logical_emit_message(true, 'combline', '')")), timeline);
   }
 }

@@ -78,7 +78,7 @@ public record ReplicationSlot(SourceServer server, SqlSession session) {
    */
   public WalPosition begin() throws SQLException {
     long start = create(ownState().isPresent());
-    WalPosition.Timeline history = WalPosition.Timeline.of(session);
+    WalPosition.Timeline timeline = WalPosition.Timeline.of(session);
     String newest = session.value("pg_current_xact_id()");
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (!PgSnapshot.allEndedThrough(session, newest)) {
@@ -89,7 +89,7 @@ public record ReplicationSlot(SourceServer server, SqlSession session) {
     }
     return new WalPosition(
         start,
-        history,
+        timeline,
         new WalPosition.Anchor(start, 0, 0),
         Optional.empty(),
         0,

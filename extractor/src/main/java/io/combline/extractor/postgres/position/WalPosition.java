@@ -27,7 +27,7 @@ import org.postgresql.replication.LogSequenceNumber;
  */
 public record WalPosition(
     long lsn,
-    Timeline history,
+    Timeline timeline,
     Anchor anchor,
     Optional<Inserts> inserts,
     long countedMicros,
@@ -39,7 +39,7 @@ public record WalPosition(
    * @param system the cluster's system identifier
    * @param startMicros when the server was started, or zero if that was not stored
    */
-  public record Timeline(String system, long timeline, long startMicros) {
+  public record Timeline(String system, long number, long startMicros) {
     public static Timeline of(SqlSession session) throws SQLException {
       SqlSession.Row row =
           session.row(
@@ -60,7 +60,7 @@ public record WalPosition(
      */
     public boolean sameRun(Timeline other) {
       return system.equals(other.system)
-          && timeline == other.timeline
+          && number == other.number
           && (startMicros == other.startMicros || startMicros == 0 || other.startMicros == 0);
     }
   }
@@ -96,8 +96,9 @@ public record WalPosition(
           """
               .formatted("\\p{XDigit}+/\\p{XDigit}+"));
 
-  public static WalPosition at(long lsn, Timeline history) {
-    return new WalPosition(lsn, history, Anchor.NONE, Optional.empty(), 0, false, Optional.empty());
+  public static WalPosition at(long lsn, Timeline timeline) {
+    return new WalPosition(
+        lsn, timeline, Anchor.NONE, Optional.empty(), 0, false, Optional.empty());
   }
 
   public static boolean accepts(Position position) {
@@ -112,17 +113,21 @@ public record WalPosition(
     return new WalPosition(
         lsn(match.group("lsn")),
         new Timeline(
-            match.group("system"), number(match.group("timeline")), number(match.group("start"))),
+            match.group("system"),
+            numberOrZero(match.group("timeline")),
+            numberOrZero(match.group("start"))),
         new Anchor(
-            lsn(match.group("slot")), lsn(match.group("last")), number(match.group("micros"))),
+            lsn(match.group("slot")),
+            lsn(match.group("last")),
+            numberOrZero(match.group("micros"))),
         Optional.ofNullable(match.group("publication"))
-            .map(id -> new Inserts(number(id), lsn(match.group("since")))),
-        number(match.group("counted")),
+            .map(id -> new Inserts(numberOrZero(id), lsn(match.group("since")))),
+        numberOrZero(match.group("counted")),
         !match.group("unsettled").isEmpty(),
         Optional.ofNullable(match.group("seen")).map(PgSnapshot::parse));
   }
 
-  private static long number(@Nullable String text) {
+  private static long numberOrZero(@Nullable String text) {
     return text == null ? 0 : Long.parseLong(text);
   }
 
@@ -137,11 +142,11 @@ public record WalPosition(
 
   public WalPosition seeing(PgSnapshot visibility) {
     return new WalPosition(
-        lsn, history, anchor, inserts, countedMicros, false, Optional.of(visibility));
+        lsn, timeline, anchor, inserts, countedMicros, false, Optional.of(visibility));
   }
 
   WalPosition countedThrough(long micros) {
-    return new WalPosition(lsn, history, anchor, inserts, micros, unsettled, seen);
+    return new WalPosition(lsn, timeline, anchor, inserts, micros, unsettled, seen);
   }
 
   public boolean reached(WalPosition goal) {
@@ -154,11 +159,11 @@ public record WalPosition(
     return new Position(
         print(lsn)
             + "@"
-            + history.system()
+            + timeline.system()
             + "."
-            + history.timeline()
+            + timeline.number()
             + (unsettled ? "+" : "")
-            + (history.startMicros() == 0 ? "" : ",start=" + history.startMicros())
+            + (timeline.startMicros() == 0 ? "" : ",start=" + timeline.startMicros())
             + (anchor.slotStart() == 0 ? "" : ",slot=" + print(anchor.slotStart()))
             + (anchor.commitLsn() == 0
                 ? ""

@@ -20,8 +20,7 @@ import java.util.stream.Stream;
  *     published
  * @param columnRows each column's number and the transaction that last wrote its catalog row
  * @param partitions its partitions at every level
- * @param money the result of {@link PgTable#moneyFormat}, or "" if an earlier release stored the
- *     table
+ * @param money the result of {@link PgTable#moneyFormat}, or "" if format 1 stored the table
  */
 public record CatalogFingerprint(
     long oid,

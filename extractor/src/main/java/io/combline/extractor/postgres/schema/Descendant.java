@@ -59,6 +59,6 @@ record Descendant(
         selectable,
         selectable && filter.selects(name),
         // Excluding TimescaleDB's schemas says nothing about a hypertable's rows.
-        row.is("users") && filter.exclude().stream().anyMatch(pattern -> pattern.matches(name)));
+        row.is("users") && filter.excludes(name));
   }
 }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * @param file its file number, which is "0" if it has partitions of its own
  * @param since is {@link #OLD} unless the log may still have transactions from before it was
  *     attached. Its rows then count from this position
- * @param bound its bounds as the server prints them, or "" if an earlier release stored the table
+ * @param bound its bounds as the server prints them, or "" if format 1 stored the table
  */
 public record StoredPartition(
     long oid, String attachment, long parent, String file, long since, String bound) {

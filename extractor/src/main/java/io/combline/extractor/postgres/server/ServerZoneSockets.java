@@ -8,7 +8,6 @@ import java.net.Socket;
 import java.util.Properties;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
-import jdk.net.ExtendedSocketOptions;
 import org.postgresql.core.SocketFactoryFactory;
 import org.postgresql.util.PSQLException;
 
@@ -38,9 +37,7 @@ public final class ServerZoneSockets extends SSLSocketFactory {
             return new TimeZoneRemover(super.getOutputStream());
           }
         };
-    socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, KeepAliveSockets.IDLE_SECONDS);
-    socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, KeepAliveSockets.INTERVAL_SECONDS);
-    return socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, KeepAliveSockets.PROBES);
+    return KeepAliveSockets.probing(socket);
   }
 
   @Override

@@ -37,6 +37,11 @@ public final class SourceServer implements AutoCloseable {
     T run(SqlSession session) throws SQLException;
   }
 
+  /** Work that has no result. */
+  public interface Step {
+    void run(SqlSession session) throws SQLException;
+  }
+
   public static final String APPLICATION = "combline";
 
   /** The publication of inserts has the name of the main publication, followed by this. */
@@ -175,6 +180,16 @@ public final class SourceServer implements AutoCloseable {
     } catch (SQLException e) {
       throw failure(purpose, e);
     }
+  }
+
+  /** Does as {@link #call}, for work that has no result. */
+  public void run(String purpose, Step step) {
+    call(
+        purpose,
+        session -> {
+          step.run(session);
+          return true;
+        });
   }
 
   private SqlSession borrow() throws SQLException {
