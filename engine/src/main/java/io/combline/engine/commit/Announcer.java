@@ -68,7 +68,13 @@ final class Announcer {
     boolean awaited = last.millis() < awaitedMillis.get() && millis >= awaitedMillis.get();
     boolean moved = published.seqno() != last.seqno() && millis - last.millis() >= EVERY_MILLIS;
     if (repeatWanted.getAndSet(false) || awaited || moved || !tables.equals(last.tables())) {
-      views.announce(published, millis);
+      try {
+        views.announce(published, millis);
+      } catch (RuntimeException e) {
+        // A request to repeat has been taken by now, and the next try must still meet it.
+        repeat();
+        throw e;
+      }
       last = new Announcement(published.seqno(), tables, millis);
     }
   }
