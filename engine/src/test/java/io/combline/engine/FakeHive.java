@@ -135,6 +135,6 @@ final class FakeHive implements QueryEngine, Views {
     Part written = merger.write(plan, merger.read(plan), plan.outputs().get(0), () -> {});
     compactions
         .commitMerge(plan, List.of(written))
-        .ifPresent(table -> simulation.count(Simulation.Feat.MERGE));
+        .ifPresent(table -> simulation.count(Simulation.Scenario.MERGE));
   }
 }

@@ -25,7 +25,7 @@ record FakeMerger(SimulatedProcess process, Simulation simulation, SourceStorage
         List.of(rows.subList(0, half), rows.subList(half, rows.size()))) {
       written.add(write(wholeBase, some, newParts.get(), afterRow));
     }
-    simulation.count(Simulation.Feat.LOCAL_MERGE);
+    simulation.count(Simulation.Scenario.LOCAL_MERGE);
     return new Merged(wholeBase.input().parts(), written);
   }
 

@@ -137,7 +137,7 @@ final class FakeWarehouse {
           return missing(segment.path());
         }
         rows.applyFile(file, served.version(segment.version()).schema(), state.seqno());
-        simulation.count(Simulation.Feat.TARGET_CHANGES);
+        simulation.count(Simulation.Scenario.TARGET_CHANGES);
       }
     }
     return Optional.of(loaded(rows, served, state));

@@ -105,7 +105,7 @@ final class ObservedStorage implements SourceStorage {
       @Override
       public void readBase(RowFilter filter, Consumer<TypedRow> rows) {
         process.call(Hazard.STORAGE_ERROR);
-        simulation.count(Simulation.Feat.LOOKUP);
+        simulation.count(Simulation.Scenario.LOOKUP);
         // An owner that has been deposed may find its parts deleted.
         for (Part part : fileSet.parts()) {
           String path = Folder.part(tableId, part.version(), part.id()).path();
@@ -143,7 +143,7 @@ final class ObservedStorage implements SourceStorage {
           && table.served() != null
           && process.happens(Hazard.EXPIRED_BASE)) {
         tables.put(table.id(), table.withServed(table.served().lackingRows()));
-        simulation.count(Simulation.Feat.EXPIRED_BASE);
+        simulation.count(Simulation.Scenario.EXPIRED_BASE);
       }
     }
     return new SourceState(

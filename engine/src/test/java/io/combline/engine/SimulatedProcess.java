@@ -80,7 +80,7 @@ final class SimulatedProcess {
 
   private void ended(Throwable failure) {
     if (failure instanceof DeposedException) {
-      simulation.count(Simulation.Feat.DEPOSED_OWNER);
+      simulation.count(Simulation.Scenario.DEPOSED_OWNER);
     } else if (failure != null && !hasEnded() && !isOutside(failure)) {
       simulation.promises.fail("An owner ended with " + failure, failure);
     }
@@ -113,13 +113,13 @@ final class SimulatedProcess {
 
   /** While a message is on its way, other tasks run, and this process may freeze or die. */
   boolean networkFails(Hazard error) {
-    if (!hasEnded() && simulation.isEventful()) {
+    if (!hasEnded() && simulation.mayInterleave()) {
       if (happens(Hazard.OTHER_TASK)) {
         simulation.step();
       } else if (happens(Hazard.FREEZE)) {
         threads.freeze(Duration.ofSeconds(simulation.random.nextInt(5, 20)));
       } else if (happens(Hazard.DEATH)) {
-        simulation.count(Simulation.Feat.DEATH);
+        simulation.count(Simulation.Scenario.DEATH);
         kill();
       }
     }

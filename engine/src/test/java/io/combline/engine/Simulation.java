@@ -26,21 +26,21 @@ import java.util.stream.Stream;
 
 /**
  * One run of the real engine and the real commit protocol in a simulated world, which a seed
- * decides in full. In the stormy phase the source changes, processes compete, freeze and die, and
- * calls fail with unknown outcomes. In the calm phase a new process must catch up and leave no
+ * decides in full. In the first phase the source changes, processes compete, freeze and die, and
+ * calls fail with unknown outcomes. In the second phase a new process must catch up and leave no
  * garbage. The {@link Promises} are checked after every step of both.
  */
 final class Simulation {
   static final MergePolicy MERGES =
       new MergePolicy(Duration.ofSeconds(3), 30, Duration.ofSeconds(3));
   private static final Duration KEEP_DROPPED = Duration.ofSeconds(5);
-  private static final int STORMY_STEPS = 500;
+  private static final int STEPS_WITH_FAULTS = 500;
   private static final int MOST_STEPS = 20_000;
   private static final int DEEPEST_STACK = 12;
   private static final int MOST_PROCESSES = 2;
 
-  /** What a run has got round to. A test counts these, so that it cannot pass by doing nothing. */
-  enum Feat {
+  /** A test counts how often each of these came about, so that it cannot pass by doing nothing. */
+  enum Scenario {
     COMMIT,
     MERGE,
     LOCAL_MERGE,
@@ -64,7 +64,7 @@ final class Simulation {
   final Policy policy;
   private final double[] chances;
   private final List<SimulatedProcess> processes = new ArrayList<>();
-  private final Map<Feat, Long> feats = new EnumMap<>(Feat.class);
+  private final Map<Scenario, Long> scenarios = new EnumMap<>(Scenario.class);
 
   /**
    * A deposed owner may write a tombstone after the next one has cleared them. No view reads it.
@@ -103,13 +103,13 @@ final class Simulation {
 
   /** Returns the first promise that was broken, if any was. */
   Optional<AssertionError> run() {
-    runUntil(() -> !isStormy());
+    runUntil(() -> !injectsFaults());
     processes.forEach(SimulatedProcess::kill);
     SimulatedProcess last = start(Election.Purpose.REQUESTS);
     runUntil(() -> last.owner().isPresent());
     last.owner().ifPresent(this::requireRecovery);
     last.kill();
-    feats.put(Feat.COMMIT, (long) promises.commits().size());
+    scenarios.put(Scenario.COMMIT, (long) promises.commits().size());
     return promises.broken();
   }
 
@@ -146,11 +146,11 @@ final class Simulation {
     if (happens(Hazard.QUERY)) {
       promises.beginQuery();
     }
-    if ((isStormy() && processes.isEmpty())
+    if ((injectsFaults() && processes.isEmpty())
         || (processes.size() < MOST_PROCESSES && happens(Hazard.NEW_PROCESS))) {
       if (!promises.commits().isEmpty() && happens(Hazard.HIVE_SWITCH)) {
         withHive = !withHive;
-        count(Feat.HIVE_SWITCH);
+        count(Scenario.HIVE_SWITCH);
       }
       start(random.nextInt(6) == 0 ? Election.Purpose.REQUESTS : Election.Purpose.RUN);
     }
@@ -182,7 +182,12 @@ final class Simulation {
       List<List<String>> keys = List.of(List.of("1"), List.of("4"), List.of("6"));
       owner
           .submit(new Request(Request.Kind.REPAIR, List.of(), Map.of(table.id(), keys), ""))
-          .thenAccept(response -> count(response.fault() == null ? Feat.REPAIR : null));
+          .thenAccept(
+              response -> {
+                if (response.fault() == null) {
+                  count(Scenario.REPAIR);
+                }
+              });
     } else {
       sync(owner);
     }
@@ -198,7 +203,7 @@ final class Simulation {
         .thenApply(
             response -> {
               if (response.fault() == null) {
-                count(Feat.SYNC);
+                count(Scenario.SYNC);
                 Position position = owner.published().orElseThrow().position();
                 promises.require(
                     position.equals(Position.NONE) || FakeSource.number(position) >= end,
@@ -222,7 +227,7 @@ final class Simulation {
                 .collect(Collectors.toSet())
                 .equals(expected),
         () ->
-            "A sync in peace left "
+            "A sync without faults left "
                 + state.sourceTables().stream()
                     .map(table -> table.name() + " " + table.state() + " " + table.reason())
                     .toList()
@@ -232,14 +237,14 @@ final class Simulation {
         warehouse.progress().seqno() == state.seqno()
             && warehouse.progress().tables().size() == expected.size()
             && warehouse.progress().waitingFor(TargetProgress.Wait.NEW_COPY).isEmpty(),
-        () -> "A sync in peace left the target at " + warehouse.progress());
+        () -> "A sync without faults left the target at " + warehouse.progress());
     promises.require(
         !withHive || promises.published().orElseThrow().seqno() == state.seqno(),
-        () -> "A sync in peace left the views behind");
+        () -> "A sync without faults left the views behind");
     requireNoGarbage(owner);
     promises.require(
         expected.isEmpty() || files.get(Promises.FLAG) != null,
-        () -> "A sync in peace left an hour without its flag");
+        () -> "A sync without faults left an hour without its flag");
   }
 
   private void awaitSync(SourceOwner owner) {
@@ -247,7 +252,7 @@ final class Simulation {
     runUntil(response::isDone);
     promises.require(
         !response.isDone() || response.join().fault() == null,
-        () -> "A sync in peace failed: " + response.join());
+        () -> "A sync without faults failed: " + response.join());
   }
 
   /**
@@ -274,18 +279,18 @@ final class Simulation {
     }
   }
 
-  boolean isStormy() {
-    return steps < STORMY_STEPS;
+  boolean injectsFaults() {
+    return steps < STEPS_WITH_FAULTS;
   }
 
   /** Whether other tasks may run in the middle of this one. */
-  boolean isEventful() {
-    return isStormy() && threads.depth() < DEEPEST_STACK;
+  boolean mayInterleave() {
+    return injectsFaults() && threads.depth() < DEEPEST_STACK;
   }
 
   @SuppressWarnings("EnumOrdinal")
   boolean happens(Hazard hazard) {
-    return isStormy() && random.nextDouble() < chances[hazard.ordinal()];
+    return injectsFaults() && random.nextDouble() < chances[hazard.ordinal()];
   }
 
   boolean hasMarkOfTarget() {
@@ -301,18 +306,16 @@ final class Simulation {
     return unsureOfTarget;
   }
 
-  void count(Feat feat) {
-    if (feat != null) {
-      feats.merge(feat, 1L, Long::sum);
-    }
+  void count(Scenario scenario) {
+    scenarios.merge(scenario, 1L, Long::sum);
   }
 
-  Map<Feat, Long> feats() {
-    return feats;
+  Map<Scenario, Long> scenarios() {
+    return scenarios;
   }
 
   /** Two runs that took different courses differ in this. */
   List<Object> trace() {
-    return List.of(steps, threads.nanos(), feats, List.copyOf(files.below("").keySet()));
+    return List.of(steps, threads.nanos(), scenarios, List.copyOf(files.below("").keySet()));
   }
 }

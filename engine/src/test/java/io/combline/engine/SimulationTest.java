@@ -20,7 +20,7 @@ class SimulationTest {
 
   @Test
   void keepsItsPromises() {
-    Map<Simulation.Feat, Long> feats = new ConcurrentHashMap<>();
+    Map<Simulation.Scenario, Long> scenarios = new ConcurrentHashMap<>();
     LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS)
         .parallel()
         .forEach(
@@ -33,13 +33,16 @@ class SimulationTest {
                         throw new AssertionError(
                             "With -Dcombline.seed=" + seed + ": " + broken.getMessage(), broken);
                       });
-              simulation.feats().forEach((feat, count) -> feats.merge(feat, count, Long::sum));
+              simulation
+                  .scenarios()
+                  .forEach((scenario, count) -> scenarios.merge(scenario, count, Long::sum));
             });
 
     if (SEEDS >= 1000) {
-      assertThat(feats)
-          .containsOnlyKeys(Simulation.Feat.values())
-          .allSatisfy((feat, count) -> assertThat(count).as("%s", feat).isGreaterThan(SEEDS / 50));
+      assertThat(scenarios)
+          .containsOnlyKeys(Simulation.Scenario.values())
+          .allSatisfy(
+              (scenario, count) -> assertThat(count).as("%s", scenario).isGreaterThan(SEEDS / 50));
     }
   }
 

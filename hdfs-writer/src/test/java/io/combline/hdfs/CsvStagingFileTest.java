@@ -4,13 +4,9 @@ import static io.combline.hdfs.Examples.insert;
 import static io.combline.hdfs.Examples.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.model.Column;
-import io.combline.core.model.ColumnType;
 import io.combline.core.model.ColumnType.Kind;
 import io.combline.core.model.LineStatistics;
 import io.combline.core.model.SchemaVersion;
-import io.combline.core.model.TableName;
-import io.combline.core.model.TableSchema;
 import io.combline.core.spi.RowSink;
 import io.combline.hdfs.staging.CsvBlock;
 import io.combline.hdfs.staging.CsvStagingFile;
@@ -21,7 +17,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -30,6 +25,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CsvStagingFileTest {
+  private static final SchemaVersion WORDS = Examples.version(Kind.STRING);
+
+  private final CsvBlock block = new CsvBlock(6);
+
+  @AfterEach
+  void close() {
+    block.close();
+  }
+
   @Test
   void writesEveryNumberAndTextAsJavaWould() throws IOException {
     Random random = new Random(1);
@@ -61,15 +65,6 @@ class CsvStagingFileTest {
       }
       assertThat(Examples.text(file).lines().toList()).isEqualTo(expected);
     }
-  }
-
-  private static final SchemaVersion WORDS = Examples.version(Kind.STRING);
-
-  private final CsvBlock block = new CsvBlock(6);
-
-  @AfterEach
-  void close() {
-    block.close();
   }
 
   @ParameterizedTest
@@ -224,14 +219,14 @@ class CsvStagingFileTest {
   @Test
   void aVersionNumberThatARolledBackTransactionUsedMayGetOtherColumns() {
     try (CsvBlock block = new CsvBlock(0)) {
-      RowSink aborted = block.file(1, oneColumn(ColumnType.Kind.BOOLEAN));
+      RowSink aborted = block.file(1, Examples.version(Kind.BOOLEAN));
       aborted.beginInsert();
       aborted.integer(1);
       aborted.endRow();
       block.rollback();
       block.endTransaction();
 
-      CsvStagingFile file = block.file(1, oneColumn(ColumnType.Kind.INT));
+      CsvStagingFile file = block.file(1, Examples.version(Kind.INT));
       file.beginInsert();
       file.integer(5);
       file.endRow();
@@ -239,21 +234,5 @@ class CsvStagingFileTest {
       file.forEachLine(line -> values.add(line.values()[0]));
       assertThat(values).containsExactly("5");
     }
-  }
-
-  private static SchemaVersion oneColumn(ColumnType.Kind kind) {
-    Column column = new Column(1, "v", "", ColumnType.of(kind), true, "", null, Map.of());
-    return new SchemaVersion(
-        2,
-        new TableSchema(
-            new TableName("s", "t"),
-            "",
-            List.of(column),
-            List.of(),
-            List.of(),
-            List.of(),
-            1,
-            false,
-            Map.of()));
   }
 }

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.combline.core.model.PublishedMark;
 import io.combline.core.spi.CommitLog;
+import io.combline.core.spi.CommitWriter;
 import io.combline.core.spi.DeposedException;
 import io.combline.hdfs.control.MarkFiles;
 import io.combline.hdfs.io.SourceFolder;
 import io.combline.hdfs.io.Storage;
 import io.combline.hdfs.manifest.ManifestLog;
-import io.combline.hdfs.manifest.ManifestWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,30 +38,34 @@ class ManifestWriterTest {
     storage.close();
   }
 
+  private CommitWriter newWriter() {
+    return new FolderStorage(folder).newCommitWriter();
+  }
+
   private Path staged(long commit) {
     return root.resolve("main/tables/1/v1/staging/segment=1/block-" + commit + ".csv");
   }
 
   @Test
   void ofTwoOwnersOnlyTheFirstCommits() {
-    ManifestWriter first = new ManifestWriter(folder);
+    CommitWriter first = newWriter();
     first.commit(state(1), Map.of());
-    ManifestWriter second = new ManifestWriter(folder);
+    CommitWriter second = newWriter();
     second.recover(() -> {});
     second.commit(state(2), file("winner"));
 
     assertThatThrownBy(() -> first.commit(state(2), file("loser")))
         .isInstanceOf(DeposedException.class);
     assertThat(staged(2)).content().endsWith("winner\n");
-    ManifestWriter.deleteAttemptsThrough(folder, 2);
+    new ManifestLog(folder).deleteAttemptsThrough(2);
     assertThat(root.resolve("main/pending")).isEmptyDirectory();
   }
 
   @Test
   void anOwnerThatSleptPastACheckpointIsStillFenced() {
-    ManifestWriter sleeper = new ManifestWriter(folder);
+    CommitWriter sleeper = newWriter();
     sleeper.commit(state(1), Map.of());
-    ManifestWriter awake = new ManifestWriter(folder);
+    CommitWriter awake = newWriter();
     awake.recover(() -> {});
     for (long commit = 2; commit <= 105; commit++) {
       awake.commit(state(commit), Map.of());
@@ -81,11 +85,11 @@ class ManifestWriterTest {
   void startUpMovesTheFilesOfTheLastCommit() throws IOException {
     Path obstacle =
         Files.createFile(Files.createDirectories(root.resolve("main")).resolve("tables"));
-    assertThatThrownBy(() -> new ManifestWriter(folder).commit(state(1), file("kept")))
+    assertThatThrownBy(() -> newWriter().commit(state(1), file("kept")))
         .hasMessageContaining("Cannot write");
     Files.delete(obstacle);
 
-    assertThat(new ManifestWriter(folder).recover(() -> {}).state()).contains(state(1));
+    assertThat(newWriter().recover(() -> {}).state()).contains(state(1));
     assertThat(staged(1)).content().endsWith("kept\n");
   }
 
@@ -93,13 +97,13 @@ class ManifestWriterTest {
   void refusesANewerFormat() throws IOException {
     Files.writeString(
         Files.createDirectories(root.resolve("main/commits")).resolve("1.json"), "{\"format\":3}");
-    assertThatThrownBy(() -> new ManifestWriter(folder).recover(() -> {}))
+    assertThatThrownBy(() -> newWriter().recover(() -> {}))
         .hasMessageContainingAll("storage format 3", "Upgrade Combline");
   }
 
   @Test
   void refusesATailWithAHole() throws IOException {
-    ManifestWriter writer = new ManifestWriter(folder);
+    CommitWriter writer = newWriter();
     for (long commit = 1; commit <= 3; commit++) {
       writer.commit(state(commit), Map.of());
     }
@@ -110,7 +114,7 @@ class ManifestWriterTest {
 
   @Test
   void noticesThatPublishedCommitsAreGone() throws IOException {
-    ManifestWriter writer = new ManifestWriter(folder);
+    CommitWriter writer = newWriter();
     writer.commit(state(1), Map.of());
     writer.commit(state(2), Map.of());
     new MarkFiles(folder).savePublished(new PublishedMark(2, 0));
@@ -124,16 +128,16 @@ class ManifestWriterTest {
 
   @Test
   void aLostCommitsFileIsNotTakenForItsSuccessors() throws IOException {
-    new ManifestWriter(folder).commit(state(1), file("lost"));
+    newWriter().commit(state(1), file("lost"));
     lose(1);
 
-    new ManifestWriter(folder).commit(state(1), file("next"));
+    newWriter().commit(state(1), file("next"));
     assertThat(staged(1)).content().endsWith("next\n");
   }
 
   @Test
   void aManifestsBackupStandsInForIt() throws IOException {
-    ManifestWriter writer = new ManifestWriter(folder);
+    CommitWriter writer = newWriter();
     for (long commit = 1; commit <= 3; commit++) {
       writer.commit(state(commit), Map.of());
     }

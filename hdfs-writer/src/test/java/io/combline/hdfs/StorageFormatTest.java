@@ -30,10 +30,10 @@ import io.combline.core.model.TableSchema;
 import io.combline.core.model.UncompactedChanges;
 import io.combline.core.model.UniqueKey;
 import io.combline.core.model.ViewState;
+import io.combline.core.spi.CommitWriter;
 import io.combline.hdfs.format.Manifest;
 import io.combline.hdfs.io.Storage;
 import io.combline.hdfs.manifest.ManifestLog;
-import io.combline.hdfs.manifest.ManifestWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -180,7 +180,7 @@ class StorageFormatTest {
   @Test
   void everyStateComesBackAndAPatchIsAsSmallAsItsChange() throws IOException {
     try (Storage storage = Storage.open(root.toUri().toString())) {
-      ManifestWriter writer = new ManifestWriter(storage.source("s"));
+      CommitWriter writer = new FolderStorage(storage.source("s")).newCommitWriter();
       ManifestLog log = new ManifestLog(storage.source("s"));
       SourceState state = example();
       writer.commit(state, Map.of());
@@ -217,7 +217,7 @@ class StorageFormatTest {
   @Test
   void noAlteredOrCutManifestIsRead() throws IOException {
     try (Storage storage = Storage.open(root.toUri().toString())) {
-      ManifestWriter writer = new ManifestWriter(storage.source("s"));
+      CommitWriter writer = new FolderStorage(storage.source("s")).newCommitWriter();
       writer.commit(example(), Map.of());
       writer.commit(next(example(), example().table(1).orElseThrow(), Map.of()), Map.of());
       byte[] whole = Files.readAllBytes(root.resolve("s/commits/3.json"));

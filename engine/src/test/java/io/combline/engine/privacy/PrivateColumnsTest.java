@@ -86,7 +86,7 @@ class PrivateColumnsTest {
   }
 
   @Test
-  void theBoundsOfAHashedKeyAreSealed() {
+  void theBoundsOfAHashedKeyAreEncrypted() {
     List<KeyRange> asked = new ArrayList<>();
     TableReader source =
         new TableReader() {
