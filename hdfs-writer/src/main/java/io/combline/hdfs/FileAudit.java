@@ -134,8 +134,7 @@ public final class FileAudit {
     // file that was lost before then shows only as a difference between the two.
     if (expected.files().stream().mapToLong(DataFile::rows).sum() != expected.rows()
         || expected.files().stream().mapToLong(DataFile::bytes).sum() != expected.bytes()) {
-      return Optional.of(
-          "a file in %s/%s is lost or damaged".formatted(folder.location(), place.path()));
+      return Optional.of("a file in %s is lost or damaged".formatted(folder.address(place.path())));
     }
     return lengths.keySet().stream()
         .filter(name -> expected.exclusive() && !isOfLaterCommit(place, name, commit))

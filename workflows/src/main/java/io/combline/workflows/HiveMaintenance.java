@@ -88,7 +88,7 @@ public final class HiveMaintenance implements Maintenance {
         merges.merge(
             table ->
                 request.covers(table.id())
-                    && (merges.due(table)
+                    && (merges.isDue(table)
                         || (evenIfNotDue && table.id() != SourceState.TRANSACTIONS))));
   }
 

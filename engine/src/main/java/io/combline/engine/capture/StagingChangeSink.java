@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Takes the transactions that a {@code ChangeLog} reads. It writes their rows as lines into the
@@ -219,16 +218,11 @@ final class StagingChangeSink implements ChangeSink {
    * table. Readers keep that table until the one that took its name is copied.
    */
   private Optional<Table> displaced(TableName name) {
-    return tablesBeforeTransaction()
+    return pending
+        .tablesBeforeTransaction()
         .filter(old -> old.name().equals(name))
         .filter(old -> pending.table(old.id()).map(Table::publishedName).isEmpty())
         .findFirst();
-  }
-
-  /** Returns the earlier states of the tables that the open transaction has edited. */
-  private Stream<Table> tablesBeforeTransaction() {
-    return pending.tableIdsInTransaction().stream()
-        .flatMap(id -> pending.tableBeforeTransaction(id).stream());
   }
 
   private void beginEdits() {
@@ -263,7 +257,7 @@ final class StagingChangeSink implements ChangeSink {
       return false;
     }
     List<Table> gone =
-        tablesBeforeTransaction().filter(old -> pending.table(old.id()).isEmpty()).toList();
+        pending.tablesBeforeTransaction().filter(old -> pending.table(old.id()).isEmpty()).toList();
     List<Table> appeared =
         pending.tableIdsInTransaction().stream()
             .filter(id -> pending.tableBeforeTransaction(id).isEmpty())

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Works out the generated columns of the rows that an edit sets. It also computes each from the
- * row's old values, and trusts the source's answers only if that gives the value in the copy.
+ * row's old values, and trusts the source's results only if that gives the value in the copy.
  *
  * @param stored turns a column's value into what the table stores, by the column's id
  */
@@ -28,34 +28,34 @@ record ComputedValues(
     List<Map<Integer, @Nullable Object>> completed = new ArrayList<>();
     rows.forEach(row -> completed.add(new HashMap<>(assignments)));
     for (ComputedColumn column : columns) {
-      // Rows with the same inputs share a question, whose number this has.
-      Map<List<@Nullable Object>, Integer> questions = new LinkedHashMap<>();
+      // Each distinct list of inputs is evaluated once. This map has its index among the results.
+      Map<List<@Nullable Object>, Integer> distinctInputs = new LinkedHashMap<>();
       int[] before = new int[rows.size()];
       int[] after = new int[rows.size()];
       for (int i = 0; i < rows.size(); i++) {
-        before[i] = ask(column, rows.get(i), Map.of(), questions);
-        after[i] = ask(column, rows.get(i), completed.get(i), questions);
+        before[i] = indexOfInputs(column, rows.get(i), Map.of(), distinctInputs);
+        after[i] = indexOfInputs(column, rows.get(i), completed.get(i), distinctInputs);
       }
-      List<@Nullable Object> answers = column.evaluate(new ArrayList<>(questions.keySet()));
+      List<@Nullable Object> results = column.evaluate(new ArrayList<>(distinctInputs.keySet()));
       int id = column.id();
       for (int i = 0; i < rows.size(); i++) {
-        if (!Objects.equals(stored.apply(id, answers.get(before[i])), valueOf(id, rows.get(i)))) {
+        if (!Objects.equals(stored.apply(id, results.get(before[i])), valueOf(id, rows.get(i)))) {
           throw new RowFilter.UndecidedException();
         }
-        completed.get(i).put(id, stored.apply(id, answers.get(after[i])));
+        completed.get(i).put(id, stored.apply(id, results.get(after[i])));
       }
     }
     return completed;
   }
 
-  private int ask(
+  private int indexOfInputs(
       ComputedColumn column,
       @Nullable Object[] row,
       Map<Integer, @Nullable Object> assigned,
-      Map<List<@Nullable Object>, Integer> questions) {
+      Map<List<@Nullable Object>, Integer> distinctInputs) {
     List<@Nullable Object> inputs = new ArrayList<>();
     column.inputs().forEach(id -> inputs.add(assigned.getOrDefault(id, valueOf(id, row))));
-    return questions.computeIfAbsent(inputs, unused -> questions.size());
+    return distinctInputs.computeIfAbsent(inputs, unused -> distinctInputs.size());
   }
 
   private @Nullable Object valueOf(int id, @Nullable Object[] row) {

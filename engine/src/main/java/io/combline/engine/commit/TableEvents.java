@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Words for the log which tables a commit has added, renamed, altered, emptied or copied. */
+/** Tells the process's log which tables a commit has added, renamed, altered, emptied or copied. */
 final class TableEvents {
   private TableEvents() {}
 

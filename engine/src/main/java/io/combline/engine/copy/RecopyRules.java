@@ -39,7 +39,7 @@ final class RecopyRules {
   private final Policy.Copying policy;
   private final Clock clock;
   private final Map<Long, Tries> byTable = new HashMap<>();
-  private final Set<Long> requested = new HashSet<>();
+  private final Set<Long> anySizeAllowed = new HashSet<>();
   private final Set<Long> confirmed = new HashSet<>();
 
   RecopyRules(Policy.Copying policy, Clock clock) {
@@ -48,12 +48,12 @@ final class RecopyRules {
   }
 
   void request(Table table) {
-    requested.add(table.id());
+    allowAnySize(table);
     confirmed.add(table.id());
   }
 
   void allowAnySize(Table table) {
-    requested.add(table.id());
+    anySizeAllowed.add(table.id());
   }
 
   /** The user cannot have checked the changes of columns in a gap that came after the request. */
@@ -71,7 +71,7 @@ final class RecopyRules {
   boolean tooLarge(Table table, long bytes) {
     return table.served() != null
         && bytes > policy.maxRecopyBytes()
-        && !requested.contains(table.id())
+        && !anySizeAllowed.contains(table.id())
         && policy
             .recopyWindow()
             .filter(
@@ -167,7 +167,7 @@ final class RecopyRules {
   }
 
   void served(Table table, boolean current) {
-    requested.remove(table.id());
+    anySizeAllowed.remove(table.id());
     confirmed.remove(table.id());
     tries(table).tookNanos = tries(table).started ? clock.nanos() - tries(table).startedAt : 0;
     if (current) {

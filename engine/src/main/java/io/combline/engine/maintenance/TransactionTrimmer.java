@@ -41,8 +41,6 @@ public final class TransactionTrimmer {
   /** Unless a command asks, a part is rewritten at most this often in a retention period. */
   private static final int TRIMS_PER_RETENTION = 10;
 
-  private static final RowFilter ALL_ROWS = new RowFilter(List.of(), values -> true);
-
   private final TaskContext tasks;
   private final SourceContext context;
   private final Committer committer;
@@ -153,7 +151,7 @@ public final class TransactionTrimmer {
     context
         .storage()
         .scan(SourceState.TRANSACTIONS, fileSet.withParts(List.of(part)), columnIds)
-        .readBase(ALL_ROWS, row -> sink.accept(Transaction.of(row)));
+        .readBase(RowFilter.ALL, row -> sink.accept(Transaction.of(row)));
   }
 
   private Part rewrite(TableFileSet fileSet, Part part, Predicate<Transaction> expired) {

@@ -13,7 +13,6 @@ import io.combline.engine.state.PendingCommit;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,7 @@ final class RepairedRows {
    */
   RepairedRows(Table table, List<List<String>> keys, long lowWatermark, Block buffer) {
     this.tableId = table.id();
-    this.fileSet = Objects.requireNonNull(table.served());
+    this.fileSet = table.requireServed();
     this.schema = fileSet.schema();
     this.keyPlaces = schema.keyColumns().stream().mapToInt(schema.columns()::indexOf).toArray();
     this.unchanged = new LinkedHashSet<>(keys);
@@ -96,7 +95,7 @@ final class RepairedRows {
       for (int i = 0; i < keyPlaces.length; i++) {
         values[keyPlaces[i]] = key.get(i);
       }
-      file.add(new StoredRow('D', 0, new boolean[0], values));
+      file.add(new StoredRow('D', 0, StoredRow.WHOLE, values));
     }
     // A collation may have matched one row for keys of several reads.
     Set<List<String>> missing = new HashSet<>(unchanged);

@@ -162,7 +162,7 @@ public final class HistoryTracker {
    * origin. The changes that were open then end, and new ones begin with all of the table's rows.
    */
   private static History withRows(History history, Table table, long seqno) {
-    TableFileSet fileSet = Objects.requireNonNull(table.served());
+    TableFileSet fileSet = table.requireServed();
     Optional<UncompactedChanges> open =
         history.uncompacted().values().stream()
             .filter(one -> !one.ended() && one.fileSet().origin() == fileSet.origin())

@@ -191,6 +191,11 @@ public final class PendingCommit {
     return tables.keysWrittenInTransaction().stream().sorted().toList();
   }
 
+  /** Returns the earlier states of the tables that the open transaction has changed or removed. */
+  public Stream<Table> tablesBeforeTransaction() {
+    return tableIdsInTransaction().stream().flatMap(id -> tableBeforeTransaction(id).stream());
+  }
+
   /** Keeps the edits of the open transaction. */
   public void endTransaction() {
     threadCheck.run();

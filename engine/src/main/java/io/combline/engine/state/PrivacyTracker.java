@@ -155,9 +155,7 @@ public final class PrivacyTracker {
    */
   Table discovered(Table table) {
     Stream<Table> renamed =
-        pending.tableIdsInTransaction().stream()
-            .flatMap(id -> pending.tableBeforeTransaction(id).stream())
-            .filter(old -> old.name().equals(table.name()));
+        pending.tablesBeforeTransaction().filter(old -> old.name().equals(table.name()));
     List<Table> earlier =
         Stream.concat(pending.lastDroppedAs(table.name()).stream(), renamed).toList();
     Table heir = inheriting(table, namesUnderRules(earlier));

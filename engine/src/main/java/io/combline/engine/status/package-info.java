@@ -1,4 +1,4 @@
-/** How a source stands, for commands and the monitor. */
+/** Gives commands and the monitor the status of a source. */
 @NullMarked
 package io.combline.engine.status;
 

@@ -1,4 +1,4 @@
-/** Threads, time and retries, which a test can replace. */
+/** Provides threads, time and retries. A test can replace the first two. */
 @NullMarked
 package io.combline.engine.task;
 

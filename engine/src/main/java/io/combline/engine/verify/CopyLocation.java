@@ -8,7 +8,6 @@ import io.combline.core.model.TargetProgress;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Target;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -59,7 +58,7 @@ record CopyLocation(
       return mark.error().lines().findFirst();
     }
     if (row.filter(found -> found.state() == table.state()).isEmpty()
-        || !mark.progress().has(table.id(), Objects.requireNonNull(table.served()))) {
+        || !mark.progress().has(table.id(), table.requireServed())) {
       return Optional.of(
           "the target's table is not up to date: "
               + row.map(TargetProgress.TableProgress::reason).orElse("it is being loaded"));

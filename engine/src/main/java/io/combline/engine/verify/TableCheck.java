@@ -45,7 +45,7 @@ final class TableCheck implements AutoCloseable {
 
   TableCheck(Table table, List<CopyLocation> locations, Runnable afterRow) {
     this.table = table;
-    this.schema = Objects.requireNonNull(table.served()).schema();
+    this.schema = table.requireServed().schema();
     locations.forEach(location -> digests.put(location, new Spill<>(RowDigest.FORMAT)));
     this.afterRow = afterRow;
     this.buckets = new BucketComparison(table.requireServed());
@@ -95,7 +95,7 @@ final class TableCheck implements AutoCloseable {
 
   /** Hive would read an altered file without an error, and a repair would only hide the damage. */
   private void requireIntactFiles(SourceContext context) {
-    context.storage().files().requireIntact(table.id(), Objects.requireNonNull(table.served()));
+    context.storage().files().requireIntact(table.id(), table.requireServed());
   }
 
   private static Optional<String> obstacleTo(Runnable read) {
@@ -129,7 +129,7 @@ final class TableCheck implements AutoCloseable {
   }
 
   private static SchemaVersion version(Table table) {
-    return Objects.requireNonNull(table.served()).newest();
+    return table.requireServed().newest();
   }
 
   private RowSink sink(RowDigest.Side side, Consumer<RowDigest> into) {

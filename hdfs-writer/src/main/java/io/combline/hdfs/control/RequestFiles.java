@@ -57,7 +57,7 @@ public final class RequestFiles implements Mailbox {
   }
 
   private <T> Optional<T> read(String name, Function<Members, T> parser) {
-    String path = folder.location() + "/" + name;
+    String path = folder.address(name);
     return folder
         .read(name)
         .map(

@@ -142,7 +142,7 @@ public final class DataFiles {
   }
 
   public String phrase(Folder place, String name, String what) {
-    return "the file %s/%s/%s %s".formatted(folder.location(), place.path(), name, what);
+    return "the file %s/%s %s".formatted(folder.address(place.path()), name, what);
   }
 
   /** Reports damage to the owner, which may be another process. */

@@ -68,10 +68,6 @@ public final class ManifestWriter implements CommitWriter {
   /** The last commit that this writer has made and finished. */
   private @Nullable Prepared previous;
 
-  public ManifestWriter(SourceFolder folder) {
-    this(folder, new ManifestLog(folder));
-  }
-
   /**
    * @param log the folder's log, which may already know the newest state
    */
@@ -215,7 +211,7 @@ public final class ManifestWriter implements CommitWriter {
   }
 
   /** Deletes the pending folders up to a finished commit. Each belongs to an attempt that lost. */
-  public static void deleteAttemptsThrough(SourceFolder folder, long finishedCommit) {
+  static void deleteAttemptsThrough(SourceFolder folder, long finishedCommit) {
     for (String name : folder.names(PENDING)) {
       if (PENDING_NAME.matcher(name).matches()
           && Long.parseLong(name.substring(0, name.indexOf('-'))) <= finishedCommit) {

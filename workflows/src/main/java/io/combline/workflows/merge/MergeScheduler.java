@@ -75,7 +75,7 @@ public final class MergeScheduler {
     this.renewal = new CoordinatorRenewal(context.name(), context.folder(), settings.oozie());
   }
 
-  public boolean due(Table table) {
+  public boolean isDue(Table table) {
     return dueTables.isDue(table);
   }
 
@@ -93,10 +93,7 @@ public final class MergeScheduler {
     } else {
       for (RunningMerge merge : List.copyOf(running.values())) {
         if (merge.result().isDone() && !awaited.contains(merge)) {
-          finish(
-              merge,
-              this::log,
-              failure -> LOG.warn("{}: {}", context.name(), failure.getMessage()));
+          finish(merge, this::log, this::warn);
         }
       }
       start(table -> dueTables.isDueOnTimer(table) && isReadyToMerge(table), this::log, false);
@@ -117,12 +114,16 @@ public final class MergeScheduler {
       if (cancelled) {
         throw e;
       }
-      LOG.warn("{}: {}", context.name(), e.getMessage());
+      warn(e);
     }
   }
 
   private void log(String line) {
     LOG.info("{}: {}", context.name(), line);
+  }
+
+  private void warn(ComblineException failure) {
+    LOG.warn("{}: {}", context.name(), failure.getMessage());
   }
 
   /**
@@ -137,7 +138,7 @@ public final class MergeScheduler {
       failures.refresh();
       oozie.collect().forEach(this::log);
       oozie.diagnoseFailed(planning::hasQueuedThreads);
-      oozie.offer(table -> due(table) && isReadyToMerge(table));
+      oozie.offer(table -> isDue(table) && isReadyToMerge(table));
       renewal.renewIfDue();
       compactions.recovered(EXCHANGING);
     } catch (ComblineException e) {
@@ -198,7 +199,7 @@ public final class MergeScheduler {
         planning.release();
       }
       for (RunningMerge merge : earlier) {
-        finish(merge, lines, failure -> LOG.warn("{}: {}", context.name(), failure.getMessage()));
+        finish(merge, lines, this::warn);
       }
     }
   }

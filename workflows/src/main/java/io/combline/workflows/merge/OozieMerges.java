@@ -73,7 +73,7 @@ final class OozieMerges {
     this.failures = failures;
     this.compactions = compactions;
     this.scripts = new MergeScripts(context.folder());
-    this.probe = new OozieJobProbe(context.settings().oozie(), context.folder());
+    this.probe = new OozieJobProbe(context.settings().oozie());
   }
 
   /**

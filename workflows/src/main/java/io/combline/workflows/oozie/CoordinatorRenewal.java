@@ -49,7 +49,7 @@ public final class CoordinatorRenewal {
     try {
       // Storage keeps the time of the last look, so that not every `sync` has to reach Oozie.
       if (folder.touchIfOlder(Application.COORDINATOR, ASK_OOZIE_EVERY)) {
-        renew(Schedule.connect(settings, folder));
+        renew(Schedule.connect(settings));
       }
     } catch (ComblineException e) {
       LOG.warn(

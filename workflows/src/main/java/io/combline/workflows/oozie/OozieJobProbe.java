@@ -2,8 +2,6 @@ package io.combline.workflows.oozie;
 
 import io.combline.core.ComblineException;
 import io.combline.hdfs.control.MergeScripts.Script;
-import io.combline.hdfs.control.OozieFolder;
-import io.combline.hdfs.io.SourceFolder;
 import io.combline.workflows.settings.OozieSettings;
 import java.time.Instant;
 import java.util.Locale;
@@ -28,11 +26,9 @@ public final class OozieJobProbe {
   public record Failure(String description, boolean hidesCause) {}
 
   private final OozieSettings settings;
-  private final OozieFolder folder;
 
-  public OozieJobProbe(OozieSettings settings, SourceFolder folder) {
+  public OozieJobProbe(OozieSettings settings) {
     this.settings = settings;
-    this.folder = new OozieFolder(folder);
   }
 
   /** Whether a running script's workflow will not finish it, or not in time. */
@@ -108,6 +104,6 @@ public final class OozieJobProbe {
   }
 
   private Optional<WorkflowJob> job(Script script) {
-    return Schedule.connect(settings, folder).workflow(script.holder());
+    return Schedule.connect(settings).workflow(script.holder());
   }
 }

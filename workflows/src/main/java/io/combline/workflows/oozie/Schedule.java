@@ -40,7 +40,7 @@ public final class Schedule {
     this.settings = settings;
     this.folder = new OozieFolder(folder);
     this.scripts = new MergeScripts(folder);
-    this.oozie = connect(settings, this.folder);
+    this.oozie = connect(settings);
   }
 
   /** Returns a source's folder in the form that {@link Application} takes. */
@@ -59,7 +59,7 @@ public final class Schedule {
                         + "Add `oozie: {url: \"http://oozie:11000/oozie\"}`."));
   }
 
-  static OozieApi connect(OozieSettings settings, OozieFolder folder) {
+  static OozieApi connect(OozieSettings settings) {
     return new OozieApi(requireUrl(settings), settings.user().orElseGet(Kerberos::user));
   }
 
