@@ -33,8 +33,7 @@ umask 022
 rm -rf target/stage target/combline-*.tar.gz
 mkdir -p "$home/bin" "$home/lib" "$home/share"
 cp "$root/combline" "$root/ddlscan" "$home/bin"
-cp -R "$root/LICENSE" "$root/docs" "$home"
-find "$root" -maxdepth 1 -name README.md -exec cp {} "$home" \;
+cp -R "$root/LICENSE" "$root/README.md" "$root/CHANGELOG.md" "$root/docs" "$home"
 cp combline.service Dockerfile prometheus-alerts.yml grafana-dashboard.json load-duckdb.py "$home/share"
 link_jars "$root/cli/target/combline-cli-$version.jar:$(cat "$root/cli/target/runtime.classpath")" \
   lib '' >"$home/lib/runtime.classpath"

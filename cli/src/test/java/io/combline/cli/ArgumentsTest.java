@@ -2,7 +2,14 @@ package io.combline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.combline.cli.output.Console;
+import io.combline.core.spi.Progress;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,5 +50,25 @@ class ArgumentsTest {
     assertThat(run("-c", file.toString(), "sql").expect(2).err()).contains("no statement");
     assertThat(run("-c", file.toString(), "sql", "SELECT 1").expect(2).err())
         .contains("needs Hive");
+  }
+
+  @Test
+  void ddlscanFailsIfItsOutputCannotBeWritten() {
+    PrintWriter closed = new PrintWriter(Writer.nullWriter());
+    closed.close();
+    StringWriter err = new StringWriter();
+    Console console =
+        new Console(
+            InputStream.nullInputStream(),
+            closed,
+            OutputStream.nullOutputStream(),
+            new PrintWriter(err),
+            Map.of(),
+            Progress.NONE);
+    int exitCode =
+        new Main(console)
+            .execute("ddlscan", "-template", "ddl-mysql-hive-0.10.vm", "-opt", "help", "me");
+    assertThat(exitCode).isEqualTo(3);
+    assertThat(err.toString()).contains("closed or full");
   }
 }

@@ -116,6 +116,7 @@ class PackageIT {
         }
       }
       assertThat(root.resolve("LICENSE")).isNotEmptyFile();
+      assertThat(root.resolve("CHANGELOG.md")).isNotEmptyFile();
       assertThat(root.resolve("docs/install.md")).isNotEmptyFile();
       assertThat(root.resolve("share/combline.service")).content().contains("combline run");
       assertThat(root.resolve("share/prometheus-alerts.yml")).isNotEmptyFile();

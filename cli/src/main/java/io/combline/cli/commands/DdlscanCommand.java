@@ -3,6 +3,7 @@ package io.combline.cli.commands;
 import static java.util.stream.Collectors.joining;
 
 import io.combline.cli.config.Config;
+import io.combline.cli.output.ResultFormat;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceSettings;
 import io.combline.core.model.TableFilter;
@@ -246,7 +247,7 @@ public final class DdlscanCommand implements Callable<Integer> {
   private void print(String text) {
     PrintWriter writer = commandLine().getOut();
     writer.print(text);
-    writer.flush();
+    ResultFormat.flush(writer);
   }
 
   private CommandLine commandLine() {

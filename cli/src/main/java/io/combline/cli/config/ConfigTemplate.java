@@ -2,17 +2,19 @@ package io.combline.cli.config;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.combline.core.ComblineException;
+import io.combline.core.util.Secrets;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * Renders the commented config that {@code init} writes. A password in the URL is left out of it.
- */
+/** Renders the commented config that {@code init} writes. No secret in the URL gets into it. */
 public final class ConfigTemplate {
   public static final String PASSWORD_VARIABLE = "MAIN_PASSWORD";
 
-  private static final Pattern USER_OPTION = Pattern.compile("[?&]user=([^&]*)");
+  private static final Pattern USER_OPTION = Pattern.compile("(?i)[?&]user=([^&]*)");
+  private static final Pattern MASKED_OPTION =
+      Pattern.compile("(\\w+)=" + Pattern.quote(Secrets.MASK));
 
   private ConfigTemplate() {}
 
@@ -60,7 +62,7 @@ public final class ConfigTemplate {
     # and run `combline schedule`.
     """
         .formatted(
-            quoted(withoutLogin),
+            quotedWithoutSecrets(withoutLogin),
             quoted(user),
             PASSWORD_VARIABLE,
             postgres ? "public" : "shop",
@@ -72,6 +74,13 @@ public final class ConfigTemplate {
   /** Quotes a value for the config. It writes a JSON string, which is also valid YAML. */
   public static String quoted(String text) {
     return new TextNode(text.replace("${", "$${")).toString();
+  }
+
+  /** Each secret option, such as {@code sslpassword}, gets a variable in place of its value. */
+  private static String quotedWithoutSecrets(String url) {
+    return MASKED_OPTION
+        .matcher(quoted(Secrets.hideInUrl(url, '&')))
+        .replaceAll(option -> "$1=\\${MAIN_" + option.group(1).toUpperCase(Locale.ROOT) + "}");
   }
 
   private static Optional<String> firstGroup(Pattern pattern, String text) {

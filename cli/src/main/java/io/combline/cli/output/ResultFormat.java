@@ -60,7 +60,8 @@ public enum ResultFormat {
     }
   }
 
-  static void flush(PrintWriter out) {
+  /** Flushes the output, and throws if any of it could not be written. */
+  public static void flush(PrintWriter out) {
     if (out.checkError()) {
       throw closedOutput();
     }

@@ -367,4 +367,16 @@ class ConfigTest {
     assertThat(uncommented.policy()).isEqualTo(config.policy());
     assertThat(uncommented.merges()).isEqualTo(config.merges());
   }
+
+  @ParameterizedTest
+  @CsvSource({"sslpassword, MAIN_SSLPASSWORD", "keyStorePassword, MAIN_KEYSTOREPASSWORD"})
+  void initPutsAVariableInPlaceOfAnyOtherSecret(String option, String variable) throws IOException {
+    String url = "jdbc:postgresql://db1/shop?" + option + "=s3cret&sslmode=require";
+    String text = ConfigTemplate.render(url, Optional.empty());
+    assertThat(text).doesNotContain("s3cret");
+    assertThatThrownBy(() -> load(text)).hasMessageContaining("export " + variable + "=");
+    Map<String, String> environment = Map.of("MAIN_PASSWORD", "", variable, "s3cret");
+    assertThat(Config.load(folder.resolve("combline.yaml"), environment).source("main").url())
+        .isEqualTo(url);
+  }
 }
