@@ -92,6 +92,7 @@ public final class Main implements Subcommand.Parent {
     }
   }
 
+  // LogFormat.setUp has read these two options already. Here they are checked and documented.
   @Option(
       names = "--verbose",
       scope = ScopeType.INHERIT,

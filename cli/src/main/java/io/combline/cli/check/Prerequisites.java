@@ -147,11 +147,11 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
   }
 
   /**
-   * Adds the tests of the targets, the {@code exclude} patterns and cascades into private columns.
-   * Only {@code check} runs them: other commands carry on without a target that fails, and should
-   * not list every table of a source.
+   * Adds the tests of the targets, the {@code exclude} patterns and the cascades, and suggests
+   * partitions. Only {@code check} does this: other commands carry on without a target that fails,
+   * and should not list every table of a source.
    */
-  public Prerequisites withTargetsAndExclusions(Services services) {
+  public Prerequisites withThoroughTests(Services services) {
     List<CheckResult> targets =
         runAll(
             services.config().targets().stream()
@@ -178,8 +178,8 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
     return findings;
   }
 
-  /** Adds a trial merge, if every other test has passed. It is the only test that writes. */
-  public Prerequisites withSmokeTest(Services services) {
+  /** Adds a trial merge, if every test so far has passed. */
+  public Prerequisites withTrialMerge(Services services) {
     if (exitCode() != 0 || services.config().cluster().isEmpty() || !services.config().hasHive()) {
       return this;
     }
@@ -187,7 +187,7 @@ public record Prerequisites(List<CheckResult> sources, List<CheckResult> shared)
     Check trial =
         new Check(
             "Storage and Hive together",
-            () -> List.of(MergeSmokeTest.run(services.storage(), services.hive(), merges)));
+            () -> List.of(TrialMerge.run(services.storage(), services.hive(), merges)));
     return plus(new Prerequisites(List.of(), List.of(trial.run())));
   }
 

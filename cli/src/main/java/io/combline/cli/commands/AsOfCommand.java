@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.combline.changes.StoredSource;
 import io.combline.cli.config.ConfigValues;
+import io.combline.cli.config.Typos;
 import io.combline.cli.wiring.Services;
 import io.combline.core.ComblineException;
 import io.combline.core.model.NameRule;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -56,8 +57,7 @@ public final class AsOfCommand extends Subcommand {
         PastPoints.isSeqno(point) ? Optional.empty() : Optional.of(ConfigValues.instant(point));
     Services services = config.open(invocation());
     AsOf chosen = choose(services);
-    StoredSource storage =
-        new StoredSource(services.storage().source(chosen.pipeline().context().name()));
+    StoredSource storage = services.storedSource(chosen.pipeline().context().name());
     AsOf.Result result =
         time.isPresent()
             ? chosen.atTime(time.get(), storage, services.hive(), into)
@@ -71,15 +71,17 @@ public final class AsOfCommand extends Subcommand {
   }
 
   private AsOf choose(Services services) {
-    List<String> started = services.cluster().exists() ? services.sourceNames() : List.of();
+
     List<AsOf> all =
-        services.pipelines(started).stream().flatMap(one -> AsOf.choices(one).stream()).toList();
+        services.allPipelines().stream().flatMap(one -> AsOf.choices(one).stream()).toList();
     if (all.isEmpty()) {
       throw ComblineException.user(
           "There is no history yet.\nAdd `history: true` to the config, and run `combline sync`.");
     }
-    List<AsOf> exact = matching(all, String::equals);
-    List<AsOf> found = exact.isEmpty() ? matching(all, String::equalsIgnoreCase) : exact;
+    List<AsOf> found =
+        schema
+            .map(typed -> Typos.named(typed, all, one -> Stream.of(one.schema(), one.toString())))
+            .orElse(all);
     if (found.size() != 1) {
       throw ComblineException.user(
           "%s\nGive --schema one of: %s"
@@ -90,15 +92,5 @@ public final class AsOfCommand extends Subcommand {
                   all.stream().map(AsOf::toString).collect(joining(", "))));
     }
     return found.get(0);
-  }
-
-  private List<AsOf> matching(List<AsOf> all, BiPredicate<String, String> same) {
-    return all.stream()
-        .filter(
-            one ->
-                schema.isEmpty()
-                    || same.test(one.schema(), schema.get())
-                    || same.test(one.toString(), schema.get()))
-        .toList();
   }
 }

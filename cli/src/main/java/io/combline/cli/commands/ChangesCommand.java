@@ -98,15 +98,14 @@ public final class ChangesCommand extends Subcommand {
     Optional<Point> to = until.map(Point::parse);
     seqnoFile.ifPresent(ChangesCommand::requireWritable);
     Services services = config.open(invocation());
-    List<String> started = services.cluster().exists() ? services.sourceNames() : List.of();
+
     Map.Entry<Pipeline, List<Status.Row>> found =
-        TableArguments.resolve(
-                services.pipelines(started), List.of(table), TableArguments::withDropped)
+        TableArguments.resolve(services.allPipelines(), List.of(table), TableArguments::withDropped)
             .entrySet()
             .iterator()
             .next();
     Pipeline pipeline = found.getKey();
-    StoredSource storage = new StoredSource(services.storage().source(pipeline.context().name()));
+    StoredSource storage = services.storedSource(pipeline.context().name());
     return print(pipeline, storage, found.getValue().get(0), from, to);
   }
 

@@ -22,8 +22,8 @@ public final class CheckCommand extends Subcommand {
     Services services = config.open(invocation());
     Prerequisites outcome =
         Prerequisites.test(services, services.sourceNames())
-            .withSmokeTest(services)
-            .withTargetsAndExclusions(services);
+            .withTrialMerge(services)
+            .withThoroughTests(services);
     for (Prerequisites.CheckResult result : outcome.all()) {
       console().say(result.name());
       result.findings().forEach(this::print);

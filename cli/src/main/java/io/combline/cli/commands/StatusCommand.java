@@ -63,23 +63,17 @@ public final class StatusCommand extends Subcommand {
     statuses.forEach(
         one ->
             one.fault().ifPresent(fault -> console().err().println(one.source() + ": " + fault)));
-    boolean stale =
-        reports.stream().anyMatch(report -> !report.stoppages().isEmpty())
-            || statuses.stream().anyMatch(status -> status.fault().isPresent())
-            || statuses.stream()
-                .flatMap(status -> status.tables().stream())
-                .anyMatch(row -> row.state() == Table.State.STALE)
-            || statuses.stream()
-                .anyMatch(
-                    status ->
-                        status.targets().entrySet().stream()
-                            .anyMatch(
-                                target ->
-                                    target.getValue().error() != null
-                                        || !status
-                                            .behindIn(target.getKey(), row -> true)
-                                            .isEmpty()));
-    return stale ? Fault.CHECK.exitCode() : 0;
+    return reports.stream().anyMatch(StatusCommand::needsAttention) ? Fault.CHECK.exitCode() : 0;
+  }
+
+  private static boolean needsAttention(SourceReport report) {
+    Status status = report.status();
+    return !report.stoppages().isEmpty()
+        || status.fault().isPresent()
+        || status.tables().stream().anyMatch(row -> row.state() == Table.State.STALE)
+        || status.targets().values().stream().anyMatch(mark -> mark.error() != null)
+        || status.targets().keySet().stream()
+            .anyMatch(target -> !status.behindIn(target, row -> true).isEmpty());
   }
 
   private SourceReport report(Services services, String name) {

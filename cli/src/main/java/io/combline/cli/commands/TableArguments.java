@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -116,9 +115,7 @@ final class TableArguments {
   }
 
   private static Candidate find(List<Candidate> all, String argument) {
-    List<Candidate> exact = matching(all, argument, String::equals);
-    List<Candidate> found =
-        exact.isEmpty() ? matching(all, argument, String::equalsIgnoreCase) : exact;
+    List<Candidate> found = Typos.named(argument, all, Candidate::spellings);
     if (found.isEmpty()) {
       throw ComblineException.user(
           "There is no table '%s' in Combline's storage.\n%s`combline status` lists the tables, and `combline sync` adds new ones."
@@ -134,12 +131,5 @@ final class TableArguments {
                   found.stream().map(Candidate::fullName).collect(Collectors.joining(", "))));
     }
     return found.get(0);
-  }
-
-  private static List<Candidate> matching(
-      List<Candidate> all, String argument, BiPredicate<String, String> same) {
-    return all.stream()
-        .filter(table -> table.spellings().anyMatch(name -> same.test(name, argument)))
-        .toList();
   }
 }

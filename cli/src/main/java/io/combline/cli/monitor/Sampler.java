@@ -35,6 +35,7 @@ final class Sampler implements AutoCloseable {
   private static final Duration POLL_AS_STANDBY = Duration.ofSeconds(10);
 
   private static final Duration RETENTION_EVERY = Duration.ofMinutes(1);
+  private static final Duration HELD_LOG_EVERY = Duration.ofSeconds(10);
   private static final Duration HISTORY = Duration.ofHours(1);
 
   /** The lag at one moment. */
@@ -125,7 +126,7 @@ final class Sampler implements AutoCloseable {
   private void watchHeldLog() throws InterruptedException {
     while (true) {
       attempt(() -> heldLogBytes = pipeline.context().source().heldLogBytes());
-      Thread.sleep(POLL_AS_STANDBY.toMillis());
+      Thread.sleep(HELD_LOG_EVERY.toMillis());
     }
   }
 

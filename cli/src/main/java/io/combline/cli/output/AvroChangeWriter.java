@@ -26,8 +26,8 @@ final class AvroChangeWriter implements ChangeWriter {
   private final GenericData.Record record;
   private final DataFileWriter<GenericData.Record> file;
 
-  AvroChangeWriter(OutputColumns feed, long throughSeqno, OutputStream out) {
-    this.rows = new AvroRows(feed.list(Set.of()));
+  AvroChangeWriter(OutputColumns output, long throughSeqno, OutputStream out) {
+    this.rows = new AvroRows(output.list(Set.of()));
     Schema schema =
         SchemaBuilder.record("change")
             .fields()

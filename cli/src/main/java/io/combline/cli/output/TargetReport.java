@@ -25,11 +25,7 @@ final class TargetReport {
                       .put("source", status.source())
                       .put("target", name)
                       .put("seqno", mark.progress().seqno())
-                      .put(
-                          "lag",
-                          Times.age(mark.completeThroughMillis())
-                              .map(lag -> lag.toMillis() / 1000.0)
-                              .orElse(null))
+                      .put("lag", Times.seconds(Times.age(mark.completeThroughMillis())))
                       .put("conflicts", mark.progress().conflicts())
                       .put("error", mark.error());
               ArrayNode leftovers = target.putArray("leftovers");

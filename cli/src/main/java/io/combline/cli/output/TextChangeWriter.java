@@ -27,8 +27,8 @@ final class TextChangeWriter implements ChangeWriter {
     this.line = line;
   }
 
-  static ChangeWriter jsonl(OutputColumns feed, PrintWriter out) {
-    List<OutputColumn> columns = feed.list(Set.of());
+  static ChangeWriter jsonl(OutputColumns output, PrintWriter out) {
+    List<OutputColumn> columns = output.list(Set.of());
     List<String> keys =
         columns.stream().map(column -> ResultFormat.quoted(column.name()) + ":").toList();
     return new TextChangeWriter(
@@ -45,8 +45,8 @@ final class TextChangeWriter implements ChangeWriter {
         });
   }
 
-  static ChangeWriter csv(OutputColumns feed, PrintWriter out) {
-    List<OutputColumn> columns = feed.list(Set.of("op", "seqno"));
+  static ChangeWriter csv(OutputColumns output, PrintWriter out) {
+    List<OutputColumn> columns = output.list(Set.of("op", "seqno"));
     out.println("op,seqno," + columns.stream().map(OutputColumn::name).collect(joining(",")));
     return new TextChangeWriter(
         out,

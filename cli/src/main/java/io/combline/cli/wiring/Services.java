@@ -90,6 +90,10 @@ public final class Services {
     return cluster.storageOf(name);
   }
 
+  public StoredSource storedSource(String name) {
+    return new StoredSource(storage().source(name));
+  }
+
   /** Reads a source's status. It creates no sandbox if there has never been one. */
   public Status status(String name) {
     return cluster.exists()
@@ -150,6 +154,11 @@ public final class Services {
     return pipelines;
   }
 
+  /** Returns the pipelines of all sources, or none if that would create a sandbox. */
+  public List<Pipeline> allPipelines() {
+    return pipelines(cluster.exists() ? sourceNames() : List.of());
+  }
+
   /** Returns the pipelines of the sources that are not paused and have committed something. */
   public List<Pipeline> startedPipelines() {
     return pipelines(
@@ -180,9 +189,7 @@ public final class Services {
                     HiveQueryEngine.of(
                         config, name, storageOf(name), hive, invocation.console().progress())),
         new StoredTableMerger(storage().source(name), config.merges().partBytes()),
-        config.targets().stream()
-            .map(target -> target.open(name, new StoredSource(storage().source(name))))
-            .toList(),
+        config.targets().stream().map(target -> target.open(name, storedSource(name))).toList(),
         config.policy(),
         invocation.console().progress(),
         new SourceMetrics(),

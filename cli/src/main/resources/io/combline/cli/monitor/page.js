@@ -153,7 +153,7 @@ async function refresh() {
     fill('problems', firstLines('li', [...status.problems, ...status.warnings]));
     fill('chart', chart(status.sources));
     fill('sources', status.sources.map(sourceRow));
-    document.getElementById('warehouses').hidden = status.targets.length === 0;
+    document.getElementById('target-section').hidden = status.targets.length === 0;
     fill('targets', status.targets.map(target => targetRow(target, status.sources)));
     tables = status.tables.sort((a, b) => urgency(a) - urgency(b));
     showTables();

@@ -31,13 +31,13 @@ import java.util.regex.Pattern;
  * of every kind that Combline issues, and so shows that Combline and Hive have all the permissions
  * that they need.
  */
-final class MergeSmokeTest {
+final class TrialMerge {
   private static final Pattern DENIED_USER = Pattern.compile("Permission denied: user=([\\w.-]+)");
 
   /** A merge into several parts asks more of Hive. The row, whose key is 1, goes into the first. */
   private static final List<List<String>> TWO_PARTS = List.of(List.of("2"));
 
-  private MergeSmokeTest() {}
+  private TrialMerge() {}
 
   /** Runs the test. It leaves nothing behind, unless deleting is the step that fails. */
   static Finding run(Storage storage, HiveSettings hive, MergeSettings merges) {
