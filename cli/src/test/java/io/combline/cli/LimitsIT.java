@@ -14,6 +14,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 class LimitsIT {
   @TempDir Path folder;
 
+  /** With a number of rows, a sync merges nothing, so the views read the staged lines. */
+  private Project project() {
+    return new Project(folder).set("merge", "{rows: 1000000000}");
+  }
+
   private static void runInSmallHeap(Project project, String command) throws Exception {
     try (Spawned process = project.spawn("512m", command)) {
       process.awaitEnd().expect(0);
@@ -24,7 +29,7 @@ class LimitsIT {
   @MethodSource("io.combline.sandbox.TestServers#databases")
   void aTransactionOfFiveMillionRows(Database server) throws Exception {
     Schema schema = Schema.create(server, "wide", "CREATE TABLE t (id INT PRIMARY KEY, text TEXT)");
-    Project project = new Project(folder);
+    Project project = project();
     project.source(schema);
     project.run("sync");
     schema.execute(
@@ -48,7 +53,7 @@ class LimitsIT {
             "huge",
             "CREATE TABLE t (id INT PRIMARY KEY, text LONGTEXT, bytes LONGBLOB)",
             "INSERT INTO t VALUES (1, " + text + ", '')");
-    Project project = new Project(folder);
+    Project project = project();
     project.source(schema);
     runInSmallHeap(project, "sync");
     schema.execute(
