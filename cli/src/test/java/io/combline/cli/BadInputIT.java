@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,12 +41,6 @@ class BadInputIT {
     assertThat(folder.resolve(".combline")).doesNotExist();
   }
 
-  private static int closedPort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
-  }
-
   @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("io.combline.sandbox.TestServers#databases")
   void wrongPassword(Database server) throws IOException {
@@ -71,7 +63,7 @@ class BadInputIT {
 
   @Test
   void unreachableHost() throws IOException {
-    int port = closedPort();
+    int port = Monitored.freePort();
     project.set(
         source(TestServers.mariaDb()),
         "url",
@@ -97,7 +89,7 @@ class BadInputIT {
   @Test
   void unreachableHive() throws IOException {
     source(TestServers.mariaDb());
-    int port = closedPort();
+    int port = Monitored.freePort();
     project.set(
         "hive", "{url: 'jdbc:hive2://127.0.0.1:%d/;password=%s'}".formatted(port, PASSWORD));
     assertRefused(3, "127.0.0.1:" + port);
@@ -106,7 +98,7 @@ class BadInputIT {
   @Test
   void unreachableStorage() throws IOException {
     source(TestServers.mariaDb());
-    int port = closedPort();
+    int port = Monitored.freePort();
     project.set("storage", "hdfs://127.0.0.1:" + port + "/combline");
     assertRefused(3, "127.0.0.1:" + port);
   }

@@ -416,12 +416,12 @@ class CascadesIT {
   /** Each table's copy must equal that select list over the table. */
   private void assertCopiesEqual(Map<String, String> selectLists) {
     Schema expected = Schema.create(shop.server(), "expected");
-    List<Oracle.Pair> pairs = new ArrayList<>();
+    List<Copies.Pair> pairs = new ArrayList<>();
     selectLists.forEach(
         (table, list) -> {
           expected.execute(
               "CREATE TABLE %s AS SELECT %s FROM %s.%1$s".formatted(table, list, shop.name()));
-          pairs.add(new Oracle.Pair(expected, table, source + "_" + shop.name() + "." + table));
+          pairs.add(new Copies.Pair(expected, table, source + "_" + shop.name() + "." + table));
         });
     mart.assertEqual(pairs);
   }

@@ -24,7 +24,7 @@ final class CaseQueries {
 
   private CaseQueries() {}
 
-  static void assertSameResults(String hiveUrl, Map<Schema, Case> cases, List<Oracle.Pair> pairs) {
+  static void assertSameResults(String hiveUrl, Map<Schema, Case> cases, List<Copies.Pair> pairs) {
     List<Query> queries = new ArrayList<>();
     cases.forEach(
         (schema, one) -> one.queries().forEach(text -> queries.add(query(schema, text, pairs))));
@@ -37,7 +37,7 @@ final class CaseQueries {
     softly.assertAll();
   }
 
-  private static Query query(Schema schema, String text, List<Oracle.Pair> pairs) {
+  private static Query query(Schema schema, String text, List<Copies.Pair> pairs) {
     List<String> views = new ArrayList<>();
     String inHive =
         TABLE
@@ -89,7 +89,7 @@ final class CaseQueries {
           .assertThat(
               rows.stream()
                   .filter(row -> row.get(0).equals(tag))
-                  .map(row -> comparable(Oracle.decode(row.get(1)))))
+                  .map(row -> comparable(Copies.decode(row.get(1)))))
           .as("%s in %s", query.text(), query.schema())
           .containsExactlyInAnyOrderElementsOf(
               query.schema().query(TABLE.matcher(query.text()).replaceAll("$1")).stream()
@@ -107,7 +107,7 @@ final class CaseQueries {
       Matcher name = COLUMN_NAME.matcher(items[i]);
       texts.add("CAST(`%s` AS STRING)".formatted(name.find() ? name.group() : "_c" + i));
     }
-    return Oracle.select(tag, texts, "(" + query + ") q" + tag);
+    return Copies.select(tag, texts, "(" + query + ") q" + tag);
   }
 
   /** The servers print different numbers of zeros after a decimal point. */

@@ -166,7 +166,7 @@ class CasesIT {
     String url = TestServers.hive3().url();
     Project project = new Project(folder, url);
     try (Spark spark = new Spark()) {
-      replay(project, url, servers(), chosen, () -> Oracle.assertEqual(spark, project.pairs()));
+      replay(project, url, servers(), chosen, () -> Copies.assertEqual(spark, project.pairs()));
     }
   }
 

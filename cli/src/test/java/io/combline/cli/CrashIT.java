@@ -8,7 +8,6 @@ import io.combline.core.model.Copy;
 import io.combline.core.model.Part;
 import io.combline.core.model.Renames;
 import io.combline.core.model.Request;
-import io.combline.core.model.Table;
 import io.combline.core.spi.Progress;
 import io.combline.core.spi.Source;
 import io.combline.engine.Pipeline;
@@ -24,7 +23,6 @@ import io.combline.sandbox.Database;
 import io.combline.sandbox.Minio;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -112,11 +110,11 @@ class CrashIT {
     String source = project.source(bank);
     Runnable transfer = () -> bank.transact(Bank.transfer(random));
 
-    try (Relay hive = new Relay(URI.create(cluster.hiveUrl().substring(5)).getPort())) {
+    try (Relay hive = Relay.toHive(cluster)) {
       liveUntilDone(project, hive, storage, transfer, Request.of(Request.Kind.SYNC, List.of()));
       transfer.run();
       liveUntilDone(project, hive, storage, transfer, Request.of(Request.Kind.SYNC, List.of()));
-      List<Long> checking = List.of(tableId(project, source, "checking"));
+      List<Long> checking = List.of(project.table(source, "checking").id());
       liveUntilDone(project, hive, storage, () -> {}, Request.of(Request.Kind.MERGE, checking));
       liveUntilDone(project, hive, storage, transfer, Request.of(Request.Kind.RECOPY, checking));
     }
@@ -139,14 +137,6 @@ class CrashIT {
             project.state(source).tables().values().stream()
                 .mapToInt(table -> table.served().parts().size())
                 .sum());
-  }
-
-  private static long tableId(Project project, String source, String name) {
-    return project.state(source).sourceTables().stream()
-        .filter(table -> table.name().table().equals(name))
-        .findFirst()
-        .orElseThrow()
-        .id();
   }
 
   /** Starts owner after owner, until one does the request without meeting a new kind of step. */
@@ -240,7 +230,7 @@ class CrashIT {
         }
         freeLease(project, source);
         if (!project.status("archive").isMissingNode()) {
-          Stream.ofNullable(archive(project, source).copy())
+          Stream.ofNullable(project.table(source, "archive").copy())
               .map(Copy::fileSet)
               .forEach(content -> finishedChunks.addAll(content.parts()));
         }
@@ -249,15 +239,11 @@ class CrashIT {
 
     project.run("sync");
     project.run("verify", "archive");
-    assertThat(archive(project, source).served().parts()).containsAll(finishedChunks);
-    assertThat(archive(project, source).lastVersion()).isEqualTo(1);
+    assertThat(project.table(source, "archive").served().parts()).containsAll(finishedChunks);
+    assertThat(project.table(source, "archive").lastVersion()).isEqualTo(1);
     bank.execute("DROP TABLE archive");
     project.run("sync");
     project.assertViewsEqualSources();
-  }
-
-  private static Table archive(Project project, String source) {
-    return project.state(source).table(tableId(project, source, "archive")).orElseThrow();
   }
 
   /** Saves the five seconds for which the next owner would watch it. */

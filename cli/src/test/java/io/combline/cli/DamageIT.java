@@ -77,10 +77,7 @@ class DamageIT {
   }
 
   private Table table(String name) {
-    return project.state(source).sourceTables().stream()
-        .filter(table -> table.name().table().equals(name))
-        .findFirst()
-        .orElseThrow();
+    return project.table(source, name);
   }
 
   private Path stored(String path) {

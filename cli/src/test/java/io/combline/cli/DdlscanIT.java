@@ -3,15 +3,9 @@ package io.combline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
-import io.combline.cli.output.Console;
-import io.combline.core.spi.Progress;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -157,22 +151,8 @@ class DdlscanIT {
   }
 
   private static Outcome run(String[] flags, String... more) {
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    Console console =
-        new Console(
-            InputStream.nullInputStream(),
-            new PrintWriter(out),
-            OutputStream.nullOutputStream(),
-            new PrintWriter(err),
-            Map.of(),
-            Progress.NONE);
-    int exitCode =
-        new Main(console)
-            .execute(
-                Stream.of(new String[] {"ddlscan"}, flags, more)
-                    .flatMap(Stream::of)
-                    .toArray(String[]::new));
-    return new Outcome(exitCode, out.toString(), err.toString());
+    List<String> args =
+        Stream.of(new String[] {"ddlscan"}, flags, more).flatMap(Stream::of).toList();
+    return new Running(args, "", Map.of()).await();
   }
 }

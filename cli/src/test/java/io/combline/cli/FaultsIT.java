@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import io.combline.core.model.Part;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -37,8 +36,7 @@ class FaultsIT {
   @Test
   void runCarriesOnAfterEachServerWasDown(@TempDir Path data) throws Exception {
     try (Database server = Database.mariaDb(data);
-        Relay hive =
-            new Relay(URI.create(TestServers.cluster().hiveUrl().substring(5)).getPort())) {
+        Relay hive = Relay.toHive(TestServers.cluster())) {
       Schema schema = notes(server);
       String source = project.source(schema);
       project.set("hive", "{url: 'jdbc:hive2://127.0.0.1:" + hive.port() + "/'}");

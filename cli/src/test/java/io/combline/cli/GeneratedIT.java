@@ -6,11 +6,9 @@ import io.combline.extractor.testing.Generator;
 import io.combline.extractor.testing.PostgresWorkload;
 import io.combline.extractor.testing.Workload;
 import io.combline.sandbox.Database;
-import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,12 +22,8 @@ class GeneratedIT {
 
   @TempDir Path folder;
 
-  static Stream<Database> servers() {
-    return Stream.concat(TestServers.databases().stream(), TestServers.postgresServers().stream());
-  }
-
   @ParameterizedTest(autoCloseArguments = false)
-  @MethodSource("servers")
+  @MethodSource("io.combline.cli.CaseReplay#servers")
   void viewsEqualTheirSourceAfterEachRound(Database server) throws Exception {
     run(
         new Project(folder),
@@ -39,7 +33,7 @@ class GeneratedIT {
   }
 
   @ParameterizedTest(autoCloseArguments = false)
-  @MethodSource("servers")
+  @MethodSource("io.combline.cli.CaseReplay#servers")
   void targetsEqualTheirSourceAfterEachRound(Database server) throws Exception {
     run(
         Project.withoutHive(folder),

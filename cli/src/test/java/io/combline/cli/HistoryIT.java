@@ -47,23 +47,23 @@ class HistoryIT {
   }
 
   /** Gives the pairs that should be equal. */
-  private List<Oracle.Pair> asOf(String when, Point point) {
+  private List<Copies.Pair> asOf(String when, Point point) {
     String database = Project.uniqueName("past");
     List<String> tables = point.frozen().tables();
     assertThat(project.run("as-of", when, "--into", database))
         .contains("shows " + tables.size() + " tables", "seqno " + point.seqno());
     return tables.stream()
-        .map(table -> new Oracle.Pair(point.frozen(), table, database + "." + table))
+        .map(table -> new Copies.Pair(point.frozen(), table, database + "." + table))
         .toList();
   }
 
-  private List<Oracle.Pair> asOf(Point... points) {
+  private List<Copies.Pair> asOf(Point... points) {
     return Stream.of(points).flatMap(point -> asOf(point.seqno(), point).stream()).toList();
   }
 
-  private void assertEqual(List<Oracle.Pair> pairs) {
+  private void assertEqual(List<Copies.Pair> pairs) {
     try (Hive hive = new Hive(hiveUrl)) {
-      Oracle.assertEqual(hive, pairs);
+      Copies.assertEqual(hive, pairs);
     }
   }
 
@@ -111,7 +111,7 @@ class HistoryIT {
             "UPDATE items SET stock = 4 WHERE id = 3",
             "UPDATE items SET stock = 3 WHERE id = 3");
     Instant afterChanged = Instant.now();
-    List<Oracle.Pair> early = asOf(copied, changed);
+    List<Copies.Pair> early = asOf(copied, changed);
     assertEqual(early);
     project.run("merge");
 
@@ -149,7 +149,7 @@ class HistoryIT {
             "I 1 A",
             "I 2 again",
             "I 3 c");
-    List<Oracle.Pair> later =
+    List<Copies.Pair> later =
         Stream.of(asOf(afterChanged.toString(), changed), asOf(emptied, recopied))
             .flatMap(List::stream)
             .toList();

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** An analyst's plain JDBC connection to the shared Hive. */
-final class Hive implements Oracle.Engine, AutoCloseable {
+final class Hive implements Copies.Engine, AutoCloseable {
   private final Connection connection;
 
   Hive() {

@@ -32,7 +32,7 @@ class HiveSwitchIT {
     project.run("sync");
     shop.execute("CREATE TABLE staged (id INT PRIMARY KEY)", "INSERT INTO staged VALUES (5)");
     project.run("sync");
-    Table quiet = table(project, source, "quiet");
+    Table quiet = project.table(source, "quiet");
 
     project.set("hive", "none");
     shop.execute("INSERT INTO busy VALUES (3)", "INSERT INTO staged VALUES (6)");
@@ -56,17 +56,10 @@ class HiveSwitchIT {
     project.run("sync");
     project.assertViewsEqualSources();
     project.assertEqualsSources(mart);
-    assertThat(table(project, source, "quiet").served()).isEqualTo(quiet.served());
+    assertThat(project.table(source, "quiet").served()).isEqualTo(quiet.served());
     assertThat(project.state(source).sourceTables()).allMatch(table -> table.lastVersion() == 1);
     try (Storage storage = Storage.open(project.storage())) {
       assertThat(new FolderStorage(storage.source(source)).files().tombstones()).isEmpty();
     }
-  }
-
-  private static Table table(Project project, String source, String name) {
-    return project.state(source).sourceTables().stream()
-        .filter(table -> table.name().table().equals(name))
-        .findFirst()
-        .orElseThrow();
   }
 }

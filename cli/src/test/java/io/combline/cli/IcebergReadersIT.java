@@ -54,7 +54,7 @@ class IcebergReadersIT {
   }
 
   /** Leaves deletes of format 2 in the tables, and then those of format 3. */
-  private void assertReadsBothFormats(IntFunction<Lake> lakes, Consumer<List<Oracle.Pair>> check) {
+  private void assertReadsBothFormats(IntFunction<Lake> lakes, Consumer<List<Copies.Pair>> check) {
     project.target(lakes.apply(2)).run("sync");
     Map<Integer, String> changes =
         Map.of(
@@ -76,7 +76,7 @@ class IcebergReadersIT {
   }
 
   private static void assertEqual(
-      PipedReader reader, List<Oracle.Pair> pairs, Function<String, String> question) {
+      PipedReader reader, List<Copies.Pair> pairs, Function<String, String> question) {
     assertThat(pairs).hasSize(18);
     SoftAssertions.assertSoftly(
         softly ->
@@ -112,7 +112,7 @@ class IcebergReadersIT {
       spark.query("SET `spark.sql.catalog.lake.cache-enabled`=false");
       spark.query("SET spark.sql.session.timeZone=UTC");
       spark.query("USE lake");
-      Oracle.Engine withHiveTypes =
+      Copies.Engine withHiveTypes =
           sql ->
               spark.query(sql).stream()
                   .takeWhile(row -> !row.get(0).matches("|#.*"))
@@ -120,7 +120,7 @@ class IcebergReadersIT {
                   .toList();
       assertReadsBothFormats(
           format -> inMetastore(hive.metastoreUri(), warehouse, "", format),
-          pairs -> Oracle.assertEqual(withHiveTypes, pairs));
+          pairs -> Copies.assertEqual(withHiveTypes, pairs));
     }
   }
 
@@ -158,7 +158,7 @@ class IcebergReadersIT {
 
   private void assertViewsAreRightOrRefused(PipedReader trino) {
     String select = "SELECT * FROM views." + source + "_sakila";
-    Oracle.Pair withoutTimes = new Oracle.Pair(sakila, "film_text", "");
+    Copies.Pair withoutTimes = new Copies.Pair(sakila, "film_text", "");
     assertThat(trino.differences(withoutTimes, select + "__merged.film_text")).isEmpty();
     assertThatThrownBy(() -> trino.ask(select + "__merged.actor"))
         .hasMessageContaining("Failed analyzing stored view");

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.combline.sandbox.TestServers;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,8 +37,7 @@ class IdleSourceIT {
             IntStream.range(0, tables)
                 .mapToObj("CREATE TABLE t%d (id INT PRIMARY KEY) AS SELECT 1 AS id"::formatted)
                 .toArray(String[]::new));
-    try (Relay hive =
-        new Relay(URI.create(TestServers.cluster().hiveUrl().substring(5)).getPort())) {
+    try (Relay hive = Relay.toHive(TestServers.cluster())) {
       Project project = new Project(folder, "jdbc:hive2://127.0.0.1:" + hive.port() + "/");
       String source = project.source(shop);
       project.run("sync");

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import io.combline.core.model.Request;
 import io.combline.engine.status.Status;
 import io.combline.sandbox.TestServers;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -137,15 +136,9 @@ class IsolationIT {
   @Test
   void aLongMerge() throws Exception {
     configure(new Project(folder).set("merge", "{rows: 2}"));
-    try (Relay hive =
-        new Relay(URI.create(TestServers.cluster().hiveUrl().substring(5)).getPort())) {
+    try (Relay hive = Relay.toHive(TestServers.cluster())) {
       project.set("hive", "{url: 'jdbc:hive2://127.0.0.1:" + hive.port() + "/'}").run("sync");
-      long slow =
-          project.state(source).sourceTables().stream()
-              .filter(table -> table.name().table().equals("t"))
-              .findFirst()
-              .orElseThrow()
-              .id();
+      long slow = project.table(source, "t").id();
       CompletableFuture<Boolean> begun = new CompletableFuture<>();
       CompletableFuture<Boolean> released = new CompletableFuture<>();
       hive.observe(

@@ -204,7 +204,7 @@ record KuduMart(int port) implements TestTarget {
   }
 
   @Override
-  public void assertEqual(List<Oracle.Pair> pairs) {
+  public void assertEqual(List<Copies.Pair> pairs) {
     assertThat(pairs).isNotEmpty();
     SoftAssertions softly = new SoftAssertions();
     pairs.forEach(pair -> softly.assertThat(differences(pair)).as("%s", pair).isEmpty());
@@ -212,7 +212,7 @@ record KuduMart(int port) implements TestTarget {
   }
 
   /** Kudu has its own order of columns, so this takes only tables whose names need no change. */
-  private static List<String> differences(Oracle.Pair pair) {
+  private static List<String> differences(Copies.Pair pair) {
     KuduTable table = open(pair.view());
     List<String> names =
         pair.schema().columns(pair.table()).stream()
@@ -232,8 +232,8 @@ record KuduMart(int port) implements TestTarget {
                     Map.of("bool", "boolean", "unixtime_micros", "timestamp")
                         .getOrDefault(type, type))
             .toList();
-    return Oracle.differencesOfRows(
-        new Oracle.Shape(pair, names, types, List.of()),
+    return Copies.differencesOfRows(
+        new Copies.Shape(pair, names, types, List.of()),
         rows(table, 0).stream()
             .map(
                 row ->

@@ -228,11 +228,11 @@ record Lake(Map<String, String> catalog, int serverPort, int port, String prefix
   }
 
   @Override
-  public void assertEqual(List<Oracle.Pair> pairs) {
+  public void assertEqual(List<Copies.Pair> pairs) {
     assertThat(pairs).isNotEmpty();
     SoftAssertions softly = new SoftAssertions();
     with(opened -> {
-          for (Oracle.Pair pair : pairs) {
+          for (Copies.Pair pair : pairs) {
             softly
                 .assertThat(differences(pair, opened.loadTable(TableIdentifier.parse(pair.view()))))
                 .as("%s", pair)
@@ -243,7 +243,7 @@ record Lake(Map<String, String> catalog, int serverPort, int port, String prefix
         .assertAll();
   }
 
-  private static List<String> differences(Oracle.Pair pair, Table table) {
+  private static List<String> differences(Copies.Pair pair, Table table) {
     assertThat(all(table.newScan().planFiles()).stream().flatMap(file -> file.deletes().stream()))
         .allMatch(deletes -> deletes.content() == FileContent.POSITION_DELETES);
     List<String> names = table.schema().columns().stream().map(Types.NestedField::name).toList();
@@ -258,14 +258,14 @@ record Lake(Map<String, String> catalog, int serverPort, int port, String prefix
 
   /** Returns how the texts that some reader gives differ from the source's table. */
   static List<String> differences(
-      Oracle.Pair pair, List<String> names, List<String> types, List<List<String>> rows) {
+      Copies.Pair pair, List<String> names, List<String> types, List<List<String>> rows) {
     List<List<String>> declared = pair.schema().columns(pair.table());
     assertThat(names.subList(declared.size(), names.size()))
         .as("%s", pair)
         .allMatch(raw -> raw.endsWith("__raw"));
-    Oracle.assertNamed(pair, declared, names);
-    return Oracle.differencesOfRows(
-        new Oracle.Shape(
+    Copies.assertNamed(pair, declared, names);
+    return Copies.differencesOfRows(
+        new Copies.Shape(
             pair,
             names,
             types.stream().map(type -> type.replaceAll("\\(.*", "")).toList(),

@@ -40,11 +40,7 @@ class LocalMergeIT {
   }
 
   private TableFileSet served(String name) {
-    return project.state(source).sourceTables().stream()
-        .filter(table -> table.name().table().equals(name))
-        .findFirst()
-        .orElseThrow()
-        .served();
+    return project.table(source, name).served();
   }
 
   private void assertALateTargetLoadsFromStorage() {
@@ -111,12 +107,7 @@ class LocalMergeIT {
         "CREATE TABLE t (id INT PRIMARY KEY)",
         "CREATE TABLE blocked LIKE t",
         "CREATE TABLE quiet LIKE t");
-    long id =
-        project.state(source).sourceTables().stream()
-            .filter(table -> table.name().table().equals("blocked"))
-            .findFirst()
-            .orElseThrow()
-            .id();
+    long id = project.table(source, "blocked").id();
     Path version =
         Files.createDirectories(Path.of(project.storageFolder(), source, "tables", "" + id, "v1"));
     Path obstacle = Files.createFile(version.resolve("base"));

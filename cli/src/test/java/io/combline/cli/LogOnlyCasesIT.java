@@ -100,17 +100,17 @@ class LogOnlyCasesIT {
 
   private void assertHistoryEqualsSource(Project project) {
     String source = project.status().at("/sources/0/source").asText();
-    List<Oracle.Pair> pairs = new ArrayList<>();
+    List<Copies.Pair> pairs = new ArrayList<>();
     for (Schema schema : replay.schemas()) {
       List<String> tables = schema.tables();
       if (!tables.isEmpty()) {
         String past = Project.uniqueName("past");
         project.run("as-of", "now", "--into", past, "--schema", source + "." + schema.name());
-        tables.forEach(table -> pairs.add(new Oracle.Pair(schema, table, past + "." + table)));
+        tables.forEach(table -> pairs.add(new Copies.Pair(schema, table, past + "." + table)));
       }
     }
     try (Hive hive = new Hive()) {
-      Oracle.assertEqual(hive, pairs);
+      Copies.assertEqual(hive, pairs);
     }
   }
 

@@ -122,8 +122,8 @@ class ManyPartsIT {
   /**
    * The views have the source's rows, and filters on the key find the rows that they find there.
    */
-  private void assertRight(Oracle.Engine engine) {
-    Oracle.assertEqual(engine, project.pairs());
+  private void assertRight(Copies.Engine engine) {
+    Copies.assertEqual(engine, project.pairs());
     String query = KEYS.keySet().stream().map(this::filters).collect(joining(" UNION ALL "));
     assertThat(engine.query(query.replace("@", project.view("bag").replace("bag", ""))))
         .containsExactlyInAnyOrderElementsOf(shop.query(query.replace("@", "")))
@@ -186,9 +186,6 @@ class ManyPartsIT {
   }
 
   private Table table(String name) {
-    return project.state(source).sourceTables().stream()
-        .filter(table -> table.name().table().equals(name))
-        .findFirst()
-        .orElseThrow();
+    return project.table(source, name);
   }
 }

@@ -189,7 +189,7 @@ record Mart(String name, String dialect, Database server, String database, int p
   }
 
   @Override
-  public void assertEqual(List<Oracle.Pair> pairs) {
+  public void assertEqual(List<Copies.Pair> pairs) {
     assertThat(pairs).isNotEmpty();
     SoftAssertions softly = new SoftAssertions();
     pairs.forEach(
@@ -197,7 +197,7 @@ record Mart(String name, String dialect, Database server, String database, int p
     softly.assertAll();
   }
 
-  private List<String> differences(Oracle.Pair pair) {
+  private List<String> differences(Copies.Pair pair) {
     String[] place = pair.view().replaceAll("[\"`]", "").split("\\.");
     List<List<String>> columns =
         query(
@@ -210,7 +210,7 @@ record Mart(String name, String dialect, Database server, String database, int p
     assertThat(names.subList(width, names.size()))
         .as("%s", pair)
         .allMatch(raw -> raw.endsWith("__raw"));
-    Oracle.assertNamed(pair, declared, names);
+    Copies.assertNamed(pair, declared, names);
     String select =
         IntStream.range(0, names.size())
             .mapToObj(i -> spell(quote(names.get(i)), types.get(i)))
@@ -229,8 +229,8 @@ record Mart(String name, String dialect, Database server, String database, int p
         }
       }
     }
-    return Oracle.differencesOfRows(
-        new Oracle.Shape(pair, names, types, List.of()),
+    return Copies.differencesOfRows(
+        new Copies.Shape(pair, names, types, List.of()),
         rows.stream().map(row -> row.subList(0, width)).toList());
   }
 

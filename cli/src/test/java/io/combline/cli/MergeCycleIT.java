@@ -66,10 +66,7 @@ class MergeCycleIT {
   }
 
   private Table table(String name) {
-    return project.state(source).sourceTables().stream()
-        .filter(table -> table.name().table().equals(name))
-        .findFirst()
-        .orElseThrow();
+    return project.table(source, name);
   }
 
   private void alterAndSync(int alters) {

@@ -92,7 +92,7 @@ class PartitionsIT {
       readAndMerge(
           TestServers.hive3().url(),
           () -> {
-            Oracle.assertEqual(spark, project.pairs());
+            Copies.assertEqual(spark, project.pairs());
             assertFiltersAreRight(spark);
           });
     }
@@ -142,10 +142,10 @@ class PartitionsIT {
       assertThat(periodsRead(hive, "visits", visits, day + " = '2026-03-01'"))
           .containsExactly("2026-03-01");
       assertFiltersAreRight(hive);
-      List<Oracle.Pair> pairs = new ArrayList<>(project.pairs());
+      List<Copies.Pair> pairs = new ArrayList<>(project.pairs());
       pairs.add(
-          new Oracle.Pair(shop, "founded", project.view("founded").replace(".", "__merged.")));
-      Oracle.assertEqual(hive, pairs);
+          new Copies.Pair(shop, "founded", project.view("founded").replace(".", "__merged.")));
+      Copies.assertEqual(hive, pairs);
     }
     further.run();
 
@@ -162,7 +162,7 @@ class PartitionsIT {
     further.run();
   }
 
-  private void assertFiltersAreRight(Oracle.Engine engine) {
+  private void assertFiltersAreRight(Copies.Engine engine) {
     String view = project.view("orders");
     assertThat(
             engine.query(
@@ -275,7 +275,7 @@ class PartitionsIT {
     assertThat(parts("orders")).hasSize(partCount);
     try (Hive hive = new Hive()) {
       assertThat(columns(hive, project.view("orders"))).endsWith(lastColumn);
-      Oracle.assertEqual(hive, List.of(new Oracle.Pair(shop, "orders", project.view("orders"))));
+      Copies.assertEqual(hive, List.of(new Copies.Pair(shop, "orders", project.view("orders"))));
     }
   }
 

@@ -53,7 +53,7 @@ final class PipedReader implements AutoCloseable {
         if (line.startsWith("OK")) {
           return lines;
         }
-        lines.add(Oracle.decode(line));
+        lines.add(Copies.decode(line));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -61,7 +61,7 @@ final class PipedReader implements AutoCloseable {
   }
 
   /** Returns how the answer to a question differs from the source's table. */
-  List<String> differences(Oracle.Pair pair, String question) {
+  List<String> differences(Copies.Pair pair, String question) {
     List<List<String>> lines = ask(question);
     return Lake.differences(
         pair,

@@ -101,29 +101,29 @@ final class Project {
   }
 
   /** Adds or changes a target, with further keys such as {@code interval: 1s}. */
-  Project target(TestTarget mart, String... keys) {
+  Project target(TestTarget target, String... keys) {
     targets.put(
-        mart.name(),
-        mart.name()
+        target.name(),
+        target.name()
             + ": {"
-            + mart.keys()
+            + target.keys()
             + (keys.length == 0 ? "" : ", " + String.join(", ", keys))
             + "}");
     return set("targets", "{" + String.join(", ", targets.values()) + "}");
   }
 
   /** Every table of the sources is in the target with just its rows, and there is no other. */
-  void assertEqualsSources(TestTarget mart) {
-    List<Oracle.Pair> pairs = pairs(mart);
-    mart.assertEqual(pairs);
-    assertThat(schemas.keySet().stream().flatMap(source -> mart.tables(source).stream()))
-        .containsExactlyInAnyOrderElementsOf(pairs.stream().map(Oracle.Pair::view).toList());
+  void assertEqualsSources(TestTarget target) {
+    List<Copies.Pair> pairs = pairs(target);
+    target.assertEqual(pairs);
+    assertThat(schemas.keySet().stream().flatMap(source -> target.tables(source).stream()))
+        .containsExactlyInAnyOrderElementsOf(pairs.stream().map(Copies.Pair::view).toList());
   }
 
   /** Every table of the sources with its copy in a target, which is current. */
-  List<Oracle.Pair> pairs(TestTarget mart) {
+  List<Copies.Pair> pairs(TestTarget target) {
     return pairs(
-        mart.status(this).stream()
+        target.status(this).stream()
             .flatMap(
                 source ->
                     source
@@ -287,6 +287,13 @@ final class Project {
     }
   }
 
+  Table table(String source, String name) {
+    return state(source).sourceTables().stream()
+        .filter(table -> table.name().table().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
   /**
    * Returns the tables whose files come from a second copy or a TRUNCATE, as {@code schema.table}.
    */
@@ -309,17 +316,17 @@ final class Project {
   /** Every table of the sources has a view with just its rows, and there is no other table. */
   void assertViewsEqualSources() {
     try (Hive hive = new Hive(hiveUrl)) {
-      Oracle.assertEqual(hive, pairs());
+      Copies.assertEqual(hive, pairs());
     }
   }
 
   /** Every table of the sources with its view, which is current. */
-  List<Oracle.Pair> pairs() {
+  List<Copies.Pair> pairs() {
     return pairs(status().get("tables"), "hive_table");
   }
 
-  private List<Oracle.Pair> pairs(Iterable<JsonNode> tables, String nameKey) {
-    List<Oracle.Pair> pairs = new ArrayList<>();
+  private List<Copies.Pair> pairs(Iterable<JsonNode> tables, String nameKey) {
+    List<Copies.Pair> pairs = new ArrayList<>();
     schemas.forEach(
         (source, selected) -> {
           Map<TableName, String> views = new TreeMap<>();
@@ -335,7 +342,7 @@ final class Project {
             for (String table : schema.tables()) {
               String view = views.remove(new TableName(schema.name(), table));
               assertThat(view).as("the view of %s.%s", schema, table).isNotNull();
-              pairs.add(new Oracle.Pair(schema, table, view));
+              pairs.add(new Copies.Pair(schema, table, view));
             }
           }
           assertThat(views).as("views without a table").isEmpty();

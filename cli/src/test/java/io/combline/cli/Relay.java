@@ -1,11 +1,13 @@
 package io.combline.cli;
 
+import io.combline.sandbox.Cluster;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +31,10 @@ final class Relay implements AutoCloseable {
   Relay(int serverPort) throws IOException {
     this.serverPort = serverPort;
     start(this::accept);
+  }
+
+  static Relay toHive(Cluster cluster) throws IOException {
+    return new Relay(URI.create(cluster.hiveUrl().replaceFirst("^jdbc:", "")).getPort());
   }
 
   int port() {

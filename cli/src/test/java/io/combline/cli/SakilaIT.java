@@ -50,16 +50,16 @@ class SakilaIT {
     }
     project.run("sync");
     try (Spark spark = new Spark()) {
-      Oracle.assertEqual(spark, project.pairs());
+      Copies.assertEqual(spark, project.pairs());
       project.run("merge");
       spark.query("SET spark.sql.session.timeZone=UTC");
       spark.query("SET spark.sql.legacy.useCurrentConfigsForView=true");
-      Oracle.assertEqual(
+      Copies.assertEqual(
           spark,
           project.pairs().stream()
               .map(
                   live ->
-                      new Oracle.Pair(sakila, live.table(), live.view().replace(".", "__merged.")))
+                      new Copies.Pair(sakila, live.table(), live.view().replace(".", "__merged.")))
               .toList());
     }
   }

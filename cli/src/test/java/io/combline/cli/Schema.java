@@ -122,7 +122,7 @@ record Schema(Database server, String name) {
         .toList();
   }
 
-  /** The whole table, each value spelled as {@link Oracle} has Hive spell it. */
+  /** The whole table, each value spelled as {@link Copies} has Hive spell it. */
   List<List<String>> rows(String table) {
     if (server.isPostgres()) {
       return PostgresTables.rows(this, table);

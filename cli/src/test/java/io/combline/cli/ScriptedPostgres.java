@@ -63,6 +63,7 @@ record ScriptedPostgres(Mart mart) implements TestTarget {
     return mart.identityOf(table);
   }
 
+  /** The script records none. */
   @Override
   public List<List<String>> conflicts(String schema) {
     return List.of();
@@ -80,7 +81,7 @@ record ScriptedPostgres(Mart mart) implements TestTarget {
   }
 
   @Override
-  public void assertEqual(List<Oracle.Pair> pairs) {
+  public void assertEqual(List<Copies.Pair> pairs) {
     mart.assertEqual(pairs);
   }
 }

@@ -5,7 +5,7 @@ import io.combline.sandbox.TestServers;
 import java.util.List;
 
 /** An analyst's Spark SQL session on the metastore of the shared Hive 3. */
-final class Spark implements Oracle.Engine, AutoCloseable {
+final class Spark implements Copies.Engine, AutoCloseable {
   private final Guest session = Guest.spark(TestServers.newFolder("spark"), TestServers.hive3());
 
   @Override

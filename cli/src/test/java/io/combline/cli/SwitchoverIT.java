@@ -84,7 +84,7 @@ class SwitchoverIT {
         awaitCopied(run, mart, copy, 4);
         run.awaitLog("now reading 127.0.0.1:" + third.port());
       }
-      mart.assertEqual(List.of(new Oracle.Pair(onThird, "t", copy)));
+      mart.assertEqual(List.of(new Copies.Pair(onThird, "t", copy)));
       assertThat(project.copiedAgain(source)).isEmpty();
     }
   }

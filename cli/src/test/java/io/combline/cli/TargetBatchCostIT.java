@@ -131,7 +131,7 @@ class TargetBatchCostIT {
       assertThat(last.tables().values()).allMatch(table -> table.state() == Table.State.CURRENT);
       assertThat(last.conflicts()).isZero();
     }
-    mart.assertEqual(all.stream().map(table -> new Oracle.Pair(shop, table, copy(table))).toList());
+    mart.assertEqual(all.stream().map(table -> new Copies.Pair(shop, table, copy(table))).toList());
   }
 
   @Test

@@ -129,7 +129,7 @@ class TargetSelectionIT {
     shop.execute("RENAME TABLE orders TO pay_old, pay TO orders");
     project.run("sync");
     assertThat(liveTables()).containsExactly("orders");
-    mart.assertEqual(List.of(new Oracle.Pair(shop, "orders", copy("orders"))));
+    mart.assertEqual(List.of(new Copies.Pair(shop, "orders", copy("orders"))));
     assertThat(keptIds()).containsExactly("1");
 
     shop.execute("INSERT INTO pay_old VALUES (5, 5)", "DROP TABLE pay_old");

@@ -54,7 +54,7 @@ interface TestTarget {
   List<String> tables(String source);
 
   /** Asserts that each table has exactly the columns and rows of its source. */
-  void assertEqual(List<Oracle.Pair> pairs);
+  void assertEqual(List<Copies.Pair> pairs);
 
   /** Returns what {@code status} says of it, for each source. */
   default List<JsonNode> status(Project project) {

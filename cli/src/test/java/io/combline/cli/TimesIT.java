@@ -115,14 +115,14 @@ class TimesIT {
     copyAndChange(TestServers.cluster().hiveUrl());
     String past = Project.uniqueName("past");
     project.run("as-of", project.status().at("/sources/0/seqno").asText(), "--into", past);
-    List<Oracle.Pair> pairs =
+    List<Copies.Pair> pairs =
         shop.tables().stream()
-            .map(table -> new Oracle.Pair(shop, table, past + "." + table))
+            .map(table -> new Copies.Pair(shop, table, past + "." + table))
             .toList();
     try (Hive hive = new Hive()) {
-      Oracle.assertEqual(hive, pairs);
+      Copies.assertEqual(hive, pairs);
       project.run("merge");
-      Oracle.assertEqual(hive, pairs);
+      Copies.assertEqual(hive, pairs);
     }
   }
 
@@ -219,8 +219,8 @@ class TimesIT {
   }
 
   /** The views have the source's rows, and filters, windows and joins give what they give there. */
-  private void assertRight(Oracle.Engine engine) {
-    Oracle.assertEqual(engine, project.pairs());
+  private void assertRight(Copies.Engine engine) {
+    Copies.assertEqual(engine, project.pairs());
     String times = TIMES.stream().map(time -> "TIMESTAMP '" + time + "'").collect(joining(", "));
     String dates = TIMES.stream().map("DATE '%.10s'"::formatted).collect(joining(", "));
     List<String> queries =

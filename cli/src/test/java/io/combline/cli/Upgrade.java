@@ -125,10 +125,10 @@ final class Upgrade implements AutoCloseable {
   }
 
   /** Each table as it stood after a step, with its copy in a database of Hive or the target. */
-  List<Oracle.Pair> pairs(String step, String database) {
+  List<Copies.Pair> pairs(String step, String database) {
     Schema expected = expected(step);
     return expected.tables().stream()
-        .map(table -> new Oracle.Pair(expected, table, database + "." + table))
+        .map(table -> new Copies.Pair(expected, table, database + "." + table))
         .toList();
   }
 
@@ -153,7 +153,7 @@ final class Upgrade implements AutoCloseable {
   }
 
   void assertTargetEquals(String step) {
-    List<Oracle.Pair> pairs = pairs(step, SOURCE + "_shop");
+    List<Copies.Pair> pairs = pairs(step, SOURCE + "_shop");
     target.assertEqual(pairs);
     assertThat(target.tables(SOURCE)).hasSameSizeAs(pairs);
   }

@@ -163,10 +163,10 @@ class UpgradeIT {
    * @param seqnos by step
    * @param further more views that must stay right
    */
-  static void goOnWithHive(Upgrade upgrade, Map<String, Long> seqnos, List<Oracle.Pair> further)
+  static void goOnWithHive(Upgrade upgrade, Map<String, Long> seqnos, List<Copies.Pair> further)
       throws IOException {
     goOn(upgrade);
-    List<Oracle.Pair> pairs = new ArrayList<>(further);
+    List<Copies.Pair> pairs = new ArrayList<>(further);
     pairs.addAll(upgrade.pairs(LAST_STEP, Upgrade.SOURCE + "_shop"));
     // The old release compacted the history of the first, and left that of the second in staging.
     for (String step : List.of("1-copied", "4-undelivered")) {
@@ -175,13 +175,13 @@ class UpgradeIT {
       pairs.addAll(upgrade.pairs(step, past));
     }
     try (Hive hive = new Hive()) {
-      Oracle.assertEqual(hive, pairs);
+      Copies.assertEqual(hive, pairs);
       assertThat(upgrade.run("merge")).isEmpty();
       assertThat(upgrade.state().sourceTables())
           .hasSize(3)
           .allMatch(table -> table.current() && table.served().segments().isEmpty());
       assertThat(encodingsOfItems(upgrade.state())).containsExactly(TimeEncoding.MICROS);
-      Oracle.assertEqual(hive, pairs);
+      Copies.assertEqual(hive, pairs);
     }
     upgrade.assertTargetEquals(LAST_STEP);
     String storage = URI.create(upgrade.storage).getPath();

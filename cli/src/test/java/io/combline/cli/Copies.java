@@ -20,8 +20,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 
-/** Compares views with their tables. Each side is read with plain SQL, by none of our code. */
-final class Oracle {
+/**
+ * Compares copies with their source tables. Each side is read with plain SQL, by none of our code.
+ */
+final class Copies {
   /** Each Hive query costs seconds, so one reads several views. */
   private static final int VIEWS_PER_QUERY = 12;
 
@@ -48,7 +50,7 @@ final class Oracle {
     }
   }
 
-  private Oracle() {}
+  private Copies() {}
 
   static void assertEqual(Engine hive, List<Pair> pairs) {
     assertThat(pairs).isNotEmpty();
@@ -153,7 +155,7 @@ final class Oracle {
   }
 
   private static List<String> differences(Shape shape, List<String> lines) {
-    List<List<String>> rows = lines.stream().map(Oracle::decode).toList();
+    List<List<String>> rows = lines.stream().map(Copies::decode).toList();
     int width = shape.names().size();
     Stream<String> wrongPeriods =
         shape.period().stream()
