@@ -45,7 +45,7 @@ public final class TargetNames {
     // A user's table must not look like a work table, which Combline may drop.
     String stem = name.startsWith(WORK_PREFIX) ? "_" + name : name;
     while (bytes(stem) >= MAX_BYTES - HASH_LENGTH) {
-      stem = stem.substring(0, stem.length() - 1);
+      stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
     }
     return stem + "_" + Digests.of(name).substring(0, HASH_LENGTH);
   }

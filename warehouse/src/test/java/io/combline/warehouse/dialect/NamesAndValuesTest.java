@@ -32,6 +32,12 @@ class NamesAndValuesTest {
   }
 
   @Test
+  void aNameIsCutBetweenCharacters() {
+    assertThat(new PostgresDialect().rawColumnName("a" + "𠀀".repeat(15)))
+        .matches("a" + "𠀀".repeat(13) + "_[0-9a-f]{6}");
+  }
+
+  @Test
   void eachWarehouseRefusesItsOwnValues() {
     assertThat(refusing(new RawValue("0000-00-00")))
         .containsExactly("postgresql", "greenplum", "vertica", "singlestore", "mariadb");
