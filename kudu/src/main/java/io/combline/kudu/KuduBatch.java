@@ -51,7 +51,7 @@ final class KuduBatch {
   }
 
   TargetProgress run() throws KuduException {
-    KuduPositions positions = new KuduPositions(kudu, catalog);
+    KuduPositionTable positions = new KuduPositionTable(kudu, catalog);
     KuduPosition from = target.begin(state, positions.highestCommit());
     kudu.writeAfter(from.snapshotMicros());
     List<TableDelivery> deliveries = TableDelivery.select(target.settings(), state);
@@ -78,12 +78,12 @@ final class KuduBatch {
       }
       checkpoint.finish(micros, loaded);
     }
-    List<KuduPositions.Row> rows = new ArrayList<>();
+    List<KuduPositionTable.Row> rows = new ArrayList<>();
     Map<Long, TableProgress> progress = new HashMap<>();
     for (TableDelivery delivery : deliveries) {
       long id = delivery.table().id();
-      KuduPositions.Row row =
-          new KuduPositions.Row(
+      KuduPositionTable.Row row =
+          new KuduPositionTable.Row(
               target.definition().nameOf(delivery.table()),
               delivery.state(),
               delivery.reason(),
@@ -173,7 +173,7 @@ final class KuduBatch {
     return Optional.of(String.valueOf(failure.getMessage()));
   }
 
-  private TableProgress progressOf(TableDelivery delivery, KuduPositions.Row row) {
+  private TableProgress progressOf(TableDelivery delivery, KuduPositionTable.Row row) {
     long since =
         delivery.behindSinceMillis(
             target.lastProgress().behindSinceMillis(delivery.table().id()),
@@ -186,14 +186,14 @@ final class KuduBatch {
 
   /** Drops the source's tables that no row needs, and returns those that stay nonetheless. */
   private List<TargetProgress.Leftover> dropUnused(
-      List<KuduPositions.Row> rows, String positionsId) {
+      List<KuduPositionTable.Row> rows, String positionsId) {
     // A storage that was started anew knows no table at first, and that is no reason to drop any.
     if (state.lastTableId() == SourceState.TRANSACTIONS) {
       return List.of();
     }
     Set<String> unused = new HashSet<>(catalog.ids());
     unused.remove(positionsId);
-    for (KuduPositions.Row row : rows) {
+    for (KuduPositionTable.Row row : rows) {
       catalog.idOf(row.name()).ifPresent(unused::remove);
       if (row.loaded() != null) {
         unused.remove(row.loaded().shape().kuduId());

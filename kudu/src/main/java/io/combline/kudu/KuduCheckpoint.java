@@ -45,7 +45,7 @@ final class KuduCheckpoint implements AutoCloseable {
     }
     for (int tries = 1; ; tries++) {
       try {
-        stored.save(stored.load().orElse(KuduPosition.START).spoiling(written::contains));
+        stored.save(stored.load().orElse(KuduPosition.START).withOutdated(written::contains));
         return;
       } catch (ComblineException e) {
         if (tries == TRIES) {

@@ -66,7 +66,8 @@ record KuduPosition(long commit, String attempt, long snapshotMicros, Map<Long, 
       return new Loaded(name, shape, version, commit, seqno, micros, completeThroughMillis);
     }
 
-    Loaded spoiled() {
+    /** Marks the table as one that must be loaded again. */
+    Loaded outdated() {
       return new Loaded(
           name,
           new Shape(shape.kuduId(), 0, shape.keyKind(), shape.key(), shape.fields()),
@@ -83,10 +84,10 @@ record KuduPosition(long commit, String attempt, long snapshotMicros, Map<Long, 
   }
 
   /** Returns the position from which some tables are loaded again. */
-  KuduPosition spoiling(Predicate<String> kuduIds) {
+  KuduPosition withOutdated(Predicate<String> kuduIds) {
     Map<Long, Loaded> changed = new HashMap<>(tables);
     changed.replaceAll(
-        (id, table) -> kuduIds.test(table.shape().kuduId()) ? table.spoiled() : table);
+        (id, table) -> kuduIds.test(table.shape().kuduId()) ? table.outdated() : table);
     return new KuduPosition(commit, attempt, snapshotMicros, changed);
   }
 }

@@ -74,7 +74,7 @@ final class KuduTarget implements Target {
     boolean follows =
         position.commit() >= commitInKudu
             && storage.commits().leadsTo(position.commit(), position.attempt(), state);
-    return (follows ? position : position.spoiling(id -> true))
+    return (follows ? position : position.withOutdated(id -> true))
         .begunAt(state.commit(), storage.commits().attemptOf(state.commit()).orElse(""));
   }
 
@@ -98,7 +98,7 @@ final class KuduTarget implements Target {
                       .flatMap(id -> Stream.ofNullable(position.tables().get(id)))
                       .map(table -> table.shape().kuduId())
                       .collect(Collectors.toSet());
-              stored.save(position.spoiling(kuduIds::contains));
+              stored.save(position.withOutdated(kuduIds::contains));
             });
     return true;
   }
@@ -133,6 +133,7 @@ final class KuduTarget implements Target {
 
   private static void push(
       RowResult row, List<OutputColumn> columns, List<Column> own, RowSink sink) {
+    // A raw column comes after its plain one, and so takes its place unless it is NULL.
     @Nullable String[] texts = new String[own.size()];
     for (int i = 0; i < columns.size(); i++) {
       if (!row.isNull(i)) {

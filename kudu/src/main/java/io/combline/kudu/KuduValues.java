@@ -77,11 +77,8 @@ final class KuduValues {
     };
   }
 
-  /** Returns a cell as storage spells it. */
-  static @Nullable String text(RowResult row, int index) {
-    if (row.isNull(index)) {
-      return null;
-    }
+  /** Returns a cell that is not NULL as storage spells it. */
+  static String text(RowResult row, int index) {
     return TypedValues.text(
         switch (row.getColumnType(index)) {
           case DATE -> LocalDate.ofEpochDay(row.getInt(index));

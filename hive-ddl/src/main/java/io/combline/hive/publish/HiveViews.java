@@ -167,7 +167,7 @@ public final class HiveViews implements Views {
         auditor.expectLateStatements();
       }
       clock.saw(cut.seqno());
-      Findings found = inspect(cut, wanted, scope, afterFailure);
+      Inspection found = inspect(cut, wanted, scope, afterFailure);
       carryOut(cut, found, wanted);
     } finally {
       catalog.sessions().closeIdle(1);
@@ -190,14 +190,14 @@ public final class HiveViews implements Views {
    * @param shown what Hive should hold at the old cut; null if that is not known
    * @param refusals those that still stand, and those that this publish tries again
    */
-  private record Findings(
+  private record Inspection(
       @Nullable DesiredCatalog shown, ObservedCatalog observed, Refusals refusals) {}
 
   /**
    * Finds out what Hive holds. Reading every view is slow, so where it is safe, this assumes that
    * Hive holds what belongs to the old cut and reads only a part.
    */
-  private Findings inspect(
+  private Inspection inspect(
       Cut cut, DesiredCatalog wanted, Optional<Scope> scope, boolean afterFailure) {
     DesiredCatalog shown = catalogAt(cut, wanted).orElse(null);
     LastPublish last = published;
@@ -220,7 +220,7 @@ public final class HiveViews implements Views {
         inspectsAll || scope.isPresent()
             ? earlier.toRetry(name -> observed.mayDiffer(name, wanted))
             : earlier.carriedOver(wanted);
-    return new Findings(shown, observed, refusals);
+    return new Inspection(shown, observed, refusals);
   }
 
   /** Whether no publish has left views behind that this process does not know of. */
@@ -270,7 +270,7 @@ public final class HiveViews implements Views {
     }
   }
 
-  private void carryOut(Cut old, Findings found, DesiredCatalog wanted) {
+  private void carryOut(Cut old, Inspection found, DesiredCatalog wanted) {
     ObservedCatalog observed = found.observed();
     ViewPlan plan =
         ViewPlan.of(

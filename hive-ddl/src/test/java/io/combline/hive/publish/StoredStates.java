@@ -111,11 +111,11 @@ final class StoredStates extends States implements AutoCloseable {
   /** Puts back the cut that a query would have fetched at an earlier commit. */
   void showCutOf(SourceState state) {
     Namespace namespace = new Namespace(source, location);
-    DesiredCatalog layout = DesiredCatalog.of(namespace, state);
+    DesiredCatalog desired = DesiredCatalog.of(namespace, state);
     TestHive.session()
         .execute(
             new ViewStatements(namespace)
-                .moveCut(Cut.at(layout), new Refusals().rightTokens(layout)));
+                .moveCut(Cut.at(desired), new Refusals().rightTokens(desired)));
   }
 
   String mergedView(long id) {

@@ -48,14 +48,14 @@ class WideTableIT {
   @Tag("long")
   void aThousandColumnsWithoutAKey() throws IOException {
     long table = create("", 1000);
-    String rest = mappingsFrom(1, 1000);
+    String rest = numbers(1, 1000);
     source.write(table, "I|1|" + rest, "I|1|" + rest, "I|2|" + rest, "D|1|" + rest);
     assertRowsBeforeAndAfterMerge(table, "1|" + rest, "2|" + rest);
   }
 
   private void readAndMergePartialRows(int width) throws IOException {
     long table = create("*", width);
-    String rest = mappingsFrom(1, width);
+    String rest = numbers(1, width);
     source.write(table, "I|1|" + rest, "I|2|" + rest, "I|3|" + rest);
     source.publish();
     source.merge(table);
@@ -71,10 +71,7 @@ class WideTableIT {
         setsSecond + "|4|\\N",
         setsSecond + "|5|no row before it");
     assertRowsBeforeAndAfterMerge(
-        table,
-        "1|new|" + mappingsFrom(2, width - 1) + "|-7",
-        "3|" + rest,
-        "4|\\N|" + mappingsFrom(2, width));
+        table, "1|new|" + numbers(2, width - 1) + "|-7", "3|" + rest, "4|\\N|" + numbers(2, width));
   }
 
   private void assertRowsBeforeAndAfterMerge(long table, String... rows) throws IOException {
@@ -101,7 +98,7 @@ class WideTableIT {
                 .toArray(String[]::new)));
   }
 
-  private static String mappingsFrom(int first, int end) {
+  private static String numbers(int first, int end) {
     return IntStream.range(first, end).mapToObj(String::valueOf).collect(joining("|"));
   }
 }

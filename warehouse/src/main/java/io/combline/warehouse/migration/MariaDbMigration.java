@@ -40,10 +40,10 @@ final class MariaDbMigration extends AutocommitMigration {
       super.replaceColumnsAndRows(table, replacement, hide);
       return;
     }
-    // An empty likeness is altered first, so that the table is untouched if its indexes do not
+    // An empty copy is altered first, so that the table is untouched if its indexes do not
     // allow the new columns.
-    TargetTable likeness = table.schema().createLike(table);
-    redefineByName(likeness, comments(table));
+    TargetTable emptyCopy = table.schema().createLike(table);
+    redefineByName(emptyCopy, comments(table));
     TargetTable hidden = hide.get();
     Map<String, String> comments = comments(hidden);
     hidden.alterWithoutTransaction(

@@ -19,8 +19,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class DialectStatementsTest {
   private static final String TABLE = "the_table";
-  private static final String CHANGES = "the_stage";
-  private static final String DUPLICATES = "the_spared";
+  private static final String CHANGES = "the_changes";
+  private static final String DUPLICATES = "the_duplicates";
   private static final String SCHEMA = "the_schema";
 
   private final StringBuilder text = new StringBuilder();

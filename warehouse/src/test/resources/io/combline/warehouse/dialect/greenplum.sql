@@ -64,72 +64,72 @@ CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE 
 -- load table with a plain key
 COPY the_table ("id", "note", "photo", "price", "price__raw") FROM STDIN
 -- create change table with a plain key
-CREATE TEMPORARY TABLE the_stage (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(5), c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION, c4_raw TEXT) DISTRIBUTED BY (c1)
+CREATE TEMPORARY TABLE the_changes (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(5), c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION, c4_raw TEXT) DISTRIBUTED BY (c1)
 -- load changes with a plain key
-COPY the_stage (op, mask, c1, c2, c3, c4, c4_raw) FROM STDIN
+COPY the_changes (op, mask, c1, c2, c3, c4, c4_raw) FROM STDIN
 -- prepare joins with a plain key
-ANALYZE the_stage (op, expected, c1)
+ANALYZE the_changes (op, expected, c1)
 -- record conflicts with a plain key
-INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::text, 'NULL'), 1000), NOW() FROM the_stage s LEFT JOIN the_table t ON t."id" = s.c1 WHERE (s.expected = 0) <> (t."id" IS NULL)
+INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::text, 'NULL'), 1000), NOW() FROM the_changes s LEFT JOIN the_table t ON t."id" = s.c1 WHERE (s.expected = 0) <> (t."id" IS NULL)
 -- delete with a plain key
-DELETE FROM the_table USING the_stage combline_work_row WHERE combline_work_row.op <> 'U' AND the_table."id" = combline_work_row.c1
+DELETE FROM the_table USING the_changes combline_work_row WHERE combline_work_row.op <> 'U' AND the_table."id" = combline_work_row.c1
 -- insert with a plain key
-INSERT INTO the_table ("id", "note", "photo", "price", "price__raw") SELECT c1, c2, c3, c4, c4_raw FROM the_stage WHERE op = 'I'
+INSERT INTO the_table ("id", "note", "photo", "price", "price__raw") SELECT c1, c2, c3, c4, c4_raw FROM the_changes WHERE op = 'I'
 -- update with a plain key
-UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END, "price__raw" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4_raw ELSE t."price__raw" END FROM the_stage s WHERE s.op = 'U' AND t."id" = s.c1
+UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END, "price__raw" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4_raw ELSE t."price__raw" END FROM the_changes s WHERE s.op = 'U' AND t."id" = s.c1
 -- create table with a key with text
 CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, PRIMARY KEY ("note", "id")) WITH (appendonly=false) DISTRIBUTED BY ("note", "id")
 -- load table with a key with text
 COPY the_table ("id", "note", "photo", "price") FROM STDIN
 -- create change table with a key with text
-CREATE TEMPORARY TABLE the_stage (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(4), c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION) DISTRIBUTED BY (c2, c1)
+CREATE TEMPORARY TABLE the_changes (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(4), c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION) DISTRIBUTED BY (c2, c1)
 -- load changes with a key with text
-COPY the_stage (op, mask, c1, c2, c3, c4) FROM STDIN
+COPY the_changes (op, mask, c1, c2, c3, c4) FROM STDIN
 -- prepare joins with a key with text
-ANALYZE the_stage (op, expected, c2, c1)
+ANALYZE the_changes (op, expected, c2, c1)
 -- record conflicts with a key with text
-INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c2::text, 'NULL') || ', ' || COALESCE(s.c1::text, 'NULL'), 1000), NOW() FROM the_stage s LEFT JOIN the_table t ON t."note" = s.c2 AND t."id" = s.c1 WHERE (s.expected = 0) <> (t."note" IS NULL)
+INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c2::text, 'NULL') || ', ' || COALESCE(s.c1::text, 'NULL'), 1000), NOW() FROM the_changes s LEFT JOIN the_table t ON t."note" = s.c2 AND t."id" = s.c1 WHERE (s.expected = 0) <> (t."note" IS NULL)
 -- delete with a key with text
-DELETE FROM the_table USING the_stage combline_work_row WHERE combline_work_row.op <> 'U' AND the_table."note" = combline_work_row.c2 AND the_table."id" = combline_work_row.c1
+DELETE FROM the_table USING the_changes combline_work_row WHERE combline_work_row.op <> 'U' AND the_table."note" = combline_work_row.c2 AND the_table."id" = combline_work_row.c1
 -- insert with a key with text
-INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FROM the_stage WHERE op = 'I'
+INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FROM the_changes WHERE op = 'I'
 -- update with a key with text
-UPDATE the_table AS t SET "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_stage s WHERE s.op = 'U' AND t."note" = s.c2 AND t."id" = s.c1
+UPDATE the_table AS t SET "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_changes s WHERE s.op = 'U' AND t."note" = s.c2 AND t."id" = s.c1
 -- create table with a key with a raw column
 CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION, "id__raw" TEXT) WITH (appendonly=false) DISTRIBUTED BY ("id")
 -- load table with a key with a raw column
 COPY the_table ("id", "note", "photo", "price", "id__raw") FROM STDIN
 -- create change table with a key with a raw column
-CREATE TEMPORARY TABLE the_stage (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(5), c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION, c1_raw TEXT) DISTRIBUTED BY (c1)
+CREATE TEMPORARY TABLE the_changes (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(5), c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION, c1_raw TEXT) DISTRIBUTED BY (c1)
 -- load changes with a key with a raw column
-COPY the_stage (op, mask, c1, c2, c3, c4, c1_raw) FROM STDIN
+COPY the_changes (op, mask, c1, c2, c3, c4, c1_raw) FROM STDIN
 -- prepare joins with a key with a raw column
-ANALYZE the_stage (op, expected)
+ANALYZE the_changes (op, expected)
 -- record conflicts with a key with a raw column
-INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::text, 'NULL') || ', ' || COALESCE(s.c1_raw::text, 'NULL'), 1000), NOW() FROM the_stage s LEFT JOIN (SELECT s.line, COUNT(*) AS copies FROM the_table t JOIN the_stage s ON ROW(t."id", t."id__raw")::text = ROW(s.c1, s.c1_raw)::text GROUP BY s.line) found ON found.line = s.line WHERE COALESCE(found.copies, 0) <> s.expected
+INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::text, 'NULL') || ', ' || COALESCE(s.c1_raw::text, 'NULL'), 1000), NOW() FROM the_changes s LEFT JOIN (SELECT s.line, COUNT(*) AS copies FROM the_table t JOIN the_changes s ON ROW(t."id", t."id__raw")::text = ROW(s.c1, s.c1_raw)::text GROUP BY s.line) found ON found.line = s.line WHERE COALESCE(found.copies, 0) <> s.expected
 -- delete with a key with a raw column
-DELETE FROM the_table USING the_stage combline_work_row WHERE combline_work_row.op <> 'U' AND ROW(the_table."id", the_table."id__raw")::text = ROW(combline_work_row.c1, combline_work_row.c1_raw)::text
+DELETE FROM the_table USING the_changes combline_work_row WHERE combline_work_row.op <> 'U' AND ROW(the_table."id", the_table."id__raw")::text = ROW(combline_work_row.c1, combline_work_row.c1_raw)::text
 -- insert with a key with a raw column
-INSERT INTO the_table ("id", "note", "photo", "price", "id__raw") SELECT c1, c2, c3, c4, c1_raw FROM the_stage WHERE op = 'I'
+INSERT INTO the_table ("id", "note", "photo", "price", "id__raw") SELECT c1, c2, c3, c4, c1_raw FROM the_changes WHERE op = 'I'
 -- update with a key with a raw column
-UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_stage s WHERE s.op = 'U' AND ROW(t."id", t."id__raw")::text = ROW(s.c1, s.c1_raw)::text
+UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_changes s WHERE s.op = 'U' AND ROW(t."id", t."id__raw")::text = ROW(s.c1, s.c1_raw)::text
 -- create table with no key
 CREATE TABLE the_table ("id" BIGINT, "note" TEXT, "photo" BYTEA, "price" DOUBLE PRECISION) WITH (appendonly=false) DISTRIBUTED RANDOMLY
 -- load table with no key
 COPY the_table ("id", "note", "photo", "price") FROM STDIN
 -- create change table with no key
-CREATE TEMPORARY TABLE the_stage (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(4), c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION) DISTRIBUTED RANDOMLY
+CREATE TEMPORARY TABLE the_changes (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(4), c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION) DISTRIBUTED RANDOMLY
 -- load changes with no key
-COPY the_stage (op, mask, c1, c2, c3, c4) FROM STDIN
+COPY the_changes (op, mask, c1, c2, c3, c4) FROM STDIN
 -- prepare joins with no key
-ANALYZE the_stage (op, expected)
+ANALYZE the_changes (op, expected)
 -- record conflicts with no key
-INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::text, 'NULL') || ', ' || COALESCE(s.c2::text, 'NULL') || ', ' || COALESCE(s.c3::text, 'NULL') || ', ' || COALESCE(s.c4::text, 'NULL'), 1000), NOW() FROM the_stage s LEFT JOIN (SELECT s.line, COUNT(*) AS copies FROM the_table t JOIN the_stage s ON ROW(t."id", t."note", t."photo", t."price")::text = ROW(s.c1, s.c2, s.c3, s.c4)::text WHERE s.op = 'D' GROUP BY s.line) found ON found.line = s.line WHERE COALESCE(found.copies, 0) < s.expected
+INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::text, 'NULL') || ', ' || COALESCE(s.c2::text, 'NULL') || ', ' || COALESCE(s.c3::text, 'NULL') || ', ' || COALESCE(s.c4::text, 'NULL'), 1000), NOW() FROM the_changes s LEFT JOIN (SELECT s.line, COUNT(*) AS copies FROM the_table t JOIN the_changes s ON ROW(t."id", t."note", t."photo", t."price")::text = ROW(s.c1, s.c2, s.c3, s.c4)::text WHERE s.op = 'D' GROUP BY s.line) found ON found.line = s.line WHERE COALESCE(found.copies, 0) < s.expected
 -- delete with no key
-DELETE FROM the_table USING the_stage combline_work_row WHERE combline_work_row.op = 'D' AND ROW(the_table."id", the_table."note", the_table."photo", the_table."price")::text = ROW(combline_work_row.c1, combline_work_row.c2, combline_work_row.c3, combline_work_row.c4)::text
+DELETE FROM the_table USING the_changes combline_work_row WHERE combline_work_row.op = 'D' AND ROW(the_table."id", the_table."note", the_table."photo", the_table."price")::text = ROW(combline_work_row.c1, combline_work_row.c2, combline_work_row.c3, combline_work_row.c4)::text
 -- insert with no key
-INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FROM the_stage WHERE op = 'I' UNION ALL SELECT c1, c2, c3, c4 FROM the_spared
+INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FROM the_changes WHERE op = 'I' UNION ALL SELECT c1, c2, c3, c4 FROM the_duplicates
 -- create duplicates table
-CREATE TEMPORARY TABLE the_spared (c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION) DISTRIBUTED RANDOMLY
+CREATE TEMPORARY TABLE the_duplicates (c1 BIGINT, c2 TEXT, c3 BYTEA, c4 DOUBLE PRECISION) DISTRIBUTED RANDOMLY
 -- save duplicates
-INSERT INTO the_spared (c1, c2, c3, c4) SELECT c1, c2, c3, c4 FROM (SELECT s.c1, s.c2, s.c3, s.c4, s.expected, ROW_NUMBER() OVER (PARTITION BY s.line ORDER BY s.line) AS place FROM the_table t JOIN the_stage s ON ROW(t."id", t."note", t."photo", t."price")::text = ROW(s.c1, s.c2, s.c3, s.c4)::text WHERE s.op = 'D') copies WHERE place > expected
+INSERT INTO the_duplicates (c1, c2, c3, c4) SELECT c1, c2, c3, c4 FROM (SELECT s.c1, s.c2, s.c3, s.c4, s.expected, ROW_NUMBER() OVER (PARTITION BY s.line ORDER BY s.line) AS place FROM the_table t JOIN the_changes s ON ROW(t."id", t."note", t."photo", t."price")::text = ROW(s.c1, s.c2, s.c3, s.c4)::text WHERE s.op = 'D') copies WHERE place > expected

@@ -46,64 +46,64 @@ CREATE TABLE the_table ("id" INT, "note" VARCHAR(12), "photo" LONG VARBINARY(655
 -- load table with a plain key
 COPY the_table ("id", "text c2" FILLER VARCHAR(13), "note" AS SUBSTR("text c2", 2), "photo" FORMAT 'hex', "price", "text c4_raw" FILLER VARCHAR(257), "price__raw" AS SUBSTR("text c4_raw", 2)) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
 -- create change table with a plain key
-CREATE LOCAL TEMPORARY TABLE the_stage (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(5), c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION, c4_raw VARCHAR(256)) ON COMMIT PRESERVE ROWS
+CREATE LOCAL TEMPORARY TABLE the_changes (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(5), c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION, c4_raw VARCHAR(256)) ON COMMIT PRESERVE ROWS
 -- load changes with a plain key
-COPY the_stage (op, mask, c1, "text c2" FILLER VARCHAR(13), c2 AS SUBSTR("text c2", 2), c3 FORMAT 'hex', c4, "text c4_raw" FILLER VARCHAR(257), c4_raw AS SUBSTR("text c4_raw", 2)) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
+COPY the_changes (op, mask, c1, "text c2" FILLER VARCHAR(13), c2 AS SUBSTR("text c2", 2), c3 FORMAT 'hex', c4, "text c4_raw" FILLER VARCHAR(257), c4_raw AS SUBSTR("text c4_raw", 2)) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
 -- record conflicts with a plain key
-INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::VARCHAR(1000), 'NULL'), 1000), NOW() FROM the_stage s LEFT JOIN the_table t ON t."id" = s.c1 WHERE (s.expected = 0) <> (t."id" IS NULL)
+INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::VARCHAR(1000), 'NULL'), 1000), NOW() FROM the_changes s LEFT JOIN the_table t ON t."id" = s.c1 WHERE (s.expected = 0) <> (t."id" IS NULL)
 -- delete with a plain key
-DELETE FROM the_table WHERE EXISTS (SELECT 1 FROM the_stage combline_work_row WHERE combline_work_row.op <> 'U' AND the_table."id" = combline_work_row.c1)
+DELETE FROM the_table WHERE EXISTS (SELECT 1 FROM the_changes combline_work_row WHERE combline_work_row.op <> 'U' AND the_table."id" = combline_work_row.c1)
 -- insert with a plain key
-INSERT INTO the_table ("id", "note", "photo", "price", "price__raw") SELECT c1, c2, c3, c4, c4_raw FROM the_stage WHERE op = 'I'
+INSERT INTO the_table ("id", "note", "photo", "price", "price__raw") SELECT c1, c2, c3, c4, c4_raw FROM the_changes WHERE op = 'I'
 -- update with a plain key
-UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END, "price__raw" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4_raw ELSE t."price__raw" END FROM the_stage s WHERE s.op = 'U' AND t."id" = s.c1
+UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END, "price__raw" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4_raw ELSE t."price__raw" END FROM the_changes s WHERE s.op = 'U' AND t."id" = s.c1
 -- create table with a key with text
 CREATE TABLE the_table ("id" INT, "note" VARCHAR(12), "photo" LONG VARBINARY(65535), "price" DOUBLE PRECISION, PRIMARY KEY ("note", "id")) ORDER BY "note", "id" SEGMENTED BY HASH("note", "id") ALL NODES
 -- load table with a key with text
 COPY the_table ("id", "text c2" FILLER VARCHAR(13), "note" AS SUBSTR("text c2", 2), "photo" FORMAT 'hex', "price") FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
 -- create change table with a key with text
-CREATE LOCAL TEMPORARY TABLE the_stage (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(4), c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION) ON COMMIT PRESERVE ROWS
+CREATE LOCAL TEMPORARY TABLE the_changes (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(4), c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION) ON COMMIT PRESERVE ROWS
 -- load changes with a key with text
-COPY the_stage (op, mask, c1, "text c2" FILLER VARCHAR(13), c2 AS SUBSTR("text c2", 2), c3 FORMAT 'hex', c4) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
+COPY the_changes (op, mask, c1, "text c2" FILLER VARCHAR(13), c2 AS SUBSTR("text c2", 2), c3 FORMAT 'hex', c4) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
 -- record conflicts with a key with text
-INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c2::VARCHAR(1000), 'NULL') || ', ' || COALESCE(s.c1::VARCHAR(1000), 'NULL'), 1000), NOW() FROM the_stage s LEFT JOIN the_table t ON t."note" = s.c2 AND t."id" = s.c1 WHERE (s.expected = 0) <> (t."note" IS NULL)
+INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c2::VARCHAR(1000), 'NULL') || ', ' || COALESCE(s.c1::VARCHAR(1000), 'NULL'), 1000), NOW() FROM the_changes s LEFT JOIN the_table t ON t."note" = s.c2 AND t."id" = s.c1 WHERE (s.expected = 0) <> (t."note" IS NULL)
 -- delete with a key with text
-DELETE FROM the_table WHERE EXISTS (SELECT 1 FROM the_stage combline_work_row WHERE combline_work_row.op <> 'U' AND the_table."note" = combline_work_row.c2 AND the_table."id" = combline_work_row.c1)
+DELETE FROM the_table WHERE EXISTS (SELECT 1 FROM the_changes combline_work_row WHERE combline_work_row.op <> 'U' AND the_table."note" = combline_work_row.c2 AND the_table."id" = combline_work_row.c1)
 -- insert with a key with text
-INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FROM the_stage WHERE op = 'I'
+INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FROM the_changes WHERE op = 'I'
 -- update with a key with text
-UPDATE the_table AS t SET "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_stage s WHERE s.op = 'U' AND t."note" = s.c2 AND t."id" = s.c1
+UPDATE the_table AS t SET "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_changes s WHERE s.op = 'U' AND t."note" = s.c2 AND t."id" = s.c1
 -- create table with a key with a raw column
 CREATE TABLE the_table ("id" INT, "note" VARCHAR(12), "photo" LONG VARBINARY(65535), "price" DOUBLE PRECISION, "id__raw" VARCHAR(256)) ORDER BY "id" SEGMENTED BY HASH("id") ALL NODES
 -- load table with a key with a raw column
 COPY the_table ("id", "text c2" FILLER VARCHAR(13), "note" AS SUBSTR("text c2", 2), "photo" FORMAT 'hex', "price", "text c1_raw" FILLER VARCHAR(257), "id__raw" AS SUBSTR("text c1_raw", 2)) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
 -- create change table with a key with a raw column
-CREATE LOCAL TEMPORARY TABLE the_stage (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(5), c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION, c1_raw VARCHAR(256)) ON COMMIT PRESERVE ROWS
+CREATE LOCAL TEMPORARY TABLE the_changes (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(5), c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION, c1_raw VARCHAR(256)) ON COMMIT PRESERVE ROWS
 -- load changes with a key with a raw column
-COPY the_stage (op, mask, c1, "text c2" FILLER VARCHAR(13), c2 AS SUBSTR("text c2", 2), c3 FORMAT 'hex', c4, "text c1_raw" FILLER VARCHAR(257), c1_raw AS SUBSTR("text c1_raw", 2)) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
+COPY the_changes (op, mask, c1, "text c2" FILLER VARCHAR(13), c2 AS SUBSTR("text c2", 2), c3 FORMAT 'hex', c4, "text c1_raw" FILLER VARCHAR(257), c1_raw AS SUBSTR("text c1_raw", 2)) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
 -- record conflicts with a key with a raw column
-INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::VARCHAR(1000), 'NULL') || ', ' || COALESCE(s.c1_raw::VARCHAR(1000), 'NULL'), 1000), NOW() FROM the_stage s LEFT JOIN (SELECT s.line, COUNT(*) AS copies FROM the_table t JOIN the_stage s ON HASH(t."id", t."id__raw") = HASH(s.c1, s.c1_raw) AND t."id" <=> s.c1 AND t."id__raw" <=> s.c1_raw GROUP BY s.line) found ON found.line = s.line WHERE COALESCE(found.copies, 0) <> s.expected
+INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::VARCHAR(1000), 'NULL') || ', ' || COALESCE(s.c1_raw::VARCHAR(1000), 'NULL'), 1000), NOW() FROM the_changes s LEFT JOIN (SELECT s.line, COUNT(*) AS copies FROM the_table t JOIN the_changes s ON HASH(t."id", t."id__raw") = HASH(s.c1, s.c1_raw) AND t."id" <=> s.c1 AND t."id__raw" <=> s.c1_raw GROUP BY s.line) found ON found.line = s.line WHERE COALESCE(found.copies, 0) <> s.expected
 -- delete with a key with a raw column
-DELETE FROM the_table WHERE EXISTS (SELECT 1 FROM the_stage combline_work_row WHERE combline_work_row.op <> 'U' AND HASH(the_table."id", the_table."id__raw") = HASH(combline_work_row.c1, combline_work_row.c1_raw) AND the_table."id" <=> combline_work_row.c1 AND the_table."id__raw" <=> combline_work_row.c1_raw)
+DELETE FROM the_table WHERE EXISTS (SELECT 1 FROM the_changes combline_work_row WHERE combline_work_row.op <> 'U' AND HASH(the_table."id", the_table."id__raw") = HASH(combline_work_row.c1, combline_work_row.c1_raw) AND the_table."id" <=> combline_work_row.c1 AND the_table."id__raw" <=> combline_work_row.c1_raw)
 -- insert with a key with a raw column
-INSERT INTO the_table ("id", "note", "photo", "price", "id__raw") SELECT c1, c2, c3, c4, c1_raw FROM the_stage WHERE op = 'I'
+INSERT INTO the_table ("id", "note", "photo", "price", "id__raw") SELECT c1, c2, c3, c4, c1_raw FROM the_changes WHERE op = 'I'
 -- update with a key with a raw column
-UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_stage s WHERE s.op = 'U' AND HASH(t."id", t."id__raw") = HASH(s.c1, s.c1_raw) AND t."id" <=> s.c1 AND t."id__raw" <=> s.c1_raw
+UPDATE the_table AS t SET "note" = CASE WHEN SUBSTR(s.mask, 2, 1) = '1' THEN s.c2 ELSE t."note" END, "photo" = CASE WHEN SUBSTR(s.mask, 3, 1) = '1' THEN s.c3 ELSE t."photo" END, "price" = CASE WHEN SUBSTR(s.mask, 4, 1) = '1' THEN s.c4 ELSE t."price" END FROM the_changes s WHERE s.op = 'U' AND HASH(t."id", t."id__raw") = HASH(s.c1, s.c1_raw) AND t."id" <=> s.c1 AND t."id__raw" <=> s.c1_raw
 -- create table with no key
 CREATE TABLE the_table ("id" INT, "note" VARCHAR(12), "photo" LONG VARBINARY(65535), "price" DOUBLE PRECISION)
 -- load table with no key
 COPY the_table ("id", "text c2" FILLER VARCHAR(13), "note" AS SUBSTR("text c2", 2), "photo" FORMAT 'hex', "price") FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
 -- create change table with no key
-CREATE LOCAL TEMPORARY TABLE the_stage (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(4), c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION) ON COMMIT PRESERVE ROWS
+CREATE LOCAL TEMPORARY TABLE the_changes (op CHAR(1), expected BIGINT, line BIGINT, seqno BIGINT, mask VARCHAR(4), c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION) ON COMMIT PRESERVE ROWS
 -- load changes with no key
-COPY the_stage (op, mask, c1, "text c2" FILLER VARCHAR(13), c2 AS SUBSTR("text c2", 2), c3 FORMAT 'hex', c4) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
+COPY the_changes (op, mask, c1, "text c2" FILLER VARCHAR(13), c2 AS SUBSTR("text c2", 2), c3 FORMAT 'hex', c4) FROM STDIN DELIMITER E'\t' ENFORCELENGTH ABORT ON ERROR NO COMMIT
 -- record conflicts with no key
-INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::VARCHAR(1000), 'NULL') || ', ' || COALESCE(s.c2::VARCHAR(1000), 'NULL') || ', ' || COALESCE(TO_HEX(s.c3::VARBINARY(500)), 'NULL') || ', ' || COALESCE(s.c4::VARCHAR(1000), 'NULL'), 1000), NOW() FROM the_stage s LEFT JOIN (SELECT s.line, COUNT(*) AS copies FROM the_table t JOIN the_stage s ON HASH(t."id", t."note", t."photo", t."price") = HASH(s.c1, s.c2, s.c3, s.c4) AND t."id" <=> s.c1 AND t."note" <=> s.c2 AND t."photo" <=> s.c3 AND t."price" <=> s.c4 WHERE s.op = 'D' GROUP BY s.line) found ON found.line = s.line WHERE COALESCE(found.copies, 0) < s.expected
+INSERT INTO the_schema.combline_conflicts (source_name, table_name, seqno, operation, row_key, noticed_at) SELECT E'the_source', E'the_name', s.seqno, CASE WHEN s.expected = 0 THEN 'insert' WHEN s.op = 'D' THEN 'delete' ELSE 'update' END, LEFT(COALESCE(s.c1::VARCHAR(1000), 'NULL') || ', ' || COALESCE(s.c2::VARCHAR(1000), 'NULL') || ', ' || COALESCE(TO_HEX(s.c3::VARBINARY(500)), 'NULL') || ', ' || COALESCE(s.c4::VARCHAR(1000), 'NULL'), 1000), NOW() FROM the_changes s LEFT JOIN (SELECT s.line, COUNT(*) AS copies FROM the_table t JOIN the_changes s ON HASH(t."id", t."note", t."photo", t."price") = HASH(s.c1, s.c2, s.c3, s.c4) AND t."id" <=> s.c1 AND t."note" <=> s.c2 AND t."photo" <=> s.c3 AND t."price" <=> s.c4 WHERE s.op = 'D' GROUP BY s.line) found ON found.line = s.line WHERE COALESCE(found.copies, 0) < s.expected
 -- delete with no key
-DELETE FROM the_table WHERE EXISTS (SELECT 1 FROM the_stage combline_work_row WHERE combline_work_row.op = 'D' AND HASH(the_table."id", the_table."note", the_table."photo", the_table."price") = HASH(combline_work_row.c1, combline_work_row.c2, combline_work_row.c3, combline_work_row.c4) AND the_table."id" <=> combline_work_row.c1 AND the_table."note" <=> combline_work_row.c2 AND the_table."photo" <=> combline_work_row.c3 AND the_table."price" <=> combline_work_row.c4)
+DELETE FROM the_table WHERE EXISTS (SELECT 1 FROM the_changes combline_work_row WHERE combline_work_row.op = 'D' AND HASH(the_table."id", the_table."note", the_table."photo", the_table."price") = HASH(combline_work_row.c1, combline_work_row.c2, combline_work_row.c3, combline_work_row.c4) AND the_table."id" <=> combline_work_row.c1 AND the_table."note" <=> combline_work_row.c2 AND the_table."photo" <=> combline_work_row.c3 AND the_table."price" <=> combline_work_row.c4)
 -- insert with no key
-INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FROM the_stage WHERE op = 'I' UNION ALL SELECT c1, c2, c3, c4 FROM the_spared
+INSERT INTO the_table ("id", "note", "photo", "price") SELECT c1, c2, c3, c4 FROM the_changes WHERE op = 'I' UNION ALL SELECT c1, c2, c3, c4 FROM the_duplicates
 -- create duplicates table
-CREATE LOCAL TEMPORARY TABLE the_spared (c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION) ON COMMIT PRESERVE ROWS
+CREATE LOCAL TEMPORARY TABLE the_duplicates (c1 INT, c2 VARCHAR(12), c3 LONG VARBINARY(65535), c4 DOUBLE PRECISION) ON COMMIT PRESERVE ROWS
 -- save duplicates
-INSERT INTO the_spared (c1, c2, c3, c4) SELECT c1, c2, c3, c4 FROM (SELECT s.c1, s.c2, s.c3, s.c4, s.expected, ROW_NUMBER() OVER (PARTITION BY s.line ORDER BY s.line) AS place FROM the_table t JOIN the_stage s ON HASH(t."id", t."note", t."photo", t."price") = HASH(s.c1, s.c2, s.c3, s.c4) AND t."id" <=> s.c1 AND t."note" <=> s.c2 AND t."photo" <=> s.c3 AND t."price" <=> s.c4 WHERE s.op = 'D') copies WHERE place > expected
+INSERT INTO the_duplicates (c1, c2, c3, c4) SELECT c1, c2, c3, c4 FROM (SELECT s.c1, s.c2, s.c3, s.c4, s.expected, ROW_NUMBER() OVER (PARTITION BY s.line ORDER BY s.line) AS place FROM the_table t JOIN the_changes s ON HASH(t."id", t."note", t."photo", t."price") = HASH(s.c1, s.c2, s.c3, s.c4) AND t."id" <=> s.c1 AND t."note" <=> s.c2 AND t."photo" <=> s.c3 AND t."price" <=> s.c4 WHERE s.op = 'D') copies WHERE place > expected

@@ -21,7 +21,7 @@ import org.apache.kudu.client.SessionConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** The table that tells readers at which time to scan each of a source's tables. */
-final class KuduPositions {
+final class KuduPositionTable {
   private static final Schema SCHEMA =
       new Schema(
           List.of(
@@ -49,7 +49,7 @@ final class KuduPositions {
       KuduPosition.@Nullable Loaded loaded) {}
 
   /** Reads the table, which also tells the client the servers' time. */
-  KuduPositions(KuduConnection kudu, KuduCatalog catalog) throws KuduException {
+  KuduPositionTable(KuduConnection kudu, KuduCatalog catalog) throws KuduException {
     this.kudu = kudu;
     String name = catalog.internalName("positions");
     catalog.requireFreeOrOurs(name);
