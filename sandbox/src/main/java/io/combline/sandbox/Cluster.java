@@ -58,20 +58,15 @@ public final class Cluster implements AutoCloseable {
    * + 9}. Fails if a cluster already runs in {@code dir}, or if its data has another port.
    */
   public static Cluster start(Path dir, int port) {
-    return start(dir, port, ZoneId.systemDefault());
-  }
-
-  /** As {@link #start(Path, int)}, with the server's JVM in {@code zone}. */
-  public static Cluster start(Path dir, int port, ZoneId zone) {
     if (port < LOWEST_PORT || port > HIGHEST_PORT) {
       throw new SandboxException(
           "Cannot start the sandbox on port %d. Choose a port from %d to %d."
               .formatted(port, LOWEST_PORT, HIGHEST_PORT));
     }
-    return start(new ClusterFolder(dir), OptionalInt.of(port), Launch.in(zone));
+    return start(new ClusterFolder(dir), OptionalInt.of(port), Launch.in(ZoneId.systemDefault()));
   }
 
-  // Synchronized because a file lock excludes only other processes.
+  // This is synchronized because a file lock excludes only other processes.
   static synchronized Cluster start(ClusterFolder folder, OptionalInt wantedPort, Launch launch) {
     ServerJars.requirePresent();
     if (folder.root().toString().matches(".*([,:]|\\$\\{).*")) {

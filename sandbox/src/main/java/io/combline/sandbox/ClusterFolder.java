@@ -21,7 +21,7 @@ public record ClusterFolder(Path root) {
     return root.resolve("metastore");
   }
 
-  /** First on the server's class path. */
+  /** This folder is first on the server's class path. */
   public Path settings() {
     return root.resolve("sandbox-settings");
   }
@@ -36,12 +36,12 @@ public record ClusterFolder(Path root) {
     return root.resolve("sandbox-scratch");
   }
 
-  /** Exists until the first start has finished; until then the data is worthless. */
+  /** This file exists until the first start has finished. Until then the data is worthless. */
   public Path unfinished() {
     return root.resolve("sandbox.unfinished");
   }
 
-  /** Holds the server's process id while it serves. Left behind by kill -9. */
+  /** Holds the server's process id while it serves. A killed server leaves it behind. */
   public Path ready() {
     return root.resolve("sandbox.pid");
   }

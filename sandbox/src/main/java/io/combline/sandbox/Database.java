@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  * read. It trades safety from power loss for speed, and ends when this JVM does.
  */
 public final class Database implements AutoCloseable {
-  private final Engine engine;
+  private final DatabaseEngine engine;
   private final Path dir;
   private final int port = Ports.freeRange(1);
   private @Nullable ServerProcess server;
 
-  private Database(Engine engine, Path dir) {
+  private Database(DatabaseEngine engine, Path dir) {
     this.engine = engine;
     this.dir = dir.toAbsolutePath();
   }
@@ -53,19 +53,19 @@ public final class Database implements AutoCloseable {
   }
 
   private static Database start(String title, Path home, Path dir, String... extraOptions) {
-    Engine engine =
+    DatabaseEngine engine =
         new PostgresEngine(
             title, home.toAbsolutePath(), dir.toAbsolutePath(), List.of(extraOptions));
     return start(engine, home.resolve("bin/postgres"), dir);
   }
 
   private static Database start(Flavor flavor, Path home, Path dir, String... extraOptions) {
-    Engine engine =
+    DatabaseEngine engine =
         new MySqlEngine(flavor, home.toAbsolutePath(), dir.toAbsolutePath(), List.of(extraOptions));
     return start(engine, flavor.server(home), dir);
   }
 
-  private static Database start(Engine engine, Path program, Path dir) {
+  private static Database start(DatabaseEngine engine, Path program, Path dir) {
     if (!Files.isExecutable(program)) {
       throw new SandboxException(
           "Cannot run %s: %s is not a program.".formatted(engine.title(), program));
@@ -143,7 +143,7 @@ public final class Database implements AutoCloseable {
     stop();
   }
 
-  /** Such as "MariaDB" or "MySQL", which names a parameterized test's run. */
+  /** Returns a title such as "MariaDB", which names a parameterized test's run. */
   @Override
   public String toString() {
     return engine.title();

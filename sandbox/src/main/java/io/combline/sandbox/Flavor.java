@@ -14,7 +14,7 @@ enum Flavor {
       return List.of("--skip-ssl");
     }
 
-    // What mariadb-install-db feeds the server, less the help tables and the anonymous user.
+    // This is mariadb-install-db's SQL, without the help tables and the anonymous user.
     @Override
     String initialSql(Path home) throws IOException {
       StringBuilder sql = new StringBuilder("CREATE DATABASE mysql;\nUSE mysql;\n");

@@ -9,11 +9,11 @@ import java.util.List;
 
 /** Runs MariaDB or MySQL, with a row log that Combline can read. */
 record MySqlEngine(Flavor flavor, Path home, Path dir, List<String> extraOptions)
-    implements Engine {
+    implements DatabaseEngine {
   private static final List<String> DEFAULTS =
       List.of(
           "--bind-address=" + Ports.LOOPBACK,
-          // No socket file: its path could be too long.
+          // There is no socket file, since its path could be too long.
           "--socket=",
           "--log-bin=binlog",
           "--relay-log=relay",

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 public final class Ports {
   public static final String LOOPBACK = "127.0.0.1";
 
-  // Below the ports that the system gives to clients, so that a restart finds its ports free.
+  // The system gives clients only higher ports, so a restart finds its ports free.
   private static final int LOWEST = 15_000;
   private static final int HIGHEST = 32_000;
 

@@ -10,7 +10,7 @@ import java.util.zip.ZipFile;
 
 /** Runs PostgreSQL, with a log that Combline can read. */
 record PostgresEngine(String title, Path home, Path dir, List<String> extraOptions)
-    implements Engine {
+    implements DatabaseEngine {
   private static final List<String> DEFAULTS =
       List.of(
           "--listen_addresses=" + Ports.LOOPBACK,

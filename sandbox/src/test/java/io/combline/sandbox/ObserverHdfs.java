@@ -2,7 +2,6 @@ package io.combline.sandbox;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,10 +20,10 @@ public final class ObserverHdfs implements AutoCloseable {
   private final Path folder;
   private final ServerProcess process;
 
-  public ObserverHdfs(Path folder) throws IOException, URISyntaxException {
+  public ObserverHdfs(Path folder) throws IOException {
     this.folder = folder.toAbsolutePath();
     List<String> command = new ArrayList<>(ServerJars.clientJava());
-    Path tests = Path.of(getClass().getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path tests = ServerJars.codeOf(getClass());
     command.add(command.remove(command.size() - 1) + File.pathSeparator + tests);
     command.addAll(
         List.of(

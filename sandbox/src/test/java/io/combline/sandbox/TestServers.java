@@ -20,6 +20,9 @@ import java.util.concurrent.ConcurrentLinkedDeque;
  * so tests do not close them, and keep to databases and folders with names of their own.
  *
  * <p>Hive, the databases and the test JVM each run in a different odd time zone.
+ *
+ * <p>What Maven does not bring is found in a folder that a system property names. If that is not
+ * set, a test that needs it is aborted, or fails in CI.
  */
 public final class TestServers {
   private static final ZoneId HIVE_ZONE = ZoneId.of("America/New_York");
@@ -93,12 +96,11 @@ public final class TestServers {
     return hive3;
   }
 
-  /** Without it the test is aborted, or fails in CI. */
   static Path java8Home() {
     return property(JAVA8_HOME).orElseGet(() -> missing(JAVA8_HOME, "holds Java 8's bin/java"));
   }
 
-  /** An S3 server. Without it the test is aborted, or fails in CI. */
+  /** An S3 server. */
   public static synchronized Minio minio() {
     if (minio == null) {
       Path home = property(MINIO_HOME).orElseGet(() -> missing(MINIO_HOME, "holds bin/minio"));
@@ -139,7 +141,6 @@ public final class TestServers {
     return mariaDb;
   }
 
-  /** MySQL. Without it the test is aborted, or fails in CI. */
   public static synchronized Database mysql() {
     if (mysql == null) {
       mysql = Database.mysql(mysqlHome(), newFolder("mysql"), DATABASE_ZONE);
@@ -164,7 +165,7 @@ public final class TestServers {
     return oldPostgres;
   }
 
-  /** PostgreSQL 18. Without it the test is aborted, or fails in CI. */
+  /** PostgreSQL 18. */
   public static synchronized Database newPostgres() {
     if (newPostgres == null) {
       newPostgres = Database.postgres(postgresHome(), newFolder("postgres"), POSTGRES_STYLES);
@@ -192,32 +193,31 @@ public final class TestServers {
         : List.of(oldPostgres());
   }
 
-  /** Without it the test is aborted, or fails in CI. */
   public static Path postgresHome() {
     return property(POSTGRES_HOME).orElseGet(() -> missing(POSTGRES_HOME, "holds bin/postgres"));
   }
 
-  /** For tests that start a MySQL of their own. Without it the test is aborted, or fails in CI. */
+  /** For tests that start a MySQL of their own. */
   public static Path mysqlHome() {
     return property(MYSQL_HOME).orElseGet(() -> missing(MYSQL_HOME, "holds bin/mysqld"));
   }
 
-  /** A Python that has DuckDB. Without it the test is aborted, or fails in CI. */
+  /** A Python that has DuckDB. */
   public static Path duckDbHome() {
     return property(DUCKDB_HOME).orElseGet(() -> missing(DUCKDB_HOME, "holds bin/python3"));
   }
 
-  /** Java 25 and the list of Trino's jars. Without them the test is aborted, or fails in CI. */
+  /** Java 25 and the list of Trino's jars. */
   public static Path trinoHome() {
     return property(TRINO_HOME).orElseGet(() -> missing(TRINO_HOME, "holds server.classpath"));
   }
 
-  /** A Python that has PyIceberg. Without it the test is aborted, or fails in CI. */
+  /** A Python that has PyIceberg. */
   public static Path pyIcebergHome() {
     return property(PYICEBERG_HOME).orElseGet(() -> missing(PYICEBERG_HOME, "holds bin/python3"));
   }
 
-  /** The sample databases. Without them the test is aborted, or fails in CI. */
+  /** The sample databases. */
   public static Path samples() {
     return property(SAMPLES)
         .filter(Files::isDirectory)

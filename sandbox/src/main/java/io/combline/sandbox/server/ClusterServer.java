@@ -46,7 +46,7 @@ public final class ClusterServer {
       start(temporaryFolder);
       Thread.currentThread().join();
     } catch (Throwable e) {
-      // The parent shows the line that starts so.
+      // ServerProcess shows the user the line with this prefix.
       System.err.println("[ERROR] " + ExceptionUtils.getRootCauseMessage(e));
       System.err.println(ExceptionUtils.getStackTrace(e));
       System.exit(1);

@@ -56,7 +56,7 @@ final class HiveSiteFiles {
     site.setInt("hive.server2.thrift.port", port);
     site.set("hive.server2.webui.port", "0");
     site.set("hive.server2.enable.doAs", "false");
-    // As on CDP. Without it, the cut cannot move while a reader compiles.
+    // CDP sets this too. Without it, the cut cannot move while a reader compiles.
     site.set("hive.driver.parallel.compilation", "true");
     site.set("hive.server2.logging.operation.enabled", "false");
     site.set("javax.jdo.option.ConnectionURL", Metastore.URL);
@@ -79,7 +79,7 @@ final class HiveSiteFiles {
     site.set("hive.exec.local.scratchdir", scratch.resolve("local").toString());
     site.set("hive.downloaded.resources.dir", scratch + "/resources/${hive.session.id}");
     site.set("hive.user.install.directory", "file://" + scratch.resolve("jars"));
-    // The jar that Tez hands to its tasks, which here already have Hive's classes.
+    // Tez hands this jar to its tasks. It can be empty, since they have Hive's classes here.
     Path emptyJar = scratch.resolve("empty.jar");
     new JarOutputStream(Files.newOutputStream(emptyJar), new Manifest()).close();
     site.set("hive.jar.path", "file://" + emptyJar);

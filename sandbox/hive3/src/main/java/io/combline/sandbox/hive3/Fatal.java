@@ -2,7 +2,7 @@ package io.combline.sandbox.hive3;
 
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Ends the JVM at a failure, which the servers' own threads would outlive. */
+/** Ends the JVM when some work fails, since the servers' own threads would keep it alive. */
 final class Fatal {
   interface Work {
     void run() throws Exception;

@@ -68,7 +68,7 @@ public final class SecureHdfsServer {
     for (String user : new String[] {"combline", "analyst", "stranger"}) {
       kdc.createPrincipal(new File(user + ".keytab"), user);
     }
-    // What kinit would leave, with a life of a few seconds.
+    // This writes a ticket cache as kinit would, with a ticket that lasts two seconds.
     KrbClient kinit = new KrbClient(kdc.getKrb5conf().getParentFile());
     kinit.init();
     KOptions options = new KOptions();

@@ -6,7 +6,7 @@ import org.apache.hadoop.hive.ql.hooks.QueryLifeTimeHook;
 import org.apache.hadoop.hive.ql.hooks.QueryLifeTimeHookContext;
 import org.apache.hadoop.hive.ql.io.IOContextMap;
 
-/** Tez's local mode loses rows when two queries run at once. */
+/** Makes Tez queries take turns, since its local mode loses rows when two run at once. */
 public final class Turns implements QueryLifeTimeHook {
   private static final ReentrantLock TEZ = new ReentrantLock(true);
 

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The programs of one installed database server. */
-interface Engine {
+interface DatabaseEngine {
   String title();
 
   /** The JDBC scheme, which also starts the names of its files. */
