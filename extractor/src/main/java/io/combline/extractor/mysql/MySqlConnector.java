@@ -7,6 +7,7 @@ import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.server.QueryLogin;
 import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlFailures;
 import io.combline.extractor.mysql.server.SqlSession;
 import io.combline.extractor.query.QueryConnector;
 import java.sql.Connection;
@@ -22,7 +23,6 @@ import java.util.stream.IntStream;
 /** Runs users' queries on MySQL and MariaDB as that user's own client would. */
 public record MySqlConnector(SourceServer server, Source source) implements QueryConnector {
   private static final int ANSWER_MILLIS = 3_600_000;
-  private static final int LOCK_WAIT_TIMEOUT = 1205;
 
   @Override
   public Connection connect() throws SQLException {
@@ -73,7 +73,7 @@ public record MySqlConnector(SourceServer server, Source source) implements Quer
 
   @Override
   public boolean isLockTimeout(SQLException e) {
-    return e.getErrorCode() == LOCK_WAIT_TIMEOUT;
+    return SqlFailures.lockTimedOut(e);
   }
 
   /** Has the server convert each TIMESTAMP, since only it knows the rules of its time zone. */

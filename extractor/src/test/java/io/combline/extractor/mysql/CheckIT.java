@@ -283,11 +283,7 @@ class CheckIT {
           List.of("sslMode=VERIFY_CA", "sslMode=VERIFY_IDENTITY&serverSslCert=" + authority)) {
         SourceSettings settings =
             new SourceSettings(
-                "main",
-                sql.url() + "?" + options,
-                sql.database,
-                PASSWORD,
-                TableFilter.of(List.of(), List.of()));
+                "main", sql.url() + "?" + options, sql.database, PASSWORD, TableFilter.ALL);
         Faults.assertFails(Fault.USER, "sslMode", Sources.open(settings)::check);
         assertThatThrownBy(() -> new ReplicaConnection(new SourceServer(settings)))
             .isInstanceOf(IOException.class);
@@ -333,8 +329,8 @@ class CheckIT {
   }
 
   private static void logIn(String url, String user) throws IOException {
-    TableFilter all = TableFilter.of(List.of(), List.of());
-    new ReplicaConnection(new SourceServer(new SourceSettings("main", url, user, PASSWORD, all)))
+    new ReplicaConnection(
+            new SourceServer(new SourceSettings("main", url, user, PASSWORD, TableFilter.ALL)))
         .close();
   }
 }

@@ -39,10 +39,9 @@ class CollationsIT {
   }
 
   private static void assertHashesAgree(Database database, String names) {
-    TableFilter all = TableFilter.of(List.of(), List.of());
     try (Sql sql = Sql.fresh(database);
         SourceServer server =
-            new SourceServer(new SourceSettings("main", sql.url(), "root", "", all))) {
+            new SourceServer(new SourceSettings("main", sql.url(), "root", "", TableFilter.ALL))) {
       sql.run(
           "SET sql_mode = '', sql_log_bin = 0",
           "CREATE TABLE letters (l VARCHAR(1)) COLLATE utf8mb4_bin",

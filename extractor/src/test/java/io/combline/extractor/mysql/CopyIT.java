@@ -88,10 +88,10 @@ class CopyIT {
   }
 
   private static TableReader smallChunks(Sql sql, TableSchema schema) {
-    TableFilter all = TableFilter.of(List.of(), List.of());
-    SourceServer server = new SourceServer(new SourceSettings("main", sql.url(), "root", "", all));
+    SourceServer server =
+        new SourceServer(new SourceSettings("main", sql.url(), "root", "", TableFilter.ALL));
     return new ChunkReader(
-        server, new TableSelection(server, all), schema, Optional::empty, CHUNK_ROWS);
+        server, new TableSelection(server, TableFilter.ALL), schema, Optional::empty, CHUNK_ROWS);
   }
 
   private static List<List<List<String>>> chunks(TableSchema schema, TableReader reader) {

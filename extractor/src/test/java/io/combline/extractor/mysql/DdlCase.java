@@ -60,7 +60,8 @@ record DdlCase(String line, List<String> given, List<String> when, String effect
     return cases;
   }
 
-  private static Stream<String> lines(String file) {
+  /** Returns the lines of a file of cases, without comments and blank lines. */
+  static Stream<String> lines(String file) {
     try (InputStream in = DdlCase.class.getResourceAsStream("/ddl/" + file + ".txt")) {
       return new String(in.readAllBytes(), UTF_8)
           .lines()

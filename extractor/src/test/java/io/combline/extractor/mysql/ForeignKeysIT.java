@@ -10,7 +10,6 @@ import io.combline.core.model.TableSchema;
 import io.combline.core.spi.Source;
 import io.combline.extractor.mysql.follow.VirtualColumn;
 import io.combline.extractor.mysql.schema.ColumnTraits;
-import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.testing.MemoryTable;
 import io.combline.sandbox.Database;
 import io.combline.sandbox.TestServers;
@@ -232,7 +231,7 @@ class ForeignKeysIT {
         sql.run("ALTER TABLE c DROP CONSTRAINT n, ALGORITHM = COPY");
         replica.verify(server, "");
 
-        assertThat(ForeignKeys.cascading(tracked(replica, sql, "c")))
+        assertThat(tracked(replica, sql, "c").cascadingKeys())
             .map(ForeignKey::onDelete)
             .isEqualTo(sql.isMariaDb() ? List.of(ForeignKey.Action.CASCADE) : List.of());
       }
@@ -292,7 +291,7 @@ class ForeignKeysIT {
 
   @Tag("long")
   @Test
-  void soItDoesOnMySql9(@TempDir Path folder) {
+  void randomDdlLeadsToTheCatalogsKeysOnMySql9(@TempDir Path folder) {
     try (Database server = Servers.mysql9(folder)) {
       runRandomDdl(server, SEED, 250);
     }

@@ -61,7 +61,7 @@ class LimitsIT {
   /** Each is small in the log, and grows when it is read. */
   @Tag("long")
   @OnEachServer
-  void soDoesOneThatIsCompressedOrInAnotherCharacterSet(Database server) {
+  void aRowThatGrowsPastTheLimitCostsOnlyItsTable(Database server) {
     String value = "REPEAT('x', 99 << 20)";
     if (server.toString().equals("MariaDB")) {
       pastTheLimit(server, "LONGBLOB COMPRESSED", "DO 0", value, 100);

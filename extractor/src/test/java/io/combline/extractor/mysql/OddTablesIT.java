@@ -98,7 +98,7 @@ class OddTablesIT {
       replica.catchUp();
       assertThat(replica.takeLost()).isEmpty();
 
-      // An earlier release stored such a table as one that follows the log.
+      // Format 1 stored such a table as one that follows the log.
       replica.log().follow(withoutUnlogged(schema), replica.position());
       sql.run("INSERT INTO part VALUES (3)");
       replica.catchUp();

@@ -12,7 +12,6 @@ import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.BrokenKeys;
 import io.combline.extractor.mysql.follow.Cascades;
 import io.combline.extractor.mysql.follow.FollowedTables;
-import io.combline.extractor.mysql.follow.ZoneConverter;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
@@ -28,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** Applies statements as if a server had logged them in the database shop. It connects to none. */
 final class OfflineLog implements PlainLookups {
@@ -163,11 +161,6 @@ final class OfflineLog implements PlainLookups {
   }
 
   @Override
-  public ZoneConverter zones() {
-    return (time, from, to) -> Optional.empty();
-  }
-
-  @Override
   public MisplacedRows misplacedRows() {
     return misplaced;
   }
@@ -175,11 +168,6 @@ final class OfflineLog implements PlainLookups {
   @Override
   public BrokenKeys brokenKeys() {
     return brokenKeys;
-  }
-
-  @Override
-  public Described describePartitioned(Predicate<TableName> wanted) {
-    return describe(Set.of());
   }
 
   @Override

@@ -16,14 +16,14 @@ import java.util.List;
 final class Oracle {
   private Oracle() {}
 
-  /** Name and data type of each column. */
+  /** Returns the name and the data type of each column. */
   static List<List<String>> columns(Sql sql, TableName table) {
     return sql.query(
         "SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%s' AND TABLE_NAME = '%s' ORDER BY ORDINAL_POSITION"
             .formatted(table.schema(), table.table().replace("'", "''")));
   }
 
-  /** In the spelling of {@link TextRows}. */
+  /** Returns the rows in the spelling of {@link TextRows}. */
   static List<List<String>> rows(Sql sql, TableName table) {
     List<List<String>> columns = columns(sql, table);
     String select =

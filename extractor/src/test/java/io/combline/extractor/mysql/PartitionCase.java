@@ -1,11 +1,6 @@
 package io.combline.extractor.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.combline.extractor.testing.MemoryTable;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -31,7 +26,7 @@ record PartitionCase(
     List<PartitionCase> cases = new ArrayList<>();
     String[] table = {};
     List<List<String>> rows = List.of();
-    for (String line : lines()) {
+    for (String line : DdlCase.lines("partitions").toList()) {
       String label = line.matches("\\w+: .*") ? line.substring(0, line.indexOf(':')) : "";
       String[] cells = line.substring(label.isEmpty() ? 0 : label.length() + 2).split(" \\| ", -1);
       if (label.equals("table")) {
@@ -43,17 +38,6 @@ record PartitionCase(
       }
     }
     return cases;
-  }
-
-  private static List<String> lines() {
-    try (InputStream in = PartitionCase.class.getResourceAsStream("/ddl/partitions.txt")) {
-      return new String(in.readAllBytes(), UTF_8)
-          .lines()
-          .filter(line -> !line.isBlank() && !line.startsWith("#"))
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private static List<List<String>> numbered(String text) {

@@ -191,7 +191,7 @@ class PartitionsIT {
 
   @Tag("long")
   @OnEachServer
-  void norIsOneThatWasExchangedIntoASubpartition(Database server) {
+  void aRowThatWasExchangedIntoASubpartitionIsNotJudgedByItsValue(Database server) {
     for (String subpartitions : List.of("", " (SUBPARTITION of_%s)")) {
       try (Sql sql = Sql.fresh(server)) {
         sql.run(

@@ -4,7 +4,10 @@ import io.combline.core.cascade.Collation;
 import io.combline.core.model.TableName;
 import io.combline.extractor.mysql.follow.Evaluator;
 import io.combline.extractor.mysql.follow.Lookups;
+import io.combline.extractor.mysql.follow.ZoneConverter;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Answers for a server that has only plain InnoDB tables, and that computes nothing. */
 public interface PlainLookups extends Lookups {
@@ -36,5 +39,15 @@ public interface PlainLookups extends Lookups {
   @Override
   default Optional<String> rowEnd(TableName table) {
     return Optional.of("");
+  }
+
+  @Override
+  default ZoneConverter zones() {
+    return (time, from, to) -> Optional.empty();
+  }
+
+  @Override
+  default Described describePartitioned(Predicate<TableName> wanted) {
+    return describe(Set.of());
   }
 }

@@ -52,11 +52,7 @@ final class Servers {
   static Source shop(int port, String user) {
     return Sources.open(
         new SourceSettings(
-            "main",
-            "jdbc:mysql://127.0.0.1:" + port + "/shop",
-            user,
-            "",
-            TableFilter.of(List.of(), List.of())));
+            "main", "jdbc:mysql://127.0.0.1:" + port + "/shop", user, "", TableFilter.ALL));
   }
 
   static void replicate(Database replica, Database primary) {

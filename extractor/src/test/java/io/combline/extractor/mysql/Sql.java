@@ -46,7 +46,7 @@ final class Sql implements AutoCloseable {
     }
   }
 
-  /** In a new database. */
+  /** Connects to a new database. */
   static Sql fresh(Database server) {
     return create(server, "t" + DATABASES.incrementAndGet());
   }
@@ -74,7 +74,7 @@ final class Sql implements AutoCloseable {
     return server.jdbcUrl() + database;
   }
 
-  /** The database as a source, less some of its tables. */
+  /** Opens the database as a source, less some of its tables. */
   Source source(String... excluded) {
     List<String> patterns = Stream.of(excluded).map(table -> database + "." + table).toList();
     return Sources.open(

@@ -32,29 +32,29 @@ public record Case(
   /** A piece of the second half. A sync follows it, and then a merge if it asks for one. */
   public record Step(String script, boolean merges) {}
 
-  /** In order of name. They are found in a folder or a jar on the class path. */
+  /** Returns the cases for MySQL and MariaDB in order of name, from a folder or a jar. */
   public static List<Case> all() {
     return all("mysql");
   }
 
-  /** Those for PostgreSQL, likewise. */
+  /** Returns the cases for PostgreSQL. */
   public static List<Case> postgres() {
     return all("postgres");
   }
 
-  /** Those after whose first copy no row of the source may be read. */
+  /** Returns the cases for MySQL after whose first copy no row of the source may be read. */
   public static List<Case> mysqlLogOnly() {
     return all("mysql-log-only");
   }
 
-  /** Those for PostgreSQL, likewise. */
+  /** Returns such cases for PostgreSQL. */
   public static List<Case> postgresLogOnly() {
     return all("postgres-log-only");
   }
 
   /**
-   * A half of a case for PostgreSQL, where each statement ends a line. As in psql, a line that ends
-   * in {@code \gexec} is a query for a statement to run.
+   * Splits a half of a case for PostgreSQL, where each statement ends a line. As in psql, a line
+   * that ends in {@code \gexec} is a query for a statement to run.
    */
   public static String[] statements(String half) {
     return half.replaceAll("(?m)^(.*) \\\\gexec$", "DO \\$\\$ BEGIN EXECUTE ($1); END \\$\\$;")
@@ -100,7 +100,7 @@ public record Case(
     return server.toString().equals("MariaDB") ? !mysqlOnly : !mariaDbOnly;
   }
 
-  /** The second half, cut at each command. */
+  /** Returns the second half, cut at each command. */
   public List<Step> steps() {
     List<Step> steps = new ArrayList<>();
     Matcher command = COMMAND.matcher(stream);
@@ -119,7 +119,7 @@ public record Case(
     return find(QUERY);
   }
 
-  /** The schemas that it makes beside the one that it runs in. */
+  /** Returns the schemas that it makes beside the one that it runs in. */
   public List<String> otherSchemas() {
     return find(NEW_SCHEMA);
   }
@@ -128,12 +128,12 @@ public record Case(
     return pattern.matcher(setUp + stream).results().map(match -> match.group(1)).toList();
   }
 
-  /** Such a statement may have every table of the server copied again. */
+  /** Returns whether it logs statements, which may have every table of the server copied again. */
   public boolean logsStatements() {
     return stream.contains("binlog_format");
   }
 
-  /** A name for a database of its own. */
+  /** Returns a name for a database of its own. */
   public String database() {
     return "case_" + name.replace('-', '_');
   }

@@ -129,9 +129,7 @@ final class GrantsCheck {
     return !fails(() -> new LogStatus(session).summary(), SqlFailures::denied);
   }
 
-  /**
-   * It asks for the log from its end, since the server sends megabytes before it sees us hang up.
-   */
+  /** Asks for the log from its end, since the server sends megabytes before it sees us hang up. */
   private boolean mayReadLog() throws SQLException {
     FileOffset from =
         session.logIsOn() && mayAskForLogStatus()
@@ -184,7 +182,7 @@ final class GrantsCheck {
       attempt.run();
       return false;
     } catch (SQLException e) {
-      if (String.valueOf(e.getSQLState()).startsWith("08")) {
+      if (SqlFailures.isOfConnection(e)) {
         throw e;
       }
       return forLackOfGrant.test(e);

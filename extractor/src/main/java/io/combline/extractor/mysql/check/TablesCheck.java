@@ -74,7 +74,7 @@ final class TablesCheck {
     } catch (SQLException e) {
       if (SqlFailures.denied(e)) {
         unreadable.add(table);
-      } else if (String.valueOf(e.getSQLState()).startsWith("08")) {
+      } else if (SqlFailures.isOfConnection(e)) {
         throw e;
       } else if (SqlFailures.isOfTable(e)) {
         broken.put(table, SqlFailures.cause(e));

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.combline.core.model.Column;
 import io.combline.extractor.mysql.schema.SqlType;
+import io.combline.extractor.mysql.server.SqlLiterals;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.math.BigDecimal;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -29,27 +29,18 @@ final class KeyPredicate {
 
   private static String equal(Column column, String value) {
     String name = SqlSession.quote(column.name());
-    String text = "_utf8mb4 " + hex(value.getBytes(UTF_8));
+    String text = SqlLiterals.text(value);
     return switch (SqlType.of(column).family()) {
       case INTEGER, YEAR, BIT, DECIMAL -> name + " = " + new BigDecimal(value).toPlainString();
-      case FLOAT -> name + " * 1e0 = " + exponential(Float.parseFloat(value));
-      case DOUBLE -> name + " * 1e0 = " + exponential(Double.parseDouble(value));
-      case BYTES, OPAQUE -> name + " = " + hex(Base64.getDecoder().decode(value));
+      case FLOAT -> name + " * 1e0 = " + SqlLiterals.float64(Float.parseFloat(value));
+      case DOUBLE -> name + " * 1e0 = " + SqlLiterals.float64(Double.parseDouble(value));
+      case BYTES, OPAQUE -> name + " = " + SqlLiterals.bytes(Base64.getDecoder().decode(value));
       // The first test finds the row by its index. The second rejects other values that the
       // collation treats as equal.
       case TEXT, ENUM, SET ->
           "%1$s = %2$s AND CAST(CONVERT(%1$s USING utf8mb4) AS BINARY) = %3$s"
-              .formatted(name, text, hex(value.getBytes(UTF_8)));
+              .formatted(name, text, SqlLiterals.bytes(value.getBytes(UTF_8)));
       case DATE, DATETIME, TIMESTAMP, TIME, JSON, PRINTED -> name + " = " + text;
     };
-  }
-
-  private static String exponential(double value) {
-    String text = Double.toString(value);
-    return text.contains("E") ? text : text + "E0";
-  }
-
-  private static String hex(byte[] bytes) {
-    return "X'" + HexFormat.of().formatHex(bytes) + "'";
   }
 }

@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A table as it was at one exact log position. The position is taken under a read lock, while which
- * the table's visible changes are exactly those in the log.
+ * A table as it was at one exact log position. The position is taken under a read lock, during
+ * which the table's visible changes are exactly those in the log.
  */
 public final class TableSnapshot implements Snapshot {
   /**

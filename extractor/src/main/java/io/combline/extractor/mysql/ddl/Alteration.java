@@ -49,7 +49,6 @@ import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.ColumnDefinitionCo
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.IfExistsContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.IfNotExistsContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.TableOptionContext;
-import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.UidContext;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -160,7 +159,7 @@ final class Alteration {
   }
 
   private boolean dropKey(AlterSpecificationContext clause) {
-    List<String> names = names(clause);
+    List<String> names = syntax.names(clause);
     if (clause instanceof AlterByDropPrimaryKeyContext) {
       draft.uniqueKeys().removeIf(UniqueKey::primary);
     } else if (clause instanceof AlterByDropIndexContext) {
@@ -204,7 +203,7 @@ final class Alteration {
   }
 
   private void apply(AlterSpecificationContext clause) {
-    List<String> names = names(clause);
+    List<String> names = syntax.names(clause);
     if (clause instanceof AlterByAddColumnContext add) {
       add(add, names.get(0), add.columnDefinition());
     } else if (clause instanceof AlterByAddColumnsContext add) {
@@ -238,10 +237,6 @@ final class Alteration {
     }
   }
 
-  private List<String> names(ParserRuleContext clause) {
-    return clause.getRuleContexts(UidContext.class).stream().map(syntax::text).toList();
-  }
-
   private Optional<Column> old(String name) {
     return before.columns().stream()
         .filter(column -> column.name().equalsIgnoreCase(name))
@@ -253,7 +248,7 @@ final class Alteration {
    * result is empty if the clause says IF EXISTS and there is no such column.
    */
   private Optional<Column> claim(ParserRuleContext clause) {
-    String name = names(clause).get(0);
+    String name = syntax.names(clause).get(0);
     Optional<Column> old = old(name);
     boolean skipped =
         DdlSyntax.child(clause, IfExistsContext.class).isPresent()

@@ -100,7 +100,7 @@ final class ChildTables {
     return tables.all().stream()
         .filter(
             child ->
-                ForeignKeys.cascading(child).stream()
+                child.cascadingKeys().stream()
                     .filter(which)
                     .anyMatch(key -> key.parent().equals(parent)))
         .map(TableSchema::name);

@@ -127,6 +127,16 @@ final class DdlSyntax {
     return all.get(all.size() - 1).text();
   }
 
+  /** Returns the names that are directly in a node. */
+  List<String> names(ParserRuleContext node) {
+    return node.getRuleContexts(MariaDBParser.UidContext.class).stream().map(this::text).toList();
+  }
+
+  /** Returns the names of a key's columns, without their lengths and directions. */
+  List<String> columnNames(List<MariaDBParser.IndexColumnNameContext> parts) {
+    return parts.stream().map(part -> tokens(part).get(0).text()).toList();
+  }
+
   /** Returns whether the keyword is directly in a node, and not within one of its child rules. */
   static boolean has(ParserRuleContext node, String keyword) {
     return node.children.stream()

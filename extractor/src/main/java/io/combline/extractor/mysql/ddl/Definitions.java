@@ -243,7 +243,7 @@ final class Definitions {
 
   /** Reads a primary, unique or foreign key or a CHECK, from a list of definitions or after ADD. */
   void constraint(ParserRuleContext node) {
-    List<String> names = node.getRuleContexts(UidContext.class).stream().map(syntax::text).toList();
+    List<String> names = syntax.names(node);
     Optional<ReferenceDefinitionContext> reference =
         DdlSyntax.child(node, ReferenceDefinitionContext.class);
     if (reference.isPresent()) {
@@ -268,13 +268,10 @@ final class Definitions {
       keys.add(
           new NamedKey(
               primary ? PRIMARY : names.isEmpty() ? "" : names.get(names.size() - 1),
-              firstWords(parts)));
+              syntax.columnNames(parts)));
     }
   }
 
-  private List<String> firstWords(List<IndexColumnNameContext> parts) {
-    return parts.stream().map(part -> syntax.tokens(part).get(0).text()).toList();
-  }
 
   /** Applies DROP FOREIGN KEY or DROP CONSTRAINT to the foreign keys. */
   void dropForeignKey(ParserRuleContext clause) {

@@ -83,9 +83,7 @@ final class ForeignKeyClauses {
   }
 
   private List<String> names(IndexColumnNamesContext columns) {
-    return columns.indexColumnName().stream()
-        .map(part -> syntax.tokens(part).get(0).text())
-        .toList();
+    return syntax.columnNames(columns.indexColumnName());
   }
 
   /** Applies DROP FOREIGN KEY or DROP CONSTRAINT. */

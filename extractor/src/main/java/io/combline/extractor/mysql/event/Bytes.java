@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.UUID;
 
 /** A cursor over part of an array, which never reads past that part. */
 public final class Bytes {
@@ -43,6 +44,11 @@ public final class Bytes {
       value = value << 8 | (bytes[i] & 0xFF);
     }
     return value;
+  }
+
+  /** Spells 16 bytes as a UUID. */
+  public static String uuid(byte[] bytes) {
+    return new UUID(bigEndian(bytes, 0, 8), bigEndian(bytes, 8, 8)).toString();
   }
 
   /** Bit 0 is the lowest of the first byte. */

@@ -101,6 +101,16 @@ public final class Event {
     return (type == EventType.UPDATE_ROWS || type == EventType.PARTIAL_UPDATE_ROWS) ? 2 : 1;
   }
 
+  /** Returns whether a row event is of version 2, whose header has a field of variable length. */
+  public boolean hasExtraRowData() {
+    return (code() >= 30 && code() <= 39) || code() >= 169;
+  }
+
+  /** Returns whether a row event is one of MariaDB's compressed ones, of either version. */
+  public boolean hasCompressedRows() {
+    return code() >= 166;
+  }
+
   /** Returns a CRC of the event's bytes, whether or not the log has checksums. */
   public long fingerprint() {
     CRC32 crc = new CRC32();

@@ -6,7 +6,6 @@ import io.combline.core.spi.ChangeSink;
 import io.combline.extractor.mysql.position.FileOffset;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.UUID;
 
 /**
  * The contents of the GTID event that starts a transaction. One instance is reused for all
@@ -64,7 +63,7 @@ public final class TransactionStart {
       }
     } else if (!Arrays.equals(bytes, uuid, uuid + UUID_BYTES, originKey, 0, originKey.length)) {
       byte[] key = Arrays.copyOfRange(bytes, uuid, uuid + UUID_BYTES);
-      setOrigin(key, uuidText(key), uuidText(key) + ":");
+      setOrigin(key, Bytes.uuid(key), Bytes.uuid(key) + ":");
     }
     number = body.number(8);
     // These bytes give the order among parallel transactions, which we do not need.
@@ -98,7 +97,7 @@ public final class TransactionStart {
     if (!tag.matches("([a-z_]\\w*)?")) {
       throw new DamagedLogException("a GTID has an invalid tag");
     }
-    String tagged = uuidText(uuid) + (tag.isEmpty() ? "" : ":" + tag);
+    String tagged = Bytes.uuid(uuid) + (tag.isEmpty() ? "" : ":" + tag);
     setOrigin(new byte[0], tagged, tagged + ":");
     long here = 0;
     for (int next = 4; next <= COMMIT_TIME_FIELD; next++) {
@@ -144,10 +143,6 @@ public final class TransactionStart {
       String text = domain + "-" + event.serverId();
       setOrigin(ByteBuffer.allocate(Long.BYTES).putLong(key).array(), text, text + "-");
     }
-  }
-
-  private static String uuidText(byte[] bytes) {
-    return new UUID(Bytes.bigEndian(bytes, 0, 8), Bytes.bigEndian(bytes, 8, 8)).toString();
   }
 
   private void setOrigin(byte[] key, String text, String prefix) {

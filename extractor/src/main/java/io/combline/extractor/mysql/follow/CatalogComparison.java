@@ -43,7 +43,7 @@ final class CatalogComparison {
   /** Returns the ids of the columns whose facts a cascade into the table uses. */
   static Set<Integer> cascadeColumns(TableSchema table) {
     Set<Integer> ids = new TreeSet<>();
-    ForeignKeys.cascading(table).forEach(key -> ids.addAll(key.columns()));
+    table.cascadingKeys().forEach(key -> ids.addAll(key.columns()));
     if (!ids.isEmpty()) {
       table.columns().stream()
           .filter(CatalogComparison::lacksInputs)
@@ -222,7 +222,10 @@ final class CatalogComparison {
         .orElse(collated);
   }
 
-  /** The methods below need this, and that the catalog was read at the reader's position. */
+  /**
+   * Returns whether both have columns of the same names. {@link #refutes} and {@link #confirmed}
+   * need that, and a catalog that was read at the reader's position.
+   */
   boolean hasSameColumns() {
     return tracked.columns().size() == described.columns().size()
         && tracked.columns().stream().allMatch(column -> namesake(column, described).isPresent());
@@ -238,7 +241,7 @@ final class CatalogComparison {
       return relied;
     }
     List<ForeignKey> unmatched = new ArrayList<>(listed);
-    for (ForeignKey own : ForeignKeys.cascading(tracked)) {
+    for (ForeignKey own : tracked.cascadingKeys()) {
       Optional<ForeignKey> same =
           unmatched.stream().filter(one -> effect(one).equals(effect(own))).findFirst();
       same.ifPresent(unmatched::remove);

@@ -8,6 +8,7 @@ import io.combline.core.model.Column;
 import io.combline.core.model.RowFilter;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.ColumnTraits;
+import io.combline.extractor.mysql.schema.Constants;
 import io.combline.extractor.mysql.schema.SqlType;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -64,8 +65,8 @@ record CharPadding(Collation collation, boolean parentIsChar, int length, boolea
     String bare = stripped(wanted);
     boolean found = collation.same(padded(own), wanted);
     // InnoDB sorts this index without the padding, but searches it with it. So a spelling with
-    // other
-    // padding may end the search early, even in a deleted row that the server has yet to purge.
+    // other padding may end the search early, even in a deleted row that the server has yet to
+    // purge.
     boolean inDoubt =
         mayBePadded(bare) ? found : !found && bare.equals(wanted) && collation.same(own, bare);
     if (inDoubt && !collation.equals(Collation.EXACT) && !collation.same("a", "a ")) {
@@ -89,11 +90,6 @@ record CharPadding(Collation collation, boolean parentIsChar, int length, boolea
   }
 
   private static String stripped(Object value) {
-    String text = (String) value;
-    int end = text.length();
-    while (end > 0 && text.charAt(end - 1) == ' ') {
-      end--;
-    }
-    return text.substring(0, end);
+    return Constants.withoutPadding((String) value);
   }
 }

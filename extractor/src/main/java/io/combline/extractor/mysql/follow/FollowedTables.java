@@ -47,8 +47,8 @@ public final class FollowedTables {
   private final Set<TableName> hidden = new HashSet<>();
 
   /**
-   * The tables whose stored schemas say that they follow the log although their engines cannot,
-   * each with the reason.
+   * The tables that format 1 stored as following the log although their engines cannot, each with
+   * the reason.
    */
   private final Map<TableName, String> misjudged = new HashMap<>();
 

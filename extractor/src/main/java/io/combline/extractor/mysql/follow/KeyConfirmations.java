@@ -7,7 +7,6 @@ import io.combline.core.model.TableSchema;
 import io.combline.extractor.mysql.event.LoggedColumn;
 import io.combline.extractor.mysql.position.FileOffset;
 import io.combline.extractor.mysql.schema.ColumnTraits;
-import io.combline.extractor.mysql.schema.ForeignKeys;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableDraft;
 import java.util.ArrayList;
@@ -82,7 +81,7 @@ final class KeyConfirmations {
 
   void created(TableSchema table) {
     forget(table.name());
-    if (!ForeignKeys.cascading(table).isEmpty()) {
+    if (!table.cascadingKeys().isEmpty()) {
       open(table.name(), UnconfirmedTable::keysChanged);
     }
   }
@@ -94,9 +93,9 @@ final class KeyConfirmations {
       unconfirmed.put(after.name(), state);
       open(after.name(), same -> same.altered(before, after));
     }
-    List<ForeignKey> keys = ForeignKeys.cascading(after);
+    List<ForeignKey> keys = after.cascadingKeys();
     // A setting of MariaDB's can make even a plain rename lose a table's keys.
-    if (!keys.equals(ForeignKeys.cascading(before))
+    if (!keys.equals(before.cascadingKeys())
         || (!keys.isEmpty() && !before.name().equals(after.name()))
         || CatalogComparison.lacksFacts(after, CatalogComparison.cascadeColumns(after))) {
       open(after.name(), UnconfirmedTable::keysChanged);
@@ -222,9 +221,7 @@ final class KeyConfirmations {
       TableName parent = reached.get(i);
       tables.all().stream()
           .filter(
-              child ->
-                  ForeignKeys.cascading(child).stream()
-                      .anyMatch(key -> key.parent().equals(parent)))
+              child -> child.cascadingKeys().stream().anyMatch(key -> key.parent().equals(parent)))
           .map(TableSchema::name)
           .filter(child -> !reached.contains(child))
           .toList()

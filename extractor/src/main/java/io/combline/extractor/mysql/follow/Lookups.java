@@ -68,9 +68,9 @@ public interface Lookups {
 
   ZoneConverter zones();
 
-  /** Returns what earlier statements have shown, which the catalog does not. */
+  /** Returns the partitions that earlier statements may have left wrong rows in. */
   MisplacedRows misplacedRows();
 
-  /** Returns what they have shown of foreign keys. */
+  /** Returns the foreign keys that earlier statements may have put out of action. */
   BrokenKeys brokenKeys();
 }

@@ -77,16 +77,7 @@ final class UnconfirmedTable {
   private static TableSchema marked(TableSchema table, @Nullable String mark) {
     Map<String, String> attributes = new HashMap<>(table.attributes());
     attributes.compute(MARK, (name, old) -> mark);
-    return new TableSchema(
-        table.name(),
-        table.comment(),
-        table.columns(),
-        table.key(),
-        table.uniqueKeys(),
-        table.foreignKeys(),
-        table.lastColumnId(),
-        table.shadow(),
-        attributes);
+    return table.withAttributes(attributes);
   }
 
   /** Returns the schema that the sink must be given, if the mark that it has is out of date. */
@@ -223,9 +214,7 @@ final class UnconfirmedTable {
   }
 
   private static List<ForeignKey> keysTo(Set<TableName> parents, TableSchema table) {
-    return ForeignKeys.cascading(table).stream()
-        .filter(key -> parents.contains(key.parent()))
-        .toList();
+    return table.cascadingKeys().stream().filter(key -> parents.contains(key.parent())).toList();
   }
 
   void columnsRedefined(TableSchema before, IntPredicate redefined) {

@@ -39,7 +39,6 @@ final class MappedTable {
 
   private static final int PARTIAL_JSON = 1;
   private static final String UNKNOWN_TYPE = "the log shows a column of an unknown type";
-  private static final byte[] NOTHING = {};
   private static final ForeignKeyGraph NO_CASCADES = new ForeignKeyGraph(Map.of());
 
   /** What all tables of one reader share. */
@@ -193,18 +192,14 @@ final class MappedTable {
     } catch (RowTooLargeException e) {
       return Optional.of(e.reason());
     } finally {
-      known.before().release(NOTHING);
-      known.after().release(NOTHING);
+      known.before().release();
+      known.after().release();
     }
   }
 
-  /**
-   * Reads a row event's header, and returns its rows. The event has two versions, and either may be
-   * compressed.
-   */
+  /** Reads a row event's header, and returns its rows. */
   private static Bytes rowsOf(Event event, Bytes body, ResolvedColumns layout) {
-    int code = event.code();
-    if ((code >= 30 && code <= 39) || code >= 169) {
+    if (event.hasExtraRowData()) {
       body.skip(body.u16() - 2L);
     }
     if (body.packed() != layout.map().columns().size()) {
@@ -216,7 +211,7 @@ final class MappedTable {
     if (event.type() != EventType.DELETE_ROWS) {
       layout.after().readColumns(body);
     }
-    return code >= 166 ? Zlib.unpack(body, event.images()) : body;
+    return event.hasCompressedRows() ? Zlib.unpack(body, event.images()) : body;
   }
 
   private void readRows(EventType type, Bytes rows, ResolvedColumns known, boolean cascades) {

@@ -12,6 +12,7 @@ import java.util.List;
 final class RowImage {
   private static final int NULL = -1;
   private static final int ABSENT = -2;
+  private static final byte[] NO_EVENT = {};
 
   private final int[] lengthBytes;
   private final int[] valueBytes;
@@ -19,7 +20,7 @@ final class RowImage {
   private final int[] lengths;
   private final boolean[] present;
   private int presentCount;
-  private byte[] bytes = new byte[0];
+  private byte[] bytes = NO_EVENT;
 
   RowImage(List<LoggedColumn> columns) {
     lengthBytes = columns.stream().mapToInt(LoggedColumn::lengthBytes).toArray();
@@ -57,8 +58,8 @@ final class RowImage {
   }
 
   /** Drops the reference to the event, which may be large. */
-  void release(byte[] nothing) {
-    bytes = nothing;
+  void release() {
+    bytes = NO_EVENT;
   }
 
   boolean isEmpty() {

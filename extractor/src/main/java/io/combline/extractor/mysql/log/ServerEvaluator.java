@@ -1,6 +1,5 @@
 package io.combline.extractor.mysql.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.combline.core.model.BinaryValue;
@@ -16,10 +15,10 @@ import io.combline.extractor.mysql.schema.GeneratedColumns;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.server.SourceServer;
 import io.combline.extractor.mysql.server.SqlFailures;
+import io.combline.extractor.mysql.server.SqlLiterals;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -182,16 +181,13 @@ record ServerEvaluator(SourceServer server) implements Evaluator {
       return "NULL";
     }
     if (value instanceof Float || value instanceof Double) {
-      String digits = Double.toString(((Number) value).doubleValue());
-      return digits.contains("E") ? digits : digits + "E0";
+      return SqlLiterals.float64(((Number) value).doubleValue());
     }
     if (value instanceof BinaryValue bytes) {
-      return "_binary X'" + HexFormat.of().formatHex(bytes.array()) + "'";
+      return "_binary " + SqlLiterals.bytes(bytes.array());
     }
     String text = TypedValues.text(value);
-    return value instanceof Number
-        ? text
-        : "_utf8mb4 X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";
+    return value instanceof Number ? text : SqlLiterals.text(text);
   }
 
   /**

@@ -42,9 +42,6 @@ final class ServerZones implements ZoneConverter {
 
   /** A server takes its SYSTEM zone when it starts, so it may have had another before that. */
   private boolean wroteThisFile(SqlSession session) throws SQLException {
-    // The clock is read before the uptime, so a delay between the two gives no later start.
-    long now = Long.parseLong(session.value("SELECT UNIX_TIMESTAMP()"));
-    long started = now - Long.parseLong(session.status("Uptime"));
-    return reader.fileCreated() >= started;
+    return reader.fileCreated() >= session.startedSeconds();
   }
 }

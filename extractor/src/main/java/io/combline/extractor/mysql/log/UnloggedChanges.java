@@ -52,9 +52,7 @@ final class UnloggedChanges {
 
   /** A server begins a new log file each time it starts. */
   private boolean mayHaveRestarted(BinlogPosition since) throws SQLException {
-    long started =
-        Long.parseLong(session.value("SELECT UNIX_TIMESTAMP()"))
-            - Long.parseLong(session.status("Uptime"));
+    long started = session.startedSeconds();
     BinlogPosition.FileSignature signature = since.signature();
     return (signature == null || started >= signature.fileCreated())
         && !new LogStatus(session).end().fileOffset().file().equals(since.fileOffset().file());

@@ -12,10 +12,7 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The operators and functions that are understood in a partitioning expression, a bound or a
- * virtual column.
- */
+/** The operators and functions that are understood in a partitioning expression or a bound. */
 public enum Operation {
   ADD("(%s + %s)", 2),
   SUBTRACT("(%s - %s)", 2),
@@ -66,7 +63,7 @@ public enum Operation {
   }
 
   /** Returns the result for arguments of which none is NULL. */
-  public @Nullable BigDecimal apply(List<Object> arguments) {
+  @Nullable BigDecimal apply(List<Object> arguments) {
     Object first = arguments.get(0);
     Object last = arguments.get(arguments.size() - 1);
     return switch (this) {

@@ -3,11 +3,11 @@ package io.combline.extractor.mysql.position;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.combline.extractor.mysql.server.SqlFailures;
+import io.combline.extractor.mysql.server.SqlLiterals;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -107,10 +107,9 @@ public final class LogStatus {
     if (!session.isMariaDb()) {
       return MySqlGtids.parse(session.value("SELECT @@global.gtid_purged"));
     }
-    String oldest = HexFormat.of().formatHex(files().get(0).file().getBytes(UTF_8));
+    String oldest = SqlLiterals.bytes(files().get(0).file().getBytes(UTF_8));
     return MariaDbGtids.parse(
-        session.value(
-            "SELECT BINLOG_GTID_POS(X'%s', %d)".formatted(oldest, FileOffset.FILE_START)));
+        session.value("SELECT BINLOG_GTID_POS(%s, %d)".formatted(oldest, FileOffset.FILE_START)));
   }
 
   /**

@@ -3,7 +3,6 @@ package io.combline.extractor.mysql.schema;
 import io.combline.core.model.Column;
 import io.combline.core.model.ForeignKey;
 import io.combline.core.model.ForeignKey.Action;
-import io.combline.core.model.TableSchema;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -26,11 +25,6 @@ public final class ForeignKeys {
       return Action.CASCADE;
     }
     return joined.contains("ON" + event + "SETNULL") ? Action.SET_NULL : Action.NONE;
-  }
-
-  /** Returns those of a table's keys that may change its rows. */
-  public static List<ForeignKey> cascading(TableSchema table) {
-    return table.foreignKeys().stream().filter(ForeignKey::cascades).toList();
   }
 
   /** Whether a cascade through a key may set its columns, rather than only delete rows. */

@@ -233,7 +233,7 @@ public final class SourceCatalog {
 
   /**
    * Parses the foreign keys out of a CREATE statement, since MariaDB hides its catalog of them from
-   * a user who may only SELECT. The keys lack the ids of their columns.
+   * a user who may only SELECT.
    */
   public List<ForeignKey> foreignKeys(TableName table, String definition) {
     return foreignKeys(table, definition, columnNames(definition));

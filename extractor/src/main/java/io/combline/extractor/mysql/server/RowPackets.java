@@ -73,8 +73,7 @@ record RowPackets(String sql, Consumer<byte[]> rows) implements ClientMessage, C
       return true;
     }
     // The status tells the driver whether another result follows. Before it stand a count and an
-    // id,
-    // or in the older protocol the number of warnings.
+    // id, or in the older protocol the number of warnings.
     ReadableByteBuf end = new ReadableByteBuf(packet);
     end.skip();
     if (context.isEofDeprecated()) {

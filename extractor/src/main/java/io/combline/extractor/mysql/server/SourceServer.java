@@ -49,7 +49,10 @@ public final class SourceServer implements AutoCloseable {
   private final String user;
   private final Password password;
 
-  /** By host and TLS mode, since the driver takes as long to parse its settings as to connect. */
+  /**
+   * The driver takes as long to parse its settings as to connect, so they are kept by host and TLS
+   * mode.
+   */
   private final Map<String, Configuration> configurations = new ConcurrentHashMap<>();
 
   private volatile ServerUrl url;
@@ -299,7 +302,7 @@ public final class SourceServer implements AutoCloseable {
         plain.close();
       } catch (SQLException e) {
         // A server that has come to require TLS refuses the login.
-        if (String.valueOf(e.getSQLState()).startsWith("08") && e.getErrorCode() <= 0) {
+        if (SqlFailures.isOfConnection(e) && e.getErrorCode() <= 0) {
           throw e;
         }
       }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 public final class SqlFailures {
   private static final int TLS_REQUIRED = 3159;
   private static final int LOCK_TIMEOUT = 1205;
+  private static final String INTERRUPTED = "70100";
   private static final Set<Integer> LOGIN_REFUSED =
       Set.of(1045, 1130, 1251, 1698, 1820, 1862, 3118, 4151);
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227);
@@ -45,7 +46,8 @@ public final class SqlFailures {
 
   private static boolean isPassing(SQLException failure) {
     return PASSING.contains(failure.getErrorCode())
-        || String.valueOf(failure.getSQLState()).matches("08.*|70100");
+        || isOfConnection(failure)
+        || INTERRUPTED.equals(failure.getSQLState());
   }
 
   /** Returns the server's or the driver's message as one line. */
@@ -54,6 +56,11 @@ public final class SqlFailures {
         .replaceFirst("^\\(conn=-?\\d+\\) ", "")
         .replaceFirst("^Socket fail to connect to \\S+ ", "")
         .replaceFirst("(?s)\\.?(\n.*)?$", "");
+  }
+
+  /** Returns whether the connection could not be made, or has broken. */
+  public static boolean isOfConnection(SQLException failure) {
+    return String.valueOf(failure.getSQLState()).startsWith("08");
   }
 
   public static boolean lockTimedOut(SQLException failure) {

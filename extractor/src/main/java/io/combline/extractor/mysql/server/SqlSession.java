@@ -104,6 +104,13 @@ public final class SqlSession implements AutoCloseable {
     return query("SHOW GLOBAL STATUS LIKE '" + name + "'").get(0).text(1);
   }
 
+  /** Returns when the server started, in seconds since 1970. */
+  public long startedSeconds() throws SQLException {
+    // The clock is read before the uptime, so a delay between the two gives no later start.
+    long now = Long.parseLong(value("SELECT UNIX_TIMESTAMP()"));
+    return now - Long.parseLong(status("Uptime"));
+  }
+
   public boolean isMariaDb() {
     return variable("version").contains("MariaDB");
   }

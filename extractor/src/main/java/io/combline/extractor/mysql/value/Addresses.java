@@ -4,18 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.combline.extractor.mysql.event.Bytes;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** Prints MariaDB's UUID, INET4 and INET6 as it does. */
+/** Prints MariaDB's INET4 and INET6 as it does. */
 final class Addresses {
   private static final int WORDS = 8;
 
   private Addresses() {}
-
-  static String uuid(byte[] bytes) {
-    return new UUID(Bytes.bigEndian(bytes, 0, 8), Bytes.bigEndian(bytes, 8, 8)).toString();
-  }
 
   /** Prints the last four bytes as an IPv4 address. */
   static String inet4(byte[] bytes) {

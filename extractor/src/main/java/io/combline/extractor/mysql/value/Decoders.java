@@ -86,7 +86,7 @@ public final class Decoders {
               is(FieldType.GEOMETRY) || is(FieldType.VECTOR) || is(FieldType.VARCHAR), this::bytes);
       case PRINTED ->
           switch (type.name()) {
-            case "uuid" -> printed(16, Addresses::uuid);
+            case "uuid" -> printed(16, Bytes::uuid);
             case "inet4" -> printed(4, Addresses::inet4);
             case "inet6" -> printed(16, Addresses::inet6);
             default -> Optional.empty();

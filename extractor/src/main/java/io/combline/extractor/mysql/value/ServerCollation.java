@@ -1,15 +1,14 @@
 package io.combline.extractor.mysql.value;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.combline.core.cascade.Collation;
 import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.server.SourceServer;
+import io.combline.extractor.mysql.server.SqlLiterals;
 import io.combline.extractor.mysql.server.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -224,9 +223,9 @@ public final class ServerCollation implements Collation {
   }
 
   private String literal(String text) {
-    return "CONVERT(_utf8mb4 X'%s' USING %s) COLLATE %s"
+    return "CONVERT(%s USING %s) COLLATE %s"
         .formatted(
-            HexFormat.of().formatHex(text.getBytes(UTF_8)),
+            SqlLiterals.text(text),
             SqlSession.quote(CharacterSets.of(name)),
             SqlSession.quote(name));
   }

@@ -15,7 +15,6 @@ import io.combline.extractor.mysql.PlainLookups;
 import io.combline.extractor.mysql.event.EventReader;
 import io.combline.extractor.mysql.event.TransactionStart;
 import io.combline.extractor.mysql.follow.BrokenKeys;
-import io.combline.extractor.mysql.follow.ZoneConverter;
 import io.combline.extractor.mysql.partition.MisplacedRows;
 import io.combline.extractor.mysql.position.BinlogPosition;
 import io.combline.extractor.mysql.position.FileOffset;
@@ -37,7 +36,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
@@ -172,9 +170,9 @@ class DamagedLogTest {
     EventReader reader = new EventReader(new ByteArrayInputStream(stream));
     reader.next();
     reader.next();
-    TableFilter all = TableFilter.of(List.of(), List.of());
     SourceServer unused =
-        new SourceServer(new SourceSettings("main", "jdbc:mysql://127.0.0.1/", "", "", all));
+        new SourceServer(
+            new SourceSettings("main", "jdbc:mysql://127.0.0.1/", "", "", TableFilter.ALL));
     Charsets charsets =
         new Charsets(
             Map.of(45, "utf8mb4", 46, "utf8mb4", 255, "utf8mb4", 54, "utf16", 63, "binary"),
@@ -184,7 +182,13 @@ class DamagedLogTest {
     Nowhere nowhere = new Nowhere();
     Binlog log =
         new Binlog(
-            nowhere, reader, start, new TableSelection(unused, all), List.of(), charsets, nowhere);
+            nowhere,
+            reader,
+            start,
+            new TableSelection(unused, TableFilter.ALL),
+            List.of(),
+            charsets,
+            nowhere);
     List<String> transactions = new ArrayList<>();
     StringBuilder calls = new StringBuilder();
     ChangeSink sink = transcript(calls);
@@ -264,11 +268,6 @@ class DamagedLogTest {
     }
 
     @Override
-    public ZoneConverter zones() {
-      return (time, from, to) -> Optional.empty();
-    }
-
-    @Override
     public MisplacedRows misplacedRows() {
       return new MisplacedRows();
     }
@@ -276,11 +275,6 @@ class DamagedLogTest {
     @Override
     public BrokenKeys brokenKeys() {
       return new BrokenKeys();
-    }
-
-    @Override
-    public Described describePartitioned(Predicate<TableName> wanted) {
-      return describe(Set.of());
     }
 
     @Override
