@@ -35,7 +35,6 @@ import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.TableOptionContext
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.TableOptionEngineContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.TableOptionUnionContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.TableOptionWithSystemVersioningContext;
-import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.UidContext;
 import io.debezium.ddl.parser.mariadb.generated.MariaDBParser.UniqueKeyColumnConstraintContext;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -145,6 +144,10 @@ final class Definitions {
                     .limit(2)
                     .forEach(typeWords::add));
     ParsedType declared = ParsedType.of(typeWords, draft.traits().charset(), settings);
+    // Outside a strict mode the server accepts equal labels, and gives old rows the first of them.
+    if (!oldColumns.isEmpty() && !settings.strict() && declared.mayRepeatLabels()) {
+      throw new UnsupportedDdlException("its column " + name + " has labels that may be equal");
+    }
     boolean serial =
         typeWords.get(0).is("SERIAL")
             || has(definition, SerialDefaultColumnConstraintContext.class);
@@ -271,7 +274,6 @@ final class Definitions {
               syntax.columnNames(parts)));
     }
   }
-
 
   /** Applies DROP FOREIGN KEY or DROP CONSTRAINT to the foreign keys. */
   void dropForeignKey(ParserRuleContext clause) {

@@ -42,6 +42,7 @@ public final class Constants {
           "%1$s|\\[(?:%1$s(?:, %1$s){0,99})?]|\\{(?:\"\\w+\": %1$s)?}".formatted(JSON_SCALAR));
 
   private static final String ZERO_DATE = "0000-00-00";
+  private static final int DIGITS_IN_DOUBLE = 15;
 
   private Constants() {}
 
@@ -65,12 +66,22 @@ public final class Constants {
     }
     BigDecimal value = new BigDecimal(literal);
     int decimals = value.stripTrailingZeros().scale();
+    // A literal with an exponent is a DOUBLE, which keeps only so many digits.
+    boolean isDouble = literal.matches(".*[eE].*");
     return switch (type.family()) {
-      case INTEGER, BIT -> knownIf(decimals <= 0, value.toBigInteger().toString());
-      case YEAR -> knownIf(literal.matches("0+|\\d{4}"), value.toBigInteger().toString());
+      case INTEGER, BIT ->
+          knownIf(
+              decimals <= 0
+                  && (type.family() == SqlType.Family.INTEGER || value.signum() >= 0)
+                  && (!isDouble || value.toBigInteger().toString().length() <= DIGITS_IN_DOUBLE),
+              value.toBigInteger().toString());
+      // The server reads 0069 as 2069.
+      case YEAR -> knownIf(literal.matches("0+|[12]\\d{3}"), value.toBigInteger().toString());
       case DECIMAL ->
           knownIf(
-              decimals <= type.scale() || !literal.matches(".*[eE].*"),
+              !isDouble
+                  || (decimals <= type.scale()
+                      && value.stripTrailingZeros().precision() <= DIGITS_IN_DOUBLE),
               value.setScale(type.scale(), RoundingMode.HALF_UP).toPlainString());
       case FLOAT, DOUBLE -> approximate(type, value, literal);
       case DATE, DATETIME, TIMESTAMP, TIME ->
