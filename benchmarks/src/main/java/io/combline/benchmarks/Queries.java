@@ -12,6 +12,9 @@ record Queries(Rig rig, Origin origin, Report report, long rows) {
   private static final long SECONDS = 731L * 24 * 60 * 60;
   private static final String SUM = "SELECT sum(k) FROM %s";
 
+  /** By default, the large table's changes would be merged at once. */
+  private static final String NO_MERGES = "merge: {rows: 10000000}";
+
   static void run(Rig rig, Report report) throws Exception {
     for (long rows : BareBase.ROWS) {
       Queries queries =
@@ -81,7 +84,8 @@ record Queries(Rig rig, Origin origin, Report report, long rows) {
   }
 
   private BenchmarkProject copy(String sourceKeys) throws Exception {
-    BenchmarkProject project = new BenchmarkProject(rig, origin, List.of(SCHEMA), sourceKeys, "");
+    BenchmarkProject project =
+        new BenchmarkProject(rig, origin, List.of(SCHEMA), sourceKeys, NO_MERGES);
     double seconds = project.run("sync");
     if (!sourceKeys.isEmpty()) {
       report.fact(

@@ -146,6 +146,6 @@ class LocalMergeIT {
       assertThat(merge.awaitEnd().expect(0).out()).contains("Merged 2,000,000 staged lines");
     }
     assertThat(served("t").parts()).allMatch(part -> part.bytes() < 128 << 20);
-    assertThat(served("t").parts().stream().mapToLong(Part::rows).sum()).isEqualTo(2_000_000);
+    assertThat(served("t").baseRows()).isEqualTo(2_000_000);
   }
 }

@@ -1,7 +1,6 @@
 package io.combline.hive;
 
 import io.combline.core.model.MergePlan;
-import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.hive.catalog.CatalogStatements;
 import io.combline.hive.catalog.Namespace;
@@ -13,14 +12,14 @@ import io.combline.hive.sql.PartRoute;
 import io.combline.hive.sql.StoredField;
 import io.combline.hive.sql.Templates;
 import io.combline.hive.views.MergeOnReadQueries;
+import io.combline.hive.views.ViewCost;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Writes the script of one merge. */
 record MergeScript(Namespace namespace) {
-  private static final long MAP_JOIN_BYTES = 256L << 20;
-  private static final long MAP_JOIN_ENTRY_BYTES = 64;
+
   private static final int MOST_UNSORTED_PARTS = 64;
 
   String render(MergePlan plan, HiveServerInfo server) {
@@ -43,9 +42,9 @@ record MergeScript(Namespace namespace) {
                 "route",
                 route(plan),
                 "mapJoin",
-                fitsMapJoin(input),
+                ViewCost.fitsMapJoin(input),
                 "sorted",
-                !fitsMapJoin(input) || plan.splitPoints().size() >= MOST_UNSORTED_PARTS,
+                !ViewCost.fitsMapJoin(input) || plan.splitPoints().size() >= MOST_UNSORTED_PARTS,
                 "query",
                 MergeOnReadQueries.merge(namespace, plan.tableId(), input)))
         + "\n";
@@ -67,13 +66,5 @@ record MergeScript(Namespace namespace) {
 
   private static StoredField field(TableFileSet input, int columnId) {
     return StoredField.of(input.schema().column(columnId)).encoded(input.newest().layout().times());
-  }
-
-  /** Whether the changed keys, and for partial rows their values, surely fit in a task's memory. */
-  private static boolean fitsMapJoin(TableFileSet input) {
-    long bytes = input.segments().stream().mapToLong(Segment::bytes).sum();
-    boolean smallKey = keyFields(input).stream().allMatch(StoredField::isNumeric);
-    int copies = input.segments().stream().anyMatch(Segment::partial) ? 3 : smallKey ? 0 : 1;
-    return input.unmergedLines() * MAP_JOIN_ENTRY_BYTES + copies * bytes <= MAP_JOIN_BYTES;
   }
 }

@@ -5,7 +5,6 @@ import io.combline.changes.StoredCommit;
 import io.combline.changes.StoredTable;
 import io.combline.changes.output.OutputColumn;
 import io.combline.core.ComblineException;
-import io.combline.core.model.Part;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TypedRow;
@@ -136,9 +135,7 @@ final class KuduTableJob {
 
   /** Writes all rows into a new table, which has a work name. */
   KuduPosition.Shape load() throws KuduException {
-    KuduTable table =
-        catalog.createWorkTable(
-            layout.schema(), fileSet.parts().stream().mapToLong(Part::rows).sum());
+    KuduTable table = catalog.createWorkTable(layout.schema(), fileSet.baseRows());
     try (KuduWriter writer = writerOf(table);
         NetChanges equalRows = new NetChanges(fileSet.schema())) {
       Consumer<TypedRow> sink =

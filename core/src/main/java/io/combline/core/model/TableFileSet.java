@@ -288,6 +288,10 @@ public record TableFileSet(
 
   /** Guesses the number of rows, for which it takes two staged lines as one new row. */
   public long estimatedRows() {
-    return parts.stream().mapToLong(Part::rows).sum() + unmergedLines() / 2;
+    return baseRows() + unmergedLines() / 2;
+  }
+
+  public long baseRows() {
+    return parts.stream().mapToLong(Part::rows).sum();
   }
 }

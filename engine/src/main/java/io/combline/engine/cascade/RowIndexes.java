@@ -121,7 +121,7 @@ final class RowIndexes implements AutoCloseable {
   }
 
   private static long baseRows(FollowedFiles files) {
-    return files.fileSet().parts().stream().mapToLong(Part::rows).sum();
+    return files.fileSet().baseRows();
   }
 
   /** Gives a complete index the rows of a part that is about to join its files. */

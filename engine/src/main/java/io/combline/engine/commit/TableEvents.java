@@ -1,7 +1,6 @@
 package io.combline.engine.commit;
 
 import io.combline.core.model.Column;
-import io.combline.core.model.Part;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableFileSet;
@@ -51,7 +50,7 @@ final class TableEvents {
     if (old.current() && Objects.equals(old.recopies(), table.recopies())) {
       return "is emptied";
     }
-    long rows = files.parts().stream().mapToLong(Part::rows).sum();
+    long rows = files.baseRows();
     return rows == 1 ? "is copied (1 row)" : "is copied (%,d rows)".formatted(rows);
   }
 

@@ -84,7 +84,7 @@ public record PartSelection(List<Part> parts, List<List<String>> splitPoints) {
   }
 
   private static long rows(TableFileSet fileSet) {
-    return fileSet.parts().stream().mapToLong(Part::rows).sum() + fileSet.unmergedLines();
+    return fileSet.baseRows() + fileSet.unmergedLines();
   }
 
   private static long scramble(int hash) {

@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
  * @param header the names of a line's op, seqno and row id in the staging tables
  * @param bases the parts that a line may change
  * @param untouched the other parts
+ * @param mapJoin whether the query is to tell Hive that the changed keys fit a map join
  */
 public record MergeOnReadQuery(
     List<StoredField> fields,
@@ -31,7 +32,8 @@ public record MergeOnReadQuery(
     List<String> header,
     List<TableScan> bases,
     List<TableScan> untouched,
-    List<TableScan> stagings) {
+    List<TableScan> stagings,
+    boolean mapJoin) {
   private static final int MOST_NARROW_FIELDS = 200;
   private static final int MOST_PROBES = 4;
 
@@ -87,7 +89,7 @@ public record MergeOnReadQuery(
       List<String> header,
       List<TableScan> bases,
       List<TableScan> stagings) {
-    this(fields, key, LineStatistics.unknown(partial), header, bases, List.of(), stagings);
+    this(fields, key, LineStatistics.unknown(partial), header, bases, List.of(), stagings, false);
   }
 
   /** Whether some staged lines may be partial rows, which set only some columns. */

@@ -53,7 +53,8 @@ public final class MergeOnReadQueries {
         apart.isEmpty()
             ? List.of()
             : withKeyRanges(namespace, tableId, rest, shown(namespace, tableId, rest, "").bases()),
-        query.stagings());
+        query.stagings(),
+        ViewCost.fitsMapJoin(fileSet));
   }
 
   /**
@@ -180,7 +181,8 @@ public final class MergeOnReadQueries {
     // deletes.
     LineStatistics assumed =
         new LineStatistics(staged.partial(), key.isEmpty() && staged.onlyInserts(), Long.MIN_VALUE);
-    return new MergeOnReadQuery(fields, key, assumed, LineHeader.NAMES, bases, List.of(), stagings);
+    return new MergeOnReadQuery(
+        fields, key, assumed, LineHeader.NAMES, bases, List.of(), stagings, false);
   }
 
   /** Returns the condition for exactly these partitions. */

@@ -76,7 +76,8 @@ public record PeriodColumn(TableFileSet fileSet, Partitioning partitioning) {
             .flatMap(scan -> baseScans(scan, partsByTable.getOrDefault(scan.table(), List.of())))
             .toList(),
         List.of(),
-        query.stagings().stream().map(scan -> byTime(scan, "")).toList());
+        query.stagings().stream().map(scan -> byTime(scan, "")).toList(),
+        query.mapJoin());
   }
 
   /**

@@ -23,7 +23,7 @@ public final class ViewFingerprint {
    * gives the new digest, when that SQL changes in more than white space. A new digest makes
    * Combline replace every view once.
    */
-  public static final String SQL_DIGEST = "74b6285c1d7b9b6f";
+  public static final String SQL_DIGEST = "3b50849ebe86016c";
 
   private static final ClassValue<List<Method>> ACCESSORS =
       new ClassValue<>() {

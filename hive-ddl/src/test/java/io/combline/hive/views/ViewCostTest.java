@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.core.model.DataFile;
 import io.combline.core.model.LineStatistics;
+import io.combline.core.model.Part;
 import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.core.model.TableSchema;
@@ -12,12 +13,15 @@ import io.combline.hive.States;
 import io.combline.hive.catalog.Namespace;
 import io.combline.hive.sql.TableScan;
 import java.net.URI;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ViewCostTest {
   private static final TableSchema ITEMS = Schemas.of("items", "*id INT");
+
+  private static final Namespace NAMESPACE = new Namespace("main", URI.create("hdfs://nn/main"));
 
   private final States source = new States("main");
   private final long table = source.create(ITEMS);
@@ -62,6 +66,26 @@ class ViewCostTest {
     assertThat(ViewCost.of(source.fileSet(table))).isGreaterThanOrEqualTo(1);
   }
 
+  @ParameterizedTest
+  @CsvSource({"805, true", "15, false"})
+  void changesThatRewriteLittleAreDueSooner(long lowestKey, boolean due) {
+    List<Part> parts =
+        States.partsOfTenKeys(80).stream()
+            .map(
+                part ->
+                    new Part(part.id(), 1, 500_000, 0, part.lowest(), part.highest(), List.of()))
+            .toList();
+    TableFileSet files = staged(200_000, lowestKey).withParts(parts);
+    assertThat(ViewCost.of(files) >= 1).isEqualTo(due);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3000000, true", "5000000, false"})
+  void theViewAsksForAMapJoinOnlyWhileTheKeysFit(long lines, boolean mapJoin) {
+    assertThat(MergeOnReadQueries.live(NAMESPACE, table, staged(lines, 0)).mapJoin())
+        .isEqualTo(mapJoin);
+  }
+
   @Test
   void oldVersionsWithoutLinesAreNotReadAndCostNothing() {
     source.alter(table, ITEMS);
@@ -72,11 +96,19 @@ class ViewCostTest {
       source.alter(table, ITEMS);
     }
     TableFileSet files = source.fileSet(table);
-    Namespace namespace = new Namespace("main", URI.create("hdfs://nn/main"));
-    assertThat(MergeOnReadQueries.live(namespace, table, files).stagings())
+
+    assertThat(MergeOnReadQueries.live(NAMESPACE, table, files).stagings())
         .map(TableScan::table)
         .containsExactly(
-            namespace.qualified("t1_v2_staging"), namespace.qualified("t1_v43_staging"));
+            NAMESPACE.qualified("t1_v2_staging"), NAMESPACE.qualified("t1_v43_staging"));
     assertThat(ViewCost.of(files)).isEqualTo(cost);
+  }
+
+  private TableFileSet staged(long lines, long lowestKey) {
+    DataFile file = new DataFile("block-1", lines * 20, 0, lines);
+    return source
+        .fileSet(table)
+        .withSegment(
+            Segment.empty(1, 1, 0).plus(file, new LineStatistics(false, false, lowestKey)));
   }
 }
