@@ -1,13 +1,12 @@
 package io.combline.benchmarks;
 
-import io.combline.benchmarks.peer.Discard;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 
-/** Drains a backlog into committed blocks, beside Debezium and a read that discards the log. */
+/** Drains a backlog into committed blocks, beside Debezium and a read that converts nothing. */
 record Drain(Rig rig, Origin origin, TableShape shape) {
   private static final String TABLE = "backlog.t";
 
@@ -18,15 +17,16 @@ record Drain(Rig rig, Origin origin, TableShape shape) {
     for (int run = 0; run < deployments.size(); run++) {
       double ours = drain(deployments.get(run), expected);
       report.fact(work + ": heap", deployments.get(run).heap() + " MiB");
-      double discard =
-          rig.peer(
-                  Discard.class,
+      double passing =
+          rig.passThrough(
+                  deployments.get(run).usage().getLength(),
                   origin.dialect().key() + "-log",
                   origin.server().port(),
                   changes(),
                   "discard" + run)
               .reading();
-      report.time(work, ours, "discarding the log", discard);
+      deployments.get(run).delete();
+      report.time(work, ours, "passing the bytes through", passing);
       if (rig.effort().withPeers()) {
         report.time(work, ours, "Debezium", debezium(run, expected));
       }
@@ -43,6 +43,7 @@ record Drain(Rig rig, Origin origin, TableShape shape) {
           drain(deployments.get(run), expected),
           "Debezium",
           debezium(run, expected));
+      deployments.get(run).delete();
     }
   }
 
@@ -98,7 +99,6 @@ record Drain(Rig rig, Origin origin, TableShape shape) {
       replay.apply(rig.hdfs().open(block.getPath()));
     }
     replay.result().require(expected, "Combline");
-    project.delete();
     return seconds;
   }
 }

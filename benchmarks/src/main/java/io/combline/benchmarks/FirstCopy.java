@@ -1,8 +1,6 @@
 package io.combline.benchmarks;
 
-import io.combline.benchmarks.peer.Discard;
-
-/** The first copy of a table, beside Debezium's snapshot and one read that discards the rows. */
+/** The first copy of a table, beside Debezium's snapshot and one read that converts nothing. */
 final class FirstCopy {
   static final long ROWS = 10_000_000;
 
@@ -22,17 +20,13 @@ final class FirstCopy {
       report.fact(
           "%s: rows for each CPU second, run %d".formatted(work, run + 1),
           "%,.0f".formatted(rows / project.cpuSeconds()));
+      long stored = project.usage().getLength();
       project.delete();
-
-      double discard =
-          rig.peer(
-                  Discard.class,
-                  dialect.key() + "-rows",
-                  origin.server().port(),
-                  rows,
-                  schema + ".t")
+      double passing =
+          rig.passThrough(
+                  stored, dialect.key() + "-rows", origin.server().port(), rows, schema + ".t")
               .whole();
-      report.time(work, ours, "discarding the rows", discard);
+      report.time(work, ours, "passing the bytes through", passing);
       if (rig.effort().withPeers()) {
         report.time(
             work,

@@ -11,9 +11,18 @@ record Queries(Rig rig, Origin origin, Report report, long rows) {
   private static final String TABLE = SCHEMA + ".t";
   private static final long SECONDS = 731L * 24 * 60 * 60;
   private static final String SUM = "SELECT sum(k) FROM %s";
+  private static final String TWO_DAYS =
+      SUM + " WHERE created >= '2025-03-10 00:00:00' AND created < '2025-03-12 00:00:00'";
+  private static final String MONTH = SUM + " WHERE created_month = DATE '2025-12-01'";
+  private static final String MONTH_IN_SOURCE = SUM + " WHERE created >= '2025-12-01'";
 
   /** By default, the large table's changes would be merged at once. */
   private static final String NO_MERGES = "merge: {rows: 10000000}";
+
+  private interface Racer {
+    void race(BenchmarkProject project, String what, String query, String inSource)
+        throws Exception;
+  }
 
   static void run(Rig rig, Report report) throws Exception {
     for (long rows : BareBase.ROWS) {
@@ -30,20 +39,19 @@ record Queries(Rig rig, Origin origin, Report report, long rows) {
     BenchmarkProject plain = copy("");
     BenchmarkProject monthly =
         copy("partition: {%s: {column: created, by: month}}".formatted(TABLE));
+    raceKeyed(plain, monthly, this::raceMergedView);
     update();
-    race(plain, "a sum", SUM);
-    race(
-        plain,
-        "a filter on two days",
-        SUM + " WHERE created >= '2025-03-10 00:00:00' AND created < '2025-03-12 00:00:00'");
-    race(plain, "a lookup by key", lookup());
-    race(
-        monthly,
-        "the newest month",
-        SUM + " WHERE created_month = DATE '2025-12-01'",
-        SUM + " WHERE created >= '2025-12-01'");
+    raceKeyed(plain, monthly, this::race);
     plain.delete();
     monthly.delete();
+  }
+
+  private void raceKeyed(BenchmarkProject plain, BenchmarkProject monthly, Racer racer)
+      throws Exception {
+    racer.race(plain, "a sum", SUM, SUM);
+    racer.race(plain, "a filter on two days", TWO_DAYS, TWO_DAYS);
+    racer.race(plain, "a lookup by key", lookup(), lookup());
+    racer.race(monthly, "the newest month", MONTH, MONTH_IN_SOURCE);
   }
 
   private void unsigned() throws Exception {
@@ -116,6 +124,21 @@ record Queries(Rig rig, Origin origin, Report report, long rows) {
     if (project.fileSet().unmergedLines() < rows / 100) {
       throw new IllegalStateException("The changes to " + TABLE + " were merged");
     }
+    time(project, what, query, inSource);
+  }
+
+  /** The merged view reads only Parquet, so it shows what the query costs on a plain table. */
+  private void raceMergedView(BenchmarkProject project, String what, String query, String inSource)
+      throws Exception {
+    time(
+        project,
+        what + ", on the merged view",
+        query.formatted(project.view().replace(".", "__merged.")),
+        inSource);
+  }
+
+  private void time(BenchmarkProject project, String what, String query, String inSource)
+      throws Exception {
     String work = "%,d rows: %s".formatted(rows, what);
     double multiple =
         new BareBase(rig, origin, project, report).race(work, query, inSource.formatted(TABLE));

@@ -1,11 +1,13 @@
 package io.combline.benchmarks;
 
+import io.combline.benchmarks.peer.Discard;
 import io.combline.sandbox.Cluster;
 import io.combline.sandbox.Database;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -146,6 +148,25 @@ final class Rig implements AutoCloseable {
     double whole = time(command, Map.of(), log);
     List<String> lines = Files.readAllLines(log);
     return new Times(whole, Double.parseDouble(lines.get(lines.size() - 1)));
+  }
+
+  /** Runs {@link Discard} with its arguments, and has it write some bytes to HDFS as it reads. */
+  Times passThrough(long bytes, Object... args) throws IOException, InterruptedException {
+    String folder = cluster.hdfsUri() + "/benchmarks/filled";
+    Times times =
+        peer(Discard.class, Stream.concat(Stream.of(args), Stream.of(folder, bytes)).toArray());
+    hdfs().delete(new org.apache.hadoop.fs.Path(folder), true);
+    return times;
+  }
+
+  /** The seconds for which HDFS and Hive have run on a CPU so far. */
+  double clusterCpuSeconds() {
+    return sandbox
+            .descendants()
+            .flatMap(child -> child.info().totalCpuDuration().stream())
+            .mapToLong(Duration::toMillis)
+            .sum()
+        / 1e3;
   }
 
   /** Runs a command that must succeed, once the writes of the last have reached the disk. */

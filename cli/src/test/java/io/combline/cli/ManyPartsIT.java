@@ -74,6 +74,29 @@ class ManyPartsIT {
     }
   }
 
+  @Tag("long")
+  @Test
+  void manyChangedKeysDoNotMakeHiveShuffleTheBase() {
+    shop =
+        Schema.create(
+            TestServers.mariaDb(),
+            "shop",
+            "CREATE TABLE t (id BIGINT PRIMARY KEY, n INT, note TEXT)");
+    shop.execute("INSERT INTO t SELECT seq, 0, md5(seq) FROM seq_1_to_1000000");
+    project = new Project(folder, TestServers.cluster().hiveUrl()).set("merge", "{rows: 10000000}");
+    project.source(shop);
+    project.run("sync");
+    shop.execute("UPDATE t SET n = 1 WHERE id % 2 = 0");
+    project.run("sync");
+    String query = "SELECT count(*), sum(n) FROM " + project.view("t");
+    try (Hive hive = new Hive()) {
+      assertThat(hive.query("EXPLAIN " + query).toString())
+          .contains("Map Join")
+          .doesNotContain("Merge Join");
+      assertThat(hive.query(query)).containsExactly(List.of("1000000", "500000"));
+    }
+  }
+
   /** Makes tables of several parts, one without a key, and one whose key has a zero date. */
   private void split(String hiveUrl) {
     shop =

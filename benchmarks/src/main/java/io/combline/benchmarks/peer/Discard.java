@@ -17,6 +17,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.PGReplicationStream;
 
@@ -28,7 +29,10 @@ public final class Discard {
 
   private Discard() {}
 
-  /** Takes: what to read, port, rows to expect, and the table or slot. */
+  /**
+   * Takes: what to read, port, rows to expect, and the table or slot. If a storage and a number of
+   * bytes follow, it writes that many meanwhile.
+   */
   public static void main(String[] args) throws Exception {
     String mysql =
         "jdbc:mariadb://127.0.0.1:"
@@ -36,6 +40,10 @@ public final class Discard {
             + "/?user=root&sslMode=DISABLED&allowPublicKeyRetrieval=true";
     String postgres = "jdbc:postgresql://127.0.0.1:" + args[1] + "/postgres?user=postgres";
     long expected = Long.parseLong(args[2]);
+    CompletableFuture<?> written =
+        args.length > 4
+            ? startWriting(args[4], Long.parseLong(args[5]))
+            : CompletableFuture.completedFuture(null);
     boolean whole =
         switch (args[0]) {
           case "mysql-log" -> binlog(mysql);
@@ -43,7 +51,13 @@ public final class Discard {
           case "postgres-log" -> wal(postgres, args[3], expected);
           default -> copy(postgres, args[3]) == expected;
         };
+    written.join();
     STOPWATCH.finish(whole);
+  }
+
+  private static CompletableFuture<?> startWriting(String location, long bytes) {
+    Filler filler = new Filler(location);
+    return STOPWATCH.started().thenCompose(unused -> filler.start(bytes));
   }
 
   private static boolean binlog(String url) throws IOException {

@@ -1,16 +1,24 @@
 package io.combline.benchmarks.peer;
 
+import java.util.concurrent.CompletableFuture;
+
 /** Times a peer from its first row. */
 final class Stopwatch {
-  private long began;
+  private final CompletableFuture<Long> began = new CompletableFuture<>();
 
   void startOnce() {
-    began = began == 0 ? System.nanoTime() : began;
+    if (!began.isDone()) {
+      began.complete(System.nanoTime());
+    }
+  }
+
+  CompletableFuture<?> started() {
+    return began;
   }
 
   /** Prints the seconds, and ends the program without an orderly shutdown. */
   void finish(boolean succeeded) {
-    System.out.println((System.nanoTime() - began) / 1e9);
+    System.out.println((System.nanoTime() - began.join()) / 1e9);
     Runtime.getRuntime().halt(succeeded ? 0 : 1);
   }
 }
