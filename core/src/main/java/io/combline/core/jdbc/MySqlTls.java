@@ -85,12 +85,13 @@ public final class MySqlTls {
     requireNoneIn(option, invalid);
     String[] pair = option.split("=", 2);
     String value = pair.length == 1 ? "true" : decode(pair[1]);
+    boolean afterPassword = options.keySet().stream().anyMatch(MySqlTls::isPassword);
     String earlier = options.put(key(pair[0]), value);
     if (!isTlsLike(pair[0])) {
       return;
     }
     // What follows an unescaped & in a password is read as a name, so the error must not quote it.
-    String name = options.containsKey("password") ? "after the password" : pair[0];
+    String name = afterPassword ? "after the password" : pair[0];
     if (!isKnown(pair[0])) {
       throw invalid.apply("its option " + name + " looks like one for TLS, but is not supported");
     }
@@ -117,6 +118,11 @@ public final class MySqlTls {
   /** Whether a user could take an option of that name to protect the connection. */
   public static boolean isTlsLike(String name) {
     return TLS_LIKE.matcher(key(name)).find();
+  }
+
+  /** Whether an option has a password, which may be a key's or a store's. */
+  static boolean isPassword(String name) {
+    return key(name).contains("password");
   }
 
   private static boolean isKnown(String name) {

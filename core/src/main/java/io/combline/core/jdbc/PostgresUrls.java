@@ -66,6 +66,8 @@ public final class PostgresUrls {
     }
     List<String> kept = new ArrayList<>();
     Map<String, String> tls = new LinkedHashMap<>();
+    // What follows an unescaped & in a password is read as an option, so no error may quote it.
+    boolean afterPassword = false;
     for (String option : options) {
       String[] pair = option.split("=", 2);
       String name = OPTIONS.get(folded(pair[0]));
@@ -73,26 +75,35 @@ public final class PostgresUrls {
       if (name == null && ABOUT_TLS.matcher(pair[0]).find()) {
         throw refusal(
             owner,
-            "the driver has no option " + pair[0],
+            afterPassword
+                ? "its option after the password looks like one for TLS, but is not supported"
+                : "the driver has no option " + pair[0],
             "Use sslmode, sslrootcert, sslcert and sslkey.");
       } else if (name == null) {
         kept.add(option);
       } else if (!tls.computeIfAbsent(name, unused -> value).equals(value)) {
         throw refusal(owner, "it gives " + name + " twice", "Keep one of them.");
       }
+      afterPassword |= MySqlTls.isPassword(pair[0]);
     }
     if (tls.isEmpty()) {
       return url;
     }
-    requireEffect(owner, tls);
+    requireEffect(owner, tls, afterPassword);
     tls.forEach((name, value) -> kept.add(name + "=" + value));
     return halves[0] + "?" + String.join("&", kept);
   }
 
-  private static void requireEffect(String owner, Map<String, String> tls) {
+  /**
+   * @param hasPassword whether an unknown value may be the tail of a password
+   */
+  private static void requireEffect(String owner, Map<String, String> tls, boolean hasPassword) {
     String ssl = tls.getOrDefault("ssl", "false").toLowerCase(Locale.ROOT);
     if (!Set.of("", "true", "false").contains(ssl)) {
-      throw refusal(owner, "the driver takes ssl=" + ssl + " for false", "Use sslmode instead.");
+      throw refusal(
+          owner,
+          "the driver takes " + (hasPassword ? "its value of ssl" : "ssl=" + ssl) + " for false",
+          "Use sslmode instead.");
     }
     boolean wanted = !ssl.equals("false");
     String mode =
@@ -106,7 +117,7 @@ public final class PostgresUrls {
     if (!verifies && !OPTIONAL_MODES.contains(mode) && !mode.equals("require")) {
       throw refusal(
           owner,
-          "there is no sslmode " + mode,
+          hasPassword ? "there is no such sslmode" : "there is no sslmode " + mode,
           "Use disable, allow, prefer, require, verify-ca or verify-full.");
     }
     String factory = tls.getOrDefault(FACTORY, "");

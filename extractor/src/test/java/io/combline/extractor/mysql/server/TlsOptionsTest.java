@@ -53,6 +53,7 @@ class TlsOptionsTest {
     "encrypt=true, encrypt",
     "serverRSAPublicKeyFile=key.pem, serverRSAPublicKeyFile",
     "password=a&tlshunter2, after the password",
+    "keyStorePassword=a&tlshunter2, after the password",
     "sslMode=REQUIRED&ssl-mode=DISABLED, twice",
     "sslMode=DISABLED&useSSL=true, turns TLS off",
     "sslMode=DISABLED&ssl=true, turns TLS off",
