@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -126,6 +128,41 @@ class AccidentsIT {
     first.run("sync");
     first.assertEqualsSources(mart);
     assertThat(first.state(source).sourceTables()).map(Table::lastVersion).containsExactly(1);
+    first.run("remove", source, "--yes");
+  }
+
+  @Tag("long")
+  @Test
+  void removeDropsASlotOnlyWhileStorageShowsThatItIsOurs() throws IOException {
+    Mart mart = Mart.postgres();
+    Schema shop = Schema.create(TestServers.oldPostgres(), "shop", ORDERS);
+    Project first = withTarget("a", mart);
+    String source = first.source(shop);
+    String slots = "SELECT 1 FROM pg_replication_slots WHERE slot_name = 'combline_" + source + "'";
+    first.run("sync");
+    Path copy = folder.resolve("b");
+    FileUtils.copyDirectory(Path.of(first.storageFolder()).toFile(), copy.toFile());
+    shop.execute("INSERT INTO orders VALUES (3)");
+    first.run("sync");
+
+    String yaml = Files.readString(first.config()).replace(first.storageFolder(), copy.toString());
+    Path with = Files.writeString(folder.resolve("b.yaml"), yaml);
+    Path without =
+        Files.writeString(folder.resolve("c.yaml"), yaml.replace(source + ":", "other:"));
+    assertThat(runWith(with, "remove", source, "--yes").expect(1).err())
+        .contains("is held", "take it out of the config");
+    runWith(without, "remove", source, "--yes").expect(0);
+    assertThat(runWith(with, "remove", source, "--yes").expect(1).err())
+        .contains("was removed before");
+    assertThat(shop.query(slots)).hasSize(1);
+
+    // A removal that cannot reach the server keeps the state, and so can be finished.
+    String unreachable =
+        shop.serverUrl()
+            .replace(":" + TestServers.oldPostgres().port(), ":" + Monitored.freePort());
+    first.set(source, "url", "'" + unreachable + "'").attempt("remove", source, "--yes").expect(3);
+    first.set(source, "url", "'" + shop.serverUrl() + "'").run("remove", source, "--yes");
+    assertThat(shop.query(slots)).isEmpty();
     first.run("remove", source, "--yes");
   }
 

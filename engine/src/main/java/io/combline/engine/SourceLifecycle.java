@@ -33,16 +33,17 @@ public record SourceLifecycle(String name, SourceStorage storage, TaskScheduler 
   /**
    * Drops the source's views and deletes its files. After a failure it can be done again.
    *
-   * @param dropViews runs once the owner has stopped
+   * @param cleanUp drops what the source has outside storage. It runs once the owner has stopped,
+   *     and while the state still shows what is ours
    */
-  public void remove(Runnable dropViews) throws InterruptedException {
+  public void remove(Runnable cleanUp) throws InterruptedException {
     stopOwner(PauseReason.REMOVED);
-    dropViews.run();
+    cleanUp.run();
     storage.pauseFlag().deleteSource();
   }
 
   /** Does as {@link #remove} for a config without Hive, unless Hive has views of the source. */
-  public void removeWithoutHive() throws InterruptedException {
+  public void removeWithoutHive(Runnable cleanUp) throws InterruptedException {
     if (storage
         .commits()
         .head()
@@ -54,7 +55,7 @@ public record SourceLifecycle(String name, SourceStorage storage, TaskScheduler 
               + name
               + " without Hive, which has its views.\nPut `hive` back into the config until it is removed.");
     }
-    remove(() -> {});
+    remove(cleanUp);
   }
 
   private void stopOwner(PauseReason reason) throws InterruptedException {

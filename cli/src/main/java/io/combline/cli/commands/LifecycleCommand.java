@@ -77,8 +77,16 @@ public abstract class LifecycleCommand extends Subcommand {
       description =
           "On PostgreSQL it also drops Combline's slot and publication. The source's own tables, and those in the targets, are not touched. Then take it out of the config.")
   public static final class Remove extends LifecycleCommand {
+    private static final String DROP_BY_HAND =
+        "Unless another installation uses that slot, drop it with pg_drop_replication_slot.";
+    private static final String LEAVE_ALONE =
+        "To remove it and leave the server alone, take it out of the config first.";
+
     @Option(names = "--yes", description = "Do it. Without this, it only says what it would do.")
     boolean yes;
+
+    /** Tells the user of what had to stay in the source. */
+    private Optional<String> left = Optional.empty();
 
     @Override
     String act(SourceLifecycle lifecycle, Services services) throws InterruptedException {
@@ -88,7 +96,8 @@ public abstract class LifecycleCommand extends Subcommand {
             "This would drop the %d views of %s, and delete %s.\nAdd --yes to do it."
                 .formatted(tables, lifecycle.name(), lifecycle.storage().location()));
       }
-      refuseIfHeld(lifecycle.name(), services);
+      boolean inConfig = services.sourceNames().contains(lifecycle.name());
+      boolean checked = inConfig && refuseIfHeld(lifecycle.name(), services);
       OozieSettings oozie = services.config().merges().oozie();
       if (oozie.url().isPresent()) {
         console()
@@ -99,49 +108,69 @@ public abstract class LifecycleCommand extends Subcommand {
                             lifecycle.name(), services.storage().source(lifecycle.name()), oozie)
                         .stop());
       }
-      remove(lifecycle, services.cluster().settings().hive());
-      if (!services.sourceNames().contains(lifecycle.name())) {
-        return ("%s is removed. If it was a PostgreSQL source, its slot still makes the server keep its log:"
-                + " put it in the config and remove it again.")
-            .formatted(lifecycle.name());
+      Optional<HiveSettings> hive = services.cluster().settings().hive();
+      if (!inConfig) {
+        remove(lifecycle, hive, () -> {});
+        return "%s is removed. If it was a PostgreSQL source, its slot still makes the server keep its log.\n%s"
+            .formatted(lifecycle.name(), DROP_BY_HAND);
       }
-      Optional<String> left = services.source(lifecycle.name()).release();
+      remove(lifecycle, hive, () -> release(lifecycle.name(), services, checked));
       return lifecycle.name()
           + " is removed. Take it out of the config."
           + left.map(text -> "\n" + text).orElse("");
     }
 
-    private static void remove(SourceLifecycle lifecycle, Optional<HiveSettings> hive)
+    private static void remove(
+        SourceLifecycle lifecycle, Optional<HiveSettings> hive, Runnable release)
         throws InterruptedException {
       if (hive.isEmpty()) {
-        lifecycle.removeWithoutHive();
+        lifecycle.removeWithoutHive(release);
         return;
       }
       try (HiveRemoval removal =
           HiveRemoval.prepare(hive.get(), lifecycle.name(), lifecycle.storage().location())) {
-        lifecycle.remove(removal::run);
+        lifecycle.remove(
+            () -> {
+              removal.run();
+              release.run();
+            });
+      }
+    }
+
+    private void release(String name, Services services, boolean checked) {
+      if (!checked) {
+        // The server may have come back meanwhile.
+        refuseIfHeld(name, services);
+      }
+      try {
+        left = services.source(name).release();
+      } catch (ComblineException e) {
+        throw new ComblineException(e.fault(), e.getMessage() + "\n" + LEAVE_ALONE, e);
       }
     }
 
     /**
      * On an unknown server, the replication slot of that name may belong to another installation,
-     * and must not be dropped.
+     * and must not be dropped. The same holds for any slot once the source's state is deleted.
+     *
+     * @return false if the server could not be checked
      */
-    private static void refuseIfHeld(String name, Services services) {
-      Status status = services.status(name);
+    private static boolean refuseIfHeld(String name, Services services) {
       try {
-        // If the source was removed before, no state is left to compare the server with.
-        if (services.sourceNames().contains(name)
-            && !status.pause().equals(Optional.of(PauseReason.REMOVED))) {
-          services.requireKnownServer(name);
-        }
+        services.requireKnownServer(name);
+        return true;
       } catch (UnknownServerException e) {
-        throw ComblineException.check(
-            e.getMessage()
-                + "\nTo remove it and leave the server alone, take it out of the config first.");
+        if (services.state(name).isEmpty()
+            && services.status(name).pause().equals(Optional.of(PauseReason.REMOVED))) {
+          throw ComblineException.check(
+              "%s was removed before, so nothing shows that the replication slot on its server is its own.\n%s"
+                  .formatted(name, DROP_BY_HAND));
+        }
+        throw ComblineException.check(e.getMessage() + "\n" + LEAVE_ALONE);
       } catch (ComblineException e) {
         LoggerFactory.getLogger(Remove.class)
             .debug("Releasing the source fails in the same way", e);
+        return false;
       }
     }
   }
