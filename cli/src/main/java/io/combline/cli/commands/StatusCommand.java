@@ -48,7 +48,8 @@ public final class StatusCommand extends Subcommand {
         services.sourceNames().stream().map(name -> report(services, name)).toList();
     List<Status> statuses = reports.stream().map(SourceReport::status).toList();
     if (json) {
-      console().say(StatusReport.json(reports).toPrettyString());
+      console().out().println(StatusReport.json(reports).toPrettyString());
+      console().out().flush();
     } else {
       StatusReport.print(reports, console().out());
     }

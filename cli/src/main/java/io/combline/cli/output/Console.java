@@ -7,7 +7,6 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -25,6 +24,9 @@ public record Console(
     PrintWriter err,
     Map<String, String> environment,
     Progress progress) {
+  public Console {
+    err = TerminalText.escaping(err);
+  }
 
   /**
    * Uses the streams of this process. Java cannot tell whether stderr is a terminal, so the
@@ -32,12 +34,16 @@ public record Console(
    */
   public static Console ofProcess(LogFormat format) {
     OutputStream out = new FileOutputStream(FileDescriptor.out);
+    OutputStream err = System.err;
     Progress progress = Progress.NONE;
     if (format == LogFormat.TEXT && Boolean.getBoolean("combline.terminal")) {
       ProgressBars bars = new ProgressBars(System.err, System::nanoTime);
       out = bars.above(out);
-      System.setErr(new PrintStream(bars.above(System.err), true, StandardCharsets.UTF_8));
+      err = bars.above(err);
       progress = bars;
+    }
+    if (format == LogFormat.TEXT) {
+      System.setErr(TerminalText.forLog(err));
     }
     return new Console(
         System.in,
@@ -50,9 +56,9 @@ public record Console(
         progress);
   }
 
-  /** Prints a line of the result at once. */
+  /** Prints a line of the result at once, with its control characters escaped. */
   public void say(String line) {
-    out.println(line);
+    out.println(TerminalText.escape(line));
     out.flush();
   }
 }

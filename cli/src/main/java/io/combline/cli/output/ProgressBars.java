@@ -47,7 +47,7 @@ public final class ProgressBars implements Progress {
         String.format(
             Locale.ROOT,
             "%s [%s%s] %2d%% %,d %s",
-            job,
+            TextTable.escapeControls(job),
             "#".repeat(filled),
             ".".repeat(CELLS - filled),
             (int) (done * 100),

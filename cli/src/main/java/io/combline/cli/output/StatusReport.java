@@ -221,7 +221,10 @@ public final class StatusReport {
           String error = report.mergeErrors().get(id);
           if (error != null) {
             out.printf(
-                "%n%s: the last merge of %s failed.%n%s", status.source(), name, error.indent(2));
+                "%n%s: the last merge of %s failed.%n%s",
+                status.source(),
+                TextTable.escapeControls(name),
+                TerminalText.escape(error).indent(2));
           }
         });
   }

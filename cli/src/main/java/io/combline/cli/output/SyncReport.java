@@ -25,7 +25,13 @@ public final class SyncReport {
                 status.tables().size(),
                 status.seqno()));
     stale.forEach(
-        row -> console.say(status.source() + ": " + row.name() + " is stale: " + row.reason()));
+        row ->
+            console.say(
+                status.source()
+                    + ": "
+                    + TextTable.escapeControls(row.name().toString())
+                    + " is stale: "
+                    + row.reason()));
     int exitCode = stale.isEmpty() ? 0 : Fault.CHECK.exitCode();
     for (Map.Entry<String, TargetMark> target : status.targets().entrySet()) {
       exitCode = Math.max(exitCode, print(status, target.getKey(), target.getValue(), console));
