@@ -144,10 +144,6 @@ final class Definitions {
                     .limit(2)
                     .forEach(typeWords::add));
     ParsedType declared = ParsedType.of(typeWords, draft.traits().charset(), settings);
-    // Outside a strict mode the server accepts equal labels, and gives old rows the first of them.
-    if (!oldColumns.isEmpty() && !settings.strict() && declared.mayRepeatLabels()) {
-      throw new UnsupportedDdlException("its column " + name + " has labels that may be equal");
-    }
     boolean serial =
         typeWords.get(0).is("SERIAL")
             || has(definition, SerialDefaultColumnConstraintContext.class);

@@ -4,7 +4,6 @@ import io.combline.extractor.mysql.schema.CharacterSets;
 import io.combline.extractor.mysql.schema.Constants;
 import io.combline.extractor.mysql.schema.SqlType;
 import io.combline.extractor.mysql.schema.TableTraits;
-import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -96,20 +95,6 @@ record ParsedType(SqlType type, String charset) {
       }
     }
     return implied;
-  }
-
-  /**
-   * Returns whether a collation may take two of the labels for the same. The usual ones ignore case
-   * and accents, and some take all characters above U+FFFF for one.
-   */
-  boolean mayRepeatLabels() {
-    return type.labels().stream()
-            .map(label -> Normalizer.normalize(label, Normalizer.Form.NFKD))
-            .map(label -> label.replaceAll("\\p{M}", "").replaceAll("[^\\x00-\\uFFFF]", "?"))
-            .map(label -> label.toUpperCase(Locale.ROOT))
-            .distinct()
-            .count()
-        < type.labels().size();
   }
 
   private static List<Integer> sizes(List<Token> words) {

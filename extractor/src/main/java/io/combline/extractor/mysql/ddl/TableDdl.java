@@ -116,6 +116,7 @@ final class TableDdl {
         .createDefinition()
         .forEach(part -> definitions.declare(part).ifPresent(draft.columns()::add));
     definitions.finish();
+    new EqualLabels(lookups, name, statement.settings()).forgetDefaults(draft);
 
     new PartitionClauses(statement, zones).define(draft);
     return draft;
@@ -239,12 +240,15 @@ final class TableDdl {
       TableDraft draft = alteration.apply();
       tables.altering(name, draft::isRedefined);
       new PartitionClauses(statement, zones).alter(before, draft);
+      EqualLabels labels = new EqualLabels(lookups, name, settings);
       // A shadow table that never had a row has nothing to keep right, so an online schema change
       // may alter it in any way.
       if (draft.traits().untouched()) {
+        labels.forgetDefaults(draft);
         tables.created(draft.created(name, true));
         return;
       }
+      labels.requireNone(before, draft);
       ValueChecks checks = new ValueChecks(settings.strict());
       AddedValues added = new AddedValues(new SessionZone(settings, zones));
       TableSchema after =
