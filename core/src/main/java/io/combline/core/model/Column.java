@@ -30,6 +30,9 @@ public record Column(
    */
   public static final String DETAIL = "detail.";
 
+  /** Names the attribute with a text column's character set, which only MySQL's tables have. */
+  public static final String CHARSET = "charset";
+
   private static final String HASH_KEY = "hashKey";
 
   public Column {

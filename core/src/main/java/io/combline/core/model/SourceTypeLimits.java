@@ -40,6 +40,19 @@ public final class SourceTypeLimits {
     };
   }
 
+  /**
+   * Returns the declaration that gives a column's limits. TEXT and BLOB have their small limits
+   * only in MySQL's tables, whose types are in lower case.
+   */
+  public static String declaration(Column column) {
+    String declared = column.sourceType();
+    return switch (name(declared)) {
+      case "text" -> column.attributes().containsKey(Column.CHARSET) ? declared : "longtext";
+      case "blob" -> declared.equals("blob") ? declared : "longblob";
+      default -> declared;
+    };
+  }
+
   /** Returns the length of an ENUM's or SET's longest label. */
   public static int longestLabel(String declared) {
     return labels(declared).stream().mapToInt(String::length).max().orElse(0);

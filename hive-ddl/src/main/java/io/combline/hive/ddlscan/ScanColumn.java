@@ -36,7 +36,7 @@ public final class ScanColumn {
   }
 
   public long getLength() {
-    return SourceTypeLimits.length(source.sourceType());
+    return SourceTypeLimits.length(SourceTypeLimits.declaration(source));
   }
 
   public boolean isSigned() {
@@ -61,7 +61,7 @@ public final class ScanColumn {
 
   /** Returns the most bytes in a STRING's UTF-8 or in a BINARY, or zero if there is no limit. */
   public long getMaxBytes() {
-    return SourceTypeLimits.maxBytes(source.type(), source.sourceType());
+    return SourceTypeLimits.maxBytes(source.type(), SourceTypeLimits.declaration(source));
   }
 
   public String getComment() {

@@ -156,7 +156,9 @@ class ScanTest {
           datetime(6)            | TIMESTAMP     | TIMESTAMP               | TIMESTAMP
           time(6)                | STRING        | VARCHAR(17)             | VARCHAR(17)
           varchar(20)            | STRING        | VARCHAR(80)             | VARCHAR(80)
-          text                   | STRING        | LONG VARCHAR(262140)    | VARCHAR(65535) WARN
+          text                   | STRING        | LONG VARCHAR(1048576) WARN | VARCHAR(65535) WARN
+          blob                   | BINARY        | LONG VARBINARY(65535)   | VARBYTE(65535)
+          BLOB                   | BINARY        | LONG VARBINARY(1048576) WARN | VARBYTE(16777216) WARN
           json                   | STRING        | LONG VARCHAR(1048576) WARN | VARCHAR(65535) WARN
           binary(16)             | BINARY        | VARBINARY(16)           | VARBYTE(16)
           longblob               | BINARY        | LONG VARBINARY(1048576) WARN | VARBYTE(16777216) WARN
@@ -173,6 +175,24 @@ class ScanTest {
                         Scans.bundled("ddl-mysql-" + dialect + ".vm", Map.of(), table)
                             .replaceAll("/\\* WARN.*\\*/", "WARN"))
                     .endsWith("\"s\".\"t\" (\n  \"a\"\"b\" " + expected + "\n);\n"));
+  }
+
+  @Test
+  void onlyMySqlLimitsItsText() {
+    Column text =
+        new Column(
+            1,
+            "a",
+            "text",
+            ColumnType.of(ColumnType.Kind.STRING),
+            true,
+            "",
+            null,
+            Map.of(Column.CHARSET, "utf8mb4"));
+    TableSchema table = Schemas.of(new TableName("s", "t"), "", List.of(text), List.of());
+
+    assertThat(Scans.bundled("ddl-mysql-vertica.vm", Map.of(), table))
+        .contains("\"a\" LONG VARCHAR(262140)\n");
   }
 
   @Test

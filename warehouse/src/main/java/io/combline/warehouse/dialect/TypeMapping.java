@@ -65,7 +65,7 @@ public interface TypeMapping extends SqlSyntax {
       TargetColumnType type =
           declaredType(
               column.type(),
-              column.hashKey().isPresent() ? "char(64)" : column.sourceType(),
+              column.hashKey().isPresent() ? "char(64)" : SourceTypeLimits.declaration(column),
               inKey);
       columns.put(
           new TargetColumn(

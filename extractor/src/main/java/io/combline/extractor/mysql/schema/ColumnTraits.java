@@ -32,7 +32,6 @@ public record ColumnTraits(
   private static final String COLLATION = Column.DETAIL + "collation";
   private static final String COMPUTED_FROM = Column.DETAIL + "computedFrom";
   private static final String FORMULA = Column.DETAIL + "formula";
-  private static final String CHARSET = "charset";
   private static final String DEFAULT = "default";
   private static final String DEFAULT_NULL = "defaultNull";
   private static final String GENERATED = "generated";
@@ -41,7 +40,7 @@ public record ColumnTraits(
   public static ColumnTraits of(Column column) {
     Map<String, String> attributes = column.attributes();
     return new ColumnTraits(
-        attributes.getOrDefault(CHARSET, ""),
+        attributes.getOrDefault(Column.CHARSET, ""),
         attributes.getOrDefault(COLLATION, ""),
         attributes.containsKey(DEFAULT_NULL)
             ? Optional.of(Constant.NULL)
@@ -86,7 +85,7 @@ public record ColumnTraits(
   public Map<String, String> attributes() {
     Map<String, String> attributes = new HashMap<>();
     if (!charset.isEmpty()) {
-      attributes.put(CHARSET, charset);
+      attributes.put(Column.CHARSET, charset);
     }
     if (!collation.isEmpty()) {
       attributes.put(COLLATION, collation);
