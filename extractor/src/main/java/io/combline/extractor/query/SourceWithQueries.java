@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -214,6 +215,17 @@ public final class SourceWithQueries implements Source {
       // A query that fails has no columns. Its snapshot gives the cause.
       return Optional.empty();
     }
+  }
+
+  @Override
+  public List<Optional<TableSchema>> describeAll(List<TableName> wanted) {
+    Iterator<Optional<TableSchema>> described =
+        tables
+            .describeAll(wanted.stream().filter(name -> !queries.containsKey(name)).toList())
+            .iterator();
+    return wanted.stream()
+        .map(name -> queries.containsKey(name) ? describe(name) : described.next())
+        .toList();
   }
 
   @Override
