@@ -170,9 +170,9 @@ final class PublishRun {
   private void changeViewsBeforeCut(ViewPlan plan, List<SideView> sideViews) {
     installer.drop(plan.withdrawn());
     installer.install(plan.early());
-    installer.installBridges(plan.bridges());
+    installer.installTransitions(plan.transitions());
     installer.installSideViews(sideViews);
-    if (!plan.early().isEmpty() || !plan.bridges().isEmpty() || !sideViews.isEmpty()) {
+    if (!plan.early().isEmpty() || !plan.transitions().isEmpty() || !sideViews.isEmpty()) {
       clock.awaitQueries();
     }
   }
@@ -207,12 +207,13 @@ final class PublishRun {
     installer.drop(plan.dropped());
     installer.install(plan.created());
     // The new definitions fail with the old cut, so wait until no query holds that any more.
-    if (!plan.bridges().isEmpty()) {
+    if (!plan.transitions().isEmpty()) {
       clock.awaitVisible(wanted.seqno());
     }
     plan.late().forEach(view -> clock.awaitVisible(view.validFrom()));
     installer.install(
-        Stream.concat(plan.late().stream(), plan.bridges().stream().map(ViewPlan.Bridge::to))
+        Stream.concat(
+                plan.late().stream(), plan.transitions().stream().map(ViewPlan.Transition::to))
             .toList());
     installer.installSideViews(sideViews);
   }

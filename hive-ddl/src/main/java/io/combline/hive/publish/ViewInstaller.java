@@ -149,16 +149,18 @@ final class ViewInstaller {
   }
 
   /**
-   * A refused bridge is not noted, since the new definition is tried after the move. Until then the
-   * old one fails.
+   * A refused transition view is not noted, since the new definition is tried after the move. Until
+   * then the old one fails.
    */
-  void installBridges(List<ViewPlan.Bridge> bridges) {
+  void installTransitions(List<ViewPlan.Transition> transitions) {
     Map<ViewName, Supplier<String>> texts = new LinkedHashMap<>();
-    bridges.forEach(
-        bridge ->
+    transitions.forEach(
+        transition ->
             texts.put(
-                bridge.to().name(),
-                () -> statements.bridge(bridge.from(), bridge.to(), wanted, sessions.server())));
+                transition.to().name(),
+                () ->
+                    statements.transition(
+                        transition.from(), transition.to(), wanted, sessions.server())));
     replace(texts);
   }
 

@@ -16,34 +16,34 @@ import org.jspecify.annotations.Nullable;
  * <p>A query fetches the cut and each view at different moments, and fails if they do not fit
  * together. This order lets it succeed if those moments are less than {@link CutClock#WAIT} apart.
  * The rule is that the definition in Hive must be right at every cut that such a query can meet.
- * Where neither the old nor the new definition is right at both cuts, a bridge stands in: a
- * definition that has both, and chooses by the cut.
+ * Where neither the old nor the new definition is right at both cuts, a transition view stands in:
+ * a definition that has both, and chooses by the cut.
  *
- * @param withdrawn views that are dropped before the move, since they would be wrong and no bridge
- *     can be built
+ * @param withdrawn views that are dropped before the move, since they would be wrong and no
+ *     transition view can be built
  * @param early new definitions that are right at both cuts, and are installed a wait before the
  *     move
- * @param bridges installed a wait before the move, and replaced by the new definition a wait after
- *     it
+ * @param transitions installed a wait before the move, and replaced by the new definition a wait
+ *     after it
  * @param created views that Hive lacks, which are made right after the move
  * @param dropped views that are no longer wanted, which go right after the move
  * @param late new definitions that are installed once the cut has been at their {@code validFrom}
  *     for a wait, since the old ones are right at both cuts
  * @param blocked names that someone else's table or view has
  * @param interrupted whether an earlier publish stopped halfway. A view that it left, such as a
- *     bridge, may be needed until the old cut has been visible for a wait
+ *     transition view, may be needed until the old cut has been visible for a wait
  */
 record ViewPlan(
     List<ViewName> withdrawn,
     List<LiveView> early,
-    List<Bridge> bridges,
+    List<Transition> transitions,
     List<LiveView> created,
     List<ViewName> dropped,
     List<LiveView> late,
     List<ViewName> blocked,
     boolean interrupted) {
   /** One name's definition at the old cut, and its definition at the new one. */
-  record Bridge(LiveView from, LiveView to) {}
+  record Transition(LiveView from, LiveView to) {}
 
   /**
    * Plans a publish.
@@ -79,11 +79,11 @@ record ViewPlan(
   }
 
   boolean changesViewsBeforeCut() {
-    return !withdrawn.isEmpty() || !early.isEmpty() || !bridges.isEmpty();
+    return !withdrawn.isEmpty() || !early.isEmpty() || !transitions.isEmpty();
   }
 
   boolean changesViewsAfterCut() {
-    return !bridges.isEmpty() || !created.isEmpty() || !dropped.isEmpty() || !late.isEmpty();
+    return !transitions.isEmpty() || !created.isEmpty() || !dropped.isEmpty() || !late.isEmpty();
   }
 
   /** Sorts the views into the plan's lists. */
@@ -93,7 +93,7 @@ record ViewPlan(
     private final LongPredicate hasBeenVisible;
     private final List<ViewName> withdrawn = new ArrayList<>();
     private final List<LiveView> early = new ArrayList<>();
-    private final List<Bridge> bridges = new ArrayList<>();
+    private final List<Transition> transitions = new ArrayList<>();
     private final List<LiveView> created = new ArrayList<>();
     private final List<ViewName> dropped = new ArrayList<>();
     private final List<LiveView> late = new ArrayList<>();
@@ -107,7 +107,8 @@ record ViewPlan(
     }
 
     ViewPlan plan() {
-      return new ViewPlan(withdrawn, early, bridges, created, dropped, late, blocked, interrupted);
+      return new ViewPlan(
+          withdrawn, early, transitions, created, dropped, late, blocked, interrupted);
     }
 
     /** A view that is found without a cut may be an earlier storage's, so it must go first. */
@@ -127,7 +128,7 @@ record ViewPlan(
         // A view that fails every query is wrong at no cut.
         early.add(after);
       } else if (oldSeqno == newSeqno) {
-        // The cut stays where it is, so there is nothing to bridge.
+        // The cut stays where it is, so there is no need for a transition view.
         interrupted |= !intact;
         late.add(after);
       } else if (before == null) {
@@ -145,7 +146,7 @@ record ViewPlan(
       } else if (isRightAtOldCut(before, after)) {
         early.add(after);
       } else {
-        bridges.add(new Bridge(before, after));
+        transitions.add(new Transition(before, after));
       }
     }
 

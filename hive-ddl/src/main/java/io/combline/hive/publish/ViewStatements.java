@@ -20,8 +20,8 @@ import java.util.function.UnaryOperator;
  * @param fitting changes the names and comments that the metastore cannot hold
  */
 record ViewStatements(Namespace namespace, UnaryOperator<TableDeclaration> fitting) {
-  /** A bridge has this as its fingerprint. No live view has, so a bridge is always replaced. */
-  private static final String BRIDGE = "bridge";
+  /** No live view has this fingerprint, so a transition view is always replaced. */
+  private static final String TRANSITION_FINGERPRINT = "bridge";
 
   ViewStatements(Namespace namespace) {
     this(namespace, UnaryOperator.identity());
@@ -78,16 +78,16 @@ record ViewStatements(Namespace namespace, UnaryOperator<TableDeclaration> fitti
    * Returns the statement for a view that turns from one definition to another at the desired
    * seqno.
    */
-  String bridge(LiveView from, LiveView to, DesiredCatalog desired, HiveServerInfo server) {
+  String transition(LiveView from, LiveView to, DesiredCatalog desired, HiveServerInfo server) {
     Map<String, Object> variables = marked(to.variables(), to.fingerprint(), desired, server);
     variables.putAll(
         Map.of(
-            "marks", marks(BRIDGE),
+            "marks", marks(TRANSITION_FINGERPRINT),
             "oldQuery", from.query(),
             "oldMappings", to.mappingsFrom(from),
             "oldToken", CutGuard.tokenOf(from.fingerprint()),
             "seqno", desired.seqno()));
-    return Templates.render("bridge", variables);
+    return Templates.render("transition", variables);
   }
 
   String sideView(SideView view, DesiredCatalog desired, HiveServerInfo server) {

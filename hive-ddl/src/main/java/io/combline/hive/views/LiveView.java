@@ -109,8 +109,8 @@ public record LiveView(
   }
 
   /**
-   * Maps this view's fields to the columns of an earlier view, for a bridge. Columns of another
-   * table match by name.
+   * Maps this view's fields to the columns of an earlier view, for a transition view. Columns of
+   * another table match by name.
    */
   public List<FieldMapping> mappingsFrom(LiveView earlier) {
     List<String> earlierNames = earlier.columnNames();

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 
 /**
  * A view other than a live one: a merged view, a dropped table's, or one of a history's. It need
- * not change at the same instant as the cut, so it never has a bridge.
+ * not change at the same instant as the cut, so it never has a transition view.
  *
  * @param tableId the id of the table or history that it shows
  * @param variables those for its template, other than the marks and the guard

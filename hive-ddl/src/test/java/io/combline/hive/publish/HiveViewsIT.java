@@ -149,7 +149,9 @@ class HiveViewsIT {
     List<String> seen = new ArrayList<>();
     source.inWaits = () -> seen.addAll(source.rows(table));
     source.hiveViews.reconcile(source.commit());
-    assertThat(seen).as("by the old view, and the bridge twice").containsExactly("1", "1", "2");
+    assertThat(seen)
+        .as("by the old view, and the transition view twice")
+        .containsExactly("1", "1", "2");
     assertThat(source.hiveViews.looksIntact()).isTrue();
     assertThat(TestHive.rows("SELECT * FROM " + cut)).containsExactly("2");
   }

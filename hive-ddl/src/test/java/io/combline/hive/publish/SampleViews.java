@@ -171,7 +171,10 @@ final class SampleViews {
     source.histories.put(99L, history.withStored(history.stored().plusPart(part)));
   }
 
-  /** Renders every view of every state, and a bridge to each live view from the state before. */
+  /**
+   * Renders every view of every state, and a transition view to each live view from the state
+   * before.
+   */
   static List<String> statements(List<SourceState> life) {
     ViewStatements statements = new ViewStatements(NAMESPACE);
     HiveServerInfo server = new HiveServerInfo(4, false, false);
@@ -182,7 +185,7 @@ final class SampleViews {
       for (LiveView view : catalog.views().values()) {
         all.add(statements.liveView(view, catalog, server));
         if (!view.failing()) {
-          all.add(statements.bridge(before.views().get(view.name()), view, catalog, server));
+          all.add(statements.transition(before.views().get(view.name()), view, catalog, server));
         }
       }
       catalog

@@ -82,24 +82,24 @@ class StalledReaderIT {
   }
 
   @Test
-  void bridgeFailsWithAnEarlierOrALaterCutThanItsOwnTwo() {
+  void transitionViewFailsWithAnEarlierOrALaterCutThanItsOwnTwo() {
     long table = table("items");
     source.publish();
     SourceState first = source.latest();
     source.truncate(table);
     source.publish();
-    Map<String, String> bridge = new HashMap<>();
-    source.inWaits = () -> bridge.computeIfAbsent("copy", unused -> fetch(shop + "items"));
+    Map<String, String> transition = new HashMap<>();
+    source.inWaits = () -> transition.computeIfAbsent("copy", unused -> fetch(shop + "items"));
     source.truncate(table);
     source.write(table, "I|2|2");
     source.publish();
-    assertThat(TestHive.rows("SELECT * FROM " + bridge.get("copy"))).containsExactly("2|2");
+    assertThat(TestHive.rows("SELECT * FROM " + transition.get("copy"))).containsExactly("2|2");
 
     source.write(table, "U11|2|3");
     source.publish();
-    assertFails(bridge.get("copy"));
+    assertFails(transition.get("copy"));
     source.showCutOf(first);
-    assertFails(bridge.get("copy"));
+    assertFails(transition.get("copy"));
   }
 
   @Test

@@ -71,18 +71,18 @@ class ViewPlanTest {
   }
 
   @Test
-  void truncateIsBridged() {
+  void truncateHasATransitionView() {
     source.truncate(table);
-    assertThat(plan().bridges()).hasSize(1);
+    assertThat(plan().transitions()).hasSize(1);
   }
 
   @Test
-  void renameOntoAnotherTableIsBridged() {
+  void renameOntoAnotherTableHasATransitionView() {
     long other = source.create(Schemas.of("next", "*id INT"));
     publish();
     source.renameOnto(other, table);
     ViewPlan plan = plan();
-    assertThat(plan.bridges()).hasSize(1);
+    assertThat(plan.transitions()).hasSize(1);
     assertThat(plan.dropped()).containsExactly(new ViewName("main_shop", "next"));
   }
 
@@ -95,32 +95,32 @@ class ViewPlanTest {
   }
 
   @Test
-  void staleTableIsBridgedIfItsNewCopyAlreadyHasChanges() {
+  void staleTableHasATransitionViewIfItsNewCopyAlreadyHasChanges() {
     source.put(source.table(table).withReason("a cascade"));
     publish();
     source.restart(table, source.transaction());
     source.commit();
     source.stage(table, 1, false);
-    assertThat(plan().bridges()).hasSize(1);
+    assertThat(plan().transitions()).hasSize(1);
   }
 
   @Test
-  void mergeOfSegmentsThatHiveNeverSawIsBridged() {
+  void mergeOfSegmentsThatHiveNeverSawHasATransitionView() {
     source.planMerge(table);
     source.stage(table, 1, false);
     source.commit();
     source.merged(source.planMerge(table), 2);
-    assertThat(plan().bridges()).hasSize(1);
+    assertThat(plan().transitions()).hasSize(1);
   }
 
   @Test
-  void newVersionOverMergedFilesIsBridgedWhileAQueryMayHoldAnOlderCut() {
+  void newVersionOverMergedFilesHasATransitionViewWhileAQueryMayHoldAnOlderCut() {
     publish();
     source.merged(source.planMerge(table), 1);
     source.alter(table, Schemas.of("items", "*id BIGINT", "day DATE"));
     assertThat(plan().early()).hasSize(1);
     visible = false;
-    assertThat(plan().bridges()).hasSize(1);
+    assertThat(plan().transitions()).hasSize(1);
   }
 
   @Test
