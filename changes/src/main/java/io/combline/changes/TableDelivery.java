@@ -1,5 +1,6 @@
 package io.combline.changes;
 
+import io.combline.core.ComblineException;
 import io.combline.core.model.DroppedTable;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
@@ -8,6 +9,7 @@ import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetProgress.TableProgress;
 import io.combline.core.model.TargetProgress.Wait;
 import io.combline.core.model.TargetSettings;
+import io.combline.core.util.TemporaryFiles;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,14 @@ public final class TableDelivery {
         .filter(table -> table.publishedName() != null && target.filter().selects(table.name()))
         .map(table -> new TableDelivery(state, table))
         .toList();
+  }
+
+  /**
+   * Whether a failure is an outage, which ends the batch, and not one table's. A full temporary
+   * folder is none, since the file that filled it was that table's, and is gone by now.
+   */
+  public static boolean isOutage(ComblineException failure) {
+    return failure.fault() == ComblineException.Fault.OUTSIDE && !TemporaryFiles.caused(failure);
   }
 
   public Table table() {

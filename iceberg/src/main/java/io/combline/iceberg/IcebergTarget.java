@@ -2,13 +2,13 @@ package io.combline.iceberg;
 
 import io.combline.changes.LoadBudget;
 import io.combline.changes.StoredSource;
-import io.combline.core.ComblineException;
 import io.combline.core.model.Column;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetSettings;
 import io.combline.core.model.TypedValues;
+import io.combline.core.spi.OtherColumnsException;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Target;
 import io.combline.core.spi.TextValues;
@@ -81,16 +81,16 @@ final class IcebergTarget implements Target {
           BaseTable present =
               catalog
                   .load(IcebergBatch.nameOf(settings, table))
-                  .orElseThrow(IcebergTarget::otherColumns);
+                  .orElseThrow(OtherColumnsException::inTarget);
           TableStamp stamp =
               TableStamp.of(present, settings.ownerName(source))
                   .filter(
                       found ->
                           found.tableId() == table.id()
                               && found.schemaId() == present.schema().schemaId())
-                  .orElseThrow(IcebergTarget::otherColumns);
+                  .orElseThrow(OtherColumnsException::inTarget);
           if (!columns.stream().allMatch(column -> stamp.columnIds().contains(column.id()))) {
-            throw otherColumns();
+            throw OtherColumnsException.inTarget();
           }
           new DataFileReader(present, new TableLayout(present.schema(), stamp.columnIds()), columns)
               .readRows(TableContents.files(present), values -> push(columns, values, sink));
@@ -105,10 +105,6 @@ final class IcebergTarget implements Target {
       TextValues.push(columns.get(i).type(), value == null ? null : TypedValues.text(value), sink);
     }
     sink.endRow();
-  }
-
-  private static ComblineException otherColumns() {
-    return ComblineException.check("its table in the target is not the one that was copied");
   }
 
   @Override

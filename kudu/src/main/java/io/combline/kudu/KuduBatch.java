@@ -8,7 +8,6 @@ import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetProgress.TableProgress;
 import io.combline.core.util.Bugs;
-import io.combline.core.util.TemporaryFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -167,7 +166,7 @@ final class KuduBatch {
     } catch (RuntimeException | OutOfMemoryError e) {
       failure = Bugs.report(LOG::error, target.source(), "writing " + table + " to Kudu", e);
     }
-    if (failure.fault() == ComblineException.Fault.OUTSIDE && !TemporaryFiles.caused(failure)) {
+    if (TableDelivery.isOutage(failure)) {
       throw failure;
     }
     return Optional.of(String.valueOf(failure.getMessage()));
@@ -187,8 +186,7 @@ final class KuduBatch {
   /** Drops the source's tables that no row needs, and returns those that stay nonetheless. */
   private List<TargetProgress.Leftover> dropUnused(
       List<KuduPositionTable.Row> rows, String positionsId) {
-    // A storage that was started anew knows no table at first, and that is no reason to drop any.
-    if (state.lastTableId() == SourceState.TRANSACTIONS) {
+    if (!state.hasHadTables()) {
       return List.of();
     }
     Set<String> unused = new HashSet<>(catalog.ids());

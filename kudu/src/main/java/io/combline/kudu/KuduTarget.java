@@ -10,6 +10,7 @@ import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TargetProgress;
 import io.combline.core.model.TargetSettings;
+import io.combline.core.spi.OtherColumnsException;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Target;
 import io.combline.core.spi.TextValues;
@@ -111,10 +112,12 @@ final class KuduTarget implements Target {
           KuduCatalog catalog = catalog(kudu);
           KuduTable present =
               catalog.open(
-                  catalog.idOf(definition.nameOf(table)).orElseThrow(KuduTarget::otherColumns));
+                  catalog
+                      .idOf(definition.nameOf(table))
+                      .orElseThrow(OtherColumnsException::inTarget));
           List<OutputColumn> columns = new KuduLayout(table).columns();
           if (!columns.stream().allMatch(column -> has(present.getSchema(), column))) {
-            throw otherColumns();
+            throw OtherColumnsException.inTarget();
           }
           List<Column> own = table.requireServed().schema().columns();
           KuduConnection.forEach(
@@ -145,10 +148,6 @@ final class KuduTarget implements Target {
       TextValues.push(own.get(i).type(), texts[i], sink);
     }
     sink.endRow();
-  }
-
-  private static ComblineException otherColumns() {
-    return ComblineException.check("its table in the target is not the one that was copied");
   }
 
   @Override

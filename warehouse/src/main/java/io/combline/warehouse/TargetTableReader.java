@@ -1,9 +1,9 @@
 package io.combline.warehouse;
 
-import io.combline.core.ComblineException;
 import io.combline.core.model.ColumnType;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.Table;
+import io.combline.core.spi.OtherColumnsException;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
 import io.combline.warehouse.access.AccessControl;
@@ -61,7 +61,7 @@ final class TargetTableReader {
         dialect.tableSchema(
             Objects.requireNonNull(table.served()).schema(), published, rawColumnIds);
     if (!Set.copyOf(present).equals(Set.copyOf(schema.columns()))) {
-      throw otherColumns();
+      throw OtherColumnsException.inTarget();
     }
     TargetTableReader reader = new TargetTableReader(schema);
     String qualified = dialect.qualified(schemaName, name);
@@ -80,7 +80,7 @@ final class TargetTableReader {
       try {
         TextValues.push(columns.get(i).type(), raw == null ? storedText(row, i + 1) : raw, sink);
       } catch (IllegalArgumentException | ArithmeticException e) {
-        throw otherColumns();
+        throw OtherColumnsException.inTarget();
       }
     }
     sink.endRow();
@@ -102,9 +102,5 @@ final class TargetTableReader {
     return text != null && column.type().kind() == ColumnType.Kind.BOOLEAN
         ? Boolean.toString(row.getBoolean(number))
         : text;
-  }
-
-  private static ComblineException otherColumns() {
-    return ComblineException.check("its columns in the target are not those that were copied");
   }
 }

@@ -69,7 +69,7 @@ final class PartitionChecks {
       for (TableSchema schema : schemas) {
         problem(rule, schema, stored.get(schema.name()), copied.isEmpty()).ifPresent(warnings::add);
       }
-      if (!rule.namesOneTable()
+      if (!rule.tables().namesOneTable()
           && !schemas.isEmpty()
           && schemas.stream().allMatch(one -> rule.columnIn(one).isEmpty())) {
         warnings.add(
@@ -103,7 +103,7 @@ final class PartitionChecks {
     } else {
       problem = rule.problemWith(declared, Optional.empty());
     }
-    if (problem.isPresent() && rule.namesOneTable() && (hidden || firstStart)) {
+    if (problem.isPresent() && rule.tables().namesOneTable() && (hidden || firstStart)) {
       throw ComblineException.user(problem.get().text() + "\n" + problem.get().fix());
     }
     return problem;

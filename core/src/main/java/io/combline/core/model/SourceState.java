@@ -80,4 +80,12 @@ public record SourceState(
   public Optional<Table> table(long id) {
     return Optional.ofNullable(tables.get(id));
   }
+
+  /**
+   * Whether the source has ever had a table in this storage. A storage that was started anew knows
+   * no table at first, and that is no reason for a target to drop any.
+   */
+  public boolean hasHadTables() {
+    return lastTableId != TRANSACTIONS;
+  }
 }

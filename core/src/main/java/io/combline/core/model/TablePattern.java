@@ -47,6 +47,11 @@ public final class TablePattern {
     return matchesSchema(name.schema()) && table.matcher(name.table()).matches();
   }
 
+  /** Whether the pattern has no wildcard. */
+  public boolean namesOneTable() {
+    return !text.contains("*");
+  }
+
   public boolean matchesSchema(String name) {
     return schema.matcher(name).matches();
   }

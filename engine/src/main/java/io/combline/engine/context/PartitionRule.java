@@ -10,10 +10,6 @@ import java.util.stream.Collectors;
 
 /** One entry under {@code partition} in the config. */
 public record PartitionRule(TablePattern tables, String column, Partitioning.Unit unit) {
-  public boolean namesOneTable() {
-    return !tables.toString().contains("*");
-  }
-
   /**
    * Says why a table is not partitioned by the column that the rule names, if it is not. A rule for
    * many tables passes over those that lack the column.
@@ -41,7 +37,7 @@ public record PartitionRule(TablePattern tables, String column, Partitioning.Uni
                         .formatted(name)))
         .or(
             () ->
-                namesOneTable()
+                tables.namesOneTable()
                     ? Optional.of(notPartitioned(schema, "does not exist"))
                     : Optional.empty());
   }

@@ -22,10 +22,6 @@ public record ColumnRule(
     return Stream.concat(exclude.stream(), hash.stream());
   }
 
-  boolean namesOneTable() {
-    return !tables.toString().contains("*");
-  }
-
   /** Whether a column that has had these names is left out. */
   boolean excludes(List<String> names, FormerNames formerNames) {
     return names.stream().anyMatch(exclude::contains)

@@ -114,7 +114,7 @@ public record PrivateColumns(List<ColumnRule> rules, Optional<HashKey> key) {
   public TableSchema hide(TableSchema declared, FormerNames formerNames) {
     List<ColumnRule> own = rulesOf(formerNames);
     own.stream()
-        .filter(ColumnRule::namesOneTable)
+        .filter(rule -> rule.tables().namesOneTable())
         .forEach(rule -> requireColumns(rule, rule.hidden(), formerNames.columnNames()));
     List<Column> kept = new ArrayList<>();
     for (Column column : declared.columns()) {

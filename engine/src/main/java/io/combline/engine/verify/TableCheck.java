@@ -7,6 +7,7 @@ import io.combline.core.model.SchemaVersion;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableSchema;
+import io.combline.core.spi.OtherColumnsException;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.Snapshot;
@@ -147,9 +148,9 @@ final class TableCheck implements AutoCloseable {
     RowSink sink = sink(RowDigest.Side.SOURCE, addToAll(buckets::addSourceRow));
     if (schema.key().isEmpty()) {
       try (Snapshot snapshot =
-          source.snapshot(schema.name(), notBefore).orElseThrow(() -> columnsChanged())) {
+          source.snapshot(schema.name(), notBefore).orElseThrow(OtherColumnsException::inSource)) {
         if (!namesAndTypes(snapshot.schema()).equals(namesAndTypes(schema.inSource()))) {
-          throw columnsChanged();
+          throw OtherColumnsException.inSource();
         }
         snapshot.read(rules.sink(schema, sink));
       }
@@ -166,10 +167,6 @@ final class TableCheck implements AutoCloseable {
 
   private static List<?> namesAndTypes(TableSchema table) {
     return table.columns().stream().map(column -> List.of(column.name(), column.type())).toList();
-  }
-
-  private static ComblineException columnsChanged() {
-    return ComblineException.check("its columns in the source are not those that were copied");
   }
 
   /**

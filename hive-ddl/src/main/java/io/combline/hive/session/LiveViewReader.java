@@ -2,6 +2,7 @@ package io.combline.hive.session;
 
 import io.combline.core.model.Column;
 import io.combline.core.model.Table;
+import io.combline.core.spi.OtherColumnsException;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.RowSink;
 import io.combline.core.spi.TextValues;
@@ -57,7 +58,7 @@ public record LiveViewReader(HiveSession hive) implements QueryEngine.Reader {
     try {
       TextValues.push(column.type(), rows.text(index), sink);
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw ViewColumns.otherColumns();
+      throw OtherColumnsException.inHive();
     }
   }
 

@@ -1,9 +1,9 @@
 package io.combline.hive.session;
 
-import io.combline.core.ComblineException;
 import io.combline.core.model.NameRule;
 import io.combline.core.model.PublishedName;
 import io.combline.core.model.Table;
+import io.combline.core.spi.OtherColumnsException;
 import io.combline.hive.sql.Latin1;
 import java.util.List;
 import java.util.Objects;
@@ -23,15 +23,11 @@ final class ViewColumns {
             .map(name -> inHive.contains(name) ? name : Latin1.columnName(name))
             .toList();
     if (inView.size() < names.size() || !inView.subList(0, names.size()).equals(names)) {
-      throw otherColumns();
+      throw OtherColumnsException.inHive();
     }
     return names.stream()
         .mapToInt(name -> inView.lastIndexOf(name + NameRule.RAW_SUFFIX))
         .map(index -> index < names.size() ? -1 : index)
         .toArray();
-  }
-
-  static ComblineException otherColumns() {
-    return ComblineException.check("its columns in Hive are not those that were copied");
   }
 }

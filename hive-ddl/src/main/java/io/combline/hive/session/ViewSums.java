@@ -5,6 +5,7 @@ import io.combline.core.model.BucketSums;
 import io.combline.core.model.Column;
 import io.combline.core.model.Table;
 import io.combline.core.model.TableSchema;
+import io.combline.core.spi.OtherColumnsException;
 import io.combline.core.spi.QueryEngine;
 import io.combline.core.spi.RowSink;
 import io.combline.hive.sql.HashedView;
@@ -91,7 +92,7 @@ final class ViewSums {
     for (Column column : schema.columns()) {
       int index = columns.size();
       if (!described.get(index).get(1).equalsIgnoreCase(column.type().toString())) {
-        throw ViewColumns.otherColumns();
+        throw OtherColumnsException.inHive();
       }
       String rawName = raw[index] < 0 ? "" : HiveQl.quoted(names.get(raw[index]));
       columns.add(

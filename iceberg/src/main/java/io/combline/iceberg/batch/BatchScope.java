@@ -4,11 +4,11 @@ import io.combline.changes.LoadBudget;
 import io.combline.changes.StoredCommit;
 import io.combline.changes.StoredSource;
 import io.combline.changes.StoredTable;
+import io.combline.changes.TableDelivery;
 import io.combline.core.ComblineException;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import io.combline.core.util.Bugs;
-import io.combline.core.util.TemporaryFiles;
 import io.combline.iceberg.catalog.CatalogConnection;
 import io.combline.iceberg.catalog.IcebergSettings;
 import io.combline.iceberg.table.StorageCommit;
@@ -133,7 +133,7 @@ public final class BatchScope {
       step.run();
       return Optional.empty();
     } catch (ComblineException e) {
-      if (e.fault() == ComblineException.Fault.OUTSIDE && !TemporaryFiles.caused(e)) {
+      if (TableDelivery.isOutage(e)) {
         throw e;
       }
       return Optional.of(e.getMessage());

@@ -1,7 +1,6 @@
 package io.combline.iceberg.batch;
 
 import io.combline.core.ComblineException;
-import io.combline.core.model.SourceState;
 import io.combline.core.model.TargetProgress;
 import io.combline.iceberg.catalog.CatalogConnection;
 import io.combline.iceberg.table.TableStamp;
@@ -155,8 +154,7 @@ final class MisplacedTables {
    */
   List<TargetProgress.Leftover> dropUnused(Set<String> uuidsInUse) {
     List<TargetProgress.Leftover> leftovers = new ArrayList<>();
-    // A storage that was started anew knows no table at first, and that is no reason to drop any.
-    if (batch.state().lastTableId() != SourceState.TRANSACTIONS) {
+    if (batch.state().hasHadTables()) {
       found.forEach(
           (name, stamp) ->
               dropIfUnused(name, stamp, uuidsInUse)

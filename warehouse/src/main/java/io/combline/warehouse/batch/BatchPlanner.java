@@ -68,8 +68,7 @@ final class BatchPlanner {
             .toList();
     refuseReplicationLoop(published.stream().map(this::schemaNameOf).collect(Collectors.toSet()));
     published.forEach(table -> open(schemaNameOf(table)));
-    // A storage that was started anew knows no table at first, and that is no reason to drop any.
-    if (state.lastTableId() != SourceState.TRANSACTIONS) {
+    if (state.hasHadTables()) {
       openFormerSchemas();
     }
 

@@ -1,8 +1,8 @@
 package io.combline.warehouse.jdbc;
 
+import io.combline.changes.TableDelivery;
 import io.combline.core.ComblineException;
 import io.combline.core.ComblineException.Fault;
-import io.combline.core.util.TemporaryFiles;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,9 +23,7 @@ final class TableFailures {
     } catch (RuntimeException e) {
       ComblineException failure =
           e instanceof ComblineException known ? known : ComblineException.internal(e);
-      // A full temporary folder is no outage, since the file that filled it was this table's, and
-      // is gone by now.
-      if (failure.fault() == Fault.OUTSIDE && !TemporaryFiles.caused(failure)) {
+      if (TableDelivery.isOutage(failure)) {
         throw failure;
       }
       if (failure.fault() == Fault.INTERNAL) {

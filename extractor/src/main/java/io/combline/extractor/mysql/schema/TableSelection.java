@@ -75,8 +75,7 @@ public final class TableSelection {
   }
 
   public boolean excludes(TableName table) {
-    TableName name = name(table.schema(), table.table());
-    return filter().exclude().stream().anyMatch(pattern -> pattern.matches(name));
+    return filter().excludes(name(table.schema(), table.table()));
   }
 
   /** Returns the schemas that the filter names without a wildcard. */
