@@ -1,9 +1,7 @@
-package io.combline.cli.monitor;
+package io.combline.core.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.model.FailureReport;
-import io.combline.core.model.JobFailure;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

@@ -1,12 +1,7 @@
-package io.combline.hive;
+package io.combline.core.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.combline.core.model.NameClaims;
-import io.combline.core.model.NameRule;
-import io.combline.core.model.PublishedName;
-import io.combline.core.model.TableName;
-import io.combline.hive.sql.HiveQl;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,11 +28,14 @@ class NameRuleTest {
 
   @Test
   void tablesThatDifferOnlyInCaseGetTwoNames() {
-    States source = new States("main");
-    long lower = source.create(Schemas.of("orders", "id INT"));
-    long upper = source.create(Schemas.of("Orders", "id INT"));
-    assertThat(source.view(lower)).isEqualTo("main_shop.orders");
-    assertThat(source.view(upper)).matches("main_shop\\.orders_[0-9a-f]{6}");
+    TableName first = new TableName("shop", "orders");
+    NameClaims claims = new NameClaims();
+    PublishedName lower = NameRule.assign("main", first, List.of("id"), claims);
+    claims.add(new NameClaims.Claim(1, first, lower));
+    PublishedName upper =
+        NameRule.assign("main", new TableName("shop", "Orders"), List.of("id"), claims);
+    assertThat(qualified(lower)).isEqualTo("main_shop.orders");
+    assertThat(qualified(upper)).matches("main_shop\\.orders_[0-9a-f]{6}");
   }
 
   @Test
@@ -46,7 +44,7 @@ class NameRuleTest {
         NameRule.assign("main", new TableName("shop", "t"), List.of("id"), new NameClaims());
     PublishedName first = NameRule.dropped(live, Set.of()::contains);
     assertThat(first).isEqualTo(new PublishedName("main_shop__dropped", "t", live.columns()));
-    assertThat(HiveQl.qualified(NameRule.dropped(live, Set.of("main_shop__dropped.t")::contains)))
+    assertThat(qualified(NameRule.dropped(live, Set.of("main_shop__dropped.t")::contains)))
         .matches("main_shop__dropped\\.t_[0-9a-f]{6}");
     assertThat(
             NameRule.dropped(new PublishedName("d".repeat(120), "t", Map.of()), Set.of()::contains)
@@ -89,5 +87,9 @@ class NameRuleTest {
     assertThat(after.columns().values())
         .doesNotHaveDuplicates()
         .doesNotContain("row__id", "x__raw");
+  }
+
+  private static String qualified(PublishedName name) {
+    return name.database() + "." + name.table();
   }
 }
