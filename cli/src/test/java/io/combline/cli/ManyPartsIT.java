@@ -14,6 +14,8 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Live views that read some parts without a join, and skip parts by a filter on the key. */
 class ManyPartsIT {
@@ -75,13 +77,14 @@ class ManyPartsIT {
   }
 
   @Tag("long")
-  @Test
-  void manyChangedKeysDoNotMakeHiveShuffleTheBase() {
+  @ParameterizedTest
+  @ValueSource(strings = {"PRIMARY KEY", "UNIQUE"})
+  void manyChangesDoNotMakeHiveShuffleTheBase(String key) {
     shop =
         Schema.create(
             TestServers.mariaDb(),
             "shop",
-            "CREATE TABLE t (id BIGINT PRIMARY KEY, n INT, note TEXT)");
+            "CREATE TABLE t (id BIGINT %s, n INT, note TEXT)".formatted(key));
     shop.execute("INSERT INTO t SELECT seq, 0, md5(seq) FROM seq_1_to_1000000");
     project = new Project(folder, TestServers.cluster().hiveUrl()).set("merge", "{rows: 10000000}");
     project.source(shop);

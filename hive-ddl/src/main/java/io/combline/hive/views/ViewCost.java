@@ -1,9 +1,11 @@
 package io.combline.hive.views;
 
+import io.combline.core.model.Column;
 import io.combline.core.model.Part;
 import io.combline.core.model.Segment;
 import io.combline.core.model.TableFileSet;
 import io.combline.hive.sql.StoredField;
+import java.util.List;
 
 /**
  * Estimates what a live view reads besides its base, as a share of what it may read before its
@@ -45,10 +47,9 @@ public final class ViewCost {
   /** Whether the changed keys, and for partial rows their values, surely fit in a task's memory. */
   public static boolean fitsMapJoin(TableFileSet fileSet) {
     long bytes = fileSet.segments().stream().mapToLong(Segment::bytes).sum();
+    List<Column> key = fileSet.schema().keyColumns();
     boolean smallKey =
-        fileSet.schema().keyColumns().stream()
-            .map(StoredField::of)
-            .allMatch(StoredField::isNumeric);
+        !key.isEmpty() && key.stream().map(StoredField::of).allMatch(StoredField::isNumeric);
     int copies = fileSet.segments().stream().anyMatch(Segment::partial) ? 3 : smallKey ? 0 : 1;
     return fileSet.unmergedLines() * MAP_JOIN_ENTRY_BYTES + copies * bytes <= MAP_JOIN_BYTES;
   }
