@@ -69,13 +69,13 @@ record EqualLabels(Lookups lookups, TableName table, ParserSettings settings) {
     if (declared.isPresent()) {
       return hasEqual(labels, declared.get());
     }
-    // The log leaves the collation to a default. The catalog has it, unless later DDL has changed
-    // or renamed the column, so the rules of the usual collations are applied as well.
+    // The log leaves the collation to a default. The catalog has it, unless later DDL has renamed
+    // the column. Later DDL may also have changed it, so the usual collations' rules count as well.
     return labels.stream().map(EqualLabels::folded).distinct().count() < labels.size()
         || inCatalog(column)
             .flatMap(this::collationOf)
-            .filter(collation -> hasEqual(labels, collation))
-            .isPresent();
+            .map(collation -> hasEqual(labels, collation))
+            .orElse(true);
   }
 
   private Optional<Collation> collationOf(Column column) {
