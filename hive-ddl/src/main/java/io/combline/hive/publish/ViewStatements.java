@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
  */
 record ViewStatements(Namespace namespace, UnaryOperator<TableDeclaration> fitting) {
   /** No live view has this fingerprint, so a transition view is always replaced. */
-  private static final String TRANSITION_FINGERPRINT = "bridge";
+  private static final String TRANSITION_FINGERPRINT = "transition";
 
   ViewStatements(Namespace namespace) {
     this(namespace, UnaryOperator.identity());

@@ -23,7 +23,7 @@ public final class ViewFingerprint {
    * gives the new digest, when that SQL changes in more than white space. A new digest makes
    * Combline replace every view once.
    */
-  public static final String SQL_DIGEST = "da063eba173ee2cb";
+  public static final String SQL_DIGEST = "d7415df9e42aadf9";
 
   private static final ClassValue<List<Method>> ACCESSORS =
       new ClassValue<>() {

@@ -66,7 +66,7 @@ class SwitchIT {
 
     String switched = source.view(recopied);
     publishAndDie(
-        state, () -> TestHive.property(switched, Namespace.FINGERPRINT_MARK).equals("bridge"));
+        state, () -> TestHive.property(switched, Namespace.FINGERPRINT_MARK).equals("transition"));
     assertThat(source.cut()).isLessThan(state.seqno());
     assertThat(TestHive.rows(everything))
         .containsExactlyInAnyOrder(
@@ -82,11 +82,11 @@ class SwitchIT {
       "merged|11", "altered|12", "truncated|13", "remade|14", "first|6", "second|5", "recopied|17"
     };
     publishAndDie(state, () -> source.cut() == state.seqno());
-    assertThat(TestHive.property(switched, Namespace.FINGERPRINT_MARK)).isEqualTo("bridge");
+    assertThat(TestHive.property(switched, Namespace.FINGERPRINT_MARK)).isEqualTo("transition");
     assertThat(TestHive.rows(everything)).containsExactlyInAnyOrder(after);
 
     source.reconcile();
-    assertThat(TestHive.property(switched, Namespace.FINGERPRINT_MARK)).isNotEqualTo("bridge");
+    assertThat(TestHive.property(switched, Namespace.FINGERPRINT_MARK)).isNotEqualTo("transition");
     assertThat(TestHive.rows(everything)).containsExactlyInAnyOrder(after);
   }
 

@@ -135,7 +135,7 @@ class ViewPlanTest {
 
   @Test
   void viewThatADeadPublishLeftIsNotTrustedToBeRightAtTheNewCut() {
-    installed.put(ITEMS, "bridge");
+    installed.put(ITEMS, "transition");
     ViewPlan sameCut = plan();
     assertThat(sameCut.late()).hasSize(1);
     assertThat(sameCut.interrupted()).isTrue();
