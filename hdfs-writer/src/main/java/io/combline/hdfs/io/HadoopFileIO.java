@@ -203,6 +203,10 @@ public final class HadoopFileIO implements FileIO {
   @Override
   public void revokeWorldAccess(String folder) throws IOException {
     for (FileStatus file : statuses(folder)) {
+      // Hive deletes its hidden work folder in the background, even after its statement has ended.
+      if (file.isDirectory() && info(file).isHidden()) {
+        continue;
+      }
       FsPermission old = file.getPermission();
       // Only a file's owner may change its permissions.
       if (old.getOtherAction() != FsAction.NONE && file.getOwner().equals(Kerberos.user())) {
