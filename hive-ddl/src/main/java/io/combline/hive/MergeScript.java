@@ -30,6 +30,7 @@ record MergeScript(Namespace namespace) {
       storedTables.add(new TablePartitions(base, input.newest(), List.of()));
     }
 
+    boolean mapJoin = ViewCost.fitsMapJoin(input);
     return Templates.render(
             "merge",
             Map.of(
@@ -42,9 +43,9 @@ record MergeScript(Namespace namespace) {
                 "route",
                 route(plan),
                 "mapJoin",
-                ViewCost.fitsMapJoin(input),
+                mapJoin,
                 "sorted",
-                !ViewCost.fitsMapJoin(input) || plan.splitPoints().size() >= MOST_UNSORTED_PARTS,
+                !mapJoin || plan.splitPoints().size() >= MOST_UNSORTED_PARTS,
                 "query",
                 MergeOnReadQueries.merge(namespace, plan.tableId(), input)))
         + "\n";

@@ -30,8 +30,8 @@ public final class Discard {
   private Discard() {}
 
   /**
-   * Takes: what to read, port, rows to expect, and the table or slot. If a storage and a number of
-   * bytes follow, it writes that many meanwhile.
+   * Takes: what to read, port, rows to expect, the table or slot, a storage, and how many bytes to
+   * write there meanwhile.
    */
   public static void main(String[] args) throws Exception {
     String mysql =
@@ -40,10 +40,9 @@ public final class Discard {
             + "/?user=root&sslMode=DISABLED&allowPublicKeyRetrieval=true";
     String postgres = "jdbc:postgresql://127.0.0.1:" + args[1] + "/postgres?user=postgres";
     long expected = Long.parseLong(args[2]);
-    CompletableFuture<?> written =
-        args.length > 4
-            ? startWriting(args[4], Long.parseLong(args[5]))
-            : CompletableFuture.completedFuture(null);
+    Filler filler = new Filler(args[4]);
+    long bytes = Long.parseLong(args[5]);
+    CompletableFuture<?> written = STOPWATCH.started().thenCompose(unused -> filler.start(bytes));
     boolean whole =
         switch (args[0]) {
           case "mysql-log" -> binlog(mysql);
@@ -53,11 +52,6 @@ public final class Discard {
         };
     written.join();
     STOPWATCH.finish(whole);
-  }
-
-  private static CompletableFuture<?> startWriting(String location, long bytes) {
-    Filler filler = new Filler(location);
-    return STOPWATCH.started().thenCompose(unused -> filler.start(bytes));
   }
 
   private static boolean binlog(String url) throws IOException {

@@ -38,12 +38,7 @@ record TableFigures(long baseRows, long bytes, String next, long nextMillis) {
       bytes += files.parts().stream().mapToLong(Part::bytes).sum();
       bytes += files.segments().stream().mapToLong(Segment::bytes).sum();
     }
-    long rows =
-        fileSets.stream()
-            .limit(1)
-            .flatMap(files -> files.parts().stream())
-            .mapToLong(Part::rows)
-            .sum();
+    long rows = fileSets.stream().limit(1).mapToLong(TableFileSet::baseRows).sum();
     Next next =
         switch (table.state()) {
           case COPYING -> new Next(table.copy() == null ? "copy due" : "copy running", 0);
