@@ -204,6 +204,18 @@
               <outputEncoding>UTF-8</outputEncoding>
             </configuration>
           </execution>
+          <!-- Tez copies the jar that has this class for each task. In hive-exec that is 40 MB, and a third of Hive's time. -->
+          <execution>
+            <id>small-task-jar</id>
+            <phase>prepare-package</phase>
+            <goals><goal>unpack-dependencies</goal></goals>
+            <configuration>
+              <includeArtifactIds>hive-exec</includeArtifactIds>
+              <includes>org/apache/hadoop/hive/ql/exec/tez/DagUtils*.class</includes>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -38,6 +38,8 @@ public final class Hive3Server {
     int port = Integer.getInteger("sandbox.port");
     System.setProperty("sandbox.zookeeper", Integer.toString(port + 1));
     Configuration.addDefaultResource("plain-site.xml");
+    // The locks end with the server, so none has to wait for the disk.
+    System.setProperty("zookeeper.forceSync", "no");
     File locks = new File("zookeeper");
     ServerCnxnFactory.createFactory(loopback(port + 1), 100)
         .startup(new ZooKeeperServer(locks, locks, 2000));
