@@ -208,6 +208,8 @@ class FaultsIT {
     try (Relay address = new Relay(server.port());
         Source source = shop(address.port());
         ChangeLog log = source.openLog(source.visible(Optional.empty()))) {
+      // The first read also asks the catalog, on a connection that has a timeout of its own.
+      log.read(new MemorySink(), Duration.ZERO);
       address.freeze();
       Faults.assertFails(
           Fault.OUTSIDE, "no heartbeat", () -> log.read(new MemorySink(), Duration.ofHours(1)));
