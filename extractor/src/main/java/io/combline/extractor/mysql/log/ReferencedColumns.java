@@ -47,7 +47,10 @@ final class ReferencedColumns {
       Decoders.choose(column, logged.get(places[i]), charsets).ifPresent(decoders::add);
     }
     if (decoders.size() < places.length) {
-      String obstacle = "the log shows other columns than its foreign key %s refers to";
+      String obstacle =
+          columns.size() < places.length
+              ? "the log shows other columns than its foreign key %s refers to"
+              : "its foreign key %s joins columns of different types";
       reference =
           Reference.blocked(
               known.child(), known.key(), List.of(), obstacle.formatted(known.key().name()));
