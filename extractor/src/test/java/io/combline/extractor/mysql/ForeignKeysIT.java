@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -87,6 +88,27 @@ class ForeignKeysIT {
             .extracting(column -> column.formula().replaceAll("[ ()]", ""))
             .isEqualTo("`#2`*2");
       }
+    }
+  }
+
+  /** Only on MariaDB are a parent's columns looked up, which is a second read of the catalog. */
+  @Test
+  void aKeyKeepsItsActionWhileItsParentsColumnIsRenamed() {
+    try (Sql sql = Sql.fresh(TestServers.mariaDb());
+        Source source = sql.source()) {
+      sql.run("CREATE TABLE p (id INT PRIMARY KEY)", CHILD, "ALTER TABLE p RENAME COLUMN id TO a0");
+      CompletableFuture<?> renames =
+          CompletableFuture.runAsync(
+              () ->
+                  IntStream.range(0, 100)
+                      .mapToObj(i -> "ALTER TABLE p RENAME COLUMN a%d TO a%d".formatted(i, i + 1))
+                      .forEach(sql::run));
+      List<ForeignKey> seen = new ArrayList<>();
+      do {
+        seen.addAll(source.describe(sql.name("c")).orElseThrow().foreignKeys());
+      } while (!renames.isDone());
+      renames.join();
+      assertThat(seen).map(ForeignKey::onDelete).containsOnly(ForeignKey.Action.CASCADE);
     }
   }
 

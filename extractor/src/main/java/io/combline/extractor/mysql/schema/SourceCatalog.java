@@ -180,8 +180,16 @@ public final class SourceCatalog {
             !table.text(3).equals("BASE TABLE"),
             false);
     List<Column> columns = columns(name);
-    List<ForeignKey> listed =
-        foreignKeys(name, definition.get(), columns.stream().map(Column::name).toList());
+    List<String> names = columns.stream().map(Column::name).toList();
+    List<ForeignKey> listed = foreignKeys(name, definition.get(), names);
+    List<ForeignKey> marked = new IgnoredKeys(this, session.isMariaDb()).marked(listed, columns);
+    if (!marked.equals(listed)) {
+      // A key also seems to be ignored if its parent's column has been renamed since it was read.
+      Optional<String> newer = createStatement(name);
+      if (newer.isPresent() && !foreignKeys(name, newer.get(), names).equals(listed)) {
+        return describe(name, newer);
+      }
+    }
     return Optional.of(
         new TableSchema(
             name,
@@ -189,7 +197,7 @@ public final class SourceCatalog {
             columns,
             List.of(),
             List.of(),
-            new IgnoredKeys(this, session.isMariaDb()).marked(listed, columns),
+            marked,
             columns.size(),
             false,
             StoredPartitioning.ofDefinition(definition.get()).addedTo(traits.attributes())));
