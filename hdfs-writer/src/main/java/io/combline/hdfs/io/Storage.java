@@ -16,7 +16,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.fs.permission.FsAction;
@@ -54,13 +53,15 @@ public final class Storage implements AutoCloseable {
     S3Access.OVERRIDES.forEach(settings::set);
     try {
       URI address = new Path(location).toUri();
-      StorageUrl.requireSupported(
+      String scheme =
           Objects.requireNonNullElse(
-              address.getScheme(), FileSystem.getDefaultUri(settings).getScheme()));
-      FileSystem opened = FileSystem.newInstance(address, settings);
-      // Checksum side files would not follow a hard link, which is how a local commit is made.
+              address.getScheme(), FileSystem.getDefaultUri(settings).getScheme());
+      StorageUrl.requireSupported(scheme);
       return new Storage(
-          opened instanceof LocalFileSystem local ? local.getRaw() : opened, location);
+          scheme.equals("file")
+              ? new LocalDisk(settings)
+              : FileSystem.newInstance(address, settings),
+          location);
     } catch (IOException | IllegalArgumentException e) {
       if (e instanceof UnsupportedFileSystemException || e.getCause() == null) {
         throw ComblineException.user(

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -14,6 +15,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class HadoopFileIOTest {
+  @Test
+  void aLocalStorageIsClosedToOthersAndKeepsHandingDownItsGroup(@TempDir java.nio.file.Path root)
+      throws IOException {
+    Files.setAttribute(root, "unix:mode", 02775);
+    try (Storage storage = Storage.open(root.toUri().toString())) {
+      storage.source("main").create("tables/rows").close();
+    }
+    assertThat(Stream.of("main", "main/tables", "main/tables/rows").map(root::resolve))
+        .map(file -> Integer.toOctalString((int) Files.getAttribute(file, "unix:mode") & 07777))
+        .containsExactly("2750", "2750", "640");
+  }
+
   @Test
   void aPartIsClosedToOthersWhileHiveDeletesItsWorkFolder(@TempDir java.nio.file.Path part)
       throws IOException {
