@@ -36,6 +36,7 @@ final class HiveSiteFiles {
     // Hadoop keeps the local file system of whoever asks first, so HDFS needs this setting too.
     Configuration common = new Configuration(false);
     common.set("fs.file.impl", ScratchFileSystem.class.getName());
+    common.set("fs.AbstractFileSystem.file.impl", ScratchFileSystem.ForFileContext.class.getName());
     write(common, folder.settings().resolve(COMMON));
     Configuration.addDefaultResource(COMMON);
   }
