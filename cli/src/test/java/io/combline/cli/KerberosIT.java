@@ -147,7 +147,8 @@ class KerberosIT {
       // The docs' ACLs show the stranger even a flag that is put later, and still no data.
       String source =
           storage + "/" + Config.load(project.config(), project.environment).sourceNames().get(0);
-      hdfs.order("-setfacl", "-m", "user:stranger:--x", storage, source);
+      hdfs.order("-setfacl", "-m", "user:stranger:--x", storage);
+      hdfs.order("-setfacl", "-m", "user:stranger:--x", source);
       hdfs.order(
           "-setfacl",
           "-R",
