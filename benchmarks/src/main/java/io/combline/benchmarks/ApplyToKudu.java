@@ -94,17 +94,13 @@ record ApplyToKudu(Rig rig, KuduCluster cluster, KuduClient client, Report repor
             "targets: {fresh: {type: kudu, masters: '%s', interval: 1s}}"
                 .formatted(cluster.master()));
     project.run("sync");
-    Process run = project.start("run");
-    try {
-      delays(origin, project, 0, 10 * CHANGES_PER_SECOND);
+    try (Daemon run = project.start()) {
+      delays(origin, project, run, 0, 10 * CHANGES_PER_SECOND);
       List<Double> delays =
-          delays(origin, project, 10 * CHANGES_PER_SECOND, SECONDS * CHANGES_PER_SECOND);
+          delays(origin, project, run, 10 * CHANGES_PER_SECOND, SECONDS * CHANGES_PER_SECOND);
       report.fact(
           "Commit to visible in Kudu, with an interval of 1 s",
           "median %.1f s, longest %.1f s".formatted(Race.median(delays), Collections.max(delays)));
-    } finally {
-      run.destroy();
-      run.waitFor();
     }
     project.delete();
   }
@@ -113,7 +109,8 @@ record ApplyToKudu(Rig rig, KuduCluster cluster, KuduClient client, Report repor
    * Inserts rows after those that the table has, and gives each one's seconds from being sent to
    * being seen.
    */
-  private List<Double> delays(Origin origin, BenchmarkProject project, int present, int count)
+  private List<Double> delays(
+      Origin origin, BenchmarkProject project, Daemon run, int present, int count)
       throws Exception {
     var sending =
         Writes.start(
@@ -124,7 +121,7 @@ record ApplyToKudu(Rig rig, KuduCluster cluster, KuduClient client, Report repor
     KuduTable table = client.openTable(project.view());
     List<Long> seen = new ArrayList<>();
     while (seen.size() < count) {
-      Thread.sleep(20);
+      run.watch(20);
       int rows = 0;
       for (KuduScanner scan =
               client.newScannerBuilder(table).setProjectedColumnNames(List.of()).build();

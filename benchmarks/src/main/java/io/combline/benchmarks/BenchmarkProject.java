@@ -47,7 +47,7 @@ final class BenchmarkProject {
       throws IOException {
     this.rig = rig;
     this.schemas = schemas;
-    this.folder = Files.createDirectories(rig.dir().resolve("deployments").resolve(name));
+    this.folder = Files.createDirectories(rig.dir().resolve("projects").resolve(name));
     StringBuilder config = new StringBuilder("sources:\n");
     for (int i = 0; i < schemas.size(); i++) {
       config.append(
@@ -114,8 +114,11 @@ final class BenchmarkProject {
     return files("commits/" + commit + ".json").get(0).getModificationTime();
   }
 
-  Process start(String... args) throws IOException {
-    return Rig.start(command(args), environment(), log());
+  /** Starts {@code run} with these options. */
+  Daemon start(String... options) throws IOException {
+    List<String> command = new ArrayList<>(command("run"));
+    command.addAll(List.of(options));
+    return new Daemon(Rig.start(command, environment(), log()), log());
   }
 
   private List<String> command(String... args) {

@@ -32,14 +32,14 @@ public final class Benchmarks implements Callable<Integer> {
   private static final Map<String, Benchmark> WITH_SERVERS = new LinkedHashMap<>();
 
   static {
-    for (SourceKind dialect : SourceKind.values()) {
+    for (SourceKind kind : SourceKind.values()) {
       for (TableShape shape : List.of(TableShape.SYSBENCH, TableShape.MIXED)) {
         WITH_SERVERS.put(
-            "drain-" + dialect.key() + "-" + shape.key(),
-            (rig, report) -> new Drain(rig, rig.origin(dialect), shape).run(report));
+            "drain-" + kind.key() + "-" + shape.key(),
+            (rig, report) -> new Drain(rig, rig.origin(kind), shape).run(report));
         WITH_SERVERS.put(
-            "copy-" + dialect.key() + "-" + shape.key(),
-            (rig, report) -> FirstCopy.run(rig, dialect, shape, report));
+            "copy-" + kind.key() + "-" + shape.key(),
+            (rig, report) -> FirstCopy.run(rig, kind, shape, report));
       }
     }
     WITH_SERVERS.put(

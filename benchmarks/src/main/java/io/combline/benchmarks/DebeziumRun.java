@@ -18,13 +18,7 @@ final class DebeziumRun {
     Path file = rig.dir().resolve("debezium.txt");
     Rig.Times times =
         rig.peer(
-            Debezium.class,
-            origin.dialect().key(),
-            origin.server().port(),
-            table,
-            start,
-            rows,
-            file);
+            Debezium.class, origin.kind().key(), origin.server().port(), table, start, rows, file);
     Fingerprint.Replay replay = new Fingerprint.Replay(rows, 1);
     replay.apply(Files.newInputStream(file));
     replay.result().require(expected, "Debezium");

@@ -1,7 +1,5 @@
 package io.combline.benchmarks;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
@@ -11,21 +9,21 @@ record Drain(Rig rig, Origin origin, TableShape shape) {
   private static final String TABLE = "backlog.t";
 
   void run(Report report) throws Exception {
-    List<BenchmarkProject> deployments = logBacklog("jdbc:");
+    List<BenchmarkProject> projects = logBacklog("jdbc:");
     Fingerprint expected = Fingerprint.of(origin, TABLE);
-    String work = "Drain %s, %s".formatted(origin.dialect(), shape);
-    for (int run = 0; run < deployments.size(); run++) {
-      double ours = drain(deployments.get(run), expected);
-      report.fact(work + ": heap", deployments.get(run).heap() + " MiB");
+    String work = "Drain %s, %s".formatted(origin.kind(), shape);
+    for (int run = 0; run < projects.size(); run++) {
+      double ours = drain(projects.get(run), expected);
+      report.fact(work + ": heap", projects.get(run).heap() + " MiB");
       double passing =
           rig.passThrough(
-                  deployments.get(run).usage().getLength(),
-                  origin.dialect().key() + "-log",
+                  projects.get(run).usage().getLength(),
+                  origin.kind().key() + "-log",
                   origin.server().port(),
                   changes(),
                   "discard" + run)
               .reading();
-      deployments.get(run).delete();
+      projects.get(run).delete();
       report.time(work, ours, "passing the bytes through", passing);
       if (rig.effort().withPeers()) {
         report.time(work, ours, "Debezium", debezium(run, expected));
@@ -35,15 +33,15 @@ record Drain(Rig rig, Origin origin, TableShape shape) {
 
   /** Has the bridge run the peer's connector, from the add-on that benchmarks/run has made. */
   void throughBridge(Report report) throws Exception {
-    List<BenchmarkProject> deployments = logBacklog("jdbc:debezium:");
+    List<BenchmarkProject> projects = logBacklog("jdbc:debezium:");
     Fingerprint expected = Fingerprint.of(origin, TABLE);
-    for (int run = 0; run < deployments.size(); run++) {
+    for (int run = 0; run < projects.size(); run++) {
       report.time(
-          "Drain %s through the bridge".formatted(origin.dialect()),
-          drain(deployments.get(run), expected),
+          "Drain %s through the bridge".formatted(origin.kind()),
+          drain(projects.get(run), expected),
           "Debezium",
           debezium(run, expected));
-      deployments.get(run).delete();
+      projects.get(run).delete();
     }
   }
 
@@ -62,23 +60,22 @@ record Drain(Rig rig, Origin origin, TableShape shape) {
    * @param scheme what the source's URL has in place of {@code jdbc:}
    */
   private List<BenchmarkProject> logBacklog(String scheme) throws Exception {
-    List<BenchmarkProject> deployments = new ArrayList<>();
+    List<BenchmarkProject> projects = new ArrayList<>();
     origin.recreate("backlog");
-    origin.sql().execute(shape.create(origin.dialect(), TABLE));
-    if (origin.dialect() == SourceKind.POSTGRES) {
+    origin.sql().execute(shape.create(origin.kind(), TABLE));
+    if (origin.kind() == SourceKind.POSTGRES) {
       origin
           .sql()
           .execute(
               "DROP PUBLICATION IF EXISTS peers", "CREATE PUBLICATION peers FOR TABLE " + TABLE);
     }
     for (int run = 0; run < rig.effort().runs(); run++) {
-      BenchmarkProject project = new BenchmarkProject(rig, origin, "backlog");
-      Path config = project.log().resolveSibling("combline.yaml");
-      Files.writeString(config, Files.readString(config).replace("jdbc:mysql:", scheme + "mysql:"));
+      BenchmarkProject project =
+          new BenchmarkProject(rig, origin, "backlog").edit("jdbc:mysql:", scheme + "mysql:");
       project.run("sync");
-      deployments.add(project);
+      projects.add(project);
     }
-    for (int run = 0; origin.dialect() == SourceKind.POSTGRES && run < deployments.size(); run++) {
+    for (int run = 0; origin.kind() == SourceKind.POSTGRES && run < projects.size(); run++) {
       for (String peer : List.of("discard", "debezium")) {
         origin
             .sql()
@@ -88,7 +85,7 @@ record Drain(Rig rig, Origin origin, TableShape shape) {
       }
     }
     origin.logBacklog(shape, TABLE, changes());
-    return deployments;
+    return projects;
   }
 
   /** Gives the seconds that it took, once its lines have been checked. */

@@ -25,7 +25,7 @@ record Fingerprint(long rows, long sum) {
   static Fingerprint of(Origin origin, String table) throws SQLException {
     return read(
         origin.sql(),
-        origin.dialect().either("concat_ws('|', id, k, c)", "concat_ws('|', id, k, c)::bytea"),
+        origin.kind().either("concat_ws('|', id, k, c)", "concat_ws('|', id, k, c)::bytea"),
         table);
   }
 

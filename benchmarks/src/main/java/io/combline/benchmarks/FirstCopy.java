@@ -6,12 +6,12 @@ final class FirstCopy {
 
   private FirstCopy() {}
 
-  static void run(Rig rig, SourceKind dialect, TableShape shape, Report report) throws Exception {
+  static void run(Rig rig, SourceKind kind, TableShape shape, Report report) throws Exception {
     long rows = rig.effort().scaled(ROWS);
-    Origin origin = rig.origin(dialect);
+    Origin origin = rig.origin(kind);
     String schema = origin.filled(shape, rows);
     Fingerprint expected = Fingerprint.of(origin, schema + ".t");
-    String work = "Copy %s, %s".formatted(dialect, shape);
+    String work = "Copy %s, %s".formatted(kind, shape);
     for (int run = 0; run < rig.effort().runs(); run++) {
       BenchmarkProject project = new BenchmarkProject(rig, origin, schema);
       double ours = project.run("sync");
@@ -23,8 +23,7 @@ final class FirstCopy {
       long stored = project.usage().getLength();
       project.delete();
       double passing =
-          rig.passThrough(
-                  stored, dialect.key() + "-rows", origin.server().port(), rows, schema + ".t")
+          rig.passThrough(stored, kind.key() + "-rows", origin.server().port(), rows, schema + ".t")
               .whole();
       report.time(work, ours, "passing the bytes through", passing);
       if (rig.effort().withPeers()) {

@@ -1,9 +1,7 @@
 package io.combline.benchmarks;
 
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /** Does the same work at two sizes, one ten times the other. */
 record Growth(Rig rig, Origin origin, Report report) {
@@ -58,17 +56,11 @@ record Growth(Rig rig, Origin origin, Report report) {
   }
 
   private void commitUntil(BenchmarkProject project, long goal) throws Exception {
-    Process run = project.start("run");
-    try {
+    try (Daemon run = project.start()) {
       while (project.files("commits/" + goal + ".json").isEmpty()) {
         origin.sql().execute("UPDATE busy.t0 SET k = k + 1");
-        if (run.waitFor(20, TimeUnit.MILLISECONDS)) {
-          throw new IllegalStateException(Files.readString(project.log()));
-        }
+        run.watch(20);
       }
-    } finally {
-      run.destroy();
-      run.waitFor();
     }
   }
 

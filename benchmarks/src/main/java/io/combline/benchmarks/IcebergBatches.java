@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.ContentSummary;
 import org.apache.iceberg.Table;
 
@@ -35,12 +34,8 @@ final class IcebergBatches {
             "interval: 20ms, snapshots: {keep: 20s}",
             "block: {interval: 20ms}");
     worn.project().run("sync");
-    Process daemon = worn.project().start("run");
-    try {
-      wear(rig, origin, schema, worn, daemon, report);
-    } finally {
-      daemon.destroy();
-      daemon.waitFor();
+    try (Daemon run = worn.project().start()) {
+      wear(rig, origin, schema, worn, run, report);
     }
     report.fact(
         "Iceberg: the heap in %d batches".formatted(batches),
@@ -65,7 +60,7 @@ final class IcebergBatches {
   }
 
   private static void wear(
-      Rig rig, Origin origin, String schema, IcebergTable worn, Process daemon, Report report)
+      Rig rig, Origin origin, String schema, IcebergTable worn, Daemon run, Report report)
       throws Exception {
     long rows = rig.effort().scaled(FirstCopy.ROWS);
     long batches = rig.effort().scaled(BATCHES);
@@ -81,9 +76,7 @@ final class IcebergBatches {
                   .formatted(schema, batch * 900, rows));
       long began = System.nanoTime();
       while (seqno(table).equals(before)) {
-        if (daemon.waitFor(10, TimeUnit.MILLISECONDS)) {
-          throw new IllegalStateException(Files.readString(worn.project().log()));
-        }
+        run.watch(10);
       }
       seconds.add(Rig.secondsSince(began));
       if (batch * REPORTS % batches < REPORTS) {

@@ -1,9 +1,8 @@
 package io.combline.benchmarks;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.zip.CRC32;
+import java.util.stream.StreamSupport;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -67,18 +66,11 @@ record IcebergTable(BenchmarkProject project, String location) {
   }
 
   static Fingerprint fingerprint(String location) throws IOException {
-    long rows = 0;
-    long sum = 0;
     try (CloseableIterable<Record> records =
         IcebergGenerics.read(load(location)).select("id", "k", "c").build()) {
-      for (Record row : records) {
-        CRC32 crc = new CRC32();
-        crc.update(
-            (row.get(0) + "|" + row.get(1) + "|" + row.get(2)).getBytes(StandardCharsets.UTF_8));
-        sum += crc.getValue();
-        rows++;
-      }
+      return Fingerprint.of(
+          StreamSupport.stream(records.spliterator(), false)
+              .map(row -> row.get(0) + "|" + row.get(1) + "|" + row.get(2)));
     }
-    return new Fingerprint(rows, sum);
   }
 }

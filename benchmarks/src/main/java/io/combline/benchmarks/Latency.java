@@ -11,7 +11,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -46,12 +45,8 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
 
   static void runIdle(Rig rig, Report report) throws Exception {
     Latency latency = synced(rig, "");
-    Process run = latency.project.start("run", "--verbose");
-    try {
-      report.fact("An idle hour", latency.idleHour());
-    } finally {
-      run.destroy();
-      run.waitFor();
+    try (Daemon run = latency.project.start("--verbose")) {
+      report.fact("An idle hour", latency.idleHour(run));
     }
     latency.project.delete();
   }
@@ -68,16 +63,15 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
     return new Latency(rig, origin, project, schemas, tables);
   }
 
-  private String idleHour() throws IOException, InterruptedException {
-    TimeUnit.SECONDS.sleep(SETTLE_SECONDS);
+  private String idleHour(Daemon run) throws IOException, InterruptedException {
+    run.watch(SETTLE_SECONDS * 1000L);
     Footprint before = footprint();
-    TimeUnit.SECONDS.sleep(IDLE_SECONDS);
+    run.watch(IDLE_SECONDS * 1000L);
     return perHour(before, footprint());
   }
 
   private void follow(Report report) throws Exception {
-    Process run = project.start("run", "--verbose");
-    try {
+    try (Daemon run = project.start("--verbose")) {
       load(WARM_UP_SECONDS);
       Footprint before = footprint();
       for (int round = 1; round <= rig.effort().runs(); round++) {
@@ -91,10 +85,6 @@ record Latency(Rig rig, Origin origin, BenchmarkProject project, List<String> sc
                     delays.get(delays.size() - 1)));
       }
       report.fact("An hour under load", perHour(before, footprint()));
-
-    } finally {
-      run.destroy();
-      run.waitFor();
     }
     report.fact("Heap for them", project.heap() + " MiB");
     report.fact("Partitions", Long.toString(project.partitions()));

@@ -3,10 +3,8 @@ package io.combline.benchmarks;
 import io.combline.core.model.TableFileSet;
 import io.combline.hive.views.ViewCost;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Times a sum over the live view, beside one over the bare base, at the slowest points of the merge
@@ -100,19 +98,13 @@ final class MergeCycle {
   }
 
   private void stageBlocks() throws Exception {
-    Process run = project.start("run");
-    try {
+    try (Daemon run = project.start()) {
       for (int blocks = 0; blocks < BLOCKS; blocks++) {
         update(10);
         while (project.stagingFiles().size() <= blocks) {
-          if (run.waitFor(50, TimeUnit.MILLISECONDS)) {
-            throw new IllegalStateException(Files.readString(project.log()));
-          }
+          run.watch(50);
         }
       }
-    } finally {
-      run.destroy();
-      run.waitFor();
     }
     project.run("sync");
   }

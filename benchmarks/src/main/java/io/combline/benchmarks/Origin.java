@@ -7,22 +7,22 @@ import java.sql.SQLException;
 import java.util.stream.Stream;
 
 /** A database server, and the tables that the benchmarks make in it. */
-record Origin(SourceKind dialect, Database server) {
+record Origin(SourceKind kind, Database server) {
   private static final int BATCH = 100_000;
 
   String url() {
-    return server.jdbcUrl() + dialect.either("", "postgres");
+    return server.jdbcUrl() + kind.either("", "postgres");
   }
 
   /** Debezium and the discarding readers use no TLS, so Combline is timed without it too. */
   String plainUrl() {
-    return url() + dialect.either("?sslMode=DISABLED&allowPublicKeyRetrieval=true", "");
+    return url() + kind.either("?sslMode=DISABLED&allowPublicKeyRetrieval=true", "");
   }
 
   Sql sql() {
     return new Sql(
         url().replace("jdbc:mysql:", "jdbc:mariadb:")
-            + dialect.either("?allowPublicKeyRetrieval=true", ""),
+            + kind.either("?allowPublicKeyRetrieval=true", ""),
         server.user());
   }
 
@@ -35,13 +35,13 @@ record Origin(SourceKind dialect, Database server) {
     for (int count = 1; count < BATCH; count *= 2) {
       sql().execute("INSERT INTO helper.numbers SELECT i + " + count + " FROM helper.numbers");
     }
-    sql().execute(dialect.either("ANALYZE TABLE helper.numbers", "ANALYZE helper.numbers"));
+    sql().execute(kind.either("ANALYZE TABLE helper.numbers", "ANALYZE helper.numbers"));
   }
 
   void recreate(String schema) throws SQLException {
     sql()
         .execute(
-            "DROP SCHEMA IF EXISTS " + schema + dialect.either("", " CASCADE"),
+            "DROP SCHEMA IF EXISTS " + schema + kind.either("", " CASCADE"),
             "CREATE SCHEMA " + schema);
   }
 
@@ -49,7 +49,7 @@ record Origin(SourceKind dialect, Database server) {
   void forgetLog() throws SQLException {
     sql()
         .execute(
-            dialect.either(
+            kind.either(
                 "RESET BINARY LOGS AND GTIDS",
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots"));
   }
@@ -65,19 +65,19 @@ record Origin(SourceKind dialect, Database server) {
         .isEmpty()) {
       recreate(schema);
       String table = schema + ".loading";
-      sql().execute(shape.create(dialect, table));
+      sql().execute(shape.create(kind, table));
       fill(shape, table, rows);
       sql()
           .execute(
-              dialect.either("ANALYZE TABLE ", "VACUUM ANALYZE ") + table,
-              "ALTER TABLE " + table + " RENAME TO " + dialect.either(schema + ".t", "t"));
+              kind.either("ANALYZE TABLE ", "VACUUM ANALYZE ") + table,
+              "ALTER TABLE " + table + " RENAME TO " + kind.either(schema + ".t", "t"));
     }
     return schema;
   }
 
   /** Fills a table without logging its rows. */
   void fill(TableShape shape, String table, long rows) throws SQLException {
-    fill(table, shape.values(dialect), rows);
+    fill(table, shape.values(kind), rows);
   }
 
   /** Does the same for any table, given its values as expressions of the row's number {@code n}. */
@@ -85,7 +85,7 @@ record Origin(SourceKind dialect, Database server) {
     for (long done = 0; done < rows; done += BATCH) {
       sql()
           .execute(
-              dialect.either("SET sql_log_bin = 0", "SELECT 1"),
+              kind.either("SET sql_log_bin = 0", "SELECT 1"),
               TableShape.insert(table, values, Long.toString(done), Math.min(BATCH, rows - done)));
     }
   }
@@ -113,7 +113,7 @@ record Origin(SourceKind dialect, Database server) {
     recreate(schema);
     for (int i = 0; i < count; i++) {
       String table = schema + ".t" + i;
-      sql().execute(TableShape.SYSBENCH.create(dialect, table));
+      sql().execute(TableShape.SYSBENCH.create(kind, table));
       fill(TableShape.SYSBENCH, table, rows);
     }
   }
@@ -129,15 +129,15 @@ record Origin(SourceKind dialect, Database server) {
             + " SET k = k + 1, c = reverse(c) WHERE id BETWEEN %1$s + 1 AND %1$s + 10";
     String round =
         Stream.of(
-                shape.insert(dialect, table, "r * 20", 10),
-                shape.insert(dialect, table, "r * 20 + 10", 10),
+                shape.insert(kind, table, "r * 20", 10),
+                shape.insert(kind, table, "r * 20 + 10", 10),
                 update.formatted("r * 20"),
                 update.formatted("r * 7919 % 100003 % (r + 1) * 20 + 10"),
                 "DELETE FROM " + table + " WHERE id BETWEEN r * 20 + 1 AND r * 20 + 10")
             .map(statement -> statement + "; COMMIT;")
             .collect(joining(" "));
     long rounds = changes / 50;
-    if (dialect == SourceKind.MYSQL) {
+    if (kind == SourceKind.MYSQL) {
       repeat(rounds, round);
     } else {
       sql()

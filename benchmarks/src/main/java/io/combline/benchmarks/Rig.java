@@ -83,14 +83,14 @@ final class Rig implements AutoCloseable {
     return FileSystem.get(cluster.hdfsUri(), new Configuration());
   }
 
-  Origin origin(SourceKind dialect) throws SQLException {
-    Origin origin = origins.get(dialect);
+  Origin origin(SourceKind kind) throws SQLException {
+    Origin origin = origins.get(kind);
     if (origin == null) {
-      Path data = dir.resolve(dialect.key());
+      Path data = dir.resolve(kind.key());
       origin =
           new Origin(
-              dialect,
-              dialect == SourceKind.MYSQL
+              kind,
+              kind == SourceKind.MYSQL
                   ? Database.mysql(
                       servers.resolve("mysql-8.4"),
                       data,
@@ -103,7 +103,7 @@ final class Rig implements AutoCloseable {
                       "--shared_buffers=3GB",
                       "--max_wal_size=4GB",
                       "--autovacuum=off"));
-      origins.put(dialect, origin);
+      origins.put(kind, origin);
       origin.prepare();
     }
     origin.forgetLog();
@@ -111,10 +111,10 @@ final class Rig implements AutoCloseable {
   }
 
   /** MariaDB or PostgreSQL, which flushes each commit to disk, as a real one does. */
-  Database warehouse(SourceKind dialect) throws IOException {
+  Database warehouse(SourceKind kind) throws IOException {
     Path data = dir.resolve("warehouse");
     FileUtils.deleteDirectory(data.toFile());
-    return dialect == SourceKind.MYSQL
+    return kind == SourceKind.MYSQL
         ? Database.mariaDb(
             data,
             "--skip-log-bin",

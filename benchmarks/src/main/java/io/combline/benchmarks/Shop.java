@@ -3,7 +3,6 @@ package io.combline.benchmarks;
 import io.combline.core.model.SourceState;
 import io.combline.core.model.Table;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -86,16 +85,12 @@ final class Shop {
                     n -> ShopTables.transaction(sent.getAndIncrement())));
     CompletableFuture<List<Long>> orphans = Writes.inBackground(() -> joinUntil(writes));
     for (int life = 1; life <= LIVES; life++) {
-      Process run = project.start("run");
-      try {
+      try (Daemon run = project.start()) {
         while (sent.get() < transactions * life / LIVES && !writes.isDone()) {
-          if (run.waitFor(SECONDS_BETWEEN_LOOKS, TimeUnit.SECONDS)) {
-            throw new IllegalStateException(Files.readString(project.log()));
-          }
+          run.watch(SECONDS_BETWEEN_LOOKS * 1000L);
           look(firstSeqno);
         }
-      } finally {
-        run.destroyForcibly().waitFor();
+        run.kill();
       }
     }
     Writes.requireOnTime(writes.join(), (double) transactions / TRANSACTIONS_PER_SECOND);

@@ -26,8 +26,8 @@ enum TableShape {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  String create(SourceKind dialect, String table) {
-    return fields(dialect).stream()
+  String create(SourceKind kind, String table) {
+    return fields(kind).stream()
         .map(field -> field.name() + " " + field.type())
         .collect(
             joining(
@@ -37,8 +37,8 @@ enum TableShape {
   }
 
   /** Inserts the rows for {@code count} numbers after {@code offset}, which is an expression. */
-  String insert(SourceKind dialect, String table, String offset, long count) {
-    return insert(table, values(dialect), offset, count);
+  String insert(SourceKind kind, String table, String offset, long count) {
+    return insert(table, values(kind), offset, count);
   }
 
   /** Does the same for any table, given its values as expressions of {@code n}. */
@@ -47,12 +47,12 @@ enum TableShape {
         .formatted(table, values, offset, count);
   }
 
-  String values(SourceKind dialect) {
-    return fields(dialect).stream().map(Field::value).collect(joining(", "));
+  String values(SourceKind kind) {
+    return fields(kind).stream().map(Field::value).collect(joining(", "));
   }
 
-  private List<Field> fields(SourceKind dialect) {
-    String hash = dialect.either("SHA2(n, 512)", "encode(sha512(n::text::bytea), 'hex')");
+  private List<Field> fields(SourceKind kind) {
+    String hash = kind.either("SHA2(n, 512)", "encode(sha512(n::text::bytea), 'hex')");
     String md5 = "md5(concat(n))";
     List<Field> fields = new ArrayList<>();
     fields.add(
@@ -64,12 +64,12 @@ enum TableShape {
         new Field(
             "c", "varchar(120) NOT NULL", "left(" + hash + (this == MIXED ? ", 40)" : ", 119)")));
     if (this == MIXED) {
-      addMixed(dialect, md5, fields);
+      addMixed(kind, md5, fields);
       return fields;
     }
     fields.add(new Field("pad", "varchar(60) NOT NULL", "left(repeat(" + md5 + ", 2), 59)"));
     if (this != SYSBENCH) {
-      fields.add(new Field("created", "datetime", moment(dialect, "n * 10")));
+      fields.add(new Field("created", "datetime", moment(kind, "n * 10")));
     }
     if (this == TENANT) {
       // One tenant has half the rows, a second a quarter, and a thousand share the rest.
@@ -82,17 +82,16 @@ enum TableShape {
     return fields;
   }
 
-  private static void addMixed(SourceKind dialect, String md5, List<Field> fields) {
+  private static void addMixed(SourceKind kind, String md5, List<Field> fields) {
     for (int i = 1; i <= 3; i++) {
       String number = "(n * %d %% 1000003)".formatted(100 + i);
       fields.add(new Field("count" + i, "bigint", number));
       fields.add(new Field("flag" + i, "smallint", "n % " + (i + 1)));
       fields.add(new Field("price" + i, "decimal(12,2)", number + " / 100.0"));
       fields.add(
-          new Field("day" + i, "date", "CAST(" + moment(dialect, number + " * 60") + " AS date)"));
+          new Field("day" + i, "date", "CAST(" + moment(kind, number + " * 60") + " AS date)"));
       fields.add(
-          new Field(
-              "time" + i, dialect.either("datetime(6)", "timestamp"), moment(dialect, "n * " + i)));
+          new Field("time" + i, kind.either("datetime(6)", "timestamp"), moment(kind, "n * " + i)));
       fields.add(new Field("state" + i, "varchar(20)", "concat('état ', n % " + 5 * i + ")"));
       fields.add(new Field("code" + i, "varchar(32)", "left(" + md5 + ", " + 8 * i + ")"));
       fields.add(
@@ -105,18 +104,18 @@ enum TableShape {
     fields.add(
         new Field(
             "digest",
-            dialect.either("varbinary(16)", "bytea"),
-            dialect.either("UNHEX(%s)", "decode(%s, 'hex')").formatted(md5)));
+            kind.either("varbinary(16)", "bytea"),
+            kind.either("UNHEX(%s)", "decode(%s, 'hex')").formatted(md5)));
     fields.add(
         new Field(
             "tags",
-            dialect.either("json", "jsonb"),
-            dialect.either("JSON_OBJECT", "jsonb_build_object") + "('n', n, 'tag', 'new')"));
+            kind.either("json", "jsonb"),
+            kind.either("JSON_OBJECT", "jsonb_build_object") + "('n', n, 'tag', 'new')"));
   }
 
-  private static String moment(SourceKind dialect, String seconds) {
+  private static String moment(SourceKind kind, String seconds) {
     return "TIMESTAMP '2024-01-01 00:00:00' + "
-        + dialect.either("INTERVAL " + seconds + " SECOND", seconds + " * INTERVAL '1 second'");
+        + kind.either("INTERVAL " + seconds + " SECOND", seconds + " * INTERVAL '1 second'");
   }
 
   @Override

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -33,23 +32,18 @@ final class Week {
         Writes.start(origin.sql(), 10, n -> !over.get(), Week::change);
     List<Long> files = new ArrayList<>();
     List<Long> partitions = new ArrayList<>();
-    Process run = project.start("run");
-    try {
+    try (Daemon run = project.start()) {
       for (int day = 1; day <= DAYS; day++) {
         long most = 0;
         while (merges(project) < day * rig.effort().scaled(24)) {
           most = Math.max(most, project.usage().getFileCount());
-          if (run.waitFor(1, TimeUnit.SECONDS)) {
-            throw new IllegalStateException(Files.readString(project.log()));
-          }
+          run.watch(1000);
         }
         files.add(most);
         partitions.add(project.partitions());
       }
     } finally {
       over.set(true);
-      run.destroy();
-      run.waitFor();
     }
     writes.join();
     project.run("sync");
