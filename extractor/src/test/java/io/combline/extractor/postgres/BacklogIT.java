@@ -3,10 +3,12 @@ package io.combline.extractor.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.combline.core.ComblineException;
 import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.sandbox.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -49,8 +51,60 @@ class BacklogIT {
   }
 
   private static boolean hasCopy(Db db) throws SQLException {
-    return !db.query("SELECT FROM pg_replication_slots WHERE slot_name = '" + db.slot + "__copy'")
-        .isEmpty();
+    return !db.query("SELECT " + copies(db)).isEmpty();
+  }
+
+  private static String copies(Db db) {
+    return "FROM pg_replication_slots WHERE slot_name IN ('%1$s__copy', '%1$s__next')"
+        .formatted(db.slot);
+  }
+
+  /** Reads a long backlog until the server has decoded a batch past the one that is being read. */
+  private static void readUntilABatchIsAhead(Db db, Mirror mirror) throws SQLException {
+    mirror.disconnect();
+    db.run(CHANGES, CHANGES);
+    await()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(1))
+        .until(() -> mirror.step() && db.query("SELECT " + copies(db)).size() == 2);
+    await()
+        .until(
+            () ->
+                db.value(
+                        "SELECT count(*) = 2 AND min(confirmed_flush_lsn) > '%s' AND max(confirmed_flush_lsn) > min(confirmed_flush_lsn) %s"
+                            .formatted(
+                                WalPosition.print(WalPosition.parse(mirror.position()).lsn()),
+                                copies(db)))
+                    .equals("t"));
+  }
+
+  @OnEachVersion
+  void theServerDecodesTheNextBatchWhileOneIsRead(Database server) throws Exception {
+    try (Db db = new Db(server, TABLES);
+        Mirror mirror = new Mirror(db)) {
+      readUntilABatchIsAhead(db, mirror);
+
+      mirror.verify("");
+    }
+  }
+
+  @OnEachVersion
+  void theLossOfTheBatchThatIsAheadLosesNothing(Database server) throws Exception {
+    try (Db db = new Db(server, TABLES);
+        Mirror mirror = new Mirror(db)) {
+      readUntilABatchIsAhead(db, mirror);
+      db.run(
+          "SELECT pg_terminate_backend(active_pid, 5000) FROM (SELECT active_pid %s ORDER BY confirmed_flush_lsn DESC LIMIT 1) ahead"
+              .formatted(copies(db)));
+
+      try {
+        mirror.sync();
+      } catch (ComblineException cutOff) {
+        // Only a batch that had not begun to arrive is left to the stream without an error.
+        mirror.disconnect();
+      }
+      mirror.verify("");
+    }
   }
 
   @OnEachVersion

@@ -5,19 +5,23 @@ import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Decides whether a source's backlog is read in batches, by a {@link BacklogReader}. */
 public final class BacklogPolicy {
   /** Each batch decodes the log again from the oldest open transaction, up to this far back. */
   private static final long MOST_REREAD_BYTES = 2L << 30;
 
-  /** Changing over takes two new connections, so a stream that is running may be further behind. */
-  private static final int STREAM_TOLERANCE = 8;
+  /**
+   * A backlog of this many first batches is worth more connections: those of changing over from a
+   * stream that is running, and a second session.
+   */
+  private static final int LONG_BACKLOG = 8;
 
   /** The server's last free slot is left to others, such as a backup. */
-  private static final String TWO_FREE_SLOTS =
-      "SELECT count(*) + 2 <= current_setting('max_replication_slots')::int AS free FROM pg_replication_slots";
+  private static final String SPARE_SLOTS =
+      "SELECT current_setting('max_replication_slots')::int - count(*) - 1 AS spare FROM pg_replication_slots";
 
   private static final Duration ASK_EVERY = Duration.ofSeconds(10);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofHours(1);
@@ -38,34 +42,38 @@ public final class BacklogPolicy {
     return leastBytes;
   }
 
-  /**
-   * Opens a session for batches, if they are worthwhile and the server has a slot and a session to
-   * spare.
-   */
-  Optional<SqlSession> connect(SqlSession session, long from) throws SQLException {
-    if (!batchesAreWorthwhile(session, from)) {
-      return Optional.empty();
-    }
+  /** Opens the sessions for batches that are worthwhile, as far as the server can spare them. */
+  List<SqlSession> connect(SqlSession session, long from) throws SQLException {
+    long wanted = worthwhileSessions(session, from);
+    List<SqlSession> sessions = new ArrayList<>();
     try {
-      return Optional.of(server.openForBacklog());
+      while (sessions.size() < wanted) {
+        sessions.add(server.openForBacklog());
+      }
     } catch (SQLException e) {
-      noteFailure();
-      return Optional.empty();
+      if (sessions.isEmpty()) {
+        noteFailure();
+      }
     }
+    return sessions;
   }
 
   /** Returns whether a stream has fallen so far behind that it should give way to batches. */
   boolean isDue(long from, long logEnd) {
-    return logEnd - from >= STREAM_TOLERANCE * leastBytes
+    return logEnd - from >= LONG_BACKLOG * leastBytes
         && System.nanoTime() - askedAtNanos >= ASK_EVERY.toNanos()
-        && server.call("read the log", session -> batchesAreWorthwhile(session, from));
+        && server.call("read the log", session -> worthwhileSessions(session, from) > 0);
   }
 
-  private boolean batchesAreWorthwhile(SqlSession session, long from) throws SQLException {
+  private long worthwhileSessions(SqlSession session, long from) throws SQLException {
     askedAtNanos = System.nanoTime();
-    return askedAtNanos - pausedUntilNanos >= 0
-        && readableBytes(session, server.slot(), from) >= leastBytes
-        && session.row(TWO_FREE_SLOTS).is("free");
+    long behind =
+        askedAtNanos - pausedUntilNanos < 0 ? 0 : readableBytes(session, server.slot(), from);
+    if (behind < leastBytes) {
+      return 0;
+    }
+    return Math.min(
+        behind < LONG_BACKLOG * leastBytes ? 1 : 2, session.row(SPARE_SLOTS).number("spare"));
   }
 
   /** Returns how much log follows a position, or zero behind a transaction that is too long. */

@@ -5,6 +5,7 @@ import io.combline.extractor.postgres.position.WalPosition;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -42,7 +43,7 @@ record WalConnection(
     new IdentityCheck(server, session).requireUnread();
     new ReplicationSlot(server, session).evictReader();
     SqlSession link = server.openForReplication();
-    Optional<SqlSession> batches = Optional.empty();
+    List<SqlSession> batches = List.of();
     try {
       WalPosition.Timeline timeline = continuity.requireTimeline(link);
       continuity.requireSamePast(continuity.requireSlot());
@@ -55,12 +56,12 @@ record WalConnection(
       Optional<BacklogReader> backlog =
           batches.isEmpty()
               ? Optional.empty()
-              : Optional.of(new BacklogReader(server, policy, batches.get(), stream));
+              : Optional.of(new BacklogReader(server, policy, batches, stream));
       CatalogPoller poller = pollers.open(stream.reader());
       return new WalConnection(link, stream, backlog, poller, timeline, inserts.inUse());
     } catch (SQLException | RuntimeException e) {
       link.close();
-      batches.ifPresent(SqlSession::close);
+      batches.forEach(SqlSession::close);
       throw e;
     }
   }

@@ -1,5 +1,7 @@
 package io.combline.extractor.postgres.position;
 
+import static java.util.stream.Collectors.joining;
+
 import io.combline.core.ComblineException;
 import io.combline.extractor.postgres.server.SourceServer;
 import io.combline.extractor.postgres.server.SqlSession;
@@ -137,11 +139,11 @@ public record ReplicationSlot(SourceServer server, SqlSession session) {
     session.execute(
         """
         SELECT pg_terminate_backend(pid, 5000) FROM pg_replication_slots JOIN pg_stat_activity ON pid = active_pid
-        WHERE (slot_name = %s OR (temporary AND slot_name = %s)) AND application_name IN (%s, %s) AND usename = session_user
+        WHERE (slot_name = %s OR (temporary AND slot_name IN (%s))) AND application_name IN (%s, %s) AND usename = session_user
         """
             .formatted(
                 name(),
-                SqlSession.literal(server.slotCopy()),
+                server.slotCopies().stream().map(SqlSession::literal).collect(joining(", ")),
                 SqlSession.literal(SourceServer.APPLICATION),
                 SqlSession.literal(server.application())));
   }

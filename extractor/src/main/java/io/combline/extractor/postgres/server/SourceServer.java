@@ -104,9 +104,9 @@ public final class SourceServer implements AutoCloseable {
     return options.getProperty("slot", "combline_" + settings.name());
   }
 
-  /** Returns the name of the slot's temporary copy, from which a backlog is read. */
-  public String slotCopy() {
-    return slot() + "__copy";
+  /** Returns the names of the slot's two temporary copies, from which a backlog is read. */
+  public List<String> slotCopies() {
+    return List.of(slot() + "__copy", slot() + "__next");
   }
 
   /** Returns the publication that someone else maintains, if the URL names one. */
