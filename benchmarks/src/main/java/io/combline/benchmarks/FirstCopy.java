@@ -17,15 +17,17 @@ final class FirstCopy {
       double ours = project.run("sync");
       Fingerprint.of(rig.hive(), project.view()).require(expected, "Combline");
       report.fact(work + ": heap", project.heap() + " MiB");
-      report.fact(
-          "%s: rows for each CPU second, run %d".formatted(work, run + 1),
-          "%,.0f".formatted(rows / project.cpuSeconds()));
+      double cpuSeconds = project.cpuSeconds();
       long stored = project.usage().getLength();
       project.delete();
       double passing =
           rig.passThrough(stored, kind.key() + "-rows", origin.server().port(), rows, schema + ".t")
               .whole();
       report.time(work, ours, "passing the bytes through", passing);
+      report.fact(
+          "%s: rows for each CPU second, run %d".formatted(work, run + 1),
+          "%,.0f, and %,.0f passing through"
+              .formatted(rows / cpuSeconds, rows / rig.peerCpuSeconds()));
       if (rig.effort().withPeers()) {
         report.time(
             work,

@@ -33,6 +33,8 @@ final class Rig implements AutoCloseable {
   /** A peer's seconds from its start, and from its first row, to its end. */
   record Times(double whole, double reading) {}
 
+  private static final String PEER_LOG = "peer.log";
+
   private final Path dir;
   private final Path servers;
   private final Effort effort;
@@ -144,10 +146,18 @@ final class Rig implements AutoCloseable {
                 System.getProperty("java.class.path"),
                 program.getName()));
     Stream.of(args).map(String::valueOf).forEach(command::add);
-    Path log = dir.resolve("peer.log");
-    double whole = time(command, Map.of(), log);
-    List<String> lines = Files.readAllLines(log);
-    return new Times(whole, Double.parseDouble(lines.get(lines.size() - 1)));
+    double whole = time(command, Map.of(), dir.resolve(PEER_LOG));
+    return new Times(whole, peerFigure(1));
+  }
+
+  /** The seconds for which the last peer ran on a CPU. */
+  double peerCpuSeconds() throws IOException {
+    return peerFigure(2);
+  }
+
+  private double peerFigure(int linesFromEnd) throws IOException {
+    List<String> lines = Files.readAllLines(dir.resolve(PEER_LOG));
+    return Double.parseDouble(lines.get(lines.size() - linesFromEnd));
   }
 
   /** Runs {@link Discard} with its arguments, and has it write some bytes to HDFS as it reads. */

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.SocketTimeoutException;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -19,11 +18,17 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.postgresql.PGConnection;
-import org.postgresql.replication.PGReplicationStream;
+import org.postgresql.copy.CopyManager;
+import org.postgresql.copy.CopyOut;
 
 /** Reads a source's log or rows as fast as the server sends them, and keeps nothing. */
 public final class Discard {
   private static final int END_OF_LOG = 0xFE;
+
+  /** COPY's binary format has a header in front of its first row, and one in front of each. */
+  private static final int FILE_HEADER_BYTES = 19;
+
+  private static final int ROW_HEADER_BYTES = 6;
 
   private static final Stopwatch STOPWATCH = new Stopwatch();
 
@@ -47,7 +52,7 @@ public final class Discard {
         switch (args[0]) {
           case "mysql-log" -> binlog(mysql);
           case "mysql-rows" -> select(mysql, args[3]) == expected;
-          case "postgres-log" -> wal(postgres, args[3], expected);
+          case "postgres-log" -> wal(postgres, args[3]) == expected;
           default -> copy(postgres, args[3]) == expected;
         };
     written.join();
@@ -111,29 +116,29 @@ public final class Discard {
     }
   }
 
-  private static boolean wal(String url, String slot, long expected) throws SQLException {
-    try (Connection connection =
-        DriverManager.getConnection(
-            url + "&replication=database&preferQueryMode=simple&assumeMinServerVersion=10")) {
-      PGReplicationStream stream =
-          connection
-              .unwrap(PGConnection.class)
-              .getReplicationAPI()
-              .replicationStream()
-              .logical()
-              .withSlotName(slot)
-              .withSlotOption("proto_version", 1)
-              .withSlotOption("publication_names", "peers")
-              .start();
+  /** Reads batches by SQL, which the server sends far faster than its stream. */
+  private static long wal(String url, String slot) throws SQLException {
+    String batch =
+        """
+        COPY (SELECT data FROM pg_logical_slot_get_binary_changes('%s', NULL, 500000,
+          'proto_version', '1', 'publication_names', 'peers')) TO STDOUT (FORMAT binary)
+        """
+            .formatted(slot);
+    try (Connection connection = DriverManager.getConnection(url)) {
+      CopyManager copies = connection.unwrap(PGConnection.class).getCopyAPI();
       STOPWATCH.startOnce();
-      for (long changes = 0; changes < expected; ) {
-        ByteBuffer message = stream.read();
-        if (message == null) {
-          return false;
+      long changes = 0;
+      long before;
+      do {
+        before = changes;
+        CopyOut rows = copies.copyOut(batch);
+        int start = FILE_HEADER_BYTES + ROW_HEADER_BYTES;
+        for (byte[] row = rows.readFromCopy(); row != null; row = rows.readFromCopy()) {
+          changes += start < row.length && "IUD".indexOf(row[start]) >= 0 ? 1 : 0;
+          start = ROW_HEADER_BYTES;
         }
-        changes += "IUD".indexOf(message.get()) >= 0 ? 1 : 0;
-      }
-      return true;
+      } while (changes > before);
+      return changes;
     }
   }
 

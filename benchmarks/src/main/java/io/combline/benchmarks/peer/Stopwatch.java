@@ -16,8 +16,10 @@ final class Stopwatch {
     return began;
   }
 
-  /** Prints the seconds, and ends the program without an orderly shutdown. */
+  /** Prints the program's CPU seconds and then the timed ones, and ends it at once. */
   void finish(boolean succeeded) {
+    System.out.println(
+        ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis() / 1e3);
     System.out.println((System.nanoTime() - began.join()) / 1e9);
     Runtime.getRuntime().halt(succeeded ? 0 : 1);
   }
