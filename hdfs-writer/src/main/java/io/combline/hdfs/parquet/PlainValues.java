@@ -6,6 +6,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -25,6 +26,9 @@ final class PlainValues {
 
   /** The width of a type whose values each begin with their length. */
   private static final int VARIABLE = 0;
+
+  /** Parquet keeps copies of both bounds, which for a huge value would fill the heap. */
+  private static final int BOUND_BYTES = 4096;
 
   private final PrimitiveType type;
   private final int width;
@@ -142,7 +146,7 @@ final class PlainValues {
     return BytesInput.from(packed);
   }
 
-  /** Returns the lowest and the highest value. */
+  /** Returns the lowest and the highest value, or shorter bounds for very long ones. */
   Statistics<?> statistics() {
     Statistics<?> found = Statistics.createStats(type);
     if (size > 0) {
@@ -188,8 +192,9 @@ final class PlainValues {
         lowestPrefix = prefix;
       }
     }
-    into.updateStats(binary(lowest));
-    into.updateStats(binary(highest));
+    BinaryTruncator bounds = BinaryTruncator.getTruncator(type);
+    into.updateStats(bounds.truncateMin(binary(lowest), BOUND_BYTES));
+    into.updateStats(bounds.truncateMax(binary(highest), BOUND_BYTES));
   }
 
   /**
