@@ -145,6 +145,25 @@ class ForeignKeysIT {
     }
   }
 
+  @Test
+  void aNewKeyToItsOwnTableKeepsTheOldNameWhenMariaDbRenamesItAtOnce() {
+    Database server = TestServers.mariaDb();
+    try (Sql sql = Sql.fresh(server)) {
+      sql.run(
+          "CREATE TABLE a (id INT PRIMARY KEY, p INT)", "INSERT INTO a VALUES (1, NULL), (2, 1)");
+      try (Replica replica = new Replica(sql.source())) {
+        sql.run(
+            "ALTER TABLE a ADD FOREIGN KEY (p) REFERENCES a (id) ON DELETE CASCADE, RENAME TO b");
+        replica.verify(server);
+        assertThat(replica.sink.losses).anyMatch(loss -> loss.contains("refer to either name"));
+
+        sql.run("DELETE FROM b WHERE id = 1");
+        replica.verify(server);
+        assertThat(sql.query("SELECT * FROM b")).hasSize(1);
+      }
+    }
+  }
+
   @Tag("long")
   @Test
   void aParentThatMySqlRenamesAndCopiesAtOnceCostsCopiesUntilItsChildIsRebuilt() {

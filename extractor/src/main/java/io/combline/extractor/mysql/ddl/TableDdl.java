@@ -185,14 +185,25 @@ final class TableDdl {
   /**
    * If a server copies a table as it renames it, MariaDB loses the keys of the table and to it.
    * MySQL still lists those to it, but ignores them. With {@code old_alter_table}, which the log
-   * does not show, any second clause makes a copy.
+   * does not show, any second clause makes a copy. A new key to the table itself then keeps the old
+   * name on MariaDB.
    */
   private void mayBeCopiedAndRenamed(TableName name, LoggedStatement statement) {
     if (statement.settings().mariaDb()) {
+      if (statement.contains("REFERENCES") && refersToItself(name)) {
+        tables.lost(
+            name, "it got a foreign key while it was renamed, which may refer to either name");
+      }
       children.doubtAllOf(name);
     } else {
       cascades.mayStopCascading(name, key -> true);
     }
+  }
+
+  private boolean refersToItself(TableName name) {
+    return tables.schema(name).stream()
+        .flatMap(table -> table.cascadingKeys().stream())
+        .anyMatch(key -> key.parent().equals(name));
   }
 
   /** MariaDB lets a referenced index be dropped while {@code foreign_key_checks} is off. */
