@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.combline.sandbox.TestServers;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,17 +19,23 @@ class LargeRowsIT {
   @Test
   void onlyTheTableOfTheRowThatIsTooLargeGoesStale(@TempDir Path folder) throws Exception {
     Schema schema = Schema.create(TestServers.mysql(), "large");
+    // Snappy leaves most of such a value, but not so much that it is skipped. That takes most heap.
+    byte[] noise = new byte[1 << 16];
+    new Random(1).nextBytes(noise);
+    String body =
+        "CONCAT(REPEAT('%s', 448), REPEAT('x', 14 << 20))"
+            .formatted(HexFormat.of().formatHex(noise));
     for (String table : UNDER) {
       schema.execute(
           "CREATE TABLE " + table + " (id INT PRIMARY KEY, n INT, body LONGTEXT)",
-          "INSERT INTO " + table + " VALUES (1, 0, REPEAT('x', 70 << 20))");
+          "INSERT INTO " + table + " VALUES (1, 0, " + body + ")");
     }
     schema.execute("CREATE TABLE huge LIKE a", "CREATE TABLE small (id INT PRIMARY KEY)");
     Project project = Project.withoutHive(folder);
     project.source(schema);
     project.target(Mart.postgres());
     // A target takes smaller rows than storage does, and refuses these.
-    sync(project).expect(1);
+    assertThat(sync(project).expect(1).err()).doesNotContain("of memory");
 
     schema.execute(
         "UPDATE a SET n = 1",

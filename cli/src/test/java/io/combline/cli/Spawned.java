@@ -33,7 +33,8 @@ final class Spawned implements AutoCloseable {
                 .orElse("");
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xmx" + heap, "-Duser.timezone=Pacific/Chatham"));
+    // What fits in a heap depends on the collector, so this is the launcher's.
+    command.addAll(List.of("-Xmx" + heap, "-XX:+UseSerialGC", "-Duser.timezone=Pacific/Chatham"));
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
         .filter(option -> option.startsWith("-XX:TieredStopAtLevel"))
         .forEach(command::add);

@@ -19,6 +19,9 @@ final class ColumnCompressor implements BytesInputCompressor {
   /** Compression pays if it leaves at most this share of the bytes. */
   private static final double PAYING_SHARE = 0.9;
 
+  /** The scratch array holds such a page and its result, which can be a sixth larger. */
+  private static final int SCRATCH_PAGE_BYTES = PageMemory.ARRAY_BYTES * 3 / 7;
+
   private final PageMemory memory;
   private @Nullable CompressionCodecName codec;
 
@@ -33,15 +36,20 @@ final class ColumnCompressor implements BytesInputCompressor {
       return page;
     }
     int size = Math.toIntExact(page.size());
-    byte[] scratch = memory.scratch(size + Snappy.maxCompressedLength(size));
-    page.writeAllTo(new ArrayOutput(scratch));
-    int compressed = Snappy.compress(scratch, 0, size, scratch, size);
-    if (codec == null && size >= TELLING_BYTES && compressed > PAYING_SHARE * size) {
+    BytesInput compressed =
+        size <= SCRATCH_PAGE_BYTES ? inScratch(page, size) : SnappyPieces.compress(page);
+    if (codec == null && size >= TELLING_BYTES && compressed.size() > PAYING_SHARE * size) {
       codec = CompressionCodecName.UNCOMPRESSED;
       return page;
     }
     codec = CompressionCodecName.SNAPPY;
-    return BytesInput.from(scratch, size, compressed);
+    return compressed;
+  }
+
+  private BytesInput inScratch(BytesInput page, int size) throws IOException {
+    byte[] scratch = memory.scratch();
+    page.writeAllTo(new ArrayOutput(scratch));
+    return BytesInput.from(scratch, size, Snappy.compress(scratch, 0, size, scratch, size));
   }
 
   /** Parquet asks for this only when it writes the row group. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PageMemory implements ByteBufferAllocator {
   /** An array holds four full pages. */
-  private static final int ARRAY_BYTES = 4 << 20;
+  static final int ARRAY_BYTES = 4 << 20;
 
   /** The references are weak, so that a process that has finished copying gets its heap back. */
   private static final Queue<WeakReference<byte[]>> UNUSED = new ConcurrentLinkedQueue<>();
@@ -37,11 +37,8 @@ final class PageMemory implements ByteBufferAllocator {
     return page;
   }
 
-  /** Returns an array of at least that size, which the next call may return again. */
-  byte[] scratch(int size) {
-    if (size > ARRAY_BYTES) {
-      return new byte[size];
-    }
+  /** Returns a whole array, which the next call may return again. */
+  byte[] scratch() {
     if (scratch == null) {
       scratch = take();
     }
